@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
+import { plural } from '../../shared/format';
 import { settingsSchema } from '../../shared/settings';
 import { NO_USAGE } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
@@ -128,5 +129,5 @@ async function checkStore(home: Home): Promise<string> {
     const [damage] = tasks.damaged;
     if (damage) throw new DamagedFile(damage);
   }
-  return `${home.root} holds ${names.length} ${names.length === 1 ? 'team' : 'teams'}.`;
+  return `${home.root} holds ${plural(names.length, 'team')}.`;
 }

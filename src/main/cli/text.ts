@@ -1,6 +1,7 @@
 import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
+import { formatCost, formatTokens } from '../../shared/format';
 import type { Usage } from '../../shared/usage';
 
 const { env } = process;
@@ -61,21 +62,16 @@ export function table(rows: string[][], header?: string[]): string {
   return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function clock(at: number): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
 
 export function tokensOf({ input, output, cacheRead, cacheWrite }: Usage): string {
-  const total = input + output + cacheRead + cacheWrite;
-  return new Intl.NumberFormat('en', { notation: 'compact' }).format(total);
+  return formatTokens(input + output + cacheRead + cacheWrite);
 }
 
 export function costOf({ cost }: Usage): string {
-  return cost === null ? 'unknown' : `$${cost.toFixed(2)}`;
+  return cost === null ? 'unknown' : formatCost(cost);
 }
 
 /** A `kumiki` command that can be pasted into a shell. */

@@ -1,11 +1,12 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import type { MergeResult } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
+import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
 import { repoOption } from '../options';
 import { showPreview } from '../show/merge';
 import { showItems } from '../show/worktrees';
-import { commandLine, count, lines, printable } from '../text';
+import { commandLine, lines, printable } from '../text';
 import { showOutput } from './worktree';
 
 interface Request {
@@ -74,7 +75,7 @@ async function runCheck(cli: Cli, request: Request): Promise<{ passed: boolean }
 
 function conflictMessage({ repo, branch }: Request, into: string, conflicts: string[]): string {
   return lines(
-    `${branch} conflicts with ${into} in ${count(conflicts.length, 'file')}, so nothing was changed:`,
+    `${branch} conflicts with ${into} in ${plural(conflicts.length, 'file')}, so nothing was changed:`,
     showItems(conflicts),
     `To resolve it by hand: ${commandLine('merge', branch, '--into', into, '--resolve', '--repo', repo)}`,
   );

@@ -1,10 +1,11 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { createReadStream } from 'node:fs';
 import { KumikiError, messageOf } from '../../../shared/errors';
+import { plural } from '../../../shared/format';
 import { LIMITS } from '../../../shared/limits';
 import type { Cli } from '../cli';
 import { teamOption } from '../options';
-import { count, printableJson } from '../text';
+import { printableJson } from '../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
 async function readImport(file: string): Promise<string> {
@@ -36,7 +37,7 @@ export function taskFileCommands(group: Command, cli: Cli): void {
     .action(async (file, { team }) => {
       const { tasks } = await cli.call('task.import', { team, text: await readImport(file) });
       const imported = [...new Map(tasks.map((task) => [task.id, task])).values()];
-      cli.print(imported, () => `Imported ${count(imported.length, 'task')}.`);
+      cli.print(imported, () => `Imported ${plural(imported.length, 'task')}.`);
     });
 
   group

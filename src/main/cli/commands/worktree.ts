@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import type { Command } from '@commander-js/extra-typings';
 import { KumikiError } from '../../../shared/errors';
+import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
 import { repoOption } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
-import { commandLine, count, lines, printable, printableCopy } from '../text';
+import { commandLine, lines, printable, printableCopy } from '../text';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
 export async function showOutput(cli: Cli): Promise<string> {
@@ -142,5 +143,5 @@ async function emptyTrash(
     }
   }
   await cli.call('trash.empty', { repo, ids });
-  cli.print({ emptied: ids }, () => `Destroyed ${count(doomed.length, 'worktree')}.`);
+  cli.print({ emptied: ids }, () => `Destroyed ${plural(doomed.length, 'worktree')}.`);
 }

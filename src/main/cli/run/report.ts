@@ -1,7 +1,8 @@
 import type { RunResult } from '../../../shared/contract/runs';
+import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { showTasks } from '../show/tasks';
-import { color, commandLine, costOf, count, indent, lines, tokensOf } from '../text';
+import { color, commandLine, costOf, indent, lines, tokensOf } from '../text';
 
 export function showOpening({ name, repo = '', branch = '', demo }: TeamView): string {
   return lines(
@@ -17,7 +18,7 @@ export function whyUnfinished({ status, reason, tasks, team }: RunResult): strin
   if (status === 'stopped') {
     return `${reason ?? 'The run was stopped.'} Go on with: ${commandLine('resume', '--team', team)}`;
   }
-  return reason ?? `The run ended with ${count(open, 'task')} not completed.`;
+  return reason ?? `The run ended with ${plural(open, 'task')} not completed.`;
 }
 
 function nextSteps(result: RunResult, { id, base, repo }: TeamView): string[] {
@@ -44,7 +45,7 @@ export function showResult(result: RunResult, view: TeamView): string {
   return lines(
     result.status !== 'stopped' && summary.trim() !== '' && `\n${summary.trim()}`,
     tasks.length > 0 && `\n${showTasks(tasks)}`,
-    `\n${done} of ${count(tasks.length, 'task')} completed, on ${color.bold(branch)}.${spent}`,
+    `\n${done} of ${plural(tasks.length, 'task')} completed, on ${color.bold(branch)}.${spent}`,
     ...nextSteps(result, view).map((step) => indent(step)),
   );
 }

@@ -1,5 +1,6 @@
+import { plural } from '../../../shared/format';
 import type { LogEntry } from '../../../shared/log';
-import { clock, color, count, indent, lines } from '../text';
+import { clock, color, indent, lines } from '../text';
 import { showInput } from './input';
 
 const MOST_LINES = 12;
@@ -7,7 +8,7 @@ const MOST_LINES = 12;
 function shorten(output: string): string {
   const all = output.trimEnd().split('\n');
   const hidden = all.length - MOST_LINES;
-  return lines(...all.slice(0, MOST_LINES), hidden > 0 && `… ${count(hidden, 'more line')}`);
+  return lines(...all.slice(0, MOST_LINES), hidden > 0 && `… ${plural(hidden, 'more line')}`);
 }
 
 function showEntry(member: string, entry: LogEntry): string {

@@ -1,5 +1,6 @@
 import type { MergePreview } from '../../../shared/contract/merge';
-import { color, count, lines } from '../text';
+import { plural } from '../../../shared/format';
+import { color, lines } from '../text';
 import { showItems } from './worktrees';
 
 export function showPreview(preview: MergePreview): string {
@@ -11,20 +12,20 @@ export function showPreview(preview: MergePreview): string {
   return lines(
     `Merging ${branch} into ${into} would bring:`,
     section(
-      count(tasks.length, 'task'),
+      plural(tasks.length, 'task'),
       tasks.map(({ id, subject }) => `#${id} ${subject}`),
     ),
     section(
-      count(commitCount, 'commit'),
+      plural(commitCount, 'commit'),
       commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`),
       commitCount,
     ),
     section(
-      count(files.length, 'changed file'),
+      plural(files.length, 'changed file'),
       files.map(({ path, added, removed }) => `${path} +${added} -${removed}`),
     ),
     section('Conflicts', conflicts),
     section('Your files in the way', inTheWay),
-    untouched > 0 && `Your ${count(untouched, 'other uncommitted file')} would stay untouched.`,
+    untouched > 0 && `Your ${plural(untouched, 'other uncommitted file')} would stay untouched.`,
   );
 }

@@ -1,6 +1,7 @@
 import type { MemberState } from '../../../shared/activity';
+import { plural } from '../../../shared/format';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
-import { color, commandLine, costOf, count, indent, lines, table, tokensOf } from '../text';
+import { color, commandLine, costOf, indent, lines, table, tokensOf } from '../text';
 
 const STATE_COLORS: Record<MemberState, (text: string) => string> = {
   working: color.cyan,
@@ -61,6 +62,6 @@ export function showTeam(view: TeamView): string {
     '',
     showMembers([...view.members, ...view.formerMembers]),
     pending > 0 &&
-      `\n${count(pending, 'pending request')}: ${commandLine('request', 'list', '--team', view.id)}`,
+      `\n${plural(pending, 'pending request')}: ${commandLine('request', 'list', '--team', view.id)}`,
   );
 }
