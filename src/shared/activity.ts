@@ -17,6 +17,8 @@ export const memberStatusSchema = z.object({
   taskId: z.string().optional(),
   /** Its task is in the landing queue. */
   landing: z.boolean().optional(),
+  /** The setup command is running in its worktree. */
+  settingUp: z.boolean().optional(),
   /** The request that it waits for. */
   requestId: z.string().optional(),
   retryAt: z.number().optional(),

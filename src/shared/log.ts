@@ -41,6 +41,9 @@ export const logPageSchema = z.object({
 });
 export type LogPage = z.infer<typeof logPageSchema>;
 
+/** In place of a call's id, for the output of the setup command. */
+export const SETUP_CALL = 'setup';
+
 /** Output on its way. It is never stored: the log entry that follows holds all of it. */
 export const deltaSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('text'), text: z.string() }),

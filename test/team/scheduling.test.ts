@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { SETUP_CALL } from '../../src/shared/log';
 import { withLock } from '../../src/main/store/lock';
 import {
   bash,
@@ -254,9 +255,12 @@ describe('worktrees', () => {
       ),
     });
     const log = join(world.root, 'setups');
+    let streamed = '';
+    world.api.on(({ delta }) => delta?.callId === SETUP_CALL && (streamed += delta.text));
     await world.run({ setup: `echo $KUMIKI_TEAM $KUMIKI_AGENT $KUMIKI_PORT | tee -a '${log}'` });
 
     expect(readFileSync(log, 'utf8')).toMatch(/^(shop alice \d+\n){2}$/);
+    expect(streamed).toMatch(/^(\$ echo .*\nshop alice \d+\n){2}$/);
     const { events } = await world.call('activity.read');
     expect(events).toContainEqual(
       expect.objectContaining({ output: expect.stringContaining('shop alice') }),

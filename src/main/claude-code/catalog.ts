@@ -2,9 +2,8 @@ import { join, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TeamSummary } from '../../shared/views';
 import { warn } from '../store/errors';
-import { namesIn } from '../store/files';
+import { jsonName, namesIn } from '../store/files';
 import { Pacer } from '../store/pacer';
-import { idOfFile } from '../store/task-file';
 import { coalesced, mapInSlices } from '../store/turns';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import { Archive } from './archive';
@@ -138,7 +137,7 @@ export class ClaudeCode {
     const { config, damage } = hasTeam ? await readConfig(join(dir, 'config.json')) : {};
     const place = { name: config?.name || folder, createdAt: config?.createdAt };
     if (damage || (config && config.members.length > 1)) return place;
-    if ((await readableNames(join(this.root, 'tasks', folder))).some(idOfFile)) return place;
+    if ((await readableNames(join(this.root, 'tasks', folder))).some(jsonName)) return place;
     return config && (await readableNames(join(dir, 'inboxes'))).length > 0 ? place : undefined;
   }
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type { z } from 'zod';
@@ -18,6 +18,16 @@ const decoder = new TextDecoder();
 
 export function statOf(path: string): Promise<fs.Stats | undefined> {
   return unlessMissing(stat(path));
+}
+
+/** Also true of a link that leads nowhere. */
+export async function exists(path: fs.PathLike): Promise<boolean> {
+  return (await unlessMissing(lstat(path))) !== undefined;
+}
+
+/** The name of a stored `<name>.json`. Undefined for locks, temporary files and the like. */
+export function jsonName(file: string): string | undefined {
+  return file.includes('.tmp.') ? undefined : /^([^.].*)\.json$/.exec(file)?.[1];
 }
 
 /** Empty if the folder is missing. */

@@ -5,7 +5,7 @@ import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { inboxEntrySchema, type InboxEntry } from '../../shared/mail';
 import { DamagedFile, explainWrite, type Damage } from './errors';
-import { namesIn, parseJson, readText, toJson, writeText } from './files';
+import { jsonName, namesIn, parseJson, readText, toJson, writeText } from './files';
 import { withLock } from './lock';
 import { Listeners, watchFolder, type Stop } from './watch';
 
@@ -14,15 +14,12 @@ export function entryOf(item: unknown): InboxEntry | undefined {
   return inboxEntrySchema.safeParse(item).data;
 }
 
-const keyOfFile = (name: string): string | undefined =>
-  name.includes('.tmp.') ? undefined : /^([^.].*)\.json$/.exec(name)?.[1];
-
 /** A folder of inboxes, each a JSON array in `<key>.json`. */
 export class Inboxes {
   private readonly damage = new Map<string, Damage>();
   private readonly listeners = new Listeners<string>(() =>
     watchFolder(this.dir, (name) => {
-      const keys = name === undefined ? this.keys() : Promise.resolve([keyOfFile(name)]);
+      const keys = name === undefined ? this.keys() : Promise.resolve([jsonName(name)]);
       void keys.then(
         (changed) => changed.forEach((key) => key !== undefined && this.listeners.emit(key)),
         () => undefined,
@@ -41,7 +38,7 @@ export class Inboxes {
   }
 
   async keys(): Promise<string[]> {
-    const keys = (await namesIn(this.dir)).flatMap((name) => keyOfFile(name) ?? []);
+    const keys = (await namesIn(this.dir)).flatMap((name) => jsonName(name) ?? []);
     for (const key of this.damage.keys()) if (!keys.includes(key)) this.damage.delete(key);
     return keys;
   }

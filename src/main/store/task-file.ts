@@ -21,11 +21,6 @@ export interface TaskFile {
 
 export const taskPath = (dir: string, id: string): string => join(dir, `${id}.json`);
 
-/** Undefined for locks, temporary files and the like. */
-export function idOfFile(name: string): string | undefined {
-  return name.includes('.tmp.') ? undefined : /^([^.].*)\.json$/.exec(name)?.[1];
-}
-
 const looseId = z.union([z.string(), z.number().transform(String)]);
 const looseIds = z
   .array(looseId)

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { byId } from '../../shared/graph';
 import type { Task } from '../../shared/task';
 import { warn, type Damage } from './errors';
-import { namesIn } from './files';
-import { idOfFile, readTaskFile, type TaskFile } from './task-file';
+import { jsonName, namesIn } from './files';
+import { readTaskFile, type TaskFile } from './task-file';
 import { coalesced, mapInSlices, Turns } from './turns';
 import { Listeners, thenLook, watchFolder, type Stop } from './watch';
 
@@ -37,7 +37,7 @@ export class TaskIndex {
 
   /** The ids of all files, readable or not. */
   async idsOnDisk(): Promise<string[]> {
-    return (await namesIn(this.dir)).flatMap((name) => idOfFile(name) ?? []);
+    return (await namesIn(this.dir)).flatMap((name) => jsonName(name) ?? []);
   }
 
   dependentsOf(id: string): string[] {
@@ -86,7 +86,7 @@ export class TaskIndex {
 
   private async arm(): Promise<Stop> {
     const armed = watchFolder(this.dir, (name) => {
-      const id = name === undefined ? undefined : idOfFile(name);
+      const id = name === undefined ? undefined : jsonName(name);
       if (name === undefined) this.suspects = 'all';
       else if (id === undefined) return;
       else if (this.suspects !== 'all') this.suspects.add(id);

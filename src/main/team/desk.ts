@@ -149,7 +149,7 @@ export class Desk {
       return this.escalate(id, `${target}’s inbox cannot be read.`);
     }
     if (request.type !== 'shutdown' || this.run.signal.aborted) return;
-    const seconds = this.run.setting.settings.shutdownDeadlineSeconds;
+    const seconds = this.run.context.settings.shutdownDeadlineSeconds;
     const overdue = (): void =>
       this.run.track(this.escalate(id, `${target} has not answered in ${seconds} seconds.`));
     this.#deadlines.set(id, setTimeout(overdue, Math.min(seconds * 1000, MAX_DELAY_MS)));

@@ -18,7 +18,7 @@ async function fire(
   fields: object,
   signal: AbortSignal,
 ): Promise<HookResult | undefined> {
-  const { hooks } = run.setting.project;
+  const { hooks } = run.context.project;
   if (hooks[event].length === 0) return undefined;
   const { name, path, bench } = workspace;
   await workspace.warm(signal);
@@ -44,7 +44,7 @@ async function fire(
         signal,
         boxed: isBoxed(run),
         model: run.meter.modelFor(name),
-        modelId: modelOf(run.config, run.setting.settings, run.member(name)),
+        modelId: modelOf(run.config, run.context.settings, run.member(name)),
       }),
   );
   signal.throwIfAborted();

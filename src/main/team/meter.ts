@@ -27,11 +27,11 @@ export class Meter {
   };
 
   constructor(private readonly run: Run) {
-    this.#client = new ModelClient(() => run.setting.host.credentials(run.config));
+    this.#client = new ModelClient(() => run.context.host.credentials(run.config));
   }
 
   async start(): Promise<void> {
-    const { prices } = this.run.setting.settings;
+    const { prices } = this.run.context.settings;
     for (const record of await this.run.store.usage.readAll()) {
       this.#spent += record.cost ?? costOf(record.model, record, prices) ?? 0;
     }
@@ -101,7 +101,7 @@ export class Meter {
 
   async #count(member: string, { params, purpose }: ModelRequest, tokens: Tokens): Promise<void> {
     const { model } = params;
-    const cost = costOf(model, tokens, this.run.setting.settings.prices);
+    const cost = costOf(model, tokens, this.run.context.settings.prices);
     this.#spent += cost ?? 0;
     const taskId = this.run.members.get(member)?.duty.taskId;
     const at = Date.now();

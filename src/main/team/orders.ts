@@ -42,7 +42,7 @@ export async function serveOrders(run: Run): Promise<void> {
   };
   const stop = await journal.watch((lines) => {
     for (const line of lines) {
-      if (line.pid === process.pid && (line.at ?? 0) >= run.setting.startedAt)
+      if (line.pid === process.pid && (line.at ?? 0) >= run.context.startedAt)
         run.track(serve(line));
     }
   }, 0);

@@ -55,7 +55,7 @@ function verdictOf(run: Run): Pick<Outcome, 'status' | 'reason'> {
 
 async function unlandedBranches(run: Run): Promise<string[]> {
   const { name, branch } = run.config;
-  const branches = await gitLines(run.setting.repo.root, [
+  const branches = await gitLines(run.context.repo.root, [
     'for-each-ref',
     '--format=%(refname:lstrip=2)',
     `--no-merged=${branchRef(branch)}`,

@@ -50,12 +50,12 @@ const WORKING = `# Working as a teammate
 /** From what every member shares to what is this one's alone, so that prefixes are cached once. */
 export function systemFor(run: Run, member: Member): string[] {
   const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
-  return [paragraphs(shared, run.setting.workshop.context), identityOf(run, member)];
+  return [paragraphs(shared, run.context.workshop.context), identityOf(run, member)];
 }
 
 function identityOf(run: Run, member: Member): string {
   const { name, role, cwd, readOnly } = member;
-  const { config, setting } = run;
+  const { config, context } = run;
   const team = `team ${JSON.stringify(config.name)}, whose branch is ${config.branch}`;
   if (name !== LEAD) {
     return paragraphs(
@@ -69,7 +69,7 @@ function identityOf(run: Run, member: Member): string {
       !run.member(LEAD) && 'This team has no lead: the user directs it.',
     );
   }
-  const roles = setting.roles.map((one) => `- ${one.name}: ${one.description}`);
+  const roles = context.roles.map((one) => `- ${one.name}: ${one.description}`);
   return paragraphs(
     `You are ${name}, the lead of ${team}. You read that branch in ${cwd}.`,
     `The team can have at most ${config.options.teammates} teammates.`,

@@ -10,12 +10,12 @@ import type { Run } from './run';
 
 /** Settles what a process that died may have left half done in the repository and the tasks. */
 export async function recover(run: Run): Promise<void> {
-  const refs = join(run.setting.repo.commonDir, branchRef(branchPrefix(run.config.name)));
+  const refs = join(run.context.repo.commonDir, branchRef(branchPrefix(run.config.name)));
   const locks = (await namesIn(refs)).filter((name) => name.endsWith('.lock'));
   await removeAbandonedLocks(locks.map((name) => join(refs, name)));
 
   const tip = await restoreTeamBranch(run);
-  const cwd = run.setting.repo.root;
+  const cwd = run.context.repo.root;
   for (const task of run.board.all) {
     const { stage, landing } = progressOf(task);
     if (task.status === 'completed' || !stage) continue;
@@ -33,7 +33,7 @@ export async function recover(run: Run): Promise<void> {
 /** A team branch that was deleted comes back where its last landing left it. */
 async function restoreTeamBranch(run: Run): Promise<string> {
   const { branch, baseCommit } = run.config;
-  const cwd = run.setting.repo.root;
+  const cwd = run.context.repo.root;
   const tip = await resolveCommit(cwd, branchRef(branch));
   if (tip) return tip;
 

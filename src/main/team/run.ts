@@ -35,7 +35,7 @@ export interface Host {
 }
 
 /** What is read once, when a run starts. */
-export interface Setting {
+export interface RunContext {
   host: Host;
   store: TeamStore;
   repo: Repository;
@@ -78,11 +78,11 @@ export class Run {
   readonly #chores = new Set<Promise<unknown>>();
 
   constructor(
-    readonly setting: Setting,
+    readonly context: RunContext,
     /** Kept current by the store's watch. */
     public config: TeamConfig,
   ) {
-    this.store = setting.store;
+    this.store = context.store;
     this.board = new Board(this.store.tasks);
     this.desk = new Desk(this);
     this.meter = new Meter(this);
@@ -109,7 +109,7 @@ export class Run {
   }
 
   async tip(): Promise<string> {
-    const tip = await branchTip(this.setting.repo, this.config.branch);
+    const tip = await branchTip(this.context.repo, this.config.branch);
     if (tip) return tip;
     throw new KumikiError('git', `${this.config.branch} was deleted: resume to make it again.`);
   }
@@ -179,6 +179,11 @@ export class Run {
 
   log(event: TeamEvent): void {
     this.track(this.store.events.append(event));
+  }
+
+  /** Shows output on its way in a member's chat log. */
+  stream(member: string, delta: Delta): void {
+    this.context.host.onDelta(this.config.name, member, delta);
   }
 
   notice(notice: Notice): void {

@@ -128,7 +128,7 @@ export class Runners {
     }, store.name);
   }
 
-  async #requireModel({ config, setting: { settings } }: Run): Promise<void> {
+  async #requireModel({ config, context: { settings } }: Run): Promise<void> {
     requireKey(await this.host.credentials(config));
     const models = [undefined, ...config.members].map((member) =>
       modelOf(config, settings, member),
@@ -137,13 +137,13 @@ export class Runners {
   }
 }
 
-function cautions({ config, setting }: Run): string[] {
+function cautions({ config, context }: Run): string[] {
   if (config.demo) return [];
   if (config.options.mode === 'bypassPermissions') {
     return [
       'In bypassPermissions, teammates run any command as you, with no sandbox and without asking.',
     ];
   }
-  const { available, reason = '' } = setting.workshop.sandbox;
+  const { available, reason = '' } = context.workshop.sandbox;
   return available ? [] : [`There is no sandbox, so commands ask first. ${reason}`.trim()];
 }

@@ -24,11 +24,11 @@ export class Check {
   constructor(private readonly run: Run) {}
 
   get command(): string | undefined {
-    return (this.run.config.options.check ?? this.run.setting.project.check)?.trim() || undefined;
+    return (this.run.config.options.check ?? this.run.context.project.check)?.trim() || undefined;
   }
 
   get parallel(): number {
-    return this.run.config.options.parallelChecks ?? this.run.setting.settings.parallelChecks;
+    return this.run.config.options.parallelChecks ?? this.run.context.settings.parallelChecks;
   }
 
   on(
@@ -39,7 +39,7 @@ export class Check {
     onOutput?: (text: string) => void,
   ): Promise<CheckResult> {
     const seconds =
-      this.run.config.options.checkTimeoutSeconds ?? this.run.setting.settings.checkTimeoutSeconds;
+      this.run.config.options.checkTimeoutSeconds ?? this.run.context.settings.checkTimeoutSeconds;
     return workspace.visit(commit, signal, async () => {
       const { exitCode, timedOut, output } = await workspace.bench.run({
         command,

@@ -83,7 +83,7 @@ export async function passReview(
 ): Promise<boolean> {
   const { review, note = '' } = progressOf(task);
   if (!(review ?? run.config.options.review)) return false;
-  const { root } = run.setting.repo;
+  const { root } = run.context.repo;
   const base = await mergeBase(root, await run.tip(), commit);
   if (!base || (await diffStat(root, base, commit)).files === 0) return false;
 

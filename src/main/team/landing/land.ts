@@ -57,7 +57,7 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
 /** True only if marking it failed, as on a full disk. The record then stays, for recovery. */
 async function hasLanded(run: Run, task: Task): Promise<boolean> {
   const { landing } = progressOf(task);
-  return landing !== undefined && isAncestor(run.setting.repo.root, landing.to, await run.tip());
+  return landing !== undefined && isAncestor(run.context.repo.root, landing.to, await run.tip());
 }
 
 /** Undefined if it should be tried again. */
@@ -73,7 +73,7 @@ async function tryToLand(
   const message = paragraphs(task.subject, note);
   const save = async (): Promise<string | undefined> =>
     holder?.save(task, message) ??
-    (await resolveCommit(run.setting.repo.root, branchRef(taskBranch(run.config.name, task.id)))) ??
+    (await resolveCommit(run.context.repo.root, branchRef(taskBranch(run.config.name, task.id)))) ??
     mergeIn;
 
   let commit = await save();

@@ -103,7 +103,7 @@ export class LandingQueue {
   async #attempt(slot: Slot, base: string, command: string | undefined): Promise<Attempt> {
     if (slot.attempt?.base === base && slot.attempt.command === command) return slot.attempt;
     slot.attempt?.cancel.abort();
-    const { repo, identity } = this.run.setting;
+    const { repo, identity } = this.run.context;
     const candidate = await buildCandidate(repo.root, base, slot.job, identity);
     const attempt: Attempt = {
       base,
@@ -142,7 +142,7 @@ export class LandingQueue {
     if (check?.passed === false) return this.#settle(slot, { kind: 'failed', check, base });
 
     const { branch } = this.run.config;
-    const { root } = this.run.setting.repo;
+    const { root } = this.run.context.repo;
     const holder = (await listWorktrees(root)).find((worktree) => worktree.branch === branch);
     if (holder) {
       slot.job.onStage(

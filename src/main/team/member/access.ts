@@ -36,7 +36,7 @@ export const isBoxed = (run: Run): boolean => run.config.options.mode !== 'bypas
 
 export function roleOf(run: Run, member: Member): Role | undefined {
   if (member.name === LEAD) return undefined;
-  return run.setting.roles.find(({ name }) => sameName(name, member.role));
+  return run.context.roles.find(({ name }) => sameName(name, member.role));
 }
 
 /** With no member, the teammates' model. */

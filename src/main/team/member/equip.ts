@@ -30,7 +30,7 @@ export function promptOf(
 /** Gives a member's agent its model, tools, gate and mail. */
 export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise<Agent> {
   const { name } = member;
-  const { host, settings } = run.setting;
+  const { settings } = run.context;
   const { bench } = run.workspace(name);
   const teamTools = teamToolsFor(run, name);
   const now = (): Member => run.member(name) ?? member;
@@ -54,7 +54,7 @@ export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise
       acknowledge: (ids) => inbox.acknowledge(ids),
     },
     briefing: () => Promise.resolve(briefingFor(run, name)),
-    onDelta: (delta) => host.onDelta(run.config.name, name, delta),
+    onDelta: (delta) => run.stream(name, delta),
   });
   return agent;
 }

@@ -82,7 +82,7 @@ export const spawnTeammate = (run: Run): Tool =>
     readOnly: false,
     async run(spawn, { key }) {
       const model = resolveModel(spawn.model);
-      const { name } = await addTeammate(run.setting.host, run.store, { ...spawn, model }, key);
+      const { name } = await addTeammate(run.context.host, run.store, { ...spawn, model }, key);
       return `Spawned ${name}.`;
     },
   });

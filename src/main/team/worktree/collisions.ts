@@ -95,7 +95,7 @@ export class Collisions {
   async #conflicts(a: Work, b: Work, shared: string[]): Promise<string[]> {
     const ours = (a.commit ??= await snapshotWorktree(a.path));
     const theirs = (b.commit ??= await snapshotWorktree(b.path));
-    const { conflicts } = await mergeTree(this.run.setting.repo.root, ours, theirs);
+    const { conflicts } = await mergeTree(this.run.context.repo.root, ours, theirs);
     return conflicts.filter((file) => shared.includes(file));
   }
 

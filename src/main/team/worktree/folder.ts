@@ -40,7 +40,7 @@ export class Folder {
   /** Makes or mends it as needed. If it was not open already, the answer is what HEAD names. */
   async ensure(): Promise<string | undefined> {
     if (this.#opened && (await this.exists())) return undefined;
-    const { repo } = this.run.setting;
+    const { repo } = this.run.context;
     const made = await addWorktree(repo, this.path, await this.run.tip());
     if (!made) await this.#mend();
     this.#report((await furnishWorktree(repo, this.path)).problems);
@@ -119,13 +119,13 @@ export class Folder {
     const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;
     const snapshot = await snapshotWorktree(this.path, 'Files that were no part of any task');
     await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], {
-      env: this.run.setting.identity,
+      env: this.run.context.identity,
     });
     await discardChanges(this.path);
   }
 
   async #submodules(): Promise<void> {
-    this.#report(await updateSubmodules(this.run.setting.repo.root, this.path));
+    this.#report(await updateSubmodules(this.run.context.repo.root, this.path));
   }
 
   #report(problems: string[]): void {

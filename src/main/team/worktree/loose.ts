@@ -29,7 +29,7 @@ export async function keepLoose(
   const message = `Work that ${name} did outside a task`;
   const commit = untouched
     ? head.commit
-    : await commitAll(path, { head, ref: 'HEAD', message, identity: run.setting.identity });
+    : await commitAll(path, { head, ref: 'HEAD', message, identity: run.context.identity });
   if (commit === tip || (await isAncestor(path, commit, tip))) return undefined;
 
   const ref = refOf(run, name);
@@ -44,7 +44,7 @@ export async function keepLoose(
 
 /** Once a task's branch holds it. */
 export async function dropLoose(run: Run, member: string): Promise<void> {
-  await git(run.setting.repo.root, ['update-ref', '-d', refOf(run, member)]);
+  await git(run.context.repo.root, ['update-ref', '-d', refOf(run, member)]);
 }
 
 /** Ends a rebase where it stands. Its branch still holds the commits that it had not reached. */

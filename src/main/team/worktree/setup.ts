@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SETUP_CALL } from '../../../shared/log';
 import { LOCKFILES } from '../../agent/project/manifest';
 import { lineIn } from '../../git/paths';
 import { gitText } from '../../git/run';
@@ -15,7 +16,7 @@ const TIMEOUT_MS = 30 * 60_000;
 
 /** Runs the setup command, unless it has run here for the same command and lockfiles. */
 export async function runSetup(run: Run, workspace: Workspace, signal: AbortSignal): Promise<void> {
-  const command = run.config.options.setup ?? run.setting.project.setup;
+  const command = run.config.options.setup ?? run.context.project.setup;
   if (!command) return;
   const { path, name, bench } = workspace;
   const patterns = LOCKFILES.map((file) => `:(glob)**/${file}`);
@@ -24,10 +25,15 @@ export async function runSetup(run: Run, workspace: Workspace, signal: AbortSign
   const stampFile = join(await adminNamedBy(path), STAMP);
   if ((await lineIn(stampFile)) === stamp) return;
 
+  const onOutput = (text: string): void =>
+    run.stream(name, { kind: 'output', callId: SETUP_CALL, text });
   const { exitCode, timedOut, output } = await run.showing(
     name,
-    { state: 'working', detail: `Setting up: ${command}` },
-    () => bench.run({ command, timeoutMs: TIMEOUT_MS, signal, boxed: isBoxed(run) }),
+    { state: 'working', detail: `Setting up: ${command}`, settingUp: true },
+    () => {
+      onOutput(`$ ${command}\n`);
+      return bench.run({ command, timeoutMs: TIMEOUT_MS, signal, onOutput, boxed: isBoxed(run) });
+    },
   );
   signal.throwIfAborted();
   // A failure is stamped too: its member is told, and running it before every call would not help.

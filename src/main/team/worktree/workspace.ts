@@ -35,7 +35,7 @@ export class Workspace {
     private readonly run: Run,
     readonly name: string,
   ) {
-    const { host, workshop, identity } = run.setting;
+    const { host, workshop, identity } = run.context;
     const member = run.member(name);
     this.path = member?.cwd ?? worktreeOf(host, run.config.name, name);
     this.#folder = new Folder(run, name, this.path);
@@ -80,7 +80,7 @@ export class Workspace {
   /** Checks out the task's branch with the team branch merged in. The answer is for its owner. */
   enter(task: Task): Promise<string[]> {
     return this.#step(async () => {
-      const { root } = this.run.setting.repo;
+      const { root } = this.run.context.repo;
       const branch = this.#branch(task.id);
       await this.#leave();
       const [tip, earlier] = await Promise.all([
@@ -248,7 +248,7 @@ export class Workspace {
   async #commit(taskId: string, message: string): Promise<string | undefined> {
     const [head, ref] = [await readHead(this.path), branchRef(this.#branch(taskId))];
     if (head.ref !== ref) return undefined;
-    return commitAll(this.path, { head, ref, message, identity: this.run.setting.identity });
+    return commitAll(this.path, { head, ref, message, identity: this.run.context.identity });
   }
 
   /** With no task and nothing of its own, it shows the team branch. */
@@ -270,7 +270,7 @@ export class Workspace {
 
   #merge(commit: string, what: string): Promise<string[]> {
     return this.#move(() =>
-      mergeInto(this.path, commit, `Merge ${what}`, this.run.setting.identity),
+      mergeInto(this.path, commit, `Merge ${what}`, this.run.context.identity),
     );
   }
 
