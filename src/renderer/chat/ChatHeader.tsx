@@ -10,6 +10,7 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
 import { call } from '../state/bridge';
@@ -17,7 +18,7 @@ import { closeChat, showChat, showTask } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Button, IconButton } from '../ui/Button';
-import { formatCost, formatTokens, MODE_LABELS } from '../ui/format';
+import { MODE_LABELS } from '../ui/format';
 import { Menu } from '../ui/Menu';
 import styles from './ChatHeader.module.css';
 import { StateLine } from './StateLine';

@@ -1,12 +1,13 @@
 import { Inbox } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { plural } from '../../shared/format';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Need } from '../../shared/views';
 import { useActions } from '../state/actions';
 import { useApp } from '../state/app';
 import { Badge } from '../ui/Badge';
 import { EmptyState } from '../ui/EmptyState';
-import { formatAgo, plural } from '../ui/format';
+import { formatAgo } from '../ui/format';
 import { Kbd } from '../ui/Kbd';
 import { attempt } from '../ui/toast';
 import { useNow } from '../ui/useNow';

@@ -1,5 +1,6 @@
 import { Maximize2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCost } from '../../shared/format';
 import type { Request, RequestOf } from '../../shared/request';
 import { CallInput } from '../chat/CallInput';
 import { diffOf } from '../chat/tool-summary';
@@ -11,7 +12,6 @@ import { Dialog } from '../ui/Dialog';
 import { showDialog } from '../ui/dialogs';
 import { DiffView } from '../ui/DiffView';
 import { Loading } from '../ui/EmptyState';
-import { formatCost } from '../ui/format';
 import { Markdown } from '../ui/Markdown';
 import { Notice } from '../ui/Notice';
 import { useLoad } from '../ui/useLoad';

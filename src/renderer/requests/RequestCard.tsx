@@ -1,10 +1,11 @@
 import { memo, type ReactNode } from 'react';
+import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
 import { type Answer, type Request, requestTitle } from '../../shared/request';
 import { Fold } from '../chat/Fold';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
-import { MODE_LABELS, plural } from '../ui/format';
+import { MODE_LABELS } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { Answers } from './Answers';
 import { Card, useAnswering } from './Card';

@@ -1,11 +1,11 @@
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
 import type { Answer, Request } from '../../shared/request';
 import { isSendKey } from '../chat/Composer';
 import { useDraft } from '../chat/useDraft';
 import { Button } from '../ui/Button';
 import { TextArea } from '../ui/Field';
-import { plural } from '../ui/format';
 import type { Answering } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';

@@ -1,11 +1,11 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
 import { useTeamView } from '../state/team';
 import { Button } from '../ui/Button';
-import { plural } from '../ui/format';
 import { ActionButton } from './ActionButton';
 import { Banner } from './Banner';
 import styles from './Banner.module.css';

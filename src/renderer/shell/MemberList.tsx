@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { MemberState } from '../../shared/activity';
+import { formatCost } from '../../shared/format';
 import { USER } from '../../shared/names';
 import type { RequestType } from '../../shared/request';
 import type { MemberView } from '../../shared/views';
@@ -8,7 +9,7 @@ import { runAction, useAction } from '../state/actions';
 import { showChat, useLayout } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { Avatar } from '../ui/Avatar';
-import { formatCost, formatDuration } from '../ui/format';
+import { formatDuration } from '../ui/format';
 import { useNow } from '../ui/useNow';
 import styles from './Sidebar.module.css';
 

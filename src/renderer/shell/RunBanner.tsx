@@ -1,12 +1,12 @@
 import { PencilLine } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../shared/format';
 import { LEAD } from '../../shared/names';
 import type { Outcome } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
 import type { Tone } from '../ui/Badge';
-import { plural } from '../ui/format';
 import { attempt } from '../ui/toast';
 import { useLastMerge } from '../worktrees/useLastMerge';
 import { ActionButton } from './ActionButton';

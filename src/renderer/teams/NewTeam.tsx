@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { plural } from '../../shared/format';
 import { nameSchema } from '../../shared/names';
 import type { Mode } from '../../shared/team';
 import { showSettings } from '../settings/open';
@@ -9,7 +10,7 @@ import { useTeam } from '../state/team';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/Field';
-import { baseName, plural } from '../ui/format';
+import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { optionalText, useForm } from '../ui/useForm';
 import { ChoiceInput } from './ChoiceInput';

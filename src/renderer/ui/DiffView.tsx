@@ -1,11 +1,11 @@
 import { ChevronRight, MessageSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FileDiff } from '../../shared/diff';
+import { plural } from '../../shared/format';
 import { Badge } from './Badge';
 import { Button } from './Button';
 import styles from './diff/diff.module.css';
 import { type Commenting, DiffLines, DiffStat } from './diff/DiffLines';
-import { plural } from './format';
 
 const FILES_AT_ONCE = 100;
 /** Files start unfolded until this many lines show. One that is longer than half starts folded. */

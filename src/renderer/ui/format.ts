@@ -7,18 +7,6 @@ export const MODE_LABELS: Record<Mode, string> = {
   bypassPermissions: 'Bypass permissions',
 };
 
-/** In US dollars; null where a price is unknown. */
-export function formatCost(cost: number | null): string {
-  if (cost === null) return 'price unknown';
-  if (cost > 0 && cost < 0.005) return '<$0.01';
-  return cost.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
-}
-
-/** `950`, `12.3K`, `1.2M`. */
-export function formatTokens(count: number): string {
-  return count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-}
-
 /** `8s`, `4m`, `1h 20m`, `3d`. */
 export function formatDuration(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
@@ -40,20 +28,6 @@ let clock: Intl.DateTimeFormat | undefined;
 export function formatClock(at: number): string {
   clock ??= new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
   return clock.format(at);
-}
-
-export function formatSize(bytes: number): string {
-  let size = bytes;
-  for (const unit of ['B', 'kB', 'MB', 'GB']) {
-    if (size < 999.5) return `${size.toFixed(unit !== 'B' && size < 9.95 ? 1 : 0)} ${unit}`;
-    size /= 1000;
-  }
-  return `${size.toFixed(1)} TB`;
-}
-
-/** `1 task`, `2 tasks`. */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
 }
 
 /** The last part of a path. */

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../shared/errors';
+import { formatSize, plural } from '../../shared/format';
 import type { WorktreeView } from '../../shared/worktree';
 import { call } from '../state/bridge';
 import { Code } from '../ui/Code';
 import { Dialog } from '../ui/Dialog';
 import { Checkbox } from '../ui/Field';
-import { formatSize, plural } from '../ui/format';
 import { useLoad } from '../ui/useLoad';
 import { useJob } from './jobs';
 import styles from './parts.module.css';

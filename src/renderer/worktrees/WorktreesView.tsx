@@ -1,5 +1,6 @@
 import { FolderGit2, RefreshCw } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/worktree';
 import { useActions } from '../state/actions';
@@ -7,7 +8,7 @@ import { useTeamView } from '../state/team';
 import { Button, IconButton } from '../ui/Button';
 import { showDialog } from '../ui/dialogs';
 import { EmptyState } from '../ui/EmptyState';
-import { baseName, formatSize, plural } from '../ui/format';
+import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { useLoad } from '../ui/useLoad';
 import { CleanUp } from './CleanUp';

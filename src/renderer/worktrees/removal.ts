@@ -1,6 +1,6 @@
 import type { Removal } from '../../shared/contract/worktrees';
+import { plural } from '../../shared/format';
 import { call } from '../state/bridge';
-import { plural } from '../ui/format';
 import { toast } from '../ui/toast';
 import { changing } from './refresh';
 import { folderName } from './words';

@@ -1,8 +1,8 @@
 import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { plural } from '../../../shared/format';
 import { Avatar } from '../../ui/Avatar';
-import { plural } from '../../ui/format';
 import type { Card } from '../model/cards';
 import { StatusIcon, StatusLabel } from '../parts/StatusLabel';
 import { Rename } from '../parts/TitleInput';

@@ -1,9 +1,9 @@
+import { plural } from '../../../shared/format';
 import { downstream, openBlockers } from '../../../shared/graph';
 import { sameName, USER } from '../../../shared/names';
 import type { Request } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
 import type { MemberView, TeamView } from '../../../shared/views';
-import { plural } from '../../ui/format';
 import { idList } from './words';
 
 export type Tasks = ReadonlyMap<string, Task>;

@@ -1,5 +1,6 @@
 import { ChevronDown, MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCost, formatTokens } from '../../../shared/format';
 import { progressOf, type Task } from '../../../shared/task';
 import type { Usage } from '../../../shared/usage';
 import { showChat } from '../../state/layout';
@@ -7,7 +8,7 @@ import { useTeamView } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { Button } from '../../ui/Button';
 import { Checkbox } from '../../ui/Field';
-import { formatCost, formatDuration, formatTokens } from '../../ui/format';
+import { formatDuration } from '../../ui/format';
 import { attempt } from '../../ui/toast';
 import { ownerOf } from '../model/status';
 import { pickOwner } from '../parts/pickers';

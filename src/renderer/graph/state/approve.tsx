@@ -1,8 +1,8 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
+import { plural } from '../../../shared/format';
 import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/Dialog';
 import { showDialog } from '../../ui/dialogs';
-import { plural } from '../../ui/format';
 import styles from '../graph.module.css';
 import { impactOf } from '../model/impact';
 

@@ -1,8 +1,8 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
+import { plural } from '../../../shared/format';
 import { call } from '../../state/bridge';
 import { closeSide, useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
-import { plural } from '../../ui/format';
 import type { Point } from '../layout/geometry';
 import { edgeId } from '../layout/shape';
 import { approve } from './approve';

@@ -1,7 +1,7 @@
+import { plural } from '../../../shared/format';
 import { fileKey } from '../../../shared/names';
 import { call } from '../../state/bridge';
 import { useTeam } from '../../state/team';
-import { plural } from '../../ui/format';
 import { toast } from '../../ui/toast';
 import { board } from './board';
 import { announce, inTurn, remember } from './steps';

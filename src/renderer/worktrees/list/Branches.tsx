@@ -1,9 +1,10 @@
 import { GitBranch, GitMerge, type LucideIcon, Play, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { useTeam } from '../../state/team';
 import { Button } from '../../ui/Button';
-import { formatAgo, plural } from '../../ui/format';
+import { formatAgo } from '../../ui/format';
 import { useLoad } from '../../ui/useLoad';
 import { useNow } from '../../ui/useNow';
 import { confirmUndo, showTeamMerge, showTryIt } from '../open';

@@ -1,11 +1,12 @@
 import { ArchiveRestore, FolderGit2, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { OutputOf } from '../../../shared/contract';
+import { formatSize, plural } from '../../../shared/format';
 import { call } from '../../state/bridge';
 import { Button, IconButton } from '../../ui/Button';
 import { Dialog } from '../../ui/Dialog';
 import { showDialog } from '../../ui/dialogs';
-import { formatAgo, formatDuration, formatSize, plural } from '../../ui/format';
+import { formatAgo, formatDuration } from '../../ui/format';
 import { attempt } from '../../ui/toast';
 import { useLoad } from '../../ui/useLoad';
 import { useNow } from '../../ui/useNow';

@@ -1,12 +1,12 @@
 import { Bot, Ellipsis, FolderGit2, GitMerge, House, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { formatSize } from '../../../shared/format';
 import type { WorktreeView } from '../../../shared/worktree';
 import { matchesKeys } from '../../state/keys';
 import { useMember, useTeamView } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { Badge } from '../../ui/Badge';
 import { IconButton } from '../../ui/Button';
-import { formatSize } from '../../ui/format';
 import { Menu } from '../../ui/Menu';
 import { attempt } from '../../ui/toast';
 import { Path } from '../Folder';

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
+import { plural } from '../../../shared/format';
 import { Button } from '../../ui/Button';
-import { plural } from '../../ui/format';
 import { Spinner } from '../../ui/Spinner';
 import { Items } from '../Verdict';
 import styles from './merge.module.css';
