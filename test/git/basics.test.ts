@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { diffFiles, diffStat } from '../../src/main/git/diff';
-import { furnishWorktree, unstageIncluded } from '../../src/main/git/furnish';
+import { furnishWorktree, includedInHistory, unstageIncluded } from '../../src/main/git/furnish';
+import { filesWithNewMarkers } from '../../src/main/git/markers';
 import { mergeTree } from '../../src/main/git/merge-tree';
 import { listBranches, moveRef, resolveCommit } from '../../src/main/git/refs';
 import { openRepository } from '../../src/main/git/repository';
@@ -90,6 +91,12 @@ it('names the conflicts of a merge, and throws on a bad name', async () => {
   repo.commit({ 'README.md': 'main\n' });
   expect((await mergeTree(repo.path, 'main', 'side')).conflicts).toEqual(['README.md']);
   await expect(mergeTree(repo.path, 'main', 'nothing')).rejects.toMatchObject({ code: 'git' });
+});
+
+it('sees conflict markers in a file whose diff is switched off', async () => {
+  const user = shop({ '.gitattributes': 'yarn.lock -diff\n', 'yarn.lock': 'a\n' });
+  user.commit({ 'yarn.lock': '<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n' });
+  expect(await filesWithNewMarkers(user.path, 'HEAD~', 'HEAD')).toEqual(['yarn.lock']);
 });
 
 it('gives each changed file its own patch', async () => {
@@ -190,6 +197,23 @@ describe('furnishing a worktree', () => {
     alice.git('add', '-A');
     await unstageIncluded(alice.path);
     expect(alice.git('diff', '--cached', '--name-only')).toBe('.gitignore');
+  });
+
+  it('finds a copied file in history, also where a later commit took it out', async () => {
+    const user = shop({ '.gitignore': '*.key\n', '.worktreeinclude': '*.key\n' });
+    user.write({ '鍵.key': 'secret', 'merged.key': 'secret', 'unused.key': 'secret' });
+    const alice = await furnished(user);
+    const leaked = () => includedInHistory(alice.path, 'HEAD', ['main']);
+    expect(await leaked()).toEqual([]);
+    alice.git('add', '-f', '鍵.key');
+    alice.commit({});
+    alice.git('rm', '--cached', '鍵.key');
+    alice.commit({});
+    user.commit({ 'more.js': '' });
+    alice.git('merge', '--no-commit', 'main');
+    alice.git('add', '-f', 'merged.key');
+    alice.commit({});
+    expect(await leaked()).toEqual(['merged.key', '鍵.key']);
   });
 
   it("clones a submodule from the user's checkout, when its origin is out of reach", async () => {

@@ -1,5 +1,6 @@
 import type { FileDiff } from '../../shared/diff';
 import { git } from './run';
+import { GITLINK } from './status';
 
 export interface DiffStat {
   files: number;
@@ -14,7 +15,6 @@ interface Change extends FileDiff {
   newLink: boolean;
 }
 
-const GITLINK = '160000';
 const FILE_PATCH_LIMIT = 500_000;
 const TOTAL_PATCH_LIMIT = 10_000_000;
 const CHANGES: Partial<Record<string, FileDiff['change']>> = {

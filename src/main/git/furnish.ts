@@ -38,6 +38,24 @@ export async function unstageIncluded(path: string, env?: Record<string, string>
   await git(path, ['update-index', '--force-remove', '-z', '--stdin'], { input, env });
 }
 
+/** The copied files that some commit holds which `commit` reaches and none of `notIn` does. */
+export async function includedInHistory(
+  worktree: string,
+  commit: string,
+  notIn: string[],
+): Promise<string[]> {
+  const copied = rawFields(await copiedList(worktree));
+  if (copied.length === 0) return [];
+  const commits = await git(worktree, ['rev-list', commit, '--not', ...notIn, '--']);
+  // With -c, a merge lists only what it has of its own.
+  const flags = ['-r', '-z', '-c', '--root', '--no-commit-id', '--name-only', '--diff-filter=d'];
+  const { bytes } = await git(worktree, ['diff-tree', ...flags, '--stdin'], {
+    input: commits.bytes,
+  });
+  const written = new Set(rawFields(bytes));
+  return copied.filter((name) => written.has(name)).map(shown);
+}
+
 async function copiedList(path: string): Promise<Buffer> {
   const list = join(await adminNamedBy(path), COPIED_LIST);
   return (await unlessMissing(readFile(list))) ?? Buffer.alloc(0);

@@ -79,6 +79,10 @@ export async function gitLines(
   return (await git(cwd, args, options)).stdout.split('\n').filter(Boolean);
 }
 
+export function configFlags(settings: string[]): string[] {
+  return settings.flatMap((setting) => ['-c', setting]);
+}
+
 function verbOf(args: string[]): string {
   return args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-')) ?? '';
 }

@@ -1,38 +1,32 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { commitTree, KUMIKI_IDENTITY, readHead, type Identity } from './commit-all';
 import { unstageIncluded } from './furnish';
-import { entryAt } from './paths';
+import { entryAt, withTempFolder } from './paths';
 import { git, gitText } from './run';
 
 /**
  * A commit of everything in a checkout that is not ignored, on top of HEAD; HEAD itself if nothing
  * differs. The files, the index and the refs stay as they are.
  */
-export async function snapshotWorktree(
+export function snapshotWorktree(
   cwd: string,
   message = 'Snapshot of uncommitted work',
   identity: Identity = KUMIKI_IDENTITY,
 ): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), 'kumiki-index-'));
-  try {
+  return withTempFolder(async (folder) => {
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
     const [head, index] = await Promise.all([
       readHead(cwd),
       gitText(cwd, ['rev-parse', '--path-format=absolute', '--git-path', 'index']),
     ]);
     // A copy saves hashing every file. It keeps its time, by which git spots same-second edits.
-    const { atime, mtime } = await stat(index);
-    await copyFile(index, env.GIT_INDEX_FILE);
-    await utimes(env.GIT_INDEX_FILE, atime, mtime);
+    await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true });
 
     await git(cwd, ['-c', 'core.splitIndex=false', 'add', '--all'], { env });
     if ((await entryAt(join(cwd, '.git')))?.isFile()) await unstageIncluded(cwd, env);
     const tree = await gitText(cwd, ['write-tree'], { env });
     if (tree === head.tree) return head.commit;
-    return await commitTree(cwd, { tree, parents: [head.commit], message, identity });
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return commitTree(cwd, { tree, parents: [head.commit], message, identity });
+  });
 }

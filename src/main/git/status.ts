@@ -1,8 +1,7 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { rawFields, rawInput } from './names';
-import { git } from './run';
+import { withTempFolder } from './paths';
+import { configFlags, git } from './run';
 
 /** Every name in this file is raw: see names.ts. */
 export interface Entry {
@@ -32,9 +31,6 @@ export const GITLINK = '160000';
 /** Settings with which git would trust less than it can see. */
 const THOROUGH = ['core.trustctime=true', 'core.checkStat=default', 'core.untrackedCache=false'];
 const FIELDS_BEFORE_NAME: Partial<Record<string, number>> = { '1': 8, u: 10 };
-
-export const configFlags = (settings: string[]): string[] =>
-  settings.flatMap((setting) => ['-c', setting]);
 
 /** Every flag is spelled out, since settings change the defaults. Submodules are not entered. */
 export async function readStatus(cwd: string, settings: string[] = []): Promise<Status> {
@@ -67,15 +63,6 @@ export async function readIndex(cwd: string): Promise<IndexEntry[]> {
     const name = record.slice(record.indexOf('\t') + 1);
     return { mode, id, name, hidden: /[a-zS]/.test(tag), skipped: /s/i.test(tag) };
   });
-}
-
-export async function withTempFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'kumiki-git-'));
-  try {
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
 
 type GitOnIndex = (args: string[]) => Promise<Buffer>;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { exists } from './paths';
-import { git, gitText } from './run';
+import { configFlags, git, gitText } from './run';
+import { GITLINK } from './status';
 
 /**
  * Checks out a worktree's submodules at the commits that it records. Where `checkout`, the user's,
@@ -41,7 +42,7 @@ async function cloneFrom(
     `submodule.${name}.active=true`,
     `submodule.${name}.url=${source}`,
   ];
-  await git(worktree, [...settings.flatMap((setting) => ['-c', setting]), ...update(path)]);
+  await git(worktree, [...configFlags(settings), ...update(path)]);
   const origin = await gitText(source, ['config', '--get', 'remote.origin.url'], { ok: [1] });
   if (origin) await git(join(worktree, path), ['remote', 'set-url', '--', 'origin', origin]);
 }
@@ -56,7 +57,7 @@ async function declaredIn(worktree: string): Promise<{ name: string; path: strin
   ]);
   const links = index.stdout
     .split('\0')
-    .filter((entry) => entry.startsWith('160000 '))
+    .filter((entry) => entry.startsWith(`${GITLINK} `))
     .map((entry) => entry.slice(entry.indexOf('\t') + 1));
   return Array.from(
     settings.stdout.matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g),

@@ -1,3 +1,4 @@
+import { formatSize } from '../../../shared/format';
 import type {
   Finding,
   Inspection,
@@ -14,16 +15,6 @@ const VERDICTS: Record<Verdict, (text: string) => string> = {
   'at-risk': color.yellow,
   refuse: color.red,
 };
-
-function showSize(bytes: number): string {
-  const options = {
-    notation: 'compact',
-    style: 'unit',
-    unit: 'byte',
-    unitDisplay: 'narrow',
-  } as const;
-  return new Intl.NumberFormat('en', options).format(bytes).replace('BB', 'GB');
-}
 
 /** The first few of a list that has `total` items. */
 export function showItems(items: string[], total = items.length): string {
@@ -70,7 +61,7 @@ export function showWorktrees(worktrees: WorktreeView[]): string {
       showOwner(worktree),
       branch ?? `(${head.slice(0, 8)})`,
       ...[ahead, behind, changes].map((number) => String(number ?? '-')),
-      missing ? 'gone' : size === undefined ? '-' : showSize(size),
+      missing ? 'gone' : size === undefined ? '-' : formatSize(size),
       path,
     ];
   });
@@ -86,13 +77,13 @@ export function showTrash(entries: (TrashEntry & { size: number })[]): string {
     VERDICTS[verdict](verdict),
     day(removedAt),
     expiresAt === undefined ? 'never' : day(expiresAt),
-    showSize(size),
+    formatSize(size),
     branch ?? '-',
     path,
   ]);
   return lines(
     table(rows, ['ID', 'WAS', 'REMOVED', 'EXPIRES', 'SIZE', 'BRANCH', 'PATH']),
-    `${showSize(entries.reduce((sum, { size }) => sum + size, 0))} in all.`,
+    `${formatSize(entries.reduce((sum, { size }) => sum + size, 0))} in all.`,
   );
 }
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { writeText } from '../../store/files';
 import { rawFields } from '../names';
-import { git, gitLines } from '../run';
+import { withTempFolder } from '../paths';
+import { configFlags, git, gitLines } from '../run';
 import type { Repository } from '../state';
-import { configFlags, withTempFolder } from '../status';
 
 export interface Commit {
   id: string;

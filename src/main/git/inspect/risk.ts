@@ -1,3 +1,4 @@
+import { plural } from '../../../shared/format';
 import type { Finding } from '../../../shared/worktree';
 
 /** A finding in full, before it is cut for showing. */
@@ -17,5 +18,5 @@ export function risk(
   evidence?: string[],
 ): Risk[] {
   if (items.length === 0) return [];
-  return [{ kind, items, evidence, text: `${items.length} ${items.length === 1 ? one : many}` }];
+  return [{ kind, items, evidence, text: plural(items.length, one, many) }];
 }

@@ -7,10 +7,10 @@ import { access, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { adminNamedBy } from '../admin';
+import { withTempFolder } from '../paths';
 import { git, gitText, type GitResult } from '../run';
 import { withScratchWorktree } from '../scratch';
 import { stateDir, type Repository } from '../state';
-import { withTempFolder } from '../status';
 
 export interface CommitPlan {
   /** The checkout whose settings and hooks count. */
