@@ -11,7 +11,8 @@ export async function filesWithNewMarkers(
   from: string,
   to: string,
 ): Promise<string[]> {
-  const flags = ['-r', '-z', '-M', '--name-only', '--diff-filter=d'];
+  // Without --text, git skips a file marked `-diff`, as lockfiles often are, yet merges it by line.
+  const flags = ['-r', '-z', '-M', '--text', '--name-only', '--diff-filter=d'];
   const { stdout } = await git(cwd, ['diff-tree', ...flags, '-G^(<{7,}|>{7,})', from, to]);
   const found: string[] = [];
   for (const file of stdout.split('\0').filter(Boolean)) {
