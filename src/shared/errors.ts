@@ -28,6 +28,10 @@ export class KumikiError extends Error {
   }
 }
 
+export function failedWith(error: unknown, ...codes: ErrorCode[]): error is KumikiError {
+  return error instanceof KumikiError && codes.includes(error.code);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -9,7 +9,7 @@ import { TEST_COMMAND } from '../demo/moves';
 import { GOAL } from '../demo/plan';
 import { writeDemoRepository } from '../demo/repository';
 import type { ApiContext } from './context';
-import { runTeam } from './runs';
+import { runTeam } from './first-run';
 
 const MODEL = 'scripted-demo';
 const NO_NODE =

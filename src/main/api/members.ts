@@ -26,12 +26,10 @@ export function memberHandlers(context: ApiContext): Handlers<typeof memberComma
     },
     'member.configure': async ({ mode, model, ...input }) => {
       const { store, member } = await find(input);
-      if (model)
-        requirePrices(
-          (await store.config.read()).options,
-          [model],
-          await context.home.readSettings(),
-        );
+      if (model) {
+        const { options } = await store.config.read();
+        requirePrices(options, [model], await context.home.readSettings());
+      }
       await updateMember(store, member, (one) => ({
         ...(mode ? withMode(one, mode) : one),
         model: model ?? one.model,

@@ -11,6 +11,7 @@ import {
 import { withLock } from '../store/files';
 import { Journal } from '../store/journal';
 import type { TeamStore } from '../store/team-store';
+import { Turns } from '../store/turns';
 import { answered, type Attempt } from './transitions';
 
 /** A line of `requests.jsonl`: a request as it now stands, or an answer that did not count. */
@@ -42,8 +43,8 @@ export class Registry {
   readonly #journal: Journal<LogRecord>;
   readonly #requests = new Map<string, Request>();
   readonly #listeners = new Set<Listener>();
+  readonly #readings = new Turns();
   #offset = 0;
-  #reading: Promise<unknown> = Promise.resolve();
 
   private constructor(private readonly store: TeamStore) {
     this.#path = join(store.dir, 'requests.jsonl');
@@ -140,15 +141,12 @@ export class Registry {
   }
 
   #catchUp(): Promise<void> {
-    const read = async (): Promise<void> => {
+    return this.#readings.take(async () => {
       const { items, offset } = await this.#journal.readFrom(this.#offset);
       this.#offset = offset;
       const changed = items.flatMap(({ request }) => request ?? []);
       for (const request of changed) this.#requests.set(request.id, request);
       if (changed.length > 0) for (const listener of this.#listeners) listener(changed);
-    };
-    const reading = this.#reading.then(read, read);
-    this.#reading = reading;
-    return reading;
+    });
   }
 }

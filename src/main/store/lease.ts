@@ -5,6 +5,11 @@ import { Listeners, thenLook, watchFolder, type Stop } from './watch';
 
 const PULSE_MS = 1000;
 
+interface Holder {
+  pid: number;
+  label: string;
+}
+
 /** The right to run a team's agents. One process has it at a time, and a dead one loses it. */
 export class Lease {
   private readonly baton: Baton;
@@ -22,26 +27,33 @@ export class Lease {
     const taken = await this.baton.take(label).catch((error: unknown) => {
       throw explainWrite(error, this.baton.dir);
     });
-    if (!('release' in taken)) {
-      throw new KumikiError(
-        'busy',
-        `Team "${this.team}" is already being run by ${taken.label} (process ${taken.pid}): stop that run first.`,
-      );
-    }
+    if (!('release' in taken)) throw this.heldBy(taken);
     this.listeners.emit(undefined);
     // Once only: a second release would take the lease from a later run of this process.
     let released: Promise<void> | undefined;
     return () => (released ??= taken.release().then(() => this.listeners.emit(undefined)));
   }
 
-  async holder(): Promise<{ pid: number; label: string } | undefined> {
+  async holder(): Promise<Holder | undefined> {
     const holder = await this.baton.holder();
     return holder && { pid: holder.pid, label: holder.label };
+  }
+
+  async requireFree(): Promise<void> {
+    const holder = await this.holder();
+    if (holder) throw this.heldBy(holder);
   }
 
   /** Hears it being taken, released or lost. */
   watch(listener: () => void): Promise<Stop> {
     return this.listeners.add(listener);
+  }
+
+  private heldBy({ label, pid }: Holder): KumikiError {
+    return new KumikiError(
+      'busy',
+      `Team "${this.team}" is already being run by ${label} (process ${pid}): stop that run first.`,
+    );
   }
 
   /** A death changes no file, so while another process holds the lease, that process is checked. */

@@ -21,7 +21,7 @@ export class Board {
 
   /** Lowest id first. */
   get all(): Task[] {
-    return [...this.tasks.values()].sort((a, b) => byId(a.id, b.id));
+    return [...this.tasks.values()].sort(byId);
   }
 
   /** Pending, released by the lead, and with every blocker completed. Lowest id first. */
@@ -52,7 +52,7 @@ export class Board {
         index.running.set(task.owner, [...(index.running.get(task.owner) ?? []), task]);
       }
     }
-    for (const list of [index.ready, index.held]) list.sort((a, b) => byId(a.id, b.id));
+    for (const list of [index.ready, index.held]) list.sort(byId);
     return (this.#index = index);
   }
 }

@@ -1,8 +1,9 @@
 import { KumikiError } from '../../shared/errors';
 import type { Settings } from '../../shared/settings';
-import type { TeamOptions } from '../../shared/team';
+import type { TeamConfig, TeamOptions } from '../../shared/team';
 import { NO_USAGE } from '../../shared/usage';
 import { costOf } from '../agent/model/prices';
+import { modelOf } from './member/access';
 
 /** A budget cannot be kept without prices. */
 export function requirePrices(options: TeamOptions, models: string[], settings: Settings): void {
@@ -13,4 +14,10 @@ export function requirePrices(options: TeamOptions, models: string[], settings: 
     'refused',
     `The price of ${unknown} is unknown, so a budget cannot be kept: set it under "prices" in Kumiki's settings.json, or run without a budget.`,
   );
+}
+
+/** For the members that it has, and for any teammate that it may spawn. */
+export function requireTeamPrices(config: TeamConfig, settings: Settings): void {
+  const models = config.members.map((member) => modelOf(config, settings, member));
+  requirePrices(config.options, [modelOf(config, settings), ...models], settings);
 }

@@ -1,13 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { KumikiError } from '../../shared/errors';
 import { branchPrefix, LEAD, teamBranch } from '../../shared/names';
-import type { Settings } from '../../shared/settings';
-import {
-  FORMAT_VERSION,
-  type OptionChanges,
-  type TeamConfig,
-  type TeamOptions,
-} from '../../shared/team';
+import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../shared/team';
 import { uncommitted } from '../git/checkout';
 import { identityFor } from '../git/commit-all';
 import { canonical, isInside, namesIn } from '../git/paths';
@@ -15,8 +9,8 @@ import { branchRef, currentBranch, listBranches, moveRef, resolveCommit } from '
 import { openRepository, type Repository } from '../git/repository';
 import { snapshotWorktree } from '../git/snapshot';
 import type { TeamStore } from '../store/team-store';
-import { newMember } from './roster';
-import type { Host } from './run';
+import { optionsFor } from './options';
+import { newMember, type Place } from './roster';
 
 export interface NewTeam {
   name: string;
@@ -30,18 +24,9 @@ export interface NewTeam {
   extra?: Partial<TeamConfig>;
 }
 
-export function withChanges(options: TeamOptions, changes: OptionChanges): TeamOptions {
-  const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
-  return { ...options, ...Object.fromEntries(given) };
-}
-
-function optionsFor({ mode, teammates }: Settings, changes: OptionChanges): TeamOptions {
-  return withChanges({ mode, teammates, plans: 'lead', review: false }, changes);
-}
-
 /** Makes a team's files and its branch, or neither. */
 export async function createTeam(
-  place: Pick<Host, 'home' | 'claudeHome'>,
+  place: Place,
   { name, goal, extra, ...team }: NewTeam,
 ): Promise<{ store: TeamStore; warnings: string[] }> {
   const { home } = place;

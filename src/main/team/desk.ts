@@ -11,6 +11,8 @@ import type { Run } from './run';
 /** The longest delay that `setTimeout` takes. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
+type Step = 'deliver' | 'escalate' | 'withdraw' | 'apply';
+
 /**
  * Moves a run's requests along: to their targets, on to the user, and into effect. Every step
  * follows from the request as stored, so a new process picks up wherever a dead one stopped.
@@ -21,7 +23,8 @@ export class Desk {
   readonly #open = new Map<string, Request>();
   /** Requests that a call of this process waits for, as they now stand. */
   readonly #awaited = new Map<string, Request>();
-  readonly #steps = new Set<string>();
+  /** By request: the steps that have been started. */
+  readonly #steps = new Map<string, Set<Step>>();
   readonly #deadlines = new Map<string, NodeJS.Timeout>();
   #started = false;
 
@@ -109,15 +112,15 @@ export class Desk {
     for (const request of this.#open.values()) {
       const { id, target, sender, status } = request;
       if (status !== 'pending') {
-        this.#once(`${id} apply`, () => this.#apply(request));
+        this.#once(id, 'apply', () => this.#apply(request));
       } else if (request.type === 'shutdown' && !this.run.member(request.payload.name)) {
-        this.#once(`${id} withdraw`, () => this.withdraw(id, 'That teammate has already stopped.'));
+        this.#once(id, 'withdraw', () => this.withdraw(id, 'That teammate has already stopped.'));
       } else if (protocolOf(request).awaited && this.#hasLeft(sender)) {
-        this.#once(`${id} withdraw`, () => this.withdraw(id, `${sender} has stopped.`));
+        this.#once(id, 'withdraw', () => this.withdraw(id, `${sender} has stopped.`));
       } else if (target !== USER && !this.run.member(target)) {
-        this.#once(`${id} escalate`, () => this.escalate(id, `${target} is not on the team.`));
+        this.#once(id, 'escalate', () => this.escalate(id, `${target} is not on the team.`));
       } else if (target !== USER) {
-        this.#once(`${id} deliver`, () => this.#deliver(request));
+        this.#once(id, 'deliver', () => this.#deliver(request));
       }
     }
   }
@@ -129,16 +132,22 @@ export class Desk {
   #take(changed: Request[]): void {
     for (const request of changed) {
       if (this.#awaited.has(request.id)) this.#awaited.set(request.id, request);
-      if (request.applied) this.#open.delete(request.id);
+      if (request.applied) this.#close(request.id);
       else this.#open.set(request.id, request);
     }
     this.review();
     this.run.poke();
   }
 
-  #once(step: string, act: () => Promise<void>): void {
-    if (this.#steps.has(step)) return;
-    this.#steps.add(step);
+  #close(id: string): void {
+    clearTimeout(this.#deadlines.get(id));
+    for (const byId of [this.#open, this.#steps, this.#deadlines]) byId.delete(id);
+  }
+
+  #once(id: string, step: Step, act: () => Promise<void>): void {
+    const started = this.#steps.get(id) ?? new Set();
+    if (started.has(step)) return;
+    this.#steps.set(id, started.add(step));
     this.run.track(act());
   }
 

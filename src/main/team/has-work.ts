@@ -11,12 +11,8 @@ export async function hasWork(store: TeamStore): Promise<boolean> {
     if ((await store.mail.peek(name)).some(({ from }) => from === USER)) return true;
   }
   const requests = await Registry.of(store).list();
-  if (
-    requests.some(
-      ({ applied, status, sender }) => !applied && (status !== 'pending' || sender === USER),
-    )
-  )
-    return true;
+  const open = requests.filter(({ applied }) => !applied);
+  if (open.some(({ status, sender }) => status !== 'pending' || sender === USER)) return true;
 
   // Editing the graph does not undo the user's Stop, nor start a team that has never run.
   if (draft || !outcome || !['finished', 'stalled'].includes(outcome.status)) return false;

@@ -46,7 +46,10 @@ function judgeTrust(
   );
 }
 
-/** Takes the team's lease, mends what a crash left, and starts to follow the team's files. The run sees the config as `change` would leave it. */
+/**
+ * Takes the team's lease, mends what a crash left, and starts to follow the team's files. The run
+ * sees the config as `change` would leave it.
+ */
 export async function openRun(
   host: Host,
   store: TeamStore,

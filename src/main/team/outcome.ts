@@ -34,12 +34,12 @@ export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
 async function putAway(run: Run, name: string): Promise<void> {
   const workspace = run.workspace(name);
   await workspace.close();
-  await workspace.park().catch((error: unknown) => workspace.reportLeftovers(error));
+  await workspace.keep().catch((error: unknown) => workspace.reportLeftovers(error));
 }
 
 function verdictOf(run: Run): Pick<Outcome, 'status' | 'reason'> {
   if (run.halted) return { status: run.halted.status, reason: run.halted.reason };
-  const failure = run.members.get(LEAD)?.failure;
+  const failure = run.members.get(LEAD)?.stoppage.failure;
   if (failure) return { status: 'failed', reason: `The lead failed: ${failure}` };
   if (run.config.draft) return { status: 'drafted' };
   const damaged = run.store.tasks.damaged.map(
@@ -47,7 +47,7 @@ function verdictOf(run: Run): Pick<Outcome, 'status' | 'reason'> {
   );
   const reasons = [...stallReasons(run), ...damaged];
   if (reasons.length > 0) return { status: 'stalled', reason: reasons.join(' ') };
-  const failures = [...run.members.values()].flatMap(({ name, failure }) =>
+  const failures = [...run.members.values()].flatMap(({ name, stoppage: { failure } }) =>
     failure ? `${name} failed: ${failure}` : [],
   );
   return { status: 'finished', reason: failures.join(' ') || undefined };

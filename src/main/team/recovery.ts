@@ -37,9 +37,12 @@ async function restoreTeamBranch(run: Run): Promise<string> {
   const tip = await resolveCommit(cwd, branchRef(branch));
   if (tip) return tip;
 
-  const landings = run.board.all.flatMap((task) =>
-    task.status === 'completed' ? (progressOf(task).landing ?? []) : [],
-  );
+  const landings = run.board.all
+    .filter(({ status }) => status === 'completed')
+    .map(progressOf)
+    .sort((a, b) => (a.completedAt ?? 0) - (b.completedAt ?? 0))
+    .flatMap(({ landing }) => landing ?? []);
+  // Two may be marked in the other order, and a commit by hand breaks the chain, so it takes both.
   const last = landings.findLast(({ to }) => !landings.some(({ from }) => from === to));
   const commit = await resolveCommit(cwd, last?.to ?? baseCommit);
   if (!commit) {

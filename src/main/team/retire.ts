@@ -1,5 +1,6 @@
 import { SYSTEM } from '../../shared/names';
 import { QUIT } from '../agent/agent';
+import { unlessDamaged } from './landing/progress';
 import type { Run } from './run';
 import { releaseTask } from './scheduler';
 
@@ -22,22 +23,10 @@ export async function retire(
   await workspace.vacate().catch((error: unknown) => workspace.reportLeftovers(error));
   await workspace.close();
   for (const task of run.board.all) {
-    if (task.owner === name && task.status !== 'completed') await releaseTask(run, task.id, name);
+    if (task.owner !== name || task.status === 'completed') continue;
+    await unlessDamaged(releaseTask(run, task.id, name));
   }
-  const unread = await run.store.mail.peek(name);
-  for (const { from, text, plain } of unread) {
-    if (plain)
-      run.notice({
-        level: 'warning',
-        member: name,
-        text: `${name} stopped before it read a message from ${from}.`,
-        output: text,
-      });
-  }
-  await run.store.mail.acknowledge(
-    name,
-    unread.map(({ id }) => id),
-  );
+  await returnUnreadMail(run, name);
   await run.store.config.update((config) => ({
     ...config,
     members: config.members.filter((member) => member.name !== name),
@@ -46,6 +35,16 @@ export async function retire(
   run.members.delete(name);
   run.workspaces.delete(name);
   run.log({ type: 'state', at: Date.now(), member: name, state: 'stopped', detail: 'Shut down' });
+}
+
+async function returnUnreadMail(run: Run, name: string): Promise<void> {
+  const unread = await run.store.mail.peek(name);
+  for (const mail of unread.filter(({ plain }) => plain)) {
+    const text = `${name} stopped before it read a message from ${mail.from}.`;
+    run.notice({ level: 'warning', member: name, text, output: mail.text });
+  }
+  const ids = unread.map(({ id }) => id);
+  await run.store.mail.acknowledge(name, ids);
 }
 
 export async function announceExit(run: Run, name: string): Promise<void> {

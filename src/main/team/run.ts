@@ -1,6 +1,6 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import type { MemberStatus, TeamEvent } from '../../shared/activity';
-import { KumikiError, messageOf } from '../../shared/errors';
+import { failedWith, KumikiError, messageOf } from '../../shared/errors';
 import type { Delta } from '../../shared/log';
 import { SYSTEM } from '../../shared/names';
 import type { Settings } from '../../shared/settings';
@@ -205,7 +205,7 @@ export class Run {
       await this.store.mail.send(to, { id, from, text: encode(from, message) });
       return true;
     } catch (error) {
-      if (!(error instanceof KumikiError && error.code === 'damaged')) throw error;
+      if (!failedWith(error, 'damaged')) throw error;
       this.notice({
         level: 'warning',
         member: to,

@@ -111,7 +111,7 @@ export class Runner {
     const members = [...run.members.values()];
     if (members.some(({ status }) => status.current.state === 'working')) this.#confirmed = false;
     if (run.busy || members.some(({ busy, unpark }) => busy && !unpark)) return;
-    if (run.config.paused || members.some(({ stop }) => stop?.why === 'interrupt')) return;
+    if (run.config.paused || members.some(({ stoppage }) => stoppage.interrupted)) return;
 
     const unpark = members.find((member) => member.unpark)?.unpark;
     const [orphan] = run.desk.orphans;
@@ -141,7 +141,7 @@ export class Runner {
   async #wakeLead(): Promise<boolean> {
     const { run } = this;
     const lead = run.members.get(LEAD);
-    if (!lead || lead.stop || run.config.draft) return false;
+    if (!lead || lead.stoppage.current || run.config.draft) return false;
     const reports = (await lead.inbox.read()).filter(
       ({ letter }) => letter.type === 'idle_notification',
     );

@@ -1,23 +1,20 @@
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
 import { requireKey } from '../agent/model/credentials';
 import type { TeamStore } from '../store/team-store';
 import { Turns } from '../store/turns';
-import { requirePrices } from './budget';
+import { requireTeamPrices } from './budget';
 import { carryOut, type Order } from './carry-out';
-import { modelOf } from './member/access';
 import { openRun } from './open-run';
 import { sendOrder } from './orders';
 import { teammatesOf } from './roster';
 import type { Host, Run } from './run';
 import { Runner } from './runner';
 
-export interface Started {
+interface Started {
   runner: Runner;
   warnings: string[];
 }
-
-const isBusy = (error: unknown): boolean => error instanceof KumikiError && error.code === 'busy';
 
 /** The teams that this process runs. */
 export class Runners {
@@ -110,7 +107,7 @@ export class Runners {
     return this.#turns.take(async () => {
       if (this.get(store.name)) return false;
       const opened = await openRun(this.host, store).catch((error: unknown) => {
-        if (!isBusy(error) || heldHere) throw error;
+        if (!failedWith(error, 'busy') || heldHere) throw error;
       });
       if (!opened) return false;
       const { run } = opened;
@@ -130,10 +127,7 @@ export class Runners {
 
   async #requireModel({ config, context: { settings } }: Run): Promise<void> {
     requireKey(await this.host.credentials(config));
-    const models = [undefined, ...config.members].map((member) =>
-      modelOf(config, settings, member),
-    );
-    requirePrices(config.options, models, settings);
+    requireTeamPrices(config, settings);
   }
 }
 

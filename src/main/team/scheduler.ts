@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { failedWith } from '../../shared/errors';
 import { openBlockers } from '../../shared/graph';
 import { LEAD, sameName, SYSTEM, taskBranch } from '../../shared/names';
 import { progressOf, withProgress, type Progress, type Task } from '../../shared/task';
 import type { Member, TeamConfig } from '../../shared/team';
 import type { MessageOf } from '../protocol/messages';
 import { taskRefs } from './board';
+import { showProgress } from './landing/progress';
 import { teammatesOf } from './roster';
 import type { Run } from './run';
 
@@ -35,6 +37,11 @@ export const newAssignment = (owner: Member | undefined): Progress => ({
   startedAt: Date.now(),
 });
 
+/** Its last owner has yet to commit its work and let go of the branch. */
+export function isHeldByAnother(run: Run, taskId: string, name: string): boolean {
+  return [...run.workspaces.values()].some((one) => one.taskId === taskId && one.name !== name);
+}
+
 /** Gives an idle teammate the lowest ready task that it may take, or only the task `id`. */
 export async function claimTask(run: Run, member: Member, id?: string): Promise<Task | undefined> {
   const suits = (task: Task): boolean =>
@@ -42,8 +49,7 @@ export async function claimTask(run: Run, member: Member, id?: string): Promise<
     mayTake(run.config, member, task) &&
     // The lead may be about to spawn the writer.
     (!member.readOnly || !!task.owner || !run.members.get(LEAD)?.inTurn) &&
-    // Its last owner must first commit its work and let go of the branch.
-    ![...run.workspaces.values()].some((one) => one.taskId === task.id && one.name !== member.name);
+    !isHeldByAnother(run, task.id, member.name);
   const { ready, spokenFor } = run.board;
   const wanted = ready.find((task) => !spokenFor.has(task.id) && suits(task));
   if (!wanted) return undefined;
@@ -67,9 +73,16 @@ export async function claimTask(run: Run, member: Member, id?: string): Promise<
   }
 }
 
+/** Unless another process has deleted it, or given it to someone else, just now. */
 export async function releaseTask(run: Run, id: string, by: string): Promise<void> {
-  await run.store.tasks.update(id, (task) => released(task));
-  run.record(id, by, 'released it');
+  try {
+    await run.store.tasks.update(id, (task) =>
+      task.owner === by && task.status !== 'completed' ? released(task) : task,
+    );
+    run.record(id, by, 'released it');
+  } catch (error) {
+    if (!failedWith(error, 'not_found')) throw error;
+  }
 }
 
 export function released(task: Task, owner?: string): Task {
@@ -78,10 +91,7 @@ export function released(task: Task, owner?: string): Task {
 
 /** Lets the tasks of the lead's finished turn be assigned. */
 export async function releaseHolds(run: Run): Promise<void> {
-  for (const { id } of run.board.held) {
-    if (!run.board.tasks.has(id)) continue;
-    await run.store.tasks.update(id, (task) => withProgress(task, { held: undefined }));
-  }
+  for (const { id } of run.board.held) await showProgress(run, id, { held: undefined });
 }
 
 export function assignmentOf(
@@ -115,10 +125,7 @@ export function stallReasons(run: Run): string[] {
     if (cause) causes.set(cause, [...(causes.get(cause) ?? []), task.id]);
   }
   if (causes.size === 0 && open.length > 0) {
-    causes.set(
-      'the blockers form a cycle',
-      open.map(({ id }) => id),
-    );
+    return [`${taskRefs(open.map(({ id }) => id))}: the blockers form a cycle.`];
   }
   return [...causes].map(([cause, ids]) => `${taskRefs(ids)}: ${cause}.`);
 }
@@ -135,7 +142,7 @@ function causeOf(run: Run, task: Task, blockers: string[]): string | undefined {
       : 'no teammate is free to take it';
   }
   if (!run.member(owner)) return `owned by ${owner}, who is not on the team`;
-  const failure = run.members.get(owner)?.failure;
+  const failure = run.members.get(owner)?.stoppage.failure;
   if (failure) return `${owner} failed (${failure})`;
   return task.status === 'pending'
     ? `${owner} has another task unfinished`

@@ -32,6 +32,7 @@ const newTeam = {
   options: optionChangesSchema.default({}),
 };
 const started = z.object({ team: z.string(), warnings: z.array(z.string()) });
+export type Started = z.infer<typeof started>;
 const member = { team, member: z.string() };
 
 /** Making, running and steering Kumiki's own teams. Any process may call these. */

@@ -1,4 +1,4 @@
-import { KumikiError } from '../../../shared/errors';
+import { failedWith } from '../../../shared/errors';
 import { progressOf, withProgress, type Progress } from '../../../shared/task';
 import type { Run } from '../run';
 
@@ -9,8 +9,20 @@ export async function setProgress(run: Run, id: string, change: Progress): Promi
       task.status === 'completed' ? task : withProgress(task, change),
     );
   } catch (error) {
-    if (!(error instanceof KumikiError && error.code === 'not_found')) throw error;
+    if (!failedWith(error, 'not_found')) throw error;
   }
+}
+
+/** A task's damaged file is named to the user, and must not stop the rest of the team. */
+export async function unlessDamaged(edit: Promise<unknown>): Promise<void> {
+  await edit.catch((error: unknown) => {
+    if (!failedWith(error, 'damaged')) throw error;
+  });
+}
+
+/** For what no promise rests on, such as a card's stage. */
+export function showProgress(run: Run, id: string, change: Progress): Promise<void> {
+  return unlessDamaged(setProgress(run, id, change));
 }
 
 export async function setStage(
@@ -22,5 +34,5 @@ export async function setStage(
   const task = run.board.tasks.get(id);
   if (waitsFor && task && progressOf(task).waitsFor === waitsFor) return;
   if (waitsFor) run.notice({ level: 'info', text: `#${id} waits to land: ${waitsFor}.` });
-  await setProgress(run, id, { stage, waitsFor });
+  await showProgress(run, id, { stage, waitsFor });
 }

@@ -4,7 +4,7 @@ import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
 import { progressOf, withProgress, type Task } from '../../../shared/task';
 import { updateMember } from '../roster';
 import type { Run } from '../run';
-import { assignmentOf, newAssignment } from '../scheduler';
+import { assignmentOf, isHeldByAnother, newAssignment } from '../scheduler';
 import { owesPlan } from './access';
 
 /**
@@ -83,7 +83,7 @@ export class Duty {
     if (this.taskId !== undefined || !task || name === LEAD) return;
     const { id } = task;
     // `task claim` starts a task without the scheduler, and its last owner may not have let go yet.
-    if ([...run.workspaces.values()].some((one) => one.taskId === id && one.name !== name)) return;
+    if (isHeldByAnother(run, id, name)) return;
     const last = progressOf(task).assignment;
     if (last === undefined || this.hasSeen(last)) {
       task = await run.store.tasks.update(id, (fresh) =>

@@ -1,4 +1,4 @@
-import { KumikiError } from '../../../shared/errors';
+import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Mail } from '../../../shared/mail';
 import { LEAD, USER } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
@@ -6,7 +6,7 @@ import type { Letter } from '../../agent/types';
 import { contentOf, type Message } from '../../protocol/messages';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../../protocol/protocols';
 import { letterOf } from '../../protocol/wording';
-import { coalesced } from '../../store/turns';
+import { coalesced, Turns } from '../../store/turns';
 import type { Run } from '../run';
 
 /** `wake` starts a turn, `ride` waits for one, and `drop` never reaches the model. */
@@ -77,7 +77,7 @@ function ignore(run: Run, { from, to }: Mail, why: string): Route {
 export class Inbox {
   #letters: Routed[] = [];
   #stale = true;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #readings = new Turns();
 
   constructor(
     private readonly run: Run,
@@ -91,9 +91,12 @@ export class Inbox {
 
   /** What waits for the model, oldest first. */
   read(): Promise<Routed[]> {
-    const reading = this.#reading.then(() => this.#refresh());
-    this.#reading = reading.catch(() => this.invalidate());
-    return reading;
+    return this.#readings.take(() =>
+      this.#refresh().catch((error: unknown) => {
+        this.invalidate();
+        throw error;
+      }),
+    );
   }
 
   async acknowledge(ids: string[]): Promise<void> {
@@ -120,7 +123,7 @@ export class Inbox {
     try {
       return await this.run.store.mail.peek(this.name);
     } catch (error) {
-      if (error instanceof KumikiError && error.code === 'damaged') return [];
+      if (failedWith(error, 'damaged')) return [];
       throw error;
     }
   }

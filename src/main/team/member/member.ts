@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../shared/errors';
 import { fileKey, LEAD, USER } from '../../../shared/names';
 import type { Member } from '../../../shared/team';
@@ -9,16 +8,11 @@ import { Duty } from './duty';
 import { openAgent, promptOf } from './equip';
 import { Inbox } from './inbox';
 import { Status } from './status';
-import { notifyLead, windDown } from './wind-down';
-
-/** After this many failures in a row only the user can wake a member, or the lead would keep trying. */
-const FAILURES_BEFORE_USER = 3;
+import { Stoppage } from './stoppage';
+import { windDown } from './wind-down';
 
 /** Why a turn is being cut short. */
 const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its task was taken.') };
-
-/** It makes no move of its own until it is retried or woken. */
-type Stop = { why: 'interrupt' } | { why: 'failure'; reason: string; error?: unknown };
 
 /**
  * A member of a running team. Anything that might concern it pokes it; it then takes steps, one at
@@ -28,10 +22,10 @@ export class LiveMember {
   readonly key: string;
   readonly duty: Duty;
   readonly status: Status;
+  readonly stoppage: Stoppage;
   /** What it has told peers since it was last idle. */
   readonly peerMessages: string[] = [];
   inTurn = false;
-  stop: Stop | undefined;
   /** Set while it waits for something that the rest of the team must do. Calling it ends the wait. */
   unpark: (() => void) | undefined;
 
@@ -42,7 +36,6 @@ export class LiveMember {
   #turn = new AbortController();
   #retry: boolean;
   #windingDown = false;
-  #failures = 0;
 
   private constructor(
     private readonly run: Run,
@@ -53,6 +46,7 @@ export class LiveMember {
     this.key = fileKey(name);
     this.duty = new Duty(run, name, (id) => this.hasSeen(id));
     this.status = new Status(run, name, () => this.duty.taskId);
+    this.stoppage = new Stoppage(run, this);
     this.duty.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.
     const isOver = agent.wasInterrupted && name !== LEAD && !this.duty.taskId;
@@ -66,10 +60,6 @@ export class LiveMember {
 
   get busy(): boolean {
     return this.#steps !== undefined;
-  }
-
-  get failure(): string | undefined {
-    return this.stop?.why === 'failure' ? this.stop.reason : undefined;
   }
 
   get owesReply(): boolean {
@@ -114,14 +104,13 @@ export class LiveMember {
 
   retry(): void {
     this.#retry = true;
-    this.#failures = 0;
+    this.stoppage.forgetFailures();
     this.poke();
   }
 
   /** Ends its turn for a reason that only the user should overrule. */
   stopAsFailed(reason: string): void {
-    this.#failures = FAILURES_BEFORE_USER;
-    this.stop = { why: 'failure', reason };
+    this.stoppage.failForGood(reason);
     this.interrupt();
   }
 
@@ -185,9 +174,11 @@ export class LiveMember {
     // An assignment that is still queued no longer stands.
     if (this.duty.lost) this.inbox.invalidate();
     await this.duty.settle();
-    if (this.stop && !this.#retry && !(await this.#hasWakingMail()))
-      return this.#stayStopped(this.stop);
-    this.stop = undefined;
+    if (await this.#staysStopped()) {
+      await this.stoppage.hold();
+      return false;
+    }
+    this.stoppage.lift();
     await this.duty.takeUp();
 
     if (this.#windingDown) return this.#windDown(signal);
@@ -198,6 +189,13 @@ export class LiveMember {
     if (name === LEAD) await releaseHolds(run);
     else if (this.#isFree && (await claimTask(run, member))) return true;
     return this.#rest(name === LEAD ? 'Waiting for the team' : this.#idleDetail);
+  }
+
+  /** An interrupt holds its task, or the lead's plan, for the user. With neither it is just idle. */
+  async #staysStopped(): Promise<boolean> {
+    if (!this.stoppage.current || this.#retry) return false;
+    if (this.stoppage.interrupted && this.name !== LEAD && !this.duty.taskId) return false;
+    return !(await this.#hasWakingMail());
   }
 
   get #isFree(): boolean {
@@ -221,17 +219,16 @@ export class LiveMember {
     this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
     const end = await this.#interruptibly(() => this.agent.runTurn(signal));
 
-    if (this.failure !== undefined) {
-      this.#report(this.failure);
+    if (this.stoppage.failure !== undefined) {
+      this.stoppage.report();
     } else if (end.kind === 'failed') {
       this.#fail(end.reason, end.error);
     } else if (end.kind === 'done') {
-      this.#failures = 0;
+      this.stoppage.forgetFailures();
       this.#windingDown = this.turnId !== before;
       if (this.name === LEAD) await releaseHolds(this.run).then(() => this.run.poke());
     } else if (signal.reason === CUT.interrupt) {
-      this.stop = { why: 'interrupt' };
-      await notifyLead(this.run, this, randomUUID(), { idleReason: 'interrupted' });
+      await this.stoppage.interrupt();
     }
     return true;
   }
@@ -239,7 +236,7 @@ export class LiveMember {
   async #windDown(signal: AbortSignal): Promise<true> {
     this.#windingDown = false;
     await windDown(this.run, this, signal);
-    if (this.failure !== undefined) this.#report(this.failure);
+    this.stoppage.report();
     return true;
   }
 
@@ -253,37 +250,9 @@ export class LiveMember {
     }
   }
 
-  /** An interrupt holds its task, or the lead's plan, for the user. With neither it is just idle. */
-  async #stayStopped(stop: Stop): Promise<boolean> {
-    if (stop.why === 'interrupt' && this.name !== LEAD && !this.duty.taskId) {
-      this.stop = undefined;
-      return true;
-    }
-    this.status.set(
-      stop.why === 'failure'
-        ? { state: 'failed', detail: stop.reason }
-        : { state: 'waiting', detail: 'Interrupted: waits for your message', interrupted: true },
-    );
-    for (const { id, target } of this.run.desk.pending) {
-      if (target === this.name) await this.run.desk.escalate(id, `${target} cannot answer now.`);
-    }
-    return false;
-  }
-
   #fail(reason: string, error: unknown): void {
-    const known = this.failure === reason;
-    this.stop = { why: 'failure', reason, error };
     this.#retry = false;
-    this.#failures++;
-    this.status.set({ state: 'failed', detail: reason });
-    if (!known) this.#report(reason);
-  }
-
-  #report(reason: string): void {
-    this.run.notice({ level: 'error', member: this.name, text: `${this.name} failed: ${reason}` });
-    this.run.track(
-      notifyLead(this.run, this, randomUUID(), { idleReason: 'failed', failureReason: reason }),
-    );
+    this.stoppage.fail(reason, error);
   }
 
   async #hasWakingMail(): Promise<boolean> {
@@ -291,10 +260,10 @@ export class LiveMember {
     // These reached the transcript just before a crash.
     const seen = letters.filter(({ letter }) => this.hasSeen(letter.id));
     if (seen.length > 0) await this.inbox.acknowledge(seen.map(({ letter }) => letter.id));
-    const onlyUser = this.#failures >= FAILURES_BEFORE_USER || this.stop?.why === 'interrupt';
+    const { onlyUserWakes } = this.stoppage;
     return letters.some(
       ({ letter, wakes }) =>
-        wakes && !this.hasSeen(letter.id) && (!onlyUser || letter.from === USER),
+        wakes && !this.hasSeen(letter.id) && (!onlyUserWakes || letter.from === USER),
     );
   }
 }

@@ -13,20 +13,15 @@ import type { LiveMember } from './member';
 // What happens between the end of a turn and idleness. Each reminder has a fixed id, so the
 // transcript says whether it has been given, also to a process that takes over after a crash.
 
-/** False if the member was sent back to work. */
-export async function windDown(
-  run: Run,
-  member: LiveMember,
-  signal: AbortSignal,
-): Promise<boolean> {
-  if (await remindOfRequests(run, member)) return false;
-  if (member.name === LEAD) return true;
+/** Sends the member back to work, or tells the lead that it is idle. */
+export async function windDown(run: Run, member: LiveMember, signal: AbortSignal): Promise<void> {
+  if ((await remindOfRequests(run, member)) || member.name === LEAD) return;
   await putAsideIfBlocked(run, member);
   const { task } = member.duty;
-  if (task && (await holdToTask(run, member, task, signal))) return false;
+  if (task && (await holdToTask(run, member, task, signal))) return;
 
   const hooks = await teammateIdleHooks(run, run.workspace(member.name), signal);
-  if (await obey(run, member, 'TeammateIdle', hooks)) return false;
+  if (await obey(run, member, 'TeammateIdle', hooks)) return;
   member.duty.hookBlocks = 0;
 
   // One that has written to a peer is most likely waiting for the answer.
@@ -43,7 +38,6 @@ export async function windDown(
       { quiet },
     );
   }
-  return true;
 }
 
 /** The scheduler hands it back once its blockers have landed, with their code and notes. */

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { KumikiError } from '../../../shared/errors';
-import { progressOf, withProgress, type Progress } from '../../../shared/task';
+import { progressOf, type Progress } from '../../../shared/task';
 import { touchedSince } from '../../git/checkout';
 import { mergeTree } from '../../git/merge-tree';
 import { branchRef } from '../../git/refs';
 import { snapshotWorktree } from '../../git/snapshot';
+import { coalesced } from '../../store/turns';
+import { showProgress } from '../landing/progress';
 import type { Run } from '../run';
 
 interface Work {
@@ -23,7 +25,6 @@ export class Collisions {
   readonly #work = new Map<string, Work>();
   readonly #stale = new Set<Work>();
   #pass: Promise<void> | undefined;
-  #passQueued = false;
 
   constructor(private readonly run: Run) {}
 
@@ -32,11 +33,14 @@ export class Collisions {
     const { taskId, path } = this.run.workspace(owner);
     if (!taskId) return;
     const work: Work = this.#work.get(taskId) ?? { taskId, owner, path, conflicts: new Map() };
-    Object.assign(work, { owner, path, commit }, commit ? {} : { files: undefined });
+    Object.assign(work, { owner, path, commit });
+    if (!commit) work.files = undefined;
     this.#work.set(taskId, work);
     if (commit && work.files) return;
     this.#stale.add(work);
-    this.#start();
+    const pass = this.#compareStale();
+    this.#pass = pass.catch(() => undefined);
+    this.run.track(pass);
   }
 
   /** Every change so far has been looked at, and its warnings sent. */
@@ -58,20 +62,11 @@ export class Collisions {
   }
 
   /** One pass takes what is stale at its start, so that a busy team cannot hold up a landing. */
-  #start(): void {
-    if (this.#passQueued) return;
-    this.#passQueued = true;
-    const pass = async (before: Promise<void> | undefined): Promise<void> => {
-      await before;
-      this.#passQueued = false;
-      const batch = [...this.#stale];
-      this.#stale.clear();
-      for (const work of batch) await this.#compare(work).catch(unlessGit);
-    };
-    const running = pass(this.#pass);
-    this.#pass = running.catch(() => undefined);
-    this.run.track(running);
-  }
+  readonly #compareStale = coalesced(async () => {
+    const batch = [...this.#stale];
+    this.#stale.clear();
+    for (const work of batch) await this.#compare(work).catch(unlessGit);
+  });
 
   async #compare(work: Work): Promise<void> {
     for (const other of this.#work.values()) {
@@ -119,7 +114,7 @@ export class Collisions {
     const collisions: Progress['collisions'] = list.length > 0 ? list : undefined;
     const task = this.run.board.tasks.get(taskId);
     if (!task || isDeepStrictEqual(progressOf(task).collisions, collisions)) return;
-    await this.run.store.tasks.update(taskId, (fresh) => withProgress(fresh, { collisions }));
+    await showProgress(this.run, taskId, { collisions });
   }
 }
 

@@ -25,12 +25,14 @@ const HALF_WRITTEN = ':(glob)**/.secure-fs-tmp-*';
 
 /** The files of a member's worktree, kept whole through crashes and removal. */
 export class Folder {
+  /** Counts the times that Kumiki has replaced its files. */
+  moves = 0;
   #opened = false;
 
   constructor(
     private readonly run: Run,
-    private readonly member: string,
-    private readonly path: string,
+    readonly member: string,
+    readonly path: string,
   ) {}
 
   exists(): Promise<boolean> {
@@ -41,6 +43,7 @@ export class Folder {
   async ensure(): Promise<string | undefined> {
     if (this.#opened && (await this.exists())) return undefined;
     const { repo } = this.run.context;
+    this.moves++;
     const made = await addWorktree(repo, this.path, await this.run.tip());
     if (!made) await this.#mend();
     this.#report((await furnishWorktree(repo, this.path)).problems);
@@ -52,6 +55,7 @@ export class Folder {
   async move<Result>(act: () => Promise<Result>, back = ''): Promise<Result> {
     const marker = join(await adminNamedBy(this.path), MOVING);
     await writeFile(marker, back);
+    this.moves++;
     try {
       const result = await act();
       await this.#submodules();
@@ -105,6 +109,7 @@ export class Folder {
   }
 
   async #putBack(back: string): Promise<void> {
+    this.moves++;
     await this.#clear();
     // A merge that was cut off may have changed no file yet.
     await git(this.path, ['merge', '--quit']);

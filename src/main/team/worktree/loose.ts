@@ -7,16 +7,20 @@ import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { git } from '../../git/run';
 import { adminNamedBy } from '../../git/worktrees';
 import type { Run } from '../run';
-import type { Workspace } from './workspace';
+import type { Folder } from './folder';
 
 const refOf = (run: Run, member: string): string =>
   branchRef(`${branchPrefix(run.config.name)}unlanded-${fileKey(member)}`);
 
-/** Commits work that belongs to no task, and keeps it on a branch. Undefined if there is none. */
+/**
+ * Commits work that belongs to no task, and keeps it on a branch. Undefined if there is none.
+ * `restsAt` is a commit of the team branch: a clean worktree that is still there has no work.
+ */
 export async function keepLoose(
   run: Run,
-  { name, path, restsAt }: Workspace,
+  { member, path }: Folder,
   tip: string,
+  restsAt: string | undefined,
 ): Promise<string | undefined> {
   await quitRebase(path);
   const [changes, merging] = await Promise.all([uncommitted(path), mergeHead(path)]);
@@ -26,13 +30,13 @@ export async function keepLoose(
 
   const head = await readHead(path);
   const untouched = isClean && head.ref === 'HEAD';
-  const message = `Work that ${name} did outside a task`;
+  const message = `Work that ${member} did outside a task`;
   const commit = untouched
     ? head.commit
     : await commitAll(path, { head, ref: 'HEAD', message, identity: run.context.identity });
   if (commit === tip || (await isAncestor(path, commit, tip))) return undefined;
 
-  const ref = refOf(run, name);
+  const ref = refOf(run, member);
   const kept = await resolveCommit(path, ref);
   if (kept && !(await isAncestor(path, kept, commit))) {
     // From a worktree that has since been removed: it gets a branch of its own.
