@@ -28,7 +28,7 @@ export class KumikiError extends Error {
   }
 }
 
-export function failedWith(error: unknown, ...codes: ErrorCode[]): error is KumikiError {
+export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
   return error instanceof KumikiError && codes.includes(error.code);
 }
 

@@ -167,6 +167,24 @@ describe('plans', () => {
     expect(errors(await world.log('bob'))).toEqual([expect.stringContaining('Not that.')]);
   });
 
+  it('lets the lead grant no more than the user gave that teammate', async () => {
+    const held = hold();
+    const world = await makeWorld({
+      'team-lead': story(
+        on('prompt', spawn('bob', { planRequired: true }), 'Planned.'),
+        on('plan_approval_request', respond(true, { permissionMode: 'acceptEdits' }), 'Approved.'),
+      ),
+      bob: steps(held.before(plan('Write.')), write('a', ''), 'Over.'),
+    });
+    await world.start({ mode: 'acceptEdits' });
+    await held.reached;
+    await world.call('member.configure', { member: 'bob', mode: 'default' });
+    held.release();
+    await world.answer('permission', { approve: false, feedback: 'Not that.' });
+    await world.finish();
+    expect(results(await world.log('team-lead')).at(-1).output).toContain('It runs in default');
+  });
+
   it('has the user approve in a plan team, granting acceptEdits', async () => {
     const world = await makeWorld({
       'team-lead': lead(createTask('a'), spawn('bob')),

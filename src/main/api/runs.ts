@@ -1,6 +1,6 @@
 import type { Handlers } from '../../shared/contract';
 import type { runCommands, RunResult, Started } from '../../shared/contract/runs';
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import { EVERYONE, LEAD, USER } from '../../shared/names';
 import type { Task } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
@@ -106,7 +106,9 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       try {
         await (await context.runners()).order(store, { type: 'land', taskId: id }, 'do it');
       } catch (error) {
-        if (!(error instanceof KumikiError)) throw error;
+        const untrusted = failedWith(error, 'untrusted');
+        if (untrusted) await store.tasks.delete(id);
+        if (untrusted || !(error instanceof KumikiError)) throw error;
         // A conflict or a failed check is work for a teammate.
         await store.tasks.update(id, (task): Task => ({
           ...released(task),

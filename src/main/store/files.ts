@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { promisify } from 'node:util';
 import type { z } from 'zod';
 import { describeIssues, messageOf } from '../../shared/errors';
@@ -23,6 +23,11 @@ export function statOf(path: string): Promise<fs.Stats | undefined> {
 /** Also true of a link that leads nowhere. */
 export async function exists(path: fs.PathLike): Promise<boolean> {
   return (await unlessMissing(lstat(path))) !== undefined;
+}
+
+/** Strictly below it. Both must be absolute and normalised. */
+export function isInside(path: string, folder: string): boolean {
+  return path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
 /** The name of a stored `<name>.json`. Undefined for locks, temporary files and the like. */

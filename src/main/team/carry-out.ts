@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { KumikiError, messageOf } from '../../shared/errors';
+import { KumikiError } from '../../shared/errors';
 import { USER } from '../../shared/names';
 import { Turns } from '../store/turns';
 import { completeTask } from './landing/land';
-import type { LiveMember } from './member/member';
 import type { Run } from './run';
 import { askToShutDown } from './shutdown';
 
@@ -47,17 +46,21 @@ async function forceStop(run: Run, name: string): Promise<void> {
 }
 
 async function land(run: Run, taskId: string, note: string | undefined): Promise<void> {
-  if ((await run.store.tasks.get(taskId)).status === 'completed') return;
+  const task = await run.store.tasks.get(taskId);
+  if (task.status === 'completed') return;
   const complete = (): Promise<string> =>
     completeTask(run, { taskId, by: USER, note, signal: run.signal });
-  const owner = [...run.members.values()].find(({ duty }) => duty.taskId === taskId);
-  await (owner ? owner.borrow(() => landFor(run, owner, taskId, complete)) : complete());
+  const live = [...run.members.values()].find(({ duty }) => duty.taskId === taskId);
+  if (live) return live.borrow(() => landFor(run, live.name, taskId, complete));
+  // Between runs, its owner may be in the middle of a turn that the next run takes up.
+  const owner = task.status === 'in_progress' && run.member(task.owner ?? '');
+  await (owner ? landFor(run, owner.name, taskId, complete) : complete());
 }
 
 /** Its owner hears how it went: a conflict or a failed check is the owner's to fix. */
 async function landFor(
   run: Run,
-  owner: LiveMember,
+  owner: string,
   taskId: string,
   complete: () => Promise<string>,
 ): Promise<void> {
@@ -65,14 +68,11 @@ async function landFor(
     await complete();
   } catch (error) {
     if (error instanceof KumikiError) {
-      await run.tell(
-        owner.name,
-        randomUUID(),
-        `The user tried to land your task #${taskId}.\n\n${messageOf(error)}`,
-      );
+      const text = `The user tried to land your task #${taskId}.\n\n${error.message}`;
+      await run.tell(owner, randomUUID(), text);
     }
     throw error;
   }
   const text = `The user has landed your task #${taskId} as it stood, so do no more on it.`;
-  await run.tell(owner.name, randomUUID(), text, { quiet: true });
+  await run.tell(owner, randomUUID(), text, { quiet: true });
 }

@@ -209,7 +209,7 @@ export class Run {
       this.notice({
         level: 'warning',
         member: to,
-        text: `${to} missed a message. ${error.message}`,
+        text: `${to} missed a message. ${messageOf(error)}`,
       });
       return false;
     }

@@ -143,7 +143,7 @@ function causeOf(run: Run, task: Task, blockers: string[]): string | undefined {
   }
   if (!run.member(owner)) return `owned by ${owner}, who is not on the team`;
   const failure = run.members.get(owner)?.stoppage.failure;
-  if (failure) return `${owner} failed (${failure})`;
+  if (failure) return `${owner} failed (${failure.replace(/\.$/, '')})`;
   return task.status === 'pending'
     ? `${owner} has another task unfinished`
     : `${owner} stopped without completing it; its work is on ${taskBranch(run.config.name, task.id)}`;

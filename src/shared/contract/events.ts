@@ -27,6 +27,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('log'), team, member: z.string(), entries: z.array(logEntrySchema) }),
   /** Only from a team that this process runs. */
   z.object({ type: z.literal('delta'), team, member: z.string(), delta: deltaSchema }),
+  /** After `worktree.watch`: git's refs, an index or a worktree changed. */
+  z.object({ type: z.literal('repo'), repo: z.string(), trash: z.boolean() }),
   /** What a setup, check or teardown prints, for the call that named this `job`. */
   z.object({ type: z.literal('output'), job: z.string(), text: z.string() }),
 ]);

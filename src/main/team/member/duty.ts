@@ -40,6 +40,14 @@ export class Duty {
     this.taskId = this.run.board.runningFor(this.name).find(known)?.id;
   }
 
+  /** After a restart, a worktree that is on another's task was left in the middle of it. */
+  recallLost(): void {
+    const held = this.run.workspace(this.name).taskId;
+    if (this.taskId !== undefined || held === undefined) return;
+    const task = this.run.board.tasks.get(held);
+    if (!this.#isMine(task) && task?.status !== 'completed') this.taskId = held;
+  }
+
   /** Lets go of a task that is no longer its own, or no longer running. */
   async settle(): Promise<void> {
     const { run, name, taskId, lost } = this;

@@ -81,6 +81,7 @@ export class LiveMember {
   /** `afterCrash`: its last turn may have ended without anyone being told. */
   start({ afterCrash }: { afterCrash: boolean }): void {
     this.#windingDown = afterCrash && !this.#retry && this.turnId !== '';
+    this.duty.recallLost();
     this.#suspended = false;
     this.mailCame();
   }
@@ -171,8 +172,12 @@ export class LiveMember {
     if (!member || run.halted || run.desk.isLeaving(name)) return false;
     if (run.config.draft && name !== LEAD) return this.#rest('Waits for Start');
 
-    // An assignment that is still queued no longer stands.
-    if (this.duty.lost) this.inbox.invalidate();
+    if (this.duty.lost) {
+      // An assignment that is still queued no longer stands.
+      this.inbox.invalidate();
+      // A turn that a crash cut off ends here, with no call, as it would have in a live run.
+      if (this.#retry) return this.#takeTurn(signal);
+    }
     await this.duty.settle();
     if (await this.#staysStopped()) {
       await this.stoppage.hold();

@@ -1,0 +1,113 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { SETUP_CALL } from '../../src/shared/log';
+import { call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
+import { repoAt } from '../support/repo';
+import { BRANCH, errors, makeWorld } from '../support/team';
+import { lead, writesItsFile } from './scripts';
+
+describe('worktrees', () => {
+  it('runs setup once, and again when a lockfile changes, with each teammate’s own variables', async () => {
+    const world = await makeWorld({
+      'team-lead': lead(
+        createTask('package-lock.json'),
+        createTask('b', { blockedBy: ['1'] }),
+        createTask('c', { blockedBy: ['2'] }),
+        spawn('alice'),
+      ),
+      alice: story(
+        on('task_assignment', ({ task }) => write(task.subject, '{}'), complete(), 'Landed.'),
+      ),
+    });
+    const log = join(world.root, 'setups');
+    let streamed = '';
+    world.api.on(({ delta }) => delta?.callId === SETUP_CALL && (streamed += delta.text));
+    await world.run({ setup: `echo $KUMIKI_TEAM $KUMIKI_AGENT $KUMIKI_PORT | tee -a '${log}'` });
+
+    expect(readFileSync(log, 'utf8')).toMatch(/^(shop alice \d+\n){2}$/);
+    expect(streamed).toMatch(/^(\$ echo .*\nshop alice \d+\n){2}$/);
+    const { events } = await world.call('activity.read');
+    expect(events).toContainEqual(
+      expect.objectContaining({ output: expect.stringContaining('shop alice') }),
+    );
+  });
+
+  it('makes a worktree that was deleted by hand again, and does not call its task done', async () => {
+    const held = hold();
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(
+        on(
+          'task_assignment',
+          writesItsFile,
+          held.before(complete()),
+          writesItsFile,
+          complete(),
+          'Landed.',
+        ),
+      ),
+    });
+    await world.start();
+    await held.reached;
+    rmSync((await world.state('alice')).worktree, { recursive: true });
+    held.release();
+
+    await world.finish();
+    expect(errors(await world.log('alice'))).toEqual([
+      expect.stringContaining('your worktree was removed'),
+    ]);
+    expect(world.repo.filesAt(BRANCH)).toContain('a.txt');
+  });
+
+  it('lands no temporary file that a killed write left', async () => {
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(
+        on('task_assignment', call('AskUser', { question: 'So?' }), complete(), 'Landed.'),
+      ),
+    });
+    await world.start();
+    await world.asked('question');
+    await world.call('team.stop');
+    const left = {
+      '.secure-fs-tmp-f6118e4bacd0c5f8': '',
+      'new/.secure-fs-tmp-0123456789abcdef': '',
+    };
+    repoAt((await world.state('alice')).worktree).write({ ...left, 'new/work': '' });
+
+    await world.answer('question', { approve: true });
+    await world.resume();
+    expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'new/work']);
+  });
+
+  it('starts from a snapshot of uncommitted changes only when asked', async () => {
+    const world = await makeWorld({});
+    world.repo.write({ 'new.txt': 'Mine\n' });
+    expect((await world.start()).warnings.join()).toContain('1 uncommitted change');
+    await world.start({}, { name: 'other', includeChanges: true });
+
+    expect(world.repo.filesAt(BRANCH)).toEqual(['README.md']);
+    expect(world.repo.filesAt('kumiki/other/main')).toEqual(['README.md', 'new.txt']);
+    expect(world.repo.git('status', '--porcelain')).toBe('?? new.txt');
+  });
+
+  it('deletes a team only when it is still, and keeps what is not merged', async () => {
+    const held = hold();
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(on('task_assignment', writesItsFile, held.before(complete()), 'Landed.')),
+    });
+    await world.start();
+    await held.reached;
+    await expect(world.call('team.delete')).rejects.toThrow('team-lead, alice');
+    held.release();
+    await world.finish();
+    const { worktree } = await world.state('alice');
+
+    expect(await world.call('team.delete')).toEqual({ kept: [BRANCH] });
+    expect(await world.call('team.list')).toEqual([]);
+    expect(existsSync(worktree)).toBe(false);
+    expect(world.repo.git('branch', '--list', 'kumiki/*').trim()).toBe(BRANCH);
+  });
+});
