@@ -1,3 +1,4 @@
+import Anthropic from '@anthropic-ai/sdk';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -5,6 +6,8 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ModelClient } from '../../src/main/agent/model/client';
+import { diagnose } from '../../src/main/agent/model/diagnose';
+import { streamReply } from '../../src/main/agent/model/stream';
 import { clientOf, KEY } from '../support/agent';
 import { hold, PASSING_FAULTS, startScriptedServer } from '../support/model';
 import { scratch } from '../support/scratch';
@@ -63,6 +66,15 @@ describe('passing faults', () => {
     const server = await serve(() => new Promise((resolve) => setTimeout(resolve, 2500, REPLY)));
     await ask(clientOf(server, { stallSeconds: 2 }));
     expect(server.requests).toHaveLength(1);
+  });
+
+  test('a reply that does nothing but ping is a stall in the end', async () => {
+    const server = await serve(hold().before(REPLY));
+    const sdk = new Anthropic({ apiKey: KEY, baseURL: server.url });
+    const stalls = { silenceMs: 60_000, onlyPingsMs: 350 };
+    const client = { send: (request) => streamReply(sdk, request, stalls) };
+    const error = await ask(client).catch((thrown) => thrown);
+    expect(diagnose(error, { url: server.url })).toMatchObject({ kind: 'stalled' });
   });
 
   test('retry-after holds back the whole team, and each member hears until when', async () => {

@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Delta } from '../../shared/log';
 import type { Purpose, Tokens } from '../../shared/usage';
+import type { Proxies } from './proxy';
 
 export interface ToolCall {
   /** The model's id for the call. */
@@ -85,6 +86,7 @@ export interface Credentials {
   baseUrl?: string;
   /** How long this server may be silent before a request counts as stalled. */
   stallSeconds?: number;
+  proxies?: Proxies;
 }
 
 export interface AgentOptions {

@@ -6,6 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/sources';
+import { fetchThrough, proxiesOf } from '../proxy';
 import type { Environment } from '../shell/environment';
 import type { Ledger } from '../shell/ledger';
 
@@ -24,7 +25,7 @@ export interface Connection {
 
 export async function connect(server: McpServer, host: McpHost): Promise<Connection> {
   const client = new Client({ name: 'kumiki', version: '1' });
-  const transport = transportFor(server, host);
+  const transport = await transportFor(server, host);
   let complaint = '';
   if (transport instanceof StdioClientTransport) {
     transport.stderr?.on('data', (chunk: Buffer) => {
@@ -57,7 +58,7 @@ async function listTools(client: Client, signal: AbortSignal): Promise<McpTool[]
   return tools;
 }
 
-function transportFor(server: McpServer, { repo, env }: McpHost): Transport {
+async function transportFor(server: McpServer, { repo, env }: McpHost): Promise<Transport> {
   const expand = (text: string): string =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_match, name: string, fallback?: string) => {
       const value = env[name] ?? fallback;
@@ -78,7 +79,10 @@ function transportFor(server: McpServer, { repo, env }: McpHost): Transport {
     });
   }
   const url = new URL(expand(server.url));
-  const options = { requestInit: { headers: expandAll(server.headers) } };
+  const options = {
+    requestInit: { headers: expandAll(server.headers) },
+    fetch: await fetchThrough(proxiesOf(env)),
+  };
   return server.type === 'sse'
     ? // eslint-disable-next-line @typescript-eslint/no-deprecated -- .mcp.json files still name it
       new SSEClientTransport(url, options)

@@ -1,17 +1,23 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fetchThrough } from '../proxy';
 import type { Credentials, Model, ModelLimits, ModelRequest } from '../types';
 import { requireKey, requireUrl } from './credentials';
 import { diagnose } from './diagnose';
 import { ModelError } from './errors';
 import { Limiter } from './limiter';
-import { Patience } from './patience';
+import { checkTheRoute, Patience } from './patience';
 import { knownContextWindow } from './prices';
 import { streamReply } from './stream';
 
 const STALL_SECONDS = 60;
 /** Node's `fetch` gives up on its own after this. */
 const LONGEST_STALL_MS = 300_000;
+/**
+ * The API may send any number of pings, and holds a call's input back until a whole value is written.
+ * So a healthy reply can be all pings for as long as the longest one takes to write.
+ */
+const ONLY_PINGS_MS = 20 * 60_000;
 const LOOKUP_MS = 5000;
 /** How long a first request waits to learn the model's limits. */
 const LOOKUP_WAIT_MS = 1000;
@@ -24,6 +30,7 @@ interface Connection {
   sdk: Anthropic;
   url: string;
   stallMs: number;
+  hasProxy: boolean;
 }
 
 /** The Messages API, for one team. Credentials are read for every attempt, so a fix counts at once. */
@@ -70,7 +77,7 @@ export class ModelClient implements Model {
 
   /** The models that the API offers, newest first. */
   async list(): Promise<{ id: string; name: string }[]> {
-    const { sdk, url } = await this.#connect();
+    const { sdk, url, hasProxy } = await this.#connect();
     const models = [];
     try {
       for await (const { id, display_name } of sdk.models.list({ limit: 1000 })) {
@@ -82,7 +89,7 @@ export class ModelClient implements Model {
       if (fault instanceof ModelError) throw fault;
       throw new ModelError(
         this.#answered.has(url) ? 'unavailable' : 'unreachable',
-        `Cannot get the list of models from ${url} (${fault.reason}): check the network and the base URL.`,
+        `Cannot get the list of models from ${url} (${fault.reason}): ${checkTheRoute(hasProxy)}.`,
       );
     }
   }
@@ -94,18 +101,18 @@ export class ModelClient implements Model {
     request: ModelRequest,
     patience: Patience,
   ): Promise<{ message: Anthropic.Message } | { wait: number; reason: string }> {
-    const { sdk, url, stallMs } = await this.#connect();
+    const { sdk, url, stallMs, hasProxy } = await this.#connect();
     await this.#limiter.enter(request.signal);
     let message: Anthropic.Message | undefined;
     try {
-      const silence = Math.min(LONGEST_STALL_MS, stallMs * patience.stallFactor);
-      message = await streamReply(sdk, request, silence);
+      const silenceMs = Math.min(LONGEST_STALL_MS, stallMs * patience.stallFactor);
+      message = await streamReply(sdk, request, { silenceMs, onlyPingsMs: ONLY_PINGS_MS });
       return { message };
     } catch (error) {
       request.signal.throwIfAborted();
       const fault = diagnose(error, { url, model: request.params.model, redact: this.redact });
       if (fault instanceof ModelError) throw fault;
-      const wait = patience.after(fault, { url, hasAnswered: this.#answered.has(url) });
+      const wait = patience.after(fault, { url, hasProxy, hasAnswered: this.#answered.has(url) });
       if (wait instanceof ModelError) throw wait;
       if (fault.kind === 'throttled') {
         this.#limiter.throttle(Date.now() + (fault.retryAfterMs ?? 0), fault.reason);
@@ -131,6 +138,7 @@ export class ModelClient implements Model {
     const key = requireKey(credentials);
     const url = requireUrl(credentials);
     if (key.length >= SHORTEST_SECRET) this.#secrets.add(key);
+    const send = await fetchThrough(credentials.proxies);
     // Given a key and an address, the SDK looks for no others in the environment or in profiles.
     const sdk = new Anthropic({
       ...(credentials.authToken ? { authToken: key } : { apiKey: key }),
@@ -145,11 +153,12 @@ export class ModelClient implements Model {
       logLevel: 'off',
       openTelemetry: false,
       fetch: async (input, init) => {
-        const response = await fetch(input, init);
+        const response = await send(input, init);
         this.#answered.add(url);
         return response;
       },
     });
-    return { sdk, url, stallMs: Math.ceil((credentials.stallSeconds ?? STALL_SECONDS) * 1000) };
+    const stallMs = Math.ceil((credentials.stallSeconds ?? STALL_SECONDS) * 1000);
+    return { sdk, url, stallMs, hasProxy: credentials.proxies !== undefined };
   }
 }

@@ -1,4 +1,5 @@
 import type { Settings } from '../../../shared/settings';
+import { proxiesOf } from '../proxy';
 import type { Credentials } from '../types';
 import { ModelError } from './errors';
 
@@ -25,6 +26,7 @@ export function credentialsFrom(
     ...(secretOf(storedKey) ?? secretOf(inherited)),
     baseUrl: settings.baseUrl ?? filled(env.ANTHROPIC_BASE_URL),
     stallSeconds: settings.stallSeconds,
+    proxies: proxiesOf(env),
   };
 }
 

@@ -11,6 +11,19 @@ const MAX_DEFERRALS = 100;
 /** A server that has never answered is more likely a wrong address than an outage. */
 const STRANGER = { faults: 4, ms: 3000 };
 
+interface Server {
+  url: string;
+  hasAnswered: boolean;
+  /** The environment names a proxy. */
+  hasProxy: boolean;
+}
+
+/** The fix for a server that cannot be reached. */
+export function checkTheRoute(hasProxy: boolean): string {
+  const route = hasProxy ? 'the proxy in HTTPS_PROXY or HTTP_PROXY and its login' : 'the network';
+  return `check ${route}, and ANTHROPIC_BASE_URL or the base URL in Settings`;
+}
+
 /** How long one request goes on trying, and how long it waits in between. */
 export class Patience {
   #faults = 0;
@@ -29,7 +42,7 @@ export class Patience {
   }
 
   /** Milliseconds until the next attempt, or the error with which to give up. */
-  after(fault: Fault, server: { url: string; hasAnswered: boolean }): number | ModelError {
+  after(fault: Fault, server: Server): number | ModelError {
     const { retryAfterMs = 0, reason, kind } = fault;
     if (kind === 'throttled' && retryAfterMs > 0) this.#deferrals++;
     else this.#faults++;
@@ -40,7 +53,7 @@ export class Patience {
     if (!server.hasAnswered && triedEnough) {
       return new ModelError(
         'unreachable',
-        `Cannot reach ${server.url} (${reason}): check the network, and ANTHROPIC_BASE_URL or the base URL in Settings.`,
+        `Cannot reach ${server.url} (${reason}): ${checkTheRoute(server.hasProxy)}.`,
       );
     }
     if (retryAfterMs > LONGEST_RETRY_AFTER_MS) {

@@ -1,4 +1,4 @@
-import type Anthropic from '@anthropic-ai/sdk';
+import { type Anthropic, APIConnectionTimeoutError } from '@anthropic-ai/sdk';
 import type { Tokens } from '../../../shared/usage';
 import type { ModelRequest } from '../types';
 import { ModelError } from './errors';
@@ -13,17 +13,30 @@ export function tokensOf(usage: Partial<Anthropic.Usage>): Tokens {
   };
 }
 
+/** How long a stream may send nothing, or nothing but pings, before it counts as stalled. */
+interface Stalls {
+  silenceMs: number;
+  onlyPingsMs: number;
+}
+
 /** One attempt. It is billed from the moment that its reply begins, however it ends. */
 export async function streamReply(
   sdk: Anthropic,
   { params, signal, onDelta, onStart, onUsage }: ModelRequest,
-  stallMs: number,
+  { silenceMs, onlyPingsMs }: Stalls,
 ): Promise<Anthropic.Message> {
   const stream = sdk
-    .withOptions({ timeout: stallMs, streamIdleTimeout: stallMs })
+    .withOptions({ timeout: silenceMs, streamIdleTimeout: silenceMs })
     .messages.stream(params, { signal });
+  // The SDK drops pings before they become events.
+  let stall: Error | undefined;
+  const watchdog = setTimeout(() => {
+    stall = new APIConnectionTimeoutError();
+    stream.abort();
+  }, onlyPingsMs);
   let begun: Anthropic.Message | undefined;
   stream.on('streamEvent', (event, snapshot) => {
+    watchdog.refresh();
     begun = snapshot;
     if (event.type !== 'message_start') return;
     onStart?.();
@@ -41,8 +54,9 @@ export async function streamReply(
         `${sdk.baseURL} did not answer with a stream of the Messages API: correct ANTHROPIC_BASE_URL, or the base URL in Settings.`,
       );
     }
-    throw error;
+    throw stall ?? error;
   } finally {
+    clearTimeout(watchdog);
     if (begun) onUsage?.(tokensOf(begun.usage));
   }
 }
