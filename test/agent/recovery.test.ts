@@ -53,6 +53,29 @@ test('an interrupt does not wait for the reply', async () => {
   expect(await run()).toEqual({ kind: 'done', text: 'Late.' });
 });
 
+test('what was said before an interrupt stays in the log, and the model knows it', async () => {
+  const reply = [think('Which first?'), 'I will drop the table. '.repeat(2000), call('drop')];
+  const { agent, run, open, log, tell, deltas, server } = await agentOn(steps(reply, 'Kept.'), {
+    server: { pace: 20 },
+  });
+  const shown = () => deltas.flatMap(({ kind, text }) => (kind === 'text' ? text : [])).join('');
+  const turn = begin(agent);
+  await expect.poll(shown).toContain('drop the table');
+  await turn.abort();
+  const said = shown();
+  expect((await log()).slice(1)).toMatchObject([
+    { kind: 'thinking', text: 'Which first?' },
+    { kind: 'text', text: said },
+    { kind: 'note', text: 'Interrupted.' },
+  ]);
+
+  const reopened = await open();
+  expect(reopened).toMatchObject({ wasInterrupted: true, owesReply: true });
+  tell('No, keep it.');
+  expect(await run(reopened)).toEqual({ kind: 'done', text: 'Kept.' });
+  expect(server.requests[1].body.messages[1].content).toEqual([{ type: 'text', text: said }]);
+});
+
 test('after a quit, a started call is reported as interrupted and later ones do not run', async () => {
   const { tools, started, keys } = slowOnce();
   const { agent, run, open, server } = await agentOn(SCRIPT, { tools });

@@ -251,6 +251,20 @@ describe('models', () => {
     await expect(client.list()).rejects.toThrow('no list of models');
   });
 
+  test('are asked about again, some time after a fault', async () => {
+    let asked = 0;
+    const server = await rawServer((_request, response) => {
+      if (asked++ === 0) answer(response, 529, 'Overloaded');
+      else response.setHeader('content-type', 'application/json').end('{"max_input_tokens":9000}');
+    });
+    const client = clientOf(server);
+    expect((await client.limits('local')).contextWindow).toBe(200_000);
+    await expect.poll(() => asked).toBe(1);
+    vi.setSystemTime(Date.now() + 10 * 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    await expect.poll(() => client.limits('local')).toMatchObject({ contextWindow: 9000 });
+  });
+
   test('have the usual limits until a slow server tells the true ones', async () => {
     const held = hold();
     const server = await rawServer(async (_request, response) => {

@@ -41,7 +41,8 @@ it('an agent uses a CLAUDE.md, a skill and a real MCP server', async () => {
     return { allowed: verdict === 'allow', reason };
   };
   const { run, server } = await agentOn(script, {
-    ...{ tools: bench.tools, gate },
+    tools: bench.tools,
+    gate,
     system: [workshop.context, 'You are alice, a developer.'],
   });
 
@@ -107,6 +108,30 @@ describe('instructions', () => {
       { type: 'text', text: expect.stringContaining('api/CLAUDE.md\n\nUse tabs.') },
     ]);
     expect(await use('read', { file_path: 'api/b.js' })).toBe('b');
+  });
+
+  it('of a subfolder come again once a compaction has taken them away', async () => {
+    const files = { 'api/CLAUDE.md': 'Use tabs.', 'api/a.js': 'a' };
+    const { bench } = await makeWorkshop({ files });
+    const look = steps(call('read', { file_path: 'api/a.js' }), 'Seen.');
+    const { run, tell, server } = await agentOn(look, { tools: bench.tools });
+    await run();
+    tell('Look again.');
+    server.failNext('too_long');
+    await run();
+    expect(server.requests.at(-1).result.text).toContain('Use tabs.');
+  });
+
+  it('of a subfolder that are left out are reported once', async () => {
+    const { use, problems } = await makeWorkshop({
+      files: {
+        '.kumiki.json': { permissions: { deny: ['Read(AGENTS.md)'] } },
+        'api/AGENTS.md': 'Use tabs.',
+        'api/a.js': 'a',
+      },
+    });
+    for (let time = 0; time < 2; time++) await use('read', { file_path: 'api/a.js' });
+    expect(problems).toEqual([expect.stringContaining('api/AGENTS.md was left out')]);
   });
 
   it('and skills that are broken are reported, and the rest work', async () => {

@@ -111,6 +111,25 @@ describe('a hook that asks the model', () => {
     held.release();
   });
 
+  it('does not time out while the API makes it wait', async () => {
+    const script = '{"ok": false, "reason": "Test it."}';
+    const { run } = await hooked([{ ...prompt, timeout: 1 }]);
+    const server = await serve(script, { retryAfter: 1.1 });
+    server.failNext('rate_limit');
+    expect(await run({ model: clientOf(server) })).toEqual({ blocked: 'Test it.', errors: [] });
+  });
+
+  it('as an agent, leaves a folder’s instructions for the teammate to find', async () => {
+    const file = { file_path: 'api/a.js' };
+    const { run, use } = await hooked(
+      [{ type: 'agent', prompt: 'Is all done?' }],
+      steps(call('read', file), '{"ok": true}'),
+      { 'api/CLAUDE.md': 'Use tabs.', 'api/a.js': 'a' },
+    );
+    expect(await run()).toEqual({ errors: [] });
+    expect(JSON.stringify(await use('read', file))).toContain('Use tabs.');
+  });
+
   it('as an agent, reads the worktree and changes nothing', async () => {
     const script = steps(
       [call('read', { file_path: 'todo' }), write('todo', ''), call('read', { file_path: '.env' })],
@@ -120,7 +139,8 @@ describe('a hook that asks the model', () => {
       },
     );
     const { run } = await hooked([{ type: 'agent', prompt: 'Is all done?' }], script, {
-      ...{ todo: 'tests', '.env': 'made-up' },
+      todo: 'tests',
+      '.env': 'made-up',
       '.kumiki.json': { permissions: { deny: ['Read(.env)'] } },
     });
     expect(await run()).toEqual({ blocked: 'tests, refused, refused', errors: [] });

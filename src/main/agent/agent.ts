@@ -1,8 +1,8 @@
 import { messageOf } from '../../shared/errors';
-import { Calls, QUIT } from './calls';
+import { Calls } from './calls';
 import { Conversation } from './conversation';
 import { Replies } from './replies';
-import { endsTurn, sequelOf } from './stop';
+import { endsTurn, QUIT, sequelOf } from './stop';
 import type { AgentOptions, Letter, TurnEnd } from './types';
 
 export { QUIT };

@@ -4,7 +4,7 @@ import { KumikiError } from '../../shared/errors';
 import { fileKey } from '../../shared/names';
 import type { Mode } from '../../shared/team';
 import { judgeCall, judgeMcpCall } from './permissions/judge';
-import { followLinks, pathMatcher, type Roots } from './permissions/paths';
+import { followLinks, type Roots } from './permissions/paths';
 import { type Policy, whyFrozen } from './permissions/policy';
 import { deny, type Judgement, namesTool, type Rules } from './permissions/rules';
 import { Instructions } from './project/instructions';
@@ -14,6 +14,7 @@ import type { Environment } from './shell/environment';
 import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type RunResult, runToEnd } from './shell/run';
 import { type Enclosure, Shell } from './shell/shell';
+import { findTool } from './tool';
 import { bashTools } from './tools/bash';
 import { fileTools } from './tools/files';
 import { skillTools } from './tools/skill';
@@ -63,7 +64,6 @@ interface Parts {
   readable: string[];
   shell: Shell;
   box?: MemberBox;
-  instructions: Instructions;
 }
 
 const UNBOXED: Enclosure = { key: 'unboxed', wrap: (script) => Promise.resolve(script) };
@@ -75,6 +75,7 @@ export class Bench {
   readonly outputDir: string;
   readonly access: () => Access;
   private parts?: Promise<Parts>;
+  private instructions?: Instructions;
   private readonly running = new Map<AbortController, Promise<unknown>>();
   private isClosed = false;
 
@@ -89,7 +90,10 @@ export class Bench {
       ...fileTools({
         readOnly: options.readOnly,
         policy: () => this.policy(),
-        instructionsFor: (path) => this.instructionsFor(path),
+        instructions: {
+          above: (path) => this.instructionsFor(path),
+          forget: () => this.instructions?.forget(),
+        },
       }),
       ...skillTools(fittings.skills),
       ...fittings.mcpTools,
@@ -103,13 +107,20 @@ export class Bench {
       return deny(`Your role may not use ${call.name}. Its tools are: ${only.join(', ')}.`);
     }
     const policy = await this.policy();
-    const mcp = this.fittings.mcpTools.find(({ definition }) => definition.name === call.name);
+    const mcp = findTool(this.fittings.mcpTools, call.name);
     return mcp ? judgeMcpCall(call.name, mcp.readOnly, policy) : judgeCall(call, policy);
   }
 
-  /** Decides a call as if the member were read-only, for a hook that looks at its work. */
-  async judgeAsReader(call: ToolCall): Promise<Judgement> {
-    return judgeCall(call, { ...(await this.policy()), readOnly: true });
+  /** For a hook that looks at the member's work. What it reads, the member has not been told. */
+  readingTools(): Tool[] {
+    return fileTools({ readOnly: true, policy: () => this.policy() }).map((tool) => ({
+      ...tool,
+      run: async (call) => {
+        const judgement = await judgeCall(call, await this.policy());
+        if (judgement.verdict !== 'allow') throw new KumikiError('refused', judgement.reason);
+        return tool.run(call);
+      },
+    }));
   }
 
   /** Runs a command of the user's in the worktree: the check, setup or a hook. */
@@ -171,10 +182,10 @@ export class Bench {
   }
 
   private async instructionsFor(path: string): Promise<string[]> {
-    const { instructions } = await this.use();
-    const sections = await instructions.above(path);
-    for (const problem of instructions.problems.splice(0)) this.fittings.onProblem(problem);
-    return sections;
+    const { roots } = await this.use();
+    const { claudeHome, rules, onProblem } = this.fittings;
+    this.instructions ??= new Instructions({ roots, claudeHome, rules, onProblem });
+    return this.instructions.above(path);
   }
 
   private async use(): Promise<Parts> {
@@ -186,7 +197,7 @@ export class Bench {
   }
 
   private async assemble(): Promise<Parts> {
-    const { repo, userHome, claudeHome, rules, skills, ledger, box: terms } = this.fittings;
+    const { repo, userHome, skills, ledger, box: terms } = this.fittings;
     const { outputDir } = this;
     const worktree = await followLinks(this.options.cwd);
     const roots = { worktree, repo, userHome };
@@ -196,8 +207,6 @@ export class Bench {
 
     const box = terms && new MemberBox(terms, { worktree, temp, mirror: join(folder, 'branches') });
     const enclose = (): Promise<Enclosure> => this.enclose(box);
-    const denying = pathMatcher(rules, 'deny', 'read', roots);
-    const isHidden = (path: string): boolean => denying(path) !== undefined;
     return {
       roots,
       folder,
@@ -209,7 +218,6 @@ export class Bench {
         ...skills.map((skill) => skill.folder),
       ],
       shell: new Shell({ cwd: worktree, env: this.env(), temp, ledger, outputDir, enclose }),
-      instructions: new Instructions({ root: worktree, claudeHome, userHome, isHidden }),
     };
   }
 }

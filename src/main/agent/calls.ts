@@ -5,11 +5,9 @@ import { fitOutput } from './output';
 import { Repeats } from './repeats';
 import { mapStrings } from './request';
 import { sequelOf } from './stop';
+import { findTool, requireTool } from './tool';
 import type { Draft } from './transcript';
 import type { AgentOptions, Tool, ToolCall, ToolContent } from './types';
-
-/** As the reason of an abort: the process is ending, and the next one goes on with the turn. */
-export const QUIT = new Error('Kumiki is quitting.');
 
 /** How long a tool or the gate may take to notice an abort. */
 const GRACE_MS = 5000;
@@ -83,7 +81,7 @@ export class Calls {
   }
 
   #toolFor({ name }: ToolCall): Tool | undefined {
-    return this.options.tools.find(({ definition }) => definition.name === name);
+    return findTool(this.options.tools, name);
   }
 
   /** Closes the calls of a reply that was cut off, and those that a crash has put in doubt. */
@@ -124,11 +122,7 @@ export class Calls {
   async #run({ started, ...call }: OpenCall): Promise<ToolContent> {
     const { signal } = this;
     const { gate, tools, model, onDelta } = this.options;
-    const tool = this.#toolFor(call);
-    if (!tool) {
-      const names = tools.map(({ definition }) => definition.name).join(', ');
-      throw new Error(`You have no tool named ${call.name}. Your tools are: ${names}.`);
-    }
+    const tool = requireTool(tools, call.name);
     if (!started) {
       const answer = await bounded(gate(call, signal), signal);
       signal.throwIfAborted();

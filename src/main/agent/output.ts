@@ -26,7 +26,7 @@ async function keep(text: string, dir: string, key: string): Promise<string> {
 /** Cuts the middle out of a long result, and says where all of it is. */
 export async function fitOutput(
   content: ToolContent,
-  { key, dir, contextWindow }: { key: string; dir?: string; contextWindow: number },
+  { key, dir, contextWindow = Infinity }: { key: string; dir?: string; contextWindow?: number },
 ): Promise<ToolContent> {
   const text = outputTextOf(content);
   const tokens = Math.min(MAX_TOKENS, contextWindow * MAX_SHARE);

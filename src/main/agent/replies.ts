@@ -1,15 +1,23 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { isDeepStrictEqual } from 'node:util';
+import type { Delta } from '../../shared/log';
 import { canCompact, compact, contextSize, fullAt } from './compaction';
 import type { Conversation } from './conversation';
 import { historyOf } from './history';
 import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
+import { PartialReply } from './partial-reply';
 import { paramsFor, type Setup, setupOf, type Target, withBreakpoints } from './request';
+import { INTERRUPTED, QUIT } from './stop';
 import type { Draft, EntryOf } from './transcript';
 import type { AgentOptions } from './types';
 
 type Reply = Draft<EntryOf<'reply'>>;
+
+interface Answer {
+  reply: Reply;
+  /** The API's own, for a refusal. */
+  explanation?: string;
+}
 
 /** One refusal does not prove that the window is tiny, so what is learned from it has a floor. */
 const SMALLEST_LEARNED_WINDOW = 16_000;
@@ -34,15 +42,15 @@ export class Replies {
     return { model, limits: { ...limits, contextWindow: Math.min(limits.contextWindow, learned) } };
   }
 
-  /** Records the reply, and returns it with the API's explanation if it is a refusal. */
-  async next(signal: AbortSignal): Promise<{ reply: Reply; explanation?: string }> {
+  /** The reply is recorded before it is returned. */
+  async next(signal: AbortSignal): Promise<Answer> {
     const { conversation } = this;
     const last = conversation.entries.findLast((entry) => entry.type === 'reply');
     const ranOut = last?.stop === 'model_context_window_exceeded';
     const full = contextSize(conversation, this.#setup) > fullAt((await this.target()).limits);
     if ((ranOut || full) && canCompact(conversation)) await this.#compact(signal, ranOut);
 
-    let answer: { message: Anthropic.Message; reply: Reply };
+    let answer: Answer;
     try {
       answer = await this.#askWithFallback(signal);
     } catch (error) {
@@ -53,24 +61,22 @@ export class Replies {
       await this.#compact(signal, true);
       answer = await this.#ask(signal, false);
     }
-    const { message, reply } = answer;
-    await conversation.record([reply]);
-    return { reply, explanation: message.stop_details?.explanation ?? undefined };
+    await conversation.record([answer.reply]);
+    return answer;
   }
 
   async #compact(signal: AbortSignal, overflowed: boolean): Promise<void> {
-    const { model: client, briefing } = this.options;
+    const { model: client, briefing, tools } = this.options;
     const job = { ...(await this.target()), client, setup: this.#setup, signal };
     await compact(this.conversation, { ...job, briefing, overflowed });
+    for (const tool of tools) tool.onCompaction?.();
   }
 
   /**
    * An image that the API cannot read, or thinking from another account, would have every later
    * request refused too. So a refused request gets one more try without either.
    */
-  async #askWithFallback(
-    signal: AbortSignal,
-  ): Promise<{ message: Anthropic.Message; reply: Reply }> {
+  async #askWithFallback(signal: AbortSignal): Promise<Answer> {
     try {
       return await this.#ask(signal, false);
     } catch (error) {
@@ -84,26 +90,39 @@ export class Replies {
     }
   }
 
-  async #ask(
-    signal: AbortSignal,
-    bare: boolean,
-  ): Promise<{ message: Anthropic.Message; reply: Reply }> {
-    const { model, onDelta } = this.options;
+  async #ask(signal: AbortSignal, bare: boolean): Promise<Answer> {
+    const { conversation, options } = this;
     const setup = this.#setup;
     const target = await this.target();
-    const messages = withBreakpoints(historyOf(this.conversation.entries, setup.digest, bare));
+    const messages = withBreakpoints(historyOf(conversation.entries, setup.digest, bare));
     const params = paramsFor(target, setup, messages);
-    const message = await model.send({ purpose: 'turn', params, signal, onDelta });
-    const { input, cacheRead, cacheWrite, output } = tokensOf(message.usage);
-    const reply: Reply = {
-      type: 'reply',
-      model: target.model,
-      content: message.content,
-      stop: message.stop_reason,
-      tokens: input + cacheRead + cacheWrite + output,
-      setup: setup.digest,
-      ...(bare ? { bare } : {}),
+    const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
+
+    const partial = new PartialReply();
+    const onDelta = (delta: Delta): void => {
+      if (!signal.aborted) partial.add(delta);
+      options.onDelta(delta);
     };
-    return { message, reply };
+    try {
+      const message = await options.model.send({ purpose: 'turn', params, signal, onDelta });
+      const { input, cacheRead, cacheWrite, output } = tokensOf(message.usage);
+      const tokens = input + cacheRead + cacheWrite + output;
+      const reply: Reply = {
+        ...origin,
+        content: message.content,
+        stop: message.stop_reason,
+        tokens,
+      };
+      if (bare) reply.bare = true;
+      return { reply, explanation: message.stop_details?.explanation ?? undefined };
+    } catch (error) {
+      // The user's next message is often about what they saw.
+      if (signal.aborted && signal.reason !== QUIT && partial.blocks.length > 0) {
+        await conversation.record([
+          { ...origin, content: partial.blocks, stop: INTERRUPTED, tokens: 0 },
+        ]);
+      }
+      throw error;
+    }
   }
 }

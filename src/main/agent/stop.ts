@@ -3,6 +3,12 @@ import type { EntryOf } from './transcript';
 
 type Reply = Pick<EntryOf<'reply'>, 'stop' | 'content'>;
 
+/** As the reason of an abort: the process is ending, and the next one goes on with the turn. */
+export const QUIT = new Error('Kumiki is quitting.');
+
+/** Kumiki's own stop reason, for what had come of a reply when its turn was interrupted. */
+export const INTERRUPTED = 'interrupted';
+
 /** What follows from the way in which a reply stopped. */
 interface Sequel {
   /** Its calls may run. Otherwise any of them may be incomplete. */
@@ -17,7 +23,7 @@ interface Sequel {
 
 const WHOLE: Sequel = { whole: true, kept: true };
 
-const SEQUELS: Record<Anthropic.StopReason, Sequel> = {
+const SEQUELS: Record<Anthropic.StopReason | typeof INTERRUPTED, Sequel> = {
   end_turn: WHOLE,
   tool_use: WHOLE,
   stop_sequence: { whole: false, kept: true },
@@ -41,6 +47,7 @@ const SEQUELS: Record<Anthropic.StopReason, Sequel> = {
     nudge: 'Your reply did not match the schema of a tool and was discarded. Try again.',
     trouble: 'The reply did not match the schema of its tool',
   },
+  interrupted: { whole: false, kept: true, nudge: 'Your reply was interrupted at this point.' },
   // Sending a refused reply back would only draw another refusal.
   refusal: { whole: false, kept: false },
 };

@@ -19,12 +19,26 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
     definition: { name, description, input_schema: { ...schema, type: 'object' } },
     readOnly,
     resumable,
-    async run(call) {
-      const parsed = input.safeParse(call.input);
-      if (!parsed.success) {
-        throw new KumikiError('invalid', `Bad input for ${name}: ${describeIssues(parsed.error)}`);
-      }
-      return spec.run(parsed.data, call);
-    },
+    run: async (call) => spec.run(parseInput(name, input, call.input), call),
   };
+}
+
+export function parseInput<Schema extends z.ZodType>(
+  tool: string,
+  schema: Schema,
+  input: unknown,
+): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  throw new KumikiError('invalid', `Bad input for ${tool}: ${describeIssues(parsed.error)}`);
+}
+
+export const findTool = (tools: Tool[], name: string): Tool | undefined =>
+  tools.find(({ definition }) => definition.name === name);
+
+export function requireTool(tools: Tool[], name: string): Tool {
+  const tool = findTool(tools, name);
+  if (tool) return tool;
+  const names = tools.map(({ definition }) => definition.name).join(', ');
+  throw new KumikiError('not_found', `You have no tool named ${name}. Your tools are: ${names}.`);
 }

@@ -27,6 +27,8 @@ export interface Tool {
   resumable?: boolean;
   /** Whatever it throws becomes a result with `is_error`. */
   run: (call: CallContext) => Promise<ToolContent>;
+  /** Its earlier results have left the model's context. */
+  onCompaction?: () => void;
 }
 
 export type GateAnswer = { allowed: true } | { allowed: false; reason: string };

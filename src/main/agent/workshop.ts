@@ -5,7 +5,7 @@ import type { Settings } from '../../shared/settings';
 import type { Home } from '../store/home';
 import { Bench, type BenchOptions, type Fittings } from './bench';
 import { startServers } from './mcp/servers';
-import { followLinks, pathMatcher } from './permissions/paths';
+import { followLinks } from './permissions/paths';
 import { Instructions } from './project/instructions';
 import type { Project } from './project/settings';
 import { listSkills, readSkills } from './project/skills';
@@ -58,12 +58,10 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   const cache = join(home.root, 'cache', await repoKey(repo));
   const secrets = await secretPaths(userHome, claudeHome, rules.deny);
 
-  const denying = pathMatcher(rules, 'deny', 'read', { worktree: repo, repo, userHome });
-  const isHidden = (path: string): boolean => denying(path) !== undefined;
-  const instructions = new Instructions({ root: repo, claudeHome, userHome, isHidden });
-  const sections = await instructions.atStart();
-  const skills = await readSkills({ claudeHome, repo }, instructions.problems);
-  for (const problem of instructions.problems) onProblem(problem);
+  const roots = { worktree: repo, repo, userHome };
+  const sections = await new Instructions({ roots, claudeHome, rules, onProblem }).atStart();
+  const { skills, problems } = await readSkills({ claudeHome, repo });
+  for (const problem of problems) onProblem(problem);
 
   const benches = new Set<Bench>();
   const granted = (): string[] => [...benches].flatMap((bench) => bench.access().allow);
@@ -80,7 +78,15 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   ]);
 
   const fittings: Fittings = {
-    ...{ repo, claudeHome, userHome, stateDir, env, rules, skills, ledger, onProblem },
+    repo,
+    claudeHome,
+    userHome,
+    stateDir,
+    env,
+    rules,
+    skills,
+    ledger,
+    onProblem,
     mcpTools: servers.tools,
     box: sandbox && { sandbox, team, branches, cache, secrets, userHome, env },
     onClose: (bench) => benches.delete(bench),

@@ -1,8 +1,10 @@
-import { messageOf } from '../../../shared/errors';
 import { z } from 'zod';
+import { messageOf } from '../../../shared/errors';
 import type { Bench } from '../bench';
 import type { Hook, HookEvent, Hooks } from '../project/sources';
+import { MAX_TIMER_MS } from '../shell/run';
 import type { Model } from '../types';
+import { Clock } from './clock';
 import { askModel } from './model';
 
 export interface HookOptions {
@@ -62,20 +64,19 @@ export async function runHooks(options: HookOptions): Promise<HookOutcome> {
 async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   const { event, bench, boxed, signal } = options;
   const seconds = hook.timeout ?? TIMEOUT_SECONDS[hook.type];
-  const timeoutMs = seconds * 1000;
+  const timeoutMs = Math.min(seconds * 1000, MAX_TIMER_MS);
   const input = JSON.stringify({ hook_event_name: event, ...options.input });
   const late = new Error(`it timed out after ${seconds} s.`);
 
   if (hook.type !== 'command') {
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(late), timeoutMs);
+    const clock = new Clock(timeoutMs);
     try {
-      const either = AbortSignal.any([signal, deadline.signal]);
-      return { blocked: await askModel(hook, input, { ...options, signal: either }) };
+      const either = AbortSignal.any([signal, clock.signal]);
+      return { blocked: await askModel(hook, input, { ...options, clock, signal: either }) };
     } catch (error) {
-      throw deadline.signal.aborted ? late : error;
+      throw clock.signal.aborted ? late : error;
     } finally {
-      clearTimeout(timer);
+      clock.stop();
     }
   }
 
@@ -86,8 +87,9 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   if (result.exitCode === BLOCKING_EXIT) {
     return { blocked: stderr || `The hook \`${command}\` refused, and gave no reason.` };
   }
-  if (result.exitCode !== 0)
+  if (result.exitCode !== 0) {
     throw new Error(`exit code ${String(result.exitCode)}. ${stderr}`.trim());
+  }
   return verdictOf(result.stdout.trim());
 }
 

@@ -21,6 +21,8 @@ const ONLY_PINGS_MS = 20 * 60_000;
 const LOOKUP_MS = 5000;
 /** How long a first request waits to learn the model's limits. */
 const LOOKUP_WAIT_MS = 1000;
+/** One fault must not leave a whole run with a guessed window and no thinking. */
+const LOOKUP_AGAIN_MS = 5 * 60_000;
 /** Every current Claude model has at least these. */
 const USUAL_LIMITS = { contextWindow: 200_000, maxOutput: 32_000 };
 /** A shorter key is a placeholder for a local server, and may well be an ordinary word. */
@@ -36,7 +38,7 @@ interface Connection {
 /** The Messages API, for one team. Credentials are read for every attempt, so a fix counts at once. */
 export class ModelClient implements Model {
   readonly #limiter = new Limiter();
-  readonly #limits = new Map<string, Promise<ModelLimits>>();
+  readonly #limits = new Map<string, { limits: Promise<ModelLimits>; until: number }>();
   readonly #secrets = new Set<string>();
   /** The base URLs that have answered, if only with an error. */
   readonly #answered = new Set<string>();
@@ -60,19 +62,19 @@ export class ModelClient implements Model {
   /** From the API if it says so in time; else from the price list, or what is usual. */
   limits(model: string): Promise<ModelLimits> {
     const known = this.#limits.get(model);
-    if (known) return known;
+    if (known && Date.now() < known.until) return known.limits;
     const contextWindow = knownContextWindow(model) ?? USUAL_LIMITS.contextWindow;
     const assumed = { ...USUAL_LIMITS, contextWindow };
     const told = this.#askLimits(model, assumed).then(
       (limits) => {
-        this.#limits.set(model, told);
+        this.#limits.set(model, { limits: told, until: Infinity });
         return limits;
       },
       () => assumed,
     );
-    const soon = Promise.race([told, sleep(LOOKUP_WAIT_MS, assumed, { ref: false })]);
-    this.#limits.set(model, soon);
-    return soon;
+    const limits = Promise.race([told, sleep(LOOKUP_WAIT_MS, assumed, { ref: false })]);
+    this.#limits.set(model, { limits, until: Date.now() + LOOKUP_AGAIN_MS });
+    return limits;
   }
 
   /** The models that the API offers, newest first. */

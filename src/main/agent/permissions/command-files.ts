@@ -1,7 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { holdsPath } from '../project/files';
-import { followLinks, pathMatcher } from './paths';
+import { followLinks, holdsPath, pathMatcher } from './paths';
 import type { Policy } from './policy';
 import { matchesWildcard } from './rules';
 import type { Script } from './script';

@@ -1,8 +1,7 @@
-import { holdsPath } from '../project/files';
 import { CommandFiles } from './command-files';
 import { exactRule, isAllowedBy, possibleRule, restrictingRule, textOf } from './command-rules';
-import { editRule, isGitFile, pathMatcher } from './paths';
-import { type Policy, whyFrozen } from './policy';
+import { editRule, holdsPath, isGitFile, pathMatcher } from './paths';
+import { hidesFiles, type Policy, whyFrozen } from './policy';
 import {
   fileArguments,
   partOnlyReads,
@@ -83,8 +82,7 @@ async function provablyReads(
 }
 
 async function readsOwnFiles(part: Part, files: CommandFiles, { rules }: Policy): Promise<boolean> {
-  const hidesFiles = specificRules([...rules.deny, ...rules.ask], 'read').length > 0;
-  if (!partOnlyReads(part) || (hidesFiles && searchesFolders(part))) return false;
+  if (!partOnlyReads(part) || (hidesFiles(rules) && searchesFolders(part))) return false;
   return files.areReadable(fileArguments(part));
 }
 

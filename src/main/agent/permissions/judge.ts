@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { holdsPath } from '../project/files';
 import type { ToolCall } from '../types';
 import { judgeCommand } from './judge-command';
-import { editRule, followLinks, isGitFile, pathMatcher } from './paths';
+import { editRule, followLinks, holdsPath, isGitFile, pathMatcher } from './paths';
 import { type Policy, whyFrozen } from './policy';
 import { ALLOW, ask, deny, type Judgement, ruleForTool, specificRules } from './rules';
 

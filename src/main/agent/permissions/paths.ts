@@ -1,7 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import ignore from 'ignore';
-import { holdsPath } from '../project/files';
 import { type Rules, ruleForTool, specificRules } from './rules';
 
 export interface Roots {
@@ -10,6 +9,12 @@ export interface Roots {
   /** The user's checkout. */
   repo: string;
   userHome: string;
+}
+
+/** The path is the folder itself, or lies under it. */
+export function holdsPath(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** Finds the rule that covers an absolute path. */

@@ -1,6 +1,6 @@
 import type { Mode } from '../../../shared/team';
 import type { Roots } from './paths';
-import type { Rules } from './rules';
+import { type Rules, specificRules } from './rules';
 
 /** All that decides one call of one member. */
 export interface Policy {
@@ -23,7 +23,11 @@ export function whyFrozen({
   mode,
 }: Pick<Policy, 'readOnly' | 'mode'>): string | undefined {
   if (readOnly) return 'You are read-only and cannot change anything';
-  if (mode === 'plan')
-    return 'You are in plan mode and cannot change anything until a plan is approved';
-  return undefined;
+  if (mode !== 'plan') return undefined;
+  return 'You are in plan mode and cannot change anything until a plan is approved';
+}
+
+/** Some file may not be read, or not without asking. */
+export function hidesFiles({ deny, ask }: Rules): boolean {
+  return specificRules([...deny, ...ask], 'read').length > 0;
 }

@@ -1,16 +1,11 @@
 import { readdir, realpath } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
 import { z } from 'zod';
 import { parse as parseYaml } from 'yaml';
 import { describeIssues, KumikiError, messageOf } from '../../../shared/errors';
 import { LIMITS } from '../../../shared/limits';
 import { DamagedFile } from '../../store/errors';
 import { parseJson, readText, unlessMissing } from '../../store/files';
-
-export function holdsPath(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
+import { holdsPath } from '../permissions/paths';
 
 /** A small text file of the user's or of a repository, with plain line ends; undefined if missing. */
 export async function readProjectFile(path: string): Promise<string | undefined> {

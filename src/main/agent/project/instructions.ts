@@ -1,36 +1,41 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
-import { holdsPath, orProblem, readProjectFile } from './files';
+import { messageOf } from '../../../shared/errors';
+import { holdsPath, pathMatcher, type Roots } from '../permissions/paths';
+import type { Rules } from '../permissions/rules';
+import { readProjectFile } from './files';
 
 /** Claude Code's limit. */
 const MAX_IMPORT_DEPTH = 5;
 const FILE_NAMES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md', 'CLAUDE.local.md'];
 
-export interface Places {
-  /** The checkout or worktree, without links in its path. */
-  root: string;
+interface InstructionsOptions {
+  /** They are read from its `worktree`, which has no links in its path. */
+  roots: Roots;
   claudeHome: string;
-  userHome: string;
-  /** A deny rule covers it. */
-  isHidden: (path: string) => boolean;
+  rules: Rules;
+  onProblem: (text: string) => void;
 }
 
 /** Reads CLAUDE.md and its kin with their `@` imports, each file once. */
 export class Instructions {
-  readonly problems: string[] = [];
+  private readonly root: string;
   private readonly seen = new Set<string>();
+  private readonly reported = new Set<string>();
 
-  constructor(private readonly places: Places) {}
+  constructor(private readonly options: InstructionsOptions) {
+    this.root = options.roots.worktree;
+  }
 
   /** What every member starts with, from the most general to the most particular. */
   async atStart(): Promise<string[]> {
-    const user = await this.load(join(this.places.claudeHome, 'CLAUDE.md'), 'user', 0);
-    return [...user, ...(await this.inFolder(this.places.root))];
+    const user = await this.load(join(this.options.claudeHome, 'CLAUDE.md'), 'user', 0);
+    return [...user, ...(await this.inFolder(this.root))];
   }
 
   /** Those of the subfolders on the way to `file` that were not given before. */
   async above(file: string): Promise<string[]> {
-    const { root } = this.places;
+    const { root } = this;
     const sections: string[] = [];
     let folder = root;
     for (const name of relative(root, file).split(sep).slice(0, -1)) {
@@ -39,6 +44,11 @@ export class Instructions {
       sections.push(...(await this.inFolder(folder)));
     }
     return sections;
+  }
+
+  /** All of them will be given again. */
+  forget(): void {
+    this.seen.clear();
   }
 
   private async inFolder(folder: string): Promise<string[]> {
@@ -54,31 +64,39 @@ export class Instructions {
     const real = await existingFile(path);
     if (real === undefined || this.seen.has(real)) return [];
     if (owner === 'repository' && !(await this.isOpenToRepository(real))) {
-      this.problems.push(
-        `${path} was left out: a repository's instructions may bring in only its own files that no rule denies, and Markdown from ${this.places.claudeHome}.`,
+      this.report(
+        `${path} was left out: a repository's instructions may bring in only its own files that no rule denies, and Markdown from ${this.options.claudeHome}.`,
       );
       return [];
     }
     this.seen.add(real);
-    const text = (await orProblem(this.problems, () => readProjectFile(real)))?.trim();
-    if (!text) return [];
+    const text = await readProjectFile(real).catch((error: unknown) =>
+      this.report(messageOf(error)),
+    );
+    if (!text?.trim()) return [];
 
-    const { root, userHome } = this.places;
+    const { worktree: root, userHome } = this.options.roots;
     const label = holdsPath(root, path) ? relative(root, path) : `the user's ${path}`;
-    const sections = [`# Instructions from ${label}\n\n${text}`];
+    const sections = [`# Instructions from ${label}\n\n${text.trim()}`];
     for (const name of depth < MAX_IMPORT_DEPTH ? importsOf(text) : []) {
-      const target = resolve(
-        dirname(path),
-        name.replace(/^~(?=\/)/, () => userHome),
-      );
+      const target = name.startsWith('~/')
+        ? join(userHome, name.slice(2))
+        : resolve(dirname(path), name);
       sections.push(...(await this.load(target, owner, depth + 1)));
     }
     return sections;
   }
 
+  /** Once, though a file that is left out is met again with each read beside it. */
+  private report(problem: string): undefined {
+    if (!this.reported.has(problem)) this.options.onProblem(problem);
+    this.reported.add(problem);
+  }
+
   private async isOpenToRepository(real: string): Promise<boolean> {
-    const { root, claudeHome, isHidden } = this.places;
-    if (isHidden(real)) return false;
+    const { root } = this;
+    const { roots, claudeHome, rules } = this.options;
+    if (pathMatcher(rules, 'deny', 'read', roots)(real)) return false;
     if (holdsPath(root, real)) return !relative(root, real).split(sep).includes('.git');
     return extname(real) === '.md' && holdsPath(await realpath(claudeHome).catch(() => root), real);
   }

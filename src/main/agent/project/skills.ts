@@ -18,10 +18,12 @@ const fieldsSchema = z.object({
 });
 
 /** The repository's and the user's `skills/NAME/SKILL.md`. As in Claude Code, the user's win. */
-export async function readSkills(
-  { claudeHome, repo }: { claudeHome: string; repo: string },
-  problems: string[],
-): Promise<Skill[]> {
+export async function readSkills(where: {
+  claudeHome: string;
+  repo: string;
+}): Promise<{ skills: Skill[]; problems: string[] }> {
+  const { claudeHome, repo } = where;
+  const problems: string[] = [];
   const skills = new Map<string, Skill>();
   const places = [
     { root: join(repo, '.claude', 'skills'), read: (path: string) => readInside(repo, path) },
@@ -43,7 +45,7 @@ export async function readSkills(
       });
     }
   }
-  return [...skills.values()];
+  return { skills: [...skills.values()], problems };
 }
 
 export function listSkills(skills: Skill[]): string[] {

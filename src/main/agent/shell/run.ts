@@ -4,7 +4,7 @@ import { type GroupOptions, startGroup } from './group';
 /** Characters kept of each stream. */
 const KEPT = 100_000;
 /** A longer timer would fire at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunOptions {
   command: string;

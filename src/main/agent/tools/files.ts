@@ -9,10 +9,10 @@ import {
   betaWriteTool,
 } from '@anthropic-ai/sdk/tools/agent-toolset/node';
 import { z } from 'zod';
-import { describeIssues, KumikiError } from '../../../shared/errors';
+import { KumikiError } from '../../../shared/errors';
 import { followLinks, isGitFile, pathMatcher } from '../permissions/paths';
-import type { Policy } from '../permissions/policy';
-import { specificRules } from '../permissions/rules';
+import { hidesFiles, type Policy } from '../permissions/policy';
+import { parseInput } from '../tool';
 import type { CallContext, Tool, ToolContent } from '../types';
 
 type SdkTool = ReturnType<typeof betaReadTool>;
@@ -20,57 +20,72 @@ type SdkTool = ReturnType<typeof betaReadTool>;
 /** Lockfiles and generated code pass the SDK's own limit for an edit. */
 const MAX_EDIT_BYTES = 5_000_000;
 
+/** How many places in one line of grep are tried as the end of its path. */
 const MAX_PATH_ENDS = 4;
 
 const fileInput = z.object({ file_path: z.string() });
 
+type Kind = 'read' | 'search' | 'change';
+
+const TOOLS: [make: (context: AgentToolContext) => SdkTool, kind: Kind][] = [
+  [betaReadTool, 'read'],
+  [betaGlobTool, 'search'],
+  [betaGrepTool, 'search'],
+  [betaWriteTool, 'change'],
+  [betaEditTool, 'change'],
+];
+
 interface FileToolOptions {
   readOnly: boolean;
   policy: () => Promise<Policy>;
-  /** Instructions of the folders above a file, the first time that they apply. */
-  instructionsFor: (path: string) => Promise<string[]>;
+  instructions?: {
+    /** Those of the folders above a file, the first time that they apply. */
+    above: (path: string) => Promise<string[]>;
+    forget: () => void;
+  };
 }
 
 /** The SDK's file tools, which keep to the worktree, with Kumiki's rules around them. */
-export function fileTools({ readOnly, policy, instructionsFor }: FileToolOptions): Tool[] {
-  const adapt = (
-    make: (context: AgentToolContext) => SdkTool,
-    kind: 'read' | 'change' | 'search',
-  ): Tool => {
-    const { name, description, input_schema } = make({ workdir: '/' }) as Anthropic.Tool;
-    const schema = z.fromJSONSchema(input_schema as z.core.JSONSchema.JSONSchema);
+export function fileTools(options: FileToolOptions): Tool[] {
+  const offered = TOOLS.filter(([, kind]) => kind !== 'change' || !options.readOnly);
+  return offered.map(([make, kind]) => adapt(make, kind, options));
+}
 
-    async function run({ input, signal }: CallContext): Promise<ToolContent> {
-      const { error } = schema.safeParse(input);
-      if (error)
-        throw new KumikiError('invalid', `Bad input for ${name}: ${describeIssues(error)}`);
-      const now = await policy();
-      const workdir = now.roots.worktree;
-      const context: AgentToolContext =
-        kind === 'change'
-          ? { workdir, maxFileBytes: MAX_EDIT_BYTES }
-          : { workdir, allowedRoots: now.readable };
-      // Of a tool runner's context, these tools use only the signal.
-      const runner = { signal } as Parameters<SdkTool['run']>[1];
-      const call = async (): Promise<ToolContent> => make(context).run(input, runner);
-      if (kind === 'search') return withoutHiddenFiles(await call(), name, now);
+function adapt(
+  make: (context: AgentToolContext) => SdkTool,
+  kind: Kind,
+  { policy, instructions }: FileToolOptions,
+): Tool {
+  const { name, description, input_schema } = make({ workdir: '/' }) as Anthropic.Tool;
+  const schema = z.fromJSONSchema(input_schema as z.core.JSONSchema.JSONSchema);
 
-      const path = await followLinks(resolve(workdir, fileInput.parse(input).file_path));
-      // Checked again here, as a link may have changed while the call waited for consent.
-      if (kind === 'change' && isGitFile(workdir, path)) {
-        throw new KumikiError('refused', `${path} belongs to git and cannot be edited.`);
-      }
-      return withNotes(await call(), await instructionsFor(path));
+  async function run({ input, signal }: CallContext): Promise<ToolContent> {
+    parseInput(name, schema, input);
+    const now = await policy();
+    const workdir = now.roots.worktree;
+    const context: AgentToolContext =
+      kind === 'change'
+        ? { workdir, maxFileBytes: MAX_EDIT_BYTES }
+        : { workdir, allowedRoots: now.readable };
+    // Of a tool runner's context, these tools use only the signal.
+    const runner = { signal } as Parameters<SdkTool['run']>[1];
+    const call = async (): Promise<ToolContent> => make(context).run(input, runner);
+    if (kind === 'search') return withoutHiddenFiles(await call(), name, now);
+
+    const path = await followLinks(resolve(workdir, fileInput.parse(input).file_path));
+    // Checked again here, as a link may have changed while the call waited for consent.
+    if (kind === 'change' && isGitFile(workdir, path)) {
+      throw new KumikiError('refused', `${path} belongs to git and cannot be edited.`);
     }
-    return { definition: { name, description, input_schema }, readOnly: kind !== 'change', run };
-  };
+    return withNotes(await call(), (await instructions?.above(path)) ?? []);
+  }
 
-  return [
-    adapt(betaReadTool, 'read'),
-    adapt(betaGlobTool, 'search'),
-    adapt(betaGrepTool, 'search'),
-    ...(readOnly ? [] : [adapt(betaWriteTool, 'change'), adapt(betaEditTool, 'change')]),
-  ];
+  return {
+    definition: { name, description, input_schema },
+    readOnly: kind !== 'change',
+    run,
+    onCompaction: instructions?.forget,
+  };
 }
 
 function withNotes(content: ToolContent, notes: string[]): ToolContent {
@@ -90,8 +105,7 @@ async function withoutHiddenFiles(
   tool: string,
   { rules, roots }: Policy,
 ): Promise<ToolContent> {
-  const hidesFiles = specificRules([...rules.deny, ...rules.ask], 'read').length > 0;
-  if (typeof content !== 'string' || !hidesFiles) return content;
+  if (typeof content !== 'string' || !hidesFiles(rules)) return content;
 
   const lines = content.split('\n').map((text) => ({ text, paths: pathsIn(text, tool) }));
   const matchers = [
