@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { SETUP_CALL } from '../../src/shared/log';
-import { call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
+import { bash, call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
 import { repoAt } from '../support/repo';
 import { BRANCH, errors, makeWorld } from '../support/team';
 import { lead, writesItsFile } from './scripts';
@@ -79,6 +79,22 @@ describe('worktrees', () => {
     await world.answer('question', { approve: true });
     await world.resume();
     expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'new/work']);
+  });
+
+  it('lands no included file, not even in the history of a teammate’s own commits', async () => {
+    const force = bash('git add -f .env && git commit -qm Oops');
+    const world = await makeWorld(
+      {
+        'team-lead': lead(createTask('a'), spawn('alice')),
+        alice: story(on('task_assignment', force, writesItsFile, complete(), 'Landed.')),
+      },
+      { files: { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' } },
+    );
+    world.repo.write({ '.env': 'SECRET=1\n' });
+
+    expect(await world.run()).toMatchObject({ status: 'finished', unlanded: [] });
+    expect(errors(await world.log('alice'))).toEqual([]);
+    expect(world.repo.git('log', '--format=', '--name-only', `main..${BRANCH}`)).toBe('a.txt');
   });
 
   it('starts from a snapshot of uncommitted changes only when asked', async () => {

@@ -5,6 +5,7 @@ import { commitAll, mergeHead, readHead } from '../../git/commit-all';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import type { Run } from '../run';
 import type { Folder } from './folder';
+import { dropIncluded } from './included';
 import { dropLoose, keepLoose } from './loose';
 
 /**
@@ -72,7 +73,9 @@ export class Position {
     const head = await readHead(path);
     const ref = branchRef(this.branchOf(taskId));
     if (head.ref !== ref) return undefined;
-    return commitAll(path, { head, ref, message, identity: this.run.context.identity });
+    const { identity } = this.run.context;
+    const commit = await commitAll(path, { head, ref, message, identity });
+    return dropIncluded(this.run, path, { taskId, ref, commit, message });
   }
 
   /** Merges the team branch into the committed work, and names the conflicts. */
