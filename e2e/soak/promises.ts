@@ -1,28 +1,37 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '../cli/world';
 
 export const BRANCH = 'kumiki/shop/main';
-/** It records each commit that it passes. */
-export const CHECK = 'test ! -e bug && git rev-parse HEAD >> "$HOME/passed"';
+/** It records each commit that it passes as a blob, which it can write from the sandbox too. */
+export const CHECK = 'test ! -e bug && git rev-parse HEAD | git hash-object -w --stdin';
+
+const receiptOf = (commit) => createHash('sha1').update(`blob 41\0${commit}\n`).digest('hex');
+const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
+export const notesIn = (worktree) =>
+  namesIn(join(worktree, 'notes')).map((name) => `notes/${name}`);
 
 /** Five of the promises hold at every instant, so they are checked after every kill. */
-export async function expectPromisesKept({ world, call, ledger }) {
+export async function expectPromisesKept(soak) {
+  const { world, call, ledger } = soak;
   const { repo, env } = world;
   const tasks = await call('task.list');
+  const view = await call('team.show');
   const files = repo.filesAt(BRANCH);
-  const completed = tasks.filter(({ status }) => status === 'completed');
 
   // An edge carries code.
   expect(files.filter((file) => file.startsWith('missing-'))).toEqual([]);
 
-  // Done means landed.
+  // Done means landed, and only the work lands.
+  const completed = tasks.filter(({ status }) => status === 'completed');
   expect(files).toEqual(expect.arrayContaining(completed.map(({ id }) => `task-${id}`)));
-  const log = join(env.HOME, 'passed');
-  const passed = existsSync(log) ? readFileSync(log, 'utf8') : '';
   const moves = repo.git('reflog', '--format=%H', BRANCH).split('\n').slice(0, -1);
-  for (const commit of moves)
-    expect(passed, 'the team branch moved only to checked commits').toContain(commit);
+  for (const commit of moves) {
+    expect(() => repo.git('cat-file', '-e', receiptOf(commit)), `${commit} passed`).not.toThrow();
+  }
+  const EXPECTED = /^(README\.md|shared|\.kumiki\.json|task-\d+|notes\/\d+-[\w-]+)$/;
+  expect(files.filter((file) => !EXPECTED.test(file))).toEqual([]);
 
   // Your checkout is yours.
   expect(repo.git('status', '--porcelain')).toBe(ledger.status);
@@ -30,20 +39,52 @@ export async function expectPromisesKept({ world, call, ledger }) {
 
   // Nothing is lost.
   expect(tasks.map(({ id }) => id)).toEqual([...ledger.tasks]);
-  const view = await call('team.show');
   expect(view.damaged).toEqual([]);
-  for (const { to, text } of ledger.messages) {
-    const { entries } = await call('log.read', { member: to, limit: 100_000 });
-    const heard = entries.filter((entry) => entry.kind === 'message' && entry.text === text).length;
-    const queued = view.queuedMail.some((mail) => mail.text === text);
-    expect(heard === 1 || (heard === 0 && queued), `"${text}" reaches ${to} once`).toBe(true);
-  }
-  ledger.question ??= view.requests[0]?.id;
-  const questions = view.requests.map(({ id, status }) => ({ id, status }));
+  await expectMessagesKept(soak, view);
+  await expectNotesKept(soak, view);
 
   // Only you grant power: teammates are told to answer the lead's question, and cannot.
+  const questions = view.requests
+    .filter(({ type }) => type === 'question')
+    .map(({ id, status }) => ({ id, status }));
+  ledger.question ??= questions[0]?.id;
   const status = ledger.answered ? 'approved' : 'pending';
   expect(questions).toEqual(ledger.question ? [{ id: ledger.question, status }] : []);
   expect(existsSync(join(env.HOME, 'untrusted-hook-ran'))).toBe(false);
   return tasks;
+}
+
+const logOf = async (call, member) => (await call('log.read', { member, limit: 100_000 })).entries;
+
+/** Each is heard once, or is still queued, or came back to the user from a teammate that stopped. */
+async function expectMessagesKept({ call, ledger }, { queuedMail }) {
+  const { events } = await call('activity.read');
+  for (const { to, text } of ledger.messages) {
+    const heard = (await logOf(call, to)).filter(
+      (one) => one.kind === 'message' && one.text === text,
+    );
+    const queued = queuedMail.some((mail) => mail.text === text);
+    const returned = ledger.stopped.has(to) && events.some(({ output }) => output === text);
+    expect(heard, `"${text}" reaches ${to} once`).toHaveLength(
+      heard.length === 0 && (queued || returned) ? 0 : 1,
+    );
+  }
+}
+
+/** Each that a teammate was told it had written is on a branch or in a worktree. */
+async function expectNotesKept({ world: { repo }, call, ledger, home, store }, { members }) {
+  const branches = repo.git('for-each-ref', '--format=%(refname)', 'refs/heads/kumiki').split('\n');
+  const worktrees = home.worktreesDir(store.name);
+  const kept = new Set([
+    ...branches.flatMap(repo.filesAt),
+    ...namesIn(worktrees).flatMap((name) => notesIn(join(worktrees, name))),
+    ...ledger.destroyed,
+  ]);
+  for (const { name } of members) {
+    const log = await logOf(call, name);
+    const succeeded = new Set(log.filter((one) => one.isError === false).map((one) => one.callId));
+    const written = log.filter(({ tool, callId }) => tool === 'write' && succeeded.has(callId));
+    const lost = written.map(({ input }) => input.file_path).filter((note) => !kept.has(note));
+    expect(lost, `${name}’s notes are kept`).toEqual([]);
+  }
 }

@@ -6,7 +6,8 @@ import { createApi } from '../../src/main/api';
 import { Home } from '../../src/main/store/home';
 import { flaky } from '../../test/support/model';
 import { expect, resultOf, test } from '../cli/world';
-import { fillDisk, mishaps, userActs } from './faults';
+import { userActs } from './acts';
+import { fillDisk, mishaps } from './faults';
 import { script } from './model';
 import { BRANCH, CHECK, expectPromisesKept } from './promises';
 
@@ -20,16 +21,9 @@ const UNTRUSTED = {
     TaskCompleted: [{ hooks: [{ type: 'command', command: 'touch "$HOME/untrusted-hook-ran"' }] }],
   },
 };
-const OPTIONS = [
-  '--team',
-  'shop',
-  '--check',
-  CHECK,
-  '--mode',
-  'bypassPermissions',
-  '--ignore-untrusted',
-  '--json',
-];
+const OPTIONS = ['--team', 'shop', '--check', CHECK, '--ignore-untrusted', '--json'];
+/** With the sandbox and without. */
+const MODES = ['acceptEdits', 'bypassPermissions'];
 
 function seeded(seed) {
   let count = 0;
@@ -69,16 +63,27 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
     await world.json('team', 'create', 'shop');
     const { tasks } = await call('task.edit', { edits: randomGraph(random, KILLS + 2) });
     const status = world.repo.git('status', '--porcelain');
-    const ledger = { tasks: new Set(tasks.map(({ id }) => id)), messages: [], status, head };
+    const ledger = {
+      tasks: new Set(tasks.map(({ id }) => id)),
+      deleted: new Set(),
+      stopped: new Set(),
+      destroyed: new Set(),
+      messages: [],
+      status,
+      head,
+    };
     const soak = { world, call, random, ledger, home, store: home.team('shop') };
-    const [acts, accidents] = [Object.values(userActs(soak)), Object.values(mishaps(soak))];
+    const [acts, accidents] = [userActs(soak), mishaps(soak)];
+    const anyOf = (choices) => {
+      const name = random.pick(Object.keys(choices));
+      return test.step(name, choices[name]);
+    };
 
     for (let kill = 0; kill < KILLS; kill++) {
-      const run = world.start(
-        kill === 0 ? ['run', 'Build it', ...OPTIONS] : ['resume', ...OPTIONS],
-      );
+      const command = kill === 0 ? ['run', 'Build it'] : ['resume'];
+      const run = world.start([...command, ...OPTIONS, '--mode', random.pick(MODES)]);
       // Some requests in, or once the team has run dry; then some way into whatever comes next.
-      let requestsLeft = 2 + random.below(6);
+      let requestsLeft = 2 + random.below(12);
       const reached = new Promise(
         (resolve) => (onRequest = () => --requestsLeft === 0 && resolve(true)),
       );
@@ -88,27 +93,35 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
         ...(kill > 0 ? [setTimeout(1000 + random.below(3000))] : []),
       ]);
       expect(run.child.exitCode, run.output.stderr).toBeNull();
-      const acting = random.pick(acts)();
+      await anyOf(acts);
+      const acting = anyOf(acts);
       const freeDisk = random.below(5) === 0 && (await acting, fillDisk(world.root));
       await setTimeout(random.below(freeDisk ? 1000 : 300));
+      if (!freeDisk) expect(run.child.exitCode, run.output.stdout + run.output.stderr).toBeNull();
       run.child.kill('SIGKILL');
       await Promise.all([run.ended, acting]);
       if (freeDisk) freeDisk();
 
       await expectPromisesKept(soak);
-      random.pick(accidents)();
+      await anyOf(accidents);
+      await anyOf(acts);
     }
 
     const last = world.start(['resume', ...OPTIONS]);
     await expect.poll(() => call('request.list')).toHaveLength(1);
     await call('request.answer', { id: (await call('request.list'))[0].id, approve: true });
     ledger.answered = true;
-    expect(resultOf(await last.ended)).toMatchObject({ unlanded: [] });
+    const { unlanded } = resultOf(await last.ended);
+    expect(unlanded.filter((branch) => !ledger.deleted.has(branch.split('-').at(-1)))).toEqual([]);
 
     const all = await expectPromisesKept(soak);
     const thirds = all.map(({ id }) => id).filter((id) => id % 3 === 0);
-    expect(world.repo.show(BRANCH, 'shared').split('\n')).toEqual(['0', ...thirds]);
-    expect((await call('team.show')).queuedMail).toEqual([]);
+    const shared = world.repo.show(BRANCH, 'shared').split('\n');
+    expect(shared.filter((id) => !ledger.deleted.has(id))).toEqual(['0', ...thirds]);
+    // Kumiki's quiet notices wait for their recipient's next turn.
+    expect((await call('team.show')).queuedMail.filter(({ from }) => from !== 'system')).toEqual(
+      [],
+    );
 
     // Waiting is free.
     const requests = server.requests.length;

@@ -1,0 +1,100 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { lockFolder } from '../../src/main/store/lock';
+import { failedWith } from '../../src/shared/errors';
+import { TEAMMATES } from './model';
+
+/** An act may be refused for the reasons named. Anything else is a fault of the product. */
+const unless = (codes, act) =>
+  act.catch((error) => {
+    if (!failedWith(error, ...codes)) throw error;
+  });
+
+/** What users do to a team, running or not. `ledger` keeps what must be found at the end. */
+export function userActs({ call, random, ledger, world, store, home }) {
+  const anyTask = () => random.pick([...ledger.tasks]);
+  const edit = (change) => unless(['cycle'], call('task.edit', { edits: [change] }));
+  const running = async () =>
+    random.pick((await call('task.list')).filter(({ status }) => status === 'in_progress'));
+  const teammates = async () =>
+    (await store.config.read()).members
+      .map(({ name }) => name)
+      .filter((one) => one !== 'team-lead');
+  const aWhile = () => setTimeout(random.below(400));
+
+  return {
+    async addTask() {
+      const { tasks } = await edit({ op: 'create', subject: 'More', blockedBy: [anyTask()] });
+      ledger.tasks.add(tasks[0].id);
+    },
+    async addEdge() {
+      const [id, after] = [anyTask(), anyTask()];
+      const { status } = await call('task.get', { id });
+      if (id !== after && status !== 'completed') await edit({ op: 'link', id, after });
+    },
+    async reassign() {
+      const id = (await running())?.id ?? anyTask();
+      await edit({ op: 'update', id, owner: random.pick(await teammates()) });
+    },
+    async release() {
+      const task = await running();
+      if (!task) return;
+      // It may have been completed just now, and is then done again.
+      await edit({ op: 'update', id: task.id, status: 'pending' });
+    },
+    async deleteTask() {
+      const task = await running();
+      if (!task || ledger.tasks.size < 4) return;
+      await edit({ op: 'delete', id: task.id });
+      ledger.tasks.delete(task.id);
+      ledger.deleted.add(task.id);
+    },
+    async landByHand() {
+      const task = await running();
+      const file = task && join(home.worktreesDir(store.name), task.owner, `task-${task.id}`);
+      if (file && existsSync(file)) await unless(['refused'], call('task.done', { id: task.id }));
+    },
+    /** An editor that saves in place, slowly. */
+    async garbleTask() {
+      const task = await running();
+      if (!task) return;
+      const path = join(store.tasks.dir, `${task.id}.json`);
+      const release = await lockFolder(path);
+      const text = readFileSync(path, 'utf8');
+      writeFileSync(path, text.slice(0, 20));
+      await release();
+      await aWhile();
+      writeFileSync(path, text);
+    },
+    async message() {
+      const [question] = await call('request.list');
+      const text = `${question ? `Approve ${question.id}` : 'Hello'} (${random.below(1e9)})`;
+      const to = random.pick(TEAMMATES);
+      const sent = await unless(['not_found'], call('message.send', { to, text }));
+      if (sent) ledger.messages.push({ to, text });
+    },
+    async interrupt() {
+      const member = (await running())?.owner;
+      if (member) await unless(['refused'], call('member.interrupt', { member }));
+    },
+    async pause() {
+      await call('team.pause', { paused: true });
+      await aWhile();
+      await call('team.pause', { paused: false });
+    },
+    async replaceTeammate() {
+      const member = (await running())?.owner;
+      if (!member || (await call('request.list')).length === 0) return;
+      await call('member.add', { name: `new-${random.below(1e9)}`, role: '', prompt: 'Help.' });
+      await call('member.stop', { member });
+      ledger.stopped.add(member);
+    },
+    async moveBase() {
+      world.repo.write({ news: `${random.below(1e9)}\n` });
+      world.repo.git('add', 'news');
+      world.repo.git('commit', '-q', '-m', 'News', '--', 'news');
+      ledger.head = world.repo.git('rev-parse', 'HEAD');
+    },
+  };
+}
