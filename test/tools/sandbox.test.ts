@@ -1,9 +1,12 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { domainGate } from '../../src/main/agent/sandbox/domains';
+import { scratch } from '../support/scratch';
 import { makeProject, makeWorkshop, TASK_BRANCH, writeFiles } from './support';
 
 const TEAM_BRANCH = 'kumiki/shop/main';
@@ -22,6 +25,25 @@ async function loopbackServer() {
   return { visits, port: server.address().port };
 }
 
+/** An npm registry with one package. Clients go to its address through the proxy. */
+async function serveRegistry() {
+  const folder = scratch();
+  const manifest = { name: 'tea', version: '1.0.0' };
+  writeFiles(folder, {
+    'package/package.json': manifest,
+    'package/index.js': 'module.exports = "green";',
+  });
+  const archive = execFileSync('tar', ['-cz', 'package'], { cwd: folder });
+  const server = createServer(({ url, headers }, response) => {
+    const version = { ...manifest, dist: { tarball: `http://${headers.host}/tea.tgz` } };
+    const listing = { name: 'tea', versions: { '1.0.0': version } };
+    response.end(url === '/tea.tgz' ? archive : JSON.stringify(listing));
+  });
+  await once(server.listen(0, '127.0.0.2'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.2:${server.address().port}/`;
+}
+
 /** Clients skip the proxy for loopback addresses, so this one goes to it by hand. */
 const FETCH = `
 const [port, direct] = process.argv.slice(2);
@@ -35,6 +57,11 @@ require('http').get(options, (response) => {
   process.exitCode = response.statusCode === 200 ? 0 : 1;
   response.pipe(process.stdout);
 });`;
+
+const KILL_AT_FIRST_CHILD = `
+require('node:diagnostics_channel').subscribe('child_process', () =>
+  process.nextTick(() => process.kill(process.pid, 'SIGKILL')),
+);`;
 
 describe('in the real sandbox', () => {
   it('git commit and npm test work, with no prompt and no stray file', async () => {
@@ -149,6 +176,43 @@ describe('in the real sandbox', () => {
     expect(visits.count).toBe(2);
   });
 
+  it('npm installs a package through the proxy, into the worktree and the cache', async () => {
+    const registry = await serveRegistry();
+    const asked = [];
+    const { bench, bash, env, worktree } = await boxed({
+      files: {
+        '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n`,
+        'package.json': { dependencies: { tea: '1.0.0' } },
+      },
+      askDomain: async (domain) => asked.push(domain) && domain === new URL(registry).hostname,
+    });
+    const setup = await bench.run({ command: 'npm install', timeoutMs: 120_000, boxed: true });
+    expect(setup).toMatchObject({ exitCode: 0 });
+    expect(await bash(`npm ci --offline >/dev/null && node -p "require('tea')"`)).toBe('green');
+    expect(asked).toEqual(['127.0.0.2']);
+    expect(worktree.git('status', '--porcelain')).toBe('?? node_modules/\n?? package-lock.json');
+    expect(existsSync(join(env.HOME, '.npm'))).toBe(false);
+  });
+
+  it('a kill at the moment that the relay starts leaves no relay', async () => {
+    const temp = scratch();
+    writeFiles(temp, { 'kill.cjs': KILL_AT_FIRST_CHILD });
+    const probe = resolve('src/main/agent/sandbox/probe.ts');
+    const script = `const { probeSandbox } = await import(${JSON.stringify(probe)});
+      await probeSandbox(true, { ...process.env, NODE_OPTIONS: '--require ${temp}/kill.cjs' });`;
+    const args = ['--import', 'tsx', '--input-type=module', '-e', script];
+    const kumiki = spawn(process.execPath, args, { env: { ...process.env, TMPDIR: temp } });
+    expect(await once(kumiki, 'exit')).toEqual([null, 'SIGKILL']);
+
+    const relays = async () => {
+      const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
+      const commandOf = (pid) => readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+      const commands = await Promise.all(pids.map(commandOf));
+      return commands.filter((command) => command.includes(`UNIX-LISTEN:${temp}`));
+    };
+    await expect.poll(relays).toEqual([]);
+  });
+
   it('a dev server in the background answers the next command, and ends with its bench', async () => {
     const server = `require('http').createServer((_, response) => response.end('hello'))
       .listen(0, '127.0.0.1', function () { require('fs').writeFileSync('port', '' + this.address().port); });
@@ -180,7 +244,9 @@ describe('with no working sandbox', () => {
     mkdirSync(bin);
     symlinkSync('/usr/bin/which', join(bin, 'which'));
     const { workshop, judge } = await makeWorkshop({
-      ...{ project, mode: 'acceptEdits', settings: { sandbox: true } },
+      project,
+      mode: 'acceptEdits',
+      settings: { sandbox: true },
       env: { PATH: bin },
     });
     expect(workshop.sandbox).toEqual({

@@ -17,24 +17,23 @@ const THREAD = `
 const { parentPort, workerData } = require('node:worker_threads');
 process.cwd = () => workerData.empty;
 
-// The library's relay would outlive a kill, so a guard ends it once this process is gone.
-let guarded;
-require('node:diagnostics_channel').subscribe('child_process', ({ process: child }) =>
-  child.once('spawn', () => {
-    if (child.spawnfile !== 'socat') return;
-    const args = ['-c', 'read _ || kill "$0"', String(child.pid)];
-    const stdio = ['pipe', 'ignore', 'ignore'];
-    const guard = require('node:child_process').spawn('/bin/sh', args, { stdio, detached: true });
-    guarded = new Promise((resolve) => guard.once('exit', resolve));
-    child.once('exit', () => guard.stdin.end('\\n'));
-  }),
-);
+// The library's relay would outlive a kill. So it starts under a guard, whose input ends with us.
+const childProcess = require('node:child_process');
+const { spawn } = childProcess;
+const GUARD = 'trap "kill %1; wait" EXIT; socat "$@" & read -r _';
+childProcess.spawn = (file, args, options) =>
+  file === 'socat'
+    ? spawn('bash', ['--norc', '-c', GUARD, 'bash', ...args], { stdio: ['pipe', 'ignore', 'ignore'] })
+    : spawn(file, args, options);
+require('node:module').syncBuiltinESMExports();
 
-const questions = [];
+const questions = new Map();
+let lastId = 0;
 const ask = ({ host }) =>
-  new Promise((resolve) =>
-    parentPort.postMessage({ type: 'ask', id: questions.push(resolve) - 1, host }),
-  );
+  new Promise((resolve) => {
+    questions.set(++lastId, resolve);
+    parentPort.postMessage({ type: 'ask', id: lastId, host });
+  });
 
 const ready = import(workerData.library).then(async ({ SandboxManager }) => {
   await SandboxManager.initialize(workerData.config, ask);
@@ -44,15 +43,15 @@ ready.catch(() => {});
 
 parentPort.on('message', async ({ type, id, allowed, script, filesystem }) => {
   if (type === 'answer') {
-    questions[id](allowed);
-    delete questions[id];
+    questions.get(id)(allowed);
+    questions.delete(id);
     return;
   }
   try {
     const manager = await ready;
     const text = await (type === 'wrap'
       ? manager.wrapWithSandbox(script, 'bash', { filesystem })
-      : manager.reset().then(() => guarded));
+      : manager.reset());
     parentPort.postMessage({ type: 'reply', id, text });
   } catch (error) {
     parentPort.postMessage({ type: 'reply', id, error: error.message });
