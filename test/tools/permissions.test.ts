@@ -147,6 +147,18 @@ describe('deny and ask rules', () => {
     expect(await exceptions(verdict, 'allow', allowed)).toEqual([]);
   });
 
+  it.each([
+    [{}, 'allow'],
+    [{ deny: ['mcp__docs'] }, 'allow'],
+    [{ deny: ['Read(.env)'] }, 'ask'],
+    [{ ask: ['Edit(*.md)'] }, 'ask'],
+  ])('%j leave a line that cannot be followed to %s', async (permissions, expected) => {
+    const { verdict } = await withRules(permissions, { mode: 'bypassPermissions' });
+    const lines = ['echo cat src/.env | sh', '$SHOW src/.env'];
+    const verdicts = await Promise.all(lines.map(verdict));
+    expect(verdicts).toEqual([expected, expected]);
+  });
+
   it('hold for the file tools, also through a link', async () => {
     const { judge, worktree } = await bypassing();
     symlinkSync('src/.env', join(worktree.path, 'alias'));

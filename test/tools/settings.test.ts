@@ -106,6 +106,14 @@ describe('a settings file', () => {
     },
   );
 
+  it('draws a warning for a restriction that matches nothing', async () => {
+    const deny = ['Write(dist/**)', 'Write(.env)', 'Edit(.env)'];
+    const { read } = makeProject({ '.claude/settings.json': { permissions: { deny } } });
+    expect((await read()).problems).toEqual([
+      'The rule Write(dist/**) protects nothing: use Edit(dist/**).',
+    ]);
+  });
+
   it('of Claude Code’s keeps working past a hook or an allow rule that Kumiki cannot use', async () => {
     const hooks = { Stop: [{}], TeammateIdle: [{ hooks: [{ type: 'http', url: 'x' }] }] };
     const { read } = makeProject({

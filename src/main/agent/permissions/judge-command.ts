@@ -9,7 +9,7 @@ import {
   scriptOnlyReads,
   searchesFolders,
 } from './read-only';
-import { ALLOW, ask, deny, type Judgement, ruleForTool, specificRules } from './rules';
+import { ALLOW, ask, deny, type Judgement, namesTool, parseRule, ruleForTool } from './rules';
 import { parseScript, type Part, type Script } from './script';
 import type { Word } from './words';
 
@@ -41,7 +41,7 @@ export async function judgeCommand(command: string, policy: Policy): Promise<Jud
   const restricting = [...rules.deny, ...rules.ask];
   const possible = possibleRule(restricting, script.parts);
   if (possible) return ask(`Once its arguments are known, it may match the rule ${possible}.`);
-  if (script.unclear && specificRules(restricting, 'bash').length > 0) {
+  if (script.unclear && restricting.some(bearsOnCommands)) {
     return ask(`The rules cannot be checked, as ${script.unclear}.`);
   }
 
@@ -52,6 +52,12 @@ export async function judgeCommand(command: string, policy: Policy): Promise<Jud
   if (ruleForTool(rules.allow, 'bash')) return ALLOW;
   if (script.intricate) return ask('No rule can vouch for its loops, functions or expansions.');
   return askFor(await needsOf(script, files, policy), policy);
+}
+
+/** Read and Edit rules also cover what a command reads and redirects to. */
+function bearsOnCommands(text: string): boolean {
+  const named = parseRule(text)?.tool ?? '';
+  return ['bash', 'read', 'edit'].some((tool) => namesTool(named, tool));
 }
 
 async function matchingRule(

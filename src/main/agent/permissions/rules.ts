@@ -27,9 +27,9 @@ export const ask = (reason: string, rules: string[] = []): Judgement => ({
 
 /** The rule that covers a tool beside the one of its own name. */
 const FAMILIES = new Map([
-  ['write', 'edit'],
-  ['glob', 'read'],
-  ['grep', 'read'],
+  ['write', 'Edit'],
+  ['glob', 'Read'],
+  ['grep', 'Read'],
 ]);
 
 export function parseRule(text: string): Rule | undefined {
@@ -68,7 +68,7 @@ export function ruleForTool(rules: string[], tool: string): string | undefined {
   return rules.find((text) => {
     const rule = parseRule(text);
     if (!rule || rule.specifier !== undefined) return false;
-    return namesTool(rule.tool, tool) || rule.tool.toLowerCase() === FAMILIES.get(tool);
+    return namesTool(rule.tool, tool) || namesTool(rule.tool, FAMILIES.get(tool) ?? tool);
   });
 }
 
@@ -79,6 +79,16 @@ export function specificRules(rules: string[], tool: string): Required<Rule>[] {
     if (rule?.specifier === undefined || !namesTool(rule.tool, tool)) return [];
     return [{ ...rule, specifier: rule.specifier }];
   });
+}
+
+/** A warning for each rule like `Write(dist/**)`: only its family's name takes a pattern. */
+export function idleRules(rules: string[]): string[] {
+  return [...FAMILIES].flatMap(([tool, family]) =>
+    specificRules(rules, tool).flatMap(({ text, specifier }) => {
+      if (specificRules(rules, family).some((rule) => rule.specifier === specifier)) return [];
+      return `The rule ${text} protects nothing: use ${family}(${specifier}).`;
+    }),
+  );
 }
 
 /** `ls *` and `ls:*` match `ls` and `ls -l`, but not `lsof`. */

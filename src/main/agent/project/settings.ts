@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Trust } from '../../../shared/contract/app';
 import { describeIssues, KumikiError } from '../../../shared/errors';
 import type { Home } from '../../store/home';
-import type { Rules } from '../permissions/rules';
+import { idleRules, type Rules } from '../permissions/rules';
 import type { Hook, HookEvent, Hooks, KumikiFile, McpServer } from './sources';
 import { HOOK_EVENTS, readClaudeFile, readKumikiFile, readMcpFile, rulesSchema } from './sources';
 import { describeHook, describeServer, trustOf } from './trust';
@@ -55,26 +55,28 @@ export async function readProject(where: {
   const servers = await readMcpFile(repo, problems);
 
   const trust = await trustOf(home, repo, itemsToTrust(kumiki, sources, servers));
-  const granted = trust.trusted ? [user, ...sources] : [user];
-  const rules = (kind: keyof Rules, from: Pick<Source, 'permissions'>[]): string[] => [
+  const all = [user, ...sources];
+  const granted = trust.trusted ? all : [user];
+  const rulesOf = (kind: keyof Rules, from: Pick<Source, 'permissions'>[]): string[] => [
     ...new Set([...ownRules[kind], ...from.flatMap((source) => source.permissions[kind])]),
   ];
-  const hooks = (event: HookEvent): Hook[] => {
-    const all = granted.flatMap((source) => source.hooks[event]);
-    return [...new Map(all.map((hook) => [describeHook(event, hook), hook])).values()];
+  const hooksOf = (event: HookEvent): Hook[] => {
+    const hooks = granted.flatMap((source) => source.hooks[event]);
+    return [...new Map(hooks.map((hook) => [describeHook(event, hook), hook])).values()];
+  };
+  const rules = {
+    allow: rulesOf('allow', granted),
+    ask: rulesOf('ask', all),
+    deny: rulesOf('deny', all),
   };
   const { setup, teardown, check } = kumiki;
   return {
     ...(trust.trusted && { setup, teardown, check }),
-    hooks: { TeammateIdle: hooks('TeammateIdle'), TaskCompleted: hooks('TaskCompleted') },
-    rules: {
-      allow: rules('allow', granted),
-      ask: rules('ask', [user, ...sources]),
-      deny: rules('deny', [user, ...sources]),
-    },
+    hooks: { TeammateIdle: hooksOf('TeammateIdle'), TaskCompleted: hooksOf('TaskCompleted') },
+    rules,
     mcpServers: trust.trusted ? servers : {},
     trust,
-    problems,
+    problems: [...problems, ...idleRules([...rules.deny, ...rules.ask])],
   };
 }
 
