@@ -42,6 +42,29 @@ test('the new-team form shows each mistake inside, and leaves nothing half made'
   await expect(button(teams(page), 'New team')).toBeFocused();
 });
 
+test('a start that waits can be stopped, and the goal outlives the form', async ({ desktop }) => {
+  await desktop.serve(oneTask(), { fault: () => 'rate_limit', retryAfter: 50 });
+  const page = await desktop.launch();
+  await desktop.call('team.create', { name: 'drawn', repo: desktop.repo.path, draft: true });
+  await expect(teams(page).getByText('drawn')).toBeVisible();
+
+  const form = await fillNewTeam(desktop, { Goal: 'Add a cart', Name: 'Drawn' });
+  await button(form, 'Start team').click();
+  await expect(form.getByRole('alert')).toContainText('drawn already exists');
+
+  await form.getByLabel('Name').fill('shop');
+  await button(form, 'Start team').click();
+  await expect(form.getByText(/Retrying in .*rate limit/i)).toBeVisible();
+  await button(form, 'Stop').click();
+  await button(form, 'Cancel').click();
+  expect(await desktop.call('team.list')).toMatchObject([{ name: 'drawn', state: 'new' }]);
+  expect(desktop.repo.git('branch', '--list', 'kumiki/shop/*')).toBe('');
+
+  await button(teams(page), 'New team').dblclick();
+  await expect(form.getByLabel('Goal')).toHaveValue('Add a cart');
+  await expect(page.getByRole('dialog', { includeHidden: true })).toHaveCount(1);
+});
+
 test('a team with no lead asks for trust, takes a role, and brings the base in', async ({
   desktop,
 }) => {
@@ -99,13 +122,12 @@ test('settings are reached by keyboard, saved, and used', async ({ desktop }) =>
   await button(settings, 'Add a price').click();
   await settings.getByLabel('Model id').fill('local');
   await show('Permissions');
-  await settings.getByLabel('Deny').fill('Read(./.env)\n\n  Bash(rm:*)  \n');
-  await button(settings, 'Save').click();
-  await expect(settings.getByRole('alert')).toContainText('all four figures');
-  await show('Models');
+  await expect(settings.getByLabel('Input')).toBeFocused();
   for (const kind of ['Input', 'Output', 'Cache read', 'Cache write']) {
     await settings.getByLabel(kind).fill('1.5');
   }
+  await show('Permissions');
+  await settings.getByLabel('Deny').fill('Read(./.env)\n\n  Bash(rm:*)  \n');
   await show('Doctor');
   await expect(settings.getByText(/git/i).first()).toBeVisible();
   await expectAccessible(desktop);

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/live';
 import { buildRows, rowText } from '../../src/renderer/chat/rows';
 import { diffOf, summarize } from '../../src/renderer/chat/tool-summary';
+import { SETUP_CALL } from '../../src/shared/log';
 
 const text = (at, words) => ({ kind: 'text', id: `t${at}`, at, text: words });
 const call = (at, tool, input) => ({ kind: 'call', id: `c${at}`, at, callId: 'c', tool, input });
@@ -106,6 +107,12 @@ describe('streamed text', () => {
 
   it('starts again after a reset', () => {
     expect(stream(say('Lost'), { kind: 'reset' }, say('Hel'), say('lo')).text).toBe('Hello');
+  });
+
+  it('leaves the output of the setup, which runs beside it', () => {
+    const print = (callId) => ({ kind: 'output', callId, text: 'added 4 packages' });
+    const { outputs } = stream(print(SETUP_CALL), print('call'), { kind: 'reset' });
+    expect(outputs).toEqual({ [SETUP_CALL]: 'added 4 packages' });
   });
 
   it('gives way to the entry that holds it', () => {

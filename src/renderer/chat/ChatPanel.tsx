@@ -19,7 +19,7 @@ import { Composer } from './Composer';
 import { LogList, type LogListHandle } from './LogList';
 import { MessageRow } from './MessageRow';
 import { buildRows, rowText } from './rows';
-import { LiveRows, RowView } from './RowView';
+import { LiveRows, RowView, SetupRow } from './RowView';
 import { type Found, SearchBar } from './SearchBar';
 import { useLog } from './useLog';
 
@@ -141,6 +141,7 @@ function Chat({ member }: { member: MemberView }): ReactNode {
           )}
         >
           {member.state === 'working' && <LiveRows team={team} member={name} entries={entries} />}
+          {member.settingUp && <SetupRow team={team} member={name} />}
           {queued.map((mail) => (
             <Queued key={mail.id} mail={mail} />
           ))}

@@ -5,8 +5,8 @@ import { messageTextSchema } from '../../shared/mail';
 import { IconButton } from '../ui/Button';
 import { TextArea } from '../ui/Field';
 import { Notice } from '../ui/Notice';
+import { useDraft } from '../ui/useDraft';
 import styles from './Composer.module.css';
-import { useDraft } from './useDraft';
 
 /** Enter, unless it makes a new line or confirms an input method's candidate. */
 export function isSendKey(event: KeyboardEvent): boolean {

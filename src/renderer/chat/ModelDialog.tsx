@@ -1,7 +1,8 @@
-import { type ReactNode, useId, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { call } from '../state/bridge';
+import { ModelInput } from '../teams/ModelInput';
 import { Dialog } from '../ui/Dialog';
-import { Field, Input } from '../ui/Field';
+import { Field } from '../ui/Field';
 import { useLoad } from '../ui/useLoad';
 
 interface ModelDialogProps {
@@ -14,7 +15,6 @@ interface ModelDialogProps {
 export function ModelDialog({ team, member, model, onClose }: ModelDialogProps): ReactNode {
   const [typed, setTyped] = useState('');
   const models = useLoad('models.list', {});
-  const listId = useId();
   const chosen = typed.trim();
   return (
     <Dialog
@@ -27,19 +27,13 @@ export function ModelDialog({ team, member, model, onClose }: ModelDialogProps):
         run: () => call('member.configure', { team, member, model: chosen }),
       }}
     >
-      <Field label="Model" hint={models.error ?? 'Choose one of the API’s models, or type an id.'}>
-        <Input
-          mono
-          list={listId}
+      <Field label="Model" hint="Choose one of the API’s models, or type an id.">
+        <ModelInput
+          models={models}
           placeholder={model}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
         />
-        <datalist id={listId}>
-          {models.data?.map(({ id, name }) => (
-            <option key={id} value={id} label={name} />
-          ))}
-        </datalist>
       </Field>
     </Dialog>
   );

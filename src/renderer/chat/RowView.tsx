@@ -1,10 +1,12 @@
 import { memo, type ReactNode, useDeferredValue } from 'react';
-import type { LogEntry } from '../../shared/log';
+import { type LogEntry, SETUP_CALL } from '../../shared/log';
 import type { MemberView } from '../../shared/views';
 import { RequestCard } from '../requests/RequestCard';
+import { Code } from '../ui/Code';
 import { CopyButton } from '../ui/CopyButton';
 import { cx } from '../ui/cx';
 import { Markdown } from '../ui/Markdown';
+import { Spinner } from '../ui/Spinner';
 import { CallRow } from './CallRow';
 import { Fold } from './Fold';
 import { unstored } from './live';
@@ -81,5 +83,23 @@ export function LiveRows(props: { team: string; member: string; entries: LogEntr
       {thinking && <Thinking text={thinking} streaming />}
       {text && <Markdown text={deferred} streaming />}
     </>
+  );
+}
+
+/** What the setup command has printed so far, while it prepares the member's worktree. */
+export function SetupRow({ team, member }: { team: string; member: string }): ReactNode {
+  const output = useLive(team, member, ({ outputs }) => outputs[SETUP_CALL]);
+  const summary = (
+    <>
+      Setting up its worktree
+      <span className={styles.end}>
+        <Spinner label="Running" />
+      </span>
+    </>
+  );
+  return (
+    <Fold open={output !== undefined} summary={summary}>
+      <Code text={output ?? 'What it prints is shown in Activity once it ends.'} output />
+    </Fold>
   );
 }

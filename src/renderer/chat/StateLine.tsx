@@ -1,33 +1,26 @@
 import { RotateCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { MemberState } from '../../shared/activity';
 import { USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { KINDS } from '../requests/kinds';
 import { useTeamView } from '../state/team';
 import { Button } from '../ui/Button';
 import { formatDuration } from '../ui/format';
+import { Countdown, stateWord } from '../ui/member-state';
 import { attempt } from '../ui/toast';
 import { useNow } from '../ui/useNow';
 import styles from './ChatHeader.module.css';
 import type { Steering } from './useSteering';
 
-const WORDS: Record<MemberState, string> = {
-  working: 'Working',
-  idle: 'Idle',
-  waiting: 'Waiting',
-  retrying: 'Retrying',
-  failed: 'Failed',
-  stopped: 'Stopped',
-};
-
-function Countdown({ to }: { to: number }): ReactNode {
-  const left = to - useNow(500);
-  return left > 0 ? ` in ${formatDuration(Math.ceil(left / 1000) * 1000)}` : ' now';
+function Elapsed({ since }: { since: number }): ReactNode {
+  return formatDuration(useNow(1000) - since);
 }
 
-function Elapsed({ since }: { since: number }): ReactNode {
-  return ` ${formatDuration(useNow(1000) - since)}`;
+function detailOf(member: MemberView, hasLeft: boolean, steering: Steering): string | undefined {
+  if (member.state === 'idle') return member.detail ?? 'Ready for a task or a message';
+  if (member.state !== 'stopped') return member.detail;
+  if (hasLeft) return 'Left the team';
+  return steering.canConfigure ? 'A message starts it again' : undefined;
 }
 
 export function StateLine(props: { member: MemberView; steering: Steering }): ReactNode {
@@ -38,18 +31,13 @@ export function StateLine(props: { member: MemberView; steering: Steering }): Re
     ({ id, target, status }) => id === member.requestId && target === USER && status === 'pending',
   );
   const hasLeft = !members.some(({ name }) => name === member.name);
-  const usual: Partial<Record<MemberState, string>> = {
-    idle: 'Ready for a task or a message',
-    stopped: hasLeft ? 'Left the team' : steering.canConfigure ? 'A message starts it again' : '',
-  };
-  const own = state === 'stopped' ? undefined : member.detail;
-  const detail = needsYou ? KINDS[needsYou.type].noun : (own ?? usual[state]);
+  const detail = needsYou ? KINDS[needsYou.type].noun : detailOf(member, hasLeft, steering);
 
   return (
     <div className={styles.state} data-state={needsYou ? 'needs-you' : state}>
       <p title={detail}>
         <strong>
-          <span role="status">{needsYou ? 'Needs you' : WORDS[state]}</span>
+          <span role="status">{needsYou ? 'Needs you' : stateWord(state)}</span>{' '}
           {state === 'retrying' && retryAt !== undefined && <Countdown to={retryAt} />}
           {state === 'working' && since !== undefined && <Elapsed since={since} />}
         </strong>{' '}

@@ -1,4 +1,4 @@
-import type { Delta, LogEntry } from '../../shared/log';
+import { type Delta, type LogEntry, SETUP_CALL } from '../../shared/log';
 
 /** What a member is writing or running right now. */
 export interface Live {
@@ -15,8 +15,11 @@ const OUTPUT_TAIL = 8_000;
 
 export function applyDelta(live: Live, delta: Delta): Live {
   switch (delta.kind) {
-    case 'reset':
-      return NOTHING_LIVE;
+    case 'reset': {
+      // The setup runs beside the first reply, and outlasts it.
+      const setup = live.outputs[SETUP_CALL];
+      return { ...NOTHING_LIVE, outputs: setup === undefined ? {} : { [SETUP_CALL]: setup } };
+    }
     case 'output': {
       const output = ((live.outputs[delta.callId] ?? '') + delta.text).slice(-OUTPUT_TAIL);
       return { ...live, outputs: { ...live.outputs, [delta.callId]: output } };

@@ -1,5 +1,6 @@
 import { useEffect, useMemo } from 'react';
 import { createStore, type StoreApi, useStore } from 'zustand';
+import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import type { LogEntry } from '../../shared/log';
 import { call, onEvent } from '../state/bridge';
@@ -25,13 +26,18 @@ function joined(earlier: LogEntry[], later: LogEntry[]): LogEntry[] {
 
 function createLog(team: string, member: string): StoreApi<Log> {
   return createStore<Log>((set, get) => {
+    let opening: Promise<void> | undefined;
     let reading: Promise<void> | undefined;
+
+    function prepend(page: OutputOf<'log.read'>): void {
+      set({ before: page.before, entries: joined(page.entries, get().entries) });
+    }
 
     function readPage(limit?: number): Promise<void> {
       const { before } = get();
       if (!before) return Promise.resolve();
       reading ??= call('log.read', { team, member, before, limit })
-        .then((page) => set({ before: page.before, entries: joined(page.entries, get().entries) }))
+        .then(prepend)
         .finally(() => (reading = undefined));
       return reading;
     }
@@ -43,9 +49,8 @@ function createLog(team: string, member: string): StoreApi<Log> {
           if (event.team !== team || event.member !== member) return;
           set({ entries: joined(get().entries, event.entries) });
         });
-        call('log.watch', { team, member }).then(
-          (page) => set({ before: page.before, entries: joined(page.entries, get().entries) }),
-          (error: unknown) => set({ problem: messageOf(error) }),
+        opening = call('log.watch', { team, member }).then(prepend, (error: unknown) =>
+          set({ problem: messageOf(error) }),
         );
         return () => {
           stop();
@@ -55,6 +60,7 @@ function createLog(team: string, member: string): StoreApi<Log> {
       },
       loadEarlier: () => readPage(),
       async loadAll() {
+        await opening;
         while (get().before) await readPage(BULK_PAGE);
         return get().entries;
       },

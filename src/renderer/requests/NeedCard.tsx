@@ -6,6 +6,7 @@ import { Composer } from '../chat/Composer';
 import { call } from '../state/bridge';
 import { showChat, showView } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
+import { replyToLead } from '../teams/controls';
 import { Markdown } from '../ui/Markdown';
 import { excerpt } from '../ui/markdown/blocks';
 import { Notice } from '../ui/Notice';
@@ -101,7 +102,7 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
   };
   const reply = (message: string): Promise<unknown> => {
     onAnswer();
-    return call('team.resume', { team, message });
+    return replyToLead(team, message);
   };
   return (
     <Card

@@ -1,6 +1,6 @@
 import { Cpu, KeyRound, Monitor, Shield, Stethoscope, Users } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { Settings } from '../../shared/settings';
 import { saveSettings } from '../state/app';
 import { Dialog } from '../ui/Dialog';
@@ -30,6 +30,13 @@ interface Props {
 
 export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
   const form = useForm(() => toValues(settings));
+  const [shown, setShown] = useState<string>(tab);
+  const root = useRef<HTMLDivElement>(null);
+
+  /** A mistake is pointed out while its field can still be seen. */
+  function show(next: string): void {
+    if (root.current?.closest('form')?.reportValidity()) setShown(next);
+  }
 
   async function save(): Promise<void> {
     const { keyKind, secret } = form.values;
@@ -40,7 +47,13 @@ export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
 
   return (
     <Dialog title="Settings" size="large" submit={{ label: 'Save', run: save }} onClose={onClose}>
-      <Tabs.Root className={styles.settings} defaultValue={tab} orientation="vertical">
+      <Tabs.Root
+        ref={root}
+        className={styles.settings}
+        value={shown}
+        onValueChange={show}
+        orientation="vertical"
+      >
         <Tabs.List className={styles.tabs} aria-label="Sections">
           {Object.entries(TABS).map(([name, { Icon }]) => (
             <Tabs.Trigger key={name} value={name}>

@@ -1,6 +1,5 @@
 import { Plus } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { MemberState } from '../../shared/activity';
 import { formatCost } from '../../shared/format';
 import { USER } from '../../shared/names';
 import type { RequestType } from '../../shared/request';
@@ -9,18 +8,8 @@ import { runAction, useAction } from '../state/actions';
 import { showChat, useLayout } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { Avatar } from '../ui/Avatar';
-import { formatDuration } from '../ui/format';
-import { useNow } from '../ui/useNow';
+import { Countdown, stateWord } from '../ui/member-state';
 import styles from './Sidebar.module.css';
-
-const STATES: Record<MemberState, string> = {
-  working: 'Working',
-  idle: 'Idle',
-  waiting: 'Waiting',
-  retrying: 'Retrying',
-  failed: 'Failed',
-  stopped: 'Stopped',
-};
 
 const ASKS: Partial<Record<RequestType, string>> = {
   plan_approval: 'Plan needs you',
@@ -29,16 +18,12 @@ const ASKS: Partial<Record<RequestType, string>> = {
   review: 'Needs your review',
 };
 
-function Countdown({ until }: { until: number }): ReactNode {
-  return `Retrying in ${formatDuration(until - useNow(1000))}`;
-}
-
 /** What the member does or waits for, in a few words. */
 function useStatus({ state, detail, taskId }: MemberView): string {
   const task = useTeam(({ tasks }) => (taskId === undefined ? undefined : tasks.get(taskId)));
   if (state === 'failed') return detail === undefined ? 'Failed' : `Failed: ${detail}`;
   const doing = state === 'working' ? (task?.activeForm ?? task?.subject) : undefined;
-  return detail ?? doing ?? STATES[state];
+  return detail ?? doing ?? stateWord(state);
 }
 
 interface RowProps {
@@ -74,7 +59,13 @@ const MemberRow = memo(function MemberRow({ member, asks, former }: RowProps): R
             )}
           </span>
           <span className={styles.detail} data-state={shownState}>
-            {state === 'retrying' && retryAt !== undefined ? <Countdown until={retryAt} /> : status}
+            {state === 'retrying' && retryAt !== undefined ? (
+              <>
+                Retrying <Countdown to={retryAt} />
+              </>
+            ) : (
+              status
+            )}
           </span>
         </span>
       </button>

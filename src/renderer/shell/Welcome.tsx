@@ -20,17 +20,12 @@ function KeyCard(): ReactNode {
     saveKey('apiKey', secret).catch((thrown: unknown) => setError(messageOf(thrown)));
   }
 
-  const gateway = (
-    <button type="button" className={styles.link} onClick={() => showSettings('Account')}>
-      Use a gateway instead
-    </button>
-  );
   return (
     <form className={styles.card} onSubmit={save}>
       <h3>
         <KeyRound size={16} aria-hidden /> Work on your own code
       </h3>
-      <Field label="Anthropic API key" error={error} hint={gateway}>
+      <Field label="Anthropic API key" error={error}>
         <Input
           type="password"
           placeholder="sk-ant-…"
@@ -41,6 +36,9 @@ function KeyCard(): ReactNode {
           Save
         </Button>
       </Field>
+      <button type="button" className={styles.link} onClick={() => showSettings('Account')}>
+        Use a gateway instead
+      </button>
     </form>
   );
 }

@@ -21,7 +21,8 @@ async function openRepository(): Promise<void> {
 async function stepTeam(step: 1 | -1): Promise<void> {
   const { teams } = useApp.getState();
   const index = teams.findIndex(({ id }) => id === useTeam.getState().id);
-  const next = teams.at((index + step) % teams.length);
+  const from = index < 0 && step < 0 ? 0 : index;
+  const next = teams.at((from + step) % teams.length);
   if (next) await showTeam(next.id);
 }
 

@@ -1,15 +1,13 @@
-import { type ReactNode, useState } from 'react';
-import { nameSchema } from '../../shared/names';
+import type { ReactNode } from 'react';
 import type { TeamView } from '../../shared/views';
-import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { Dialog } from '../ui/Dialog';
 import { Field, Input } from '../ui/Field';
-import { optionalText, useForm } from '../ui/useForm';
-import { proposeName } from './naming';
+import { useForm } from '../ui/useForm';
 import { showMade } from './open';
 import { RepoField } from './RepoField';
 import { useRepository } from './useRepository';
+import { useTeamName } from './useTeamName';
 
 export function ContinueTeam({
   team,
@@ -18,16 +16,9 @@ export function ContinueTeam({
   team: TeamView;
   onClose: () => void;
 }): ReactNode {
-  const [proposedName] = useState(() => {
-    const own = useApp.getState().teams.filter(({ source }) => source === 'kumiki');
-    return proposeName(
-      team.name,
-      own.map(({ name }) => name),
-    );
-  });
   const form = useForm({ name: '', repo: team.repo ?? '' });
-  const { error } = useRepository(form.values.repo);
-  const name = optionalText(form.values.name) ?? proposedName;
+  const { data: found, error } = useRepository(form.values.repo);
+  const { name, proposed, problem } = useTeamName(form.values.name, team.name, found?.branches);
 
   async function copy(): Promise<void> {
     const { root } = await call('repo.inspect', { repo: form.values.repo.trim() });
@@ -42,8 +33,8 @@ export function ContinueTeam({
       submit={{ label: 'Create team', run: copy }}
       onClose={onClose}
     >
-      <Field label="Name" error={nameSchema.safeParse(name).error?.issues[0]?.message}>
-        <Input placeholder={proposedName} {...form.text('name')} />
+      <Field label="Name" error={problem}>
+        <Input placeholder={proposed} {...form.text('name')} />
       </Field>
       <RepoField error={error} {...form.text('repo')} />
     </Dialog>

@@ -1,9 +1,10 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
+import { type ErrorCode, KumikiError } from '../../shared/errors';
 import { plural } from '../../shared/format';
-import { nameSchema } from '../../shared/names';
 import type { Mode } from '../../shared/team';
 import { showSettings } from '../settings/open';
+import type { Tab } from '../settings/SettingsDialog';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
@@ -12,17 +13,22 @@ import { Dialog } from '../ui/Dialog';
 import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/Field';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
+import { useDraft } from '../ui/useDraft';
 import { optionalText, useForm } from '../ui/useForm';
 import { ChoiceInput } from './ChoiceInput';
+import { FirstAnswer } from './FirstAnswer';
 import styles from './forms.module.css';
-import { proposeName } from './naming';
 import { showMade } from './open';
 import { MainOptions, MoreOptions } from './OptionFields';
 import { toOptions, toValues } from './options';
 import { RepoField } from './RepoField';
+import { runNewTeam } from './runNewTeam';
 import { askTrust } from './trust';
 import { useRepository } from './useRepository';
+import { useTeamName } from './useTeamName';
 import { type Way, WayField, WAYS } from './WayField';
+
+const REMEDIES: Partial<Record<ErrorCode, Tab>> = { no_key: 'Account', model: 'Account' };
 
 function currentRepo(): string {
   const { view } = useTeam.getState();
@@ -36,53 +42,61 @@ interface Props {
   onClose: () => void;
 }
 
+/** Settings opens above the form, so that nothing typed is lost. */
+function remedy(error: unknown): ReactNode {
+  const tab = error instanceof KumikiError ? REMEDIES[error.code] : undefined;
+  if (tab === undefined) return undefined;
+  return (
+    <Button size="small" onClick={() => showSettings(tab)}>
+      Open settings
+    </Button>
+  );
+}
+
 export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
-  const { teams, hasKey } = useApp();
+  const hasKey = useApp((state) => state.hasKey);
   const [way, setWay] = useState<Way>('run');
   const [showsMore, setShowsMore] = useState(false);
-  const form = useForm({
-    repo: repo ?? currentRepo(),
-    goal: '',
-    name: '',
-    base: '',
-    includeChanges: false,
-  });
+  const [goal, setGoal] = useDraft('goal');
+  const form = useForm({ repo: repo ?? currentRepo(), name: '', base: '', includeChanges: false });
   const options = useForm(() => toValues({ mode }));
+  const stopper = useRef<AbortController>(undefined);
   const { values } = form;
   const { data: found, error: repoError } = useRepository(values.repo);
 
-  // Read once: the team that this form makes is listed before the form closes.
-  const [taken] = useState(teams.map(({ name }) => name));
-  const proposedName = proposeName(
-    way === 'draw' || values.goal === '' ? baseName(values.repo) : values.goal,
-    taken,
-  );
-  const name = optionalText(values.name) ?? proposedName;
+  const subject = way === 'draw' || goal === '' ? baseName(values.repo) : goal;
+  const naming = useTeamName(values.name, subject, found?.branches);
   const base = optionalText(values.base);
   const uncommitted =
     found && (base === undefined || base === found.branch) ? found.uncommitted : 0;
 
   async function create(): Promise<'stay' | undefined> {
+    stopper.current = new AbortController();
+    const cancelled = stopper.current.signal;
+    if (naming.problem !== undefined) throw new Error(naming.problem);
     const { root, configured, proposed } =
       found ?? (await call('repo.inspect', { repo: values.repo.trim() }));
     const trust = await askTrust(root);
-    if (!trust) return 'stay';
+    if (!trust || cancelled.aborted) return 'stay';
 
     // The repository's own commands are left to its settings, where trust governs them.
     const { setup = configured.setup === undefined ? proposed.setup : undefined } = options.values;
     const { check = configured.check === undefined ? proposed.check : undefined } = options.values;
     const team = {
-      name,
+      name: naming.name,
       repo: root,
       base,
       includeChanges: uncommitted > 0 && values.includeChanges,
       options: { ...toOptions({ ...options.values, setup, check }), ...trust },
     };
-    await showMade(
-      way === 'draw'
-        ? await call('team.create', { ...team, draft: true })
-        : await call('team.run', { ...team, goal: values.goal, draft: way === 'draft' }),
-    );
+    if (way === 'draw') {
+      await showMade(await call('team.create', { ...team, draft: true }));
+      return;
+    }
+    const made = await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
+    if (!made) return 'stay';
+    await showMade(made);
+    setGoal('');
     return undefined;
   }
 
@@ -90,7 +104,13 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     <Dialog
       title="New team"
       size="medium"
-      submit={{ label: WAYS[way].submit, run: create }}
+      submit={{
+        label: WAYS[way].submit,
+        run: create,
+        onStop: way === 'draw' ? undefined : () => stopper.current?.abort(),
+        waitsFor: <FirstAnswer team={naming.name} />,
+        remedy,
+      }}
       footer={
         <Button
           variant="ghost"
@@ -123,13 +143,14 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
           <TextArea
             required
             placeholder="What should the team build, fix or find out?"
-            {...form.text('goal')}
+            value={goal}
+            onChange={(event) => setGoal(event.target.value)}
           />
         </Field>
       )}
       <FieldRow>
-        <Field label="Name" error={nameSchema.safeParse(name).error?.issues[0]?.message}>
-          <Input placeholder={proposedName} {...form.text('name')} />
+        <Field label="Name" error={naming.problem}>
+          <Input placeholder={naming.proposed} {...form.text('name')} />
         </Field>
         <Field label="Base">
           <ChoiceInput

@@ -9,7 +9,7 @@ import { useForm } from '../ui/useForm';
 import { useLoad } from '../ui/useLoad';
 import { MainOptions, MoreOptions } from './OptionFields';
 import { toChanges, toValues } from './options';
-import { askTrust } from './trust';
+import { settleTrust } from './trust';
 
 export function TeamSettings({
   team,
@@ -38,7 +38,10 @@ export function TeamSettings({
       {repo?.trust.trusted === false && (
         <Notice
           actions={
-            <Button size="small" onClick={() => attempt(askTrust(repo.root).then(reload))}>
+            <Button
+              size="small"
+              onClick={() => attempt(settleTrust(team.id, repo.root).then(reload))}
+            >
               Review…
             </Button>
           }

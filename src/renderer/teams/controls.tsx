@@ -2,34 +2,45 @@ import { KumikiError } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { showTask } from '../state/layout';
-import { closeTeam } from '../state/team';
+import { closeTeam, useTeam } from '../state/team';
 import { confirm } from '../ui/dialogs';
 import { toast } from '../ui/toast';
 import { showWarnings } from './open';
-import { askTrust } from './trust';
+import { settleTrust } from './trust';
 
-/** Starts a run. If the repository's commands are new or changed, the user is asked first. */
-async function runWithTrust(team: TeamView, command: 'team.start' | 'team.resume'): Promise<void> {
-  const run = async (): Promise<void> => showWarnings(await call(command, { team: team.id }));
+/**
+ * Starts a run. If the repository's commands are new or changed, the user is asked first, and this
+ * answers false if they cancel.
+ */
+async function runWithTrust(
+  { id, repo }: TeamView,
+  start: () => Promise<{ warnings: string[] }>,
+): Promise<boolean> {
   try {
-    await run();
+    showWarnings(await start());
   } catch (error) {
     const isUntrusted = error instanceof KumikiError && error.code === 'untrusted';
-    if (!isUntrusted || team.repo === undefined) throw error;
-    const options = await askTrust(team.repo);
-    if (!options) return;
-    await call('team.configure', { team: team.id, options });
-    await run();
+    if (!isUntrusted || repo === undefined) throw error;
+    if (!(await settleTrust(id, repo))) return false;
+    showWarnings(await start());
   }
+  return true;
 }
 
-export function startTeam(team: TeamView): Promise<void> {
-  return runWithTrust(team, 'team.start');
+export async function startTeam(team: TeamView): Promise<void> {
+  await runWithTrust(team, () => call('team.start', { team: team.id }));
 }
 
-export function resumeTeam(team: TeamView): Promise<void> {
-  if (team.runner) return call('team.pause', { team: team.id, paused: false });
-  return runWithTrust(team, 'team.resume');
+export async function resumeTeam(team: TeamView): Promise<void> {
+  if (team.runner) await call('team.pause', { team: team.id, paused: false });
+  else await runWithTrust(team, () => call('team.resume', { team: team.id }));
+}
+
+/** Resumes a team that has ended, with a message to its lead. */
+export async function replyToLead(id: string, message: string): Promise<void> {
+  const team = await call('team.show', { team: id });
+  const isSent = await runWithTrust(team, () => call('team.resume', { team: id, message }));
+  if (!isSent) throw new Error('Not sent: the team needs your answer on trust before it runs.');
 }
 
 export function stopTeam({ id, name }: TeamView): void {
@@ -59,12 +70,10 @@ export function confirmDelete({ id, name }: TeamView): void {
     destructive: true,
     async run() {
       const { kept } = await call('team.delete', { team: id });
-      closeTeam();
+      if (useTeam.getState().id === id) closeTeam();
+      const keptNote = `Kept for their unmerged work:\n${kept.join('\n')}`;
       if (kept.length === 0) toast(`Deleted ${name}`);
-      else
-        toast(`Deleted ${name}. Kept for their unmerged work:\n${kept.join('\n')}`, {
-          stays: true,
-        });
+      else toast(`Deleted ${name}. ${keptNote}`, { stays: true });
     },
   });
 }

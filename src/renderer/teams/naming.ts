@@ -1,4 +1,4 @@
-import { sameName } from '../../shared/names';
+import { nameOfKey, nameSchema, sameName } from '../../shared/names';
 
 const MOST_LETTERS = 28;
 const FILLER = new Set(['a', 'an', 'and', 'for', 'in', 'of', 'please', 'the', 'to', 'with']);
@@ -20,4 +20,17 @@ export function proposeName(text: string, taken: string[]): string {
   let name = stem;
   for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
   return name;
+}
+
+/** The teams that these branches belong to. A deleted team's branch still holds its name. */
+export function teamsOfBranches(branches: string[]): string[] {
+  const keys = branches.flatMap((branch) => /^kumiki\/([^/]+)/.exec(branch)?.[1] ?? []);
+  return keys.map(nameOfKey);
+}
+
+/** Why a new team cannot have this name. */
+export function nameProblem(name: string, taken: string[]): string | undefined {
+  const twin = taken.find((other) => sameName(other, name));
+  if (twin !== undefined) return `A team named ${twin} already exists: choose another name.`;
+  return nameSchema.safeParse(name).error?.issues[0]?.message;
 }

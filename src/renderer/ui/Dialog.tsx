@@ -5,17 +5,9 @@ import { messageOf } from '../../shared/errors';
 import { Button } from './Button';
 import styles from './Dialog.module.css';
 import { Notice } from './Notice';
+import { type Submit, useSubmit } from './useSubmit';
 
-export interface Submit {
-  label: string;
-  /** The dialog shows what it throws, and closes when it is done, unless it answers `'stay'`. */
-  run: () => unknown;
-  /** The focus starts on Cancel, so that Enter destroys nothing. */
-  destructive?: boolean;
-  /** The same care, for what grants power and destroys nothing. */
-  cautious?: boolean;
-  disabled?: boolean;
-}
+export type { Submit };
 
 interface DialogProps {
   title: string;
@@ -32,32 +24,29 @@ interface DialogProps {
   children?: ReactNode;
 }
 
+/** Escape cancels an input method's candidate, or ends an edit, before it closes the dialog. */
+function isForField({ isComposing, target }: globalThis.KeyboardEvent): boolean {
+  return isComposing || (target instanceof Element && target.matches('[data-takes-escape]'));
+}
+
 /** Open while it is mounted. Its content is a form: Enter in a field, or Mod+Enter, submits it. */
 export function Dialog(props: DialogProps): ReactNode {
   const { title, description, size = 'small', submit, footer, onClose, children } = props;
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const { phase, failure, start, cancel } = useSubmit(submit, onClose);
   const [opener] = useState(document.activeElement);
   const body = useRef<HTMLDivElement>(null);
   const cancelButton = useRef<HTMLButtonElement>(null);
   const submitButton = useRef<HTMLButtonElement>(null);
   const isGuarded = submit?.destructive === true || submit?.cautious === true;
-  const error = failure ?? props.error;
+  const error = failure ? messageOf(failure.error) : props.error;
+  const busy = phase !== 'idle';
+  const cancelLabel = { idle: props.cancelLabel ?? 'Cancel', stoppable: 'Stop', busy: 'Close' };
 
-  async function run(event: SubmitEvent): Promise<void> {
+  function onSubmit(event: SubmitEvent): void {
     event.preventDefault();
     // React passes events up through portals, and so to the form of a dialog below this one.
     event.stopPropagation();
-    if (!submit || submit.disabled || busy) return;
-    setBusy(true);
-    setFailure(undefined);
-    try {
-      if ((await submit.run()) !== 'stay') onClose();
-    } catch (thrown) {
-      setFailure(messageOf(thrown));
-    } finally {
-      setBusy(false);
-    }
+    void start();
   }
 
   function focusFirst(event: Event): void {
@@ -83,12 +72,7 @@ export function Dialog(props: DialogProps): ReactNode {
   }
 
   return (
-    <Radix.Root
-      open
-      onOpenChange={() => {
-        if (!busy) onClose();
-      }}
-    >
+    <Radix.Root open onOpenChange={cancel}>
       <Radix.Portal>
         <Radix.Overlay className={styles.overlay}>
           <Radix.Content
@@ -98,11 +82,11 @@ export function Dialog(props: DialogProps): ReactNode {
             {...(!description && { 'aria-describedby': undefined })}
             onOpenAutoFocus={focusFirst}
             onCloseAutoFocus={restoreFocus}
-            // Neither a stray click nor cancelling an IME's candidate may cost the user a form.
+            // A stray click may not cost the user a form.
             onInteractOutside={(event) => submit && event.preventDefault()}
-            onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
+            onEscapeKeyDown={(event) => isForField(event) && event.preventDefault()}
           >
-            <form onSubmit={(event) => void run(event)} onKeyDown={submitByKeys}>
+            <form onSubmit={onSubmit} onKeyDown={submitByKeys}>
               <div className={styles.header}>
                 <Radix.Title>{title}</Radix.Title>
                 {description && (
@@ -127,16 +111,23 @@ export function Dialog(props: DialogProps): ReactNode {
               )}
               {error !== undefined && (
                 <div className={styles.error}>
-                  <Notice tone="danger">{error}</Notice>
+                  <Notice tone="danger" actions={failure && submit?.remedy?.(failure.error)}>
+                    {error}
+                  </Notice>
                 </div>
               )}
               {(submit ?? footer) && (
                 <div className={styles.footer}>
                   <div className={styles.extra}>{footer}</div>
+                  {busy && (
+                    <p className={styles.wait} role="status">
+                      {phase === 'busy' ? 'It goes on if you close this.' : submit?.waitsFor}
+                    </p>
+                  )}
                   {submit && (
                     <>
-                      <Button ref={cancelButton} disabled={busy} onClick={onClose}>
-                        {props.cancelLabel ?? 'Cancel'}
+                      <Button ref={cancelButton} onClick={cancel}>
+                        {cancelLabel[phase]}
                       </Button>
                       <Button
                         ref={submitButton}

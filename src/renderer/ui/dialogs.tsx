@@ -1,16 +1,20 @@
-import { type ReactNode, Suspense } from 'react';
+import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { Dialog, type Submit } from './Dialog';
 
-const useDialogs = create<{ open: { key: number; dialog: ReactNode }[] }>(() => ({ open: [] }));
+const useDialogs = create<{ open: { key: number; dialog: ReactElement }[] }>(() => ({ open: [] }));
 let lastKey = 0;
 
 /** Opens a dialog from anywhere, above any that is open. */
-export function showDialog(render: (close: () => void) => ReactNode): void {
+export function showDialog(render: (close: () => void) => ReactElement): void {
   const key = ++lastKey;
   const close = (): void =>
     useDialogs.setState(({ open }) => ({ open: open.filter((entry) => entry.key !== key) }));
-  useDialogs.setState(({ open }) => ({ open: [...open, { key, dialog: render(close) }] }));
+  const dialog = render(close);
+  const { open } = useDialogs.getState();
+  // A double click asks twice for a dialog whose code is still loading.
+  const isTwin = dialog.type !== Dialog && dialog.type === open.at(-1)?.dialog.type;
+  if (!isTwin) useDialogs.setState({ open: [...open, { key, dialog }] });
 }
 
 /** Asks before `run`. */
@@ -26,5 +30,5 @@ export function confirm({
 
 export function Dialogs(): ReactNode {
   const open = useDialogs((state) => state.open);
-  return open.map(({ key, dialog }) => <Suspense key={key}>{dialog}</Suspense>);
+  return open.map(({ key, dialog }) => <Fragment key={key}>{dialog}</Fragment>);
 }

@@ -33,6 +33,7 @@ export function LineNote({ text, editing, onChange, onEdit, onDone }: LineNotePr
       {editing ? (
         <TextArea
           autoFocus
+          data-takes-escape
           rows={1}
           aria-label="Comment"
           placeholder="What should change here?"

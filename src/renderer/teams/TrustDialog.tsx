@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import type { Trust } from '../../shared/contract/app';
+import type { OptionChanges } from '../../shared/team';
+import { call } from '../state/bridge';
+import { Button } from '../ui/Button';
+import { Tokens } from '../ui/code/Tokens';
+import { Dialog } from '../ui/Dialog';
+import { baseName } from '../ui/format';
+import styles from './forms.module.css';
+
+const KINDS: Record<Trust['items'][number]['kind'], string> = {
+  setup: 'Setup',
+  teardown: 'Teardown',
+  check: 'Check',
+  hook: 'Hook',
+  allow: 'Allow rule',
+  mcp: 'MCP server',
+};
+
+interface TrustDialogProps {
+  repo: string;
+  trust: Trust;
+  /** With the options to run with, or with none if the user cancels. */
+  onAnswer: (options?: OptionChanges) => void;
+}
+
+export function TrustDialog({ repo, trust, onAnswer }: TrustDialogProps): ReactNode {
+  async function grant(): Promise<void> {
+    await call('repo.trust', { repo, digest: trust.digest });
+    onAnswer({ ignoreUntrusted: false });
+  }
+
+  return (
+    <Dialog
+      title={`Trust ${baseName(repo)}?`}
+      description="Its settings name commands and rules that would run on your computer. You are asked again if they change."
+      size="medium"
+      submit={{ label: 'Trust and go on', run: grant, cautious: true }}
+      footer={
+        <Button onClick={() => onAnswer({ ignoreUntrusted: true })}>Go on without them</Button>
+      }
+      onClose={() => onAnswer()}
+    >
+      <ul className={styles.trust} tabIndex={0} aria-label="What it asks to run">
+        {trust.items.map(({ kind, text, file }, index) => (
+          <li key={index}>
+            <p>
+              <strong>{KINDS[kind]}</strong> <span className="muted">in {file}</span>
+            </p>
+            <pre>
+              <Tokens tokens={[{ text }]} />
+            </pre>
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}
