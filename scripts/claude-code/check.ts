@@ -36,15 +36,8 @@ function checkIsolated(version, teammateMode, command) {
   const root = mkdtempSync(join(scratch, 'run-'));
   const session = fileURLToPath(new URL('session.ts', import.meta.url));
   const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
-  const inside = [
-    'sh',
-    '-c',
-    'ip link set lo up && exec "$@"',
-    'sh',
-    process.execPath,
-    '--import',
-    'tsx',
-  ];
+  const withLoopback = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  const inside = [...withLoopback, process.execPath, '--import', 'tsx'];
   console.log(`\nClaude Code ${version}, teammates ${teammateMode}`);
   const { status, error } = spawnSync(
     'unshare',

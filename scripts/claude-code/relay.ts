@@ -25,7 +25,10 @@ function plainRequest({ messages, tools = [], stream }) {
     else if (content.length > 0) turns.push({ role, content });
   }
   return {
-    ...{ model: 'claude-opus-5-6', max_tokens: 4096, stream, messages: turns },
+    model: 'claude-opus-5-6',
+    max_tokens: 4096,
+    stream,
+    messages: turns,
     tools: tools.map(({ name }) => ({ name, input_schema: { type: 'object' } })),
   };
 }

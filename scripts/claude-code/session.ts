@@ -43,12 +43,10 @@ const server = await startScriptedServer({
 
 const env = {
   ...isolatedEnv(root, await startRelay(server.url)),
-  ...{
-    TMPDIR: join(root, 'tmp'),
-    CLAUDE_CODE_TMPDIR: join(root, 'tmp'),
-    LANG: 'C.UTF-8',
-    SHELL: '/bin/sh',
-  },
+  TMPDIR: join(root, 'tmp'),
+  CLAUDE_CODE_TMPDIR: join(root, 'tmp'),
+  LANG: 'C.UTF-8',
+  SHELL: '/bin/sh',
   CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1',
   CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startTicks } from '../../src/main/store/process';
 import { makeApi } from '../store/api';
 import { get, put, taskOf } from '../store/support';
-import { chatLine, makeSample, NEW, OLD } from './support';
+import { chatLine, makeSample, NEW, OLD, words } from './support';
 
 const lead = { name: 'team-lead' };
 
@@ -116,4 +116,26 @@ test('a new team of the same name does not replace the one that was kept', async
   expect([fresh.name, kept.name]).toEqual(['cart-fix', expect.stringMatching(/^cart-fix \(2026/)]);
   expect(await call('task.list')).toEqual([]);
   expect(await call('task.list', { team: kept.id })).toHaveLength(3);
+});
+
+test('another team of the same session lends it no mail, members or tokens', async () => {
+  const { call, open, leadFile } = makeSample(OLD);
+  const before = await call('team.show');
+  const letter = (text) => `<teammate-message teammate_id="scout">\n${text}\n</teammate-message>`;
+  const plan = letter('{"type":"plan_approval_request","requestId":"plan-1"}');
+  const earlier = { teamName: OLD.team, timestamp: '2020-01-01T00:00:00Z' };
+  const spawned = { status: 'teammate_spawned', name: 'scout' };
+  const message = { content: 'Later.', usage: { input_tokens: 1000 } };
+  appendFileSync(leadFile, chatLine('user', plan, earlier));
+  appendFileSync(leadFile, chatLine('user', plan, { teamName: 'next', toolUseResult: spawned }));
+  appendFileSync(leadFile, chatLine('assistant', '', { teamName: 'next', message }));
+  expect(await open().call('team.show')).toEqual(before);
+});
+
+test('a stranger’s transcript that cannot be read hides no log', async () => {
+  const { call, project } = makeSample(NEW);
+  mkdirSync(join(project, 'unreadable.jsonl'));
+  const tomorrow = new Date(Date.now() + 86_400_000);
+  utimesSync(join(project, 'unreadable.jsonl'), tomorrow, tomorrow);
+  expect(words(await call('log.read', { member: 'builder' }))).toContain('I will keep working.');
 });

@@ -36,6 +36,7 @@ describe.each([OLD, NEW])('Claude Code $version', (sample) => {
       ['shutdown', 'team-lead', 'builder', 'rejected'],
       ['shutdown', 'team-lead', 'planner', 'approved'],
     ]);
+    expect(await call('request.list', { all: true })).toEqual(view.requests);
     const { mail } = await call('activity.read');
     expect(mail.filter(({ text }) => text.includes('円'))).toMatchObject([
       { from: 'researcher', to: 'builder' },

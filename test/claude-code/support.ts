@@ -18,7 +18,10 @@ export function makeSample({ version, team }) {
   const project = join(claude, 'projects', '-home-dev-shop');
   const messages = readFileSync(join(claude, 'messages.jsonl'), 'utf8').trim().split('\n');
   return {
-    ...{ ...api, claude, configFile, project },
+    ...api,
+    claude,
+    configFile,
+    project,
     leadFile: join(project, `${leadSessionId}.jsonl`),
     taskFile: (id) => join(claude, 'tasks', team, `${id}.json`),
     inboxFile: (name) => join(claude, 'teams', team, 'inboxes', `${name}.json`),

@@ -95,7 +95,8 @@ export class ClaudeCode {
       readableNames(join(this.root, 'tasks')),
       this.archive.all(),
     ]);
-    const [teamFolders, folders] = [new Set(withTeam), new Set([...withTeam, ...withTasks])];
+    const teamFolders = new Set(withTeam);
+    const folders = new Set([...withTeam, ...withTasks]);
     for (const folder of this.places.keys()) if (!folders.has(folder)) this.places.delete(folder);
     const unread = [...folders].filter(
       (one) => !changed || changed.has(one) || !this.places.has(one),

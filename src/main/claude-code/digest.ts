@@ -2,9 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { memberStateSchema, type MemberState } from '../../shared/activity';
 import { usageRecordSchema, type UsageRecord } from '../../shared/usage';
-import { linesFrom } from '../store/lines';
+import { linesBefore, linesFrom, type Line } from '../store/lines';
 import { chatLineOf, isUnfinished, lettersIn, type ChatLine } from './chat-line';
-import { claudeMemberSchema, lenient, text } from './config';
+import { claudeMemberSchema, lenient, text, type ClaudeConfig } from './config';
+import { inboxKey } from './names';
 
 /** The timeline shows this many of a member's last changes of state. */
 const MAX_STATES = 4000;
@@ -27,8 +28,16 @@ export const digestSchema = z.object({
 export type Digest = z.infer<typeof digestSchema>;
 
 export function emptyDigest(member: string): Digest {
-  const lists = { letters: [], states: [], spawns: [] };
-  return { member, offset: 0, replies: {}, statuses: {}, lastAt: 0, ...lists };
+  return {
+    member,
+    offset: 0,
+    replies: {},
+    letters: [],
+    states: [],
+    spawns: [],
+    statuses: {},
+    lastAt: 0,
+  };
 }
 
 const spawnedSchema = z.object({
@@ -94,8 +103,24 @@ function take(digest: Digest, line: ChatLine): void {
   if (digest.states.length > MAX_STATES * 2) digest.states.splice(0, MAX_STATES);
 }
 
+interface Reading {
+  path: string;
+  team: ClaudeConfig;
+  signal: AbortSignal;
+}
+
 /** Reads on from where the digest left off. */
-export async function advance(digest: Digest, path: string, signal: AbortSignal): Promise<void> {
+export type Reader = (digest: Digest, reading: Reading) => Promise<void>;
+
+/** In older versions one session may lead several teams in turn, and its lines say which. */
+const isAnotherTeams = ({ teamName }: ChatLine, { name }: ClaudeConfig): boolean =>
+  teamName !== undefined && name !== undefined && inboxKey(teamName) !== inboxKey(name);
+
+async function takeLines(
+  digest: Digest,
+  { path, team, signal }: Reading,
+  isWanted: (line: Line) => boolean,
+): Promise<void> {
   let sliceStart = performance.now();
   for await (const line of linesFrom(path, digest.offset)) {
     if (performance.now() - sliceStart > SLICE_MS) {
@@ -103,8 +128,29 @@ export async function advance(digest: Digest, path: string, signal: AbortSignal)
       sliceStart = performance.now();
     }
     if (signal.aborted || isUnfinished(line)) return;
-    const chat = chatLineOf(line);
-    if (chat) take(digest, chat);
+    const chat = isWanted(line) ? chatLineOf(line) : undefined;
+    if (chat && !isAnotherTeams(chat, team)) take(digest, chat);
     digest.offset = line.end;
   }
 }
+
+export const readAll: Reader = (digest, reading) => takeLines(digest, reading, () => true);
+
+/** Mail and spawns both have this word, and looking for bytes is far quicker than parsing. */
+const TEAMMATE = Buffer.from('teammate');
+const ABOUT_REQUESTS = /request(Id|_id)\\"|\[Plan Approved\]|teammate_spawned/;
+
+/** Takes only what requests are pieced together from: their mail, spawns, and the last line. */
+export const readRequests: Reader = async (digest, reading) => {
+  await takeLines(
+    digest,
+    reading,
+    ({ bytes }) => bytes.includes(TEAMMATE) && ABOUT_REQUESTS.test(bytes.toString('latin1')),
+  );
+  for await (const line of linesBefore(reading.path)) {
+    const chat = chatLineOf(line);
+    if (!chat) continue;
+    digest.lastAt = Math.max(digest.lastAt, chat.at);
+    return;
+  }
+};

@@ -3,7 +3,7 @@ import { mailWords } from '../../shared/mail-words';
 import { digestOf } from './archive';
 import type { Digest } from './digest';
 import { inboxKey } from './names';
-import type { SeenMail } from './record';
+import { startOf, type TeamRecord } from './record';
 
 /** `inInbox`: its entry is still in the inbox's file. */
 export type KnownMail = Mail & { inInbox: boolean };
@@ -11,7 +11,7 @@ export type KnownMail = Mail & { inInbox: boolean };
 /** A quick test that spares most mail from being parsed. */
 export const mayConcernRequest = (text: string): boolean => /"request(Id|_id)"/.test(text);
 
-const sentAt = (mail: Mail): number => Date.parse(mail.timestamp) || 0;
+export const sentAt = (mail: Mail): number => Date.parse(mail.timestamp) || 0;
 
 /** A structured message may be written anew on its way into a transcript. */
 function likeness({ to, from, text }: Pick<Mail, 'to' | 'from' | 'text'>): string {
@@ -23,7 +23,7 @@ function likeness({ to, from, text }: Pick<Mail, 'to' | 'from' | 'text'>): strin
  * Each message once, oldest first, from what was seen in the inboxes and what the transcripts say
  * arrived. A message has the same id whichever of the two shows it first.
  */
-export function mergeMail(seen: SeenMail[], digests: Digest[], names: string[]): KnownMail[] {
+export function mergeMail(record: TeamRecord, digests: Digest[], names: string[]): KnownMail[] {
   const groups = new Map<string, KnownMail[]>();
   const groupOf = (mail: Pick<Mail, 'to' | 'from' | 'text'>): KnownMail[] => {
     const key = likeness(mail);
@@ -32,40 +32,36 @@ export function mergeMail(seen: SeenMail[], digests: Digest[], names: string[]):
     return group;
   };
 
-  for (const { inbox, gone, ...entry } of seen) {
+  for (const { inbox, gone, ...entry } of record.mail) {
     const to = names.find((name) => inboxKey(name) === inbox) ?? inbox;
     const mail = { ...entry, id: '', to, inInbox: !gone };
     groupOf(mail).push(mail);
   }
-  const letters = digests.flatMap(({ member, letters }) =>
-    letters.map((one) => ({ ...one, to: member })),
-  );
-  for (const { at, ...letter } of letters.sort((a, b) => a.at - b.at)) {
+  const letters = digests
+    .flatMap(({ member, letters }) => letters.map((one) => ({ ...one, to: member })))
+    .filter(({ at }) => at >= startOf(record))
+    .sort((a, b) => a.at - b.at);
+  for (const { at, ...letter } of letters) {
     const group = groupOf(letter);
     // Only what was seen in an inbox can still be waiting, and that comes first in its group.
     const sent = group
-      .slice(0, seen.length)
+      .slice(0, record.mail.length)
       .find((mail) => mail.deliveredAt === undefined && sentAt(mail) <= at);
     const arrival = { read: true, deliveredAt: at };
+    const timestamp = new Date(at).toISOString();
     if (sent) Object.assign(sent, arrival);
-    else
-      group.push({
-        ...letter,
-        ...arrival,
-        id: '',
-        timestamp: new Date(at).toISOString(),
-        inInbox: false,
-      });
+    else group.push({ ...letter, ...arrival, id: '', timestamp, inInbox: false });
   }
 
   const byTime = (a: Mail, b: Mail): number => sentAt(a) - sentAt(b);
   return [...groups]
-    .flatMap(([key, group]) =>
-      group.sort(byTime).map((mail, place) => ({
+    .flatMap(([key, group]) => {
+      const digest = digestOf(key);
+      return group.sort(byTime).map((mail, place) => ({
         ...mail,
-        id: `${digestOf(key)}-${place}`,
+        id: `${digest}-${place}`,
         deliveredAt: mail.deliveredAt ?? (mail.read ? sentAt(mail) : undefined),
-      })),
-    )
+      }));
+    })
     .sort(byTime);
 }

@@ -97,6 +97,9 @@ export function withSighting(record: TeamRecord, sighting: Sighting): TeamRecord
   };
 }
 
+/** What a transcript holds from before this belongs to an earlier team of the same session. */
+export const startOf = ({ config }: TeamRecord): number => config?.createdAt ?? 0;
+
 /** Whether there is anything to show: a teammate, a task or mail. */
 export function hasSubstance({ members, tasks, mail }: TeamRecord): boolean {
   return members.length > 1 || tasks.some((task) => !isInternal(task)) || mail.length > 0;

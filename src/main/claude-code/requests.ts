@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Request } from '../../shared/request';
 import { lenient, text } from './config';
-import { mayConcernRequest, type KnownMail } from './mail';
+import { mayConcernRequest, sentAt, type KnownMail } from './mail';
 
 const messageSchema = z.object({
   type: z.string(),
@@ -30,12 +30,11 @@ export function structuredOf({ text }: KnownMail): Message | undefined {
 }
 
 function requestIn(mail: KnownMail, message: Message, id: string): Request | undefined {
-  const createdAt = Date.parse(mail.timestamp) || 0;
   const envelope = {
     id,
     sender: mail.from,
     target: mail.to,
-    createdAt,
+    createdAt: sentAt(mail),
     status: 'pending',
   } as const;
   switch (message.type) {
@@ -91,7 +90,7 @@ function settle(
 ): void {
   if (request?.type !== type || request.status !== 'pending') return;
   request.status = verdict.approve ? 'approved' : 'rejected';
-  request.answer = { ...verdict, by: mail.from, at: Date.parse(mail.timestamp) || 0 };
+  request.answer = { ...verdict, by: mail.from, at: sentAt(mail) };
 }
 
 /** The requests in a team's mail, oldest first. `activeAt` is a member's last sign of work. */
@@ -121,7 +120,7 @@ export function requestsIn(all: KnownMail[], activeAt: (member: string) => numbe
     const plans = [...requests.values()].filter(
       ({ type, sender }) => type === 'plan_approval' && sender === mail.to,
     );
-    const sent = plans.findLast(({ createdAt }) => createdAt <= Date.parse(mail.timestamp));
+    const sent = plans.findLast(({ createdAt }) => createdAt <= sentAt(mail));
     settle(sent ?? plans[0], { type: 'plan_approval', approve: true }, mail);
   }
 

@@ -102,7 +102,8 @@ export class Sources {
   private async findPane(path: string, { name = '', createdAt }: ClaudeConfig): Promise<void> {
     const changedAt = (await statOf(path))?.mtimeMs ?? 0;
     const isOlder = changedAt < createdAt && createdAt <= Date.now();
-    const head = isOlder ? [] : await headOf(path);
+    // Other sessions share the folder, and one that cannot be read must not hide the team's.
+    const head = isOlder ? [] : await headOf(path).catch(() => []);
     const own = head.find(
       ({ teamName, agentName }) => agentName && teamName && inboxKey(teamName) === inboxKey(name),
     );

@@ -3,7 +3,7 @@ import type { Request } from '../../shared/request';
 import type { Task } from '../../shared/task';
 import type { ClaudeMember } from './config';
 import type { Digest } from './digest';
-import { mergeMail, type KnownMail } from './mail';
+import { mergeMail, sentAt, type KnownMail } from './mail';
 import type { TeamRecord } from './record';
 import { requestsIn, structuredOf } from './requests';
 
@@ -26,7 +26,7 @@ export class Story {
       this.activeAt.set(member, Math.max(lastAt, this.lastAt(member)));
     }
     this.mail = mergeMail(
-      record.mail,
+      record,
       digests,
       members.map(({ name }) => name),
     );
@@ -88,7 +88,7 @@ export class Story {
     const message = this.lastAt(mail.from) > 0 ? undefined : structuredOf(mail);
     if (message?.type !== 'idle_notification') return undefined;
     const state = message.idleReason === 'failed' ? 'failed' : 'idle';
-    const at = Date.parse(mail.timestamp) || 0;
+    const at = sentAt(mail);
     return { type: 'state', member: mail.from, state, detail: message.failureReason, at };
   }
 }

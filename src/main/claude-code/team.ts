@@ -13,6 +13,7 @@ import { statOf, toJson } from '../store/files';
 import { coalesced } from '../store/turns';
 import { digestOf, type Archive } from './archive';
 import { leadOf } from './config';
+import { readAll, readRequests, type Reader } from './digest';
 import { Folders } from './folders';
 import { isLeadAlive } from './liveness';
 import { idOfName, inboxKey } from './names';
@@ -20,6 +21,7 @@ import {
   hasSubstance,
   isInternal,
   isKept,
+  startOf,
   withSighting,
   type Sighting,
   type TeamRecord,
@@ -44,7 +46,7 @@ export class ClaudeTeam {
   private shown = new Map<string, Task>();
 
   constructor(
-    root: string,
+    private readonly root: string,
     private readonly archive: Archive,
     readonly name: string,
     folder: string,
@@ -53,7 +55,7 @@ export class ClaudeTeam {
     this.files = new Folders(root, folder, name);
     this.keptDir = archive.dirOf(name);
     this.record = this.blank();
-    this.transcripts = new Transcripts(join(root, 'projects'), this.keptDir, () => this.record);
+    this.transcripts = this.transcriptsReadBy(readAll, join(this.keptDir, 'transcripts.json'));
   }
 
   /** Looks at its files, and keeps what they hold. */
@@ -61,7 +63,9 @@ export class ClaudeTeam {
     const sighting = (this.sighting = await this.files.look());
     const kept = await this.archive.read(this.name);
     if (kept?.forgotten !== undefined && kept.forgotten === this.fingerprint()) {
-      [this.record, this.hidden, this.running] = [this.blank(), true, false];
+      this.record = this.blank();
+      this.hidden = true;
+      this.running = false;
       return;
     }
     const merge = (old: TeamRecord | undefined): TeamRecord =>
@@ -127,8 +131,9 @@ export class ClaudeTeam {
 
   /** Only the transcripts hold those that were delivered while nobody was looking. */
   async requests(): Promise<Request[]> {
-    await this.transcripts.catchUp().catch(warn);
-    return this.story().requests;
+    const skimmed = this.transcriptsReadBy(readRequests);
+    await skimmed.catchUp().catch(warn);
+    return new Story(this.record, skimmed.known, skimmed.members, this.running).requests;
   }
 
   /** Its tasks, with those that Claude Code has cleared away. */
@@ -187,9 +192,14 @@ export class ClaudeTeam {
     }));
   }
 
+  private transcriptsReadBy(reader: Reader, digestFile?: string): Transcripts {
+    return new Transcripts(join(this.root, 'projects'), () => this.record, reader, digestFile);
+  }
+
   private lastStatusOf(id: string): string | undefined {
     const changes = this.transcripts.known.flatMap(({ statuses }) => statuses[id] ?? []);
-    return changes.sort((a, b) => a.at - b.at).at(-1)?.status;
+    const last = changes.sort((a, b) => a.at - b.at).at(-1);
+    return last && last.at >= startOf(this.record) ? last.status : undefined;
   }
 
   private fingerprint(): string {

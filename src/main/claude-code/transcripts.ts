@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { LogEntry, LogPage } from '../../shared/log';
 import { warn } from '../store/errors';
@@ -6,15 +5,19 @@ import { readJson, statOf, writeText } from '../store/files';
 import { Pacer } from '../store/pacer';
 import { coalesced, mapInSlices, Turns } from '../store/turns';
 import { Listeners, thenLook, watchFolder, type Stop } from '../store/watch';
-import type { ClaudeMember } from './config';
-import { advance, digestSchema, emptyDigest, type Digest } from './digest';
+import type { ClaudeConfig, ClaudeMember } from './config';
+import { digestSchema, emptyDigest, type Digest, type Reader } from './digest';
 import { endsOf, readOn, readPage } from './log';
-import type { TeamRecord } from './record';
-import { Sources } from './sources';
+import { startOf, type TeamRecord } from './record';
+import { Sources, type Source } from './sources';
 
 const LOG_PAUSE_MS = 30;
 /** Less than this is quicker to read again than to store. */
 const STORE_EVERY_BYTES = 1_000_000;
+
+function fillIn(known: Record<string, unknown>, more: Record<string, unknown>): void {
+  for (const field in more) known[field] ??= more[field];
+}
 
 /** One team's transcripts: its chat logs, and a digest that is kept so that no byte is read twice. */
 export class Transcripts {
@@ -22,18 +25,18 @@ export class Transcripts {
   private readonly digests = new Map<string, Digest>();
   private readonly listeners = new Listeners<undefined>(() => this.arm());
   private readonly closing = new AbortController();
-  private readonly digestFile: string;
   private onLocated?: () => Promise<void>;
   private loaded = false;
   private unstored = 0;
 
   constructor(
     projects: string,
-    keptDir: string,
     private readonly record: () => TeamRecord,
+    private readonly reader: Reader,
+    /** Without it, the digest lasts only as long as this object. */
+    private readonly digestFile?: string,
   ) {
     this.sources = new Sources(projects);
-    this.digestFile = join(keptDir, 'transcripts.json');
   }
 
   /** As far as they have been read. */
@@ -48,23 +51,20 @@ export class Transcripts {
 
   /** All who have been members: the config names the present, and the transcripts the past. */
   get members(): ClaudeMember[] {
-    const { members, config } = this.record();
-    const named = [
-      ...members,
-      ...this.known
-        .flatMap(({ spawns }) => spawns)
-        .filter(({ joinedAt = 0 }) => joinedAt >= (config?.createdAt ?? 0)),
-      ...this.sources.all.map(({ member, startedAt }): ClaudeMember => ({
-        name: member,
-        joinedAt: startedAt,
-      })),
-    ];
+    const record = this.record();
+    const spawned = this.known
+      .flatMap(({ spawns }) => spawns)
+      .filter(({ joinedAt = 0 }) => joinedAt >= startOf(record));
+    const heard = this.sources.all.map(({ member, startedAt }) => ({
+      name: member,
+      joinedAt: startedAt,
+    }));
     const all = new Map<string, ClaudeMember>();
-    for (const member of named) {
-      const given = Object.entries<unknown>(all.get(member.name) ?? {}).filter(
-        ([, value]) => value !== undefined,
-      );
-      all.set(member.name, { ...member, ...Object.fromEntries(given) });
+    for (const member of [...record.members, ...spawned, ...heard]) {
+      // A later mention only fills what the earlier ones left open.
+      const known = all.get(member.name);
+      if (known) fillIn(known, member);
+      else all.set(member.name, { ...member });
     }
     return [...all.values()];
   }
@@ -72,12 +72,14 @@ export class Transcripts {
   /** Reads all that is new. A long transcript takes seconds the first time. */
   readonly catchUp = coalesced(async () => {
     await this.load();
+    const { config } = this.record();
+    if (!config) return;
     const before = this.unstored;
     // The lead's transcript names the teammates that have left, so theirs are looked for after it.
     await this.locate();
     for (let read = 0; read < this.sources.all.length;) {
       read = this.sources.all.length;
-      await mapInSlices(this.sources.all, ({ path, member }) => this.readOn(path, member));
+      await mapInSlices(this.sources.all, (source) => this.digest(source, config));
       await this.locate();
     }
     if (this.unstored === before) return;
@@ -133,7 +135,7 @@ export class Transcripts {
     return paths();
   }
 
-  private async readOn(path: string, member: string): Promise<void> {
+  private async digest({ path, member }: Source, team: ClaudeConfig): Promise<void> {
     const size = (await statOf(path))?.size;
     const known = this.digests.get(path);
     if (size === undefined || size === known?.offset) return;
@@ -141,12 +143,12 @@ export class Transcripts {
     const digest = known && known.offset < size ? known : emptyDigest(member);
     const from = digest.offset;
     this.digests.set(path, digest);
-    await advance(digest, path, this.closing.signal);
+    await this.reader(digest, { path, team, signal: this.closing.signal });
     this.unstored += digest.offset - from;
   }
 
   private async load(): Promise<void> {
-    if (this.loaded) return;
+    if (this.loaded || this.digestFile === undefined) return;
     const schema = z.record(z.string(), digestSchema);
     // It can be made again from the transcripts.
     const stored = await readJson(this.digestFile, schema).catch(() => undefined);
@@ -155,6 +157,7 @@ export class Transcripts {
   }
 
   private async store(): Promise<void> {
+    if (this.digestFile === undefined) return;
     this.unstored = 0;
     await writeText(this.digestFile, JSON.stringify(Object.fromEntries(this.digests))).catch(warn);
   }
