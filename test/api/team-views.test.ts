@@ -58,13 +58,20 @@ test('needs of all teams are ordered by the work that they hold up', async () =>
   await store.events.append([started, stateOf('alice', 'failed', { detail: 'No.' })]);
   const question = { type: 'question', sender: 'bob', payload: { question: 'Why?' } };
   for (const target of ['user', 'alice']) await Registry.of(store).create({ ...question, target });
+  const domain = { tool: 'network', input: {}, reason: '', rules: [] };
+  await Registry.of(store).create({
+    type: 'permission',
+    sender: 'system',
+    target: 'user',
+    payload: domain,
+  });
   const needs = () =>
     heard('needs')
       .at(-1)
       ?.needs.map(({ kind, holdsUp }) => `${kind} ${holdsUp}`);
-  await expect.poll(needs).toEqual(['request 1', 'failure 0', 'outcome 0']);
+  await expect.poll(needs).toEqual(['request 1', 'failure 0', 'request 0', 'outcome 0']);
   await call('team.dismiss', { team: 'other' });
-  await expect.poll(needs).toEqual(['request 1', 'failure 0']);
+  await expect.poll(needs).toEqual(['request 1', 'failure 0', 'request 0']);
 
   await home.removeTeam('other');
   await expect.poll(() => heard('teams').at(-1).teams).toMatchObject([{ name: 'shop' }]);

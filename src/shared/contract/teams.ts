@@ -10,6 +10,8 @@ import { command, nothing, team } from './define';
 /** Looking at teams of either source. */
 export const teamCommands = {
   'team.list': command({}, z.array(teamSummarySchema)),
+  /** One team as `team.list` has it, for which no transcript is read. */
+  'team.summary': command({ team }, teamSummarySchema),
   'team.show': command({ team }, teamViewSchema),
   /** The view's `damaged` alone, for which no transcript is read. */
   'team.damaged': command({ team }, teamViewSchema.shape.damaged),

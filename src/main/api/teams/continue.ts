@@ -91,7 +91,9 @@ export async function continueTeam(
   const edits = editsFor(withoutCycles(open, warnings), teammates);
   const cap = (await context.home.readSettings()).teammates;
   const made = await context.call('team.create', {
-    ...{ name: input.name ?? source.name, repo, draft: true },
+    name: input.name ?? source.name,
+    repo,
+    draft: true,
     options: { teammates: Math.max(cap, teammates.length) },
   });
   const { team } = made;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { KumikiError } from '../../../shared/errors';
+import { failedWith, KumikiError } from '../../../shared/errors';
 import type { TeamConfig } from '../../../shared/team';
 import type { Need, TeamSummary } from '../../../shared/views';
 import { ClaudeCode } from '../../claude-code/catalog';
@@ -82,7 +82,7 @@ export class Directory {
       const summary = await views.summary(config, running);
       return { summary, needs: needs ? await views.needs(config) : [] };
     } catch (error) {
-      const isGone = error instanceof KumikiError && error.code === 'not_found';
+      const isGone = failedWith(error, 'not_found');
       return { summary: isGone ? undefined : OwnView.problem(name, error), needs: [] };
     }
   }

@@ -20,7 +20,8 @@ export async function startFeed(team: Team, id: string, emit: ApiContext['emit']
   let viewText = '';
 
   const changes = new Pacer(PAUSE_MS.changes, async () => {
-    const [before, now] = [tasks, await team.tasks()];
+    const before = tasks;
+    const now = await team.tasks();
     tasks = graphOf(now);
     const changed = now.filter((task) => before.get(task.id) !== task);
     const removed = [...before.keys()].filter((taskId) => !tasks.has(taskId));
@@ -44,7 +45,8 @@ export async function startFeed(team: Team, id: string, emit: ApiContext['emit']
   };
   try {
     const first = { view: await team.view({ promptly: true }), tasks: await team.tasks() };
-    [tasks, viewText] = [graphOf(first.tasks), JSON.stringify(first.view)];
+    tasks = graphOf(first.tasks);
+    viewText = JSON.stringify(first.view);
     changes.start();
     views.start();
     return { first, stop };

@@ -8,7 +8,7 @@ import { sameName } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
 import { modeSchema } from '../../../shared/team';
 import { NO_USAGE } from '../../../shared/usage';
-import type { MemberView, TeamView } from '../../../shared/views';
+import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
 import type { ClaudeCode } from '../../claude-code/catalog';
 import type { ClaudeMember } from '../../claude-code/config';
 import type { KnownMail } from '../../claude-code/mail';
@@ -41,6 +41,10 @@ export class ForeignTeam implements Team {
   ) {
     this.id = team.id;
     this.layoutFile = join(team.keptDir, 'layout.json');
+  }
+
+  summary(): Promise<TeamSummary> {
+    return this.team.summary();
   }
 
   async view({ promptly } = { promptly: false }): Promise<TeamView> {

@@ -52,6 +52,7 @@ export function teamHandlers(context: ApiContext): Handlers<typeof teamCommands>
 
   return {
     'team.list': () => teams.list(),
+    'team.summary': async ({ team }) => (await teams.open(team)).summary(),
     'team.show': async ({ team }) => (await teams.open(team)).view(),
     'team.damaged': async ({ team }) => (await teams.open(team)).damaged(),
     'activity.read': async ({ team }) => (await teams.open(team)).activity(),
@@ -74,9 +75,10 @@ export function teamHandlers(context: ApiContext): Handlers<typeof teamCommands>
     'team.unwatch': ({ team }) => watches.end(keyOf(team)),
     'log.watch': ({ team, member }) =>
       watches.start(keyOf(team, member), async () => {
-        const { page, stop } = await (
-          await teams.open(team)
-        ).watchLog(member, (entries) => context.emit({ type: 'log', team, member, entries }));
+        const opened = await teams.open(team);
+        const { page, stop } = await opened.watchLog(member, (entries) =>
+          context.emit({ type: 'log', team, member, entries }),
+        );
         return { first: page, stop };
       }),
     'log.unwatch': ({ team, member }) => watches.end(keyOf(team, member)),

@@ -20,7 +20,8 @@ interface Entry {
 export class Overview {
   private readonly entries = new Map<string, Entry>();
   private readonly pacer = new Pacer(PAUSE_MS, () => this.announce());
-  private claudeTeams?: TeamSummary[];
+  /** Dropped when their files change, also during the reading, and so read again. */
+  private claudeTeams?: Promise<TeamSummary[]>;
   private sent = { teams: '', needs: '' };
   private unwatch?: Stop;
 
@@ -74,12 +75,11 @@ export class Overview {
     };
   }
 
-  private async readClaudeTeams(): Promise<TeamSummary[]> {
-    if (this.claudeTeams) return this.claudeTeams;
-    // A change during the reading clears this again, and so asks for another.
-    const teams: TeamSummary[] = (this.claudeTeams = []);
-    teams.push(...(await this.directory.claudeCode.list()));
-    return teams;
+  private readClaudeTeams(): Promise<TeamSummary[]> {
+    return (this.claudeTeams ??= this.directory.claudeCode.list().catch((error: unknown) => {
+      this.claudeTeams = undefined;
+      throw error;
+    }));
   }
 
   /** Reads a team again only if its files have changed. */

@@ -6,7 +6,7 @@ import { LIMITS } from '../../../shared/limits';
 import type { LogEntry, LogPage } from '../../../shared/log';
 import { sameName, USER } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
-import type { TeamView } from '../../../shared/views';
+import type { TeamSummary, TeamView } from '../../../shared/views';
 import { readLog, watchLog } from '../../agent/transcript-log';
 import { warn } from '../../store/errors';
 import type { TaskStore } from '../../store/task-store';
@@ -37,12 +37,18 @@ export class OwnTeam implements Team {
     this.views = new OwnView(context.home, store);
   }
 
+  async summary(): Promise<TeamSummary> {
+    // The lease first: a run stores its outcome before it lets go.
+    const running = (await this.store.lease.holder()) !== undefined;
+    return this.views.summary(await this.store.config.read(), running);
+  }
+
   view(): Promise<TeamView> {
     return this.views.view();
   }
 
-  async damaged(): Promise<TeamView['damaged']> {
-    return (await this.view()).damaged;
+  damaged(): Promise<TeamView['damaged']> {
+    return this.views.damaged();
   }
 
   tasks(): Promise<Task[]> {

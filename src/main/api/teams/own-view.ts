@@ -1,5 +1,6 @@
 import { messageOf } from '../../../shared/errors';
-import { USER } from '../../../shared/names';
+import type { Mail } from '../../../shared/mail';
+import { SYSTEM, USER } from '../../../shared/names';
 import type { Member, TeamConfig } from '../../../shared/team';
 import { NO_USAGE, type Price } from '../../../shared/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../../shared/views';
@@ -62,17 +63,21 @@ export class OwnView {
     const tasks = outcome?.status === 'finished' ? [] : await this.store.tasks.list();
     return [
       ...requests.map((request): Need => {
-        const holdsUp = heldUp(tasks, request.sender, request.taskId);
+        // Kumiki asks for a domain on behalf of one command, and cannot tell whose.
+        const isForDomain = request.type === 'permission' && request.sender === SYSTEM;
+        const holdsUp = isForDomain ? 0 : heldUp(tasks, request.sender, request.taskId);
         const key = `${name}:${request.id}`;
         return { ...common, kind: 'request', key, at: request.createdAt, holdsUp, request };
       }),
       ...failures.map(({ member, since: at, detail: reason = '', taskId }): Need => {
-        const [key, holdsUp] = [`${name}:failed:${member}:${at}`, heldUp(tasks, member, taskId)];
+        const holdsUp = heldUp(tasks, member, taskId);
+        const key = `${name}:failed:${member}:${at}`;
         return { ...common, kind: 'failure', key, at, holdsUp, member, reason };
       }),
       ...unseen.map((outcome): Need => {
-        const [at, holdsUp] = [outcome.endedAt, heldUp(tasks)];
-        return { ...common, kind: 'outcome', key: `${name}:outcome:${at}`, at, holdsUp, outcome };
+        const at = outcome.endedAt;
+        const key = `${name}:outcome:${at}`;
+        return { ...common, kind: 'outcome', key, at, holdsUp: heldUp(tasks), outcome };
       }),
     ];
   }
@@ -84,7 +89,7 @@ export class OwnView {
     const [config, requests, queued, settings] = await Promise.all([
       store.config.read(),
       Registry.of(store).list(),
-      store.mail.inboxKeys().then((keys) => mapInSlices(keys, (key) => store.mail.queued(key))),
+      this.queuedMail(),
       this.home.readSettings().catch(() => undefined),
       store.tasks.refresh(),
       this.run.catchUp(),
@@ -105,20 +110,40 @@ export class OwnView {
       usage: totals.members.get(member.name) ?? NO_USAGE,
       context: totals.contexts.get(member.name),
     });
-    const { goal, base, branch, options, outcome, paused, demo = false, draft = false } = config;
     return {
       ...this.summaryOf(config, runner !== undefined),
-      ...{ goal, base, branch, options, outcome, paused, demo, draft, runner, requests },
+      goal: config.goal,
+      base: config.base,
+      branch: config.branch,
+      options: config.options,
+      outcome: config.outcome,
+      paused: config.paused,
+      demo: config.demo ?? false,
+      draft: config.draft ?? false,
+      runner,
+      requests,
       members: config.members.map((member) => viewOf(member, runner !== undefined)),
       formerMembers: config.formerMembers.map((member) => ({
         ...viewOf(member, false),
         state: 'stopped',
       })),
-      queuedMail: queued.flat(),
+      queuedMail: queued,
       usage: totals.team,
       taskUsage: totals.tasks,
       damaged: [...store.tasks.damaged, ...store.mail.damaged],
     };
+  }
+
+  async damaged(): Promise<TeamView['damaged']> {
+    const { tasks, mail } = this.store;
+    // Damage is found by reading.
+    await Promise.all([tasks.refresh(), this.queuedMail()]);
+    return [...tasks.damaged, ...mail.damaged];
+  }
+
+  private async queuedMail(): Promise<Mail[]> {
+    const { mail } = this.store;
+    return (await mapInSlices(await mail.inboxKeys(), (key) => mail.queued(key))).flat();
   }
 
   private readonly countUsage = coalesced(async () => {

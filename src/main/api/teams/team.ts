@@ -3,7 +3,7 @@ import type { TaskEdit } from '../../../shared/contract/tasks';
 import type { LogEntry, LogPage } from '../../../shared/log';
 import type { Mail } from '../../../shared/mail';
 import type { Task } from '../../../shared/task';
-import type { TeamView } from '../../../shared/views';
+import type { TeamSummary, TeamView } from '../../../shared/views';
 import type { TaskStore } from '../../store/task-store';
 import type { Stop } from '../../store/watch';
 import type { Applied, EditRules } from '../tasks/edits';
@@ -19,6 +19,7 @@ export interface Team {
   readonly id: string;
   readonly layoutFile: string;
 
+  summary(): Promise<TeamSummary>;
   /** With `promptly`, what takes long to read may be missing; a watch hears when it is there. */
   view(options?: { promptly: boolean }): Promise<TeamView>;
   damaged(): Promise<TeamView['damaged']>;
