@@ -13,6 +13,8 @@ test('wrong usage exits 2 and prints nothing on stdout', async ({ world }) => {
     ['run', ...T],
     ['run', 'Goal', ...T, '--mode', 'wild'],
     ['run', 'Goal', ...T, '--budget', 'lots'],
+    ['run', 'Goal', ...T, '--teammates', '500'],
+    ['run', 'Goal', ...T, '--model', ''],
     ['team', 'create', '-rf'],
   ];
   for (const args of mistakes) {

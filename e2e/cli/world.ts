@@ -1,6 +1,6 @@
 import { test as base, expect } from '@playwright/test';
 import { spawn } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -36,6 +36,11 @@ class World {
     return server;
   }
 
+  settings(settings) {
+    mkdirSync(this.env.KUMIKI_HOME, { recursive: true });
+    writeFileSync(join(this.env.KUMIKI_HOME, 'settings.json'), JSON.stringify(settings));
+  }
+
   /** Starts `kumiki`, and lets the test go on beside it. */
   start(args, { env = {}, cwd = this.repo.path, terminal = false } = {}) {
     const words = [...this.command, ...args];
@@ -57,7 +62,12 @@ class World {
       await expect.poll(unread, { intervals: [25] }).toContain(text);
       read += unread().indexOf(text) + text.length;
     };
-    return { child, ended, output, shows, type: (keys) => child.stdin.write(keys) };
+    const type = (keys) => child.stdin.write(keys);
+    const answer = async (prompt, line) => {
+      await shows(prompt);
+      type(`${line}\r`);
+    };
+    return { child, ended, output, shows, type, answer };
   }
 
   kumiki(args, { input = '', ...options } = {}) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { commandLine, printable, printableJson, table } from '../../src/main/cli/text';
 
 const anyText = fc.string({ unit: fc.nat(0xff).map((code) => String.fromCharCode(code)) });
@@ -28,4 +28,10 @@ test('a suggested command gives the shell back the same words', () => {
   const words = ["it's", 'a b', '$(true)', '`x`', '会計', '*', '~', ''];
   const line = `kumiki() { printf '%s\\n' "$@"; }; ${commandLine(...words)}`;
   expect(execFileSync('sh', ['-c', line], { encoding: 'utf8' })).toBe(`${words.join('\n')}\n`);
+});
+
+test('a user who came through npx is told to use it again', () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('npm_lifecycle_event', 'npx');
+  expect(commandLine('demo')).toBe('npx kumiki demo');
 });

@@ -21,6 +21,7 @@ const OPEN_TO_AGENTS = new Set<string>([
   'team.damaged',
   'team.list',
   'team.show',
+  'team.summary',
   'worktree.inspect',
   'worktree.list',
 ]);
@@ -83,9 +84,14 @@ export class Cli {
     process.exitCode = 1;
   }
 
+  /** The teams that this process runs. */
+  async running(): Promise<string[]> {
+    return (await this.#open()).running();
+  }
+
   /** Ends this process's runs, so that they can be resumed. */
   async stopRuns(): Promise<void> {
-    for (const team of (await this.#open()).running()) await this.call('team.stop', { team });
+    for (const team of await this.running()) await this.call('team.stop', { team });
   }
 
   async close(): Promise<void> {

@@ -12,9 +12,28 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError('Give a whole number, such as 3.');
 }
 
-export function dollars(text: string): number {
+export function upTo(most: number): (text: string) => number {
+  return (text) => {
+    const number = wholeNumber(text);
+    if (number <= most) return number;
+    throw new InvalidArgumentError(`Give at most ${most}.`);
+  };
+}
+
+export function filled(text: string): string {
+  if (text.trim() !== '') return text;
+  throw new InvalidArgumentError('It cannot be empty.');
+}
+
+/** Undefined unless the text is an amount above zero, such as `5` or `$2.50`. */
+export function amountIn(text: string): number | undefined {
   const amount = Number(text.replace(/^\$/, ''));
-  if (Number.isFinite(amount) && amount > 0) return amount;
+  return Number.isFinite(amount) && amount > 0 ? amount : undefined;
+}
+
+export function dollars(text: string): number {
+  const amount = amountIn(text);
+  if (amount !== undefined) return amount;
   throw new InvalidArgumentError('Give an amount in US dollars, such as 5 or 2.50.');
 }
 

@@ -2,11 +2,18 @@
 import {
   type Command,
   type CommandUnknownOpts,
+  InvalidArgumentError,
   Option,
   type OptionValues,
 } from '@commander-js/extra-typings';
-import { modeSchema, type OptionChanges, optionChangesSchema } from '../../shared/team';
-import { dollars, wholeNumber } from './options';
+import type { InputOf } from '../../shared/contract';
+import {
+  modeSchema,
+  type OptionChanges,
+  optionChangesSchema,
+  teamOptionsSchema,
+} from '../../shared/team';
+import { dollars, filled, upTo, wholeNumber } from './options';
 
 export const baseOption = new Option(
   '--base <ref>',
@@ -18,6 +25,32 @@ export const includeChangesOption = new Option(
 );
 export const trustOption = new Option('--trust', "trust the commands in the repository's settings");
 
+type Clearable = NonNullable<InputOf<'team.configure'>['clear']>[number];
+
+const CLEARABLE_FLAGS: Record<Clearable, string> = {
+  budget: 'budget',
+  check: 'check',
+  setup: 'setup',
+  teammateModel: 'teammate-model',
+};
+const clearable = Object.values(CLEARABLE_FLAGS).join(', ');
+
+/** Takes an option by its flag, or by its name in the JSON output. */
+function cleared(text: string, earlier: Clearable[] | undefined): Clearable[] {
+  const found = Object.entries(CLEARABLE_FLAGS).find((names) => names.includes(text));
+  if (!found) throw new InvalidArgumentError(`Choose from ${clearable}.`);
+  return [...(earlier ?? []), found[0] as Clearable];
+}
+
+export const clearOption = new Option(
+  '--clear <option...>',
+  `go back to the default of: ${clearable}`,
+).argParser(cleared);
+
+const limits = teamOptionsSchema.shape;
+const checksAtOnce = upTo(limits.parallelChecks.unwrap().maxValue ?? Infinity);
+const teammatesAtOnce = upTo(limits.teammates.maxValue ?? Infinity);
+
 export function withTeamOptions<Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,
 ): Command<Args, Options> {
@@ -25,12 +58,12 @@ export function withTeamOptions<Args extends unknown[], Options extends OptionVa
     .addOption(new Option('--mode <mode>', 'what needs no asking').choices(modeSchema.options))
     .option('--check <command>', 'must pass before a task lands; "" for none')
     .option('--check-timeout <seconds>', 'how long the check may take', wholeNumber)
-    .option('--parallel-checks <n>', 'the most checks at once', wholeNumber)
+    .option('--parallel-checks <n>', 'the most checks at once', checksAtOnce)
     .option('--setup <command>', 'prepares each new worktree')
-    .option('--model <id>', "the lead's model, and by default the teammates'")
-    .option('--teammate-model <id>', "the teammates' model")
+    .option('--model <id>', "the lead's model, and by default the teammates'", filled)
+    .option('--teammate-model <id>', "the teammates' model", filled)
     .addOption(new Option('--plans <who>', 'who approves plans').choices(['lead', 'user']))
-    .option('--teammates <n>', 'the most teammates at once', wholeNumber)
+    .option('--teammates <n>', 'the most teammates at once', teammatesAtOnce)
     .option('--budget <usd>', 'pause and ask once this much is spent', dollars)
     .option('--review', 'review each task before it lands')
     .option('--no-review', 'land tasks without review')

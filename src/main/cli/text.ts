@@ -62,6 +62,14 @@ export function table(rows: string[][], header?: string[]): string {
   return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
+/** Names and values in two columns. One with no value is left out. */
+export function facts(values: Record<string, string | false | undefined>): string {
+  const rows = Object.entries(values).flatMap(([name, value]) =>
+    value ? [[color.dim(name), value]] : [],
+  );
+  return indent(table(rows));
+}
+
 export function clock(at: number): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
@@ -78,5 +86,7 @@ export function costOf({ cost }: Usage): string {
 export function commandLine(...args: string[]): string {
   const quote = (arg: string): string =>
     /^[\p{L}\p{N}_%+,./:=@-]+$/u.test(arg) ? arg : `'${arg.replaceAll("'", String.raw`'\''`)}'`;
-  return ['kumiki', ...args.map(quote)].join(' ');
+  // Whoever needs npx to start it does not have it on their PATH.
+  const program = env.npm_lifecycle_event === 'npx' ? 'npx kumiki' : 'kumiki';
+  return [program, ...args.map(quote)].join(' ');
 }

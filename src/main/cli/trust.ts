@@ -1,7 +1,25 @@
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import type { Cli } from './cli';
 import { confirm } from './prompt';
 import { color, indent, printableCopy } from './text';
+
+/** Shows what the repository's settings would do, and trusts them if `agrees`. */
+async function offerTrust(
+  cli: Cli,
+  repo: string,
+  agrees: () => Promise<boolean>,
+): Promise<boolean> {
+  const { root, trust } = await cli.call('repo.inspect', { repo });
+  if (trust.trusted) return true;
+  const items = printableCopy(trust.items).map(
+    ({ kind, text, file }) => `${color.dim(`${kind}, from ${file}:`)}\n${indent(text)}`,
+  );
+  process.stderr.write(`This repository's settings would run or allow:\n`);
+  process.stderr.write(`${indent(items.join('\n'))}\n`);
+  if (!(await agrees())) return false;
+  await cli.call('repo.trust', { repo: root, digest: trust.digest });
+  return true;
+}
 
 /**
  * Does something that may need the repository's commands. With `--trust` they are trusted first;
@@ -12,35 +30,18 @@ export async function withTrust<Result>(
   where: { repo: () => Promise<string> | string; trust: boolean | undefined },
   act: () => Promise<Result>,
 ): Promise<Result> {
-  if (!where.trust) {
-    try {
-      return await act();
-    } catch (error) {
-      const untrusted = error instanceof KumikiError && error.code === 'untrusted';
-      if (!untrusted || !cli.interactive) throw error;
-    }
+  if (where.trust) await offerTrust(cli, await where.repo(), () => Promise.resolve(true));
+  try {
+    return await act();
+  } catch (error) {
+    if (!failedWith(error, 'untrusted') || !cli.interactive) throw error;
+    if (!(await offerTrust(cli, await where.repo(), () => confirm('Trust them?')))) throw error;
+    return act();
   }
-
-  const { root, trust } = await cli.call('repo.inspect', { repo: await where.repo() });
-  if (!trust.trusted) {
-    const items = printableCopy(trust.items).map(
-      ({ kind, text, file }) => `${color.dim(`${kind}, from ${file}:`)}\n${indent(text)}`,
-    );
-    process.stderr.write(`This repository's settings would run or allow:\n`);
-    process.stderr.write(`${indent(items.join('\n'))}\n`);
-    if (!where.trust && !(await confirm('Trust them?'))) {
-      throw new KumikiError(
-        'untrusted',
-        'Nothing was run: pass --ignore-untrusted to go on without those settings.',
-      );
-    }
-    await cli.call('repo.trust', { repo: root, digest: trust.digest });
-  }
-  return act();
 }
 
 export async function repoOf(cli: Cli, team: string): Promise<string> {
-  const { repo, name } = await cli.call('team.show', { team });
+  const { repo, name } = await cli.call('team.summary', { team });
   if (repo === undefined) throw new KumikiError('refused', `Team "${name}" has no repository.`);
   return repo;
 }

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { KumikiError } from '../../shared/errors';
 import { electronFlags, ensureElectron } from './setup/electron';
 import { ensureSystem, hasDisplay } from './setup/system';
+import { STOP_SIGNALS } from './signals';
 
 /** Runs the window's process until it quits. `app` is its built entry point. */
 export async function openWindow(app: URL, folder: string | undefined): Promise<void> {
@@ -24,7 +25,7 @@ export async function openWindow(app: URL, folder: string | undefined): Promise<
     env: { ELECTRON_RUN_AS_NODE: undefined },
   });
   // The window quits in its own time, once it has stopped its teams.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => window.kill());
+  for (const signal of STOP_SIGNALS) process.on(signal, () => window.kill());
   const { failed, exitCode, signal } = await window;
   if (failed) {
     const cause = signal ?? `exit code ${exitCode ?? 'unknown'}`;

@@ -1,20 +1,27 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { once } from 'node:events';
-import type { LogEntry } from '../../../shared/log';
+import type { LogEntry, LogPage } from '../../../shared/log';
 import { EVERYONE } from '../../../shared/names';
 import type { Cli } from '../cli';
 import { teamOption, wholeNumber } from '../options';
 import { showLog } from '../show/log';
 import { printable } from '../text';
 
-async function readLog(cli: Cli, team: string, member: string, last: number): Promise<LogEntry[]> {
-  let page = await cli.call('log.read', { team, member });
-  let { entries } = page;
-  while (page.before !== null && entries.length < last) {
-    page = await cli.call('log.read', { team, member, before: page.before });
-    entries = page.entries.concat(entries);
+/** The last entries of a log, given its last page. */
+async function readBack(
+  cli: Cli,
+  log: { team: string; member: string },
+  { entries, before }: LogPage,
+  last: number,
+): Promise<LogEntry[]> {
+  const pages = [entries];
+  for (let count = entries.length; before !== null && count < last;) {
+    const page = await cli.call('log.read', { ...log, before });
+    pages.push(page.entries);
+    count += page.entries.length;
+    before = page.before;
   }
-  return entries.slice(-last);
+  return pages.reverse().flat().slice(-last);
 }
 
 export function mailCommands(program: Command, cli: Cli): void {
@@ -37,18 +44,26 @@ export function mailCommands(program: Command, cli: Cli): void {
     .addOption(teamOption)
     .option('--last <n>', 'only the last entries', wholeNumber)
     .addOption(new Option('--follow', 'keep printing new entries').conflicts('json'))
-    .action(async (member, { team, last = Infinity, follow }) => {
+    .action(async (member, { team, last, follow }) => {
+      const log = { team, member };
       const print = (entries: LogEntry[]): void =>
         cli.print(entries, (shown) => showLog(printable(member), shown));
       if (!follow) {
-        print(await readLog(cli, team, member, last));
+        print(await readBack(cli, log, await cli.call('log.read', log), last ?? Infinity));
         return;
       }
 
+      // New entries wait until the earlier ones are out.
+      let waiting: LogEntry[] | undefined = [];
       await cli.on((event) => {
-        if (event.type === 'log') print(event.entries);
+        if (event.type !== 'log') return;
+        if (waiting) waiting.push(...event.entries);
+        else print(event.entries);
       });
-      print((await cli.call('log.watch', { team, member })).entries.slice(-last));
+      const page = await cli.call('log.watch', log);
+      const earlier = await readBack(cli, log, page, last ?? page.entries.length);
+      print([...earlier, ...waiting]);
+      waiting = undefined;
       await Promise.race([once(process, 'SIGINT'), once(process.stdout, 'error')]);
     });
 }

@@ -1,13 +1,14 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
+import { asErrand } from '../errand';
 import { teamOption } from '../options';
 import { showMembers } from '../show/teams';
+import { trustOption } from '../team-options';
 
-const SIGNALS = [
+const NUDGES = [
   { verb: 'interrupt', description: "end a member's turn", done: 'Interrupted' },
-  { verb: 'retry', description: 'let a failed member try again', done: 'Retrying' },
-  { verb: 'stop', description: 'force a teammate to stop; its work is kept', done: 'Stopped' },
+  { verb: 'retry', description: 'let a failed or interrupted member go on', done: 'Retrying' },
 ] as const;
 
 export function memberCommands(program: Command, cli: Cli): void {
@@ -71,7 +72,18 @@ export function memberCommands(program: Command, cli: Cli): void {
       );
     });
 
-  for (const { verb, description, done } of SIGNALS) {
+  group
+    .command('stop')
+    .description('force a teammate to stop; its work is kept')
+    .argument('<name>', 'the teammate')
+    .addOption(teamOption)
+    .addOption(trustOption)
+    .action(async (name, { team, trust }) => {
+      await asErrand(cli, { team, trust }, () => cli.call('member.stop', { team, member: name }));
+      cli.print({ team, name }, (member) => `Stopped ${member.name}.`);
+    });
+
+  for (const { verb, description, done } of NUDGES) {
     group
       .command(verb)
       .description(description)

@@ -4,7 +4,7 @@ import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
 import { dollars, teamOption } from '../options';
 import { howToAnswer, showRequest } from '../show/requests';
-import { lines, oneLine, printable } from '../text';
+import { indent, lines, oneLine, printable } from '../text';
 
 const showAnswered = (request: Request): string =>
   `${request.status === 'approved' ? 'Approved' : 'Rejected'}: ${oneLine(requestTitle(request))}.`;
@@ -18,14 +18,17 @@ export function requestCommands(program: Command, cli: Cli): void {
     .addOption(teamOption)
     .option('--all', 'answered ones too')
     .action(async ({ team, all }) => {
+      const requests = await cli.call('request.list', { team, all });
+      const { source } = await cli.call('team.summary', { team });
+      const hint = (request: Request): string =>
+        source === 'kumiki'
+          ? howToAnswer(printable(team), request)
+          : indent('Claude Code takes its answer.');
       const show = (request: Request): string =>
-        lines(
-          showRequest(request),
-          request.status === 'pending' && howToAnswer(printable(team), request),
-        );
+        lines(showRequest(request), request.status === 'pending' && hint(request));
       cli.print(
-        await cli.call('request.list', { team, all }),
-        (requests) => requests.map(show).join('\n\n') || 'No requests wait for an answer.',
+        requests,
+        (shown) => shown.map(show).join('\n\n') || 'No requests wait for an answer.',
       );
     });
 

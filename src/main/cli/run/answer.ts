@@ -1,4 +1,6 @@
+import { formatCost } from '../../../shared/format';
 import type { Answer, Request, RequestOf } from '../../../shared/request';
+import { amountIn } from '../options';
 import { ask, choose } from '../prompt';
 
 /** What approving and rejecting do, for the requests that take a plain yes or no. */
@@ -12,11 +14,15 @@ async function rejection(question: string, signal: AbortSignal): Promise<Answer>
   return { approve: false, feedback: (await ask(question, signal)) || undefined };
 }
 
-async function answerPermission(rules: string[], signal: AbortSignal): Promise<Answer> {
+async function answerPermission(
+  { tool, rules }: RequestOf<'permission'>['payload'],
+  signal: AbortSignal,
+): Promise<Answer> {
+  const y = tool === 'network' ? 'for the team, until the run ends' : 'once';
   const choice =
     rules.length > 0
-      ? await choose({ y: 'once', a: 'always', n: 'deny' }, signal)
-      : await choose({ y: 'once', n: 'deny' }, signal);
+      ? await choose({ y, a: 'always', n: 'deny' }, signal)
+      : await choose({ y, n: 'deny' }, signal);
   if (choice === 'n') return rejection('Why? (optional)', signal);
   return { approve: true, always: choice === 'a' };
 }
@@ -32,7 +38,7 @@ async function answerQuestion(options: string[], signal: AbortSignal): Promise<A
   const question = options.length > 0 ? 'A number, or your own answer ›' : 'Your answer ›';
   for (;;) {
     const typed = await ask(question, signal);
-    const picked = /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined;
+    const picked = options.find((_, place) => `${place + 1}` === typed.normalize('NFKC'));
     if (typed !== '') return { approve: true, feedback: picked ?? typed };
   }
 }
@@ -45,8 +51,8 @@ async function answerBudget(
   const choice = await choose(choices, signal);
   if (choice !== 'b') return { approve: choice === 'y' };
   for (;;) {
-    const budget = Number(await ask(`The new total, above $${spent.toFixed(2)} › $`, signal));
-    if (Number.isFinite(budget) && budget > spent) return { approve: true, budget };
+    const budget = amountIn(await ask(`The new total, above ${formatCost(spent)} ›`, signal));
+    if (budget !== undefined && budget > spent) return { approve: true, budget };
   }
 }
 
@@ -54,7 +60,7 @@ async function answerBudget(
 export async function askForAnswer(request: Request, signal: AbortSignal): Promise<Answer> {
   switch (request.type) {
     case 'permission':
-      return answerPermission(request.payload.rules, signal);
+      return answerPermission(request.payload, signal);
     case 'plan_approval':
       return answerPlan(signal);
     case 'question':

@@ -2,7 +2,7 @@ import { messageOf } from '../../../shared/errors';
 import { USER } from '../../../shared/names';
 import { type Request, requestTitle } from '../../../shared/request';
 import type { Cli } from '../cli';
-import { howToAnswer, showRequest } from '../show/requests';
+import { howToAnswer, showRequest, standingOf } from '../show/requests';
 import { color, oneLine, printable } from '../text';
 import { askForAnswer } from './answer';
 import type { Screen } from './screen';
@@ -31,8 +31,7 @@ export class Desk {
         if (!open && request.target === USER) this.#bringUp(request);
       } else if (open && !open.signal.aborted) {
         open.abort();
-        const by = request.answer && request.answer.by !== USER ? ` by ${request.answer.by}` : '';
-        this.#screen.say(color.dim(`${oneLine(requestTitle(request))}: ${request.status}${by}.`));
+        this.#screen.say(color.dim(`${oneLine(requestTitle(request))}: ${standingOf(request)}.`));
       }
     }
   }

@@ -3,28 +3,43 @@ import type { RunResult } from '../../../shared/contract/runs';
 import { messageOf } from '../../../shared/errors';
 import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
+import { stopSignal } from '../signals';
 import { color, printableCopy } from '../text';
 import { Desk } from './desk';
 import { Progress } from './progress';
 import { showOpening, showResult, whyUnfinished } from './report';
 import { Screen } from './screen';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** A shell or npm passes on a signal that this process has had already. */
-const ECHO_MS = 1000;
+const RETRY_LOOK_MS = 1000;
 
-/** Aborted by the first signal. A second does not wait for a clean stop: `resume` copes. */
-function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  let firstAt: number | undefined;
-  for (const signal of STOP_SIGNALS) {
-    process.on(signal, () => {
-      firstAt ??= Date.now();
-      if (Date.now() - firstAt > ECHO_MS) process.exit(1);
-      stop.abort();
-    });
+/** There is no run to follow until the model has answered, and a busy API may take minutes. */
+async function withRetriesShown<Result>(cli: Cli, start: () => Promise<Result>): Promise<Result> {
+  process.stderr.write(color.dim('Starting…\n'));
+  let said: string | undefined;
+  const look = async (): Promise<void> => {
+    for (const team of await cli.running()) {
+      const { members } = await cli.call('team.show', { team });
+      const why = members.find(({ state }) => state === 'retrying')?.detail;
+      if (why === undefined || why === said) continue;
+      said = why;
+      cli.warn(`Trying again: ${why}.`);
+    }
+  };
+  // A start that fails takes its team away, and gives the reason itself.
+  const timer = setInterval(() => void look().catch(() => undefined), RETRY_LOOK_MS);
+  try {
+    return await start();
+  } finally {
+    clearInterval(timer);
   }
-  return stop.signal;
+}
+
+/** The base, if it is a branch: a team may also start from a tag, a commit or a remote's branch. */
+async function mergeTarget(cli: Cli, { repo, base }: TeamView): Promise<string | undefined> {
+  if (repo === undefined || base === undefined) return undefined;
+  // A hint is no reason to withhold the result.
+  const found = await cli.call('repo.inspect', { repo }).catch(() => undefined);
+  return !found || found.branches.includes(base) ? base : found.branch;
 }
 
 /** Shows a run that has started, and takes the user's answers, until it ends. */
@@ -85,15 +100,17 @@ export async function followRun(
     cli.stopRuns().catch((error: unknown) => cli.warn(messageOf(error)));
   };
   stop.addEventListener('abort', stopRuns);
-  if (cli.interactive) process.stderr.write(color.dim('Starting…\n'));
-  const { team, warnings } = await start();
+  const { team, warnings } = await (cli.interactive ? withRetriesShown(cli, start) : start());
   // The signal may have come before there was a run to stop.
   if (stop.aborted) stopRuns();
   for (const warning of warnings) cli.warn(warning);
 
   const result = await watch(cli, team, since, stop);
   const view = await cli.call('team.show', { team });
-  cli.print({ ...result, usage: view.usage }, (shown) => showResult(shown, printableCopy(view)));
+  const into = cli.json ? undefined : await mergeTarget(cli, view);
+  cli.print({ ...result, usage: view.usage }, (shown) =>
+    showResult(shown, printableCopy({ ...view, into })),
+  );
   const problem = whyUnfinished(result);
   if (problem !== undefined) cli.fail(problem);
   else if (result.status === 'finished' && result.reason !== undefined) cli.warn(result.reason);

@@ -73,7 +73,8 @@ export class Progress {
         );
       }
       case 'state':
-        return event.state === 'failed' || event.state === 'retrying'
+        // A failure also comes as a notice.
+        return event.state === 'retrying'
           ? `${event.member} ${showState(event.state)}: ${oneLine(event.detail ?? '')}`
           : undefined;
       case 'run':

@@ -21,7 +21,10 @@ export function whyUnfinished({ status, reason, tasks, team }: RunResult): strin
   return reason ?? `The run ended with ${plural(open, 'task')} not completed.`;
 }
 
-function nextSteps(result: RunResult, { id, base, repo }: TeamView): string[] {
+/** `into` is the user's branch to merge into, if there is one. */
+type Setting = TeamView & { into: string | undefined };
+
+function nextSteps(result: RunResult, { id, into, repo }: Setting): string[] {
   // Its work is half done, and how to go on is said with the reason.
   if (result.status === 'stopped') return [];
   const resume = commandLine('resume', '--team', id);
@@ -29,7 +32,7 @@ function nextSteps(result: RunResult, { id, base, repo }: TeamView): string[] {
 
   const where = repo === undefined || repo === process.cwd() ? [] : ['--repo', repo];
   const merge = (branch: string): string =>
-    commandLine('merge', branch, '--into', base ?? 'BRANCH', ...where);
+    commandLine('merge', branch, '--into', into ?? 'BRANCH', ...where);
   const landed = result.tasks.some((task) => task.status === 'completed');
   return [
     ...(landed ? [`Merge it (--dry-run previews): ${merge(result.branch)}`] : []),
@@ -38,7 +41,7 @@ function nextSteps(result: RunResult, { id, base, repo }: TeamView): string[] {
   ];
 }
 
-export function showResult(result: RunResult, view: TeamView): string {
+export function showResult(result: RunResult, view: Setting): string {
   const { summary, tasks, branch } = result;
   const done = tasks.filter((task) => task.status === 'completed').length;
   const spent = view.demo ? '' : ` ${tokensOf(view.usage)} tokens, cost ${costOf(view.usage)}.`;

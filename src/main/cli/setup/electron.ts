@@ -1,9 +1,9 @@
 import { execa } from 'execa';
-import { access, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
-import { fallbackFolder, installFallback } from './fallback';
+import { fallbackFolder, installFallback, isPresent } from './fallback';
 
 const DOWNLOAD_TIMEOUT_MS = 15 * 60_000;
 
@@ -12,10 +12,7 @@ function electronPackage(): string {
 }
 
 async function ifPresent(path: string): Promise<string | undefined> {
-  return access(path).then(
-    () => path,
-    () => undefined,
-  );
+  return (await isPresent(path)) ? path : undefined;
 }
 
 /** Electron's installer writes `path.txt` last, so the file marks a whole download. */

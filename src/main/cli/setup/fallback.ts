@@ -18,7 +18,7 @@ const searchSchema = z.object({
 });
 
 export function fallbackFolder(): string {
-  const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
   return join(cache, 'kumiki', `electron-${ELECTRON_VERSION}`);
 }
 
@@ -44,7 +44,8 @@ async function packageAddress(): Promise<string> {
   return found.url;
 }
 
-async function exists(path: string): Promise<boolean> {
+/** False also for a link that leads nowhere. */
+export async function isPresent(path: string): Promise<boolean> {
   return access(path).then(
     () => true,
     () => false,
@@ -68,12 +69,12 @@ export async function installFallback(): Promise<string> {
     await cp(join(prefix, 'usr/pgadmin4/bin'), runtime, {
       recursive: true,
       dereference: true,
-      filter: exists,
+      filter: isPresent,
     });
     await rename(join(runtime, 'pgadmin4'), join(runtime, 'electron'));
     await rm(join(runtime, 'resources/app'), { recursive: true });
     await rename(runtime, folder).catch(async (error: unknown) => {
-      const anotherWasFirst = await exists(join(folder, 'electron'));
+      const anotherWasFirst = await isPresent(join(folder, 'electron'));
       if (!anotherWasFirst) throw error;
     });
     return folder;

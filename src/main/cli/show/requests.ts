@@ -1,3 +1,5 @@
+import { formatCost } from '../../../shared/format';
+import { SYSTEM, USER } from '../../../shared/names';
 import { type Request, type RequestOf, requestTitle } from '../../../shared/request';
 import { color, commandLine, indent, lines, oneLine } from '../text';
 import { showInput } from './input';
@@ -29,26 +31,44 @@ function bodyOf(request: Request): string {
     case 'broken_check':
       return lines(`$ ${request.payload.command}`, request.payload.output);
     case 'budget':
-      return `$${request.payload.spent.toFixed(2)} is spent so far.`;
+      return `${formatCost(request.payload.spent)} is spent so far.`;
     case 'account':
       return request.payload.problem;
   }
 }
 
+/** Who must answer, or how it ended. */
+export function standingOf({ status, target, answer }: Request): string {
+  if (status === 'pending') return `for ${target}`;
+  if (answer?.by === SYSTEM) return 'withdrawn';
+  return answer && answer.by !== USER ? `${status} by ${answer.by}` : status;
+}
+
 export function showRequest(request: Request): string {
-  const { id, target, status, escalation } = request;
-  const where = status === 'pending' ? `for ${target}` : status;
-  return lines(
-    `${color.bold(color.yellow(oneLine(requestTitle(request))))} ${color.dim(`(${id}, ${where})`)}`,
-    indent(lines(escalation?.reason, bodyOf(request)), color.dim('│ ')),
+  const title = color.bold(color.yellow(oneLine(requestTitle(request))));
+  const feedback = request.answer?.feedback;
+  const body = lines(
+    request.escalation?.reason,
+    bodyOf(request),
+    feedback ? `→ ${feedback}` : false,
   );
+  return lines(
+    `${title} ${color.dim(`(${oneLine(`${request.id}, ${standingOf(request)}`)})`)}`,
+    indent(body, color.dim('│ ')),
+  );
+}
+
+function approvalFlags(request: Request): string {
+  if (request.type === 'question') return ' --feedback ANSWER';
+  if (request.type === 'budget') return ' [--budget USD]';
+  return request.type === 'permission' && request.payload.rules.length > 0 ? ' [--always]' : '';
 }
 
 /** For when there is no terminal to answer at. */
 export function howToAnswer(team: string, request: Request): string {
   const command = (verb: string): string =>
     commandLine('request', verb, request.id, '--team', team);
-  const always = request.type === 'permission' && request.payload.rules.length > 0;
-  const extra = request.type === 'question' ? ' --feedback ANSWER' : always ? ' [--always]' : '';
-  return indent(lines(command('approve') + extra, `${command('reject')} [--feedback REASON]`));
+  return indent(
+    lines(command('approve') + approvalFlags(request), `${command('reject')} [--feedback REASON]`),
+  );
 }

@@ -1,5 +1,6 @@
+import { plural } from '../../../shared/format';
 import { progressOf, type Task } from '../../../shared/task';
-import { color, indent, lines, oneLine, table } from '../text';
+import { color, facts, indent, lines, oneLine, table } from '../text';
 
 const ids = (list: string[]): string => list.map((id) => `#${id}`).join(', ');
 
@@ -32,18 +33,17 @@ export function taskTitle(task: Task): string {
 
 export function showTask(task: Task): string {
   const { note, check, stat, waitsFor } = progressOf(task);
-  const facts = Object.entries({
-    Status: task.status.replace('_', ' '),
-    Owner: task.owner,
-    After: ids(task.blockedBy),
-    Blocks: ids(task.blocks),
-    'Waits for': waitsFor,
-    Changes: stat && `${stat.files} files, +${stat.added} -${stat.removed}`,
-    Check: check && `${check.command} ${check.passed ? 'passed' : 'failed'}`,
-  });
   return lines(
     color.bold(taskTitle(task)),
-    indent(table(facts.flatMap(([name, fact]) => (fact ? [[color.dim(name), fact]] : [])))),
+    facts({
+      Status: task.status.replace('_', ' '),
+      Owner: task.owner,
+      After: ids(task.blockedBy),
+      Blocks: ids(task.blocks),
+      'Waits for': waitsFor,
+      Changes: stat && `${plural(stat.files, 'file')}, +${stat.added} -${stat.removed}`,
+      Check: check && `${check.command} ${check.passed ? 'passed' : 'failed'}`,
+    }),
     task.description !== '' && `\n${indent(task.description)}`,
     note !== undefined && `\n${color.dim('Note')}\n${indent(note)}`,
   );

@@ -1,7 +1,8 @@
 import type { MemberState } from '../../../shared/activity';
-import { plural } from '../../../shared/format';
+import { formatCost, plural } from '../../../shared/format';
+import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
-import { color, commandLine, costOf, indent, lines, table, tokensOf } from '../text';
+import { color, commandLine, costOf, facts, indent, lines, table, tokensOf } from '../text';
 
 const STATE_COLORS: Record<MemberState, (text: string) => string> = {
   working: color.cyan,
@@ -15,7 +16,7 @@ const STATE_COLORS: Record<MemberState, (text: string) => string> = {
 export const showState = (state: MemberState): string => STATE_COLORS[state](state);
 
 export function showTeams(teams: TeamSummary[]): string {
-  if (teams.length === 0) return 'No teams yet. Try: kumiki demo';
+  if (teams.length === 0) return `No teams yet. Try: ${commandLine('demo')}`;
   return table(
     teams.map(({ name, source, state, repo, problem }) =>
       problem === undefined
@@ -41,27 +42,51 @@ export function showMembers(members: MemberView[]): string {
   );
 }
 
+function optionFacts(options: TeamOptions): Parameters<typeof facts>[0] {
+  return {
+    Mode: options.mode,
+    Setup: options.setup === '' ? 'none' : options.setup,
+    Check: options.check === '' ? 'none' : options.check,
+    'Check timeout': options.checkTimeoutSeconds?.toString().concat(' s'),
+    'Parallel checks': options.parallelChecks?.toString(),
+    Review: options.review && 'every task',
+    Plans: `approved by the ${options.plans}`,
+    Teammates: `at most ${options.teammates}`,
+    Model: options.model,
+    'Teammate model': options.teammateModel,
+    Budget: options.budget !== undefined && formatCost(options.budget),
+  };
+}
+
 export function showTeam(view: TeamView): string {
   const { runner, outcome, options, usage } = view;
-  const facts = Object.entries({
-    State: runner ? `${view.state}, in ${runner.label} (process ${runner.pid})` : view.state,
-    'Last run': outcome && [outcome.status, outcome.reason].filter(Boolean).join(': '),
-    Goal: view.goal,
-    Repository: view.repo,
-    Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
-    Mode: options?.mode,
-    Check: options?.check,
-    Model: view.demo ? 'scripted (a demo)' : options?.model,
-    Tokens: tokensOf(usage),
-    Cost: options?.budget ? `${costOf(usage)} of $${options.budget}` : costOf(usage),
-  });
   const pending = view.requests.filter((request) => request.status === 'pending').length;
   return lines(
-    color.bold(view.name),
-    indent(table(facts.flatMap(([name, fact]) => (fact ? [[color.dim(name), fact]] : [])))),
+    color.bold(view.name) + (view.demo ? ' (a demo: the model is scripted)' : ''),
+    facts({
+      State: runner ? `${view.state}, in ${runner.label} (process ${runner.pid})` : view.state,
+      'Last run': outcome && [outcome.status, outcome.reason].filter(Boolean).join(': '),
+      Goal: view.goal,
+      Repository: view.repo,
+      Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
+      ...(options && optionFacts(options)),
+      Tokens: tokensOf(usage),
+      Cost: costOf(usage),
+    }),
     '',
     showMembers([...view.members, ...view.formerMembers]),
     pending > 0 &&
       `\n${plural(pending, 'pending request')}: ${commandLine('request', 'list', '--team', view.id)}`,
+  );
+}
+
+/** A draft has its tasks and teammates already. */
+export function showCreated({ id, name, branch = '', draft }: TeamView): string {
+  const steps = draft
+    ? [['task', 'list'], ['resume']]
+    : [['task', 'add', 'SUBJECT'], ['member', 'add', 'NAME'], ['resume']];
+  return lines(
+    `Created ${name}, on ${branch}. Next:`,
+    ...steps.map((words) => indent(commandLine(...words, '--team', id))),
   );
 }
