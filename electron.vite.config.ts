@@ -17,6 +17,16 @@ const BUNDLED = [
 ];
 
 /**
+ * Each of these is one file with all that it imports, less what an earlier one took. Otherwise a
+ * start would load some forty files.
+ */
+const CHUNKS = [
+  { name: 'before-api', test: /src\/(main\/store\/root|shared\/bridge)\.ts$/, priority: 2 },
+  { name: 'api', test: /src\/main\/api\/index\.ts$/, priority: 1 },
+  { name: 'teams', test: /src\/main\/api\/teams\/index\.ts$/ },
+];
+
+/**
  * V8 caches only the functions that it compiled while loading a script, so the rest are compiled
  * again at every start. This hint, which must come first, has it compile and cache them all.
  */
@@ -41,6 +51,7 @@ export default defineConfig({
       externalizeDeps: { exclude: BUNDLED },
       rolldownOptions: {
         input: { desktop: 'src/main/desktop/main.ts', cli: 'src/main/cli/main.ts' },
+        output: { codeSplitting: { groups: CHUNKS } },
       },
     },
   },
@@ -62,6 +73,8 @@ export default defineConfig({
       // The content security policy allows no data: fonts.
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 2000,
+      // A script with no other characters is decoded faster, and takes half the memory.
+      rolldownOptions: { output: { charset: 'ascii' } },
     },
   },
 });

@@ -1,3 +1,5 @@
+// First, so that the main process answers while the rest of this script runs.
+import './state/first-read';
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/App';
 import { boot } from './shell/boot';

@@ -24,6 +24,12 @@ function folderArgument(): string | undefined {
   return folder === undefined ? undefined : resolve(folder);
 }
 
+/** The page uses no network, so Chromium need not start a process for it. */
+function spareNetworkProcess(): void {
+  const features = [app.commandLine.getSwitchValue('enable-features'), 'NetworkServiceInProcess2'];
+  app.commandLine.appendSwitch('enable-features', features.filter(Boolean).join(','));
+}
+
 async function start(log: Log): Promise<void> {
   const [state] = await Promise.all([readWindowState(), app.whenReady()]);
   lockDown();
@@ -57,6 +63,7 @@ if (app.requestSingleInstanceLock({ folder: folderArgument() })) {
   (Module as unknown as CompileCache).enableCompileCache(join(home, 'window', 'compiled'));
   // Saves building Electron's default menu.
   Menu.setApplicationMenu(null);
+  spareNetworkProcess();
   registerScheme();
   start(log).catch((error: unknown) => {
     log.error('Could not start', error);

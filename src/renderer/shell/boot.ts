@@ -1,13 +1,14 @@
 import { messageOf } from '../../shared/errors';
 import type { TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/useLive';
-import { refreshInfo, refreshSettings, useApp, watchTeams } from '../state/app';
+import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { call, onEvent } from '../state/bridge';
+import { firstRead } from '../state/first-read';
 import { closeTeam, lastTeam, useTeam } from '../state/team';
 import { showNewTeam, showTeam } from '../teams/open';
 import { attempt } from '../ui/toast';
 import { bindActions } from './shortcuts';
-import { ChatPanel, GraphView } from './views';
+import { ChatPanel } from './views';
 
 /** After this long, the frame is drawn without its content. */
 const PATIENCE_MS = 300;
@@ -35,6 +36,12 @@ async function openFirstScreen(): Promise<void> {
   if (team) await showTeam(team.id);
 }
 
+/** The team that was open last may have been deleted since. */
+function closeIfUnlisted(): void {
+  const { id } = useTeam.getState();
+  if (!useApp.getState().teams.some((team) => team.id === id)) closeTeam();
+}
+
 function closeDeletedTeam(): void {
   useApp.subscribe((now, before) => {
     const isOpen = (team: TeamSummary): boolean => team.id === useTeam.getState().id;
@@ -44,7 +51,8 @@ function closeDeletedTeam(): void {
 
 async function loadFirstScreen(): Promise<void> {
   try {
-    await watchTeams();
+    await firstRead;
+    closeIfUnlisted();
     await openFirstScreen();
   } catch (error) {
     useApp.setState({ problem: messageOf(error) });
@@ -62,12 +70,13 @@ async function loadRest(): Promise<void> {
 
 /** Calls `draw` once the first screen is known, which saves drawing each step on the way to it. */
 export function boot(draw: () => void): void {
-  if (lastTeam() !== null) GraphView.preload();
   bindActions();
   watchDeltas();
   closeDeletedTeam();
   const loaded = loadFirstScreen();
+  // Text that is laid out before its font has come is laid out twice.
+  const font = document.fonts.load('1em "Inter Variable"');
   const overdue = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
-  attempt(Promise.race([loaded, overdue]).then(draw));
+  attempt(Promise.race([Promise.allSettled([loaded, font]), overdue]).then(draw));
   attempt(loaded.then(loadRest));
 }

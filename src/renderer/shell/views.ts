@@ -1,6 +1,8 @@
 import { Activity, FolderGit2, Inbox, type LucideIcon, Workflow } from 'lucide-react';
+import type { ComponentType } from 'react';
+import { GraphView } from '../graph/GraphView';
 import type { ViewName } from '../state/layout';
-import { type Deferred, deferred } from '../ui/deferred';
+import { deferred } from '../ui/deferred';
 
 interface View {
   name: ViewName;
@@ -9,12 +11,9 @@ interface View {
   keys: string;
   /** It shows all teams, so none need be open. */
   global?: boolean;
-  Component: Deferred<object>;
+  Component: ComponentType;
 }
 
-export const GraphView = deferred<object>(
-  async () => (await import('../graph/GraphView')).GraphView,
-);
 export const TaskPanel = deferred(async () => (await import('../graph/TaskPanel')).TaskPanel);
 export const ChatPanel = deferred(async () => (await import('../chat/ChatPanel')).ChatPanel);
 
