@@ -16,8 +16,7 @@ export const KEY_SOURCES = {
 export async function saveKey(kind: KeyKind, secret: string): Promise<void> {
   await call('desktop.saveKey', { kind, secret });
   await refreshInfo();
-  const source = useApp.getState().info?.key ?? 'none';
-  toast(KEY_SOURCES[source], { stays: source === 'memory' });
+  toast(KEY_SOURCES[useApp.getState().info?.key ?? 'none']);
 }
 
 export async function forgetKey(): Promise<void> {

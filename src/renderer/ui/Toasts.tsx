@@ -4,7 +4,8 @@ import { Button, IconButton } from './Button';
 import styles from './floating.module.css';
 import { attempt, dismissToast, type Toast, useToasts } from './toast';
 
-const SHOWN_MS = 6000;
+/** Long enough to read it. */
+const shownMs = (text: string): number => 5000 + text.length * 60;
 
 function ToastView({ toast }: { toast: Toast }): ReactNode {
   const { text, error, action } = toast;
@@ -12,13 +13,14 @@ function ToastView({ toast }: { toast: Toast }): ReactNode {
 
   useEffect(() => {
     if (held || toast.error || toast.stays) return;
-    const timer = setTimeout(() => dismissToast(toast.text), SHOWN_MS);
+    const timer = setTimeout(() => dismissToast(toast.text), shownMs(toast.text));
     return () => clearTimeout(timer);
   }, [toast, held]);
 
   return (
     <div
       className={styles.toast}
+      data-behind-dialogs={toast.behindDialogs}
       role={error ? 'alert' : 'status'}
       onPointerEnter={() => setHeld(true)}
       onPointerLeave={() => setHeld(false)}

@@ -1,6 +1,7 @@
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { Dialog, type Submit } from './Dialog';
+import { putToastsBehindDialogs } from './toast';
 
 const useDialogs = create<{ open: { key: number; dialog: ReactElement }[] }>(() => ({ open: [] }));
 let lastKey = 0;
@@ -14,7 +15,9 @@ export function showDialog(render: (close: () => void) => ReactElement): void {
   const { open } = useDialogs.getState();
   // A double click asks twice for a dialog whose code is still loading.
   const isTwin = dialog.type !== Dialog && dialog.type === open.at(-1)?.dialog.type;
-  if (!isTwin) useDialogs.setState({ open: [...open, { key, dialog }] });
+  if (isTwin) return;
+  putToastsBehindDialogs();
+  useDialogs.setState({ open: [...open, { key, dialog }] });
 }
 
 /** Asks before `run`. */

@@ -11,6 +11,8 @@ interface ToastOptions {
 
 export interface Toast extends ToastOptions {
   text: string;
+  /** It is older than the dialog that is open, and so is not shown over it. */
+  behindDialogs?: boolean;
 }
 
 const MOST_TOASTS = 3;
@@ -25,6 +27,12 @@ export function toast(text: string, options: ToastOptions = {}): void {
   dismissToast(text);
   useToasts.setState(({ toasts }) => ({
     toasts: [...toasts, { text, ...options }].slice(-MOST_TOASTS),
+  }));
+}
+
+export function putToastsBehindDialogs(): void {
+  useToasts.setState(({ toasts }) => ({
+    toasts: toasts.map((shown) => ({ ...shown, behindDialogs: true })),
   }));
 }
 
