@@ -197,7 +197,7 @@ test('a Claude Code teammate’s log can be read, and nothing is offered that wo
   const chat = await openChat(desktop, 'team-lead');
   await expect(chat.getByRole('button', { name: /^Spawned planner/ })).toBeAttached();
   await expect(chat).toContainText('builder: Declined to shut down');
-  await expect(chat).toContainText('only in its own terminal');
+  await expect(chat).toContainText('waits unread in the inbox');
   await expect(chat.getByRole('button', { name: /^(Mode|Model|Interrupt)/ })).toHaveCount(0);
 
   await desktop.showView('Activity');

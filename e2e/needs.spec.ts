@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import {
   bash,
   call,
@@ -11,8 +13,9 @@ import {
   story,
   write,
 } from '../test/support/model';
-import { runTeam } from './support/chat';
+import { openChat, runTeam } from './support/chat';
 import { expect, expectAccessible, test } from './support/test';
+import { oneTask } from './window/moves';
 
 const pendingTypes = async (desktop) =>
   (await desktop.call('request.list', { team: 'shop' })).map(({ type }) => type).sort();
@@ -154,7 +157,8 @@ test('an empty account and a spent budget pause the team until the user answers'
   await desktop.call('settings.write', { settings: { prices } });
   const options = { budget: 0.5 };
   await desktop.call('team.run', { name: 'shop', repo: desktop.repo.path, goal: 'Look', options });
-  await desktop.showView('Needs you');
+  await desktop.openTeam('shop');
+  await page.getByRole('main').getByRole('button', { name: 'Answer' }).click();
 
   const budget = page.getByRole('group', { name: 'The budget of $0.5 is spent' });
   await budget.getByLabel('New budget').fill('0.6');
@@ -169,4 +173,42 @@ test('an empty account and a spent budget pause the team until the user answers'
   await expect(page.getByRole('group', { name: 'The run finished' })).toContainText('All done.');
   expect((await desktop.call('team.show', { team: 'shop' })).options.budget).toBe(5000);
   expect(server.requests).toHaveLength(4);
+});
+
+/** Reaches the test's own server through the sandbox's proxy, as a package manager would. */
+const FETCH = `
+const proxy = new URL(process.env.HTTP_PROXY);
+const login = btoa(decodeURIComponent(proxy.username) + ':' + proxy.password);
+const headers = { 'proxy-authorization': 'Basic ' + login };
+const options = { host: '127.0.0.1', port: proxy.port, path: process.argv[2], headers };
+require('http').get(options, (response) => response.pipe(process.stdout));`;
+
+test('a setup that wants the network, and a check that is broken, are settled from their cards', async ({
+  desktop,
+}) => {
+  const site = createServer((_, response) => response.end('packages')).listen(0, '127.0.0.1');
+  await once(site.unref(), 'listening');
+  desktop.repo.commit({ 'fetch.cjs': FETCH });
+  await runTeam(desktop, oneTask(), {
+    setup: `echo "fetch""ing"; node fetch.cjs http://127.0.0.1:${site.address().port}/ > got.txt`,
+    check: 'cat missing.txt',
+  });
+  const { page } = desktop;
+  const chat = await openChat(desktop, 'alice');
+  await expect(chat.getByRole('log')).toContainText('fetching');
+
+  const main = page.getByRole('main');
+  await main.getByRole('button', { name: 'Answer' }).click();
+  await expect(main.getByRole('group')).toContainText('127.0.0.1');
+  await main.getByRole('button', { name: 'Allow for this run' }).click();
+
+  const broken = main.getByRole('group', { name: /^The check fails/ });
+  await expect(broken).toContainText('missing.txt: No such file');
+  await expectAccessible(desktop);
+  await broken.getByRole('button', { name: 'Change the check…' }).click();
+  await page.getByLabel('Check', { exact: true }).fill('grep packages got.txt');
+  await page.keyboard.press('Enter');
+  await expect(main.getByRole('group', { name: 'The run finished' })).toBeVisible();
+  expect(desktop.repo.show('kumiki/shop/main', 'cart.js')).toBe('cart');
+  site.close();
 });

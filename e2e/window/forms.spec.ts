@@ -87,6 +87,8 @@ test('a team with no lead asks for trust, takes a role, and brings the base in',
   await expectAccessible(desktop);
   await button(trust, 'Trust and go on').click();
 
+  await button(topBar(page), 'Start').click();
+  await expect(page.getByText('add a teammate first')).toBeVisible();
   await button(members(page), 'Add teammate').click();
   await button(page, 'List what .claude/agents defines').click();
   await page.getByRole('menuitemradio', { name: 'tester' }).click();
@@ -128,7 +130,10 @@ test('settings are reached by keyboard, saved, and used', async ({ desktop }) =>
   }
   await show('Permissions');
   await settings.getByLabel('Deny').fill('Read(./.env)\n\n  Bash(rm:*)  \n');
+  await settings.getByLabel('Run commands in a sandbox').uncheck();
   await show('Doctor');
+  await button(settings, 'Save and check').click();
+  await expect(settings.getByText(/turned off/)).toBeVisible();
   await expect(settings.getByText(/git/i).first()).toBeVisible();
   await expectAccessible(desktop);
   await show('Window');
@@ -146,6 +151,10 @@ test('settings are reached by keyboard, saved, and used', async ({ desktop }) =>
   expect(await desktop.app.evaluate(({ nativeTheme }) => nativeTheme.shouldUseDarkColors)).toBe(
     true,
   );
+
+  await desktop.call('team.create', { name: 'shop', repo: desktop.repo.path });
+  await desktop.openTeam('shop');
+  await expect(page.getByRole('main')).toContainText(/No sandbox,.*turned off in Settings/);
 
   // The editor gets the folder as text, and never the key.
   const path = join(desktop.repo.path, '$(touch made) 注文');

@@ -143,6 +143,7 @@ test('a draft waits for Start; the run can be paused, set, stopped, resumed and 
 
   await button(topBar(page), 'Pause').click();
   await expect(page.getByText('No new model call is made until you resume.')).toBeVisible();
+  await expect(button(topBar(page), 'Resume')).toBeFocused();
   await chooseForTeam(page, 'Team settings…');
   await page.getByLabel('Check', { exact: true }).fill('test -f cart.js');
   await expectAccessible(desktop);

@@ -1,13 +1,12 @@
 import { Activity } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { Virtuoso } from 'react-virtuoso';
 import { useTeamView } from '../state/team';
 import { Button } from '../ui/Button';
 import { EmptyState, Loading } from '../ui/EmptyState';
 import { Input, Select } from '../ui/Field';
 import styles from './ActivityView.module.css';
 import { buildFeed, type FeedFilter, filterFeed } from './feed';
-import { FeedRow } from './FeedRow';
+import { FeedList } from './FeedList';
 import { Lanes } from './Lanes';
 import { useActivity } from './useActivity';
 
@@ -84,16 +83,10 @@ export function ActivityView(): ReactNode {
           actions={<Button onClick={() => setFilter({ query: '' })}>Show everything</Button>}
         />
       ) : (
-        <Virtuoso
-          className={styles.feed}
-          role="region"
-          aria-label="Messages, requests and events"
-          data={shown}
-          computeItemKey={(_, item) => item.key}
-          increaseViewportBy={300}
-          itemContent={(_, item) => (
-            <FeedRow item={item} onFollow={(query) => setFilter({ query })} />
-          )}
+        <FeedList
+          key={JSON.stringify(filter)}
+          items={shown}
+          onFollow={(query) => setFilter({ query })}
         />
       )}
     </div>

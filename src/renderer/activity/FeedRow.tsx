@@ -2,12 +2,13 @@ import { CircleAlert, Info, Mail, Play, Square, SquareCheck, TriangleAlert } fro
 import { type ReactNode, useState } from 'react';
 import { SYSTEM, USER } from '../../shared/names';
 import { displayName } from '../chat/MessageRow';
-import { KINDS, previewOf, statusWords } from '../requests/kinds';
+import { kindOf, previewOf, statusWords } from '../requests/kinds';
 import { RequestCard, titleOf } from '../requests/RequestCard';
 import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Badge } from '../ui/Badge';
 import { Code } from '../ui/Code';
+import { formatDay, isToday } from '../ui/format';
 import { Markdown } from '../ui/Markdown';
 import { excerpt } from '../ui/markdown/blocks';
 import styles from './ActivityView.module.css';
@@ -30,17 +31,13 @@ function Sender({ name }: { name: string }): ReactNode {
   return <Avatar name={name} color={color} size={16} />;
 }
 
-function TaskStep({ id, text }: { id: string; text: string }): ReactNode {
+function TaskTitle({ id }: { id: string }): ReactNode {
   const subject = useTeam(({ tasks }) => tasks.get(id)?.subject);
-  return (
-    <p>
-      <strong>{subject}</strong> {text}
-    </p>
-  );
+  return `#${id} ${subject ?? ''}`;
 }
 
 function requestParts({ request, step }: FeedItem & { kind: 'request' }, team: string): Parts {
-  const { icon: Icon, noun } = KINDS[request.type];
+  const { icon: Icon, noun } = kindOf(request);
   const { status, target, escalation, answer } = request;
   const details = <RequestCard team={team} request={request} revealed />;
   const mark = <Icon size={14} aria-hidden />;
@@ -80,9 +77,13 @@ function eventParts({ event, text }: FeedItem & { kind: 'event' }): Parts {
     case 'task':
       return {
         mark: <SquareCheck size={14} aria-hidden />,
-        headline: `#${event.taskId}`,
+        headline: <TaskTitle id={event.taskId} />,
         preview: `${displayName(event.by)} ${event.text}`,
-        details: <TaskStep id={event.taskId} text={event.text} />,
+        details: (
+          <p>
+            {displayName(event.by)} {event.text}
+          </p>
+        ),
       };
     case 'notice': {
       const Icon = LEVELS[event.level];
@@ -112,6 +113,17 @@ function mailParts({ mail, text }: FeedItem & { kind: 'mail' }): Parts {
   };
 }
 
+function partsOf(item: FeedItem, team: string): Parts {
+  switch (item.kind) {
+    case 'request':
+      return requestParts(item, team);
+    case 'mail':
+      return mailParts(item);
+    case 'event':
+      return eventParts(item);
+  }
+}
+
 interface FeedRowProps {
   item: FeedItem;
   /** Shows only the steps of one request. */
@@ -121,16 +133,13 @@ interface FeedRowProps {
 export function FeedRow({ item, onFollow }: FeedRowProps): ReactNode {
   const team = useTeamId();
   const [open, setOpen] = useState(false);
-  const { mark, headline, preview, badge, details } =
-    item.kind === 'request'
-      ? requestParts(item, team)
-      : item.kind === 'mail'
-        ? mailParts(item)
-        : eventParts(item);
+  const { mark, headline, preview, badge, details } = partsOf(item, team);
   const { requestId, at } = item;
   const line = (
     <>
-      <time title={new Date(at).toLocaleString()}>{clock.format(at)}</time>
+      <time title={new Date(at).toLocaleString()}>
+        {isToday(at) ? clock.format(at) : formatDay(at)}
+      </time>
       <span className={styles.mark}>{mark}</span>
       <span className="truncate">
         <strong>{headline}</strong> <span className="muted">{preview?.slice(0, 300)}</span>

@@ -46,6 +46,12 @@ function Spending({ member: { usage, context } }: { member: MemberView }): React
   );
 }
 
+/** The focus goes back to where a log is opened from. */
+function closeLog(member: string): void {
+  closeChat(member);
+  document.querySelector<HTMLElement>(`[data-member="${CSS.escape(member)}"]`)?.focus();
+}
+
 interface ChatHeaderProps {
   member: MemberView;
   onSearch: () => void;
@@ -66,7 +72,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
       <div className={styles.title}>
         <Avatar name={name} color={member.color} />
         <h2 className="truncate" title={`${name} ${role}`}>
-          {name} {role !== name && <span>{role}</span>}
+          {name} {!name.includes(role) && <span>{role}</span>}
         </h2>
         <IconButton
           size="small"
@@ -111,7 +117,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
           size="small"
           icon={X}
           label={`Close ${name}’s log`}
-          onClick={() => closeChat(name)}
+          onClick={() => closeLog(name)}
         />
       </div>
       <StateLine member={member} steering={steering} />

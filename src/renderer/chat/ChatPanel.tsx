@@ -23,6 +23,8 @@ import { LiveRows, RowView, SetupRow } from './RowView';
 import { type Found, SearchBar } from './SearchBar';
 import { useLog } from './useLog';
 
+const NOT_READ = 'Claude Code no longer runs this team, so a message waits unread in the inbox.';
+
 /** Mail that waits for the member's next turn. Kumiki's own notes would only be noise here. */
 function Queued({ mail }: { mail: Mail }): ReactNode {
   if (mailWords(mail).type !== undefined) return null;
@@ -34,7 +36,7 @@ function Queued({ mail }: { mail: Mail }): ReactNode {
 
 function Chat({ member }: { member: MemberView }): ReactNode {
   const { name } = member;
-  const { id: team, requests, queuedMail, members, withheld } = useTeamView();
+  const { id: team, requests, queuedMail, members, state, withheld } = useTeamView();
   const { entries, before, problem, loadEarlier, loadAll } = useLog(team, name);
   const [found, setFound] = useState<Found>();
   const list = useRef<LogListHandle>(null);
@@ -158,7 +160,9 @@ function Chat({ member }: { member: MemberView }): ReactNode {
         ) : (
           <Notice>{whyNoMail}</Notice>
         )}
-        {whyNoMail === undefined && withheld && <p className={styles.hint}>{withheld.control}</p>}
+        {whyNoMail === undefined && withheld && (
+          <p className={styles.hint}>{state === 'ended' ? NOT_READ : withheld.control}</p>
+        )}
       </div>
     </div>
   );

@@ -5,6 +5,7 @@ import { memberColor } from '../ui/colors';
 import { CopyButton } from '../ui/CopyButton';
 import { formatClock } from '../ui/format';
 import { Markdown } from '../ui/Markdown';
+import { excerpt } from '../ui/markdown/blocks';
 import { Fold } from './Fold';
 import type { Message } from './rows';
 import styles from './rows.module.css';
@@ -20,13 +21,23 @@ export const displayName = (name: string): string => NAMES.get(name) ?? name;
 type MessageRowProps = Message & { revealed: boolean };
 
 /** What Kumiki says for someone, such as an assignment: its first line, and the rest on request. */
-function Structured({ from, text, revealed }: MessageRowProps): ReactNode {
+function Structured({ from, type, text, revealed }: MessageRowProps): ReactNode {
   const [first = '', ...rest] = text.split('\n');
   const headline =
     from === SYSTEM || first.includes(from) ? first : `${displayName(from)}: ${first}`;
   if (rest.length === 0) return <p className={styles.note}>{headline}</p>;
+  // The first line of these is always the same.
+  const lastWords = type === 'idle_notification' && excerpt(rest.join('\n'));
   return (
-    <Fold quiet open={revealed} summary={<span className="truncate">{headline}</span>}>
+    <Fold
+      quiet
+      open={revealed}
+      summary={
+        <span className="truncate">
+          {headline} {lastWords}
+        </span>
+      }
+    >
       <Markdown text={text} />
     </Fold>
   );

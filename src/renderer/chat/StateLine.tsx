@@ -2,7 +2,7 @@ import { RotateCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
-import { KINDS } from '../requests/kinds';
+import { kindOf } from '../requests/kinds';
 import { useTeamView } from '../state/team';
 import { Button } from '../ui/Button';
 import { formatDuration } from '../ui/format';
@@ -31,7 +31,7 @@ export function StateLine(props: { member: MemberView; steering: Steering }): Re
     ({ id, target, status }) => id === member.requestId && target === USER && status === 'pending',
   );
   const hasLeft = !members.some(({ name }) => name === member.name);
-  const detail = needsYou ? KINDS[needsYou.type].noun : detailOf(member, hasLeft, steering);
+  const detail = needsYou ? kindOf(needsYou).noun : detailOf(member, hasLeft, steering);
 
   return (
     <div className={styles.state} data-state={needsYou ? 'needs-you' : state}>

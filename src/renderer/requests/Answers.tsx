@@ -1,13 +1,16 @@
 import { type ReactNode, useState } from 'react';
 import type { Answer, RequestOf } from '../../shared/request';
 import { Composer } from '../chat/Composer';
-import { runAction } from '../state/actions';
+import { showSettings } from '../settings/open';
+import { call } from '../state/bridge';
+import { showTeamSettings } from '../teams/open';
 import { Input, Select } from '../ui/Field';
 import { MODE_LABELS } from '../ui/format';
+import { attempt } from '../ui/toast';
 import { useLoad } from '../ui/useLoad';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { KINDS } from './kinds';
+import { kindOf } from './kinds';
 import { type AnswerProps, Verdict } from './Verdict';
 
 const WORKING_MODES = ['default', 'acceptEdits', 'bypassPermissions'] as const;
@@ -33,7 +36,7 @@ function PlanAnswer(props: AnswerProps<RequestOf<'plan_approval'>>): ReactNode {
           ))}
         </Select>
       </label>
-      {chosen === 'bypassPermissions' && (
+      {mode === 'bypassPermissions' && (
         <p className={styles.small}>It will run any command without asking, outside the sandbox.</p>
       )}
       <Verdict {...props} approval={loading ? null : { permissionMode: mode }} />
@@ -96,7 +99,7 @@ function QuestionAnswer(props: AnswerProps<RequestOf<'question'>>): ReactNode {
           answering={answering}
           onClick={() => answer({ approve: false })}
         >
-          {KINDS.question.reject[0]}
+          {kindOf(request).reject[0]}
         </Choice>
       </div>
     </>
@@ -105,7 +108,7 @@ function QuestionAnswer(props: AnswerProps<RequestOf<'question'>>): ReactNode {
 
 /** The ways to answer a pending request. */
 export function Answers(props: AnswerProps): ReactNode {
-  const { request, answering, send } = props;
+  const { team, request, answering, send } = props;
   switch (request.type) {
     case 'plan_approval':
       return <PlanAnswer {...props} request={request} />;
@@ -127,10 +130,18 @@ export function Answers(props: AnswerProps): ReactNode {
           )}
         </Verdict>
       );
+    case 'broken_check':
+      return (
+        <Verdict {...props}>
+          <Choice onClick={() => attempt(call('team.show', { team }).then(showTeamSettings))}>
+            Change the check…
+          </Choice>
+        </Verdict>
+      );
     case 'account':
       return (
         <Verdict {...props}>
-          <Choice onClick={() => void runAction('app.settings')}>Open settings</Choice>
+          <Choice onClick={() => showSettings('Account')}>Open settings</Choice>
         </Verdict>
       );
     default:

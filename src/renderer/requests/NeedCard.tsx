@@ -15,7 +15,7 @@ import { showTeamMerge } from '../worktrees/open';
 import { Card, useAnswering } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { KINDS, previewOf } from './kinds';
+import { kindOf, previewOf } from './kinds';
 import { RequestCard, titleOf } from './RequestCard';
 
 const OUTCOMES: Record<Outcome['status'], string> = {
@@ -31,7 +31,7 @@ export function describeNeed(need: Need): { icon: LucideIcon; title: string; pre
     case 'request': {
       const { request } = need;
       return {
-        icon: KINDS[request.type].icon,
+        icon: kindOf(request).icon,
         title: titleOf(request),
         preview: previewOf(request),
       };

@@ -47,12 +47,14 @@ function NeedRow({ need, onOpen }: { need: Need; onOpen: () => void }): ReactNod
   );
 }
 
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
 interface Selection {
   key?: string;
   /** The user went there. What comes up by itself never takes the focus, and so takes no keys. */
   focused: boolean;
   /** Where to go once the user's answer has taken this one off the list. */
-  then?: string;
+  next?: string;
 }
 
 export function NeedsView(): ReactNode {
@@ -62,7 +64,7 @@ export function NeedsView(): ReactNode {
   const index = needs.findIndex(({ key }) => key === selection.key);
 
   if (index < 0 && (needs.length > 0 || selection.key !== undefined)) {
-    const next = needs.find(({ key }) => key === selection.then);
+    const next = needs.find(({ key }) => key === selection.next);
     setSelection({ key: (next ?? needs[0])?.key, focused: next !== undefined });
   }
 
@@ -85,9 +87,9 @@ export function NeedsView(): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const by = event.key === 'ArrowDown' ? 1 : event.key === 'ArrowUp' ? -1 : 0;
+    const by = STEPS[event.key];
     const isOnItem = event.target instanceof Element && event.target.matches('li > *');
-    if (by === 0 || !isOnItem) return;
+    if (by === undefined || !isOnItem) return;
     event.preventDefault();
     move(by);
   }
@@ -138,7 +140,7 @@ export function NeedsView(): ReactNode {
               <NeedCard
                 need={need}
                 meta={<Meta need={need} withLog />}
-                onAnswer={() => setSelection({ ...selection, then: neighbour })}
+                onAnswer={() => setSelection({ ...selection, next: neighbour })}
               />
             ) : (
               <NeedRow need={need} onOpen={() => setSelection({ key: need.key, focused: true })} />

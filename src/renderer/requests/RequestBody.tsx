@@ -130,9 +130,10 @@ export function RequestBody({ team, request }: { team: string; request: Request 
       return (
         <>
           <p>
-            <Literal text={request.payload.command} /> also fails without the task’s work. Fix the
-            check or change it in the team’s settings, then check again.
+            No task can land until it passes. Fix what it needs and check again, or change the
+            check.
           </p>
+          <Code text={request.payload.command} language="bash" />
           <Code text={request.payload.output} output />
         </>
       );

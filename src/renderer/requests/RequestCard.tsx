@@ -10,7 +10,7 @@ import { Notice } from '../ui/Notice';
 import { Answers } from './Answers';
 import { Card, useAnswering } from './Card';
 import styles from './Card.module.css';
-import { KINDS, statusWords } from './kinds';
+import { kindOf, statusWords } from './kinds';
 import { RequestBody } from './RequestBody';
 
 interface RequestCardProps {
@@ -37,12 +37,14 @@ function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode
   const { id, target, escalation } = request;
   const send = (answer: Answer): Promise<unknown> => {
     onAnswer?.();
+    // The card is about to fold, and the focus would go with it.
+    document.activeElement?.closest<HTMLElement>('[role=log]')?.focus({ preventScroll: true });
     return call('request.answer', { team, id, ...answer });
   };
 
   return (
     <Card
-      icon={KINDS[request.type].icon}
+      icon={kindOf(request).icon}
       title={titleOf(request)}
       tone={target === USER ? 'accent' : 'neutral'}
       meta={meta ?? <code className={styles.id}>{id}</code>}
@@ -65,7 +67,7 @@ function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode
 }
 
 function Answered({ team, request, revealed }: RequestCardProps): ReactNode {
-  const { icon: Icon, noun } = KINDS[request.type];
+  const { icon: Icon, noun } = kindOf(request);
   const { feedback, permissionMode, comments = [] } = request.answer ?? {};
   const words = [feedback, comments.length > 0 && plural(comments.length, 'comment')].filter(
     Boolean,

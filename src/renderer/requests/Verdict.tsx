@@ -9,7 +9,7 @@ import { useDraft } from '../ui/useDraft';
 import type { Answering } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { KINDS } from './kinds';
+import { kindOf } from './kinds';
 import { useComments } from './useComments';
 
 export interface AnswerProps<Kind extends Request = Request> {
@@ -29,7 +29,7 @@ interface VerdictProps extends AnswerProps {
 /** Approve, or reject with words where the request takes any. */
 export function Verdict(props: VerdictProps): ReactNode {
   const { request, answering, send, approval = {}, children } = props;
-  const { approve, reject, feedback: asked } = KINDS[request.type];
+  const { approve, reject, feedback: asked } = kindOf(request);
   const [feedback, setFeedback] = useDraft(request.id, 'feedback');
   const [comments, setComments] = useComments(request.id);
   const [rejecting, setRejecting] = useState(feedback !== '');

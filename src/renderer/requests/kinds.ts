@@ -3,6 +3,7 @@ import {
   ClipboardList,
   FileDiff,
   FlaskConical,
+  Globe,
   KeyRound,
   LogOut,
   type LucideIcon,
@@ -24,7 +25,7 @@ interface Kind {
   feedback?: { label: string; required: boolean };
 }
 
-export const KINDS: Record<RequestType, Kind> = {
+const KINDS: Record<RequestType, Kind> = {
   plan_approval: {
     icon: ClipboardList,
     noun: 'Plan',
@@ -79,11 +80,25 @@ export const KINDS: Record<RequestType, Kind> = {
   },
 };
 
+/** The sandbox asks once for a domain, and cannot pass a reason on to the command. */
+const NETWORK: Kind = {
+  icon: Globe,
+  noun: 'Network',
+  approve: ['Allow for this run', 'allowed'],
+  reject: ['Deny', 'denied'],
+};
+
+export function kindOf(request: Request): Kind {
+  const isNetwork = request.type === 'permission' && request.payload.tool === 'network';
+  return isNetwork ? NETWORK : KINDS[request.type];
+}
+
 /** Such as "approved by you", or "waits for team-lead". */
-export function statusWords({ type, status, target, answer }: Request): string {
+export function statusWords(request: Request): string {
+  const { status, target, answer } = request;
   const who = (name: string): string => (name === USER ? 'you' : name);
   if (status === 'pending') return `waits for ${who(target)}`;
-  const [, done] = KINDS[type][status === 'approved' ? 'approve' : 'reject'];
+  const [, done] = kindOf(request)[status === 'approved' ? 'approve' : 'reject'];
   const always = answer?.always ? 'always ' : '';
   return answer ? `${always}${done} by ${who(answer.by)}` : done;
 }

@@ -6,15 +6,26 @@ import { Button } from '../ui/Button';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
 import { useLoad } from '../ui/useLoad';
+import type { SectionProps } from './sections';
 import styles from './Settings.module.css';
 
-export function Doctor(): ReactNode {
+export function Doctor({ save }: SectionProps): ReactNode {
   const { data: checks = [], error, loading, reload } = useLoad('app.doctor', {});
   const info = useApp((state) => state.info);
 
   return (
     <>
-      <p className="muted">Checks the settings as they are saved.</p>
+      {save && (
+        <Notice
+          actions={
+            <Button size="small" onClick={() => attempt(save().then(reload))}>
+              Save and check
+            </Button>
+          }
+        >
+          Your changes are not checked until they are saved.
+        </Notice>
+      )}
       {error !== undefined && <Notice tone="danger">{error}</Notice>}
       <ul className={styles.checks}>
         {checks.map(({ name, ok, detail, fix }) => (

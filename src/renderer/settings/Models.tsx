@@ -65,11 +65,15 @@ function PriceTable({
 
 export function Models({ form }: SectionProps): ReactNode {
   const models = useLoad('models.list', {});
-  const { prices } = form.values;
+  const { values } = form;
+  const { prices } = values;
 
   function addPrice(): void {
     const hasRow = (id: string): boolean => prices.some(({ model }) => model === id);
-    const model = models.data?.find(({ id, priced }) => !priced && !hasRow(id))?.id ?? '';
+    const listed = models.data ?? [];
+    const isPriced = (id: string): boolean => listed.some((it) => it.id === id && it.priced);
+    const candidates = [values.model, values.teammateModel, ...listed.map(({ id }) => id)];
+    const model = candidates.find((id) => id !== '' && !isPriced(id) && !hasRow(id)) ?? '';
     form.set({
       prices: [...prices, { model, input: '', output: '', cacheRead: '', cacheWrite: '' }],
     });

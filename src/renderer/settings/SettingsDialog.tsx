@@ -30,6 +30,7 @@ interface Props {
 
 export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
   const form = useForm(() => toValues(settings));
+  const [saved, setSaved] = useState(form.values);
   const [shown, setShown] = useState<string>(tab);
   const root = useRef<HTMLDivElement>(null);
 
@@ -43,6 +44,7 @@ export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
     // The gateway is saved first, so that its token is never sent to the old address.
     await saveSettings(toSettings(form.values));
     if (secret !== '') await saveKey(keyKind, secret);
+    setSaved(form.values);
   }
 
   return (
@@ -64,7 +66,7 @@ export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
         </Tabs.List>
         {Object.entries(TABS).map(([name, { Section }]) => (
           <Tabs.Content key={name} value={name} className={styles.section}>
-            <Section form={form} />
+            <Section form={form} save={form.values === saved ? undefined : save} />
           </Tabs.Content>
         ))}
       </Tabs.Root>

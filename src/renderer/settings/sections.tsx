@@ -8,10 +8,13 @@ import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
 import type { Form } from '../ui/useForm';
 import { forgetKey, KEY_SOURCES } from './key';
+import styles from './Settings.module.css';
 import type { SettingsValues } from './values';
 
 export interface SectionProps {
   form: Form<SettingsValues>;
+  /** Given while there are changes that are not saved. */
+  save?: () => Promise<void>;
 }
 
 export function Account({ form }: SectionProps): ReactNode {
@@ -86,6 +89,13 @@ export function Teams({ form }: SectionProps): ReactNode {
   );
 }
 
+const LISTS = [
+  ['allowedDomains', 'Allowed domains', 'One a line. A new domain asks you.', '*.example.com'],
+  ['allow', 'Allow', 'One rule a line, as in Claude Code.', 'Bash(npm test:*)'],
+  ['ask', 'Ask', 'Wins over Allow.', 'Bash(git push:*)'],
+  ['deny', 'Deny', 'Wins over both.', 'Read(./.env)'],
+] as const;
+
 export function Permissions({ form }: SectionProps): ReactNode {
   const reason = useApp(({ info }) => (info?.sandbox.available ? undefined : info?.sandbox.reason));
   return (
@@ -96,42 +106,18 @@ export function Permissions({ form }: SectionProps): ReactNode {
         {...form.flag('sandbox')}
       />
       {reason !== undefined && <Notice icon={ShieldOff}>{reason}</Notice>}
-      <FieldRow>
-        <Field label="Allowed domains" hint="One a line. A new domain asks you.">
-          <TextArea
-            mono
-            rows={4}
-            placeholder="None. For example: *.example.com"
-            {...form.text('allowedDomains')}
-          />
-        </Field>
-        <Field label="Allow" hint="One rule a line, as in Claude Code.">
-          <TextArea
-            mono
-            rows={4}
-            placeholder="None. For example: Bash(npm test:*)"
-            {...form.text('allow')}
-          />
-        </Field>
-      </FieldRow>
-      <FieldRow>
-        <Field label="Ask" hint="Wins over Allow.">
-          <TextArea
-            mono
-            rows={4}
-            placeholder="None. For example: Bash(git push:*)"
-            {...form.text('ask')}
-          />
-        </Field>
-        <Field label="Deny" hint="Wins over both.">
-          <TextArea
-            mono
-            rows={4}
-            placeholder="None. For example: Read(./.env)"
-            {...form.text('deny')}
-          />
-        </Field>
-      </FieldRow>
+      <div className={styles.lists}>
+        {LISTS.map(([key, label, hint, example]) => (
+          <Field key={key} label={label} hint={hint}>
+            <TextArea
+              mono
+              rows={4}
+              placeholder={`None. For example: ${example}`}
+              {...form.text(key)}
+            />
+          </Field>
+        ))}
+      </div>
     </>
   );
 }

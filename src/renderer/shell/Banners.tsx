@@ -1,6 +1,8 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
+import { SYSTEM } from '../../shared/names';
+import { requestTitle } from '../../shared/request';
 import type { TeamView } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
@@ -56,6 +58,24 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
         </Banner>
       )}
     </>
+  );
+}
+
+/** A request of the whole team's stands in no log and on no card, while the members wait for it. */
+function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
+  const request = team.requests.find(
+    ({ sender, status }) => sender === SYSTEM && status === 'pending',
+  );
+  if (!request) return null;
+  const answer = (
+    <ActionButton action="view.needs" variant="accent" size="small">
+      Answer
+    </ActionButton>
+  );
+  return (
+    <Banner tone="accent" actions={answer}>
+      <strong>{requestTitle(request)}.</strong> Work waits for your answer.
+    </Banner>
   );
 }
 
@@ -120,6 +140,7 @@ export function Banners(): ReactNode {
         </Banner>
       )}
       {source === 'kumiki' && <SafetyBanners team={team} />}
+      {source === 'kumiki' && <TeamRequestBanner team={team} />}
       {source === 'kumiki' ? <RunBanner team={team} /> : <ClaudeCodeBanner team={team} />}
     </div>
   );

@@ -16,6 +16,7 @@ const ASKS: Partial<Record<RequestType, string>> = {
   permission: 'Needs your permission',
   question: 'Has a question for you',
   review: 'Needs your review',
+  broken_check: 'The check needs you',
 };
 
 /** What the member does or waits for, in a few words. */
@@ -44,6 +45,7 @@ const MemberRow = memo(function MemberRow({ member, asks, former }: RowProps): R
     <li>
       <button
         className={styles.tallRow}
+        data-member={name}
         aria-current={isShown}
         title={`${role === '' ? name : `${name}, ${role}`}\n${status}\nShift-click to open beside another log`}
         onClick={(event) => showChat(name, { beside: event.shiftKey })}

@@ -1,71 +1,43 @@
 import { PencilLine } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
+import { useShallow } from 'zustand/react/shallow';
 import { plural } from '../../shared/format';
-import { LEAD } from '../../shared/names';
 import type { Outcome } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
-import type { Tone } from '../ui/Badge';
 import { attempt } from '../ui/toast';
 import { useLastMerge } from '../worktrees/useLastMerge';
 import { ActionButton } from './ActionButton';
 import { Banner } from './Banner';
-
-const ENDINGS: Record<Outcome['status'], { tone: Tone; title: string; next: string }> = {
-  finished: {
-    tone: 'success',
-    title: 'Every task has landed.',
-    next: 'Your checkout changes only when you merge.',
-  },
-  stalled: {
-    tone: 'accent',
-    title: 'The run could not go on.',
-    next: 'Edit the tasks or send a message, and it continues.',
-  },
-  failed: { tone: 'danger', title: 'The run failed.', next: 'Resume once that is fixed.' },
-  stopped: {
-    tone: 'neutral',
-    title: 'The run was stopped.',
-    next: 'Resume goes on where it left off.',
-  },
-  drafted: { tone: 'neutral', title: 'The draft is done.', next: 'Resume runs it.' },
-};
+import { countTasks, describeEnding, isAllLanded, whatIsMissing } from './standing';
 
 function DraftBanner({ team }: { team: TeamView }): ReactNode {
-  const hasLead = team.members.some(({ name }) => name === LEAD);
-  let text = 'Edit the tasks as you like, then press Start.';
-  if (team.state === 'running')
-    text = 'The lead is drafting. No task begins until you press Start.';
-  else if (!hasLead && team.members.length === 0)
-    text = 'Draw the tasks, add teammates, then press Start.';
+  const missing = useTeam(({ tasks }) => whatIsMissing(team, tasks.size));
   return (
     <Banner tone="info" icon={PencilLine}>
-      <strong>Draft.</strong> {text}
+      <strong>Draft.</strong>{' '}
+      {team.state === 'running'
+        ? 'The lead is drafting. No task begins until you press Start.'
+        : `${missing ?? 'Edit the tasks as you like'}, then press Start.`}
     </Banner>
   );
 }
 
 function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }): ReactNode {
-  const hasTasks = useTeam(({ tasks }) => tasks.size > 0);
-  const { status, reason, unlanded, endedAt } = outcome;
-  const isAnswer = status === 'finished' && !hasTasks;
-  const merge = useLastMerge(status === 'finished' ? team.repo : undefined);
+  const counts = useTeam(useShallow(countTasks));
+  const { status, reason, unlanded, endedAt, seen } = outcome;
+  const hasLanded = isAllLanded(team, counts);
+  const merge = useLastMerge(hasLanded ? team.repo : undefined);
   const isMerged = merge !== undefined && merge.branch === team.branch && merge.at > endedAt;
-  const ending = isMerged
-    ? {
-        tone: 'success' as const,
-        title: `Merged into ${merge.into}.`,
-        next: 'Clean up or undo in Worktrees.',
-      }
-    : ENDINGS[status];
-  const { tone, title, next } = isAnswer
-    ? {
-        tone: 'neutral' as const,
-        title: 'The run ended with no tasks.',
-        next: 'Read the lead’s answer; a message continues it.',
-      }
-    : ending;
+  const mergedInto = isMerged ? merge.into : undefined;
+  const { tone, title, next } = describeEnding(team, status, counts, mergedInto);
+
+  // A run whose work has been merged no longer needs the user.
+  const isSettled = isMerged && !seen;
+  useEffect(() => {
+    if (isSettled) attempt(call('team.dismiss', { team: team.id }));
+  }, [isSettled, team.id]);
 
   return (
     <Banner
@@ -77,7 +49,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
           {(isMerged || unlanded.length > 0) && (
             <ActionButton action="view.worktrees" size="small" />
           )}
-          {status === 'finished' && hasTasks && !isMerged && (
+          {hasLanded && !isMerged && (
             <ActionButton action="team.merge" size="small">
               Review…
             </ActionButton>

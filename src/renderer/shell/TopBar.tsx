@@ -12,6 +12,7 @@ import { baseName } from '../ui/format';
 import { Menu } from '../ui/Menu';
 import { Tooltip } from '../ui/Tooltip';
 import { ActionButton } from './ActionButton';
+import { countTasks, isAllLanded, type TaskCounts } from './standing';
 import styles from './TopBar.module.css';
 
 const MORE = [
@@ -21,15 +22,8 @@ const MORE = [
   ['team.delete', 'team.forget'],
 ];
 
-function Progress({ word }: { word: string }): ReactNode {
-  const [done, running, total] = useTeam(
-    useShallow(({ tasks }) => {
-      const statuses = Array.from(tasks.values(), ({ status }) => status);
-      const count = (wanted: string): number =>
-        statuses.filter((status) => status === wanted).length;
-      return [count('completed'), count('in_progress'), tasks.size] as const;
-    }),
-  );
+function Progress({ counts, word }: { counts: TaskCounts; word: string }): ReactNode {
+  const { done, running, total } = counts;
   if (total === 0) return null;
 
   const parts = Object.entries({ done, running, waiting: total - done - running });
@@ -93,8 +87,22 @@ function MoreMenu(): ReactNode {
   return <Menu trigger={<IconButton icon={Ellipsis} label="More for this team" />} items={items} />;
 }
 
+const RUN_BUTTONS = [
+  { action: 'team.start', icon: Play, variant: 'primary', children: 'Start' },
+  { action: 'team.pause', icon: Pause, children: 'Pause' },
+  { action: 'team.resume', icon: Play, children: 'Resume' },
+] as const;
+
+/** One button for the three, so that the focus stays on it as the run's state changes. */
+function RunButton(): ReactNode {
+  const offered = useRegistry(({ actions }) =>
+    RUN_BUTTONS.find(({ action }) => actions.some(({ id, enabled }) => id === action && enabled)),
+  );
+  return offered && <ActionButton {...offered} />;
+}
+
 function TeamBar({ team }: { team: TeamView }): ReactNode {
-  const isFinished = team.state === 'ended' && team.outcome?.status === 'finished';
+  const counts = useTeam(useShallow(countTasks));
   return (
     <>
       <div className={styles.title}>
@@ -114,25 +122,17 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
           )}
         </span>
       </div>
-      <Progress word={team.source === 'kumiki' ? 'landed' : 'done'} />
+      <Progress counts={counts} word={team.source === 'kumiki' ? 'landed' : 'done'} />
       {!team.taskList && <Cost team={team} />}
       <div className={styles.buttons}>
-        <ActionButton action="team.start" variant="primary" icon={Play}>
-          Start
-        </ActionButton>
-        <ActionButton action="team.pause" icon={Pause}>
-          Pause
-        </ActionButton>
-        <ActionButton action="team.resume" icon={Play}>
-          Resume
-        </ActionButton>
+        <RunButton />
         <ActionButton action="team.stop" icon={Square}>
           Stop
         </ActionButton>
         <ActionButton action="team.continue" />
         <ActionButton
           action="team.merge"
-          variant={isFinished ? 'primary' : 'default'}
+          variant={isAllLanded(team, counts) ? 'primary' : 'default'}
           className={styles.merge}
         />
         <MoreMenu />

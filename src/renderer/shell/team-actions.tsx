@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
+import { useShallow } from 'zustand/react/shallow';
 import type { TeamView } from '../../shared/views';
 import { type Action, useActions } from '../state/actions';
 import { call } from '../state/bridge';
-import { useTeamView } from '../state/team';
+import { useTeam, useTeamView } from '../state/team';
 import {
   confirmDelete,
   confirmForget,
@@ -11,19 +12,20 @@ import {
   startTeam,
   stopTeam,
 } from '../teams/controls';
+import { showTeamSettings } from '../teams/open';
 import { showDialog } from '../ui/dialogs';
 import { toast } from '../ui/toast';
 import { deferred } from '../ui/deferred';
 import { showTeamMerge, showTryIt, undoLastMerge } from '../worktrees/open';
 import { shortRef } from '../worktrees/words';
+import { countTasks, isOver, type TaskCounts } from './standing';
 
 const AddTeammate = deferred(async () => (await import('../teams/AddTeammate')).AddTeammate);
-const TeamSettings = deferred(async () => (await import('../teams/TeamSettings')).TeamSettings);
 const ContinueTeam = deferred(async () => (await import('../teams/ContinueTeam')).ContinueTeam);
 
 type TeamAction = Omit<Action, 'group'>;
 
-function kumikiActions(team: TeamView): TeamAction[] {
+function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
   const { id, state, draft, branch = '', base = 'the base' } = team;
   const isLive = state === 'running' || state === 'paused';
   const awaitsStart = draft || state === 'new';
@@ -46,7 +48,7 @@ function kumikiActions(team: TeamView): TeamAction[] {
       id: 'team.resume',
       title: 'Resume the team',
       keys: 'Mod+Shift+Enter',
-      enabled: state !== 'running' && !awaitsStart,
+      enabled: state !== 'running' && !awaitsStart && !isOver(team, counts),
       run: () => resumeTeam(team),
     },
     { id: 'team.stop', title: 'Stop the team…', enabled: isLive, run: () => stopTeam(team) },
@@ -59,7 +61,7 @@ function kumikiActions(team: TeamView): TeamAction[] {
     {
       id: 'team.settings',
       title: 'Team settings…',
-      run: () => showDialog((close) => <TeamSettings team={team} onClose={close} />),
+      run: () => showTeamSettings(team),
     },
     {
       id: 'team.merge',
@@ -102,7 +104,8 @@ function claudeCodeActions(team: TeamView): TeamAction[] {
 /** What can be done with the open team. */
 export function TeamActions(): ReactNode {
   const team = useTeamView();
-  const actions = team.source === 'kumiki' ? kumikiActions(team) : claudeCodeActions(team);
+  const counts = useTeam(useShallow(countTasks));
+  const actions = team.source === 'kumiki' ? kumikiActions(team, counts) : claudeCodeActions(team);
   const { repo: path } = team;
   if (path !== undefined) {
     actions.push(

@@ -1,4 +1,4 @@
-import { KumikiError } from '../../shared/errors';
+import { failedWith } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { showTask } from '../state/layout';
@@ -19,8 +19,7 @@ async function runWithTrust(
   try {
     showWarnings(await start());
   } catch (error) {
-    const isUntrusted = error instanceof KumikiError && error.code === 'untrusted';
-    if (!isUntrusted || repo === undefined) throw error;
+    if (!failedWith(error, 'untrusted') || repo === undefined) throw error;
     if (!(await settleTrust(id, repo))) return false;
     showWarnings(await start());
   }
@@ -28,7 +27,8 @@ async function runWithTrust(
 }
 
 export async function startTeam(team: TeamView): Promise<void> {
-  await runWithTrust(team, () => call('team.start', { team: team.id }));
+  if (team.members.length === 0) toast('Nobody would take the tasks: add a teammate first.');
+  else await runWithTrust(team, () => call('team.start', { team: team.id }));
 }
 
 export async function resumeTeam(team: TeamView): Promise<void> {

@@ -1,4 +1,5 @@
 import { LEAD } from '../../shared/names';
+import type { TeamView } from '../../shared/views';
 import { refreshSettings } from '../state/app';
 import { call } from '../state/bridge';
 import { showChat, showView, useLayout } from '../state/layout';
@@ -8,6 +9,7 @@ import { showDialog } from '../ui/dialogs';
 import { attempt, toast } from '../ui/toast';
 
 const NewTeam = deferred(async () => (await import('./NewTeam')).NewTeam);
+const TeamSettings = deferred(async () => (await import('./TeamSettings')).TeamSettings);
 
 /** Opens a team, with its lead's log beside the view. */
 export async function showTeam(id: string): Promise<void> {
@@ -20,7 +22,7 @@ export async function showTeam(id: string): Promise<void> {
 }
 
 export function showWarnings({ warnings }: { warnings: string[] }): void {
-  if (warnings.length > 0) toast(warnings.join('\n'), { stays: true });
+  if (warnings.length > 0) toast(warnings.join('\n'));
 }
 
 /** Opens a team that has just been made. */
@@ -36,6 +38,10 @@ export function showNewTeam(repo?: string): void {
       showDialog((close) => <NewTeam repo={repo} mode={mode} onClose={close} />),
     ),
   );
+}
+
+export function showTeamSettings(team: TeamView): void {
+  showDialog((close) => <TeamSettings team={team} onClose={close} />);
 }
 
 export async function startDemo(): Promise<void> {

@@ -23,11 +23,20 @@ export function formatAgo(at: number, now: number): string {
 }
 
 let clock: Intl.DateTimeFormat | undefined;
+let calendar: Intl.DateTimeFormat | undefined;
 
-/** The time of day, as the user's system writes it. */
+export const isToday = (at: number): boolean =>
+  new Date(at).toDateString() === new Date().toDateString();
+
+export function formatDay(at: number): string {
+  calendar ??= new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+  return calendar.format(at);
+}
+
+/** The time of day, as the user's system writes it, and the day unless that is today. */
 export function formatClock(at: number): string {
   clock ??= new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
-  return clock.format(at);
+  return isToday(at) ? clock.format(at) : `${formatDay(at)}, ${clock.format(at)}`;
 }
 
 /** The last part of a path. */

@@ -1,0 +1,95 @@
+import { plural } from '../../shared/format';
+import { LEAD, USER } from '../../shared/names';
+import type { Task } from '../../shared/task';
+import type { Outcome } from '../../shared/team';
+import type { TeamView } from '../../shared/views';
+
+export interface TaskCounts {
+  done: number;
+  running: number;
+  total: number;
+}
+
+export interface Ending {
+  tone: 'neutral' | 'accent' | 'success' | 'danger';
+  title: string;
+  next: string;
+}
+
+type Roster = Pick<TeamView, 'members'>;
+
+export function countTasks({ tasks }: { tasks: ReadonlyMap<string, Task> }): TaskCounts {
+  const counts = { done: 0, running: 0, total: tasks.size };
+  for (const { status } of tasks.values()) {
+    if (status === 'completed') counts.done++;
+    if (status === 'in_progress') counts.running++;
+  }
+  return counts;
+}
+
+const hasLead = ({ members }: Roster): boolean => members.some(({ name }) => name === LEAD);
+
+/** What a team with no lead must be given before it can do anything. */
+export function whatIsMissing(team: Roster, total: number): string | undefined {
+  if (hasLead(team)) return undefined;
+  const hasTeammate = team.members.length > 0;
+  if (total === 0) return hasTeammate ? 'Draw the tasks' : 'Draw the tasks and add a teammate';
+  return hasTeammate ? undefined : 'Add a teammate';
+}
+
+/** A finished run's outcome stays as it is when tasks are added later, so the tasks count too. */
+export function isAllLanded({ state, outcome }: TeamView, { done, total }: TaskCounts): boolean {
+  return state === 'ended' && outcome?.status === 'finished' && total > 0 && done === total;
+}
+
+/** A new run would find nothing to do: no task, no failed turn and no message of the user's. */
+export function isOver(team: TeamView, counts: TaskCounts): boolean {
+  const hasMail = team.queuedMail.some(({ from }) => from === USER);
+  return isAllLanded(team, counts) && team.outcome?.reason === undefined && !hasMail;
+}
+
+const UNFINISHED: Record<Exclude<Outcome['status'], 'finished'>, Ending> = {
+  stalled: {
+    tone: 'accent',
+    title: 'The run could not go on.',
+    next: 'Edit the tasks or send a message, and it continues.',
+  },
+  failed: { tone: 'danger', title: 'The run failed.', next: 'Resume once that is fixed.' },
+  stopped: {
+    tone: 'neutral',
+    title: 'The run was stopped.',
+    next: 'Resume goes on where it left off.',
+  },
+  drafted: { tone: 'neutral', title: 'The draft is done.', next: 'Resume runs it.' },
+};
+
+/** How the last run ended, and the next step. `mergedInto` names the branch that it went to since. */
+export function describeEnding(
+  team: Roster,
+  status: Outcome['status'],
+  { done, total }: TaskCounts,
+  mergedInto?: string,
+): Ending {
+  if (status !== 'finished') return UNFINISHED[status];
+  if (total === 0) {
+    const next = hasLead(team)
+      ? 'Read the lead’s answer; a message continues it.'
+      : 'A new task or a message continues it.';
+    return { tone: 'neutral', title: 'The run ended with no tasks.', next };
+  }
+  if (done < total) {
+    const hasTeammate = team.members.some(({ name }) => name !== LEAD);
+    const next = hasTeammate ? 'Resume runs what is ready.' : 'Add a teammate to go on.';
+    return {
+      tone: 'neutral',
+      title: `${plural(total - done, 'task is', 'tasks are')} left.`,
+      next,
+    };
+  }
+  if (mergedInto !== undefined) {
+    const next = 'Clean up or undo in Worktrees.';
+    return { tone: 'success', title: `Merged into ${mergedInto}.`, next };
+  }
+  const next = 'Your checkout changes only when you merge.';
+  return { tone: 'success', title: 'Every task has landed.', next };
+}
