@@ -1,7 +1,6 @@
 // What the agent loop adds to a model call, and whether its memory stays flat over a long run.
 import Anthropic from '@anthropic-ai/sdk';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -11,18 +10,13 @@ import { ModelClient } from '../src/main/agent/model/client';
 import { defineTool } from '../src/main/agent/tool';
 import { readLog } from '../src/main/agent/transcript-log';
 import { call, startScriptedServer } from '../test/support/model';
+import { benchFolder, timed } from './support/measure';
 
 const TURNS = 1000;
 
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
 const heapMb = () => (collect(), process.memoryUsage().heapUsed / 1e6);
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 let turns = 0;
 const heap = [];
@@ -38,7 +32,7 @@ const client = new ModelClient(async () => ({ apiKey: 'made-up', baseUrl: server
 const sample = [];
 let sent = 0;
 
-const dir = mkdtempSync(join(tmpdir(), 'kumiki-bench-'));
+const dir = benchFolder();
 const path = join(dir, 'alice.jsonl');
 const letters = [{ id: 'prompt', from: 'user', type: 'prompt', text: 'Read every page.' }];
 const options = {

@@ -1,7 +1,6 @@
 // What judging a command, and running it in the sandbox, add to a bare bash.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { readProject } from '../src/main/agent/project/settings';
@@ -10,12 +9,13 @@ import { listBranches, moveRef } from '../src/main/git/refs';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
+import { benchFolder, median, timed } from './support/measure';
 
 const RUNS = 50;
 const COMMAND = 'git status --short && ls | wc -l';
 const BRANCH = 'kumiki/bench/task-1';
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), 'kumiki-bench-')));
+const root = benchFolder();
 const env = isolatedEnv(root);
 const repo = makeRepo(join(root, 'repo'), undefined, env);
 const home = new Home(env.KUMIKI_HOME);
@@ -24,13 +24,8 @@ repo.git('worktree', 'add', '-q', '-b', BRANCH, cwd);
 
 async function report(label, runs, work) {
   const times = [];
-  for (let run = 0; run < runs; run++) {
-    const start = performance.now();
-    await work();
-    times.push(performance.now() - start);
-  }
-  const median = times.sort((a, b) => a - b)[Math.floor(runs / 2)];
-  console.log(`${label.padEnd(44)} ${median.toFixed(1)} ms`);
+  for (let run = 0; run < runs; run++) times.push(await timed(work));
+  console.log(`${label.padEnd(44)} ${median(times).toFixed(1)} ms`);
 }
 
 const where = { home, claudeHome: env.CLAUDE_CONFIG_DIR, repo: repo.path };

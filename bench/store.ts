@@ -1,19 +1,20 @@
 // Whether claims and sends stay flat as a team grows, and how soon a watcher hears of a message.
-import { mkdirSync, mkdtempSync, rmSync, watch, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { execFileSync } from 'node:child_process';
+import { rmSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
+import { createApi } from '../src/main/api';
 import { writeJson } from '../src/main/store/files';
 import { Home } from '../src/main/store/home';
+import { isolatedEnv } from '../test/support/env';
+import { makeRepo } from '../test/support/repo';
+import { benchFolder, CLI, percentile, timed } from './support/measure';
 
-const root = mkdtempSync(join(tmpdir(), 'kumiki-bench-'));
-const storeOf = (name) => new Home(root).team(name);
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const root = benchFolder();
+const env = isolatedEnv(root);
+const repo = makeRepo(join(root, 'repo'), undefined, env);
+const api = createApi({ label: 'a benchmark', env });
+const storeOf = (name) => new Home(env.KUMIKI_HOME).team(name);
 
 /** Takes turns, so that a busy machine slows both alike. */
 async function compare(
@@ -27,38 +28,63 @@ async function compare(
     times[0].push(await subject());
     times[1].push(await baseline());
   }
-  const [a, b] = times.map((all) => all.sort((x, y) => x - y)[Math.floor(rounds * quantile)]);
+  const [a, b] = times.map((all) => percentile(all, quantile));
   console.log(
     `${what}: ${a.toFixed(1)} ms (${baselineName}: ${b.toFixed(1)} ms; ${(a / b).toFixed(2)}×)`,
   );
 }
 
-function withTasks(count, completed) {
+/** A team whose first tasks are completed, with files of the size that a real run leaves. */
+async function withTasks(count, completed) {
   const name = `tasks-${count}-${completed}`;
+  await api.call('team.create', { name, repo: repo.path });
   const { dir } = storeOf(name).tasks;
-  mkdirSync(dir, { recursive: true });
+  const commit = repo.git('rev-parse', 'HEAD');
+  const landed = {
+    status: 'completed',
+    owner: 'bob',
+    metadata: { kumiki: { note: 'Done. '.repeat(30), landing: { from: commit, to: commit } } },
+  };
   for (let id = 1; id <= count; id++) {
-    const status = id <= count * completed ? 'completed' : 'pending';
-    const task = { id: String(id), subject: 'Work', status, blocks: [], blockedBy: [] };
-    writeFileSync(join(dir, `${id}.json`), JSON.stringify(task));
+    const task = { id: String(id), subject: 'Work', description: 'Do it. '.repeat(100) };
+    const state = id <= count * completed ? landed : { status: 'pending' };
+    const stored = { ...task, ...state, blocks: [], blockedBy: [] };
+    writeFileSync(join(dir, `${id}.json`), JSON.stringify(stored, null, 2));
   }
   return name;
 }
 
-const sizes = [10_000, 1000];
-const [fresh, halfDone] = [0, 0.5].map((completed) =>
-  sizes.map((size) => withTasks(size, completed)),
-);
+const teams = async (completed) => [
+  await withTasks(10_000, completed),
+  await withTasks(1000, completed),
+];
+const [fresh, halfDone, nearlyDone] = [await teams(0), await teams(0.5), await teams(0.9)];
+
+const claimCommand = (team) => () =>
+  timed(() =>
+    execFileSync(process.execPath, [CLI, 'task', 'claim', '--as', 'alice', '--team', team], {
+      env,
+    }),
+  );
+for (const [what, pair] of [
+  ['none', fresh],
+  ['half', halfDone],
+  ['nine tenths', nearlyDone],
+]) {
+  const title = `kumiki task claim among 10,000 tasks, ${what} completed`;
+  await compare(title, pair.map(claimCommand), 'among 1,000', { rounds: 11 });
+}
+
 const coldClaim = (name) => () => timed(() => storeOf(name).tasks.claim('alice'));
-await compare('A claim among 10,000 tasks, nothing cached', fresh.map(coldClaim), 'among 1,000');
-await compare('The same behind 5,000 completed tasks', halfDone.map(coldClaim), 'behind 500', {
+await compare('Its search alone, none completed', fresh.map(coldClaim), 'among 1,000');
+await compare('Its search alone, half completed', halfDone.map(coldClaim), 'among 1,000', {
   rounds: 5,
 });
 
 const running = halfDone.map((name) => storeOf(name).tasks);
 const stops = await Promise.all(running.map((tasks) => tasks.watch(() => {})));
 const warmClaim = (tasks) => () => timed(() => tasks.claim('alice'));
-await compare('The same in a running team', running.map(warmClaim), 'among 1,000');
+await compare('A claim in a running team, half completed', running.map(warmClaim), 'among 1,000');
 
 const message = { from: 'bob', text: 'A message of an ordinary length.' };
 const senders = [];
@@ -105,4 +131,5 @@ await compare(
 
 bareWatch.close();
 await Promise.all(stops.map((stop) => stop()));
+await api.dispose();
 rmSync(root, { recursive: true, force: true });

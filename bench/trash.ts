@@ -1,16 +1,16 @@
 /** Removing a worktree with 30,000 ignored files, and adding one of 50,000 tracked files. */
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createApi } from '../src/main/api';
 import { openRepository } from '../src/main/git/repository';
 import { addWorktree } from '../src/main/git/worktrees';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
+import { benchFolder, median, timed } from './support/measure';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), 'kumiki-bench-')));
+const root = benchFolder();
 process.env = isolatedEnv(root);
 const api = createApi({ label: 'a benchmark', env: process.env });
 
@@ -28,11 +28,10 @@ async function compare(prepare, ways) {
   for (let round = 0; round < ROUNDS * ways.length; round++) {
     const path = join(mkdtempSync(join(root, 'round-')), 'worktree');
     prepare(path, round);
-    const start = performance.now();
-    await ways[round % ways.length](path);
-    times[round % ways.length].push(performance.now() - start);
+    const way = round % ways.length;
+    times[way].push(await timed(() => ways[way](path)));
   }
-  return times.map((all) => all.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
+  return times.map(median);
 }
 
 const ms = (time) => `${time.toFixed(0)} ms`;

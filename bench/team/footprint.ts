@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { call } from '../../test/support/model';
-import { names, percentile, report, timed, withTeam } from './rig';
+import { median, timed } from '../support/measure';
+import { names, report, withTeam } from './rig';
 
 export async function idle() {
   await withTeam('Ready.', {}, async ({ hire, probe, requests }) => {
@@ -52,7 +53,7 @@ export async function start() {
           ),
         );
       }
-      const [time, baseline] = [percentile(ours, 0.5), percentile(bare, 0.5)];
+      const [time, baseline] = [median(ours), median(bare)];
       report(
         'A new teammate, to its first file read, among 50,000 files',
         `${time.toFixed(0)} ms, ${(time / baseline).toFixed(2)} ×`,

@@ -7,7 +7,8 @@ import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { call, write } from '../../test/support/model';
 import { repoAt } from '../../test/support/repo';
-import { percentile, report, timed, withTeam } from './rig';
+import { percentile, timed } from '../support/measure';
+import { report, withTeam } from './rig';
 
 const p95 = (values) =>
   `p95 ${percentile(values, 0.95).toFixed(1)} ms, median ${percentile(values, 0.5).toFixed(1)} ms`;

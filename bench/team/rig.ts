@@ -1,27 +1,18 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { createApi } from '../../src/main/api';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from '../../test/support/env';
 import { call, cast, startScriptedServer, steps } from '../../test/support/model';
 import { makeRepo } from '../../test/support/repo';
+import { benchFolder, CLI } from '../support/measure';
 
-const CLI = resolve(process.env.KUMIKI_BUILD ?? 'out', 'main/cli.js');
 const PROBE = new URL('probe.mjs', import.meta.url).href;
 
-export const percentile = (values, share) =>
-  values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 export const names = (count) => Array.from({ length: count }, (_, index) => `m${index + 1}`);
-
-export async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 async function until(condition) {
   while (!(await condition())) await setTimeout(50);
@@ -31,14 +22,15 @@ async function until(condition) {
  * Gives `measure` a team in the built `kumiki`, in a process of its own; this one serves the model.
  * The lead only asks a question, which keeps the run alive, so tasks and teammates come from here.
  */
-export async function withTeam(teammate, { flags = [], prepare } = {}, measure) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'kumiki-bench-')));
+export async function withTeam(teammate, { flags = [], prepare, contextWindow } = {}, measure) {
+  const root = benchFolder();
   let requests = 0;
   const scripts = cast({
     'team-lead': steps(call('AskUser', { question: 'Stop?' })),
     '*': teammate,
   });
   const server = await startScriptedServer({
+    contextWindow,
     script: () => {
       requests++;
       server.requests.length = 0;

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { call, meeting, write } from '../../test/support/model';
-import { names, report, timed, withTeam } from './rig';
+import { timed } from '../support/measure';
+import { names, report, withTeam } from './rig';
 
 /** Layers of `width` tasks, each waiting for two of the layer above. */
 function layered(count, width) {

@@ -14,6 +14,9 @@ export { withLock } from './lock';
 // Over thousands of small files, these take a fraction of the time of those in fs/promises.
 const readFile = promisify(fs.readFile);
 const stat = promisify(fs.stat);
+const open = promisify(fs.open);
+const read = promisify(fs.read);
+const close = promisify(fs.close);
 const decoder = new TextDecoder();
 
 export function statOf(path: string): Promise<fs.Stats | undefined> {
@@ -59,6 +62,17 @@ export async function readText(
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw new DamagedFile({ path, problem: messageOf(error) });
+  }
+}
+
+/** Up to `bytes` of a file, in three calls to the system. It does not wait for a pipe. */
+export async function readStart(path: string, bytes: number): Promise<string> {
+  const file = await open(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  try {
+    const { buffer, bytesRead } = await read(file, Buffer.allocUnsafe(bytes), 0, bytes, 0);
+    return decoder.decode(buffer.subarray(0, bytesRead));
+  } finally {
+    await close(file);
   }
 }
 

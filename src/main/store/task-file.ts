@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { LIMITS } from '../../shared/limits';
 import { taskIdSchema, taskSchema, type Task } from '../../shared/task';
 import { DamagedFile, type Damage } from './errors';
-import { readJson, statOf } from './files';
+import { readJson, readStart, statOf } from './files';
 
 /** A file this young may change again within its timestamp's precision, or be half written. */
 const YOUNG_MS = 1000;
@@ -20,6 +20,8 @@ export interface TaskFile {
 }
 
 export const taskPath = (dir: string, id: string): string => join(dir, `${id}.json`);
+
+export const isTaskId = (id: string): boolean => taskIdSchema.safeParse(id).success;
 
 const looseId = z.union([z.string(), z.number().transform(String)]);
 const looseIds = z
@@ -40,7 +42,7 @@ const storedTaskSchema = z
   .pipe(taskSchema);
 
 async function parseTask(path: string, id: string, stats: Stats): Promise<Task | undefined> {
-  if (!taskIdSchema.safeParse(id).success) {
+  if (!isTaskId(id)) {
     throw new DamagedFile({ path, problem: 'its name is not a task’s number' });
   }
   const task = await readJson(path, storedTaskSchema, { stats, maxBytes: LIMITS.taskBytes });
@@ -48,6 +50,20 @@ async function parseTask(path: string, id: string, stats: Stats): Promise<Task |
     throw new DamagedFile({ path, problem: `it holds the id ${JSON.stringify(task.id)}` });
   }
   return task;
+}
+
+/** Enough for nearly every task. */
+const GLANCE_BYTES = 8192;
+
+/** False if the task is surely started or done. It costs a fraction of reading the task. */
+export async function mayBePending(dir: string, id: string): Promise<boolean> {
+  try {
+    const text = await readStart(taskPath(dir, id), GLANCE_BYTES);
+    return (JSON.parse(text) as Partial<Task>).status === 'pending';
+  } catch {
+    // It is longer, damaged or gone: a full reading tells which.
+    return true;
+  }
 }
 
 /** Undefined if there is no such file; `known` itself if the file has not changed since. */

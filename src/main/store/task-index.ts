@@ -29,7 +29,7 @@ export class TaskIndex {
   private watches = 0;
   private suspects: Set<string> | 'all' = new Set();
 
-  constructor(private readonly dir: string) {}
+  constructor(readonly dir: string) {}
 
   get live(): boolean {
     return this.watches > 0;

@@ -2,7 +2,6 @@ import { KumikiError } from '../../shared/errors';
 import { byId, isReady, type Graph } from '../../shared/graph';
 import {
   progressOf,
-  taskIdSchema,
   withProgress,
   type Progress,
   type Task,
@@ -11,10 +10,11 @@ import {
 import { DamagedFile, warn, type Damage } from './errors';
 import { lockFolder } from './lock';
 import { noSuchTask, TaskBatch } from './task-batch';
-import { taskPath } from './task-file';
+import { isTaskId, taskPath } from './task-file';
 import { TaskFolder } from './task-folder';
 import { TaskIndex, type TaskChanges } from './task-index';
-import { mapInSlices, SLICE } from './turns';
+import { lowestPending } from './task-search';
+import { mapInSlices } from './turns';
 import type { Stop } from './watch';
 
 /** One reading mends no more, so that a script's thousands of one-ended edges do not stall it. */
@@ -24,8 +24,6 @@ interface ClaimOptions {
   mayTake?: (task: Task) => boolean;
   progress?: Progress;
 }
-
-const isId = (id: string): boolean => taskIdSchema.safeParse(id).success;
 
 /** A team's tasks, one file each. `blockedBy` is the truth, and `blocks` is derived from it. */
 export class TaskStore {
@@ -71,7 +69,7 @@ export class TaskStore {
 
   async get(id: string): Promise<Task> {
     await this.index.sync();
-    if (isId(id)) await this.index.reload([id]);
+    if (isTaskId(id)) await this.index.reload([id]);
     const damage = this.index.damage.get(id);
     if (damage) throw new DamagedFile(damage);
     return this.stored(id);
@@ -126,11 +124,11 @@ export class TaskStore {
     return this.folder.locked(async (recovered) => {
       if (recovered) await this.index.scan();
       for (;;) {
-        const seen = await (this.index.live ? this.lowestKnown(isFree) : this.lowestOnDisk(isFree));
+        const seen = await lowestPending(this.index, isFree);
         if (!seen) return undefined;
         const release = await lockFolder(taskPath(this.dir, seen.id));
         try {
-          await this.index.reload([seen.id, ...seen.blockedBy.filter(isId)]);
+          await this.index.reload([seen.id, ...seen.blockedBy.filter(isTaskId)]);
           const task = this.current.get(seen.id);
           if (!task || !isFree(task)) continue;
           // Unwatched, the index may not have read the dependents, so the file's `blocks` stays.
@@ -147,35 +145,6 @@ export class TaskStore {
     });
   }
 
-  private async lowestKnown(isFree: (task: Task) => boolean): Promise<Task | undefined> {
-    await this.index.sync();
-    let lowest: Task | undefined;
-    for (const task of this.current.values()) {
-      if (task.status !== 'pending' || (lowest && byId(lowest, task) < 0)) continue;
-      if (isFree(task)) lowest = task;
-    }
-    return lowest;
-  }
-
-  /** Reads from the lowest id up, and no further than it must. */
-  private async lowestOnDisk(isFree: (task: Task) => boolean): Promise<Task | undefined> {
-    const firstFree = async (ids: string[]): Promise<Task | undefined> => {
-      await this.index.reload(ids);
-      const pending = ids
-        .flatMap((id) => this.current.get(id) ?? [])
-        .filter((task) => task.status === 'pending');
-      const blockers = new Set(pending.flatMap((task) => task.blockedBy));
-      await this.index.reload([...blockers].filter((id) => isId(id) && !ids.includes(id)));
-      return pending.find(isFree);
-    };
-    // The first few need no listing of the folder.
-    let found = await firstFree(Array.from({ length: SLICE }, (_, index) => String(index + 1)));
-    const rest = found ? [] : (await this.index.idsOnDisk()).filter((id) => Number(id) > SLICE);
-    rest.sort(byId);
-    while (!found && rest.length > 0) found = await firstFree(rest.splice(0, SLICE * 4));
-    return found;
-  }
-
   private stored(id: string): Task {
     const task = this.current.get(id);
     if (!task) throw noSuchTask(id);
@@ -185,7 +154,7 @@ export class TaskStore {
   /** A watch may lag, so the tasks that matter most are read again. */
   private async catchUp(recovered: boolean, ids: string[] = []): Promise<void> {
     if (recovered || !this.index.live) await this.index.scan();
-    else await Promise.all([this.index.sync(), this.index.reload(ids.filter(isId))]);
+    else await Promise.all([this.index.sync(), this.index.reload(ids.filter(isTaskId))]);
   }
 
   private async idsInUse(): Promise<{ last: number; count: number }> {
