@@ -72,7 +72,8 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
       status,
       head,
     };
-    const soak = { world, call, random, ledger, home, store: home.team('shop') };
+    const store = home.team('shop');
+    const soak = { world, call, random, ledger, home, store };
     const [acts, accidents] = [userActs(soak), mishaps(soak)];
     const anyOf = (choices) => {
       const name = random.pick(Object.keys(choices));
@@ -92,6 +93,9 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
         run.ended,
         ...(kill > 0 ? [setTimeout(1000 + random.below(3000))] : []),
       ]);
+      // Or an act that needs the lease would take it, and the run be refused.
+      const hasStarted = async () => run.child.exitCode !== null || (await store.lease.holder());
+      await expect.poll(hasStarted, { intervals: [25] }).toBeTruthy();
       expect(run.child.exitCode, run.output.stderr).toBeNull();
       await anyOf(acts);
       const acting = anyOf(acts);

@@ -1,13 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { call, createTask, spawn, steps } from '../support/model';
+import { call, createTask, hold, spawn, steps } from '../support/model';
 import { makeWorld } from '../support/team';
 import { lead, worker } from './scripts';
 
 const PRICE = { input: 1000, output: 1000, cacheRead: 1000, cacheWrite: 1000 };
 
+const setPrice = async ({ home }) =>
+  home.writeSettings({ ...(await home.readSettings()), prices: { dear: PRICE } });
+
 async function priced(scripts) {
   const world = await makeWorld(scripts);
-  await world.home.writeSettings({ ...(await world.home.readSettings()), prices: { dear: PRICE } });
+  await setPrice(world);
   return world;
 }
 
@@ -40,6 +43,22 @@ describe('the budget', () => {
       status: 'stopped',
       reason: 'The budget is spent.',
     });
+  });
+
+  it('is kept when it, and the price that it needs, are set in mid-run', async () => {
+    const held = hold();
+    const world = await makeWorld({
+      'team-lead': steps(call('TeamList'), held.before(call('TeamList')), 'Over.'),
+    });
+    await world.start({ model: 'dear' });
+    await held.reached;
+    await setPrice(world);
+    await world.call('team.configure', { options: { budget: 0.01 } });
+    held.release();
+
+    const { payload } = await world.asked('budget');
+    expect(payload.spent).toBeCloseTo((await world.call('team.show')).usage.cost);
+    expect(world.server.requests).toHaveLength(2);
   });
 
   it('refuses to start, or to spawn, with an unknown price', async () => {

@@ -3,10 +3,10 @@ import type { Request } from '../../shared/request';
 import type { Tokens } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
 import { ModelError } from '../agent/model/errors';
-import { costOf } from '../agent/model/prices';
 import type { Model, ModelRequest } from '../agent/types';
 import type { RequestDraft } from '../protocol/registry';
 import type { Run } from './run';
+import { Spending } from './spending';
 
 type Reply = Awaited<ReturnType<Model['send']>>;
 
@@ -18,7 +18,7 @@ export class Meter {
   /** The API has accepted a call of this run. */
   answered = false;
   readonly #client: ModelClient;
-  #spent = 0;
+  readonly #spending: Spending;
   /** Open while the user is being asked; aborting it withdraws the question. */
   readonly #questions = new Map<'budget' | 'account', AbortController>();
   #probe: { timer?: NodeJS.Timeout; delay: number; due: boolean } = {
@@ -28,13 +28,11 @@ export class Meter {
 
   constructor(private readonly run: Run) {
     this.#client = new ModelClient(() => run.context.host.credentials(run.config));
+    this.#spending = new Spending(run, this.#client);
   }
 
   async start(): Promise<void> {
-    const { prices } = this.run.context.settings;
-    for (const record of await this.run.store.usage.readAll()) {
-      this.#spent += record.cost ?? costOf(record.model, record, prices) ?? 0;
-    }
+    await this.#spending.start();
     // What the last run asked about the API or the network is asked again if it still holds.
     for (const request of this.run.desk.pending) {
       const stands =
@@ -43,7 +41,7 @@ export class Meter {
         await this.run.desk.withdraw(request.id, 'A new run has begun.');
     }
     this.run.onChange(() => {
-      if (!this.#overBudget) this.#questions.get('budget')?.abort();
+      if (!this.#spending.overBudget) this.#questions.get('budget')?.abort();
     });
     this.run.signal.addEventListener('abort', () => clearTimeout(this.#probe.timer));
   }
@@ -61,13 +59,9 @@ export class Meter {
     this.#questions.get('account')?.abort();
   }
 
-  get #overBudget(): boolean {
-    return this.#spent >= (this.run.config.options.budget ?? Infinity);
-  }
-
   async #send(name: string, request: ModelRequest): Promise<Reply> {
     for (;;) {
-      await this.#hold(name, request.signal);
+      await this.#hold(name, request);
       try {
         return await this.#attempt(name, request);
       } catch (error) {
@@ -92,35 +86,25 @@ export class Meter {
           hideRetry = member?.status.show({ state: 'retrying', detail: reason, retryAt: at });
           hide?.();
         },
-        onUsage: (tokens) => this.run.track(this.#count(name, request, tokens)),
+        onUsage: (tokens) => this.#count(name, request, tokens),
       });
     } finally {
       hideRetry?.();
     }
   }
 
-  async #count(member: string, { params, purpose }: ModelRequest, tokens: Tokens): Promise<void> {
-    const { model } = params;
-    const cost = costOf(model, tokens, this.run.context.settings.prices);
-    this.#spent += cost ?? 0;
+  #count(member: string, { params: { model }, purpose }: ModelRequest, tokens: Tokens): void {
     const taskId = this.run.members.get(member)?.duty.taskId;
-    const at = Date.now();
-    const { contextWindow } = await this.#client.limits(model);
-    await this.run.store.usage.append({
-      ...tokens,
-      cost,
-      at,
-      member,
-      taskId,
-      model,
-      purpose,
-      contextWindow,
-    });
+    const call = { ...tokens, at: Date.now(), member, taskId, model, purpose };
+    this.run.track(this.#spending.count(call));
   }
 
-  async #hold(name: string, signal: AbortSignal): Promise<void> {
-    for (let detail = this.#reason(); detail; detail = this.#reason()) {
-      if (this.#overBudget) this.#askForBudget();
+  async #hold(name: string, { params, signal }: ModelRequest): Promise<void> {
+    for (;;) {
+      await this.#spending.review(params.model);
+      const detail = this.#reason();
+      if (!detail) break;
+      if (this.#spending.overBudget) this.#askForBudget();
       await this.run.showing(name, { state: 'waiting', detail }, () =>
         this.run.until(() => this.#reason() !== detail, signal),
       );
@@ -132,13 +116,14 @@ export class Meter {
   #reason(): string | undefined {
     if (this.run.halted) return 'The run is ending';
     if (this.run.config.paused) return 'The team is paused';
-    if (this.#overBudget) return `The budget of $${this.run.config.options.budget ?? 0} is spent`;
+    if (this.#spending.overBudget)
+      return `The budget of $${this.run.config.options.budget ?? 0} is spent`;
     if (this.#questions.has('account') && !this.#probe.due) return 'The API refuses the account';
     return undefined;
   }
 
   #askForBudget(): void {
-    const payload = { spent: this.#spent, budget: this.run.config.options.budget ?? 0 };
+    const payload = { spent: this.#spending.total, budget: this.run.config.options.budget ?? 0 };
     this.#ask({ type: 'budget', sender: SYSTEM, target: USER, payload }, 'The budget is spent.');
   }
 
@@ -184,7 +169,8 @@ export class Meter {
         this.#questions.delete(draft.type);
       }
       // A new budget that is spent already is asked about again.
-      if (draft.type === 'budget' && this.#overBudget && !run.signal.aborted) this.#askForBudget();
+      if (draft.type === 'budget' && this.#spending.overBudget && !run.signal.aborted)
+        this.#askForBudget();
     };
     run.track(ask());
   }

@@ -16,10 +16,19 @@ interface Failure {
 /** `again`: the user has seen to the check. `broken`: it fails on the team branch alone too. */
 type Blame = 'work' | 'again' | 'broken';
 
+/** How the check does with no task's changes. */
+type Baseline = 'trying' | 'asking' | 'sound' | 'broken';
+
+/** What other teammates wait for meanwhile. */
+const WAITS: Partial<Record<Baseline, string>> = {
+  trying: 'The check is being tried without any task',
+  asking: 'The check also fails without any task, and waits for your answer',
+};
+
 /** The team's check: what it is, running it, and whether a failure is the work's fault. */
 export class Check {
-  /** By command: whether it also fails with no task's changes. It is tried once a run. */
-  readonly #baselines = new Map<string, 'sound' | 'broken' | 'finding out'>();
+  /** By command. Each is tried once a run. */
+  readonly #baselines = new Map<string, Baseline>();
 
   constructor(private readonly run: Run) {}
 
@@ -62,22 +71,19 @@ export class Check {
   async blame(failure: Failure): Promise<Blame> {
     const { run } = this;
     const { command } = failure.check;
-    const baseline = (): string | undefined => this.#baselines.get(command);
-    const waited = baseline() === 'finding out';
-    if (waited) {
-      const status = {
-        state: 'waiting',
-        detail: 'The check is being tried without any task',
-      } as const;
-      await run.showing(failure.workspace.name, status, () =>
-        run.until(() => baseline() !== 'finding out', failure.signal),
+    const baseline = (): Baseline | undefined => this.#baselines.get(command);
+    let waited = false;
+    for (let now = baseline(); now && WAITS[now]; now = baseline()) {
+      waited = true;
+      await run.showing(failure.workspace.name, { state: 'waiting', detail: WAITS[now] }, () =>
+        run.until(() => baseline() !== now, failure.signal),
       );
     }
     if (this.command !== command) return 'again';
     if (baseline() === 'sound') return 'work';
     if (baseline() === 'broken') return waited ? 'again' : 'broken';
 
-    this.#baselines.set(command, 'finding out');
+    this.#baselines.set(command, 'trying');
     let found: 'sound' | 'broken' | undefined;
     try {
       const { workspace, base, signal } = failure;
@@ -98,6 +104,8 @@ export class Check {
     { command, output }: CheckResult,
   ): Promise<Blame> {
     const { run } = this;
+    this.#baselines.set(command, 'asking');
+    run.changed();
     const changed = new AbortController();
     const either = AbortSignal.any([signal, changed.signal]);
     const watching = run
