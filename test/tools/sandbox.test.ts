@@ -151,11 +151,20 @@ describe('in the real sandbox', () => {
     const project = makeProject({
       '.kumiki.json': { permissions: { deny: ['Read(~/diary/**)'] } },
     });
-    const names = ['.ssh/id_made_up', '.aws/credentials', '.zshrc', '.npmrc', 'diary/today'];
-    writeFiles(project.env.HOME, Object.fromEntries(names.map((name) => [name, '_auth=made-up'])));
-    writeFiles(project.env.HOME, { notes: 'open' });
-    const { bash } = await boxed({ project });
-    expect(await bash(`cd ~; cat ${names.join(' ')} notes 2>/dev/null; true`)).toBe('open');
+    const { HOME } = project.env;
+    const names = [
+      '.ssh/id_made_up',
+      '.aws/credentials',
+      '.npmrc',
+      'diary/today',
+      'dotfiles/zshrc',
+      'xdg/gh/hosts.yml',
+    ];
+    writeFiles(HOME, Object.fromEntries(names.map((name) => [name, '_auth=made-up'])));
+    writeFiles(HOME, { notes: 'open' });
+    symlinkSync('dotfiles/zshrc', join(HOME, '.zshrc'));
+    const { bash } = await boxed({ project, env: { XDG_CONFIG_HOME: join(HOME, 'xdg') } });
+    expect(await bash(`cd ~; cat ${names.join(' ')} .zshrc notes 2>/dev/null; true`)).toBe('open');
   });
 
   it('each team is asked for its own new domains, and a refused one is not reached', async () => {
@@ -192,6 +201,12 @@ describe('in the real sandbox', () => {
     expect(asked).toEqual(['127.0.0.2']);
     expect(worktree.git('status', '--porcelain')).toBe('?? node_modules/\n?? package-lock.json');
     expect(existsSync(join(env.HOME, '.npm'))).toBe(false);
+  });
+
+  it('pnpm’s store lies where a command can write it', async () => {
+    const { bash, home } = await boxed();
+    const store = await bash('mkdir -p "${PNPM_HOME:?}/store" && cd "$PNPM_HOME/store" && pwd');
+    expect(store).toContain(join(home.root, 'cache'));
   });
 
   it('a kill at the moment that the relay starts leaves no relay', async () => {

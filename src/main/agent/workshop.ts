@@ -56,7 +56,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   // In the checkout, not the worktree, so that an agent cannot edit the scripts of its own hooks.
   const env = { ...commandEnvironment(options.env), CLAUDE_PROJECT_DIR: repo };
   const cache = join(home.root, 'cache', await repoKey(repo));
-  const secrets = await secretPaths(userHome, claudeHome, rules.deny);
+  const secrets = await secretPaths({ userHome, claudeHome, env }, rules.deny);
 
   const roots = { worktree: repo, repo, userHome };
   const sections = await new Instructions({ roots, claudeHome, rules, onProblem }).atStart();

@@ -22,6 +22,7 @@ export interface BoxTerms {
 const CACHES = {
   XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
+  PNPM_HOME: 'pnpm',
   YARN_CACHE_FOLDER: 'yarn',
   YARN_GLOBAL_FOLDER: 'yarn-berry',
   BUN_INSTALL_CACHE_DIR: 'bun',

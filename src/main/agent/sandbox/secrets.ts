@@ -1,23 +1,61 @@
-import { join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { specificRules } from '../permissions/rules';
 import { readProjectFile } from '../project/files';
+import type { Environment } from '../shell/environment';
 
 /** Under the user's home. Shell start-up files and histories are where API keys get exported. */
-const CREDENTIALS = [
-  ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker', '.password-store', '.vault-token'],
-  ...['.netrc', '.git-credentials', '.pypirc', '.pgpass', '.gem/credentials', '.claude.json'],
-  ...['.cargo/credentials', '.cargo/credentials.toml', '.terraform.d/credentials.tfrc.json'],
-  ...['.config/gcloud', '.config/gh', '.config/glab-cli', '.config/op', '.config/git/credentials'],
-  ...['.config/anthropic', '.config/Kumiki', '.local/share/keyrings', '.local/share/kwalletd'],
-  ...['.config/google-chrome', '.config/chromium', '.mozilla'],
-  ...['Library/Keychains', 'Library/Cookies', 'Library/Application Support/Kumiki'],
-  ...['Library/Application Support/Google/Chrome', 'Library/Application Support/Firefox'],
-  ...['.bashrc', '.bash_profile', '.profile', '.zshrc', '.zshenv', '.zprofile', '.config/fish'],
-  ...['.bash_history', '.zsh_history', '.local/share/fish'],
+const IN_HOME = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker',
+  '.password-store',
+  '.vault-token',
+  '.mozilla',
+  '.netrc',
+  '.git-credentials',
+  '.pypirc',
+  '.pgpass',
+  '.gem/credentials',
+  '.claude.json',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.terraform.d/credentials.tfrc.json',
+  'Library/Keychains',
+  'Library/Cookies',
+  'Library/Application Support/Kumiki',
+  'Library/Application Support/Google/Chrome',
+  'Library/Application Support/Firefox',
+  '.bashrc',
+  '.bash_profile',
+  '.profile',
+  '.zshrc',
+  '.zshenv',
+  '.zprofile',
+  '.bash_history',
+  '.zsh_history',
 ];
-
-const CLAUDE_CREDENTIALS = [
-  ...['.credentials.json', '.claude.json', 'settings.json', 'projects', 'shell-snapshots'],
+const IN_CONFIG = [
+  'gcloud',
+  'gh',
+  'glab-cli',
+  'op',
+  'git/credentials',
+  'anthropic',
+  'Kumiki',
+  'google-chrome',
+  'chromium',
+  'fish',
+];
+const IN_DATA = ['keyrings', 'kwalletd', 'fish'];
+const IN_CLAUDE_HOME = [
+  '.credentials.json',
+  '.claude.json',
+  'settings.json',
+  'projects',
+  'shell-snapshots',
 ];
 
 /** These also name the registry, so they are hidden only if they hold a token. */
@@ -25,17 +63,21 @@ const REGISTRY_SETTINGS = ['.npmrc', '.yarnrc.yml'];
 
 /** What no sandboxed command may read: credentials, and what deny rules name by a full path. */
 export async function secretPaths(
-  userHome: string,
-  claudeHome: string,
+  { userHome, claudeHome, env }: { userHome: string; claudeHome: string; env: Environment },
   denyRules: string[],
 ): Promise<string[]> {
+  const under = (folder: string | undefined, names: string[]): string[] =>
+    folder && isAbsolute(folder) ? names.map((name) => join(folder, name)) : [];
   const paths = [
-    ...CREDENTIALS.map((name) => join(userHome, name)),
-    ...CLAUDE_CREDENTIALS.map((name) => join(claudeHome, name)),
+    ...under(userHome, IN_HOME),
+    ...under(join(userHome, '.config'), IN_CONFIG),
+    ...under(env.XDG_CONFIG_HOME, IN_CONFIG),
+    ...under(join(userHome, '.local/share'), IN_DATA),
+    ...under(env.XDG_DATA_HOME, IN_DATA),
+    ...under(resolve(claudeHome), IN_CLAUDE_HOME),
   ];
-  for (const path of REGISTRY_SETTINGS.map((name) => join(userHome, name))) {
-    const text = await readProjectFile(path).catch(() => undefined);
-    if (/_auth|_password|npmAuth/.test(text ?? '')) paths.push(path);
+  for (const path of under(userHome, REGISTRY_SETTINGS)) {
+    if (await mayHoldToken(path)) paths.push(path);
   }
   for (const { specifier } of specificRules(denyRules, 'read')) {
     const path = specifier.replace(/\/\*\*$/, '');
@@ -44,5 +86,12 @@ export async function secretPaths(
     if (path.startsWith('//')) paths.push(path.slice(1));
     else if (path.startsWith('~/')) paths.push(join(userHome, path.slice(2)));
   }
-  return paths;
+  return [...new Set(paths)];
+}
+
+function mayHoldToken(path: string): Promise<boolean> {
+  return readProjectFile(path).then(
+    (text = '') => /_auth|_password|npmAuth/.test(text),
+    () => true,
+  );
 }

@@ -17,8 +17,9 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): Environment {
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
   const secrets = entries
-    .filter(([name, value]) => CREDENTIAL.test(name) && value.length >= MIN_SECRET_LENGTH)
-    .map(([, value]) => value.trim());
+    .filter(([name]) => CREDENTIAL.test(name))
+    .map(([, value]) => value.trim())
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
   const kept = entries.filter(
     ([name, value]) =>
       !CREDENTIAL.test(name) && !WITHHELD.test(name) && !secrets.some((key) => value.includes(key)),
