@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { proposeCommands } from '../../src/main/agent/project/manifest';
 import { readRoles } from '../../src/main/agent/project/settings';
 import { scratch } from '../support/scratch';
-import { makeProject, writeFiles } from './support';
+import { makeProject, makeWorkshop, writeFiles } from './support';
 
 const hook = (command) => ({ TaskCompleted: [{ hooks: [{ type: 'command', command }] }] });
 const permissions = (name) => ({
@@ -158,6 +158,37 @@ it('roles take Claude Code’s model and tool names, and a broken one is reporte
   });
 });
 
+it('a role’s front matter reads the same as people type it, or says what is wrong', async () => {
+  const { where } = makeProject({
+    '.claude/agents/blank.md': '\n--- \nname:\ndescription: Reads\nmodel: Inherit\n---\nRead.',
+    '.claude/agents/open.md': '---\nname: open\ntools: Read\n\nRead.',
+    '.claude/agents/pasted.md': '---\nname:\u00a0pasted\ntools:\u00a0Read\n---\nRead.',
+    '.claude/agents/twice.md': '---\nname: one\nname: two\n---\nRead.',
+    '.claude/agents/wordy.md': `---\ndescription: ${'word '.repeat(10_001)}\n---\n`,
+  });
+  expect(await readRoles(where)).toEqual({
+    roles: [
+      { name: 'blank', description: 'Reads', prompt: 'Read.' },
+      { name: 'pasted', description: '', prompt: 'Read.', tools: ['read'] },
+    ],
+    problems: [
+      expect.stringMatching(/open\.md.*no second ---/),
+      expect.stringMatching(/twice\.md.*line 3/),
+      expect.stringMatching(/wordy\.md.*longer than/),
+    ],
+  });
+});
+
+it('a role cannot use the tools that it disallows', async () => {
+  const { where, seat } = await makeWorkshop({
+    files: { '.claude/agents/r.md': '---\nname: r\ndisallowedTools: Write, NotebookEdit\n---\n' },
+  });
+  const [role] = (await readRoles(where)).roles;
+  const { judge } = seat({ only: role.tools, never: role.disallowedTools });
+  expect((await judge('write', { file_path: 'a' })).verdict).toBe('deny');
+  expect((await judge('edit', { file_path: 'a' })).verdict).toBe('allow');
+});
+
 const tested = { 'package.json': { scripts: { test: 'vitest run' } } };
 
 it.each([
@@ -166,6 +197,8 @@ it.each([
   [{ ...tested, 'bun.lock': '' }, 'bun install', 'bun run test'],
   [{ 'package.json': { packageManager: 'yarn@4.1.0' } }, 'yarn install', undefined],
   [tested, undefined, 'npm test'],
+  [{ 'package.json': { scripts: { '//': ['A note'], test: 'jest' } } }, undefined, 'npm test'],
+  [{ Makefile: 'test := yes\ncheck:\n' }, undefined, 'make check'],
   [
     { 'package.json': { scripts: { test: 'echo "Error: no test specified"' } } },
     undefined,

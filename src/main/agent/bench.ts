@@ -37,6 +37,8 @@ export interface BenchOptions {
   access: () => Access;
   /** A role's tools. The others stay listed, so that teammates share a prompt cache. */
   only?: string[];
+  /** The tools that a role forbids. */
+  never?: string[];
   readOnly: boolean;
 }
 
@@ -101,11 +103,13 @@ export class Bench {
   }
 
   async judge(call: ToolCall): Promise<Judgement> {
-    const { only } = this.options;
+    const { only, never = [] } = this.options;
     const name = call.name === 'bash_job' ? 'bash' : call.name;
     if (only && !only.some((allowed) => namesTool(allowed, name))) {
       return deny(`Your role may not use ${call.name}. Its tools are: ${only.join(', ')}.`);
     }
+    if (never.some((forbidden) => namesTool(forbidden, name)))
+      return deny(`Your role may not use ${call.name}.`);
     const policy = await this.policy();
     const mcp = findTool(this.fittings.mcpTools, call.name);
     return mcp ? judgeMcpCall(call.name, mcp.readOnly, policy) : judgeCall(call, policy);

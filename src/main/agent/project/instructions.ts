@@ -110,7 +110,9 @@ async function existingFile(path: string): Promise<string | undefined> {
 /** The `@path` words outside code, without the punctuation that ends a sentence. */
 function importsOf(markdown: string): string[] {
   const prose = markdown.replace(/^[ \t]*(```|~~~).*?^[ \t]*\1/gms, '').replace(/`[^`\n]*`/g, '');
-  return Array.from(prose.matchAll(/(?<=^|[\s(（、。])@((?:\\ |[^\s、。）])+)/g), ([, path = '']) =>
-    path.replace(/[.,;:!?)]+$/, '').replaceAll('\\ ', ' '),
+  const paths = Array.from(
+    prose.matchAll(/(?<=^|[\s(（、。])@((?:\\ |[^\s、。）])+)/g),
+    ([, path = '']) => path.replace(/[.,;:!?)]{1,8}$/, '').replaceAll('\\ ', ' '),
   );
+  return [...new Set(paths)];
 }

@@ -50,7 +50,7 @@ const TOOLCHAINS: [string, Proposal][] = [
 
 const packageSchema = z.object({
   packageManager: z.string().optional(),
-  scripts: z.record(z.string(), z.string()).default({}),
+  scripts: z.object({ test: z.string().optional() }).default({}),
   dependencies: z.looseObject({}).default({}),
   devDependencies: z.looseObject({}).default({}),
   workspaces: z.unknown().optional(),
@@ -114,6 +114,6 @@ function forPython(files: Set<string>): Proposal | undefined {
 
 async function forMake(repo: string): Promise<Proposal | undefined> {
   const makefile = await readProjectFile(join(repo, 'Makefile')).catch(() => undefined);
-  const target = /^(test|check)\s*:/m.exec(makefile ?? '')?.[1];
+  const target = /^(test|check)\s*:(?!:?=)/m.exec(makefile ?? '')?.[1];
   return target === undefined ? undefined : { check: `make ${target}` };
 }

@@ -1,6 +1,13 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { sortedNames, orProblem, readInside, readProjectFile, splitFrontMatter } from './files';
+import {
+  nameField,
+  orProblem,
+  readInside,
+  readProjectFile,
+  sortedNames,
+  splitFrontMatter,
+} from './files';
 
 export interface Role {
   name: string;
@@ -9,6 +16,7 @@ export interface Role {
   model?: string;
   /** By the names that the model sees. */
   tools?: string[];
+  disallowedTools?: string[];
 }
 
 /** Claude Code's short names for models. */
@@ -26,16 +34,19 @@ const TOOL_NAMES = new Map([
   ['skill', 'Skill'],
 ]);
 
+const toolList = z.union([z.string(), z.array(z.string())]).nullish();
+
 const fieldsSchema = z.object({
-  name: z.coerce.string().trim().min(1).optional(),
+  name: nameField,
   description: z.string().nullish(),
   model: z.string().nullish(),
-  tools: z.union([z.string(), z.array(z.string())]).nullish(),
+  tools: toolList,
+  disallowedTools: toolList,
 });
 
 /** A model's id for a name in Claude Code's settings; undefined for the one already in use. */
 export function resolveModel(name: string | null | undefined): string | undefined {
-  if (!name || ['inherit', 'default'].includes(name)) return undefined;
+  if (!name || ['inherit', 'default'].includes(name.toLowerCase())) return undefined;
   return MODEL_ALIASES.get(name.toLowerCase().replace(/\[1m\]$/, '')) ?? name;
 }
 
@@ -66,8 +77,7 @@ function parseRole(path: string, text: string): Role | undefined {
   const { fields, body } = splitFrontMatter(path, text, fieldsSchema);
   // With neither, it is a note beside the roles, such as a README.
   if (!fields.name && !fields.description) return undefined;
-  const listed = [fields.tools ?? []].flat().join(',');
-  const tools: string[] = listed.replace(/\([^)]*\)/g, '').match(/[^\s,]+/g) ?? [];
+  const tools = toolsIn(fields.tools);
   const isLimited = (tools.length > 0 || Array.isArray(fields.tools)) && !tools.includes('*');
   return {
     name: fields.name ?? basename(path, '.md'),
@@ -75,7 +85,14 @@ function parseRole(path: string, text: string): Role | undefined {
     prompt: body,
     model: resolveModel(fields.model),
     tools: isLimited ? [...new Set(tools.map(toolName))] : undefined,
+    disallowedTools: fields.disallowedTools ? toolsIn(fields.disallowedTools) : undefined,
   };
+}
+
+/** `Read, Bash(git log *)` names `Read` and `Bash`. */
+function toolsIn(list: z.infer<typeof toolList>): string[] {
+  const listed = [list ?? []].flat().join(',');
+  return listed.replace(/\([^()]*\)/g, '').match(/[^\s,]+/g) ?? [];
 }
 
 function toolName(name: string): string {

@@ -1,7 +1,14 @@
 import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { sortedNames, orProblem, readInside, readProjectFile, splitFrontMatter } from './files';
+import {
+  nameField,
+  orProblem,
+  readInside,
+  readProjectFile,
+  sortedNames,
+  splitFrontMatter,
+} from './files';
 
 export interface Skill {
   name: string;
@@ -12,9 +19,9 @@ export interface Skill {
 }
 
 const fieldsSchema = z.object({
-  name: z.coerce.string().trim().min(1).optional(),
+  name: nameField,
   description: z.string().nullish(),
-  'disable-model-invocation': z.boolean().optional(),
+  'disable-model-invocation': z.union([z.boolean(), z.stringbool()]).nullish(),
 });
 
 /** The repository's and the user's `skills/NAME/SKILL.md`. As in Claude Code, the user's win. */
@@ -40,7 +47,7 @@ export async function readSkills(where: {
         const name = fields.name ?? entry;
         const description = (fields.description ?? body.split('\n\n')[0] ?? '').trim();
         // From the file, so that a linked folder cannot lay open more than the file's own.
-        const folder = join(await realpath(path), '..');
+        const folder = dirname(await realpath(path));
         skills.set(name, { name, description, folder, instructions: body });
       });
     }
