@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { getEventListeners, once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -175,6 +175,13 @@ describe('MCP servers', () => {
     expect(JSON.stringify(env)).not.toContain('sk-ant');
     await workshop.close();
     await expect.poll(() => identify(pid)).toBeUndefined();
+  });
+
+  it('leave nothing of a finished call on the turn’s signal', async () => {
+    const { use } = await makeWorkshop({ files: { '.mcp.json': { mcpServers: { shop } } } });
+    const { signal } = new AbortController();
+    await use('mcp__shop__price', { item: 'tea' }, { signal });
+    expect(getEventListeners(signal, 'abort')).toEqual([]);
   });
 
   it('work over HTTP, beside broken ones that are reported', async () => {

@@ -32,8 +32,12 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
       complaint = (complaint + chunk.toString()).slice(-300);
     });
   }
+  // It must not fire later: the client would then cancel requests that are long over.
+  const deadline = new AbortController();
+  const late = new Error(`it was not ready in ${START_TIMEOUT_MS / 1000} s`);
+  const timer = setTimeout(() => deadline.abort(late), START_TIMEOUT_MS);
   try {
-    const signal = AbortSignal.timeout(START_TIMEOUT_MS);
+    const { signal } = deadline;
     await client.connect(transport, { signal });
     if (transport instanceof StdioClientTransport && transport.pid !== null) {
       await host.ledger.record(transport.pid, { group: false });
@@ -43,6 +47,8 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
     await client.close();
     const said = complaint.replace(/\s+/g, ' ').trim();
     throw new Error(said ? `${messageOf(cause)} (${said})` : messageOf(cause), { cause });
+  } finally {
+    clearTimeout(timer);
   }
 }
 

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { addAbortListener } from 'node:events';
 import { mcpContent } from '@anthropic-ai/sdk/helpers/beta/mcp';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/sources';
+import { parseInput } from '../tool';
 import type { Tool, ToolContent } from '../types';
 import type { Connection, McpHost } from './connect';
 
@@ -12,7 +14,6 @@ const CALL_TIMEOUT_MS = 30 * 60_000;
 const MAX_NAME = 64;
 
 export interface McpServers {
-  /** In a fixed order, for the prompt cache. */
   tools: Tool[];
   close: () => Promise<void>;
 }
@@ -53,7 +54,7 @@ export async function startServers(
     }
   }
   return {
-    tools: [...tools.values()].sort((a, b) => (a.definition.name < b.definition.name ? -1 : 1)),
+    tools: [...tools.values()],
     async close() {
       await Promise.allSettled(connections.map(({ client }) => client.close()));
     },
@@ -76,11 +77,13 @@ function adapt(name: string, tool: McpTool, client: Connection['client']): Tool 
     definition: { name, description: tool.description ?? tool.name, input_schema: schema },
     readOnly: tool.annotations?.readOnlyHint === true,
     async run({ input, signal }) {
-      const result = (await client.callTool(
-        { name: tool.name, arguments: z.looseObject({}).parse(input) },
-        undefined,
-        { signal, timeout: CALL_TIMEOUT_MS },
-      )) as CallToolResult;
+      const params = { name: tool.name, arguments: parseInput(name, z.looseObject({}), input) };
+      // The client never stops listening to a signal, and the turn's would keep every result alive.
+      const own = new AbortController();
+      const listener = addAbortListener(signal, () => own.abort(signal.reason));
+      const result = (await client
+        .callTool(params, undefined, { signal: own.signal, timeout: CALL_TIMEOUT_MS })
+        .finally(() => listener[Symbol.dispose]())) as CallToolResult;
       if (!result.isError) return contentOf(result);
       const texts = result.content.flatMap((block) => (block.type === 'text' ? block.text : []));
       throw new Error(texts.join('\n') || `${name} failed without saying why.`);
