@@ -72,7 +72,10 @@ export async function makeWorkshop({
   const seat = (more = {}) =>
     atBench(
       workshop.bench({
-        ...{ name: 'alice', cwd, env: { KUMIKI_AGENT: 'alice' }, readOnly: false },
+        name: 'alice',
+        cwd,
+        env: { KUMIKI_AGENT: 'alice' },
+        readOnly: false,
         access: () => access,
         ...more,
       }),

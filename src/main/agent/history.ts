@@ -100,8 +100,12 @@ export function historyOf(entries: Entry[], setup: string, bare = false): Messag
       if (kept) add('assistant', replyBlocks(entry, index >= thinkingFrom));
       for (const [position, block] of entry.content.entries()) {
         if (!kept || block.type !== 'tool_use') continue;
-        const result = { tool_use_id: block.id, content: LOST, is_error: true };
-        const place = { type: 'tool_result' as const, ...result };
+        const place: Anthropic.ToolResultBlockParam = {
+          type: 'tool_result',
+          tool_use_id: block.id,
+          content: LOST,
+          is_error: true,
+        };
         results.set(keyOf(entry, position), place);
         add('user', [place]);
       }

@@ -1,17 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { letterSchema } from '../../shared/letter';
 import { Journal } from '../store/journal';
 import type { ToolContent } from './types';
-
-const letterSchema = z.object({
-  id: z.string(),
-  from: z.string(),
-  text: z.string(),
-  type: z.string().optional(),
-  requestId: z.string().optional(),
-  taskId: z.string().optional(),
-});
 
 const isBlock = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && 'type' in value;

@@ -1,7 +1,10 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Letter } from '../../shared/letter';
 import type { Delta } from '../../shared/log';
 import type { Purpose, Tokens } from '../../shared/usage';
 import type { Proxies } from './proxy';
+
+export type { Letter };
 
 export interface ToolCall {
   /** The model's id for the call. */
@@ -35,16 +38,6 @@ export type GateAnswer = { allowed: true } | { allowed: false; reason: string };
 
 /** Asked before every call. It may wait for the user. */
 export type Gate = (call: ToolCall, signal: AbortSignal) => Promise<GateAnswer>;
-
-/** A message, ready for the model and the chat log. */
-export interface Letter {
-  id: string;
-  from: string;
-  text: string;
-  type?: string;
-  requestId?: string;
-  taskId?: string;
-}
 
 interface Mailbox {
   /** What has come and is not yet acknowledged, oldest first. */

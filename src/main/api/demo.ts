@@ -24,12 +24,9 @@ export async function demoCredentials(
 ): Promise<Credentials> {
   const models = modelsOf.get(context) ?? new Map<string, Promise<DemoModel>>();
   modelsOf.set(context, models);
-  let model = models.get(config.repo);
-  if (!model) {
-    const started = (model = startDemoModel(config.demoPace ?? 1, context.env));
-    models.set(config.repo, started);
-    context.onDispose(async () => (await started).close());
-  }
+  const model = models.get(config.repo) ?? startDemoModel(config.demoPace ?? 1, context.env);
+  if (!models.has(config.repo)) context.onDispose(async () => (await model).close());
+  models.set(config.repo, model);
   const { apiKey, baseUrl } = await model;
   return { apiKey, baseUrl };
 }

@@ -60,6 +60,7 @@ export async function startDemoModel(pace: number, env: NodeJS.ProcessEnv): Prom
   const apiKey = `demo-${randomUUID()}`;
   const { url, close } = await startScriptedServer({
     key: apiKey,
+    keepRequests: false,
     pace: pace * MS_PER_PIECE,
     script: async (turn) => {
       await sleep(pace * MS_BEFORE_REPLY);

@@ -89,12 +89,28 @@ const subcommand =
   ([name = '', ...args]) =>
     names.includes(name) && inspects(args);
 
+const INSPECTING = [
+  'status',
+  'log',
+  'show',
+  'diff',
+  'diff-tree',
+  'shortlog',
+  'rev-list',
+  'rev-parse',
+  'ls-files',
+  'ls-tree',
+  'cat-file',
+  'merge-base',
+  'name-rev',
+  'show-ref',
+  'for-each-ref',
+  'check-ignore',
+  'cherry',
+];
+
 const GIT_COMMANDS = new Map<string, Test>([
-  ...[
-    ...['status', 'log', 'show', 'diff', 'diff-tree', 'shortlog', 'rev-list', 'rev-parse'],
-    ...['ls-files', 'ls-tree', 'cat-file', 'merge-base', 'name-rev', 'show-ref', 'for-each-ref'],
-    ...['check-ignore', 'cherry'],
-  ].map((name): [string, Test] => [name, inspects]),
+  ...INSPECTING.map((name): [string, Test] => [name, inspects]),
   ['blame', without(['contents', 'textconv', 'help'], 'S')],
   ['describe', only(/^--(tags|always|long|all|abbrev=\d+)$/)],
   ['grep', without(['open-files-in-pager', 'textconv', 'no-index', 'help'], 'Of')],

@@ -48,21 +48,36 @@ export function parseScript(command: string): Script {
 
 function addSource(script: Script, source: string, depth: number): void {
   const visit = (node: SyntaxNode): void => {
-    if (node.type === 'Script' && node.errors?.[0]) {
-      script.unclear = `it cannot be parsed (${node.errors[0].message})`;
-    } else if (node.type === 'Command') addCommand(script, node, depth);
-    else if (node.type === 'Redirect') addRedirect(script, node);
-    else if (node.type === 'ParameterExpansion') {
-      script.intricate ||= node.text !== `\${${node.parameter}}`;
-    } else if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') {
-      if (!node.script) script.unclear = 'it is nested too deeply';
-    } else script.intricate ||= INTRICATE.has(node.type);
+    addNode(script, node, depth);
     forEachChild(node, visit);
   };
   try {
     visit(parse(source));
   } catch {
     script.unclear = 'it cannot be parsed';
+  }
+}
+
+function addNode(script: Script, node: SyntaxNode, depth: number): void {
+  switch (node.type) {
+    case 'Script':
+      if (node.errors?.[0]) script.unclear = `it cannot be parsed (${node.errors[0].message})`;
+      break;
+    case 'Command':
+      addCommand(script, node, depth);
+      break;
+    case 'Redirect':
+      addRedirect(script, node);
+      break;
+    case 'ParameterExpansion':
+      script.intricate ||= node.text !== `\${${node.parameter}}`;
+      break;
+    case 'CommandExpansion':
+    case 'ProcessSubstitution':
+      if (!node.script) script.unclear = 'it is nested too deeply';
+      break;
+    default:
+      script.intricate ||= INTRICATE.has(node.type);
   }
 }
 

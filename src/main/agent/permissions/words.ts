@@ -17,11 +17,11 @@ export function wordOf(node: CommandArgument): Word {
   if (node.type === 'Assignment') {
     return { text, value: text, kind: /[$`(]/.test(text) ? 'dynamic' : 'literal' };
   }
+  const { value } = node;
   const kinds = (node.parts ?? []).map(kindOf);
   // `~name` is someone's home; only the user's own is followed.
-  const isDynamic = kinds.includes('dynamic') || /^~[^/]/.test(text);
-  const kind = isDynamic ? 'dynamic' : kinds.includes('glob') ? 'glob' : 'literal';
-  return { text, value: node.value, kind };
+  if (kinds.includes('dynamic') || /^~[^/]/.test(text)) return { text, value, kind: 'dynamic' };
+  return { text, value, kind: kinds.includes('glob') ? 'glob' : 'literal' };
 }
 
 function kindOf(part: WordPart): Word['kind'] {

@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { wellFormed } from '../text';
 
 /** Of long output the model sees the start, and more of the end, where failures are. */
 const HEAD = 8_000;
@@ -12,9 +13,6 @@ const TAIL = 20_000;
 const MAX_SAVED = 20_000_000;
 
 const printable = (text: string): string => stripVTControlCharacters(text).replaceAll('\0', '');
-
-/** A cut may fall inside a surrogate pair, and the API refuses half of one. */
-const whole = (text: string): string => text.replace(/\p{Surrogate}/gu, '');
 
 /** Collects a command's output. What is too long for the model goes to a file that it can read. */
 export class Output {
@@ -56,7 +54,7 @@ export class Output {
       () => 'They could not be saved.',
     );
     const cut = this.length - HEAD - TAIL;
-    return `${whole(this.head)}\n[… ${cut} characters cut. ${where}]\n${whole(this.tail)}`;
+    return `${wellFormed(this.head)}\n[… ${cut} characters cut. ${where}]\n${wellFormed(this.tail)}`;
   }
 }
 

@@ -28,16 +28,12 @@ export interface RunResult {
 
 /** Runs one script to its end. An abort ends it too, and is not an error. */
 export async function runToEnd(
-  group: Omit<GroupOptions, 'onOutput'>,
+  place: Omit<GroupOptions, 'onOutput'>,
   { stdin = '', timeoutMs, signal, onOutput }: Omit<RunOptions, 'command' | 'boxed'>,
 ): Promise<RunResult> {
   const kept = { output: '', stdout: '', stderr: '' };
-  const {
-    stdin: input,
-    ended,
-    end,
-  } = await startGroup({
-    ...group,
+  const group = await startGroup({
+    ...place,
     onOutput(text, stream) {
       for (const name of ['output', stream] as const) kept[name] = (kept[name] + text).slice(-KEPT);
       onOutput?.(stripVTControlCharacters(text));
@@ -47,11 +43,11 @@ export async function runToEnd(
   const timeout = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), MAX_TIMER_MS));
   const stoppers = signal ? [timeout, signal] : [timeout];
   const isStopped = (): boolean => stoppers.some(({ aborted }) => aborted);
-  for (const stopper of stoppers) stopper.addEventListener('abort', end);
-  if (isStopped()) end();
-  input.end(stdin);
-  const code = await ended;
-  for (const stopper of stoppers) stopper.removeEventListener('abort', end);
+  for (const stopper of stoppers) stopper.addEventListener('abort', group.end);
+  if (isStopped()) group.end();
+  group.stdin.end(stdin);
+  const code = await group.ended;
+  for (const stopper of stoppers) stopper.removeEventListener('abort', group.end);
 
   return {
     exitCode: isStopped() ? null : code,

@@ -34,6 +34,11 @@ interface Background {
   end?: JobEnd;
 }
 
+function stateOf(end: JobEnd | undefined): string {
+  if (!end) return 'is running';
+  return end.exitCode === null ? 'was stopped' : `exited with code ${end.exitCode}`;
+}
+
 /** One member's shell: its working directory, its background commands and their session. */
 export class Shell {
   cwd: string;
@@ -102,9 +107,7 @@ export class Shell {
     const { end } = entry;
     const { text, offset } = await readLogFrom(entry.log, entry.offset);
     entry.offset = offset;
-    const ending =
-      end?.exitCode === null ? 'was stopped' : `exited with code ${end?.exitCode ?? 0}`;
-    return `${text.trimEnd() || '(no new output)'}\n[Job ${id} ${end ? ending : 'is running'}.]`;
+    return `${text.trimEnd() || '(no new output)'}\n[Job ${id} ${stateOf(end)}.]`;
   }
 
   /** Ends all its commands. The next one starts afresh, in the worktree. */

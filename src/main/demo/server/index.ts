@@ -32,6 +32,7 @@ const DEFAULTS = {
   summary: 'A summary of the work so far.',
   pace: 0,
   retryAfter: 1,
+  keepRequests: true,
   contextWindow: 200_000,
   maxOutput: 64_000,
 };

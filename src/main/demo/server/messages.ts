@@ -1,11 +1,11 @@
 import type { ServerResponse } from 'node:http';
-import { describeIssues, messageOf as textOf } from '../../../shared/errors';
+import { describeIssues, messageOf } from '../../../shared/errors';
 import { type Body, bodySchema } from './body';
 import { type InputUsage, PromptCache } from './cache';
 import { failEarly, type Fault, isStreamFault, type Refusal, refuse, sendJson } from './faults';
 import { type Catalogue, unknownModel } from './models';
 import { EMPTY_PREFIX, type Prefix, prefixesOf } from './prompt';
-import { compose, type Composed, messageOf, ReplyStream } from './reply';
+import { compose, type Composed, messageBody, ReplyStream } from './reply';
 import { brokenRule } from './rules';
 import { play, type Script } from './script';
 import { type Turn, turnOf } from './turn';
@@ -20,6 +20,8 @@ export interface MessagesOptions extends Catalogue {
   fault?: (turn: Turn) => Fault | undefined;
   /** Seconds, sent with a `rate_limit`. */
   retryAfter: number;
+  /** Each holds a whole history, so a server that lives long keeps none. */
+  keepRequests: boolean;
 }
 
 export interface RecordedRequest extends Turn {
@@ -41,7 +43,7 @@ function parse(json: string): Body | string {
     );
     return parsed.success ? parsed.data : describeIssues(parsed.error);
   } catch (error) {
-    return `The request body is not valid JSON: ${textOf(error)}`;
+    return `The request body is not valid JSON: ${messageOf(error)}`;
   }
 }
 
@@ -68,7 +70,7 @@ export class MessagesRoute {
     }
 
     const request: RecordedRequest = { ...turnOf(body), at: Date.now() };
-    this.requests.push(request);
+    if (this.options.keepRequests) this.requests.push(request);
     const prompt = prefixes.at(-1) ?? EMPTY_PREFIX;
     const refusal = unknownModel(this.options, body.model) ?? this.#checkLength(prompt);
     if (refusal) {
@@ -91,10 +93,10 @@ export class MessagesRoute {
         refuse(response, invalid(reply));
         return;
       }
-      sendJson(response, 200, messageOf(body.model, usage, reply));
+      sendJson(response, 200, messageBody(body.model, usage, reply));
       return;
     }
-    const stream = new ReplyStream(response, messageOf(body.model, usage));
+    const stream = new ReplyStream(response, messageBody(body.model, usage));
     const reply = await this.#reply(request, prompt);
     if (typeof reply === 'string') stream.fail('invalid_request_error', reply);
     else await stream.finish(reply, this.options.pace, fault);
@@ -106,7 +108,7 @@ export class MessagesRoute {
     try {
       return compose(await play(turn.compaction ? summary : script, turn), prompt);
     } catch (error) {
-      const problem = `The script for "${turn.member}" threw: ${textOf(error)}`;
+      const problem = `The script for "${turn.member}" threw: ${messageOf(error)}`;
       this.problems.push(problem);
       return problem;
     }

@@ -58,7 +58,7 @@ export function compose(parts: Part[], prompt: Prefix): Composed {
   return { content, stopReason, tokens: Math.max(1, prefix.tokens - prompt.tokens) };
 }
 
-export function messageOf(model: string, usage: InputUsage, reply?: Composed): object {
+export function messageBody(model: string, usage: InputUsage, reply?: Composed): object {
   return {
     id: newId('msg'),
     type: 'message',
