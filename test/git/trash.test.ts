@@ -167,6 +167,17 @@ describe('the trash', () => {
     expect(contentsOf(join(repo, 'node_modules'))).toEqual(packages);
   });
 
+  it('stops calling an entry safe while the merge that held its commits is undone', async () => {
+    const { call, repo, user } = await removed('merged');
+    const merged = user.git('rev-parse', 'HEAD');
+    user.git('reset', '--hard', 'HEAD~');
+    const [entry] = await call('trash.list', { repo });
+    expect(entry).toMatchObject({ verdict: 'at-risk', findings: [{ kind: 'commits' }] });
+    expect(entry.expiresAt).toBeUndefined();
+    user.git('reset', '--hard', merged);
+    expect(await call('trash.list', { repo })).toMatchObject([{ verdict: 'safe' }]);
+  });
+
   it('lets only what was safe, and still is, expire', async () => {
     const [safe, risky, undone] = [
       await removed('merged'),

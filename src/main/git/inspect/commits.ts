@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shortRef } from '../../../shared/commit';
 import { lineIn } from '../paths';
 import { branchRef, resolveCommit } from '../refs';
 import { gitLines } from '../run';
@@ -38,7 +39,7 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
   const list = (wanted: boolean): string[] =>
     [...lost.values()]
       .filter(({ id }) => inUse.has(id) === wanted)
-      .map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
+      .map(commitLine);
   const left = 'only in the reflog, as after an amend, a rebase or a reset.';
   return {
     named,
@@ -51,6 +52,10 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
       ...risk('old-commits', list(false), [`older commit is ${left}`, `older commits are ${left}`]),
     ],
   };
+}
+
+export function commitLine({ id, subject }: Commit): string {
+  return `${shortRef(id)} ${subject}`;
 }
 
 /** Whether another branch, a tag or a remote holds all of a branch's work, in any form. */

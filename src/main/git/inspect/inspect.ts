@@ -8,7 +8,7 @@ import { inspectCommits } from './commits';
 import { inspectFiles } from './files';
 import { identifyWorktree, refuse, type Subject } from './identity';
 import { inspectModules } from './modules';
-import type { Risk } from './risk';
+import { findingOf, type Risk } from './risk';
 
 /** What the caller knows that git does not. */
 export interface Policy {
@@ -24,8 +24,6 @@ export interface Survey extends Subject {
   named: string[];
   tip?: string;
 }
-
-const ITEMS_SHOWN = 100;
 
 /** Changes nothing and runs no hook. Whatever cannot be read is a refusal, never "clean". */
 export async function inspectWorktree(
@@ -74,12 +72,7 @@ function summarize(subject: Subject, tip: string | undefined, risks: Risk[]): Su
   return {
     path: subject.path,
     verdict: risks.length > 0 ? 'at-risk' : 'safe',
-    findings: risks.map(({ kind, text, items }) => ({
-      kind,
-      text,
-      items: items.slice(0, ITEMS_SHOWN),
-      count: items.length,
-    })),
+    findings: risks.map(findingOf),
     deletes,
     digest: createHash('sha256')
       .update(JSON.stringify([subject.path, subject.head, deletes, risks]))

@@ -10,6 +10,8 @@ export interface Risk {
   evidence?: string[];
 }
 
+const ITEMS_SHOWN = 100;
+
 /** No risk at all if there are no items. */
 export function risk(
   kind: Risk['kind'],
@@ -19,4 +21,8 @@ export function risk(
 ): Risk[] {
   if (items.length === 0) return [];
   return [{ kind, items, evidence, text: plural(items.length, one, many) }];
+}
+
+export function findingOf({ kind, text, items }: Risk): Finding {
+  return { kind, text, items: items.slice(0, ITEMS_SHOWN), count: items.length };
 }

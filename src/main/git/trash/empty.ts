@@ -3,7 +3,8 @@ import { KumikiError } from '../../../shared/errors';
 import { trashEntrySchema, type TrashEntry } from '../../../shared/worktree';
 import { warn } from '../../store/errors';
 import { deleteFolder } from '../delete-folder';
-import { lostCommits } from '../inspect/commits';
+import { commitLine, lostCommits } from '../inspect/commits';
+import { findingOf, risk } from '../inspect/risk';
 import { withSoundRepo } from '../recover';
 import { sizeOf } from '../size';
 import type { Repository } from '../state';
@@ -25,7 +26,7 @@ const DOOMED_FILE = 'emptying.json';
 export async function listTrash(repo: Repository): Promise<(TrashEntry & { size: number })[]> {
   await expireTrash(repo);
   const entries = [];
-  for (const record of await readRecords(repo)) {
+  for (const record of await judgeAgain(repo, await readRecords(repo))) {
     const elsewhere = placesOf(repo, record).slice(1);
     const size = await sizeOf(entryPath(repo, record.id), ...elsewhere);
     entries.push({ ...trashEntrySchema.parse(record), size });
@@ -45,30 +46,45 @@ export async function emptyTrash(repo: Repository, ids: string[]): Promise<void>
   await deleteDoomed(repo);
 }
 
-/** Empties what was safe and has had its time, if it is safe still: a merge may have been undone. */
+/** Empties what was safe and has had its time, if it is safe still. */
 export async function expireTrash(repo: Repository): Promise<void> {
   const due = async (): Promise<TrashRecord[]> =>
     (await readRecords(repo)).filter(({ expiresAt = Infinity }) => expiresAt <= Date.now());
   if ((await due()).length > 0) {
     await withSoundRepo(repo, async () => {
-      for (const record of await due()) {
-        const lost = [...(await lostCommits(repo, record.named)).values()];
-        if (lost.length === 0) {
-          await doom(repo, record.id);
-          continue;
-        }
-        const items = lost.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
-        const text = 'No branch holds its commits any more.';
-        await writeRecord(repo, {
-          ...record,
-          verdict: 'at-risk',
-          expiresAt: undefined,
-          findings: [{ kind: 'commits', text, items, count: items.length }],
-        });
+      for (const record of await judgeAgain(repo, await due())) {
+        await (record.verdict === 'safe' ? doom(repo, record.id) : writeRecord(repo, record));
       }
     });
   }
   await deleteDoomed(repo).catch(warn);
+}
+
+/** Commits that a branch held at the removal may be only here now, as after the undo of a merge. */
+async function judgeAgain(repo: Repository, records: TrashRecord[]): Promise<TrashRecord[]> {
+  const held = records.filter(({ findings }) => findings.every(({ kind }) => kind !== 'commits'));
+  if (held.length === 0) return records;
+  // One look at them all clears most, however many there are.
+  const suspects = await lostCommits(repo, held.flatMap(({ named }) => named));
+  const judged: TrashRecord[] = [];
+  for (const record of records) {
+    const isSuspect = held.includes(record) && record.named.some((id) => suspects.has(id));
+    judged.push(isSuspect ? await withLostCommits(repo, record) : record);
+  }
+  return judged;
+}
+
+async function withLostCommits(repo: Repository, record: TrashRecord): Promise<TrashRecord> {
+  const known = record.findings.find(({ kind }) => kind === 'old-commits')?.count ?? 0;
+  const lost = [...(await lostCommits(repo, record.named)).values()];
+  if (lost.length <= known) return record;
+  const risks = risk('commits', lost.map(commitLine), [
+    'commit is on no branch any more.',
+    'commits are on no branch any more.',
+  ]);
+  const others = record.findings.filter(({ kind }) => kind !== 'old-commits');
+  const findings = [...others, ...risks.map(findingOf)];
+  return { ...record, verdict: 'at-risk', expiresAt: undefined, findings };
 }
 
 /** A damaged record is named, and does not hide the rest. */
