@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   cast,
@@ -69,6 +69,52 @@ test('a merge is tried, made and undone; a conflict exits 1', async ({ world }) 
   const { code, stdout } = await world.kumiki([...merge, '--json']);
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { commit: null, conflicts: ['README.md'] }]);
   expect([repo.git('rev-parse', 'main'), repo.git('status', '--short')]).toEqual([mine, '']);
+});
+
+test('a conflict is resolved, checked and squashed by following the printed commands', async ({
+  world,
+}) => {
+  const { repo } = world;
+  repo.commit({ '.kumiki.json': JSON.stringify({ check: 'grep Bazaar README.md' }) });
+  repo.git('switch', '-c', 'work');
+  repo.commit({ 'README.md': '# Store\n' });
+  repo.git('switch', 'main');
+  const mine = repo.commit({ 'README.md': '# Market\n' });
+  const merge = ['merge', 'work', '--squash', '--check'];
+
+  expect((await world.kumiki(merge)).stderr).toContain('--resolve --squash --check');
+  const { path } = await world.json(...merge, '--resolve');
+  const finish = (...more) => world.kumiki([...merge, '--continue', ...more], { cwd: path });
+  repoAt(path).write({ 'README.md': '# Stall\n' });
+  expect(await finish()).toMatchObject({ code: 1, stderr: expect.stringContaining('--trust') });
+  expect((await finish('--trust')).stderr).toContain('The check failed');
+  expect(repo.git('rev-parse', 'main')).toBe(mine);
+
+  repoAt(path).write({ 'README.md': '# Bazaar\n' });
+  expect((await finish()).stdout).toContain(`merge --undo --repo '${repo.path}'`);
+  expect(repo.git('log', '-1', '--format=%P')).toBe(mine);
+  expect([repo.show('main', 'README.md'), existsSync(path)]).toEqual(['# Bazaar', false]);
+});
+
+test('a team branch is tried in a worktree that is kept, and becomes a pull request', async ({
+  world,
+}) => {
+  const { repo, root, env } = world;
+  await world.json('team', 'create', 'shop', '--setup', 'echo installed');
+  const tried = await world.kumiki(['worktree', 'try', '--team', 'shop']);
+  expect(tried.stderr).toContain('\ninstalled\n');
+  const path = tried.stdout.trim();
+  resultOf(await world.kumiki(['worktree', 'keep', path, '--json'], { cwd: root }));
+  expect(await world.refusal(['worktree', 'remove', path])).toContain('you chose to keep it');
+
+  const gh = `#!/bin/sh\n[ "$2" = list ] || echo "https://example.invalid/$5"\n`;
+  writeFileSync(join(root, 'gh'), gh, { mode: 0o755 });
+  env.PATH = `${root}:${env.PATH}`;
+  repo.git('init', '-q', '--bare', join(root, 'origin.git'));
+  repo.git('remote', 'add', 'origin', join(root, 'origin.git'));
+  const { url } = await world.json('merge', 'kumiki/shop/main', '--pr', '-m', 'Shop\n\nWhy.');
+  expect(url).toBe('https://example.invalid/--title=Shop');
+  expect(repo.git('ls-remote', 'origin')).toContain('refs/heads/kumiki/shop/main');
 });
 
 test("a teammate's worktree is refused while it lives, and is safe afterwards", async ({

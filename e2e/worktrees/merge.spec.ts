@@ -78,7 +78,7 @@ test('a finished team is merged into a dirty checkout, undone, squashed, cleaned
 
 test('a conflict is resolved by a teammate, and the next one by hand', async ({ desktop }) => {
   const { repo, root } = desktop;
-  const page = await finishedTeam(desktop, { setup: 'echo installed' });
+  const page = await finishedTeam(desktop, { setup: 'echo installed', check: 'cat *.js' });
   const dialog = dialogOf(page);
   const editor = `echo "$1" > '${root}/opened'`;
   await desktop.call('settings.write', { settings: { editor } });
@@ -106,8 +106,7 @@ test('a conflict is resolved by a teammate, and the next one by hand', async ({ 
   await button(dialog, 'Give up…').click();
   await button(dialog, 'Move to trash').click();
   await button(dialog, 'Resolve by hand').click();
-  await button(dialog, 'Finish the merge').click();
-  await expect(dialog.getByRole('alert')).toContainText('Still in conflict');
+  await expect(button(dialog, 'Finish the merge')).toBeDisabled();
   await button(dialog, 'Finish later').click();
 
   const scratch = read(root, 'opened').trim();
@@ -116,6 +115,15 @@ test('a conflict is resolved by a teammate, and the next one by hand', async ({ 
   writeFileSync(join(scratch, 'tax.js'), 'export const tax = 3;\n');
   await button(page, 'Actions for Merge into main').click();
   await page.getByRole('menuitem', { name: 'Finish the merge…' }).click();
+  await expect(dialog.getByRole('group', { name: 'tax.js' })).toContainText('tax = 3');
+  await expect(dialog).toContainText(/Every conflict is resolved.*The check passes/s);
+
+  const hook = join(repo.path, '.git/hooks/commit-msg');
+  writeFileSync(hook, '#!/bin/sh\nsleep 600\n', { mode: 0o755 });
+  await button(dialog, 'Finish the merge').click();
+  await button(dialog, 'Stop').click();
+  await expect(dialog.getByRole('alert')).toContainText('It was stopped.');
+  rmSync(hook);
   await button(dialog, 'Finish the merge').click();
   await expect(dialog).toHaveAccessibleName('Merged into main');
   expect(read(repo.path, 'tax.js')).toBe('export const tax = 3;\n');

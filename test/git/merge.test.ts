@@ -37,6 +37,11 @@ function shop() {
   return { user, api, call, state, hook, read };
 }
 
+async function trust(user, call, settings) {
+  user.write({ '.kumiki.json': JSON.stringify(settings) });
+  await call('repo.trust', { digest: (await call('repo.inspect')).trust.digest });
+}
+
 const DIRTY = `echo edit >>mine.js; echo edit >>staged.js; git add staged.js; echo again >>staged.js
   echo new >notes.txt; echo secret >env.local; touch app.js`;
 
@@ -118,6 +123,21 @@ describe('merging', () => {
     expect(sh(join(user.path, '../linked'), 'cat app.js; git status --short')).toBe('two\n');
   });
 
+  it('updates the checkout when the branch is named by an alias', async () => {
+    const { user, call, read } = shop();
+    user.git('symbolic-ref', 'refs/heads/master', 'refs/heads/main');
+    expect(await call('merge.apply', { into: 'master' })).toMatchObject({ into: 'main' });
+    expect([read('app.js'), user.git('status', '--short')]).toEqual(['two\n', '']);
+  });
+
+  it('refuses a result that is not the one that was looked at', async () => {
+    const { user, call } = shop();
+    const { tip, tree } = await call('merge.preview');
+    const later = user.commit({ 'later.js': 'later\n' });
+    await expect(call('merge.apply', { tip, tree })).rejects.toThrow('since the preview');
+    expect(user.git('rev-parse', 'main')).toBe(later);
+  });
+
   it("waits for the user's own git, and leaves its lock alone", async () => {
     const { user, call, state } = shop();
     user.write({ '.git/index.lock': '' });
@@ -175,6 +195,31 @@ describe("the user's git settings", () => {
     const before = state();
     await expect(call('merge.apply')).rejects.toThrow(/hook refused[^]*not today/);
     expect(state()).toEqual(before);
+  });
+
+  it('is stopped in a hook that hangs: before the branch moves with no trace, later with a warning', async () => {
+    const { user, call, state, hook } = shop();
+    const started = join(scratch(), 'started');
+    const stoppedIn = async (name) => {
+      hook(name, `sh -c 'echo $$ >${started}; exec sleep 600'; exit`);
+      const merging = call('merge.apply', { job: name }).catch((error) => error.message);
+      await expect.poll(() => readFileSync(started, 'utf8'), { timeout: 30_000 }).toMatch(/\n/);
+      const pid = Number(readFileSync(started, 'utf8'));
+      await call('merge.stop', { job: name });
+      await expect
+        .poll(() => sh('/', `ps -o stat= -p ${pid} || true`), { timeout: 30_000 })
+        .toMatch(/^\s*(Z|$)/);
+      sh(user.path, `rm ${started} .git/hooks/${name}`);
+      return merging;
+    };
+    const before = state();
+    expect(await stoppedIn('pre-commit')).toBe('It was stopped.');
+    expect(state()).toEqual(before);
+    expect(user.git('worktree', 'list')).not.toContain('\n');
+    expect(await stoppedIn('post-merge')).toMatchObject({
+      commit: user.git('rev-parse', 'main'),
+      warnings: ['Your post-merge hook did not finish. It was stopped.'],
+    });
   });
 
   it('signs, and changes nothing if it cannot', async () => {
@@ -237,7 +282,54 @@ describe('a conflict', () => {
       'cart\n',
     ]);
     expect(user.git('log', '-1', '--format=%P')).toBe(`${later} ${user.git('rev-parse', 'work')}`);
-    expect(await call('trash.list')).toMatchObject([{ path }]);
+    expect(await call('trash.list')).toMatchObject([{ path, verdict: 'safe' }]);
+  });
+
+  async function resolved() {
+    const made = conflicted();
+    const tree = repoAt((await made.call('merge.resolve')).path);
+    tree.write({ 'app.js': 'two and three\n' });
+    tree.git('add', 'old.js');
+    return { ...made, tree, look: () => made.call('merge.preview', { byHand: true }) };
+  }
+
+  it('shows and checks the resolution, and finishes only what was shown', async () => {
+    const { user, call, tree, look } = await resolved();
+    await trust(user, call, { check: 'cat app.js' });
+    const preview = await look();
+    expect(preview).toMatchObject({ conflicts: [], byHand: { stage: 'resolved' } });
+    expect(preview.files[0].patch).toContain('-three\n+two and three');
+    expect((await call('merge.check', { byHand: true })).output).toContain('two and three');
+
+    tree.write({ 'mine.js': '<<<<<<< pasted\n' });
+    expect(await look()).toMatchObject({ conflicts: ['mine.js'], byHand: { stage: 'open' } });
+    tree.write({ 'mine.js': 'not reviewed\n' });
+    await expect(call('merge.finish', { tree: preview.tree })).rejects.toThrow('since the preview');
+  });
+
+  it('keeps the resolution when the branch moves on and conflicts again', async () => {
+    const { user, call, tree, look, read } = await resolved();
+    const later = user.commit({ 'app.js': 'four\n' });
+    expect(await call('merge.finish')).toMatchObject({ commit: null, conflicts: ['app.js'] });
+    expect((await look()).byHand.stage).toBe('overtaken');
+    expect(await call('merge.resolve')).toMatchObject({ path: tree.path, conflicts: ['app.js'] });
+    expect(sh(tree.path, 'cat app.js')).toMatch(/two and three\n=======\nfour/);
+    await expect(call('merge.finish')).rejects.toThrow('Still in conflict');
+
+    tree.write({ 'app.js': 'two to four\n' });
+    await call('merge.finish');
+    expect(['app.js', 'old.js'].map(read)).toEqual(['two to four\n', 'still used\n']);
+    expect(user.git('log', '-1', '--format=%P')).toBe(`${later} ${user.git('rev-parse', 'work')}`);
+  });
+
+  it('does not bring back a commit that the user has dropped since', async () => {
+    const { user, call } = conflicted();
+    user.commit({ 'password.txt': 'oops\n' });
+    const tree = repoAt((await call('merge.resolve')).path);
+    tree.commit({ 'app.js': 'three\n' });
+    user.git('reset', '--hard', 'HEAD~');
+    await expect(call('merge.finish')).rejects.toThrow('main was reset or rewritten');
+    expect(user.filesAt('main')).not.toContain('password.txt');
   });
 });
 
@@ -260,7 +352,21 @@ it('runs setup and the check on the merged tree, away from the checkout', async 
   expect(user.git('worktree', 'list')).not.toContain('\n');
 });
 
-it('pushes the branch and opens a pull request, but only once gh works', async () => {
+it('tears down what the setup of a check started, also when the check is stopped', async () => {
+  const { user, api, call } = shop();
+  await call('settings.write', { settings: { mode: 'bypassPermissions' } });
+  const server = join(scratch(), 'server');
+  await trust(user, call, {
+    setup: `touch ${server}`,
+    check: 'sleep 600',
+    teardown: `rm ${server}`,
+  });
+  api.on(({ text }) => text === '$ sleep 600\n' && call('merge.stop', { job: 'check' }));
+  await expect(call('merge.check', { job: 'check' })).rejects.toThrow('It was stopped.');
+  expect(existsSync(server)).toBe(false);
+});
+
+it('pushes the branch and opens a pull request, once gh works, and from a fork if the user pushes to one', async () => {
   const { user, call } = shop();
   const bin = scratch();
   sh(user.path, 'git init -q --bare ../remote.git; git remote add origin ../remote.git');
@@ -280,4 +386,14 @@ it('pushes the branch and opens a pull request, but only once gh works', async (
   expect(readFileSync(join(bin, 'asked'), 'utf8')).toBe(
     'pr\ncreate\n--head=work\n--base=main\n--title=$(cart)\n--body-file=-\n- Add a cart',
   );
+
+  sh(
+    user.path,
+    'git init -q --bare ../me/shop.git; git remote add fork ../me/shop.git; git config remote.pushDefault fork',
+  );
+  user.git('push', 'origin', ':work');
+  await call('merge.publish');
+  expect(user.git('ls-remote', 'origin')).toBe('');
+  expect(user.git('ls-remote', 'fork')).toContain('refs/heads/work');
+  expect(readFileSync(join(bin, 'asked'), 'utf8')).toContain('--head=me:work');
 });

@@ -1,22 +1,21 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import type { CheckResult } from '../../shared/task';
-import type { TeamConfig } from '../../shared/team';
 import { commitTree, KUMIKI_IDENTITY } from '../git/commit-all';
 import { furnishWorktree } from '../git/furnish';
-import type { MergePlan } from '../git/merge/plan';
-import type { Repository } from '../git/repository';
 import { withScratchWorktree } from '../git/scratch';
 import type { ApiContext } from './context';
+import type { Job } from './jobs';
+import type { Merge } from './merge-open';
 import { commandOf, projectAt, runCommands } from './project-commands';
 
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
   context: ApiContext,
-  { repo, plan, team }: { repo: Repository; plan: MergePlan; team?: TeamConfig },
-  { job, signal }: { job?: string; signal: AbortSignal },
+  { repo, plan, team, checkout }: Merge,
+  job: Job,
 ): Promise<CheckResult | null> {
-  const project = await projectAt(context, repo.root);
+  const project = await projectAt(context, checkout);
   const command = commandOf('check', project, team);
   if (!command) return null;
   if (plan.conflicts.length > 0) {
@@ -31,12 +30,15 @@ export async function checkMerge(
   const parent = join(context.home.root, 'worktrees', '.checks');
   return withScratchWorktree(repo, parent, commit, async (worktree) => {
     const { problems } = await furnishWorktree(repo, worktree);
-    const commands = [commandOf('setup', project, team), command].filter(
-      (one) => one !== undefined,
-    );
-    const site = { checkout: repo.root, worktree, team, job, signal };
-    const { passed, output } = await runCommands(context, project, site, commands);
-    if (signal.aborted) throw new KumikiError('refused', 'The check was stopped.');
-    return { command, passed, output: [...problems, output].join('\n'), at: Date.now() };
+    const setup = commandOf('setup', project, team);
+    const site = { checkout, worktree, team };
+    try {
+      const commands = setup ? [setup, command] : [command];
+      const { passed, output } = await runCommands(context, project, { ...site, job }, commands);
+      return { command, passed, output: [...problems, output].join('\n'), at: Date.now() };
+    } finally {
+      // What setup started, such as a database, would outlive the folder. A stop does not skip this.
+      if (setup && project.teardown) await runCommands(context, project, site, [project.teardown]);
+    }
   });
 }

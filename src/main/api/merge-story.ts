@@ -1,11 +1,9 @@
 import type { MergePreview } from '../../shared/contract/merge';
 import { taskBranch } from '../../shared/names';
 import { progressOf, type Task } from '../../shared/task';
-import type { TeamConfig } from '../../shared/team';
-import type { MergePlan } from '../git/merge/plan';
 import { commitsOf } from '../git/merge/preview';
-import type { Repository } from '../git/repository';
 import type { Home } from '../store/home';
+import type { Merge } from './merge-open';
 
 type Story = Pick<MergePreview, 'tasks' | 'commits' | 'commitCount' | 'message'>;
 
@@ -15,12 +13,7 @@ const SUBJECT_LENGTH = 72;
 const BODY_LENGTH = 60_000;
 
 /** What a merge brings, and a message that says so. */
-export async function storyOf(
-  home: Home,
-  repo: Repository,
-  plan: MergePlan,
-  team?: TeamConfig,
-): Promise<Story> {
+export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<Story> {
   const commits = await commitsOf(repo, plan);
   const ids = new Set(commits.map(({ id }) => id));
   const isBrought = (task: Task): boolean => {

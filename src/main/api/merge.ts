@@ -1,137 +1,65 @@
-import { randomBytes } from 'node:crypto';
-import { basename, join } from 'node:path';
-import type { Handlers } from '../../shared/contract';
-import type { mergeCommands } from '../../shared/contract/merge';
-import { KumikiError, messageOf } from '../../shared/errors';
-import type { TeamConfig } from '../../shared/team';
-import { furnishWorktree } from '../git/furnish';
-import { findResolution, planResolved, startResolution } from '../git/merge/by-hand';
+import { splitMessage } from '../../shared/commit';
+import type { Handlers, InputOf } from '../../shared/contract';
+import type { mergeCommands, MergePreview } from '../../shared/contract/merge';
 import { pastMerges } from '../git/merge/history';
-import { applyMerge, undoMerge } from '../git/merge/merge';
-import { planMerge, type MergePlan, type MergeRequest } from '../git/merge/plan';
+import { applyMerge, undoMerge, type CommitChoice } from '../git/merge/merge';
 import { effectOf } from '../git/merge/preview';
 import { openPullRequest } from '../git/merge/publish';
 import { branchRef, resolveCommit } from '../git/refs';
-import { commonDirOf, openRepository, type Repository } from '../git/repository';
-import { removeWorktree } from '../git/trash/remove';
+import { openRepository } from '../git/repository';
 import type { ApiContext } from './context';
+import { Jobs, type Job } from './jobs';
+import { finishByHand, resolveByHand } from './merge-by-hand';
 import { checkMerge } from './merge-check';
+import { openMerge, requireAsSeen, type Merge } from './merge-open';
 import { storyOf } from './merge-story';
-import { commandOf, projectAt } from './project-commands';
-import { readTeamSites, teamOfBranch } from './repo-teams';
-import { spareTrashOf } from './worktree-removal';
-
-interface Merge {
-  repo: Repository;
-  plan: MergePlan;
-  team?: TeamConfig;
-}
+import { commandOf, projectAt, untrustedCommand } from './project-commands';
 
 export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommands> {
   const { home } = context;
-  const checks = new Map<string | symbol, AbortController>();
-  context.onDispose(() => checks.forEach((check) => check.abort()));
+  const jobs = new Jobs(context);
 
-  async function open(request: MergeRequest & { repo: string }): Promise<Merge> {
-    const repo = await openRepository(request.repo);
-    const [plan, teams] = await Promise.all([planMerge(repo, request), readTeamSites(home)]);
-    const team = teamOfBranch(teams, plan.branch)?.config;
-    return { repo, plan, team: team && (await isTeamOf(repo, team)) ? team : undefined };
+  async function choiceFor(
+    merge: Merge,
+    { squash, message }: InputOf<'merge.apply'>,
+    { signal }: Job,
+  ): Promise<CommitChoice> {
+    return { squash, signal, message: message ?? (await storyOf(home, merge)).message };
   }
-  const messageFor = async ({ repo, plan, team }: Merge): Promise<string> =>
-    (await storyOf(home, repo, plan, team)).message;
 
   return {
-    'merge.preview': async (request) => {
-      const { repo, plan, team } = await open(request);
-      const [story, effect, project] = await Promise.all([
-        storyOf(home, repo, plan, team),
-        effectOf(repo, plan),
-        projectAt(context, repo.root),
-      ]);
-      const { branch, into, tip, base, conflicts } = plan;
-      const upToDate = plan.contained || plan.empty;
-      const check = commandOf('check', project, team);
-      return {
-        branch,
-        into,
-        tip,
-        base,
-        team: team?.name,
-        upToDate,
-        resolvingIn: (await findResolution(repo, plan))?.path,
-        conflicts,
-        check,
-        ...story,
-        ...effect,
-      };
-    },
+    'merge.preview': async (request) => previewOf(context, await openMerge(home, request)),
+    'merge.check': (request) =>
+      jobs.run(request.job, async (job) =>
+        checkMerge(context, await openMerge(home, request), job),
+      ),
 
-    'merge.check': async ({ job, ...request }) => {
-      const [key, stop] = [job ?? Symbol(), new AbortController()];
-      checks.set(key, stop);
-      try {
-        return await checkMerge(context, await open(request), { job, signal: stop.signal });
-      } finally {
-        checks.delete(key);
-      }
-    },
-    'merge.cancelCheck': ({ job }) => Promise.resolve(checks.get(job)?.abort()),
+    'merge.apply': (request) =>
+      jobs.run(request.job, async (job) => {
+        const merge = await openMerge(home, request);
+        requireAsSeen(merge.plan, request);
+        return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
+      }),
 
-    'merge.apply': async ({ tip, squash, message, ...request }) => {
-      const merge = await open(request);
-      if (tip !== undefined && tip !== merge.plan.tip) {
-        throw new KumikiError(
-          'refused',
-          `${request.branch} has changed since the preview: look at it again.`,
-        );
-      }
-      const choice = { squash, message: message ?? (await messageFor(merge)) };
-      return applyMerge(merge.repo, merge.plan, choice);
-    },
+    'merge.publish': (request) =>
+      jobs.run(request.job, async ({ signal }) => {
+        const merge = await openMerge(home, request);
+        requireAsSeen(merge.plan, request);
+        const proposed = splitMessage((await storyOf(home, merge)).message);
+        const { title = proposed.title, body = proposed.body } = request;
+        return { url: await openPullRequest(merge.repo, merge.plan, { title, body, signal }) };
+      }),
 
-    'merge.publish': async ({ title, body, ...request }) => {
-      const merge = await open(request);
-      const [subject = '', , ...rest] = (await messageFor(merge)).split('\n');
-      const text = { title: title ?? subject, body: body ?? rest.join('\n') };
-      return { url: await openPullRequest(merge.repo, merge.plan, text) };
-    },
+    'merge.resolve': async (request) =>
+      resolveByHand(context, await openMerge(home, { ...request, byHand: true })),
+    'merge.finish': (request) =>
+      jobs.run(request.job, async (job) => {
+        const merge = await openMerge(home, { ...request, byHand: true });
+        requireAsSeen(merge.plan, request);
+        return finishByHand(context, merge, await choiceFor(merge, request, job));
+      }),
 
-    'merge.resolve': async (request) => {
-      const { repo, plan } = await open(request);
-      const name = `${basename(repo.root)}-${randomBytes(3).toString('hex')}`;
-      const place = join(home.root, 'worktrees', '.merges', name);
-      const { path, conflicts } = await startResolution(repo, plan, place);
-      await furnishWorktree(repo, path);
-      return { path, conflicts };
-    },
-
-    'merge.finish': async ({ squash, message, ...request }) => {
-      const merge = await open(request);
-      const { repo, plan } = merge;
-      const resolution = await findResolution(repo, plan);
-      if (!resolution) {
-        throw new KumikiError(
-          'not_found',
-          `No merge of ${plan.branch} into ${plan.into} is being resolved by hand.`,
-        );
-      }
-      const choice = { squash, message: message ?? (await messageFor(merge)) };
-      const result = await applyMerge(repo, await planResolved(repo, plan, resolution), choice);
-      if (result.commit === null) return result;
-      if (resolution.tip !== plan.tip) {
-        result.warnings.push(
-          `${plan.branch} has gained commits since you began: merge it again for those.`,
-        );
-      }
-      await removeWorktree(repo, resolution.path, {
-        confirm: true,
-        spareTrash: spareTrashOf(context),
-      }).catch((error: unknown) =>
-        result.warnings.push(`${resolution.path} stays. ${messageOf(error)}`),
-      );
-      return result;
-    },
+    'merge.stop': ({ job }) => jobs.stop(job),
 
     'merge.last': async (input) => {
       const repo = await openRepository(input.repo);
@@ -143,7 +71,30 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
   };
 }
 
-/** Another clone may have a branch of the same name, and must not get this team's commands. */
-async function isTeamOf(repo: Repository, team: TeamConfig): Promise<boolean> {
-  return (await commonDirOf(team.repo)) === repo.commonDir;
+async function previewOf(context: ApiContext, merge: Merge): Promise<MergePreview> {
+  const { repo, plan, team, checkout, resolvingIn, progress } = merge;
+  const { branch, into, tip, base, tree, conflicts } = plan;
+  const [story, effect, project] = await Promise.all([
+    storyOf(context.home, merge),
+    effectOf(repo, plan),
+    projectAt(context, checkout),
+  ]);
+  return {
+    branch,
+    into,
+    tip,
+    base,
+    tree,
+    team: team?.name,
+    upToDate: plan.contained || plan.empty,
+    conflicts,
+    resolvingIn,
+    byHand: progress && { stage: progress.stage, outdated: progress.outdated },
+    check: commandOf('check', project, team),
+    checkout,
+    untrustedCheck: untrustedCommand('check', project, team),
+    ...story,
+    ...effect,
+    obstacle: progress?.obstacle ?? effect.obstacle,
+  };
 }

@@ -3,6 +3,7 @@ import type { TeamConfig } from '../../shared/team';
 import { readProject, type Project } from '../agent/project/settings';
 import { listBranches, moveRef } from '../git/refs';
 import type { ApiContext } from './context';
+import type { Job } from './jobs';
 
 /** Where a setup, a check or a teardown runs outside any run of a team. */
 export interface Site {
@@ -11,9 +12,7 @@ export interface Site {
   worktree: string;
   team?: TeamConfig;
   member?: string;
-  /** Names the `output` events. */
-  job?: string;
-  signal?: AbortSignal;
+  job?: Job;
 }
 
 export interface Outcome {
@@ -34,6 +33,16 @@ export function commandOf(
   return (team?.options[kind] ?? project[kind])?.trim() || undefined;
 }
 
+/** A command of the repository's that would run, if the user trusted it. */
+export function untrustedCommand(
+  kind: 'setup' | 'check' | 'teardown',
+  { trust }: Project,
+  team?: TeamConfig,
+): string | undefined {
+  if (trust.trusted || (kind !== 'teardown' && team?.options[kind] !== undefined)) return undefined;
+  return trust.items.find((item) => item.kind === kind)?.text;
+}
+
 /**
  * Runs commands in order until one fails. They run code that agents wrote, so they get a
  * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
@@ -41,7 +50,7 @@ export function commandOf(
 export async function runCommands(
   context: ApiContext,
   project: Project,
-  { checkout, worktree, team, member = 'kumiki', job, signal }: Site,
+  { checkout, worktree, team, member = 'kumiki', job }: Site,
   commands: string[],
 ): Promise<Outcome> {
   const { home, claudeHome, env } = context;
@@ -49,13 +58,16 @@ export async function runCommands(
   const mode = team?.options.mode ?? settings.mode;
   const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
   const onOutput = (text: string): void => {
-    if (job) context.emit({ type: 'output', job, text });
+    if (job?.name) context.emit({ type: 'output', job: job.name, text });
   };
 
   // Loaded only now: it brings the SDK with it, and most removals and merges run no command.
   const { openWorkshop } = await import('../agent/workshop');
   const workshop = await openWorkshop({
-    ...{ home, claudeHome, env, settings },
+    home,
+    claudeHome,
+    env,
+    settings,
     project: { ...project, mcpServers: {} },
     repo: checkout,
     team: team?.name ?? 'kumiki',
@@ -67,7 +79,6 @@ export async function runCommands(
     onProblem: () => undefined,
     askDomain: () => Promise.resolve(false),
   });
-  context.onDispose(() => workshop.close());
   try {
     const port = team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
     const bench = workshop.bench({
@@ -83,16 +94,18 @@ export async function runCommands(
     });
     let output = '';
     for (const command of commands) {
+      job?.signal.throwIfAborted();
       onOutput(`$ ${command}\n`);
-      const boxed = mode !== 'bypassPermissions';
       const result = await bench.run({
         command,
         timeoutMs: seconds * 1000,
-        signal,
+        signal: job?.signal,
         onOutput,
-        boxed,
+        boxed: mode !== 'bypassPermissions',
       });
+      job?.signal.throwIfAborted();
       const late = result.timedOut ? `\nIt timed out after ${seconds} seconds.\n` : '';
+      if (late) onOutput(late);
       output += `$ ${command}\n${result.output}${late}`;
       if (result.exitCode !== 0) return { passed: false, output };
     }

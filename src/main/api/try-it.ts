@@ -1,14 +1,22 @@
+import { join } from 'node:path';
+import type { OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
+import type { TeamConfig } from '../../shared/team';
+import { adminNamedBy } from '../git/admin';
+import { follow } from '../git/follow';
 import { furnishWorktree } from '../git/furnish';
-import { inspectWorktree } from '../git/inspect/inspect';
-import { branchRef, resolveCommit } from '../git/refs';
-import { openRepository } from '../git/repository';
-import { git } from '../git/run';
+import { branchTip } from '../git/refs';
+import { openRepository, type Repository } from '../git/repository';
 import { addWorktree } from '../git/worktrees';
+import { readText, writeText } from '../store/files';
 import { Turns } from '../store/turns';
 import type { ApiContext } from './context';
-import { commandOf, projectAt, runCommands } from './project-commands';
+import type { Job } from './jobs';
+import { commandOf, projectAt, runCommands, untrustedCommand } from './project-commands';
 import { tryItPath } from './repo-teams';
+
+/** In the worktree's admin folder: the commit and the command of the last setup that went well. */
+const READY_FILE = 'kumiki-ready';
 
 const turns = new Turns();
 
@@ -16,38 +24,41 @@ const turns = new Turns();
 export async function tryIt(
   context: ApiContext,
   name: string,
-  job?: string,
-): Promise<{ path: string; problems: string[] }> {
+  job: Job,
+): Promise<OutputOf<'worktree.tryIt'>> {
   const team = await (await context.home.openTeam(name)).config.read();
   const path = tryItPath(context.home.worktreesDir(team.name));
   return turns.take(async () => {
     const repo = await openRepository(team.repo);
-    const tip = await resolveCommit(repo.root, branchRef(team.branch));
+    const tip = await branchTip(repo, team.branch);
     if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);
-
-    if (!(await addWorktree(repo, path, tip))) {
-      if ((await resolveCommit(path, 'HEAD')) === tip) return { path, problems: [] };
-      const { findings } = await inspectWorktree(repo, path);
-      if (findings.some(({ kind }) => kind === 'commits' || kind === 'operation')) {
-        return {
-          path,
-          problems: ['It holds work of yours, so it was not moved to the newest commit.'],
-        };
-      }
-      const flags = ['--quiet', '--detach', '--no-overwrite-ignore', '--no-recurse-submodules'];
-      const { exitCode, stderr } = await git(path, ['checkout', ...flags, tip], { ok: [1] });
-      if (exitCode !== 0)
-        return { path, problems: [`It was not moved to the newest commit. ${stderr}`] };
-    }
-
-    const { problems } = await furnishWorktree(repo, path);
-    const project = await projectAt(context, repo.root);
-    const setup = commandOf('setup', project, team);
-    if (setup) {
-      const site = { checkout: repo.root, worktree: path, team, job };
-      const { passed, output } = await runCommands(context, project, site, [setup]);
-      if (!passed) problems.push(`Setup failed.\n${output}`);
-    }
-    return { path, problems };
+    await addWorktree(repo, path, tip);
+    const hindrance = await follow(repo, path, tip);
+    if (hindrance)
+      return { path, problems: [`It was not moved to the newest commit. ${hindrance}`] };
+    return { path, problems: await setUp(context, { repo, team, path, tip }, job) };
   }, path);
+}
+
+async function setUp(
+  context: ApiContext,
+  { repo, team, path, tip }: { repo: Repository; team: TeamConfig; path: string; tip: string },
+  job: Job,
+): Promise<string[]> {
+  const project = await projectAt(context, repo.root);
+  const untrusted = untrustedCommand('setup', project, team);
+  const setup = commandOf('setup', project, team);
+  const file = join(await adminNamedBy(path), READY_FILE);
+  const ready = JSON.stringify([tip, setup, untrusted]);
+  if ((await readText(file)) === ready) return [];
+
+  const { problems } = await furnishWorktree(repo, path);
+  if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
+  if (setup) {
+    const site = { checkout: repo.root, worktree: path, team, job };
+    const { passed } = await runCommands(context, project, site, [setup]);
+    if (!passed) problems.push(`Setup failed: ${setup}`);
+  }
+  if (problems.length === 0) await writeText(file, ready);
+  return problems;
 }

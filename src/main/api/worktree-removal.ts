@@ -6,8 +6,10 @@ import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';
 import { canonical, exists } from '../git/paths';
 import { hasWorktreeAt, repositoryClaimedBy, type Repository } from '../git/repository';
 import { isConfirmed, removeWorktree } from '../git/trash/remove';
+import { keepWorktree } from '../git/worktrees';
 import type { ApiContext } from './context';
-import { projectAt, runCommands } from './project-commands';
+import type { Job } from './jobs';
+import { projectAt, runCommands, untrustedCommand } from './project-commands';
 import { policyOf, readTeamSites, teamAt, type TeamSite } from './repo-teams';
 
 interface Target {
@@ -19,7 +21,6 @@ interface Target {
 export interface RemovalRequest extends Target {
   confirm?: string | true;
   skipTeardown?: boolean;
-  job?: string;
 }
 
 /** Where files go that are not on their repository's volume. */
@@ -34,12 +35,20 @@ export async function inspectAt(context: ApiContext, target: Target): Promise<In
     : refusal(path, notAWorktree(path));
 }
 
+export async function keepAt(context: ApiContext, target: Target, keep: boolean): Promise<void> {
+  const path = await canonical(target.path);
+  const repo = await repositoryOf({ ...target, path }, await readTeamSites(context.home));
+  if (!repo) throw new KumikiError('not_found', notAWorktree(path));
+  await keepWorktree(repo, path, keep);
+}
+
 /** Runs the teardown, then removes. What the teardown changes is inspected with the rest. */
 export async function removeWithTeardown(
   context: ApiContext,
   request: RemovalRequest,
+  job: Job,
 ): Promise<Removal> {
-  const { confirm, job } = request;
+  const { confirm } = request;
   const path = await canonical(request.path);
   const teams = await readTeamSites(context.home);
   const repo = await repositoryOf({ ...request, path }, teams);
@@ -52,17 +61,21 @@ export async function removeWithTeardown(
   const team = teamAt(teams, path);
   const checkout = team?.checkout ?? repo.root;
   const project = await projectAt(context, checkout);
-  const command = project.trust.items.find(({ kind }) => kind === 'teardown')?.text;
-  if (!command) return remove();
-  if (!project.teardown) {
-    return { ...(await remove()), teardown: { command, status: 'untrusted', output: '' } };
+  const untrusted = untrustedCommand('teardown', project);
+  if (untrusted) {
+    return {
+      ...(await remove()),
+      teardown: { command: untrusted, status: 'untrusted', output: '' },
+    };
   }
+  const command = project.teardown;
+  if (!command) return remove();
 
   const { inspection } = await survey(repo, path, policy);
   if (!isConfirmed(inspection, confirm)) return { status: 'confirm', inspection };
   const member = team?.members.find((one) => one.path === path)?.name;
   const site = { checkout, worktree: path, team: team?.config, member, job };
-  const { passed, output } = await runCommands(context, project, site, [project.teardown]);
+  const { passed, output } = await runCommands(context, project, site, [command]);
   const teardown: Teardown = { command, status: passed ? 'passed' : 'failed', output };
   if (passed) return { ...(await remove()), teardown };
   return { status: 'confirm', inspection: await inspectWorktree(repo, path, policy), teardown };

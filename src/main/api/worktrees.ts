@@ -6,15 +6,20 @@ import { resolveCommit } from '../git/refs';
 import { openMainRepository } from '../git/repository';
 import { emptyTrash, expireTrash, listTrash } from '../git/trash/empty';
 import { restoreWorktree } from '../git/trash/restore';
-import { keepWorktree } from '../git/worktrees';
+import { watchRepository } from '../git/watch';
+import { Turns } from '../store/turns';
+import type { Stop } from '../store/watch';
 import type { ApiContext } from './context';
+import { Jobs } from './jobs';
 import { taskDiff } from './task-diff';
 import { tryIt } from './try-it';
 import { viewWorktrees, worktreeSizes } from './worktree-list';
-import { inspectAt, removeWithTeardown } from './worktree-removal';
+import { inspectAt, keepAt, removeWithTeardown } from './worktree-removal';
 
 export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeCommands> {
   const { home } = context;
+  const jobs = new Jobs(context);
+  const watchOnly = repoWatcher(context);
   return {
     'task.diff': async ({ team, id }) => taskDiff(await home.openTeam(team), id),
     'repo.diff': async ({ repo, from, to }) =>
@@ -29,16 +34,36 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
       return views.map((view) => ({ ...view, size: sizes[view.path] }));
     },
     'worktree.sizes': async ({ repo }) => worktreeSizes(await openMainRepository(repo)),
+    'worktree.watch': ({ repo }) => watchOnly(repo),
     'worktree.inspect': (target) => inspectAt(context, target),
-    'worktree.remove': (request) => removeWithTeardown(context, request),
-    'worktree.keep': async ({ repo, path, keep }) =>
-      keepWorktree(await openMainRepository(repo), path, keep),
-    'worktree.tryIt': ({ team, job }) => tryIt(context, team, job),
+    'worktree.remove': (request) =>
+      jobs.run(request.job, (job) => removeWithTeardown(context, request, job)),
+    'worktree.keep': ({ keep, ...target }) => keepAt(context, target, keep),
+    'worktree.tryIt': (request) =>
+      jobs.run(request.job, (job) => tryIt(context, request.team, job)),
+    'worktree.stop': ({ job }) => jobs.stop(job),
 
     'trash.list': async ({ repo }) => listTrash(await openMainRepository(repo)),
     'trash.restore': async ({ repo, id }) => restoreWorktree(await openMainRepository(repo), id),
     'trash.empty': async ({ repo, ids }) => emptyTrash(await openMainRepository(repo), ids),
   };
+}
+
+/** One watch at a time, so that a page which is gone without ending its own leaves no more than that. */
+function repoWatcher(context: ApiContext): (repo?: string) => Promise<void> {
+  const turns = new Turns();
+  let stop: Stop | undefined;
+  const watchOnly = (repo?: string): Promise<void> =>
+    turns.take(async () => {
+      await stop?.();
+      stop = undefined;
+      if (repo === undefined) return;
+      stop = await watchRepository(await openMainRepository(repo), (change) =>
+        context.emit({ type: 'repo', repo, ...change }),
+      );
+    });
+  context.onDispose(watchOnly);
+  return watchOnly;
 }
 
 async function commitNamed(repo: string, name: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
+import { withInterrupt, type Interruptible } from './interrupt';
 
 export interface GitOptions {
   /** Exit codes that are answers, besides 0. */
@@ -11,6 +12,8 @@ export interface GitOptions {
   hooks?: boolean;
   /** Stops git once it has printed this many bytes. That counts as success. */
   limit?: number;
+  /** Ends git and its hooks, and throws the signal's reason. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -48,11 +51,17 @@ export async function git(
   args: string[],
   options: GitOptions = {},
 ): Promise<GitResult> {
-  const result = await spawnGit(cwd, args, options).catch((cause: unknown) => {
+  const { signal } = options;
+  const running = signal
+    ? withInterrupt(signal, (interruptible) => spawnGit(cwd, args, options, interruptible))
+    : spawnGit(cwd, args, options);
+  const result = await running.catch((cause: unknown) => {
+    signal?.throwIfAborted();
     throw cause instanceof GitConstructError
       ? new KumikiError('git', `The folder ${cwd} does not exist.`, { cause })
       : new KumikiError('git', `git ${verbOf(args)} could not run: ${messageOf(cause)}`, { cause });
   });
+  signal?.throwIfAborted();
   const { exitCode, bytes, stdout, stderr } = result;
   if (exitCode === 0 || options.ok?.includes(exitCode)) return result;
   if (bytes.length >= (options.limit ?? Infinity)) return { ...result, exitCode: 0 };
@@ -87,12 +96,20 @@ function verbOf(args: string[]): string {
   return args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-')) ?? '';
 }
 
-async function spawnGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
+async function spawnGit(
+  cwd: string,
+  args: string[],
+  options: GitOptions,
+  interruptible?: Interruptible,
+): Promise<GitResult> {
+  const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS];
+  if (interruptible) config.push(interruptible.tag);
   const env = { ...gitEnvironment(), ...options.env };
   let result: GitResult | undefined;
   await simpleGit({
     baseDir: cwd,
-    config: options.hooks ? NO_MONITOR : [...NO_MONITOR, ...NO_HOOKS],
+    config,
+    abort: interruptible?.abort,
     // All settings come from this folder's code or from the user's own environment.
     allowConfig: ['*'],
     allowEnvironment: Object.keys(env),

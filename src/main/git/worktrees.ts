@@ -42,8 +42,11 @@ export async function keepWorktree(repo: Repository, place: string, keep: boolea
   const path = await canonical(place);
   await withRepoLock(repo.commonDir, async () => {
     const admin = (await adminFolders(repo)).get(path);
-    if (!admin)
-      throw new KumikiError('not_found', `${path} is not a linked worktree of ${repo.root}.`);
+    if (!admin) {
+      const what =
+        path === repo.root ? 'the main checkout, which is never removed' : 'not a worktree';
+      throw new KumikiError('not_found', `${path} is ${what}.`);
+    }
     if (keep === (await exists(join(admin, 'locked')))) return;
     const change = keep ? ['lock', '--reason=you chose to keep it'] : ['unlock'];
     await git(repo.root, ['worktree', ...change, '--', path]);

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { shortRef } from '../../shared/commit';
 import type { TeamView } from '../../shared/views';
 import { type Action, useActions } from '../state/actions';
 import { call } from '../state/bridge';
@@ -17,7 +18,6 @@ import { showDialog } from '../ui/dialogs';
 import { toast } from '../ui/toast';
 import { deferred } from '../ui/deferred';
 import { showTeamMerge, showTryIt, undoLastMerge } from '../worktrees/open';
-import { shortRef } from '../worktrees/words';
 import { countTasks, isOver, type TaskCounts } from './standing';
 
 const AddTeammate = deferred(async () => (await import('../teams/AddTeammate')).AddTeammate);

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { WorktreeView } from '../../shared/worktree';
@@ -34,7 +34,8 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   const [ticks, setTicks] = useState<ReadonlyMap<string, string | false>>(new Map());
   const [teardowns, setTeardowns] = useState('');
   const [removing, setRemoving] = useState<string>();
-  const { output, run } = useJob();
+  const { output, run, stop } = useJob('worktree.stop');
+  const round = useRef<AbortController>(undefined);
 
   const worktrees = list.data?.filter((one) => !one.main && includes(one));
   const isTicked = ({ path, verdict, digest }: WorktreeView): boolean =>
@@ -58,22 +59,30 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   async function removeTicked(): Promise<'stay' | undefined> {
     const removed: Removed[] = [];
     const problems: string[] = [];
+    round.current = new AbortController();
+    const { signal } = round.current;
     for (const worktree of ticked) {
       try {
         removed.push(await removeOne(worktree));
       } catch (error) {
         problems.push(`${nameOf(worktree)} stays. ${messageOf(error)}`);
       }
+      if (signal.aborted) break;
     }
     setRemoving(undefined);
     announceRemoval(removed);
     if (problems.length > 0) throw new Error(problems.join('\n'));
-    return removed.some(({ teardown }) => teardown?.status === 'passed') ? 'stay' : undefined;
+    const hasOutput = removed.some(({ teardown }) => teardown?.status === 'passed');
+    return hasOutput || removed.length < ticked.length ? 'stay' : undefined;
   }
 
   const submit = {
     label: ticked.length > 0 ? `Remove ${plural(ticked.length, 'worktree')}` : 'Remove',
     run: () => changing(removeTicked()),
+    onStop() {
+      round.current?.abort();
+      stop();
+    },
     disabled: ticked.length === 0,
     destructive: ticked.some(({ verdict }) => verdict === 'at-risk'),
   };

@@ -32,7 +32,7 @@ function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
   const [inspection, setInspection] = useState(props.inspection);
   const [teardown, setTeardown] = useState<Teardown>();
   const [isRemoved, setRemoved] = useState(false);
-  const { output, run } = useJob();
+  const { output, run, stop } = useJob('worktree.stop');
   useReturnFocus();
   const { path, verdict, findings, deletes, digest } = inspection;
   const hasFailed = teardown?.status === 'failed';
@@ -71,6 +71,8 @@ function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
   const submit = {
     label: hasFailed ? 'Remove without teardown' : 'Move to trash',
     run: remove,
+    waitsFor: output ? 'Running the teardown…' : undefined,
+    onStop: stop,
     destructive: verdict === 'at-risk' || hasFailed,
   };
   return (

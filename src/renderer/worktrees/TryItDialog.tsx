@@ -13,14 +13,15 @@ import { Working } from './Working';
 
 export function TryItDialog(props: { team: TeamView; onClose: () => void }): ReactNode {
   const { id, branch } = props.team;
-  const { output, run } = useJob();
+  const { output, run, stop } = useJob('worktree.stop');
   const [made, setMade] = useState<OutputOf<'worktree.tryIt'>>();
   const [error, setError] = useState<string>();
   const fail = (thrown: unknown): void => setError(messageOf(thrown));
 
   useEffect(() => {
     changing(run((job) => call('worktree.tryIt', { team: id, job }))).then(setMade, fail);
-  }, [id, run]);
+    return stop;
+  }, [id, run, stop]);
 
   return (
     <Dialog
@@ -35,12 +36,13 @@ export function TryItDialog(props: { team: TeamView; onClose: () => void }): Rea
       error={error}
       onClose={props.onClose}
     >
-      {!made && error === undefined && <Working>Making the worktree and setting it up…</Working>}
+      {!made && error === undefined && (
+        <Working>Making the worktree and setting it up. Closing this stops it.</Working>
+      )}
       {made?.problems.length === 0 && <Notice tone="success">It is ready.</Notice>}
       {made?.problems.map((problem) => (
         <Notice key={problem} tone="danger">
-          {/* A failed setup's later lines are its output, which stands below. */}
-          {output ? problem.split('\n')[0] : problem}
+          {problem}
         </Notice>
       ))}
       {output && <Code text={output} output />}

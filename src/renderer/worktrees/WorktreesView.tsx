@@ -17,7 +17,7 @@ import styles from './list/list.module.css';
 import { Section } from './list/Section';
 import { Trash } from './list/Trash';
 import { WorktreeRow } from './list/WorktreeRow';
-import { useFollowTeam, useReloadOnChange } from './refresh';
+import { useFollow, useRepoWatch } from './refresh';
 import { teamOf } from './words';
 import { Working } from './Working';
 
@@ -33,9 +33,10 @@ function stepFocus(step: 1 | -1): void {
 }
 
 function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode {
-  const { data: worktrees, error, loading, reload } = useLoad('worktree.list', { repo });
-  useReloadOnChange(reload);
-  useFollowTeam(reload, loading);
+  const list = useLoad('worktree.list', { repo });
+  const { data: worktrees, error, loading, reload } = list;
+  useRepoWatch(repo);
+  useFollow('work', list);
 
   // Measuring walks every installed package, so it waits for a worktree to come, go or commit.
   const { data: sizes, reload: measure } = useLoad('worktree.sizes', worktrees && { repo });
@@ -121,7 +122,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
             {own.map(row)}
           </Section>
           <Section title="Elsewhere in the repository">{others.map(row)}</Section>
-          <Trash repo={repo} worktreeCount={linked.length} />
+          <Trash repo={repo} />
         </>
       )}
     </div>

@@ -1,35 +1,42 @@
-import { useCallback, useState } from 'react';
-import { onEvent } from '../state/bridge';
+import { useMemo, useState } from 'react';
+import { call, onEvent } from '../state/bridge';
+import { attempt } from '../ui/toast';
 
 const KEPT_CHARACTERS = 30_000;
 
-/** Names a new job. The listener hears the end of all that it has printed so far. */
-export function followOutput(listener: (output: string) => void): {
-  job: string;
-  stop: () => void;
-} {
-  const job = crypto.randomUUID();
-  let output = '';
-  const stop = onEvent('output', (event) => {
-    if (event.job !== job) return;
-    output = (output + event.text).slice(-KEPT_CHARACTERS);
-    listener(output);
-  });
-  return { job, stop };
-}
+type StopCommand = 'merge.stop' | 'worktree.stop';
 
-interface Job {
-  output: string;
-  /** Runs a command that takes a `job`. */
+/** Runs commands that take a `job`, one after another. */
+export interface JobRunner {
   run: <T>(work: (job: string) => Promise<T>) => Promise<T>;
+  /** Ends the one that is under way, which then throws. */
+  stop: () => void;
 }
 
-/** The live output of a setup or a teardown. */
-export function useJob(): Job {
+/** The listener hears the end of all that the latest job has printed so far. */
+export function jobRunner(stopCommand: StopCommand, listener: (output: string) => void): JobRunner {
+  let current: string | undefined;
+  return {
+    run(work) {
+      const job = crypto.randomUUID();
+      current = job;
+      let output = '';
+      listener(output);
+      const unlisten = onEvent('output', (event) => {
+        if (event.job !== job) return;
+        output = (output + event.text).slice(-KEPT_CHARACTERS);
+        listener(output);
+      });
+      return work(job).finally(unlisten);
+    },
+    stop() {
+      if (current !== undefined) attempt(call(stopCommand, { job: current }));
+    },
+  };
+}
+
+export function useJob(stopCommand: StopCommand): JobRunner & { output: string } {
   const [output, setOutput] = useState('');
-  const run = useCallback(<T>(work: (job: string) => Promise<T>): Promise<T> => {
-    const { job, stop } = followOutput(setOutput);
-    return work(job).finally(stop);
-  }, []);
-  return { output, run };
+  const runner = useMemo(() => jobRunner(stopCommand, setOutput), [stopCommand]);
+  return { ...runner, output };
 }

@@ -1,3 +1,4 @@
+import { shortRef } from '../../shared/commit';
 import type { PastMerge } from '../../shared/contract/merge';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
@@ -6,7 +7,6 @@ import { confirm, showDialog } from '../ui/dialogs';
 import { toast } from '../ui/toast';
 import type { MergeTarget } from './merge/MergeDialog';
 import { changing } from './refresh';
-import { shortRef } from './words';
 
 const MergeDialog = deferred(async () => (await import('./merge/MergeDialog')).MergeDialog);
 const TryItDialog = deferred(async () => (await import('./TryItDialog')).TryItDialog);

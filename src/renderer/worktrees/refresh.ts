@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react';
+import { call, onEvent } from '../state/bridge';
 import { useTeam } from '../state/team';
+import { attempt } from '../ui/toast';
 
 /** Inspecting every worktree is real work, and a busy team changes many times a second. */
-const TEAM_PAUSE_MS = 1500;
-/** Nothing announces an edit made in an editor, or by Claude Code. */
-const QUIET_MS = 15_000;
+const PAUSE_MS = 1000;
 
 const listeners = new Set<() => void>();
 
@@ -25,18 +25,40 @@ export function useReloadOnChange(reload: () => void): void {
   }, [reload]);
 }
 
-/** Reloads as the team works, never while a load is under way. */
-export function useFollowTeam(reload: () => void, loading: boolean): void {
-  const [isStale, setStale] = useState(false);
-  useEffect(() => useTeam.subscribe(() => setStale(true)), []);
+/** Has main announce the repository's changes, for as long as the caller is shown. */
+export function useRepoWatch(repo: string): void {
   useEffect(() => {
-    if (loading) return;
-    const refresh = (): void => {
-      if (document.hidden) return;
+    attempt(call('worktree.watch', { repo }));
+    return () => attempt(call('worktree.watch', {}));
+  }, [repo]);
+}
+
+/** Each takes a listener, and gives the function that stops it. */
+const SOURCES = {
+  git: [(listener: () => void) => onEvent('repo', listener)],
+  trash: [(listener: () => void) => onEvent('repo', ({ trash }) => trash && listener())],
+  /** A teammate's edits reach no file of git's. */
+  work: [(listener: () => void) => onEvent('repo', listener), useTeam.subscribe],
+};
+
+/** As `useReloadOnChange`, and also soon after others' changes, never while a load is under way. */
+export function useFollow(
+  source: keyof typeof SOURCES,
+  { reload, loading }: { reload: () => void; loading: boolean },
+): void {
+  const [isStale, setStale] = useState(false);
+  useReloadOnChange(reload);
+  useEffect(() => {
+    const stops = SOURCES[source].map((listen) => listen(() => setStale(true)));
+    return () => stops.forEach((stop) => stop());
+  }, [source]);
+  useEffect(() => {
+    if (loading || !isStale) return;
+    const timer = setTimeout(() => {
       setStale(false);
-      reload();
-    };
-    const timer = setInterval(refresh, isStale ? TEAM_PAUSE_MS : QUIET_MS);
-    return () => clearInterval(timer);
+      // A hidden window catches up when it gets the focus.
+      if (!document.hidden) reload();
+    }, PAUSE_MS);
+    return () => clearTimeout(timer);
   }, [isStale, loading, reload]);
 }

@@ -1,11 +1,6 @@
 import type { WorktreeView } from '../../shared/worktree';
 import { baseName } from '../ui/format';
 
-/** A commit's id is cut short, and a branch's name is left whole. */
-export function shortRef(ref: string): string {
-  return /^[\da-f]{40,64}$/.test(ref) ? ref.slice(0, 8) : ref;
-}
-
 export function nameOf({ owner, main, path }: WorktreeView): string {
   if (main) return 'Main checkout';
   if (owner.kind === 'member') return owner.name;

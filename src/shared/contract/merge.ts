@@ -5,10 +5,32 @@ import { checkResultSchema, subjectSchema } from '../task';
 import { command, nothing } from './define';
 
 const repo = z.string().min(1);
+/** Names the call, for its `output` events and for `merge.stop`. */
 const job = z.string().optional();
 /** `branch` may be any commit. `into` is a local branch, by default the checkout's. */
 const merge = { repo, branch: z.string().min(1), into: z.string().min(1).optional() };
-const commitOptions = { squash: z.boolean().optional(), message: messageTextSchema.optional() };
+/** With `byHand`, a resolution that is under way counts, as it would in `merge.finish`. */
+const look = { ...merge, byHand: z.boolean().optional() };
+/** A preview's. The call is refused if the branch or the result is no longer what was looked at. */
+const seen = { tip: z.string().optional(), tree: z.string().optional() };
+const commit = {
+  ...merge,
+  ...seen,
+  job,
+  squash: z.boolean().optional(),
+  message: messageTextSchema.optional(),
+};
+
+const byHandSchema = z.object({
+  /**
+   * `open`: conflicts are left to resolve. `overtaken`: `into` has moved, and conflicts with what
+   * was resolved. `void`: it cannot be finished, and the preview's `obstacle` says why.
+   */
+  stage: z.enum(['open', 'resolved', 'overtaken', 'void']),
+  /** The branch has changed since the user began. Only what it held then is merged. */
+  outdated: z.boolean(),
+});
+export type ByHand = z.infer<typeof byHandSchema>;
 
 const mergePreviewSchema = z.object({
   branch: z.string(),
@@ -16,6 +38,8 @@ const mergePreviewSchema = z.object({
   /** The commits of `branch` and of `into` that were looked at. */
   tip: z.string(),
   base: z.string(),
+  /** What `into` would hold afterwards. */
+  tree: z.string(),
   /** The team whose branch it is. */
   team: z.string().optional(),
   /** `into` has all of it already. */
@@ -43,8 +67,14 @@ const mergePreviewSchema = z.object({
   obstacle: z.string().optional(),
   /** The scratch worktree in which the conflicts are being resolved by hand. */
   resolvingIn: z.string().optional(),
+  /** Only if it was asked for, and there is such a worktree. */
+  byHand: byHandSchema.optional(),
   /** What `merge.check` would run. */
   check: z.string().optional(),
+  /** The checkout whose settings count. */
+  checkout: z.string(),
+  /** What it would run if the user trusted those. */
+  untrustedCheck: z.string().optional(),
   /** Proposed: a subject, an empty line, and a body drawn from the tasks' notes. */
   message: z.string(),
 });
@@ -55,6 +85,8 @@ const mergeResultSchema = z.object({
   commit: z.string().nullable(),
   conflicts: z.array(z.string()),
   into: z.string(),
+  /** A checkout from which it can be undone. */
+  repo: z.string(),
   upToDate: z.boolean(),
   warnings: z.array(z.string()),
 });
@@ -70,25 +102,27 @@ export const pastMergeSchema = z.object({
 export type PastMerge = z.infer<typeof pastMergeSchema>;
 
 export const mergeCommands = {
-  'merge.preview': command(merge, mergePreviewSchema),
+  'merge.preview': command(look, mergePreviewSchema),
   /** Runs setup and the check on the merged tree, in a scratch worktree. Null if there is none. */
-  'merge.check': command({ ...merge, job }, checkResultSchema.nullable()),
-  /** Ends a `merge.check` that was given this `job`. */
-  'merge.cancelCheck': command({ job: z.string() }, nothing),
-  /** With `tip`, it is refused if the branch has moved since that preview. */
-  'merge.apply': command(
-    { ...merge, ...commitOptions, tip: z.string().optional() },
-    mergeResultSchema,
-  ),
+  'merge.check': command({ ...look, job }, checkResultSchema.nullable()),
+  'merge.apply': command(commit, mergeResultSchema),
   /** Pushes the branch, and opens a pull request or finds the open one. */
   'merge.publish': command(
-    { ...merge, title: subjectSchema.optional(), body: z.string().optional() },
+    { ...merge, tip: seen.tip, job, title: subjectSchema.optional(), body: z.string().optional() },
     z.object({ url: z.string() }),
   ),
-  /** A scratch worktree that holds the conflict, to resolve by hand. Asked again, it is the same one. */
-  'merge.resolve': command(merge, z.object({ path: z.string(), conflicts: z.array(z.string()) })),
+  /**
+   * A scratch worktree that holds the conflict, to resolve by hand. Asked again, it is the same one,
+   * with `into` merged in anew if that has overtaken it.
+   */
+  'merge.resolve': command(
+    merge,
+    z.object({ path: z.string(), conflicts: z.array(z.string()), problems: z.array(z.string()) }),
+  ),
   /** Merges what was resolved there, and moves the scratch worktree to the trash. */
-  'merge.finish': command({ ...merge, ...commitOptions }, mergeResultSchema),
+  'merge.finish': command(commit, mergeResultSchema),
+  /** Ends the call that was given this `job`. A merge that has moved its branch stays made. */
+  'merge.stop': command({ job: z.string() }, nothing),
   /** The last merge, unless its branch has moved on. */
   'merge.last': command({ repo }, pastMergeSchema.nullable()),
   /** Undoes the last merge, or the one that made the commit `after`. */

@@ -39,6 +39,8 @@ export const worktreeCommands = {
   'worktree.list': command({ repo, sizes: z.boolean().optional() }, z.array(worktreeViewSchema)),
   /** In bytes, by path. Slow with installed packages, so the list leaves it out. */
   'worktree.sizes': command({ repo }, z.record(z.string(), z.number())),
+  /** Sends `repo` events for this repository, in place of any other. Without one, it sends none. */
+  'worktree.watch': command({ repo: repo.optional() }, nothing),
   'worktree.inspect': command(worktree, inspectionSchema),
   /** A `refuse` verdict is an error. The teardown's output comes as `output` events of `job`. */
   'worktree.remove': command(
@@ -52,12 +54,14 @@ export const worktreeCommands = {
     removalSchema,
   ),
   /** Locks a worktree, so that neither Kumiki nor git removes it; or unlocks it. */
-  'worktree.keep': command({ repo, path, keep: z.boolean() }, nothing),
+  'worktree.keep': command({ ...worktree, keep: z.boolean() }, nothing),
   /** A detached worktree at the team branch's tip, set up. Output comes as for `worktree.remove`. */
   'worktree.tryIt': command(
     { team, job: z.string().optional() },
     z.object({ path: z.string(), problems: z.array(z.string()) }),
   ),
+  /** Ends the setup or the teardown of the call that was given this `job`. */
+  'worktree.stop': command({ job: z.string() }, nothing),
 
   /** Newest first. `size` is in bytes. */
   'trash.list': command({ repo }, z.array(trashEntrySchema.extend({ size: z.number() }))),

@@ -1,27 +1,25 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { MergeResult } from '../../../shared/contract/merge';
+import { shortRef, splitMessage } from '../../../shared/commit';
+import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
+import type { CheckResult } from '../../../shared/task';
 import type { Cli } from '../cli';
 import { repoOption } from '../options';
-import { showPreview } from '../show/merge';
+import {
+  conflictMessage,
+  hindranceTo,
+  nextCommand,
+  showPreview,
+  showResult,
+  type Request,
+} from '../show/merge';
 import { showItems } from '../show/worktrees';
-import { commandLine, lines, printable } from '../text';
+import { lines, printable } from '../text';
+import { withTrust } from '../trust';
 import { showOutput } from './worktree';
 
-interface Request {
-  repo: string;
-  branch: string;
-  into?: string;
-}
-
-const WAYS = ['dryRun', 'undo', 'resolve', 'continue', 'pr'];
-const way = <Flag extends string>(flag: Flag, description: string): Option<Flag> => {
-  const option = new Option(flag, description);
-  return option.conflicts(WAYS.filter((name) => name !== option.attributeName()));
-};
-
 export function mergeCommand(program: Command, cli: Cli): void {
+  const ways = ['dryRun', 'continue', 'resolve', 'pr'];
   program
     .command('merge')
     .description('merge a branch into one of yours, keeping your uncommitted work')
@@ -31,111 +29,129 @@ export function mergeCommand(program: Command, cli: Cli): void {
     .option('--squash', 'as one commit, without its history')
     .option('-m, --message <text>', "the commit's message (default: drawn from the tasks)")
     .option('--check', 'first run the check on the merged tree, and stop if it fails')
-    .addOption(way('--dry-run', 'show what would happen, and change nothing'))
-    .addOption(way('--undo', 'undo the last merge'))
-    .addOption(way('--resolve', 'make a scratch worktree, to resolve the conflicts by hand'))
-    .addOption(way('--continue', 'merge what you resolved there'))
-    .addOption(way('--pr', 'push the branch and open a pull request instead'))
+    .option('--trust', "with --check: trust the commands in the repository's settings")
+    .option('--dry-run', 'show what would happen, and change nothing')
+    .addOption(
+      new Option(
+        '--resolve',
+        'make a scratch worktree, to resolve the conflicts by hand',
+      ).conflicts(['dryRun', 'continue']),
+    )
+    .option('--continue', 'merge what you resolved there')
+    .addOption(
+      new Option('--pr', 'push the branch and open a pull request instead').conflicts([
+        'dryRun',
+        'continue',
+        'resolve',
+      ]),
+    )
+    .addOption(new Option('--undo', 'undo the last merge').conflicts(ways))
     .action(async (branch, options, command) => {
-      const { repo, into, squash, message, check } = options;
       if (options.undo) {
         if (branch !== undefined) command.error('error: --undo takes no branch');
-        return undo(cli, repo, into);
+        return undo(cli, options.repo, options.into);
       }
       if (branch === undefined) return command.error("error: missing required argument 'branch'");
-      const request = { repo, branch, into };
-      if (options.dryRun) return dryRun(cli, request, check);
+      const request = { ...options, branch, byHand: options.continue };
+      if (options.dryRun) return dryRun(cli, request);
       if (options.resolve) return resolveByHand(cli, request);
-      if (options.continue) return finish(cli, request, { squash, message });
-
-      const preview = check && (await cli.call('merge.preview', request));
-      if (preview?.conflicts.length === 0 && (await runCheck(cli, request))?.passed === false) {
-        throw new KumikiError('refused', 'The check failed, so nothing was changed.');
-      }
-      if (options.pr) return publish(cli, request, message);
-      const choice = { squash, message, tip: preview?.tip };
-      report(cli, request, await cli.call('merge.apply', { ...request, ...choice }));
+      return options.pr ? publish(cli, request) : merge(cli, request);
     });
 }
 
-async function finish(
+async function merge(cli: Cli, request: Request): Promise<void> {
+  const seen = request.check && (await checkFirst(cli, request));
+  const result = await cli.call(request.byHand ? 'merge.finish' : 'merge.apply', {
+    ...request,
+    ...(seen && { tip: seen.tip, tree: seen.tree }),
+  });
+  for (const warning of result.warnings) cli.warn(warning);
+  cli.print(result, (shown) => printable(showResult(request, shown)));
+  if (result.commit === null) cli.fail(conflictMessage(request, result));
+}
+
+/** The answer is what was checked. A merge that has conflicts is left to report them. */
+async function checkFirst(cli: Cli, request: Request): Promise<MergePreview> {
+  const preview = await cli.call('merge.preview', request);
+  if ((await runCheck(cli, request, preview))?.passed === false) {
+    throw new KumikiError('refused', 'The check failed, so nothing was changed.');
+  }
+  return preview;
+}
+
+async function runCheck(
   cli: Cli,
   request: Request,
-  choice: { squash?: boolean; message?: string },
-): Promise<void> {
-  report(cli, request, await cli.call('merge.finish', { ...request, ...choice }));
-}
-
-async function runCheck(cli: Cli, request: Request): Promise<{ passed: boolean } | null> {
-  const result = await cli.call('merge.check', { ...request, job: await showOutput(cli) });
-  if (!result)
-    cli.warn('There is no check to run: neither the team nor a trusted .kumiki.json has one.');
-  return result;
-}
-
-function conflictMessage({ repo, branch }: Request, into: string, conflicts: string[]): string {
-  return lines(
-    `${branch} conflicts with ${into} in ${plural(conflicts.length, 'file')}, so nothing was changed:`,
-    showItems(conflicts),
-    `To resolve it by hand: ${commandLine('merge', branch, '--into', into, '--resolve', '--repo', repo)}`,
-  );
-}
-
-function report(cli: Cli, request: Request, result: MergeResult): void {
-  const { repo, branch } = request;
-  for (const warning of result.warnings) cli.warn(warning);
-  cli.print(result, ({ commit, into, upToDate }) => {
-    if (commit === null) return '';
-    if (upToDate) return `${into} already has all of ${printable(branch)}.`;
-    return printable(
-      lines(
-        `Merged ${branch} into ${into} as ${commit.slice(0, 8)}.`,
-        `To undo: ${commandLine('merge', '--undo', '--repo', repo)}`,
-        `To clean up: ${commandLine('worktree', 'list', '--repo', repo)}`,
-      ),
-    );
+  { conflicts, upToDate, checkout }: MergePreview,
+): Promise<CheckResult | null> {
+  if (conflicts.length > 0 || upToDate) return null;
+  const job = await showOutput(cli);
+  return withTrust(cli, { repo: () => checkout, trust: request.trust }, async () => {
+    const result = await cli.call('merge.check', { ...request, job });
+    if (result) return result;
+    const { untrustedCheck } = await cli.call('merge.preview', request);
+    if (untrustedCheck !== undefined) {
+      throw new KumikiError(
+        'untrusted',
+        `The check is not trusted, so nothing was changed: pass --trust to run "${untrustedCheck}".`,
+      );
+    }
+    cli.warn('There is no check to run: neither the team nor .kumiki.json has one.');
+    return null;
   });
-  if (result.commit === null) cli.fail(conflictMessage(request, result.into, result.conflicts));
 }
 
 /** It fails where the merge itself would. */
-async function dryRun(cli: Cli, request: Request, withCheck = false): Promise<void> {
+async function dryRun(cli: Cli, request: Request): Promise<void> {
   const preview = await cli.call('merge.preview', request);
-  const { into, conflicts, inTheWay, obstacle } = preview;
-  const checkResult = withCheck && conflicts.length === 0 ? await runCheck(cli, request) : null;
+  const { branch, into, byHand } = preview;
+  if (request.byHand && !byHand) {
+    throw new KumikiError(
+      'not_found',
+      `No merge of ${branch} into ${into} is being resolved by hand.`,
+    );
+  }
+  const checkResult = request.check ? await runCheck(cli, request, preview) : null;
   cli.print({ commit: null, ...preview, checkResult }, showPreview);
-  if (conflicts.length > 0) cli.fail(conflictMessage(request, into, conflicts));
-  else if (obstacle) cli.fail(obstacle);
-  else if (inTheWay.length > 0) cli.fail(`Your own work is in the way:\n${showItems(inTheWay)}`);
+  const hindrance = hindranceTo(request, preview);
+  if (hindrance) cli.fail(hindrance);
   else if (checkResult?.passed === false) cli.fail('The check fails on the merged tree.');
 }
 
 async function undo(cli: Cli, repo: string, into?: string): Promise<void> {
-  const merge = await cli.call('merge.undo', { repo, into });
+  const undone = await cli.call('merge.undo', { repo, into });
   cli.print(
-    { commit: merge.before, conflicts: [], ...merge },
+    { commit: undone.before, conflicts: [], ...undone },
     ({ branch, into, commit }) =>
-      `Undid the merge of ${branch}: ${into} is back at ${commit.slice(0, 8)}.`,
+      `Undid the merge of ${branch}: ${into} is back at ${shortRef(commit)}.`,
   );
 }
 
 async function resolveByHand(cli: Cli, request: Request): Promise<void> {
-  const { repo, branch, into } = request;
-  const next = commandLine(
-    'merge',
-    branch,
-    ...(into ? ['--into', into] : []),
-    '--continue',
-    '--repo',
-    repo,
-  );
-  cli.print(await cli.call('merge.resolve', request), ({ path, conflicts }) =>
-    lines(`Resolve these in ${path}:`, showItems(conflicts), `Then run: ${printable(next)}`),
+  const resolution = await cli.call('merge.resolve', request);
+  for (const problem of resolution.problems) cli.warn(problem);
+  cli.print(resolution, ({ path, conflicts }) =>
+    lines(
+      conflicts.length > 0
+        ? `Resolve these in ${path}:\n${showItems(conflicts)}`
+        : `No conflict is left in ${path}.`,
+      `Then run: ${printable(nextCommand(request, '--continue'))}`,
+    ),
   );
 }
 
-async function publish(cli: Cli, request: Request, message?: string): Promise<void> {
-  const [title, ...rest] = message?.trim().split('\n') ?? [];
-  const body = rest.join('\n').trim() || undefined;
-  cli.print(await cli.call('merge.publish', { ...request, title, body }), ({ url }) => url);
+async function publish(cli: Cli, request: Request): Promise<void> {
+  if (request.squash)
+    cli.warn('--squash does nothing here: choose it when you merge the pull request.');
+  const seen = request.check ? await checkFirst(cli, request) : undefined;
+  if (seen && seen.conflicts.length > 0) {
+    throw new KumikiError(
+      'refused',
+      `${seen.branch} conflicts with ${seen.into}, so there is no result to check: leave out --check to push it as it is.`,
+    );
+  }
+  const { title, body } = splitMessage(request.message ?? '');
+  const text = { title: title || undefined, body: body || undefined };
+  const opened = await cli.call('merge.publish', { ...request, ...text, tip: seen?.tip });
+  cli.print(opened, ({ url }) => url);
 }

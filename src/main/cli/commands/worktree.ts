@@ -1,12 +1,14 @@
 import { resolve } from 'node:path';
 import type { Command } from '@commander-js/extra-typings';
+import type { InputOf } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
-import { repoOption } from '../options';
+import { repoOption, teamOption } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
 import { commandLine, lines, printable, printableCopy } from '../text';
+import { repoOf, withTrust } from '../trust';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
 export async function showOutput(cli: Cli): Promise<string> {
@@ -43,9 +45,10 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .addOption(repoOption)
     .option('--yes', 'even if work is at risk')
     .option('--no-teardown', "without the repository's teardown command")
-    .action((path, { repo, yes, teardown }) =>
-      remove(cli, { path: resolve(path), repo, confirm: yes, skipTeardown: !teardown }),
-    );
+    .action(async (path, { repo, yes, teardown }) => {
+      const job = await showOutput(cli);
+      await remove(cli, { path: resolve(path), repo, confirm: yes, skipTeardown: !teardown, job });
+    });
 
   group
     .command('trash')
@@ -87,19 +90,19 @@ export function worktreeCommands(program: Command, cli: Cli): void {
   group
     .command('try')
     .description("make a detached worktree of a team's branch, to try its work")
-    .requiredOption('--team <name>', 'the team')
-    .action(async ({ team }) => {
-      const made = await cli.call('worktree.tryIt', { team, job: await showOutput(cli) });
+    .addOption(teamOption)
+    .option('--trust', "trust the commands in the repository's settings")
+    .action(async ({ team, trust }) => {
+      const job = await showOutput(cli);
+      const where = { repo: () => repoOf(cli, team), trust };
+      const made = await withTrust(cli, where, () => cli.call('worktree.tryIt', { team, job }));
       for (const problem of made.problems) cli.warn(problem);
       cli.print(made, ({ path }) => path);
     });
 }
 
-async function remove(
-  cli: Cli,
-  request: { path: string; repo: string; confirm?: string | true; skipTeardown: boolean },
-): Promise<void> {
-  const removal = await cli.call('worktree.remove', { ...request, job: await showOutput(cli) });
+async function remove(cli: Cli, request: InputOf<'worktree.remove'>): Promise<void> {
+  const removal = await cli.call('worktree.remove', request);
   const { teardown } = removal;
   if (removal.status === 'removed') {
     if (teardown?.status === 'untrusted') {
@@ -123,7 +126,7 @@ async function remove(
       'Work is at risk, so nothing was removed: pass --yes to move it to the trash.',
     );
   }
-  const skipTeardown = request.skipTeardown || teardown?.status === 'passed';
+  const skipTeardown = request.skipTeardown === true || teardown?.status === 'passed';
   return remove(cli, { ...request, confirm: removal.inspection.digest, skipTeardown });
 }
 
@@ -143,5 +146,7 @@ async function emptyTrash(
     }
   }
   await cli.call('trash.empty', { repo, ids });
-  cli.print({ emptied: ids }, () => `Destroyed ${plural(doomed.length, 'worktree')}.`);
+  cli.print({ emptied: ids }, () =>
+    ids.length === 0 ? showTrash([]) : `Destroyed ${plural(doomed.length, 'worktree')}.`,
+  );
 }

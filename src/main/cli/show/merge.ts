@@ -1,7 +1,21 @@
-import type { MergePreview } from '../../../shared/contract/merge';
+import { shortRef } from '../../../shared/commit';
+import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
-import { color, lines } from '../text';
+import { color, commandLine, lines } from '../text';
 import { showItems } from './worktrees';
+
+/** A merge as the command line names it. */
+export interface Request {
+  repo: string;
+  branch: string;
+  into?: string;
+  /** `--continue`: what was resolved by hand counts. */
+  byHand?: boolean;
+  squash?: boolean;
+  message?: string;
+  check?: boolean;
+  trust?: boolean;
+}
 
 export function showPreview(preview: MergePreview): string {
   const { branch, into, tasks, commits, commitCount, files, conflicts, inTheWay, untouched } =
@@ -17,7 +31,7 @@ export function showPreview(preview: MergePreview): string {
     ),
     section(
       plural(commitCount, 'commit'),
-      commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`),
+      commits.map(({ id, subject }) => `${shortRef(id)} ${subject}`),
       commitCount,
     ),
     section(
@@ -28,4 +42,51 @@ export function showPreview(preview: MergePreview): string {
     section('Your files in the way', inTheWay),
     untouched > 0 && `Your ${plural(untouched, 'other uncommitted file')} would stay untouched.`,
   );
+}
+
+export function showResult(
+  { branch }: Request,
+  { commit, into, repo, upToDate }: MergeResult,
+): string {
+  if (commit === null) return '';
+  if (upToDate) return `${into} already has all of ${branch}.`;
+  return lines(
+    `Merged ${branch} into ${into} as ${shortRef(commit)}.`,
+    `To undo: ${commandLine('merge', '--undo', '--repo', repo)}`,
+    `To clean up: ${commandLine('worktree', 'list', '--repo', repo)}`,
+  );
+}
+
+/** The same merge, with the user's choices, at its next step. */
+export function nextCommand(request: Request, step: '--resolve' | '--continue'): string {
+  const { repo, branch, into, squash, message, check } = request;
+  const args = ['merge', branch];
+  if (into) args.push('--into', into);
+  args.push(step);
+  if (squash) args.push('--squash');
+  if (check) args.push('--check');
+  if (message) args.push('-m', message);
+  return commandLine(...args, '--repo', repo);
+}
+
+export function conflictMessage(
+  request: Request,
+  { into, conflicts }: Pick<MergeResult, 'into' | 'conflicts'>,
+): string {
+  const what = request.byHand ? 'Your resolution' : request.branch;
+  return lines(
+    `${what} conflicts with ${into} in ${plural(conflicts.length, 'file')}, so nothing was changed:`,
+    showItems(conflicts),
+    `To resolve it by hand: ${nextCommand({ ...request, into }, '--resolve')}`,
+  );
+}
+
+/** What would stop the merge, if anything would. */
+export function hindranceTo(request: Request, preview: MergePreview): string | undefined {
+  const { conflicts, inTheWay, obstacle, byHand, resolvingIn = '' } = preview;
+  if (byHand?.stage === 'void') return obstacle;
+  if (byHand?.stage === 'open') return `Conflicts are left to resolve in ${resolvingIn}.`;
+  if (conflicts.length > 0) return conflictMessage(request, preview);
+  if (inTheWay.length > 0) return `Your own work is in the way:\n${showItems(inTheWay)}`;
+  return obstacle;
 }

@@ -1,3 +1,4 @@
+import { shortRef } from '../../../shared/commit';
 import { formatSize } from '../../../shared/format';
 import type {
   Finding,
@@ -51,17 +52,25 @@ function showOwner({ owner, main }: WorktreeView): string {
   }
 }
 
+function showVerdict({ main, kept, verdict }: WorktreeView): string {
+  if (main) return 'checkout';
+  return kept ? 'kept' : VERDICTS[verdict](verdict);
+}
+
+function showSize({ missing, size }: WorktreeView): string {
+  if (missing) return 'gone';
+  return size === undefined ? '-' : formatSize(size);
+}
+
 export function showWorktrees(worktrees: WorktreeView[]): string {
   const rows = worktrees.map((worktree) => {
-    const { path, main, missing, kept, branch, head, ahead, behind, changes, size, verdict } =
-      worktree;
-    const word = main ? 'checkout' : kept ? 'kept' : VERDICTS[verdict](verdict);
+    const { path, branch, head, ahead, behind, changes } = worktree;
     return [
-      word,
+      showVerdict(worktree),
       showOwner(worktree),
-      branch ?? `(${head.slice(0, 8)})`,
+      branch ?? `(${shortRef(head)})`,
       ...[ahead, behind, changes].map((number) => String(number ?? '-')),
-      missing ? 'gone' : size === undefined ? '-' : formatSize(size),
+      showSize(worktree),
       path,
     ];
   });

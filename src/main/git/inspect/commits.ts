@@ -37,9 +37,7 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
   const lost = await lostCommits(repo, named, going);
   const inUse = historyOf(current, lost);
   const list = (wanted: boolean): string[] =>
-    [...lost.values()]
-      .filter(({ id }) => inUse.has(id) === wanted)
-      .map(commitLine);
+    [...lost.values()].filter(({ id }) => inUse.has(id) === wanted).map(commitLine);
   const left = 'only in the reflog, as after an amend, a rebase or a reset.';
   return {
     named,

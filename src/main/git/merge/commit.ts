@@ -5,10 +5,10 @@
 import { constants } from 'node:fs';
 import { access, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
-import { KumikiError } from '../../../shared/errors';
+import { KumikiError, messageOf } from '../../../shared/errors';
 import { adminNamedBy } from '../admin';
 import { withTempFolder } from '../paths';
-import { git, gitText, type GitResult } from '../run';
+import { git, gitText, type GitOptions, type GitResult } from '../run';
 import { withScratchWorktree } from '../scratch';
 import { stateDir, type Repository } from '../state';
 
@@ -20,29 +20,40 @@ export interface CommitPlan {
   /** The second parent. A squash has none. */
   merged?: string;
   message: string;
+  /** Ends a hook or a signature that takes too long. */
+  signal?: AbortSignal;
 }
 
 const OUTPUT_SHOWN = 4000;
 
 export async function commitAsUser(repo: Repository, plan: CommitPlan): Promise<string> {
-  const { cwd, base, merged } = plan;
+  const { cwd, base, merged, signal } = plan;
   await requireIdentity(cwd);
   const tree = await vetTree(repo, plan);
   const message = await vetMessage(plan);
   const signs = await gitText(cwd, ['config', '--type=bool', 'commit.gpgSign'], { ok: [1] });
   const parents = ['-p', base, ...(merged ? ['-p', merged] : [])];
   const signing = signs === 'true' ? '--gpg-sign' : '--no-gpg-sign';
-  return gitText(cwd, ['commit-tree', signing, ...parents, tree], { input: message, hooks: true });
+  const options = { input: message, hooks: true, signal };
+  return gitText(cwd, ['commit-tree', signing, ...parents, tree], options);
 }
 
 /** The hooks that git runs once a merge is made. They cannot stop it, so a failure is a warning. */
-export async function runAfterHooks(cwd: string, squash: boolean): Promise<string[]> {
-  const hooks = [['post-merge', squash ? '1' : '0'], ...(squash ? [['post-commit']] : [])];
+export async function runAfterHooks(
+  cwd: string,
+  squash: boolean,
+  signal?: AbortSignal,
+): Promise<string[]> {
+  const hooks = squash ? [['post-merge', '1'], ['post-commit']] : [['post-merge', '0']];
   const warnings: string[] = [];
   for (const [name = '', ...args] of hooks) {
-    const { exitCode, stderr } = await runHook(cwd, name, args);
-    if (exitCode !== 0)
+    try {
+      const { exitCode, stderr } = await runHook(cwd, name, args, { signal });
+      if (exitCode === 0) continue;
       warnings.push(`Your ${name} hook failed. ${stderr.slice(-OUTPUT_SHOWN)}`.trim());
+    } catch (error) {
+      warnings.push(`Your ${name} hook did not finish. ${messageOf(error)}`);
+    }
   }
   return warnings;
 }
@@ -58,7 +69,8 @@ async function requireIdentity(cwd: string): Promise<void> {
 }
 
 /** The hook sees the merge staged in a scratch worktree, and may change what is staged. */
-async function vetTree(repo: Repository, { cwd, tree, base, merged }: CommitPlan): Promise<string> {
+async function vetTree(repo: Repository, plan: CommitPlan): Promise<string> {
+  const { cwd, tree, base, merged, signal } = plan;
   const folder = resolve(cwd, await hooksFolder(cwd));
   const canRun = (name: string): Promise<boolean> =>
     access(join(folder, name), constants.X_OK).then(
@@ -73,7 +85,7 @@ async function vetTree(repo: Repository, { cwd, tree, base, merged }: CommitPlan
     await git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     if (merged) await writeFile(join(await adminNamedBy(path), 'MERGE_HEAD'), `${merged}\n`);
     const PATH = [process.env.PATH, join(cwd, 'node_modules', '.bin')].join(delimiter);
-    requirePass(name, await runHook(path, name, [], { folder, env: { PATH } }));
+    requirePass(name, await runHook(path, name, [], { folder, env: { PATH }, signal }));
     return gitText(path, ['write-tree']);
   });
 }
@@ -83,13 +95,15 @@ function hooksFolder(cwd: string): Promise<string> {
   return gitText(cwd, ['rev-parse', '--git-path', 'hooks'], { hooks: true });
 }
 
-function vetMessage({ cwd, merged, message }: CommitPlan): Promise<string> {
+function vetMessage({ cwd, merged, message, signal }: CommitPlan): Promise<string> {
   return withTempFolder(async (folder) => {
     const file = join(folder, 'COMMIT_EDITMSG');
     await writeFile(file, `${message.replaceAll('\0', '').trim()}\n`);
     const source = merged ? 'merge' : 'message';
-    requirePass('prepare-commit-msg', await runHook(cwd, 'prepare-commit-msg', [file, source]));
-    requirePass('commit-msg', await runHook(cwd, 'commit-msg', [file]));
+    const hooks = { 'prepare-commit-msg': [file, source], 'commit-msg': [file] };
+    for (const [name, args] of Object.entries(hooks)) {
+      requirePass(name, await runHook(cwd, name, args, { signal }));
+    }
     const { stdout } = await git(cwd, ['stripspace'], { input: await readFile(file) });
     if (!stdout) throw new KumikiError('invalid', 'The commit message is empty: write one.');
     return stdout;
@@ -100,12 +114,12 @@ function runHook(
   cwd: string,
   name: string,
   args: string[],
-  { folder, env }: { folder?: string; env?: Record<string, string> } = {},
+  { folder, ...options }: { folder?: string } & Pick<GitOptions, 'env' | 'signal'>,
 ): Promise<GitResult> {
   const where = folder ? ['-c', `core.hooksPath=${folder}`] : [];
   const anyExit = Array.from({ length: 256 }, (_, code) => code);
   const command = [...where, 'hook', 'run', '--ignore-missing', name, '--', ...args];
-  return git(cwd, command, { hooks: true, ok: anyExit, env });
+  return git(cwd, command, { ...options, hooks: true, ok: anyExit });
 }
 
 function requirePass(name: string, { exitCode, stderr }: GitResult): void {

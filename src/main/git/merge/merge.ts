@@ -1,3 +1,4 @@
+import { shortRef } from '../../../shared/commit';
 import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import { withSoundRepo } from '../recover';
@@ -11,16 +12,18 @@ import type { MergePlan } from './plan';
 export interface CommitChoice {
   message: string;
   squash?: boolean;
+  /** Before the branch moves, it stops the merge. Afterwards it only ends the hooks. */
+  signal?: AbortSignal;
 }
 
 /** Always one new commit, so that there is one step to undo. With conflicts nothing changes. */
 export async function applyMerge(
   repo: Repository,
   plan: MergePlan,
-  { message, squash = false }: CommitChoice,
+  { message, squash = false, signal }: CommitChoice,
 ): Promise<MergeResult> {
   const { branch, into, base, conflicts } = plan;
-  const result = { conflicts, into, upToDate: false, warnings: [] };
+  const result = { conflicts, into, repo: repo.root, upToDate: false, warnings: [] };
   if (conflicts.length > 0) return { ...result, commit: null };
   if (plan.contained || (squash && plan.empty)) return { ...result, commit: base, upToDate: true };
 
@@ -33,11 +36,13 @@ export async function applyMerge(
     base,
     merged: squash ? undefined : plan.tip,
     message,
+    signal,
   });
 
   const merge = { branch, into, before: base, after: commit, at: Date.now() };
   const updated = await withSoundRepo(repo, () => moveBranch(repo, { kind: 'merge', merge }));
-  return { ...result, commit, warnings: updated ? await runAfterHooks(updated, squash) : [] };
+  const warnings = updated ? await runAfterHooks(updated, squash, signal) : [];
+  return { ...result, commit, warnings };
 }
 
 /** Undoes the last merge that fits. Later edits to other files stay. */
@@ -54,7 +59,7 @@ export function undoMerge(
     if ((await resolveCommit(repo.root, branchRef(merge.into))) !== merge.after) {
       throw new KumikiError(
         'refused',
-        `${merge.into} has moved on since the merge, and an undo would drop that: revert ${merge.after.slice(0, 8)} with git instead.`,
+        `${merge.into} has moved on since the merge, and an undo would drop that: revert ${shortRef(merge.after)} with git instead.`,
       );
     }
     await moveBranch(repo, { kind: 'undo', merge });

@@ -1,6 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
 import { mergeTree, type MergedTree } from '../merge-tree';
-import { branchRef, currentBranch, mergeBase, resolveCommit } from '../refs';
+import { branchName, branchRef, currentBranch, mergeBase, resolveCommit } from '../refs';
 import { gitText } from '../run';
 import type { Repository } from '../state';
 
@@ -27,14 +27,14 @@ export interface MergePlan extends MergedTree {
 export async function planMerge(repo: Repository, request: MergeRequest): Promise<MergePlan> {
   const { root } = repo;
   const { branch } = request;
-  const into = request.into ?? (await currentBranch(root));
+  const into = await (request.into ? realName(root, request.into) : currentBranch(root));
   if (!into) {
     throw new KumikiError('invalid', `${root} is on no branch: name the branch to merge into.`);
   }
   const [base, tip] = await Promise.all([
-    branchTip(root, into),
+    exactBranch(root, into),
     // A branch wins over a tag of the same name.
-    branchTip(root, branch).then((commit) => commit ?? resolveCommit(root, branch)),
+    exactBranch(root, branch).then((commit) => commit ?? resolveCommit(root, branch)),
   ]);
   if (!base || !tip) {
     const missing = base ? branch : into;
@@ -54,7 +54,13 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
   return { ...merged, branch, into, tip, base, contained: fork === tip, empty };
 }
 
+/** A branch can be an alias of another, as `master` of `main`. Moving it moves the other. */
+async function realName(cwd: string, name: string): Promise<string> {
+  const args = ['symbolic-ref', '--quiet', branchRef(name)];
+  return branchName(await gitText(cwd, args, { ok: [1, 128] })) ?? name;
+}
+
 /** Only a branch's exact name counts, not `main~1`. */
-async function branchTip(cwd: string, name: string): Promise<string | undefined> {
+async function exactBranch(cwd: string, name: string): Promise<string | undefined> {
   return /[~^:]|@\{/.test(name) ? undefined : resolveCommit(cwd, branchRef(name));
 }

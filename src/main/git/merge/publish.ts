@@ -5,44 +5,76 @@ import { git, gitEnvironment, gitLines, gitText } from '../run';
 import type { Repository } from '../state';
 import type { MergePlan } from './plan';
 
+interface PullRequest {
+  title: string;
+  body: string;
+  signal?: AbortSignal;
+}
+
 /** Pushes the branch, never by force, and gives the address of its pull request. */
 export async function openPullRequest(
-  repo: Repository,
+  { root }: Repository,
   { branch, into, tip }: MergePlan,
-  { title, body }: { title: string; body: string },
+  { title, body, signal }: PullRequest,
 ): Promise<string> {
-  if ((await resolveCommit(repo.root, branchRef(branch))) !== tip) {
+  if ((await resolveCommit(root, branchRef(branch))) !== tip) {
     throw new KumikiError('invalid', `${branch} is not a local branch: make one to push.`);
   }
-  const remote = await remoteFor(repo.root, into);
-  const ends = [`--head=${branch}`, `--base=${into}`];
+  const { remote, forkOwner } = await destinationOf(root, branch, into);
   // Asked first, so that nothing is pushed if gh is missing or not signed in.
-  const open = await gh(repo, ['pr', 'list', ...ends, '--json=url', '--jq=.[].url']);
-  await git(repo.root, ['push', '--', remote, `${tip}:${branchRef(branch)}`], { hooks: true });
-  const said =
-    open || (await gh(repo, ['pr', 'create', ...ends, `--title=${title}`, '--body-file=-'], body));
+  const query = ['pr', 'list', `--head=${branch}`, `--base=${into}`, '--json=url', '--jq=.[].url'];
+  const open = await gh(root, query, { signal });
+  await git(root, ['push', '--', remote, `${tip}:${branchRef(branch)}`], { hooks: true, signal });
+
+  const head = forkOwner ? `${forkOwner}:${branch}` : branch;
+  const create = ['pr', 'create', `--head=${head}`, `--base=${into}`, `--title=${title}`];
+  const said = open || (await gh(root, [...create, '--body-file=-'], { input: body, signal }));
   return said.split('\n').at(-1) ?? '';
 }
 
-async function remoteFor(cwd: string, into: string): Promise<string> {
-  const [remotes, upstream] = await Promise.all([
-    gitLines(cwd, ['remote']),
-    gitText(cwd, ['config', '--get', `branch.${into}.remote`], { ok: [1] }),
-  ]);
-  const remote = [upstream, 'origin'].find((name) => remotes.includes(name)) ?? remotes[0];
-  if (remote) return remote;
-  throw new KumikiError('refused', 'This repository has no remote: add one with "git remote add".');
+/** The remote of `into`, unless the user pushes elsewhere: that is then their fork of it. */
+async function destinationOf(
+  cwd: string,
+  branch: string,
+  into: string,
+): Promise<{ remote: string; forkOwner?: string }> {
+  const remotes = await gitLines(cwd, ['remote']);
+  const firstSet = async (...keys: string[]): Promise<string | undefined> => {
+    const names = keys.map((key) => gitText(cwd, ['config', '--get', key], { ok: [1] }));
+    return (await Promise.all(names)).find((name) => remotes.includes(name));
+  };
+  const usual = remotes.includes('origin') ? 'origin' : remotes[0];
+  const upstream = (await firstSet(`branch.${into}.remote`)) ?? usual;
+  if (!upstream) {
+    throw new KumikiError(
+      'refused',
+      'This repository has no remote: add one with "git remote add".',
+    );
+  }
+  const remote = await firstSet(
+    `branch.${branch}.pushRemote`,
+    `branch.${into}.pushRemote`,
+    'remote.pushDefault',
+  );
+  if (!remote || remote === upstream) return { remote: upstream };
+  const url = await gitText(cwd, ['remote', 'get-url', '--push', '--', remote]);
+  return { remote, forkOwner: url.split(/[/:]/).filter(Boolean).at(-2) };
 }
 
-async function gh(repo: Repository, args: string[], input = ''): Promise<string> {
-  const env = { ...gitEnvironment(), GH_PROMPT_DISABLED: '1' };
+async function gh(
+  cwd: string,
+  args: string[],
+  { input = '', signal }: { input?: string; signal?: AbortSignal },
+): Promise<string> {
   const result = await execa('gh', args, {
-    cwd: repo.root,
-    env,
+    cwd,
+    env: { ...gitEnvironment(), GH_PROMPT_DISABLED: '1' },
     extendEnv: false,
     input,
+    cancelSignal: signal,
     reject: false,
   });
+  signal?.throwIfAborted();
   if (result.code === 'ENOENT') {
     throw new KumikiError(
       'refused',

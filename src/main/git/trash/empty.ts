@@ -65,7 +65,10 @@ async function judgeAgain(repo: Repository, records: TrashRecord[]): Promise<Tra
   const held = records.filter(({ findings }) => findings.every(({ kind }) => kind !== 'commits'));
   if (held.length === 0) return records;
   // One look at them all clears most, however many there are.
-  const suspects = await lostCommits(repo, held.flatMap(({ named }) => named));
+  const suspects = await lostCommits(
+    repo,
+    held.flatMap(({ named }) => named),
+  );
   const judged: TrashRecord[] = [];
   for (const record of records) {
     const isSuspect = held.includes(record) && record.named.some((id) => suspects.has(id));

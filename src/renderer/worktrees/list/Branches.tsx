@@ -1,5 +1,6 @@
-import { GitBranch, GitMerge, type LucideIcon, Play, Undo2 } from 'lucide-react';
+import { GitBranch, GitMerge, Play, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { shortRef } from '../../../shared/commit';
 import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { useTeam } from '../../state/team';
@@ -8,47 +9,17 @@ import { formatAgo } from '../../ui/format';
 import { useLoad } from '../../ui/useLoad';
 import { useNow } from '../../ui/useNow';
 import { confirmUndo, showTeamMerge, showTryIt } from '../open';
-import { useReloadOnChange } from '../refresh';
+import { useFollow } from '../refresh';
 import { useLastMerge } from '../useLastMerge';
-import { shortRef } from '../words';
-import styles from './list.module.css';
+import { PlainRow } from './PlainRow';
 import { Section } from './Section';
-
-interface BranchRowProps {
-  icon: LucideIcon;
-  name: string;
-  detail: string;
-  children: ReactNode;
-}
-
-function BranchRow({ icon: Icon, name, detail, children }: BranchRowProps): ReactNode {
-  return (
-    <li className={styles.plain} aria-label={name} data-row>
-      <span className={styles.icon}>
-        <Icon size={14} aria-hidden />
-      </span>
-      <div className={styles.names}>
-        <strong className="truncate" title={name}>
-          {name}
-        </strong>
-        <span className="truncate" title={detail}>
-          {detail}
-        </span>
-      </div>
-      {children}
-    </li>
-  );
-}
 
 /** What waits to be merged, and the merge that can be undone. */
 export function Branches({ team, repo }: { team: TeamView; repo: string }): ReactNode {
   const last = useLastMerge(repo);
   // An unlanded branch may have gone to the trash since the run ended.
-  const { data: known, reload } = useLoad(
-    'repo.inspect',
-    team.outcome?.unlanded.length ? { repo } : undefined,
-  );
-  useReloadOnChange(reload);
+  const known = useLoad('repo.inspect', team.outcome?.unlanded.length ? { repo } : undefined);
+  useFollow('git', known);
   const now = useNow(60_000);
   const landed = useTeam(
     ({ tasks }) => [...tasks.values()].filter(({ status }) => status === 'completed').length,
@@ -59,10 +30,11 @@ export function Branches({ team, repo }: { team: TeamView; repo: string }): Reac
     </Button>
   );
 
-  const unlanded = team.outcome?.unlanded.filter((name) => known?.branches.includes(name)) ?? [];
+  const unlanded =
+    team.outcome?.unlanded.filter((name) => known.data?.branches.includes(name)) ?? [];
   const rows = [
     team.branch !== undefined && (
-      <BranchRow
+      <PlainRow
         key="team"
         icon={GitBranch}
         name={team.branch}
@@ -72,15 +44,15 @@ export function Branches({ team, repo }: { team: TeamView; repo: string }): Reac
           Try it
         </Button>
         {merge(team.branch)}
-      </BranchRow>
+      </PlainRow>
     ),
     ...unlanded.map((branch) => (
-      <BranchRow key={branch} icon={GitBranch} name={branch} detail="Work that did not land">
+      <PlainRow key={branch} icon={GitBranch} name={branch} detail="Work that did not land">
         {merge(branch)}
-      </BranchRow>
+      </PlainRow>
     )),
     last && (
-      <BranchRow
+      <PlainRow
         key="last"
         icon={GitMerge}
         name={`Last merge, into ${last.into}`}
@@ -89,7 +61,7 @@ export function Branches({ team, repo }: { team: TeamView; repo: string }): Reac
         <Button size="small" icon={Undo2} onClick={() => confirmUndo(repo, last)}>
           Undo…
         </Button>
-      </BranchRow>
+      </PlainRow>
     ),
   ].filter(Boolean);
   return rows.length > 0 && <Section title="Branches">{rows}</Section>;

@@ -1,14 +1,28 @@
 import type { ReactNode } from 'react';
+import { SETUP_CALL } from '../../../shared/log';
 import { useActivity } from '../../activity/useActivity';
-import { useTeamId } from '../../state/team';
+import { useLive } from '../../chat/useLive';
+import { useMember, useTeamId } from '../../state/team';
 import { Code } from '../../ui/Code';
 import { formatClock } from '../../ui/format';
+import { Working } from '../Working';
 
 /** What the last command that Kumiki ran for a member, such as its setup, printed. */
 export function SetupOutput({ member }: { member: string }): ReactNode {
-  const notice = useActivity(useTeamId())
+  const team = useTeamId();
+  const isSettingUp = useMember(member)?.settingUp;
+  const live = useLive(team, member, ({ outputs }) => outputs[SETUP_CALL]);
+  const notice = useActivity(team)
     .activity?.events.filter((event) => event.type === 'notice')
     .findLast((event) => event.member === member && event.output !== undefined);
+  if (isSettingUp) {
+    return (
+      <>
+        <Working>Setting up…</Working>
+        {live && <Code text={live} output />}
+      </>
+    );
+  }
   if (!notice) return null;
   return (
     <>

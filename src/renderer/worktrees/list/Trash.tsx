@@ -1,5 +1,5 @@
 import { ArchiveRestore, FolderGit2, Trash2 } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { OutputOf } from '../../../shared/contract';
 import { formatSize, plural } from '../../../shared/format';
 import { call } from '../../state/bridge';
@@ -11,11 +11,11 @@ import { attempt } from '../../ui/toast';
 import { useLoad } from '../../ui/useLoad';
 import { useNow } from '../../ui/useNow';
 import parts from '../parts.module.css';
-import { changing, useReloadOnChange } from '../refresh';
+import { changing, useFollow } from '../refresh';
 import { restore } from '../removal';
 import { Findings, Verdict } from '../Verdict';
 import { folderName } from '../words';
-import styles from './list.module.css';
+import { PlainRow } from './PlainRow';
 import { Section } from './Section';
 
 type Entry = OutputOf<'trash.list'>[number];
@@ -84,18 +84,7 @@ function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
   }
 
   return (
-    <li className={styles.plain} aria-label={name} data-row>
-      <span className={styles.icon}>
-        <FolderGit2 size={14} aria-hidden />
-      </span>
-      <div className={styles.names}>
-        <strong className="truncate" title={path}>
-          {name}
-        </strong>
-        <span className="truncate" title={detail}>
-          {detail}
-        </span>
-      </div>
+    <PlainRow icon={FolderGit2} name={name} title={path} detail={detail}>
       <Verdict of={entry} />
       <Button size="small" icon={ArchiveRestore} busy={busy} onClick={putBack}>
         Restore
@@ -106,15 +95,14 @@ function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
         label={`Delete ${name} for good…`}
         onClick={() => confirmDestroy(repo, [entry], `Delete ${name} for good?`)}
       />
-    </li>
+    </PlainRow>
   );
 }
 
-export function Trash({ repo, worktreeCount }: { repo: string; worktreeCount: number }): ReactNode {
-  const { data: entries = [], error, loading, reload } = useLoad('trash.list', { repo });
-  useReloadOnChange(reload);
-  // The command line may have removed or restored one.
-  useEffect(() => reload, [worktreeCount, reload]);
+export function Trash({ repo }: { repo: string }): ReactNode {
+  const trash = useLoad('trash.list', { repo });
+  useFollow('trash', trash);
+  const { data: entries = [], error, loading } = trash;
   const hasAny = entries.length > 0;
 
   return (

@@ -1,5 +1,6 @@
 import { Bot, Ellipsis, FolderGit2, GitMerge, House, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { shortRef } from '../../../shared/commit';
 import { formatSize } from '../../../shared/format';
 import type { WorktreeView } from '../../../shared/worktree';
 import { matchesKeys } from '../../state/keys';
@@ -11,7 +12,7 @@ import { Menu } from '../../ui/Menu';
 import { attempt } from '../../ui/toast';
 import { Path } from '../Folder';
 import { Findings, Verdict } from '../Verdict';
-import { nameOf, shortRef, teamOf } from '../words';
+import { nameOf, teamOf } from '../words';
 import styles from './list.module.css';
 import { actionsOn } from './row-actions';
 import { SetupOutput } from './SetupOutput';

@@ -1,9 +1,10 @@
+import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { LEAD } from '../../../shared/names';
 import type { TeamView } from '../../../shared/views';
 import { call } from '../../state/bridge';
-import { Button } from '../../ui/Button';
+import { Button, IconButton } from '../../ui/Button';
 import { Field, Select } from '../../ui/Field';
 import { Folder } from '../Folder';
 import { showRemove } from '../RemoveDialog';
@@ -65,10 +66,11 @@ export function Conflict({ preview, team, draft, onDraft }: ConflictProps): Reac
 interface ResolvingProps {
   repo: string;
   path: string;
+  onReload: () => void;
   onError: (error: unknown) => void;
 }
 
-export function Resolving({ repo, path, onError }: ResolvingProps): ReactNode {
+export function Resolving({ repo, path, onReload, onError }: ResolvingProps): ReactNode {
   async function giveUp(): Promise<void> {
     const inspection = await call('worktree.inspect', { repo, path });
     showRemove({ repo, name: 'the scratch worktree', inspection });
@@ -77,13 +79,13 @@ export function Resolving({ repo, path, onError }: ResolvingProps): ReactNode {
     <section className={styles.resolving} aria-label="Resolving by hand">
       <header>
         <h3>Resolving by hand</h3>
+        <IconButton size="small" icon={RefreshCw} label="Look again" onClick={onReload} />
         <Button size="small" variant="ghost" onClick={() => void giveUp().catch(onError)}>
           Give up…
         </Button>
       </header>
       <p className="muted">
-        Take out the markers, save, and run your check there. Finishing merges all that is in this
-        folder.
+        Take out the markers and save. The preview shows all that is in this folder.
       </p>
       <Folder path={path} onError={onError} />
     </section>

@@ -1,6 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import { shortRef } from '../../../shared/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
 import type { FileDiff } from '../../../shared/diff';
 import { useMember } from '../../state/team';
@@ -11,7 +12,6 @@ import { Code } from '../../ui/Code';
 import { DiffView } from '../../ui/DiffView';
 import { Markdown } from '../../ui/Markdown';
 import { Spinner } from '../../ui/Spinner';
-import { shortRef } from '../words';
 import { Working } from '../Working';
 import styles from './merge.module.css';
 import type { Check } from './useCheck';

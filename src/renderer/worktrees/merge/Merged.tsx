@@ -1,5 +1,6 @@
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { shortRef } from '../../../shared/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import { teamBranch } from '../../../shared/names';
@@ -12,7 +13,7 @@ import { Notice } from '../../ui/Notice';
 import { CleanUp } from '../CleanUp';
 import parts from '../parts.module.css';
 import { changing } from '../refresh';
-import { shortRef, teamOf } from '../words';
+import { teamOf } from '../words';
 
 interface MergedProps {
   repo: string;

@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react';
+import { shortRef } from '../../../shared/commit';
 import { messageOf } from '../../../shared/errors';
 import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/Dialog';
 import { Field, Select } from '../../ui/Field';
 import { Notice } from '../../ui/Notice';
 import { useLoad } from '../../ui/useLoad';
+import { useJob } from '../jobs';
 import { useReloadOnChange } from '../refresh';
-import { shortRef } from '../words';
 import { Working } from '../Working';
 import { CommitFields } from './CommitFields';
 import { Conflict, Resolving } from './Conflict';
@@ -40,9 +41,14 @@ interface ReviewProps {
 export function Review(props: ReviewProps): ReactNode {
   const { target, branches, draft, isUndone, onDraft, onEnd, onClose } = props;
   const { repo, branch, into } = target;
-  const { data: preview, error, reload } = useLoad('merge.preview', { repo, branch, into });
+  const {
+    data: preview,
+    error,
+    reload,
+  } = useLoad('merge.preview', { repo, branch, into, byHand: true });
   useReloadOnChange(reload);
   const check = useCheck(repo, preview);
+  const jobs = useJob('merge.stop');
   const [problem, setProblem] = useState<string>();
   const onError = (thrown: unknown): void => setProblem(messageOf(thrown));
 
@@ -53,10 +59,9 @@ export function Review(props: ReviewProps): ReactNode {
   const team = useTeam(({ view }) =>
     view?.source === 'kumiki' && view.name === (preview?.team ?? view.name) ? view : undefined,
   );
-  const hasConflicts = preview !== undefined && preview.conflicts.length > 0;
-  const scratch = hasConflicts ? preview.resolvingIn : undefined;
+  const scratch = preview?.resolvingIn;
   const submit = preview
-    ? nextStep({ repo, preview, draft, team, check, onEnd })
+    ? nextStep({ repo, preview, draft, team, check, jobs, onEnd })
     : { label: `Merge into ${into}`, run: reload, disabled: true };
 
   return (
@@ -101,14 +106,16 @@ export function Review(props: ReviewProps): ReactNode {
                 check={check}
                 uncommitted={target.uncommitted}
                 onReload={reload}
+                onError={onError}
               />
-              {scratch !== undefined && <Resolving repo={repo} path={scratch} onError={onError} />}
-              {hasConflicts && scratch === undefined ? (
+              {scratch !== undefined && (
+                <Resolving repo={repo} path={scratch} onReload={reload} onError={onError} />
+              )}
+              {preview.conflicts.length > 0 && scratch === undefined && (
                 <Conflict preview={preview} team={team} draft={draft} onDraft={onDraft} />
-              ) : (
-                !preview.upToDate && (
-                  <CommitFields preview={preview} draft={draft} onDraft={onDraft} />
-                )
+              )}
+              {preview.conflicts.length === 0 && !preview.upToDate && (
+                <CommitFields preview={preview} draft={draft} onDraft={onDraft} />
               )}
             </>
           )}

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
+import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/Button';
 import { Spinner } from '../../ui/Spinner';
 import { Items } from '../Verdict';
@@ -17,7 +18,7 @@ const ICONS = {
 type Mood = keyof typeof ICONS;
 
 const CHECKS: Record<Check['state'], [Mood, string]> = {
-  none: ['plain', 'Not checked: no check is set and trusted'],
+  none: ['plain', 'Not checked: no check is set'],
   running: ['busy', 'Checking the merged tree…'],
   passed: ['good', 'The check passes on the merged tree'],
   failed: ['bad', 'The check fails on the merged tree'],
@@ -41,6 +42,44 @@ interface StatusProps {
   check: Check;
   uncommitted?: number;
   onReload: () => void;
+  onError: (error: unknown) => void;
+}
+
+function Conflicts({ preview: { conflicts, into, byHand } }: StatusProps): ReactNode {
+  if (byHand?.stage === 'void') return null;
+  if (conflicts.length === 0) {
+    return <Line mood="good" text={byHand ? 'Every conflict is resolved' : 'No conflicts'} />;
+  }
+  const files = plural(conflicts.length, 'file');
+  const text =
+    byHand?.stage === 'overtaken'
+      ? `${into} has moved, and conflicts with your resolution in ${files}`
+      : `Conflicts in ${files}`;
+  return (
+    <Line mood="bad" text={text}>
+      <Items items={conflicts} />
+    </Line>
+  );
+}
+
+function Checked({ preview, check, onReload, onError }: StatusProps): ReactNode {
+  if (preview.untrustedCheck === undefined) {
+    const [mood, text] = CHECKS[check.state];
+    return <Line mood={mood} text={text} />;
+  }
+  return (
+    <Line mood="plain" text="Not checked">
+      <p className={styles.advice}>
+        The repository’s check is not trusted.
+        <Button
+          size="small"
+          onClick={() => void askTrust(preview.checkout).then(onReload, onError)}
+        >
+          Review it…
+        </Button>
+      </p>
+    </Line>
+  );
 }
 
 function Checkout({ preview, onReload }: StatusProps): ReactNode {
@@ -69,24 +108,25 @@ function Checkout({ preview, onReload }: StatusProps): ReactNode {
 
 /** All that decides whether the merge is safe, a line for each. */
 export function Status(props: StatusProps): ReactNode {
-  const { preview, check, uncommitted = 0 } = props;
-  const { conflicts, upToDate, into } = preview;
-  const [mood, text] = CHECKS[check.state];
+  const { preview, uncommitted = 0 } = props;
+  const { conflicts, upToDate, into, byHand } = preview;
   return (
     <ul className={styles.status} aria-label="Status" aria-live="polite">
-      {upToDate && <Line mood="good" text={`${into} has all of this already`} />}
-      {conflicts.length > 0 && (
-        <Line mood="bad" text={`Conflicts in ${plural(conflicts.length, 'file')}`}>
-          <Items items={conflicts} />
-        </Line>
-      )}
-      {!upToDate && conflicts.length === 0 && (
+      {upToDate ? (
+        <Line mood="good" text={`${into} has all of this already`} />
+      ) : (
         <>
-          <Line mood="good" text="No conflicts" />
-          <Line mood={mood} text={text} />
+          <Conflicts {...props} />
+          {conflicts.length === 0 && <Checked {...props} />}
+          <Checkout {...props} />
         </>
       )}
-      {!upToDate && <Checkout {...props} />}
+      {byHand?.outdated && (
+        <Line
+          mood="plain"
+          text="The branch has changed since you began. Merge it again for the rest"
+        />
+      )}
       {uncommitted > 0 && (
         <Line
           mood="plain"

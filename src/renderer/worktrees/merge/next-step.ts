@@ -1,5 +1,6 @@
 /** What the merge dialog's main button says and does, given the preview and the user's choices. */
-import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
+import { splitMessage } from '../../../shared/commit';
+import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import type { Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
@@ -8,6 +9,7 @@ import { showTask } from '../../state/layout';
 import type { Submit } from '../../ui/Dialog';
 import { toast } from '../../ui/toast';
 import { openFolder } from '../Folder';
+import type { JobRunner } from '../jobs';
 import { changing } from '../refresh';
 import type { Ending } from './MergeDialog';
 import type { Draft } from './Review';
@@ -20,17 +22,18 @@ interface Situation {
   /** The team that could resolve a conflict. */
   team?: TeamView;
   check: Check;
+  jobs: JobRunner;
   onEnd: (ending: Ending) => void;
 }
 
 export function messageIn(preview: MergePreview, draft: Draft): { title: string; body: string } {
-  const [title = '', , ...body] = preview.message.split('\n');
-  return { title: draft.title ?? title, body: draft.body ?? body.join('\n') };
+  const proposed = splitMessage(preview.message);
+  return { title: draft.title ?? proposed.title, body: draft.body ?? proposed.body };
 }
 
 /** A merge that was resolved by hand has no branch to push. */
-export function wayOf({ conflicts }: MergePreview, { way }: Draft): Draft['way'] {
-  return way === 'publish' && conflicts.length > 0 ? 'merge' : way;
+export function wayOf({ byHand }: MergePreview, { way }: Draft): Draft['way'] {
+  return way === 'publish' && byHand ? 'merge' : way;
 }
 
 /** Once the team branch holds both sides, it merges cleanly. A side it holds already is refused. */
@@ -54,63 +57,78 @@ async function handOver(team: TeamView, preview: MergePreview, owner?: string): 
   });
 }
 
-function conflictStep({ repo, preview, draft, team }: Situation): Submit {
-  if (team && draft.resolver !== 'user') {
-    return { label: 'Hand it over', run: () => handOver(team, preview, draft.owner) };
-  }
-  const { branch, into } = preview;
+function resolveStep({ repo, preview: { branch, into } }: Situation, label: string): Submit {
   return {
-    label: 'Resolve by hand',
+    label,
     async run() {
-      const { path } = await changing(call('merge.resolve', { repo, branch, into }));
+      const { path, problems } = await changing(call('merge.resolve', { repo, branch, into }));
+      if (problems.length > 0) toast(problems.join('\n'), { error: true });
       await openFolder(path, 'editor');
       return 'stay';
     },
   };
 }
 
-export function nextStep(situation: Situation): Submit {
-  const { repo, preview, draft, check, onEnd } = situation;
-  const { branch, into, tip, conflicts, upToDate, inTheWay, obstacle, resolvingIn } = preview;
-  const hasConflicts = conflicts.length > 0;
-  if (hasConflicts && resolvingIn === undefined) return conflictStep(situation);
-
-  const end = (ending: { result: MergeResult } | { url: string }): 'stay' => {
-    onEnd({ preview, ...ending });
-    return 'stay';
-  };
-  if (upToDate) {
-    const result = { commit: null, conflicts, into, upToDate, warnings: [] };
-    return { label: 'Go on to clean-up', run: () => end({ result }) };
-  }
-
-  const request = { repo, branch, into };
-  const way = wayOf(preview, draft);
-  const { title, body } = messageIn(preview, draft);
-  const isUntitled = title.trim() === '';
-  if (way === 'publish') {
-    return {
-      label: 'Push and open a pull request',
-      disabled: isUntitled,
-      run: async () => end(await call('merge.publish', { ...request, title, body })),
-    };
-  }
-
-  const commit = { ...request, squash: way === 'squash', message: `${title}\n\n${body}`.trim() };
-  const verb = way === 'squash' ? 'Squash' : 'Merge';
-  const label = check.state === 'failed' ? `${verb} anyway` : verb;
+function publishStep({ repo, preview, draft, jobs, onEnd }: Situation): Submit {
+  const { branch, into, tip } = preview;
+  const request = { repo, branch, into, tip, ...messageIn(preview, draft) };
   return {
-    label: hasConflicts ? 'Finish the merge' : label,
-    disabled: isUntitled || inTheWay.length > 0 || obstacle !== undefined,
+    label: 'Push and open a pull request',
+    disabled: request.title.trim() === '',
+    waitsFor: 'Pushing the branch…',
+    onStop: jobs.stop,
     async run() {
-      const result = await changing(
-        hasConflicts ? call('merge.finish', commit) : call('merge.apply', { ...commit, tip }),
-      );
-      if (result.commit !== null) return end({ result });
-      const next = hasConflicts ? ' Give up this attempt, and start again.' : '';
-      throw new Error(
-        `Nothing was merged: ${into} has moved, and now conflicts in ${result.conflicts.join(', ')}.${next}`,
-      );
+      const published = jobs.run((job) => call('merge.publish', { ...request, job }));
+      onEnd({ preview, ...(await changing(published)) });
+      return 'stay';
     },
   };
+}
+
+function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Submit {
+  const { branch, into, tip, tree, conflicts, inTheWay, obstacle, byHand } = preview;
+  const { title, body } = messageIn(preview, draft);
+  const squash = draft.way === 'squash';
+  const request = { repo, branch, into, tip, tree, squash, message: `${title}\n\n${body}`.trim() };
+  const verb = squash ? 'Squash' : 'Merge';
+  const label = byHand ? 'Finish the merge' : verb;
+  const isBlocked = conflicts.length > 0 || inTheWay.length > 0 || obstacle !== undefined;
+  return {
+    label: check.state === 'failed' ? `${label} anyway` : label,
+    disabled: title.trim() === '' || isBlocked,
+    waitsFor: 'Committing, with your hooks…',
+    onStop: jobs.stop,
+    async run() {
+      const command = byHand ? 'merge.finish' : 'merge.apply';
+      const result = await changing(jobs.run((job) => call(command, { ...request, job })));
+      if (result.commit === null) {
+        throw new Error(
+          `Nothing was merged: ${into} has moved, and now conflicts in ${result.conflicts.join(', ')}.`,
+        );
+      }
+      onEnd({ preview, result });
+      return 'stay';
+    },
+  };
+}
+
+export function nextStep(situation: Situation): Submit {
+  const { repo, preview, draft, team, onEnd } = situation;
+  const { into, conflicts, upToDate, byHand } = preview;
+  if (upToDate) {
+    const result = { commit: null, conflicts, into, repo, upToDate, warnings: [] };
+    return {
+      label: 'Go on to clean-up',
+      run() {
+        onEnd({ preview, result });
+        return 'stay';
+      },
+    };
+  }
+  if (byHand?.stage === 'overtaken') return resolveStep(situation, 'Resolve the new conflicts');
+  if (!byHand && conflicts.length > 0) {
+    if (!team || draft.resolver === 'user') return resolveStep(situation, 'Resolve by hand');
+    return { label: 'Hand it over', run: () => handOver(team, preview, draft.owner) };
+  }
+  return wayOf(preview, draft) === 'publish' ? publishStep(situation) : commitStep(situation);
 }

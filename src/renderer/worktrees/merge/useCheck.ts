@@ -2,8 +2,7 @@ import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import { call } from '../../state/bridge';
-import { attempt } from '../../ui/toast';
-import { followOutput } from '../jobs';
+import { jobRunner } from '../jobs';
 
 interface Progress {
   /** `broken`: it could not be run, and `output` says why. */
@@ -15,13 +14,13 @@ export interface Check extends Progress {
   runAgain: () => void;
 }
 
-/** Runs the check on the merged tree, anew when either side moves. Leaving stops it. */
+/** Runs the check on the merged tree, anew when that changes. Leaving stops it. */
 export function useCheck(repo: string, preview?: MergePreview): Check {
   const [round, setRound] = useState(0);
   const [progress, setProgress] = useState<Progress & { key: string }>();
-  const { branch, into, tip, base, check } = preview ?? {};
+  const { branch, into, tree, check } = preview ?? {};
   const isDue = check !== undefined && preview?.conflicts.length === 0 && !preview.upToDate;
-  const key = isDue ? JSON.stringify([into, tip, base, check, round]) : undefined;
+  const key = isDue ? JSON.stringify([into, tree, check, round]) : undefined;
 
   useEffect(() => {
     if (key === undefined || branch === undefined) return;
@@ -29,19 +28,17 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
     const report = (state: Progress['state'], output = ''): void => {
       if (isWanted) setProgress({ key, state, output });
     };
-    const { job, stop } = followOutput((output) => report('running', output));
-    void call('merge.check', { repo, branch, into, job })
-      .finally(stop)
-      .then(
-        (result) => {
-          if (result) report(result.passed ? 'passed' : 'failed', result.output.trimStart());
-          else report('none');
-        },
-        (error: unknown) => report('broken', messageOf(error)),
-      );
+    const { run, stop } = jobRunner('merge.stop', (output) => report('running', output));
+    run((job) => call('merge.check', { repo, branch, into, byHand: true, job })).then(
+      (result) => {
+        if (result) report(result.passed ? 'passed' : 'failed', result.output.trimStart());
+        else report('none');
+      },
+      (error: unknown) => report('broken', messageOf(error)),
+    );
     return () => {
       isWanted = false;
-      attempt(call('merge.cancelCheck', { job }));
+      stop();
     };
   }, [repo, branch, into, key]);
 

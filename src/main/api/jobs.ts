@@ -1,0 +1,34 @@
+import { KumikiError } from '../../shared/errors';
+import type { ApiContext } from './context';
+
+/** A call that runs the user's commands or hooks, which may take long. */
+export interface Job {
+  /** Names its `output` events. */
+  name?: string;
+  signal: AbortSignal;
+}
+
+/** The jobs under way. They end with the API, which waits until they have cleared up. */
+export class Jobs {
+  private readonly running = new Map<Promise<unknown>, { name?: string; stop: () => void }>();
+
+  constructor(context: ApiContext) {
+    context.onDispose(async () => {
+      for (const { stop } of this.running.values()) stop();
+      await Promise.allSettled(this.running.keys());
+    });
+  }
+
+  run<T>(name: string | undefined, work: (job: Job) => Promise<T>): Promise<T> {
+    const controller = new AbortController();
+    const stop = (): void => controller.abort(new KumikiError('refused', 'It was stopped.'));
+    const done = work({ name, signal: controller.signal });
+    this.running.set(done, { name, stop });
+    return done.finally(() => this.running.delete(done));
+  }
+
+  stop(name: string): Promise<void> {
+    for (const job of this.running.values()) if (job.name === name) job.stop();
+    return Promise.resolve();
+  }
+}

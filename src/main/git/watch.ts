@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { watchAll, watchFolder, type Stop } from '../store/watch';
+import type { Repository } from './state';
+
+/** As deep as `refs/remotes/origin/kumiki/TEAM`. */
+const REFS_DEPTH = 4;
+
+/**
+ * Hears of a commit, a push, a staged file, and a worktree that comes, goes or is locked. Working
+ * files are far too many to watch. Every change to the trash ends or begins with one to its pins.
+ */
+export function watchRepository(
+  { commonDir }: Repository,
+  listener: (change: { trash: boolean }) => void,
+): Promise<Stop> {
+  const tell = (name?: string, trash = false): void => {
+    if (!name?.endsWith('.lock')) listener({ trash });
+  };
+  const ofRef = (name?: string): void => tell(name, name?.startsWith('kumiki') ?? true);
+  return watchAll([
+    watchFolder(commonDir, tell),
+    watchFolder(join(commonDir, 'worktrees'), tell, { depth: 1 }),
+    watchFolder(join(commonDir, 'refs'), ofRef, { depth: REFS_DEPTH }),
+  ]);
+}
