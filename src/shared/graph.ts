@@ -1,7 +1,10 @@
 import type { Task } from './task';
 
-/** Tasks by id. Only `blockedBy` is read, and it may hold cycles and ids that do not exist. */
+/** Tasks by id. `blockedBy` may hold cycles and ids that do not exist. */
 export type Graph = ReadonlyMap<string, Task>;
+
+/** As much of a graph as says what waits for what. */
+type Edges = ReadonlyMap<string, Pick<Task, 'blockedBy'>>;
 
 /** Orders tasks, or ids, by number. */
 export function byId(a: Task | string, b: Task | string): number {
@@ -35,17 +38,17 @@ function explore(starts: string[], next: (id: string) => string[]): Map<string, 
   return reached;
 }
 
-function blockersIn(tasks: Graph): (id: string) => string[] {
+function blockersIn(tasks: Edges): (id: string) => string[] {
   return (id) => tasks.get(id)?.blockedBy ?? [];
 }
 
-function dependentsIn(tasks: Graph): (id: string) => string[] {
+function dependentsIn(tasks: Edges): (id: string) => string[] {
   const dependents = new Map<string, string[]>();
-  for (const task of tasks.values()) {
-    for (const blocker of new Set(task.blockedBy)) {
+  for (const [id, { blockedBy }] of tasks) {
+    for (const blocker of new Set(blockedBy)) {
       const known = dependents.get(blocker);
-      if (known) known.push(task.id);
-      else dependents.set(blocker, [task.id]);
+      if (known) known.push(id);
+      else dependents.set(blocker, [id]);
     }
   }
   return (id) => dependents.get(id) ?? [];
@@ -55,7 +58,7 @@ function dependentsIn(tasks: Graph): (id: string) => string[] {
  * The shortest cycle that making `id` wait for `blockerId` would close. It starts and ends with
  * `id`, and each task in it blocks the next.
  */
-export function cycleWith(tasks: Graph, id: string, blockerId: string): string[] | undefined {
+export function cycleWith(tasks: Edges, id: string, blockerId: string): string[] | undefined {
   const reached = explore([blockerId], blockersIn(tasks));
   const cycle = [id];
   for (let step = id; step !== blockerId;) {
@@ -65,6 +68,22 @@ export function cycleWith(tasks: Graph, id: string, blockerId: string): string[]
     step = next;
   }
   return [...cycle, id];
+}
+
+/** One cycle of the graph, if it has any, in the form that `cycleWith` gives. */
+export function findCycle(tasks: Edges): string[] | undefined {
+  const clear = new Set(inWorkOrder(tasks));
+  const isStuck = (id: string): boolean => tasks.has(id) && !clear.has(id);
+  // Each stuck task waits for another, so following them leads round a cycle.
+  const seen = new Set<string>();
+  let id = [...tasks.keys()].find(isStuck);
+  while (id !== undefined) {
+    const blocker = tasks.get(id)?.blockedBy.find(isStuck);
+    if (blocker !== undefined && seen.has(id)) return cycleWith(tasks, id, blocker);
+    seen.add(id);
+    id = blocker;
+  }
+  return undefined;
 }
 
 const SHOWN_AT_EACH_END = 10;
@@ -92,14 +111,14 @@ export function downstream(tasks: Graph, id: string | string[]): Set<string> {
 }
 
 /** Blockers before their dependents. Tasks on a cycle, or behind one, are left out. */
-export function inWorkOrder(tasks: Graph): string[] {
+export function inWorkOrder(tasks: Edges): string[] {
   const dependents = dependentsIn(tasks);
   const waiting = new Map<string, number>();
   const order: string[] = [];
-  for (const task of tasks.values()) {
-    const count = new Set(task.blockedBy.filter((id) => tasks.has(id))).size;
-    if (count === 0) order.push(task.id);
-    else waiting.set(task.id, count);
+  for (const [id, { blockedBy }] of tasks) {
+    const count = new Set(blockedBy.filter((blocker) => tasks.has(blocker))).size;
+    if (count === 0) order.push(id);
+    else waiting.set(id, count);
   }
   for (const id of order) {
     for (const dependent of dependents(id)) {

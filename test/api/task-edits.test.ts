@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { decodeImport } from '../../src/shared/transfer/import';
 import { makeApi } from '../store/api';
 import { makeTeam, put, taskOf } from '../store/support';
 
@@ -137,13 +138,44 @@ test.each([
   ['{"tasks": [', 'not valid JSON'],
   ['[{"id": 1, "subject": "A", "blockedBy": [2]}]', 'waits for 2'],
   ['[{"id": 1, "subject": "A", "blockedBy": [1]}]', 'cycle'],
+  [
+    JSON.stringify(
+      ['ab', 'bc', 'cb'].map(([id, other]) => ({ id, subject: 'A', blockedBy: [other] })),
+    ),
+    'cycle: b → c → b',
+  ],
+  ['// Exported on Monday\n[{"subject": "A"}]', 'not valid JSON'],
+  [`# Plan\n\n- [x] Done\n- ${'long'.repeat(200)}`, 'in line 4'],
   ['[{"subject": "A"}, {"title": "B"}]', 'item 2'],
   ['Just prose.', 'no task'],
   ['- a\n'.repeat(20_001), 'at most 20000'],
+  [`- a${'\n'.repeat(300_000)}`, 'at most 300000 lines'],
 ])('a bad import is refused whole, with its cause (%#)', async (text, cause) => {
   const { call } = await makeEditor();
   await expect(call('task.import', { text })).rejects.toThrow(cause);
   expect(await call('task.list')).toEqual([]);
+});
+
+test('a file that is not UTF-8 is refused, not misread', () => {
+  expect(() => decodeImport(Buffer.from('\uFEFF- Cart\n- 税', 'utf16le'))).toThrow('UTF-8');
+  expect(decodeImport(Buffer.from('\uFEFF- 税'))).toBe('- 税');
+});
+
+test('a new task may wait for one that is made later in its batch, but not for none', async () => {
+  const { edit } = await makeEditor();
+  const cart = { op: 'create', subject: 'Cart', blockedBy: ['tax'] };
+  await expect(edit(cart)).rejects.toThrow('There is no task tax');
+  const { tasks } = await edit(cart, { op: 'create', ref: 'tax', subject: 'Tax' });
+  expect(tasks).toMatchObject([{ blockedBy: ['2'] }, { blocks: ['1'] }]);
+});
+
+test.each([
+  [{ edits: [{ op: 'create', subject: ' ' }] }, /^A task needs a subject\.$/],
+  [{ team: '', edits: [] }, /^The team cannot be empty\.$/],
+  [{ edits: [{ op: 'create', subject: 5 }] }, /^edits\.0\.subject: .*expected string/],
+])('bad input is refused in words that name it (%#)', async (input, message) => {
+  const { call } = await makeEditor();
+  await expect(call('task.edit', input)).rejects.toThrow(message);
 });
 
 test('a subject cannot break out of its Mermaid label', async () => {

@@ -5,6 +5,7 @@ import type { Handlers } from '../../shared/contract';
 import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
+import { decodeImport } from '../../shared/transfer/import';
 import type { Api } from '../api';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';
@@ -24,7 +25,7 @@ async function readImport(path: string): Promise<string> {
     const limit = `${LIMITS.importBytes / 1e6} MB`;
     throw new KumikiError('invalid', `${basename(path)} is over ${limit}: choose a smaller file.`);
   }
-  return new TextDecoder().decode(await readFile(path));
+  return decodeImport(await readFile(path));
 }
 
 export function desktopHandlers({

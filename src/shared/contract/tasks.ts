@@ -13,6 +13,7 @@ export const taskEditSchema = z.discriminatedUnion('op', [
     description: descriptionSchema.optional(),
     activeForm: subjectSchema.optional(),
     owner: z.string().optional(),
+    /** Only here may a `ref` name a task that is made later in the batch. */
     blockedBy: z.array(target).optional(),
   }),
   /** Changes only the fields given; null clears one. `pending` releases or reopens the task. */

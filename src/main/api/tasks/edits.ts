@@ -24,16 +24,30 @@ export interface Applied {
   undo: TaskEdit[];
 }
 
+const isRef = (target: string): boolean => /^\D/.test(target);
+
 /** Turns the user's edits into changes of a batch, each with its words and its undo. */
 export class Editor {
   private readonly refs = new Map<string, string>();
+  /** For each new task, the `ref`s of its blockers that had not been made yet. */
+  private readonly laterBlockers = new Map<string, string[]>();
 
   constructor(
     private readonly batch: TaskBatch,
     private readonly rules: EditRules,
   ) {}
 
-  apply(edit: TaskEdit): Applied {
+  applyAll(edits: TaskEdit[]): Applied[] {
+    const applied = edits.map((edit) => this.apply(edit));
+    for (const [id, refs] of this.laterBlockers) {
+      const task = this.batch.get(id);
+      const blockedBy = [...task.blockedBy, ...refs.map((ref) => this.idOf(ref))];
+      this.batch.put({ ...task, blockedBy });
+    }
+    return applied;
+  }
+
+  private apply(edit: TaskEdit): Applied {
     switch (edit.op) {
       case 'create':
         return this.create(edit);
@@ -64,11 +78,14 @@ export class Editor {
   }
 
   private create({ op, ref, owner, blockedBy = [], ...fields }: Op<'create'>): Applied {
+    const targets = blockedBy.map((target) => this.idOf(target));
+    const later = targets.filter(isRef);
     const task = this.batch.create(
-      { ...fields, owner: this.ownerOf(owner), blockedBy: blockedBy.map((id) => this.idOf(id)) },
+      { ...fields, owner: this.ownerOf(owner), blockedBy: targets.filter((id) => !isRef(id)) },
       this.rules.managed ? { createdBy: USER } : undefined,
     );
     if (ref !== undefined) this.refs.set(ref, task.id);
+    if (later.length > 0) this.laterBlockers.set(task.id, later);
     return { task, text: 'added it', undo: [{ op: 'delete', id: task.id }] };
   }
 

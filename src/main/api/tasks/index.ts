@@ -1,15 +1,25 @@
 import type { Handlers, OutputOf } from '../../../shared/contract';
 import { positionsSchema, type taskCommands, type TaskEdit } from '../../../shared/contract/tasks';
-import { KumikiError } from '../../../shared/errors';
-import { isReady } from '../../../shared/graph';
+import { isReady, type Graph } from '../../../shared/graph';
 import { toJsonExport, toMermaid } from '../../../shared/transfer/export';
 import { editsToImport } from '../../../shared/transfer/import';
 import { DamagedFile } from '../../store/errors';
 import { readJson, writeJson } from '../../store/files';
+import type { TaskBatch } from '../../store/task-batch';
 import { Turns } from '../../store/turns';
 import type { ApiContext } from '../context';
 import { directoryOf } from '../teams/directory';
 import { Editor } from './edits';
+
+/** Whether the batch adds a task, or gives a ready one to someone who could not take it before. */
+function makesWork(batch: TaskBatch, before: Graph): boolean {
+  return [...batch.changes.values()].some((task) => {
+    if (task?.status !== 'pending') return false;
+    const old = before.get(task.id);
+    if (!old) return true;
+    return isReady(task, batch.all) && (!isReady(old, before) || old.owner !== task.owner);
+  });
+}
 
 export function taskHandlers(context: ApiContext): Handlers<typeof taskCommands> {
   const teams = directoryOf(context);
@@ -19,17 +29,8 @@ export function taskHandlers(context: ApiContext): Handlers<typeof taskCommands>
     const team = await teams.open(id);
     const { store, rules } = await team.forEditing(edits);
     const { applied, madeWork } = await store.transact((batch) => {
-      const editor = new Editor(batch, rules);
-      const applied = edits.map((one) => editor.apply(one));
-      const madeWork = [...batch.changes.values()].some((task) => {
-        if (task?.status !== 'pending') return false;
-        const old = store.current.get(task.id);
-        if (!old) return true;
-        return (
-          isReady(task, batch.all) && (!isReady(old, store.current) || old.owner !== task.owner)
-        );
-      });
-      return { applied, madeWork };
+      const applied = new Editor(batch, rules).applyAll(edits);
+      return { applied, madeWork: makesWork(batch, store.current) };
     });
     const tasks = applied.map(({ task }) => store.current.get(task.id) ?? task);
     await team.edited(applied, madeWork);
@@ -42,17 +43,7 @@ export function taskHandlers(context: ApiContext): Handlers<typeof taskCommands>
     'task.edit': ({ team, edits }) => edit(team, edits),
     'task.claim': async ({ team, as }) => (await teams.open(team)).claim(as),
 
-    'task.import': async ({ team, text }) => {
-      const edits = editsToImport(text);
-      const { tasks, undo } = await edit(team, edits).catch((error: unknown) => {
-        if (!(error instanceof KumikiError) || error.code !== 'cycle') throw error;
-        throw new KumikiError('cycle', `Nothing was imported. ${error.message}`);
-      });
-      return {
-        tasks: tasks.filter((_, place) => edits[place]?.op === 'create'),
-        undo: undo.filter(({ op }) => op === 'delete'),
-      };
-    },
+    'task.import': async ({ team, text }) => edit(team, editsToImport(text)),
     'task.export': async ({ team, format }) => {
       const tasks = await (await teams.open(team)).tasks();
       return format === 'json' ? toJsonExport(tasks) : toMermaid(tasks);
