@@ -13,11 +13,12 @@ import { taskCommands } from '../../shared/contract/tasks';
 import { teamCommands } from '../../shared/contract/teams';
 import { worktreeCommands } from '../../shared/contract/worktrees';
 import type { Command } from '../../shared/contract/define';
-import { describeIssues, KumikiError } from '../../shared/errors';
+import { KumikiError } from '../../shared/errors';
 import { credentialsFrom } from '../agent/model/credentials';
 import { Home } from '../store/home';
 import type { Runners } from '../team/runners';
 import type { ApiContext, ApiOptions, Call } from './context';
+import { parseInput } from './input';
 
 export type { ApiOptions } from './context';
 
@@ -66,11 +67,10 @@ export function createApi(options: ApiOptions): Api {
   const call = async (name: ApiCommandName, input: unknown): Promise<unknown> => {
     const owner = GROUPS.find(({ commands }) => Object.hasOwn(commands, name));
     if (!owner) throw new KumikiError('invalid', `There is no command ${name}.`);
-    const parsed = apiCommands[name].input.safeParse(input);
-    if (!parsed.success) throw new KumikiError('invalid', describeIssues(parsed.error));
+    const parsed = parseInput(apiCommands[name].input, input);
     const handlers = loaded.get(owner) ?? owner.load(context);
     loaded.set(owner, handlers);
-    return (await handlers)[name]?.(parsed.data as never);
+    return (await handlers)[name]?.(parsed as never);
   };
 
   const context: ApiContext = {

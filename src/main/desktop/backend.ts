@@ -1,11 +1,11 @@
 /** Joins the API to the window. */
 import { app, nativeTheme } from 'electron';
-import type { z } from 'zod';
 import type { Reply } from '../../shared/bridge';
 import { type ApiCommandName, apiCommands, type InputOf } from '../../shared/contract';
 import { desktopCommands } from '../../shared/contract/desktop';
-import { describeIssues, KumikiError, messageOf } from '../../shared/errors';
+import { KumikiError, messageOf } from '../../shared/errors';
 import { createApi } from '../api';
+import { parseInput } from '../api/input';
 import { drawAttention } from './attention';
 import { desktopHandlers } from './handlers';
 import { KeyStore } from './key-store';
@@ -13,7 +13,7 @@ import type { Log } from './log';
 import { addContextMenu } from './menu';
 import { guardQuit } from './quit';
 import { resumeInterrupted } from './resume';
-import { adoptShellPath } from './shell-path';
+import { adoptShellEnv } from './shell-env';
 import { Watches } from './watches';
 import type { MainWindow } from './window';
 
@@ -27,15 +27,9 @@ const NEEDS_NO_PATH = /^(teams\.watch|team\.watch|settings\.read|layout\.read|lo
 const isIn = <Group extends object>(group: Group, name: unknown): name is keyof Group =>
   typeof name === 'string' && Object.hasOwn(group, name);
 
-function parse(schema: z.ZodType, input: unknown): unknown {
-  const parsed = schema.safeParse(input);
-  if (!parsed.success) throw new KumikiError('invalid', describeIssues(parsed.error));
-  return parsed.data;
-}
-
 export async function startBackend(window: MainWindow, log: Log): Promise<Backend> {
   log.info(`Started on Electron ${process.versions.electron}, ${process.platform}`);
-  const hasPath = adoptShellPath(log);
+  const hasPath = adoptShellEnv(log);
   const keys = await KeyStore.open(app.getPath('userData'), log);
   const api = createApi({
     label: 'the Kumiki window',
@@ -70,9 +64,9 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
   }
 
   async function dispatch(name: unknown, input: unknown): Promise<unknown> {
-    if (isIn(apiCommands, name)) return callApi(name, parse(apiCommands[name].input, input));
+    if (isIn(apiCommands, name)) return callApi(name, parseInput(apiCommands[name].input, input));
     if (!isIn(desktopCommands, name)) throw new KumikiError('invalid', 'There is no such command.');
-    return handlers[name](parse(desktopCommands[name].input, input) as never);
+    return handlers[name](parseInput(desktopCommands[name].input, input) as never);
   }
 
   return {

@@ -5,8 +5,8 @@ type Overview = OutputOf<'teams.watch'>;
 
 /** Passes the page's calls to the API, and knows which watches the page has left open. */
 export class Watches {
-  private readonly teams = new Set<string>();
-  private readonly logs = new Map<string, InputOf<'log.watch'>>();
+  /** The call that would end each open watch. */
+  private readonly open = new Map<string, [ApiCommandName, InputOf<ApiCommandName>]>();
   private first?: Promise<Overview>;
   private readonly latest: Partial<Overview> = {};
 
@@ -26,22 +26,20 @@ export class Watches {
     return { ...(await this.first), ...this.latest };
   }
 
-  /** `input` has been parsed as the input of `name`. */
+  /** `input` has been parsed as that of `name`. `x.unwatch` ends `x.watch` of the same input. */
   call(name: ApiCommandName, input: InputOf<ApiCommandName>): Promise<unknown> {
-    const watched = input as InputOf<'log.watch'>;
     if (name === 'teams.watch') return this.overview();
-    if (name === 'team.watch') this.teams.add(watched.team);
-    if (name === 'team.unwatch') this.teams.delete(watched.team);
-    if (name === 'log.watch') this.logs.set(JSON.stringify(watched), watched);
-    if (name === 'log.unwatch') this.logs.delete(JSON.stringify(watched));
+    const ending = name.replace(/\.watch$/, '.unwatch') as ApiCommandName;
+    if (ending.endsWith('.unwatch')) {
+      const key = JSON.stringify([ending, input]);
+      if (name === ending) this.open.delete(key);
+      else this.open.set(key, [ending, input]);
+    }
     return this.api.call(name, input);
   }
 
   /** For when the page is gone without having ended its watches. */
   async dropAll(): Promise<void> {
-    await Promise.allSettled([
-      ...[...this.teams].map((team) => this.call('team.unwatch', { team })),
-      ...[...this.logs.values()].map((log) => this.call('log.unwatch', log)),
-    ]);
+    await Promise.allSettled([...this.open.values()].map((ending) => this.call(...ending)));
   }
 }

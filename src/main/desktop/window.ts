@@ -1,4 +1,4 @@
-import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import { app, BrowserWindow, dialog, nativeTheme } from 'electron';
 import icon from '../../../resources/window-icon.png?asset';
 import { EVENTS_CHANNEL, type WindowEvent } from '../../shared/bridge';
 import type { Log } from './log';
@@ -98,15 +98,17 @@ export class MainWindow {
   private async recover(reason: string): Promise<void> {
     this.log.error(`The page's process ended: ${reason}`);
     if (Date.now() - this.lastCrash < CRASH_LOOP_MS) {
-      await dialog.showMessageBox(this.native, {
+      const { response } = await dialog.showMessageBox(this.native, {
         type: 'error',
         message: 'The window keeps crashing.',
         detail: `Your teams are still at work. The log is at ${this.log.path}.`,
-        buttons: ['Reload'],
+        buttons: ['Reload', 'Quit'],
+        cancelId: 0,
       });
+      if (response === 1) app.quit();
     }
     this.lastCrash = Date.now();
     // Navigating from inside the event that reports the crash can take the main process down too.
-    setImmediate(() => this.load());
+    setImmediate(() => this.native.isDestroyed() || this.load());
   }
 }
