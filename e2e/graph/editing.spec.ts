@@ -91,7 +91,8 @@ test('the graph and the list are used by keyboard alone', async ({ desktop }) =>
   await press('Escape');
   await expect(panel).toBeHidden();
 
-  await press('v');
+  // The V key of a Russian keyboard.
+  await graph.canvas.dispatchEvent('keydown', { key: 'м', code: 'KeyV' });
   const list = page.getByRole('grid', { name: 'Tasks' });
   await expect(list).toBeFocused();
   await press('n');

@@ -12,6 +12,13 @@ describe('a card’s status', () => {
     expect(card(drafts)).toMatchObject({ word: 'Blocked', detail: 'Waits for #3 and #4' });
   });
 
+  test.each([
+    [['2', '3', '4'], 'Waits for #2, #3 and #4'],
+    [['2', '3', '4', '5'], 'Waits for #2, #3 and 2 more'],
+  ])('names at most three blockers: %j', (blockedBy, detail) => {
+    expect(card({ 1: { blockedBy }, 2: {}, 3: {}, 4: {}, 5: {} }).detail).toBe(detail);
+  });
+
   test('says when a blocker does not exist', () => {
     expect(card({ 1: { blockedBy: ['9'] } }).detail).toBe('Waits for missing #9');
   });
@@ -20,6 +27,8 @@ describe('a card’s status', () => {
     [{ progress: { held: true } }, {}, 'The lead is still planning'],
     [{}, { draft: true }, 'Waits for the team to start'],
     [{}, { state: 'paused' }, 'The team is paused'],
+    [{}, { state: 'ended' }, 'Waits for the team to resume'],
+    [{}, { state: 'ended', members: [] }, 'Waits for you to add a teammate'],
     [{}, {}, 'Waits for a free teammate'],
     [{ owner: 'bob' }, {}, 'Not on the team yet'],
   ])('says why a ready task is not taken: %j %j', (task, team, detail) => {
@@ -53,6 +62,16 @@ describe('a card’s status', () => {
     ['stopped', 'Stopped'],
   ])('does not claim to be working when its owner has %s', (state, word) => {
     expect(card({ 1: running }, { members: [member('alice', { state })] }).word).toBe(word);
+  });
+
+  test('is stopped while its owner is interrupted', () => {
+    const members = [member('alice', { state: 'waiting', interrupted: true, detail: 'Why' })];
+    expect(card({ 1: running }, { members })).toMatchObject({ word: 'Stopped', detail: 'Why' });
+  });
+
+  test('says that its check has failed', () => {
+    const task = { ...running, activeForm: 'Adding', progress: { check: { passed: false } } };
+    expect(card({ 1: task }).detail).toBe('Fixing a failed check');
   });
 
   test('is stopped once a Claude Code team has ended', () => {

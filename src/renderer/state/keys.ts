@@ -19,6 +19,12 @@ export function formatKeys(keys: string): string {
     .join(isMac ? '' : '+');
 }
 
+/** With a Cyrillic or Greek layout, say, a letter key counts as the Latin one in its place. */
+function pressedKey({ key, code }: KeyboardEvent): string {
+  const isOtherScript = /^\p{L}$/u.test(key) && !/\p{Script=Latin}/u.test(key);
+  return (isOtherScript ? code.replace(/^Key/, '') : key).toLowerCase();
+}
+
 export function matchesKeys(event: KeyboardEvent, keys: string): boolean {
   const parts = keys.split('+');
   const key = parts.at(-1) ?? '';
@@ -26,7 +32,7 @@ export function matchesKeys(event: KeyboardEvent, keys: string): boolean {
   // Whether a sign or a digit takes Shift depends on the keyboard's layout.
   const shiftCounts = /^[a-z]/i.test(key);
   return (
-    event.key.toLowerCase() === (key === 'Space' ? ' ' : key.toLowerCase()) &&
+    pressedKey(event) === (key === 'Space' ? ' ' : key.toLowerCase()) &&
     mod === parts.includes('Mod') &&
     !otherMod &&
     event.altKey === parts.includes('Alt') &&

@@ -132,7 +132,6 @@ function Flow(): ReactNode {
       onNodesChange={handlers.changeNodes}
       onEdgesChange={handlers.changeEdges}
       onNodeClick={handlers.clickCard}
-
       onNodeDragStart={camera.hold}
       onNodeDragStop={handlers.dropCards}
       connectOnClick={false}

@@ -62,7 +62,7 @@ function finished(task: Task, team: TeamView): Status {
 }
 
 function underWay(task: Task, tasks: Tasks, team: TeamView): Status {
-  const { stage, waitsFor, startedAt } = progressOf(task);
+  const { stage, waitsFor, startedAt, check } = progressOf(task);
   const owner = ownerOf(task, team);
   const request = requestsOf(task, team).find(({ target }) => target === USER);
   const holdsUp = (): string | undefined => {
@@ -89,8 +89,10 @@ function underWay(task: Task, tasks: Tasks, team: TeamView): Status {
   if (owner?.state === 'stopped' && team.source === 'kumiki') {
     return { kind: 'stopped', word: 'Stopped', detail: 'Goes on when resumed' };
   }
+  if (owner?.interrupted) return { kind: 'stopped', word: 'Stopped', detail: owner.detail };
   const isHeld = owner?.state === 'waiting' || owner?.state === 'retrying';
-  const detail = waitsFor ?? (isHeld ? owner.detail : undefined) ?? task.activeForm;
+  const doing = check?.passed === false ? 'Fixing a failed check' : task.activeForm;
+  const detail = waitsFor ?? (isHeld ? owner.detail : undefined) ?? doing;
   return { kind: 'working', word: 'Working', detail, since: startedAt };
 }
 
@@ -99,7 +101,9 @@ function delayOf(task: Task, team: TeamView): string | undefined {
   if (team.source === 'claude-code') return undefined;
   if (progressOf(task).held) return 'The lead is still planning';
   if (team.state === 'paused') return 'The team is paused';
-  if (team.draft || team.state !== 'running') return 'Waits for the team to start';
+  if (team.draft || team.state === 'new') return 'Waits for the team to start';
+  if (team.members.length === 0) return 'Waits for you to add a teammate';
+  if (team.state !== 'running') return 'Waits for the team to resume';
   if (task.owner === undefined) return 'Waits for a free teammate';
   return ownerOf(task, team) ? 'Next in line' : 'Not on the team yet';
 }

@@ -7,7 +7,7 @@ import type { Point } from '../layout/geometry';
 import { edgeId } from '../layout/shape';
 import { approve } from './approve';
 import { board, boardState, NOTHING, setBoard, type NewTask } from './board';
-import { draftOf, dropDraft, NEW, type TextField } from './drafts';
+import { draftOf, dropDraft, NEW, setDraft, type TextField } from './drafts';
 import { select } from './selection';
 import { announce, inTurn, perform, pin, remember } from './steps';
 
@@ -33,9 +33,9 @@ export function cancelTask(): void {
 
 /** Stores the task that is being typed. Its card appears at `shownAt`, where it was typed. */
 export async function finishTask(shownAt?: Point): Promise<void> {
+  const origin = board();
   const { newTask } = boardState();
-  const draft = draftOf(NEW, 'subject');
-  const subject = draft?.text.trim();
+  const subject = draftOf(NEW, 'subject')?.text.trim();
   cancelTask();
   if (!newTask || !subject) return;
 
@@ -57,7 +57,10 @@ export async function finishTask(shownAt?: Point): Promise<void> {
       target.store.setState({ creating: false });
     }
   });
-  if (id !== undefined && !boardState().newTask) select(id);
+  if (board() !== origin || boardState().newTask) return;
+  // A title that was not stored is offered again for the next new task.
+  if (id === undefined) setDraft(NEW, 'subject', subject, '');
+  else select(id);
 }
 
 export async function change(label: string, ids: string[], changes: Changes): Promise<boolean> {

@@ -33,5 +33,7 @@ export function clearSelection(): void {
 
 /** The graph or the list, whichever is shown, takes the keys again. */
 export function focusTasks(): void {
-  document.querySelector<HTMLElement>('[data-tasks]')?.focus({ preventScroll: true });
+  // Chromium takes a page that nobody has touched yet for one that is used by keyboard.
+  const focusVisible = navigator.userActivation.hasBeenActive ? undefined : false;
+  document.querySelector<HTMLElement>('[data-tasks]')?.focus({ preventScroll: true, focusVisible });
 }

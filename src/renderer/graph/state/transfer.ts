@@ -10,10 +10,10 @@ import { announce, inTurn, remember } from './steps';
 export async function importText(text: string): Promise<void> {
   await inTurn(async (target) => {
     const { tasks, undo } = await call('task.import', { team: target.team, text });
-    const ids = [...new Set(tasks.map(({ id }) => id))];
-    const what = plural(ids.length, 'task');
+    const [first] = tasks;
+    const what = plural(tasks.length, 'task');
     remember(target, { label: `Add ${what}`, edits: undo });
-    target.store.setState({ reveal: ids[0] === undefined ? undefined : { id: ids[0] } });
+    target.store.setState({ reveal: first && { id: first.id } });
     announce(`Added ${what}`, { undoable: true });
   });
 }
