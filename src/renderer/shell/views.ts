@@ -11,7 +11,7 @@ interface View {
   keys: string;
   /** It shows all teams, so none need be open. */
   global?: boolean;
-  Component: ComponentType;
+  Component: ComponentType & { preload?: () => void };
 }
 
 export const TaskPanel = deferred(async () => (await import('../graph/TaskPanel')).TaskPanel);
