@@ -79,6 +79,21 @@ describe('compaction', () => {
     },
   );
 
+  test('forgets the ids of old letters, but never the prompt’s', async () => {
+    const { run, tell, server, open, agent } = await agentOn('Ready.');
+    for (const count of [2100, 1]) {
+      for (let sent = 0; sent < count; sent++) tell('Hi');
+      await run();
+      tell('Go on.');
+      server.failNext('too_long');
+      await run();
+    }
+    for (const one of [agent, await open()]) {
+      const known = [1, 2, 2000].map((number) => one.hasSeen(`letter-${number}`));
+      expect(known).toEqual([true, false, true]);
+    }
+  });
+
   test('asks again without tools if the model answers with a call', async () => {
     const summary = ({ body }) => (body.tools.length > 0 ? call('read') : 'I am at page 99.');
     const { run } = await reader(30, { contextWindow: 20_000, summary });

@@ -12,6 +12,8 @@ import type { Letter, ModelLimits } from './types';
 const MEDIA_TOKENS = 2000;
 /** Of the room for the history: the most that the prompt, or the unanswered letters, may keep. */
 const VERBATIM_SHARE = 1 / 4;
+/** A letter is sent twice only after a crash or as a reminder, and then it is a recent one. */
+const KEPT_IDS = 2000;
 
 function tokensIn(entry: Entry): number {
   if (entry.type !== 'result' || typeof entry.content === 'string') {
@@ -39,6 +41,13 @@ export const fullAt = (limits: ModelLimits): number =>
 
 /** Whether a compaction could make it any smaller. */
 export const canCompact = ({ entries }: Conversation): boolean => entries.length > 1;
+
+/** The newest ids, and those of the letters being replaced, among which is the prompt. */
+function idsToKeep(conversation: Conversation): string[] {
+  const current = new Set(conversation.lettersFrom(0).map(({ id }) => id));
+  const oldest = conversation.seen.size - KEPT_IDS;
+  return [...conversation.seen].filter((id, index) => index >= oldest || current.has(id));
+}
 
 function shortened(letter: Letter, tokens: number): Letter {
   if (estimateTokens(letter.text) <= tokens) return letter;
@@ -79,6 +88,6 @@ export async function compact(
       : [{ id: 'briefing', from: SYSTEM, type: 'briefing', text: briefing }]),
     ...unanswered.map((letter) => shortened(letter, verbatim / unanswered.length)),
   ];
-  const seen = [...conversation.seen];
+  const seen = idsToKeep(conversation);
   await conversation.record([{ type: 'compaction', letters, seen, lastText, turnId }]);
 }

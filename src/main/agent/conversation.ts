@@ -18,7 +18,8 @@ export interface OpenCall extends ToolCall {
 export class Conversation {
   /** From the last compaction on. */
   entries: Entry[] = [];
-  readonly seen = new Set<string>();
+  /** The ids of its letters, oldest first. A compaction drops the oldest. */
+  seen = new Set<string>();
   /** The calls of the last reply that have no result, by key. */
   readonly openCalls = new Map<string, OpenCall>();
   /** The last thing that the model said in this turn, or in the one that has just ended. */
@@ -100,7 +101,7 @@ export class Conversation {
         this.openCalls.delete(entry.key);
         break;
       case 'compaction':
-        for (const id of entry.seen) this.seen.add(id);
+        this.seen = new Set(entry.seen);
         this.entries = [];
         this.lastText = entry.lastText;
         this.turnId = entry.turnId;
