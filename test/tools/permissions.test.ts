@@ -231,6 +231,14 @@ describe('the file tools', () => {
     await expect(use('write', { file_path: 'a' })).rejects.toThrow('Bad input for write: content');
   });
 
+  it('edit a file with a BOM and CRLF as they would a clean one, and keep both', async () => {
+    const { use, worktree } = await makeWorkshop();
+    worktree.write({ 'a.cs': '\uFEFFone\r\ntwo\r\nthree\r\n' });
+    await use('edit', { file_path: 'a.cs', old_string: 'one\ntwo', new_string: '1\n2' });
+    await use('edit', { file_path: 'a.cs', old_string: 'three', new_string: '3\n4' });
+    expect(readFileSync(join(worktree.path, 'a.cs'), 'utf8')).toBe('\uFEFF1\r\n2\r\n3\r\n4\r\n');
+  });
+
   it('stay listed for a role that may not use them, for the prompt cache', async () => {
     const { bench, seat } = await makeWorkshop();
     const reviewer = seat({ name: 'bob', cwd: '/elsewhere', only: ['read', 'grep'] });

@@ -140,7 +140,7 @@ it('roles take Claude Code’s model and tool names, and a broken one is reporte
   });
   writeFiles(where.claudeHome, {
     'agents/reviewer.md': '---\nname: reviewer\n---\nHidden by the repository’s.',
-    'agents/silent.md': '---\nname: silent\ntools: []\n---\nOnly talk.',
+    'agents/silent.md': '---\nname: silent\nmodel: claude-opus-4-8[1m]\ntools: []\n---\nOnly talk.',
   });
   expect(await readRoles(where)).toEqual({
     roles: [
@@ -151,7 +151,13 @@ it('roles take Claude Code’s model and tool names, and a broken one is reporte
         model: 'claude-sonnet-5-6',
         tools: ['read', 'grep', 'bash', 'edit', 'mcp__docs'],
       },
-      { name: 'silent', description: '', prompt: 'Only talk.', tools: [] },
+      {
+        name: 'silent',
+        description: '',
+        prompt: 'Only talk.',
+        model: 'claude-opus-4-8',
+        tools: [],
+      },
       { name: '調査', description: '調べる', prompt: '調査する。' },
     ],
     problems: [expect.stringContaining('broken.md')],

@@ -47,7 +47,9 @@ const fieldsSchema = z.object({
 /** A model's id for a name in Claude Code's settings; undefined for the one already in use. */
 export function resolveModel(name: string | null | undefined): string | undefined {
   if (!name || ['inherit', 'default'].includes(name.toLowerCase())) return undefined;
-  return MODEL_ALIASES.get(name.toLowerCase().replace(/\[1m\]$/, '')) ?? name;
+  // The suffix is Claude Code's switch for a long context, and no part of an id.
+  const plain = name.replace(/\[1m\]$/i, '');
+  return MODEL_ALIASES.get(plain.toLowerCase()) ?? plain;
 }
 
 /** The user's and the repository's `agents/*.md`. The repository's win. */

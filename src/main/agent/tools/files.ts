@@ -14,6 +14,7 @@ import { followLinks, isGitFile, pathMatcher } from '../permissions/paths';
 import { hidesFiles, type Policy } from '../permissions/policy';
 import { parseInput } from '../tool';
 import type { CallContext, Tool, ToolContent } from '../types';
+import { withLineEndsOf } from './line-ends';
 
 type SdkTool = ReturnType<typeof betaReadTool>;
 
@@ -69,15 +70,17 @@ function adapt(
         : { workdir, allowedRoots: now.readable };
     // Of a tool runner's context, these tools use only the signal.
     const runner = { signal } as Parameters<SdkTool['run']>[1];
-    const call = async (): Promise<ToolContent> => make(context).run(input, runner);
-    if (kind === 'search') return withoutHiddenFiles(await call(), name, now);
+    const tool = make(context);
+    if (kind === 'search') return withoutHiddenFiles(await tool.run(input, runner), name, now);
 
     const path = await followLinks(resolve(workdir, fileInput.parse(input).file_path));
     // Checked again here, as a link may have changed while the call waited for consent.
     if (kind === 'change' && isGitFile(workdir, path)) {
       throw new KumikiError('refused', `${path} belongs to git and cannot be edited.`);
     }
-    return withNotes(await call(), (await instructions?.above(path)) ?? []);
+    const fitted = name === 'edit' ? await withLineEndsOf(path, input, MAX_EDIT_BYTES) : input;
+    const content = await tool.run(fitted, runner);
+    return withNotes(content, (await instructions?.above(path)) ?? []);
   }
 
   return {
