@@ -46,7 +46,14 @@ await build({
       grantFileProtocolExtraPrivileges: false,
       resetAdHocDarwinSignature: true,
     },
-    linux: { target: 'AppImage', category: 'Development', executableName: 'kumiki' },
+    linux: {
+      target: 'AppImage',
+      category: 'Development',
+      executableName: 'kumiki',
+      syncDesktopName: true,
+    },
+    // By default its menu entry turns Chromium's sandbox off.
+    appImage: { executableArgs: [] },
     mac: { target: 'dmg', category: 'public.app-category.developer-tools' },
   },
 });
