@@ -46,11 +46,26 @@ function SidePanel({ side, id }: { side: Side; id: 'side' | 'pair' }): ReactNode
   );
 }
 
-export function Frame(): ReactNode {
+/** A group of its own, since a group takes other widths whenever a panel comes or goes. */
+function Content(): ReactNode {
   const team = use(TeamIdContext);
   const side = useLayout((state) => state.side);
-  const sidebarWidth = useStoredWidth('sidebar', window.innerWidth < 1200 ? 216 : 248);
   const sideId = side?.kind === 'chat' && side.members.length > 1 ? 'pair' : 'side';
+  return (
+    <Group>
+      <Panel id="view" className={styles.column} minSize={sideId === 'pair' ? 280 : 470}>
+        <MainView />
+      </Panel>
+      {team !== undefined && side && (
+        <SidePanel key={`${team} ${sideId}`} id={sideId} side={side} />
+      )}
+    </Group>
+  );
+}
+
+export function Frame(): ReactNode {
+  const team = use(TeamIdContext);
+  const sidebarWidth = useStoredWidth('sidebar', window.innerWidth < 1200 ? 216 : 248);
 
   return (
     <div className={styles.frame}>
@@ -61,12 +76,9 @@ export function Frame(): ReactNode {
           <Sidebar />
         </Panel>
         <Separator className={styles.separator} aria-label="Resize the sidebar" />
-        <Panel id="view" className={styles.column} minSize={sideId === 'pair' ? 280 : 470}>
-          <MainView />
+        <Panel id="content" className={styles.column} minSize={772}>
+          <Content />
         </Panel>
-        {team !== undefined && side && (
-          <SidePanel key={`${team} ${sideId}`} id={sideId} side={side} />
-        )}
       </Group>
     </div>
   );
