@@ -96,13 +96,14 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
         <RequestCard key={request.id} team={team.id} request={request} />
       ))}
       <Collisions task={task} />
+      {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />
       <TextSection id={id} field="description" stored={task.description} />
       <Links task={task} />
       {isOurs && (
         <>
           <TextSection id={id} field="note" stored={note ?? ''} />
-          {check && <CheckOutput check={check} />}
+          {check?.passed && <CheckOutput check={check} />}
           <Changes task={task} />
           <History id={id} />
         </>

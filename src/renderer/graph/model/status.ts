@@ -1,5 +1,5 @@
 import { plural } from '../../../shared/format';
-import { downstream, openBlockers } from '../../../shared/graph';
+import { byId, downstream, openBlockers } from '../../../shared/graph';
 import { sameName, USER } from '../../../shared/names';
 import type { Request } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
@@ -46,7 +46,7 @@ export function requestsOf(task: Task, team: TeamView): Request[] {
 export function statusOf(task: Task, tasks: Tasks, team: TeamView): Status {
   if (task.status === 'completed') return finished(task, team);
   if (task.status === 'in_progress') return underWay(task, tasks, team);
-  const blockers = openBlockers(task, tasks);
+  const blockers = openBlockers(task, tasks).sort(byId);
   if (blockers.length === 0) return { kind: 'ready', word: 'Ready', detail: delayOf(task, team) };
   const missing = blockers.filter((id) => !tasks.has(id));
   const detail =
