@@ -32,6 +32,24 @@ describe('the door to git', () => {
     timers.mockRestore();
   });
 
+  it('gives all of a large output, and says when git is missing', async () => {
+    const text = 'a line of some length\n'.repeat(300_000);
+    const { path } = shop({ large: text });
+    const results = await Promise.all([1, 2, 3].map(() => git(path, ['show', 'HEAD:large'])));
+    expect(results.map(({ stdout }) => stdout.length)).toEqual(Array(3).fill(text.length));
+    vi.stubEnv('PATH', scratch());
+    await expect(git(path, ['status'])).rejects.toThrow('git cannot be started');
+  });
+
+  it('does not wait for a daemon that a hook leaves behind', async () => {
+    const { path } = shop();
+    const hook = '#!/bin/sh\nsleep 600 &\necho $!\n';
+    writeFileSync(join(path, '.git/hooks/post-merge'), hook, { mode: 0o755 });
+    const { stderr } = await git(path, ['hook', 'run', 'post-merge'], { hooks: true });
+    expect(stderr).toMatch(/^\d+\n$/);
+    process.kill(Number(stderr));
+  });
+
   it("honours the user's identity and settings, but not GIT_DIR", async () => {
     const [repo, other] = [shop(), shop()];
     vi.stubEnv('GIT_DIR', join(other.path, '.git'));

@@ -28,7 +28,7 @@ export async function checkMerge(
     identity: KUMIKI_IDENTITY,
   });
   const parent = join(context.home.root, 'worktrees', '.checks');
-  return withScratchWorktree(repo, parent, commit, async (worktree) => {
+  const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
     const { problems } = await furnishWorktree(repo, worktree);
     const setup = commandOf('setup', project, team);
     const site = { checkout, worktree, team };
@@ -41,4 +41,7 @@ export async function checkMerge(
       if (setup && project.teardown) await runCommands(context, project, site, [project.teardown]);
     }
   });
+  // A check that passed would be taken as leave to merge.
+  job.signal.throwIfAborted();
+  return result;
 }

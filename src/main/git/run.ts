@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
@@ -105,7 +107,8 @@ async function spawnGit(
   const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS];
   if (interruptible) config.push(interruptible.tag);
   const env = { ...gitEnvironment(), ...options.env };
-  let result: GitResult | undefined;
+  const pipes: Socket[] = [];
+  let ending: { exitCode: number; stdOut: Buffer[]; stdErr: Buffer[] } | undefined;
   await simpleGit({
     baseDir: cwd,
     config,
@@ -115,26 +118,46 @@ async function spawnGit(
     allowEnvironment: Object.keys(env),
     // Without the last one, simple-git sets a variable that breaks git commands in the user's hooks.
     unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-    completion: { onClose: true, onExit: options.hooks ? HOOK_OUTPUT_GRACE_MS : false },
+    // With `false`, simple-git keeps some memory for each command, for good. With a time, it may cut
+    // the output short. So it answers at the exit, and the rest of the output is awaited below.
+    completion: { onClose: true, onExit: true },
     // Always a buffer: with no input, or an empty string, stdin would be left open.
     input: () => Buffer.from(options.input ?? ''),
-    errors: (_error, { exitCode, stdOut, stdErr }) => {
-      const bytes = Buffer.concat(stdOut);
-      result = {
-        // A git that a signal ended has none.
-        exitCode: Number.isInteger(exitCode) ? exitCode : 137,
-        bytes,
-        stdout: bytes.toString(),
-        stderr: Buffer.concat(stdErr).toString(),
-      };
+    errors: (_error, result) => {
+      ending = result;
       return undefined;
     },
   })
     .env(env)
-    .outputHandler((_command, stdout) => watchOutput(stdout, options.limit))
+    .outputHandler((_command, stdout, stderr) => {
+      pipes.push(...[stdout, stderr].filter((pipe) => pipe instanceof Socket));
+      watchOutput(stdout, options.limit);
+    })
     .raw(args);
-  if (!result) throw new Error('It gave no result.');
-  return result;
+  if (!ending) throw new Error('It gave no result.');
+  await drain(pipes, options.hooks ? HOOK_OUTPUT_GRACE_MS : undefined);
+
+  const { exitCode, stdOut, stdErr } = ending;
+  const bytes = Buffer.concat(stdOut);
+  return {
+    // A git that a signal ended has none.
+    exitCode: Number.isInteger(exitCode) ? exitCode : 137,
+    bytes,
+    stdout: bytes.toString(),
+    stderr: Buffer.concat(stdErr).toString(),
+  };
+}
+
+/** Waits until all output is in. Pipes that outlast `patienceMs` do not keep this process alive. */
+async function drain(pipes: Socket[], patienceMs?: number): Promise<void> {
+  const signal = patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs);
+  const open = pipes.filter(({ closed }) => !closed);
+  try {
+    await Promise.all(open.map((pipe) => once(pipe, 'close', { signal })));
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    for (const pipe of open) pipe.unref();
+  }
 }
 
 function watchOutput(stdout: NodeJS.ReadableStream, limit = Infinity): void {

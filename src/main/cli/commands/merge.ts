@@ -4,6 +4,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';
 import type { Cli } from '../cli';
+import { stoppable } from '../errand';
 import { repoOption } from '../options';
 import {
   conflictMessage,
@@ -87,7 +88,7 @@ async function runCheck(
   if (conflicts.length > 0 || upToDate) return null;
   const job = await showOutput(cli);
   return withTrust(cli, { repo: () => checkout, trust: request.trust }, async () => {
-    const result = await cli.call('merge.check', { ...request, job });
+    const result = await stoppable(cli, () => cli.call('merge.check', { ...request, job }));
     if (result) return result;
     const { untrustedCheck } = await cli.call('merge.preview', request);
     if (untrustedCheck !== undefined) {

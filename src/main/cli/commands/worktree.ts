@@ -4,11 +4,11 @@ import type { InputOf } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
+import { asErrand, stoppable } from '../errand';
 import { repoOption, teamOption } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
 import { commandLine, lines, printable, printableCopy } from '../text';
-import { repoOf, withTrust } from '../trust';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
 export async function showOutput(cli: Cli): Promise<string> {
@@ -94,15 +94,16 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .option('--trust', "trust the commands in the repository's settings")
     .action(async ({ team, trust }) => {
       const job = await showOutput(cli);
-      const where = { repo: () => repoOf(cli, team), trust };
-      const made = await withTrust(cli, where, () => cli.call('worktree.tryIt', { team, job }));
+      const made = await asErrand(cli, { team, trust }, () =>
+        cli.call('worktree.tryIt', { team, job }),
+      );
       for (const problem of made.problems) cli.warn(problem);
       cli.print(made, ({ path }) => path);
     });
 }
 
 async function remove(cli: Cli, request: InputOf<'worktree.remove'>): Promise<void> {
-  const removal = await cli.call('worktree.remove', request);
+  const removal = await stoppable(cli, () => cli.call('worktree.remove', request));
   const { teardown } = removal;
   if (removal.status === 'removed') {
     if (teardown?.status === 'untrusted') {
