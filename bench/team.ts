@@ -1,7 +1,7 @@
 // A team in the built product. `tsx bench/team.ts message scale` runs only those.
-import { idle, start } from './team/footprint';
+import { idle, longRun, start } from './team/footprint';
 import { handOver, message } from './team/latency';
-import { checks, longRun, scale, schedule } from './team/throughput';
+import { checks, scale, schedule } from './team/throughput';
 
 const all = { message, handOver, schedule, checks, scale, longRun, idle, start };
 const chosen = process.argv.slice(2);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { call } from '../../test/support/model';
+import { call, write } from '../../test/support/model';
 import { median, timed } from '../support/measure';
+import { layered } from './graphs';
 import { names, report, withTeam } from './rig';
 
 export async function idle() {
@@ -28,6 +29,34 @@ export async function idle() {
       'none, under 1%',
     );
   });
+}
+
+/** Finds its task in an assignment or, after a compaction, in the briefing. */
+function forgetfulBuilder({ text, result }) {
+  const id = /(?:Task|in progress, is) #(\d+)(?: is yours)?:/.exec(text)?.[1];
+  if (id) return write(`task-${id}`, id);
+  if (result?.name !== 'write') return 'Over.';
+  return call('TaskUpdate', { taskId: result.input.content, status: 'completed' });
+}
+
+/** The context window is small, so that conversations are compacted as in any long run. */
+export async function longRun() {
+  await withTeam(
+    forgetfulBuilder,
+    { contextWindow: 20_000 },
+    async ({ ask, hire, probe, store }) => {
+      await hire(names(5));
+      await ask('task.edit', { edits: layered(1000, 10) });
+      const stop = await store.tasks.watch(() => {});
+      const heaps = [];
+      for (const id of ['200', '400', '600', '800', '1000']) {
+        while (store.tasks.current.get(id).status !== 'completed') await setTimeout(100);
+        heaps.push((await probe('memory')).heap.toFixed(1));
+      }
+      await stop();
+      report('Heap after each 200 tasks, 5 teammates', `${heaps.join(', ')} MB`, 'flat');
+    },
+  );
 }
 
 export async function start() {

@@ -1,21 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { call, meeting, write } from '../../test/support/model';
 import { timed } from '../support/measure';
+import { layered } from './graphs';
 import { names, report, withTeam } from './rig';
-
-/** Layers of `width` tasks, each waiting for two of the layer above. */
-function layered(count, width) {
-  return Array.from({ length: count }, (_, index) => {
-    const above = Math.floor(index / width) * width - width;
-    const blockers = above < 0 ? [] : [above + (index % width), above + ((index + 1) % width)];
-    return {
-      op: 'create',
-      ref: `t${index}`,
-      subject: `Task ${index + 1}`,
-      blockedBy: blockers.map((one) => `t${one}`),
-    };
-  });
-}
 
 /** How many task lengths the scheduler's own order takes with no overhead. */
 function idealRounds(graph, teammates) {
@@ -113,16 +100,4 @@ export async function scale() {
     '≤ 1.5 ×',
     `5 teammates and 100 tasks, ${small.toFixed(0)} ms a task`,
   );
-}
-
-export async function longRun() {
-  const { script, landed } = builder();
-  await withTeam(script, {}, async ({ ask, hire, probe }) => {
-    await hire(names(5));
-    const marks = [100, 200, 300, 400].map(landed);
-    await ask('task.edit', { edits: layered(400, 10) });
-    const heaps = [];
-    for (const mark of marks) heaps.push((await mark.then(() => probe('memory'))).heap.toFixed(1));
-    report('Heap after each 100 tasks, 5 teammates', `${heaps.join(', ')} MB`, 'flat');
-  });
 }

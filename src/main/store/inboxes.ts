@@ -9,14 +9,28 @@ import { jsonName, namesIn, parseJson, readText, toJson, writeText } from './fil
 import { withLock } from './lock';
 import { Listeners, watchFolder, type Stop } from './watch';
 
+const entries = new WeakMap<object, InboxEntry | undefined>();
+
 /** An item of an inbox as a message. Items that are none stay in the file, and are passed over. */
 export function entryOf(item: unknown): InboxEntry | undefined {
-  return inboxEntrySchema.safeParse(item).data;
+  if (typeof item !== 'object' || item === null) return undefined;
+  if (!entries.has(item)) entries.set(item, inboxEntrySchema.safeParse(item).data);
+  return entries.get(item);
+}
+
+/** An empty file is one that an outside writer is just making, and holds nothing to lose. */
+function parseInbox(path: string, text: string): unknown[] {
+  return text.trim() === '' ? [] : parseJson(path, text, z.array(z.unknown()));
 }
 
 /** A folder of inboxes, each a JSON array in `<key>.json`. */
 export class Inboxes {
   private readonly damage = new Map<string, Damage>();
+  /**
+   * Each file as it was last read or written, so that its items are parsed once. The lead's inbox
+   * gathers a report for every task of a run, and is read again at each.
+   */
+  private readonly known = new Map<string, { text: string; items: unknown[] }>();
   private readonly listeners = new Listeners<string>(() =>
     watchFolder(this.dir, (name) => {
       const keys = name === undefined ? this.keys() : Promise.resolve([jsonName(name)]);
@@ -77,6 +91,7 @@ export class Inboxes {
           throw new KumikiError('refused', `${path} is full: wait until its mail has been read.`);
         }
         await writeText(path, text);
+        this.known.set(key, { text, items: next });
         this.listeners.emit(key);
       }
       await afterwards?.();
@@ -92,9 +107,10 @@ export class Inboxes {
   private async load(key: string): Promise<unknown[]> {
     const path = this.pathOf(key);
     try {
-      // An empty file is one that an outside writer is just making, and holds nothing to lose.
-      const text = (await readText(path))?.trim();
-      const items = text ? parseJson(path, text, z.array(z.unknown())) : [];
+      const text = (await readText(path)) ?? '';
+      const known = this.known.get(key);
+      const items = known?.text === text ? known.items : parseInbox(path, text);
+      this.known.set(key, { text, items });
       this.damage.delete(key);
       return items;
     } catch (error) {

@@ -109,7 +109,16 @@ export class Inbox {
     this.#stale = false;
     const letters: Routed[] = [];
     const dropped: string[] = [];
+    // What rides along can pile up for a whole run, and stays as it was routed.
+    const riding = new Map(
+      this.#letters.flatMap((one) => (one.wakes ? [] : [[one.letter.id, one]])),
+    );
     for (const mail of await this.#peek()) {
+      const known = riding.get(mail.id);
+      if (known) {
+        letters.push(known);
+        continue;
+      }
       const route = await routeOf(this.run, mail);
       if (route === 'drop') dropped.push(mail.id);
       else letters.push({ letter: letterOf(mail), wakes: route === 'wake' });
