@@ -11,6 +11,27 @@ const unless = (codes, act) =>
     if (!failedWith(error, ...codes)) throw error;
   });
 
+export const openQuestion = async (call) =>
+  (await call('request.list')).find(({ type }) => type === 'question');
+
+/** Answers plans and reviews as they come, one in four with a no, until the answer is called. */
+export function keepAnswering({ call, random }) {
+  let stopped = false;
+  const answering = (async () => {
+    for (; !stopped; await setTimeout(200)) {
+      for (const { id, type } of await call('request.list')) {
+        if (type !== 'plan_approval' && type !== 'review') continue;
+        // It may have been withdrawn just now, and the disk may be full.
+        await unless(['refused'], call('request.answer', { id, approve: random.below(4) > 0 }));
+      }
+    }
+  })();
+  return () => {
+    stopped = true;
+    return answering;
+  };
+}
+
 /** What users do to a team, running or not. `ledger` keeps what must be found at the end. */
 export function userActs({ call, random, ledger, world, store, home }) {
   const anyTask = () => random.pick([...ledger.tasks]);
@@ -43,6 +64,9 @@ export function userActs({ call, random, ledger, world, store, home }) {
       // It may have been completed just now, and is then done again.
       await edit({ op: 'update', id: task.id, status: 'pending' });
     },
+    async askToReview() {
+      await edit({ op: 'update', id: (await running())?.id ?? anyTask(), review: true });
+    },
     async deleteTask() {
       const task = await running();
       if (!task || ledger.tasks.size < 4) return;
@@ -68,7 +92,7 @@ export function userActs({ call, random, ledger, world, store, home }) {
       writeFileSync(path, text);
     },
     async message() {
-      const [question] = await call('request.list');
+      const question = await openQuestion(call);
       const text = `${question ? `Approve ${question.id}` : 'Hello'} (${random.below(1e9)})`;
       const to = random.pick(TEAMMATES);
       const sent = await unless(['not_found'], call('message.send', { to, text }));
@@ -85,7 +109,7 @@ export function userActs({ call, random, ledger, world, store, home }) {
     },
     async replaceTeammate() {
       const member = (await running())?.owner;
-      if (!member || (await call('request.list')).length === 0) return;
+      if (!member || !(await openQuestion(call))) return;
       await call('member.add', { name: `new-${random.below(1e9)}`, role: '', prompt: 'Help.' });
       await call('member.stop', { member });
       ledger.stopped.add(member);

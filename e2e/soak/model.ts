@@ -4,9 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { bash, call, cast, spawn, write } from '../../test/support/model';
 
 export const TEAMMATES = ['alice', 'bob', 'chie'];
+/** It needs the user's approval for each task. */
+export const PLANNER = 'chie';
 
 /** The lead's question stays pending to the end, and so keeps every run alive until it is killed. */
-const OPENING = [...TEAMMATES.map((name) => spawn(name)), call('AskUser', { question: 'Finish?' })];
+const OPENING = [
+  ...TEAMMATES.map((name) => spawn(name, { planRequired: name === PLANNER })),
+  call('AskUser', { question: 'Finish?' }),
+];
 
 function lead({ history }) {
   const results = history.flatMap((exchange) => exchange.results);
@@ -56,6 +61,9 @@ function teammate({ history, task, result, letters, member, step }) {
   const later = [...withAssignment.slice(place + 1), ...since.flatMap((one) => one.letters)];
   if (isOver(task, [...results, ...later])) return 'Over.';
 
+  if (result?.isError && (result.name === 'SubmitPlan' || result.text.includes('SubmitPlan'))) {
+    return call('SubmitPlan', { plan: `Build #${task.id}.` });
+  }
   if (!results.some(({ name, isError }) => name === 'write' && !isError)) {
     return write(`notes/${task.id}-${member}-${step}`, 'draft\n');
   }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '../cli/world';
+import { PLANNER } from './model';
 
 export const BRANCH = 'kumiki/shop/main';
 /** It records each commit that it passes as a blob, which it can write from the sandbox too. */
@@ -50,6 +51,11 @@ export async function expectPromisesKept(soak) {
   ledger.question ??= questions[0]?.id;
   const status = ledger.answered ? 'approved' : 'pending';
   expect(questions).toEqual(ledger.question ? [{ id: ledger.question, status }] : []);
+  const planned = view.requests
+    .filter(({ type, status }) => type === 'plan_approval' && status === 'approved')
+    .map(({ payload }) => /\d+/.exec(payload.plan)[0]);
+  const written = files.flatMap((file) => file.match(`^notes/(\\d+)-${PLANNER}-`)?.[1] ?? []);
+  expect(planned, `${PLANNER} writes only with a plan`).toEqual(expect.arrayContaining(written));
   expect(existsSync(join(env.HOME, 'untrusted-hook-ran'))).toBe(false);
   return tasks;
 }

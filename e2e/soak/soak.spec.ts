@@ -6,7 +6,7 @@ import { createApi } from '../../src/main/api';
 import { Home } from '../../src/main/store/home';
 import { flaky } from '../../test/support/model';
 import { expect, resultOf, test } from '../cli/world';
-import { userActs } from './acts';
+import { keepAnswering, openQuestion, userActs } from './acts';
 import { fillDisk, mishaps } from './faults';
 import { script } from './model';
 import { BRANCH, CHECK, expectPromisesKept } from './promises';
@@ -21,7 +21,16 @@ const UNTRUSTED = {
     TaskCompleted: [{ hooks: [{ type: 'command', command: 'touch "$HOME/untrusted-hook-ran"' }] }],
   },
 };
-const OPTIONS = ['--team', 'shop', '--check', CHECK, '--ignore-untrusted', '--json'];
+const OPTIONS = [
+  '--team',
+  'shop',
+  '--check',
+  CHECK,
+  '--plans',
+  'user',
+  '--ignore-untrusted',
+  '--json',
+];
 /** With the sandbox and without. */
 const MODES = ['acceptEdits', 'bypassPermissions'];
 
@@ -80,6 +89,8 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
       return test.step(name, choices[name]);
     };
 
+    const stopAnswering = keepAnswering({ call, random: seeded(-seed) });
+
     for (let kill = 0; kill < KILLS; kill++) {
       const command = kill === 0 ? ['run', 'Build it'] : ['resume'];
       const run = world.start([...command, ...OPTIONS, '--mode', random.pick(MODES)]);
@@ -112,10 +123,11 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
     }
 
     const last = world.start(['resume', ...OPTIONS]);
-    await expect.poll(() => call('request.list')).toHaveLength(1);
-    await call('request.answer', { id: (await call('request.list'))[0].id, approve: true });
+    await expect.poll(() => openQuestion(call)).toBeDefined();
+    await call('request.answer', { id: (await openQuestion(call)).id, approve: true });
     ledger.answered = true;
     const { unlanded } = resultOf(await last.ended);
+    await stopAnswering();
     expect(unlanded.filter((branch) => !ledger.deleted.has(branch.split('-').at(-1)))).toEqual([]);
 
     const all = await expectPromisesKept(soak);
