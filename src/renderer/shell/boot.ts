@@ -75,7 +75,7 @@ export function boot(draw: () => void): void {
   closeDeletedTeam();
   const loaded = loadFirstScreen();
   // Text that is laid out before its font has come is laid out twice.
-  const font = document.fonts.load('1em "Inter Variable"');
+  const font = document.fonts.load('1em "Inter Latin"');
   const overdue = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   attempt(Promise.race([Promise.allSettled([loaded, font]), overdue]).then(draw));
   attempt(loaded.then(loadRest));
