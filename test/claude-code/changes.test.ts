@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startTicks } from '../../src/main/store/process';
 import { makeApi } from '../store/api';
 import { get, put, taskOf } from '../store/support';
+import { makeRepo } from '../support/repo';
 import { chatLine, makeSample, NEW, OLD, words } from './support';
 
 const lead = { name: 'team-lead' };
@@ -105,6 +106,13 @@ test('a forgotten team stays hidden until its files change', async () => {
   expect(await open().call('team.list')).toEqual([]);
   put(taskFile(5), { ...get(taskFile(5)), owner: 'builder' });
   expect(await call('team.list')).toHaveLength(1);
+});
+
+test('a team that continues in Kumiki under its own name can still be forgotten', async () => {
+  const { call, root } = makeSample(OLD);
+  await call('team.continue', { repo: makeRepo(join(root, 'shop')).path });
+  await call('team.forget');
+  expect(await call('team.list')).toMatchObject([{ name: OLD.team, source: 'kumiki' }]);
 });
 
 test('a new team of the same name does not replace the one that was kept', async () => {

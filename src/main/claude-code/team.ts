@@ -91,7 +91,9 @@ export class ClaudeTeam {
     const { hasTeam = false, tasks = [] } = this.sighting ?? {};
     const instead = 'continue it in Kumiki instead';
     return {
-      control: `Claude Code runs "${this.name}", and takes answers, pauses, stops and new teammates only in its own terminal.`,
+      control: this.running
+        ? `Claude Code runs "${this.name}", and takes answers, pauses, stops and new teammates only in its own terminal.`
+        : `"${this.name}" is Claude Code's, which runs it only in its own terminal: continue it in Kumiki, or forget it.`,
       mail: hasTeam
         ? undefined
         : `Claude Code has no members in "${this.name}" now, so nobody would read mail: ${instead}.`,

@@ -84,14 +84,20 @@ export class Cli {
     process.exitCode = 1;
   }
 
+  /** Whether any process runs the team. */
+  async isRunning(team: string): Promise<boolean> {
+    const { state } = await this.call('team.summary', { team });
+    return state === 'running' || state === 'paused';
+  }
+
   /** The teams that this process runs. */
-  async running(): Promise<string[]> {
+  async runningHere(): Promise<string[]> {
     return (await this.#open()).running();
   }
 
   /** Ends this process's runs, so that they can be resumed. */
   async stopRuns(): Promise<void> {
-    for (const team of await this.running()) await this.call('team.stop', { team });
+    for (const team of await this.runningHere()) await this.call('team.stop', { team });
   }
 
   async close(): Promise<void> {

@@ -49,9 +49,12 @@ export class Directory {
     return this.claudeCode.find(nameOfId(id));
   }
 
-  /** For what is done only with Claude Code's teams. `instead` is the fix for one of Kumiki's. */
+  /**
+   * For what is done only with Claude Code's teams, so a bare name is Claude Code's first.
+   * `instead` is the fix for one of Kumiki's.
+   */
   async openClaudeTeam(id: string, instead: string): Promise<ClaudeTeam> {
-    const team = await this.claudeTeam(id);
+    const team = await this.claudeCode.find(nameOfId(id));
     if (team) return team;
     const own = await this.open(id);
     throw new KumikiError('refused', `"${own.id}" is one of Kumiki's own teams: ${instead}.`);

@@ -34,7 +34,8 @@ export function mailCommands(program: Command, cli: Cli): void {
     .action(async (to, text, { team }) => {
       const sent = await cli.call('message.send', { team, to, text });
       const names = printable(sent.map((mail) => mail.to).join(', '));
-      cli.print(to === EVERYONE ? sent : (sent[0] ?? sent), () => `Queued for ${names}.`);
+      const when = (await cli.isRunning(team)) ? '' : ' It waits, as the team is not running.';
+      cli.print(to === EVERYONE ? sent : (sent[0] ?? sent), () => `Queued for ${names}.${when}`);
     });
 
   program

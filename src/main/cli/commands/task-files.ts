@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { LIMITS } from '../../../shared/limits';
+import { decodeImport } from '../../../shared/transfer/import';
 import type { Cli } from '../cli';
 import { teamOption } from '../options';
 import { printableJson } from '../text';
@@ -25,7 +26,7 @@ async function readImport(file: string): Promise<string> {
     const limit = `${LIMITS.importBytes / 1_000_000} MB`;
     throw new KumikiError('invalid', `An import holds at most ${limit}: split it into parts.`);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return decodeImport(Buffer.concat(chunks));
 }
 
 export function taskFileCommands(group: Command, cli: Cli): void {
@@ -36,8 +37,7 @@ export function taskFileCommands(group: Command, cli: Cli): void {
     .addOption(teamOption)
     .action(async (file, { team }) => {
       const { tasks } = await cli.call('task.import', { team, text: await readImport(file) });
-      const imported = [...new Map(tasks.map((task) => [task.id, task])).values()];
-      cli.print(imported, () => `Imported ${plural(imported.length, 'task')}.`);
+      cli.print(tasks, () => `Imported ${plural(tasks.length, 'task')}.`);
     });
 
   group

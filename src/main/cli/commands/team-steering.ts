@@ -14,12 +14,9 @@ const PAUSES = [
 const resumeLine = (team: string): string => commandLine('resume', '--team', printable(team));
 
 export function steeringCommands(group: Command, cli: Cli): void {
-  const isRunning = async (team: string): Promise<boolean> =>
-    ['running', 'paused'].includes((await cli.call('team.summary', { team })).state);
-
   /** A merge that could not land by itself is a task like any other, and needs a run. */
   async function printMergeTask(team: string, task: Task): Promise<void> {
-    const when = (await isRunning(team)) ? '.' : `, once you run: ${resumeLine(team)}`;
+    const when = (await cli.isRunning(team)) ? '.' : `, once you run: ${resumeLine(team)}`;
     cli.print(task, (shown) =>
       shown.status === 'completed'
         ? `Landed ${taskTitle(shown)}`
@@ -34,7 +31,7 @@ export function steeringCommands(group: Command, cli: Cli): void {
       .argument('<team>', 'the team')
       .action(async (team) => {
         await cli.call('team.pause', { team, paused });
-        const outcome = (await isRunning(team))
+        const outcome = (await cli.isRunning(team))
           ? `${paused ? 'is paused' : 'goes on'}.`
           : `is not running. This starts it, unpaused: ${resumeLine(team)}`;
         cli.print({ team, paused }, (shown) => `${shown.team} ${outcome}`);
@@ -46,7 +43,7 @@ export function steeringCommands(group: Command, cli: Cli): void {
     .description('end the run; it can be resumed')
     .argument('<team>', 'the team')
     .action(async (team) => {
-      const outcome = (await isRunning(team)) ? 'Stopped.' : 'It was not running.';
+      const outcome = (await cli.isRunning(team)) ? 'Stopped.' : 'It was not running.';
       await cli.call('team.stop', { team });
       cli.print({ team }, () => `${outcome} Go on with: ${resumeLine(team)}`);
     });

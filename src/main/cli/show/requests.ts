@@ -22,8 +22,10 @@ function bodyOf(request: Request): string {
       const { question, options = [] } = request.payload;
       return lines(question, ...options.map((option, index) => `  ${index + 1}. ${option}`));
     }
-    case 'shutdown':
-      return lines(request.payload.reason, `Approving forces ${request.payload.name} to stop.`);
+    case 'shutdown': {
+      const { reason, name } = request.payload;
+      return lines(reason, request.status === 'pending' && `Approving forces ${name} to stop.`);
+    }
     case 'review': {
       const { note, base, commit } = request.payload;
       return lines(note, `See it with: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`);

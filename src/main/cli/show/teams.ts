@@ -1,5 +1,6 @@
 import type { MemberState } from '../../../shared/activity';
 import { formatCost, plural } from '../../../shared/format';
+import { sameName } from '../../../shared/names';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
 import { color, commandLine, costOf, facts, indent, lines, table, tokensOf } from '../text';
@@ -17,12 +18,15 @@ export const showState = (state: MemberState): string => STATE_COLORS[state](sta
 
 export function showTeams(teams: TeamSummary[]): string {
   if (teams.length === 0) return `No teams yet. Try: ${commandLine('demo')}`;
+  const own = teams.filter(({ source }) => source === 'kumiki');
   return table(
-    teams.map(({ name, source, state, repo, problem }) =>
-      problem === undefined
-        ? [name, source, state, repo ?? '']
-        : [name, source, color.red('unreadable'), problem],
-    ),
+    teams.map(({ id, name, source, state, repo, problem }) => {
+      // The word that other commands take for it.
+      const label = own.some((team) => sameName(team.name, name)) ? id : name;
+      return problem === undefined
+        ? [label, source, state, repo ?? '']
+        : [label, source, color.red('unreadable'), problem];
+    }),
     ['TEAM', 'SOURCE', 'STATE', 'REPOSITORY'],
   );
 }
