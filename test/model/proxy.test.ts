@@ -66,7 +66,8 @@ test('this machine, and what NO_PROXY names, are reached directly', async () => 
   await ask({ HTTP_PROXY: proxy, NO_PROXY: '.shop.invalid, 127.0.0.2' });
   await ask({ HTTP_PROXY: proxy, no_proxy: '*' });
   await ask({ HTTPS_PROXY: proxy });
-  expect([api.requests.length, proxied]).toEqual([4, []]);
+  await ask({ HTTP_PROXY: 'not an address' }, api.url);
+  expect([api.requests.length, proxied]).toEqual([5, []]);
 });
 
 test('a proxy that refuses a tunnel is named as the thing to check', async () => {

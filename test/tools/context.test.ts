@@ -153,6 +153,18 @@ describe('instructions', () => {
   });
 });
 
+async function serveShop(host, onRequest) {
+  const http = createServer(async (request, response) => {
+    onRequest(request);
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    await shopServer().connect(transport);
+    await transport.handleRequest(request, response);
+  });
+  await once(http.listen(0, host), 'listening');
+  onTestFinished(() => void http.close().closeAllConnections());
+  return `http://${host}:${http.address().port}`;
+}
+
 describe('MCP servers', () => {
   it('stay behind the gate, never see the key, and end with the workshop', async () => {
     const mcpServers = { shop: { ...shop, env: { PLACE: '${PLACE:-Kyoto}' } } };
@@ -184,17 +196,22 @@ describe('MCP servers', () => {
     expect(getEventListeners(signal, 'abort')).toEqual([]);
   });
 
+  it('are reached through the proxy that the environment names', async () => {
+    const targets = new Set();
+    // It is its own proxy, and a request to a proxy names the whole address.
+    const origin = await serveShop('127.0.0.2', ({ url }) => targets.add(url));
+    const { use } = await makeWorkshop({
+      files: { '.mcp.json': { mcpServers: { web: { url: `${origin}/mcp` } } } },
+      env: { HTTP_PROXY: origin, NO_PROXY: '', no_proxy: '' },
+    });
+    expect(await use('mcp__web__price', { item: 'tea' })).toHaveLength(1);
+    expect([...targets]).toEqual([`${origin}/mcp`]);
+  });
+
   it('work over HTTP, beside broken ones that are reported', async () => {
     const tokens = new Set();
-    const http = createServer(async (request, response) => {
-      tokens.add(request.headers.authorization);
-      const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-      await shopServer().connect(transport);
-      await transport.handleRequest(request, response);
-    });
-    await once(http.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void http.close().closeAllConnections());
-    const url = `http://127.0.0.1:${http.address().port}/mcp`;
+    const origin = await serveShop('127.0.0.1', ({ headers }) => tokens.add(headers.authorization));
+    const url = `${origin}/mcp`;
     const mcpServers = {
       web: { type: 'http', url, headers: { Authorization: 'Bearer ${SHOP_TOKEN}' } },
       greedy: { type: 'http', url, headers: { Authorization: '${ANTHROPIC_API_KEY}' } },

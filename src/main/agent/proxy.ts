@@ -9,7 +9,7 @@ export interface Proxies {
 }
 
 /** On a proxy's machine these would name that machine. */
-const THIS_MACHINE = 'localhost,127.0.0.1,[::1]';
+const THIS_MACHINE = ['localhost', '127.0.0.1', '[::1]'];
 
 /** By their settings, so that requests share connections. */
 const dispatchers = new Map<string, Dispatcher>();
@@ -23,9 +23,9 @@ export function proxiesOf(env: NodeJS.ProcessEnv): Proxies | undefined {
   return httpProxy || httpsProxy ? { httpProxy, httpsProxy, noProxy: read('no_proxy') } : undefined;
 }
 
-/** A `fetch` that takes the route which these settings give. Node's own ignores them. */
-export async function fetchThrough(proxies: Proxies | undefined): Promise<typeof fetch> {
-  if (!proxies || proxies.noProxy === '*') return fetch;
+/** A `fetch` for this server that takes the route which the settings give. Node's own ignores them. */
+export async function fetchFor(server: URL, proxies: Proxies | undefined): Promise<typeof fetch> {
+  if (!proxies || proxies.noProxy === '*' || THIS_MACHINE.includes(server.hostname)) return fetch;
   const undici = await import('undici');
   const key = JSON.stringify(proxies);
   const dispatcher = dispatchers.get(key) ?? dispatcherFor(undici.EnvHttpProxyAgent, proxies);
@@ -40,7 +40,7 @@ function dispatcherFor(Agent: typeof EnvHttpProxyAgent, proxies: Proxies): Dispa
     return new Agent({
       httpProxy: withScheme(proxies.httpProxy),
       httpsProxy: withScheme(proxies.httpsProxy),
-      noProxy: `${THIS_MACHINE},${proxies.noProxy}`,
+      noProxy: proxies.noProxy,
       // Many proxies open tunnels only to port 443.
       proxyTunnel: false,
     });

@@ -6,7 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/sources';
-import { fetchThrough, proxiesOf } from '../proxy';
+import { fetchFor, proxiesOf } from '../proxy';
 import type { Environment } from '../shell/environment';
 import type { Ledger } from '../shell/ledger';
 
@@ -87,7 +87,7 @@ async function transportFor(server: McpServer, { repo, env }: McpHost): Promise<
   const url = new URL(expand(server.url));
   const options = {
     requestInit: { headers: expandAll(server.headers) },
-    fetch: await fetchThrough(proxiesOf(env)),
+    fetch: await fetchFor(url, proxiesOf(env)),
   };
   return server.type === 'sse'
     ? // eslint-disable-next-line @typescript-eslint/no-deprecated -- .mcp.json files still name it

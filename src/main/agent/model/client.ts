@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fetchThrough } from '../proxy';
+import { fetchFor } from '../proxy';
 import type { Credentials, Model, ModelLimits, ModelRequest } from '../types';
 import { requireKey, requireUrl } from './credentials';
 import { diagnose } from './diagnose';
@@ -140,7 +140,7 @@ export class ModelClient implements Model {
     const key = requireKey(credentials);
     const url = requireUrl(credentials);
     if (key.length >= SHORTEST_SECRET) this.#secrets.add(key);
-    const send = await fetchThrough(credentials.proxies);
+    const send = await fetchFor(new URL(url), credentials.proxies);
     // Given a key and an address, the SDK looks for no others in the environment or in profiles.
     const sdk = new Anthropic({
       ...(credentials.authToken ? { authToken: key } : { apiKey: key }),
@@ -161,6 +161,6 @@ export class ModelClient implements Model {
       },
     });
     const stallMs = Math.ceil((credentials.stallSeconds ?? STALL_SECONDS) * 1000);
-    return { sdk, url, stallMs, hasProxy: credentials.proxies !== undefined };
+    return { sdk, url, stallMs, hasProxy: send !== fetch };
   }
 }

@@ -14,7 +14,7 @@ const STRANGER = { faults: 4, ms: 3000 };
 interface Server {
   url: string;
   hasAnswered: boolean;
-  /** The environment names a proxy. */
+  /** A proxy may stand in the way. */
   hasProxy: boolean;
 }
 
