@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { branchPrefix } from '../../shared/names';
 import type { TeamConfig } from '../../shared/team';
 import type { Policy } from '../git/inspect/inspect';
-import { canonical, isInside, unlessMissing } from '../git/paths';
+import { canonical } from '../git/paths';
+import { unlessMissing } from '../store/errors';
+import { isInside } from '../store/files';
 import type { Home } from '../store/home';
 import { mapInSlices } from '../store/turns';
 

@@ -4,9 +4,9 @@ import { taskBranch } from '../../shared/names';
 import { progressOf } from '../../shared/task';
 import { listWorktrees } from '../git/admin';
 import { diffFiles } from '../git/diff';
-import { exists } from '../git/paths';
 import { branchRef, mergeBase, resolveCommit } from '../git/refs';
 import { snapshotWorktree } from '../git/snapshot';
+import { exists } from '../store/files';
 import type { TeamStore } from '../store/team-store';
 
 /** What a task landed; before that, all that it has of its own, committed or not. */

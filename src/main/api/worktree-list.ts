@@ -4,12 +4,13 @@ import type { WorktreeView } from '../../shared/worktree';
 import { listWorktrees, type Worktree } from '../git/admin';
 import { inspectWorktree } from '../git/inspect/inspect';
 import { listResolutions, type Resolution } from '../git/merge/by-hand';
-import { canonical, exists, isInside } from '../git/paths';
+import { canonical } from '../git/paths';
 import { countDistance } from '../git/refs';
 import type { Repository } from '../git/repository';
 import { scratchPaths } from '../git/scratch';
 import { sizeOf } from '../git/size';
 import { countUncommitted } from '../git/status';
+import { exists, isInside } from '../store/files';
 import type { Home } from '../store/home';
 import {
   objectionTo,

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
-import { canonical, exists, lineIn, namesIn } from './paths';
+import { exists, namesIn } from '../store/files';
+import { canonical, lineIn } from './paths';
 import { branchName } from './refs';
 import { git } from './run';
 import type { Repository } from './state';

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { execa } from 'execa';
-import { hasCode } from './paths';
+import { hasCode } from '../store/errors';
 
 /** It follows no link. */
 export async function deleteFolder(path: string): Promise<void> {

@@ -1,20 +1,13 @@
 import type { PathLike, Stats } from 'node:fs';
 import { lstat, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../store/errors';
 import { mapInSlices } from '../store/turns';
-
-export { hasCode, unlessMissing } from '../store/errors';
-export { namesIn } from '../store/files';
 
 /** Never follows a link. */
 export function entryAt(path: PathLike): Promise<Stats | undefined> {
   return unlessMissing(lstat(path));
-}
-
-export async function exists(path: PathLike): Promise<boolean> {
-  return (await entryAt(path)) !== undefined;
 }
 
 /** One of git's one-line files. */
@@ -29,10 +22,6 @@ export async function canonical(path: string): Promise<string> {
   if (parent === absolute) return absolute;
   const real = (await unlessMissing(realpath(parent))) ?? (await canonical(parent));
   return join(real, basename(absolute));
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
 export async function withTempFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {

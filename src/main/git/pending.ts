@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { pastMergeSchema } from '../../shared/contract/merge';
-import { readJson, writeJson } from '../store/files';
-import { entryAt, namesIn } from './paths';
+import { namesIn, readJson, writeJson } from '../store/files';
+import { entryAt } from './paths';
 import { stateDir, type Repository } from './state';
 
 const moveSchema = z.object({

@@ -1,9 +1,9 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
-import { warn } from '../store/errors';
+import { unlessMissing, warn } from '../store/errors';
 import { adminFolders, adminNamedBy, listWorktrees } from './admin';
-import { entryAt, lineIn, unlessMissing } from './paths';
+import { entryAt, lineIn } from './paths';
 import { recover } from './recover';
 import { git, gitText } from './run';
 import { sweepScratch } from './scratch';

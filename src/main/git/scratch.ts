@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readJson, writeJson } from '../store/files';
+import { namesIn, readJson, writeJson } from '../store/files';
 import { identify, isAlive, processIdSchema } from '../store/process';
 import { adminFolders } from './admin';
 import { deleteFolder } from './delete-folder';
 import { withRepoLock } from './lock';
-import { canonical, namesIn } from './paths';
+import { canonical } from './paths';
 import { stateDir, type Repository } from './state';
 import { addWorktree } from './worktrees';
 

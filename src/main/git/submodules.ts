@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
-import { exists } from './paths';
+import { exists } from '../store/files';
 import { configFlags, git, gitText } from './run';
 import { GITLINK } from './status';
 

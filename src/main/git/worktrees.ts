@@ -1,9 +1,11 @@
 import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
+import { unlessMissing } from '../store/errors';
+import { exists, namesIn } from '../store/files';
 import { adminFolders, adminNamedBy } from './admin';
 import { withRepoLock } from './lock';
-import { canonical, exists, lineIn, namesIn, unlessMissing } from './paths';
+import { canonical, lineIn } from './paths';
 import { git } from './run';
 import type { Repository } from './state';
 import { trashRemains } from './trash/remove';

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { branchPrefix } from '../../shared/names';
 import { progressOf, withProgress } from '../../shared/task';
-import { namesIn } from '../git/paths';
 import { branchRef, isAncestor, moveRef, resolveCommit } from '../git/refs';
 import { removeAbandonedLocks } from '../git/abandoned-locks';
+import { namesIn } from '../store/files';
 import { markLanded } from './landing/land';
 import type { Run } from './run';
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { exists, namesIn } from '../../store/files';
 import { parentsOf, rawFields, rawPath, shown } from '../names';
-import { entryAt, exists, filterAsync, namesIn } from '../paths';
+import { entryAt, filterAsync } from '../paths';
 import { git, gitLines } from '../run';
 import { differingFrom, GITLINK, readIndex, readStatus, type IndexEntry } from '../status';
 import { refuse, type Subject } from './identity';

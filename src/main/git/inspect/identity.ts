@@ -1,8 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { exists, isInside, namesIn } from '../../store/files';
 import { adminFolders, checkoutsOf, listWorktrees, suspendedBranch, type Worktree } from '../admin';
-import { canonical, entryAt, exists, isInside, namesIn } from '../paths';
+import { canonical, entryAt } from '../paths';
 import { branchName, branchRef } from '../refs';
 import { git, gitText } from '../run';
 import type { Repository } from '../state';

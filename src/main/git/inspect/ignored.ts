@@ -4,8 +4,10 @@ import { createReadStream, type Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { unlessMissing } from '../../store/errors';
+import { exists } from '../../store/files';
 import { parentsOf, rawPath } from '../names';
-import { entryAt, exists, filterAsync, unlessMissing } from '../paths';
+import { entryAt, filterAsync } from '../paths';
 
 const REBUILDABLE_FOLDERS = new Set([
   ...['node_modules', 'bower_components', 'dist', 'build', 'target', 'coverage', 'htmlcov'],

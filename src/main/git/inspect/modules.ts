@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
+import { exists, namesIn } from '../../store/files';
 import { operationIn } from '../admin';
-import { entryAt, exists, namesIn } from '../paths';
+import { entryAt } from '../paths';
 import { gitLines, type GitOptions } from '../run';
 import type { Repository } from '../state';
 import type { Subject } from './identity';

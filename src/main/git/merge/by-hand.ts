@@ -2,10 +2,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
-import { readJson, writeJson } from '../../store/files';
+import { exists, readJson, writeJson } from '../../store/files';
 import { adminFolders, adminNamedBy } from '../admin';
 import { commitAll, identityFor, KUMIKI_IDENTITY, readHead } from '../commit-all';
-import { exists } from '../paths';
 import { git } from '../run';
 import type { Repository } from '../state';
 import { addWorktree } from '../worktrees';

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
+import { exists } from '../../store/files';
 import { parentsOf, rawFields, rawPath, shown } from '../names';
-import { entryAt, exists, filterAsync } from '../paths';
+import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
 import { differingFrom, GITLINK, readIndex, readStatus, type Entry } from '../status';
 

@@ -6,8 +6,9 @@ import { constants } from 'node:fs';
 import { copyFile, cp, link, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { hasCode } from '../../store/errors';
 import { removeAbandonedLocks } from '../abandoned-locks';
-import { entryAt, hasCode, lineIn } from '../paths';
+import { entryAt, lineIn } from '../paths';
 
 const SIGNATURE = 'Kumiki is merging. After a crash, run "kumiki worktree list" here to recover.';
 const DRAFT = 'index.kumiki';

@@ -8,8 +8,8 @@
  */
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { exists } from '../../store/files';
 import { checkoutsOf, operationIn, type Checkout } from '../admin';
-import { exists } from '../paths';
 import { clearRefLocks, withIntent, type Move } from '../pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';

@@ -1,6 +1,7 @@
 import { readFile, rmdir, unlink } from 'node:fs/promises';
+import { hasCode, unlessMissing } from '../../store/errors';
 import { parentsOf, rawPath, shown } from '../names';
-import { entryAt, filterAsync, hasCode, unlessMissing } from '../paths';
+import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
 import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../status';
 import { changesBetween } from './changes';

@@ -4,8 +4,9 @@
  */
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { unlessMissing } from '../../store/errors';
+import { namesIn } from '../../store/files';
 import type { Survey } from '../inspect/inspect';
-import { namesIn, unlessMissing } from '../paths';
 import { git, gitLines, gitText } from '../run';
 import type { Repository } from '../state';
 import { reflogPath } from './record';

@@ -1,10 +1,11 @@
 /** The steps of a restore. Each can be run again, so that recovery can simply repeat them. */
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { writeText } from '../../store/files';
+import { unlessMissing } from '../../store/errors';
+import { exists, isInside, writeText } from '../../store/files';
 import { adminFolders, adminNamedBy, checkoutsOf } from '../admin';
 import { moduleFolders } from '../inspect/modules';
-import { canonical, entryAt, exists, isInside, unlessMissing } from '../paths';
+import { canonical, entryAt } from '../paths';
 import { branchRef, listBranches, resolveCommit } from '../refs';
 import { git, gitText } from '../run';
 import type { Repository } from '../state';

@@ -6,8 +6,8 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { trashEntrySchema } from '../../../shared/worktree';
-import { readJson, writeJson } from '../../store/files';
-import { filterAsync, exists, namesIn } from '../paths';
+import { exists, namesIn, readJson, writeJson } from '../../store/files';
+import { filterAsync } from '../paths';
 import { branchRef } from '../refs';
 import { stateDir, type Repository } from '../state';
 

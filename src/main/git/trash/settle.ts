@@ -1,6 +1,6 @@
 /** Takes a removal or a restore that was cut off to the old state or to the new one. */
+import { exists } from '../../store/files';
 import { checkoutsOf } from '../admin';
-import { exists } from '../paths';
 import { clearRefLocks } from '../pending';
 import { branchRef, resolveCommit } from '../refs';
 import { git } from '../run';

@@ -5,12 +5,13 @@ import { removeAbandonedLocks } from '../../git/abandoned-locks';
 import { checkout, discardChanges, uncommitted, type Target } from '../../git/checkout';
 import { readHead } from '../../git/commit-all';
 import { furnishWorktree } from '../../git/furnish';
-import { exists, lineIn, namesIn } from '../../git/paths';
+import { lineIn } from '../../git/paths';
 import { branchName } from '../../git/refs';
 import { git } from '../../git/run';
 import { snapshotWorktree } from '../../git/snapshot';
 import { updateSubmodules } from '../../git/submodules';
 import { addWorktree, adminNamedBy } from '../../git/worktrees';
+import { exists, namesIn } from '../../store/files';
 import type { Run } from '../run';
 
 /**

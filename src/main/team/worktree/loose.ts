@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { branchPrefix, fileKey } from '../../../shared/names';
 import { uncommitted } from '../../git/checkout';
 import { commitAll, mergeHead, readHead } from '../../git/commit-all';
-import { lineIn, namesIn } from '../../git/paths';
+import { lineIn } from '../../git/paths';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { git } from '../../git/run';
 import { adminNamedBy } from '../../git/worktrees';
+import { namesIn } from '../../store/files';
 import type { Run } from '../run';
 import type { Folder } from './folder';
 
