@@ -144,6 +144,34 @@ test('a long log follows its end unless scrolled up, and search reaches its star
   await expect(log.getByText(/^Step 42:/)).toBeInViewport();
 });
 
+test('the activity stays still under its reader, and catches up at the top', async ({
+  desktop,
+}) => {
+  const page = await desktop.launch();
+  await desktop.call('team.create', { name: 'shop', repo: desktop.repo.path, draft: true });
+  const add = (...subjects) =>
+    desktop.call('task.edit', {
+      team: 'shop',
+      edits: subjects.map((subject) => ({ op: 'create', subject })),
+    });
+  await add(...Array.from({ length: 60 }, (_, index) => `Step ${index}.`));
+  await desktop.openTeam('shop');
+  await desktop.showView('Activity');
+  const feed = page.getByRole('region', { name: 'Messages, requests and events' });
+  const line = feed.getByText('Step 15.');
+
+  await feed.getByText('Step 59.').hover();
+  await page.mouse.wheel(0, 900);
+  await expect(line).toBeInViewport();
+  await add(...Array.from({ length: 40 }, (_, index) => `Late ${index}.`));
+  await expect(page.getByText('0 of 100 landed')).toBeVisible();
+  await line.click();
+  await expect(line).toBeInViewport();
+
+  await page.mouse.wheel(0, -5000);
+  await expect(feed.getByText('Late 39.')).toBeInViewport();
+});
+
 test('a teammate is watched and steered from its header', async ({ desktop }) => {
   let fault;
   const server = await runTeam(
@@ -168,7 +196,7 @@ test('a teammate is watched and steered from its header', async ({ desktop }) =>
   await page.getByRole('menuitemradio', { name: 'Ask before changes' }).click();
   await expect(chat.getByRole('button', { name: 'Mode: Ask before changes' })).toBeVisible();
   await chat.getByRole('button', { name: /^Model:/ }).click();
-  await page.getByRole('dialog').getByLabel('Model').fill('claude-sonnet-5-6');
+  await page.getByRole('textbox', { name: 'Model' }).fill('claude-sonnet-5-6');
   await page.getByRole('button', { name: 'Change model' }).click();
 
   fault = 'invalid';

@@ -140,8 +140,10 @@ test('a review goes back with comments on lines, and then lands', async ({ deskt
   expect(desktop.repo.show('kumiki/shop/main', 'cart.js')).toContain('0.08');
 
   await card.getByRole('button', { name: 'Land', exact: true }).click();
-  await expect(page.getByRole('group', { name: 'The run finished' })).toBeVisible();
-  expect(desktop.repo.show('kumiki/shop/main', 'cart.js')).toContain('tax = 0.1;');
+  await page.getByRole('button', { name: 'Review and merge…' }).click();
+  await page.getByRole('button', { name: 'Merge', exact: true }).click();
+  await expect(page.getByText('Nothing needs you')).toBeAttached();
+  expect(desktop.repo.show('main', 'cart.js')).toContain('tax = 0.1;');
 });
 
 test('an empty account and a spent budget pause the team until the user answers', async ({

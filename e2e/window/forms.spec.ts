@@ -36,6 +36,11 @@ test('the new-team form shows each mistake inside, and leaves nothing half made'
   await expect(form.getByLabel('Goal')).toHaveValue('Add a cart');
   await expectAccessible(desktop);
 
+  await button(form, 'Open settings').click();
+  await page.getByLabel('API key').fill('another-key');
+  await page.keyboard.press('Enter');
+  await expect(button(form, 'Open settings')).toBeFocused();
+
   expect(await desktop.call('team.list')).toEqual([]);
   expect(desktop.repo.git('branch', '--list', 'kumiki/*')).toBe('');
   await page.keyboard.press('Escape');
@@ -85,7 +90,12 @@ test('a team with no lead asks for trust, takes a role, and brings the base in',
   await expect(trust).toContainText('test -f README.md');
   await expect(button(trust, 'Cancel')).toBeFocused();
   await expectAccessible(desktop);
+  await button(trust, 'Go on without them').click();
+  await chooseForTeam(page, 'Team settings…');
+  await button(page, 'Review…').click();
   await button(trust, 'Trust and go on').click();
+  await expect(page.getByLabel('Check', { exact: true })).toHaveValue('test -f README.md');
+  await button(page, 'Cancel').click();
 
   await button(topBar(page), 'Start').click();
   await expect(page.getByText('add a teammate first')).toBeVisible();

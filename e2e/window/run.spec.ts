@@ -1,3 +1,5 @@
+import { mkdirSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   call,
   cast,
@@ -147,7 +149,12 @@ test('a draft waits for Start; the run can be paused, set, stopped, resumed and 
   await chooseForTeam(page, 'Team settings…');
   await page.getByLabel('Check', { exact: true }).fill('test -f cart.js');
   await expectAccessible(desktop);
+  // A save that waits for another process goes on once its dialog is closed.
+  const lock = join(desktop.env.KUMIKI_HOME, 'teams/買い物かご/config.json.lock');
+  mkdirSync(lock);
   await button(page, 'Save').click();
+  await button(page, 'Close').click();
+  rmdirSync(lock);
   await button(topBar(page), 'Resume').click();
 
   await chooseForTeam(page, 'Delete team…');

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/live';
 import { buildRows, rowText } from '../../src/renderer/chat/rows';
-import { diffOf, summarize } from '../../src/renderer/chat/tool-summary';
+import { diffOf } from '../../src/renderer/chat/tool-diff';
+import { summarize } from '../../src/renderer/chat/tool-summary';
 import { SETUP_CALL } from '../../src/shared/log';
 
 const text = (at, words) => ({ kind: 'text', id: `t${at}`, at, text: words });

@@ -2,8 +2,8 @@ import { CircleAlert, Info, Mail, Play, Square, SquareCheck, TriangleAlert } fro
 import { type ReactNode, useState } from 'react';
 import { SYSTEM, USER } from '../../shared/names';
 import { displayName } from '../chat/MessageRow';
-import { kindOf, previewOf, statusWords } from '../requests/kinds';
-import { RequestCard, titleOf } from '../requests/RequestCard';
+import { kindOf, previewOf, statusWords, titleOf } from '../requests/kinds';
+import { RequestCard } from '../requests/RequestCard';
 import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Badge } from '../ui/Badge';

@@ -35,7 +35,9 @@ export function buildTimeline(events: TeamEvent[], now?: number): Timeline {
   for (const event of events) {
     if (event.type === 'run') {
       endRun(event.phase === 'ended' ? event.at : (run?.to ?? event.at));
-      if (event.phase === 'started') runs.push((run = { from: event.at, to: event.at }));
+      if (event.phase === 'ended') continue;
+      run = { from: event.at, to: event.at };
+      runs.push(run);
     } else if (event.type === 'state' && run) {
       run.to = Math.max(run.to, event.at);
       const { member, state, taskId, detail, at } = event;

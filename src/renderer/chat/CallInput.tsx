@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import { Code } from '../ui/Code';
 import { DiffLines } from '../ui/diff/DiffLines';
 import styles from './rows.module.css';
-import { diffOf, textOf } from './tool-summary';
+import { diffOf } from './tool-diff';
+import { textOf } from './tool-input';
 
 /** The input as JSON, without the fields that are shown in another way. */
 function restOf(input: unknown, shown: string[]): string | undefined {
@@ -16,7 +17,8 @@ export function CallInput({ tool, input }: { tool: string; input: unknown }): Re
   const diff = diffOf(tool, input);
   const command = tool.toLowerCase() === 'bash' ? textOf(input, 'command') : undefined;
   const written = diff?.change === 'added' ? ['content'] : ['old_string', 'new_string'];
-  const rest = restOf(input, diff ? ['file_path', ...written] : command ? ['command'] : []);
+  const shown = diff ? ['file_path', ...written] : [];
+  const rest = restOf(input, command ? ['command'] : shown);
   return (
     <>
       {command && <Code text={command} language="bash" />}

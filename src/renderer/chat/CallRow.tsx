@@ -8,7 +8,9 @@ import { CallInput } from './CallInput';
 import { Fold } from './Fold';
 import type { EntryOf } from './rows';
 import styles from './rows.module.css';
-import { diffOf, pathOf, summarize } from './tool-summary';
+import { diffOf } from './tool-diff';
+import { pathOf } from './tool-input';
+import { summarize } from './tool-summary';
 import { useLive } from './useLive';
 
 /** An edit of up to this many lines shows without being asked for. */

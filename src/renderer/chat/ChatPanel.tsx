@@ -61,14 +61,9 @@ function Chat({ member }: { member: MemberView }): ReactNode {
   }
 
   async function copyLog(): Promise<void> {
-    const sources = {
-      member: name,
-      entries: await loadAll(),
-      complete: true,
-      requests,
-      queuedMail,
-    };
-    await call('desktop.copy', { text: buildRows(sources).map(rowText).join('\n\n') });
+    const all = await loadAll();
+    const whole = buildRows({ member: name, entries: all, complete: true, requests, queuedMail });
+    await call('desktop.copy', { text: whole.map(rowText).join('\n\n') });
     toast(`Copied ${name}’s log.`);
   }
 

@@ -2,7 +2,7 @@ import type { LogEntry } from '../../shared/log';
 import type { Mail } from '../../shared/mail';
 import { EVERYONE } from '../../shared/names';
 import { requestTitle, type Request } from '../../shared/request';
-import { textOf } from './tool-summary';
+import { textOf } from './tool-input';
 
 export type EntryOf<Kind extends LogEntry['kind']> = Extract<LogEntry, { kind: Kind }>;
 
@@ -118,14 +118,14 @@ export function buildRows(sources: RowSources): Row[] {
   const pending = requests.filter((it) => it.status === 'pending');
 
   const rows: Row[] = [];
-  let next = 0;
   for (const row of entryRows(sources, requests)) {
-    for (let it = answered[next]; it && it.createdAt < row.at; it = answered[++next]) {
-      rows.push(requestRow(it));
+    while (answered[0] && answered[0].createdAt < row.at) {
+      rows.push(requestRow(answered[0]));
+      answered.shift();
     }
     rows.push(row);
   }
-  return rows.concat([...answered.slice(next), ...pending].map(requestRow));
+  return rows.concat([...answered, ...pending].map(requestRow));
 }
 
 /** The strings in a call's input or a request's payload, as they are shown: without JSON's escapes. */

@@ -1,5 +1,4 @@
-import { structuredPatch } from 'diff';
-import type { FileDiff } from '../../shared/diff';
+import { fieldOf, pathOf, textOf } from './tool-input';
 
 export interface ToolSummary {
   verb: string;
@@ -9,23 +8,6 @@ export interface ToolSummary {
   isCode?: boolean;
   /** What came of it, such as "7 matches". */
   outcome?: string;
-}
-
-/** A model may send any input at all, so every field is read as if it might be missing. */
-function fieldOf(input: unknown, ...names: string[]): unknown {
-  if (typeof input !== 'object' || input === null) return undefined;
-  const fields = input as Record<string, unknown>;
-  return names.map((name) => fields[name]).find((value) => value !== undefined);
-}
-
-export function textOf(input: unknown, ...names: string[]): string | undefined {
-  const value = fieldOf(input, ...names);
-  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
-}
-
-export function pathOf(input: unknown, worktree?: string): string | undefined {
-  const path = textOf(input, 'file_path', 'notebook_path');
-  return worktree && path?.startsWith(`${worktree}/`) ? path.slice(worktree.length + 1) : path;
 }
 
 function found(output: string | undefined, one: string, many: string): string | undefined {
@@ -122,42 +104,4 @@ export function summarize(
     default:
       return code('Use', 'Used', tool.replace(/^mcp__(.+?)__/, '$1: '));
   }
-}
-
-/** Past this many changed lines, finding the shortest diff would hold up the window. */
-const MAX_EDIT_LENGTH = 1_000;
-
-function patchLines(before: string, after: string): string[] {
-  const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
-  // Without an ending of their own, both sides' last lines would be remarked on.
-  const options = { context: Number.MAX_SAFE_INTEGER, maxEditLength: MAX_EDIT_LENGTH };
-  const ending = before.endsWith('\n') && after.endsWith('\n') ? '' : '\n';
-  const patch =
-    before && after
-      ? structuredPatch('', '', before + ending, after + ending, '', '', options)
-      : undefined;
-  return (
-    patch?.hunks.flatMap((hunk) => hunk.lines) ?? [
-      ...linesOf(before).map((line) => `-${line}`),
-      ...linesOf(after).map((line) => `+${line}`),
-    ]
-  );
-}
-
-/** What a call that writes a file changes. An edit's place in its file is not known. */
-export function diffOf(tool: string, input: unknown, worktree?: string): FileDiff | undefined {
-  const path = pathOf(input, worktree);
-  const name = tool.toLowerCase();
-  const before = name === 'write' ? '' : textOf(input, 'old_string');
-  const after = textOf(input, name === 'write' ? 'content' : 'new_string');
-  if (name !== 'write' && name !== 'edit') return undefined;
-  if (path === undefined || before === undefined || after === undefined) return undefined;
-  const lines = patchLines(before, after);
-  return {
-    path,
-    change: name === 'write' ? 'added' : 'modified',
-    added: lines.filter((line) => line.startsWith('+')).length,
-    removed: lines.filter((line) => line.startsWith('-')).length,
-    patch: lines.join('\n'),
-  };
 }

@@ -35,7 +35,8 @@ export function useFound(root: RefObject<HTMLElement | null>, pattern: RegExp | 
     let ranges: Range[] = [];
     const paint = (next: Range[]): void => {
       for (const range of ranges) highlight.delete(range);
-      for (const range of (ranges = next)) highlight.add(range);
+      for (const range of next) highlight.add(range);
+      ranges = next;
     };
     const search = (): void => paint([...element.children].flatMap((it) => rangesIn(it, pattern)));
     const observer = new MutationObserver(search);
@@ -51,13 +52,11 @@ export function useFound(root: RefObject<HTMLElement | null>, pattern: RegExp | 
 /** Brings a row's first match to the middle of the log, through any box that scrolls between. */
 export function scrollToMatch(row: Element, pattern: RegExp, scroller: Element): void {
   const [range] = rangesIn(row, pattern);
-  for (
-    let box = range?.startContainer.parentElement ?? row;
-    ;
-    box = box.parentElement ?? scroller
-  ) {
-    const [target, frame] = [(range ?? row).getBoundingClientRect(), box.getBoundingClientRect()];
+  let box: Element | null = range?.startContainer.parentElement ?? row;
+  while (box && scroller.contains(box)) {
+    const target = (range ?? row).getBoundingClientRect();
+    const frame = box.getBoundingClientRect();
     box.scrollBy({ top: target.top - frame.top - frame.height / 2 });
-    if (box === scroller) return;
+    box = box.parentElement;
   }
 }

@@ -37,7 +37,7 @@ function PlanAnswer(props: AnswerProps<RequestOf<'plan_approval'>>): ReactNode {
         </Select>
       </label>
       {mode === 'bypassPermissions' && (
-        <p className={styles.small}>It will run any command without asking, outside the sandbox.</p>
+        <p className="small">It will run any command without asking, outside the sandbox.</p>
       )}
       <Verdict {...props} approval={loading ? null : { permissionMode: mode }} />
     </>
@@ -61,7 +61,7 @@ function BudgetAnswer(props: AnswerProps<RequestOf<'budget'>>): ReactNode {
           onChange={(event) => setTyped(event.target.value)}
         />
       </label>
-      {!isEnough && <p className={styles.small}>It must be more than what is spent.</p>}
+      {!isEnough && <p className="small">It must be more than what is spent.</p>}
       <Verdict {...props} approval={isEnough ? { budget: Number(typed) } : null} />
     </>
   );

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { Button } from '../ui/Button';
-import type { Answering } from './Card';
+import type { Answering } from './useAnswering';
 
 interface ChoiceProps extends ComponentProps<typeof Button> {
   /** Given if it answers at once, and so must wait until its card is ready. */

@@ -12,11 +12,12 @@ import { excerpt } from '../ui/markdown/blocks';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
 import { showTeamMerge } from '../worktrees/open';
-import { Card, useAnswering } from './Card';
+import { Card } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { kindOf, previewOf } from './kinds';
-import { RequestCard, titleOf } from './RequestCard';
+import { kindOf, previewOf, titleOf } from './kinds';
+import { RequestCard } from './RequestCard';
+import { useAnswering } from './useAnswering';
 
 const OUTCOMES: Record<Outcome['status'], string> = {
   finished: 'The run finished',
@@ -114,7 +115,7 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
       {outcome.reason && <p>{outcome.reason}</p>}
       {outcome.summary && <Markdown text={outcome.summary} />}
       {outcome.unlanded.length > 0 && (
-        <p className={styles.small}>
+        <p className="small">
           Work that has not landed is kept on{' '}
           {outcome.unlanded.map((branch) => (
             <code key={branch} className={styles.literal}>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { formatCost } from '../../shared/format';
 import type { Request, RequestOf } from '../../shared/request';
 import { CallInput } from '../chat/CallInput';
-import { diffOf } from '../chat/tool-summary';
+import { diffOf } from '../chat/tool-diff';
 import { useApp } from '../state/app';
 import { Button } from '../ui/Button';
 import { Code } from '../ui/Code';
@@ -38,9 +38,9 @@ function Permission({ request }: { request: RequestOf<'permission'> }): ReactNod
         </p>
       )}
       {tool !== 'network' && <CallInput tool={tool} input={input} />}
-      <p className={tool === 'network' ? undefined : styles.small}>{reason}</p>
+      <p className={tool === 'network' ? undefined : 'small'}>{reason}</p>
       {rules.length > 0 && (status === 'pending' || answer?.always) && (
-        <p className={styles.small}>
+        <p className="small">
           “Always allow” grants the whole team{' '}
           {rules.map((rule) => (
             <Literal key={rule} text={rule} />
@@ -95,7 +95,7 @@ function Review({ team, request }: ReviewProps): ReactNode {
       {note && <Markdown text={note} />}
       <ReviewDiff team={team} request={request} />
       <div className={styles.split}>
-        <p className={styles.small}>
+        <p className="small">
           {request.status === 'pending' && 'Choose a line’s number to comment on it.'}
         </p>
         <Button size="small" variant="ghost" icon={Maximize2} onClick={enlarge}>
@@ -121,7 +121,7 @@ export function RequestBody({ team, request }: { team: string; request: Request 
       return (
         <>
           {request.payload.reason && <Markdown text={request.payload.reason} />}
-          <p className={styles.small}>
+          <p className="small">
             Its work is kept, and a task that it has not finished goes back to pending.
           </p>
         </>

@@ -1,17 +1,18 @@
 import { memo, type ReactNode } from 'react';
 import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
-import { type Answer, type Request, requestTitle } from '../../shared/request';
+import { type Answer, type Request } from '../../shared/request';
 import { Fold } from '../chat/Fold';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { MODE_LABELS } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { Answers } from './Answers';
-import { Card, useAnswering } from './Card';
+import { Card } from './Card';
 import styles from './Card.module.css';
-import { kindOf, statusWords } from './kinds';
+import { kindOf, statusWords, titleOf } from './kinds';
 import { RequestBody } from './RequestBody';
+import { useAnswering } from './useAnswering';
 
 interface RequestCardProps {
   team: string;
@@ -23,11 +24,6 @@ interface RequestCardProps {
   /** The user's answer is on its way. */
   onAnswer?: () => void;
 }
-
-export const titleOf = (request: Request): string =>
-  requestTitle(request)
-    .replace(/^user asks/, 'You ask')
-    .replace(/^system asks/, 'A command asks');
 
 function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode {
   const answering = useAnswering();
@@ -49,14 +45,14 @@ function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode
       tone={target === USER ? 'accent' : 'neutral'}
       meta={meta ?? <code className={styles.id}>{id}</code>}
     >
-      {escalation && <p className={styles.small}>It came to you: {escalation.reason}</p>}
+      {escalation && <p className="small">It came to you: {escalation.reason}</p>}
       <RequestBody team={team} request={request} />
       {target !== USER && !isForeign && (
-        <p className={styles.small}>This waits for {target}. You can answer instead.</p>
+        <p className="small">This waits for {target}. You can answer instead.</p>
       )}
       {answering.problem && <Notice tone="danger">{answering.problem}</Notice>}
       {isForeign ? (
-        <p className={styles.small}>
+        <p className="small">
           Answer this in Claude Code’s terminal: it takes no answers from outside.
         </p>
       ) : (
@@ -87,7 +83,7 @@ function Answered({ team, request, revealed }: RequestCardProps): ReactNode {
       }
     >
       <div className={styles.answered}>
-        <p className={styles.small}>
+        <p className="small">
           {titleOf(request)} · <code>{request.id}</code>
           {permissionMode && ` · ${MODE_LABELS[permissionMode]}`}
         </p>

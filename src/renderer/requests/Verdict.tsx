@@ -6,10 +6,10 @@ import { isSendKey } from '../chat/Composer';
 import { Button } from '../ui/Button';
 import { TextArea } from '../ui/Field';
 import { useDraft } from '../ui/useDraft';
-import type { Answering } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
 import { kindOf } from './kinds';
+import type { Answering } from './useAnswering';
 import { useComments } from './useComments';
 
 export interface AnswerProps<Kind extends Request = Request> {

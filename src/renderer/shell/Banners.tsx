@@ -2,7 +2,7 @@ import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
 import { SYSTEM } from '../../shared/names';
-import { requestTitle } from '../../shared/request';
+import type { RequestType } from '../../shared/request';
 import type { TeamView } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
@@ -61,6 +61,13 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
   );
 }
 
+const TEAM_REQUESTS: Partial<Record<RequestType, string>> = {
+  budget: 'The budget is spent.',
+  account: 'The API refuses this account.',
+  permission: 'A command asks to use the network.',
+  broken_check: 'The check is broken.',
+};
+
 /** A request of the whole team's stands in no log and on no card, while the members wait for it. */
 function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
   const request = team.requests.find(
@@ -74,7 +81,8 @@ function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
   );
   return (
     <Banner tone="accent" actions={answer}>
-      <strong>{requestTitle(request)}.</strong> Work waits for your answer.
+      <strong>{TEAM_REQUESTS[request.type] ?? 'The team needs you.'}</strong> Work waits for your
+      answer.
     </Banner>
   );
 }

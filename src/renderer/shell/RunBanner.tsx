@@ -1,5 +1,5 @@
 import { PencilLine } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { plural } from '../../shared/format';
 import type { Outcome } from '../../shared/team';
@@ -7,10 +7,10 @@ import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
 import { attempt } from '../ui/toast';
-import { useLastMerge } from '../worktrees/useLastMerge';
 import { ActionButton } from './ActionButton';
 import { Banner } from './Banner';
 import { countTasks, describeEnding, isAllLanded, whatIsMissing } from './standing';
+import { useMergedInto } from './useMergedInto';
 
 function DraftBanner({ team }: { team: TeamView }): ReactNode {
   const missing = useTeam(({ tasks }) => whatIsMissing(team, tasks.size));
@@ -26,18 +26,11 @@ function DraftBanner({ team }: { team: TeamView }): ReactNode {
 
 function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }): ReactNode {
   const counts = useTeam(useShallow(countTasks));
-  const { status, reason, unlanded, endedAt, seen } = outcome;
+  const { status, reason, unlanded, endedAt } = outcome;
   const hasLanded = isAllLanded(team, counts);
-  const merge = useLastMerge(hasLanded ? team.repo : undefined);
-  const isMerged = merge !== undefined && merge.branch === team.branch && merge.at > endedAt;
-  const mergedInto = isMerged ? merge.into : undefined;
+  const mergedInto = useMergedInto(team);
+  const isMerged = mergedInto !== undefined;
   const { tone, title, next } = describeEnding(team, status, counts, mergedInto);
-
-  // A run whose work has been merged no longer needs the user.
-  const isSettled = isMerged && !seen;
-  useEffect(() => {
-    if (isSettled) attempt(call('team.dismiss', { team: team.id }));
-  }, [isSettled, team.id]);
 
   return (
     <Banner

@@ -36,7 +36,7 @@ function KeyCard(): ReactNode {
           Save
         </Button>
       </Field>
-      <button type="button" className={styles.link} onClick={() => showSettings('Account')}>
+      <button type="button" className="link small" onClick={() => showSettings('Account')}>
         Use a gateway instead
       </button>
     </form>

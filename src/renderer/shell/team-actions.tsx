@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { shortRef } from '../../shared/commit';
 import type { TeamView } from '../../shared/views';
@@ -15,10 +15,11 @@ import {
 } from '../teams/controls';
 import { showTeamSettings } from '../teams/open';
 import { showDialog } from '../ui/dialogs';
-import { toast } from '../ui/toast';
+import { attempt, toast } from '../ui/toast';
 import { deferred } from '../ui/deferred';
 import { showTeamMerge, showTryIt, undoLastMerge } from '../worktrees/open';
 import { countTasks, isOver, type TaskCounts } from './standing';
+import { useMergedInto } from './useMergedInto';
 
 const AddTeammate = deferred(async () => (await import('../teams/AddTeammate')).AddTeammate);
 const ContinueTeam = deferred(async () => (await import('../teams/ContinueTeam')).ContinueTeam);
@@ -101,9 +102,18 @@ function claudeCodeActions(team: TeamView): TeamAction[] {
   ];
 }
 
+/** A finished run needs the user no more once its work is merged, from whichever view. */
+function useDismissOnMerge(team: TeamView): void {
+  const isDue = useMergedInto(team) !== undefined && !team.outcome?.seen;
+  useEffect(() => {
+    if (isDue) attempt(call('team.dismiss', { team: team.id }));
+  }, [isDue, team.id]);
+}
+
 /** What can be done with the open team. */
 export function TeamActions(): ReactNode {
   const team = useTeamView();
+  useDismissOnMerge(team);
   const counts = useTeam(useShallow(countTasks));
   const actions = team.source === 'kumiki' ? kumikiActions(team, counts) : claudeCodeActions(team);
   const { repo: path } = team;

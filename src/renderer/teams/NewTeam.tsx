@@ -1,10 +1,9 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { type ErrorCode, KumikiError } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import type { Mode } from '../../shared/team';
 import { showSettings } from '../settings/open';
-import type { Tab } from '../settings/SettingsDialog';
+import { remedy } from '../settings/remedy';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
@@ -28,8 +27,6 @@ import { useRepository } from './useRepository';
 import { useTeamName } from './useTeamName';
 import { type Way, WayField, WAYS } from './WayField';
 
-const REMEDIES: Partial<Record<ErrorCode, Tab>> = { no_key: 'Account', model: 'Account' };
-
 function currentRepo(): string {
   const { view } = useTeam.getState();
   return view?.demo === false ? (view.repo ?? '') : '';
@@ -40,17 +37,6 @@ interface Props {
   /** The user's default. */
   mode: Mode;
   onClose: () => void;
-}
-
-/** Settings opens above the form, so that nothing typed is lost. */
-function remedy(error: unknown): ReactNode {
-  const tab = error instanceof KumikiError ? REMEDIES[error.code] : undefined;
-  if (tab === undefined) return undefined;
-  return (
-    <Button size="small" onClick={() => showSettings(tab)}>
-      Open settings
-    </Button>
-  );
 }
 
 export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
@@ -89,14 +75,13 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
       includeChanges: uncommitted > 0 && values.includeChanges,
       options: { ...toOptions({ ...options.values, setup, check }), ...trust },
     };
-    if (way === 'draw') {
-      await showMade(await call('team.create', { ...team, draft: true }));
-      return;
-    }
-    const made = await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
+    const made =
+      way === 'draw'
+        ? await call('team.create', { ...team, draft: true })
+        : await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
     if (!made) return 'stay';
     await showMade(made);
-    setGoal('');
+    if (way !== 'draw') setGoal('');
     return undefined;
   }
 

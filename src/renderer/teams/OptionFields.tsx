@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract';
+import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../ui/Field';
 import type { Form } from '../ui/useForm';
@@ -49,6 +50,14 @@ function CommandField({
 /** The options that every team needs a decision on. */
 export function MainOptions(props: Props): ReactNode {
   const { form } = props;
+  const budgetHint = (
+    <>
+      The team asks once it is spent.{' '}
+      <button type="button" className="link" onClick={() => showSettings('Models')}>
+        Set prices
+      </button>
+    </>
+  );
   return (
     <>
       <FieldRow>
@@ -57,7 +66,7 @@ export function MainOptions(props: Props): ReactNode {
       </FieldRow>
       <FieldRow>
         <ModeField {...form.text('mode')} />
-        <Field label="Budget in US dollars" hint="The team pauses and asks once it is spent.">
+        <Field label="Budget in US dollars" hint={budgetHint}>
           <Input
             type="number"
             min={0.01}

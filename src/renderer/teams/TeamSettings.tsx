@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { TeamView } from '../../shared/views';
+import { refreshSettings } from '../state/app';
 import { call } from '../state/bridge';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
@@ -24,8 +25,11 @@ export function TeamSettings({
     'repo.inspect',
     team.repo === undefined ? undefined : { repo: team.repo },
   );
-  const save = (): Promise<void> =>
-    call('team.configure', { team: team.id, ...toChanges(before, form.values) });
+
+  async function save(): Promise<void> {
+    const changes = toChanges(before, form.values, await refreshSettings());
+    await call('team.configure', { team: team.id, ...changes });
+  }
 
   return (
     <Dialog

@@ -1,4 +1,5 @@
 import type { InputOf } from '../../shared/contract';
+import type { Settings } from '../../shared/settings';
 import type { Mode, OptionChanges, TeamOptions } from '../../shared/team';
 import { optionalNumber, optionalText } from '../ui/useForm';
 
@@ -55,13 +56,21 @@ export function toOptions(values: OptionValues): OptionChanges {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
+const DEFAULTED = ['model', 'teammates', 'parallelChecks', 'checkTimeoutSeconds'] as const;
+
 /** Only what the user changed, so that a change made elsewhere in the meantime stays. */
 export function toChanges(
   before: OptionValues,
   after: OptionValues,
+  settings: Settings,
 ): Omit<InputOf<'team.configure'>, 'team'> {
   const [old, now] = [allOptions(before), allOptions(after)];
-  const changed = Object.entries(toOptions(after)).filter(
+  // An emptied field means what it then shows: the user's default.
+  const defaults = DEFAULTED.filter((key) => old[key] !== undefined).map(
+    (key) => [key, settings[key]] as const,
+  );
+  const wanted: OptionChanges = { ...Object.fromEntries(defaults), ...toOptions(after) };
+  const changed = Object.entries(wanted).filter(
     ([key, value]) => value !== old[key as keyof OptionChanges],
   );
   const clearable = ['budget', 'check', 'setup', 'teammateModel'] as const;

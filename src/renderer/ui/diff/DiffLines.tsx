@@ -1,26 +1,16 @@
-import {
-  Fragment,
-  type KeyboardEvent,
-  memo,
-  type ReactNode,
-  useMemo,
-  useRef,
-  useState,
-} from 'react';
+import { Fragment, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
 import type { LineComment } from '../../../shared/request';
 import type { Token } from '../code/highlight';
-import { Tokens } from '../code/Tokens';
 import { languageOf, useHighlight } from '../code/useHighlight';
 import styles from './diff.module.css';
+import { Line } from './Line';
 import { LineNote } from './LineNote';
-import { cutTokens, type DiffLine, parsePatch } from './patch';
+import { type DiffLine, parsePatch, placeOf } from './patch';
 
 export interface Commenting {
   comments?: LineComment[];
   onCommentsChange?: (comments: LineComment[]) => void;
 }
-
-type Place = Pick<LineComment, 'side' | 'line'>;
 
 const LINES_AT_ONCE = 600;
 
@@ -31,11 +21,6 @@ export function DiffStat({ added, removed }: { added: number; removed: number })
       {removed > 0 && <span data-kind="removed">−{removed}</span>}
     </span>
   );
-}
-
-function placeOf({ oldLine, newLine }: DiffLine): Place | undefined {
-  if (newLine !== undefined) return { side: 'new', line: newLine };
-  return oldLine === undefined ? undefined : { side: 'old', line: oldLine };
 }
 
 /** Each side is highlighted as one text, so that a comment or a string can span lines. */
@@ -50,47 +35,13 @@ function useLineTokens(lines: DiffLine[], path: string): (Token[] | undefined)[]
   });
 }
 
-interface LineProps {
-  line: DiffLine;
-  index: number;
-  tokens?: Token[];
-  /** Given if the line can be commented on. */
-  tabIndex?: number;
-  onComment: (index: number) => void;
+/** How much room the lines' numbers need. */
+function digitsOf(lines: DiffLine[]): 'none' | 'few' | 'many' {
+  if (lines[0]?.kind !== 'hunk') return 'none';
+  const isWide = ({ oldLine = 0, newLine = 0 }: DiffLine): boolean =>
+    Math.max(oldLine, newLine) >= 1000;
+  return lines.some(isWide) ? 'many' : 'few';
 }
-
-const Line = memo(function Line(props: LineProps): ReactNode {
-  const { line, index, tokens = [{ text: line.text }], tabIndex, onComment } = props;
-  const place = placeOf(line);
-  const [before, changed, after] = line.changed ? cutTokens(tokens, line.changed) : [tokens];
-  const gutter = { className: styles.gutter, 'data-old': line.oldLine, 'data-new': line.newLine };
-  const Text = line.kind === 'added' ? 'ins' : line.kind === 'removed' ? 'del' : 'span';
-  return (
-    <div className={styles.line} data-kind={line.kind}>
-      {place && tabIndex !== undefined ? (
-        <button
-          type="button"
-          {...gutter}
-          data-index={index}
-          tabIndex={tabIndex}
-          aria-label={`Comment on ${place.side === 'old' ? 'removed line' : 'line'} ${place.line}`}
-          onClick={() => onComment(index)}
-        />
-      ) : (
-        <span {...gutter} />
-      )}
-      <Text className={styles.text}>
-        <Tokens tokens={before} />
-        {changed && (
-          <mark>
-            <Tokens tokens={changed} />
-          </mark>
-        )}
-        {after && <Tokens tokens={after} />}
-      </Text>
-    </div>
-  );
-});
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
@@ -154,14 +105,8 @@ export function DiffLines(props: DiffLinesProps): ReactNode {
     );
   }
 
-  const widest = Math.max(0, ...lines.slice(-3).map((it) => it.newLine ?? it.oldLine ?? 0));
   return (
-    <div
-      ref={root}
-      className={styles.lines}
-      data-digits={all[0]?.kind === 'hunk' ? (widest < 1000 ? 'few' : 'many') : 'none'}
-      onKeyDown={moveByKeys}
-    >
+    <div ref={root} className={styles.lines} data-digits={digitsOf(lines)} onKeyDown={moveByKeys}>
       {lines.map((line, index) => (
         <Fragment key={index}>
           <Line

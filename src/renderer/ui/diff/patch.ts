@@ -1,3 +1,4 @@
+import type { LineComment } from '../../../shared/request';
 import type { Token } from '../code/highlight';
 
 type Span = [start: number, end: number];
@@ -80,4 +81,13 @@ export function cutTokens(tokens: Token[], [start, end]: Span): [Token[], Token[
     });
   };
   return [slice(0, start), slice(start, end), slice(end, Infinity)];
+}
+
+/** Where a comment on this line goes. */
+export function placeOf({
+  oldLine,
+  newLine,
+}: DiffLine): Pick<LineComment, 'side' | 'line'> | undefined {
+  if (newLine !== undefined) return { side: 'new', line: newLine };
+  return oldLine === undefined ? undefined : { side: 'old', line: oldLine };
 }
