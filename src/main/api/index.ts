@@ -16,6 +16,7 @@ import type { Command } from '../../shared/contract/define';
 import { KumikiError } from '../../shared/errors';
 import { credentialsFrom } from '../agent/model/credentials';
 import { Home } from '../store/home';
+import { homeRoot } from '../store/root';
 import type { Runners } from '../team/runners';
 import type { ApiContext, ApiOptions, Call } from './context';
 import { parseInput } from './input';
@@ -75,7 +76,7 @@ export function createApi(options: ApiOptions): Api {
 
   const context: ApiContext = {
     ...options,
-    home: new Home(Home.rootFrom(env)),
+    home: new Home(homeRoot(env)),
     claudeHome: resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')),
     call: call as Call,
     credentials: async () =>

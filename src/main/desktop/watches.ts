@@ -26,20 +26,21 @@ export class Watches {
     return { ...(await this.first), ...this.latest };
   }
 
-  /** `input` has been parsed as that of `name`. `x.unwatch` ends `x.watch` of the same input. */
+  /** `input` has been parsed as the input of `name`. */
   call(name: ApiCommandName, input: InputOf<ApiCommandName>): Promise<unknown> {
     if (name === 'teams.watch') return this.overview();
-    const ending = name.replace(/\.watch$/, '.unwatch') as ApiCommandName;
-    if (ending.endsWith('.unwatch')) {
-      const key = JSON.stringify([ending, input]);
-      if (name === ending) this.open.delete(key);
-      else this.open.set(key, [ending, input]);
-    }
+    if (name === 'team.watch') this.open.set(JSON.stringify(input), ['team.unwatch', input]);
+    if (name === 'log.watch') this.open.set(JSON.stringify(input), ['log.unwatch', input]);
+    if (name === 'team.unwatch' || name === 'log.unwatch') this.open.delete(JSON.stringify(input));
+    // There is one such watch at a time, and asking for no repository ends it.
+    if (name === 'worktree.watch') this.open.set(name, [name, {}]);
     return this.api.call(name, input);
   }
 
   /** For when the page is gone without having ended its watches. */
   async dropAll(): Promise<void> {
-    await Promise.allSettled([...this.open.values()].map((ending) => this.call(...ending)));
+    const endings = [...this.open.values()];
+    this.open.clear();
+    await Promise.allSettled(endings.map((ending) => this.api.call(...ending)));
   }
 }

@@ -9,7 +9,7 @@ import type { TeamConfig } from '../../shared/team';
 import { validConfig } from './config-store';
 import { explainWrite, unlessMissing } from './errors';
 import { namesIn, parseJson, readText, statOf, withLock, writeJson } from './files';
-import { homeRoot, logFileIn } from './root';
+import { logFileIn } from './root';
 import { TeamStore } from './team-store';
 import { mapInSlices } from './turns';
 
@@ -35,10 +35,6 @@ export class Home {
     this.teamsDir = join(this.root, 'teams');
     this.settingsFile = join(this.root, 'settings.json');
     this.logFile = logFileIn(this.root);
-  }
-
-  static rootFrom(env: NodeJS.ProcessEnv): string {
-    return homeRoot(env);
   }
 
   /** The same instance each time. It touches no file, so the team need not exist. */
