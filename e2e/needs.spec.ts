@@ -162,7 +162,7 @@ test('an empty account and a spent budget pause the team until the user answers'
   await desktop.openTeam('shop');
   await page.getByRole('main').getByRole('button', { name: 'Answer' }).click();
 
-  const budget = page.getByRole('group', { name: 'The budget of $0.5 is spent' });
+  const budget = page.getByRole('group', { name: 'The budget of $0.50 is spent' });
   await budget.getByLabel('New budget').fill('0.6');
   await expect(budget.getByRole('button', { name: 'Go on' })).toBeDisabled();
   await budget.getByLabel('New budget').fill('5000');

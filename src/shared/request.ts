@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { formatCost } from './format';
+import { SYSTEM, USER } from './names';
 import { LIMITS } from './limits';
 import { modeSchema } from './team';
 
@@ -78,15 +80,22 @@ export type Request = z.infer<typeof requestSchema>;
 export type RequestType = Request['type'];
 export type RequestOf<Type extends RequestType> = Extract<Request, { type: Type }>;
 
+const domainSchema = z.object({ domain: z.string() });
+
 /** What a request asks, in one line. */
 export function requestTitle(request: Request): string {
   switch (request.type) {
     case 'shutdown':
-      return `${request.sender} asks ${request.payload.name} to shut down`;
+      return `${request.sender === USER ? 'You ask' : `${request.sender} asks`} ${request.payload.name} to shut down`;
     case 'plan_approval':
       return `${request.sender} has a plan for approval`;
-    case 'permission':
-      return `${request.sender} asks to use ${request.payload.tool}`;
+    case 'permission': {
+      const domain =
+        request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data?.domain;
+      return domain
+        ? `A command asks to reach ${domain}`
+        : `${request.sender} asks to use ${request.payload.tool}`;
+    }
     case 'question':
       return `${request.sender} has a question`;
     case 'review':
@@ -94,7 +103,7 @@ export function requestTitle(request: Request): string {
     case 'broken_check':
       return 'The check fails without any task’s changes';
     case 'budget':
-      return `The budget of $${request.payload.budget} is spent`;
+      return `The budget of ${formatCost(request.payload.budget)} is spent`;
     case 'account':
       return 'The API refuses this account';
   }

@@ -29,3 +29,12 @@ export const settingsSchema = z.looseObject({
   theme: z.enum(['system', 'light', 'dark']).default('system'),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** A warning for each name that is no setting. It stays in the file, which a newer Kumiki may share. */
+export function misspeltSettings(settings: Settings): string[] {
+  return Object.keys(settings)
+    .filter((name) => !Object.hasOwn(settingsSchema.shape, name) && !name.startsWith('$'))
+    .map(
+      (name) => `${JSON.stringify(name)} in Kumiki's settings.json is no setting, and is ignored.`,
+    );
+}

@@ -90,13 +90,15 @@ describe('a task’s file, edited by hand during a run', () => {
       'team-lead': lead(owned('a', 'alice'), owned('b', 'bob'), spawn('alice'), spawn('bob')),
       alice: story(on('task_assignment', write('README.md', 'a\n'), first.before('Stuck.'))),
       bob: story(
-        on('task_assignment', second.before(write('README.md', 'b\n')), complete(), 'Landed.'),
+        on('task_assignment', write('README.md', 'b\n'), second.before(complete()), 'Landed.'),
       ),
     });
     await world.start();
     await Promise.all([first.reached, second.reached]);
+    const collisions = async () => (await world.store.tasks.get('1')).metadata.kumiki.collisions;
+    await expect.poll(collisions).toHaveLength(1);
     writeFileSync(taskFile(world, '1'), '{"id": "1", "subj');
-    // Its card would now show the collision.
+    // The other task's landing would take the collision off its card.
     second.release();
     await expect.poll(() => world.repo.show(BRANCH, 'README.md')).toBe('b');
     first.release();

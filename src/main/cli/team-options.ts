@@ -30,6 +30,9 @@ type Clearable = NonNullable<InputOf<'team.configure'>['clear']>[number];
 const CLEARABLE_FLAGS: Record<Clearable, string> = {
   budget: 'budget',
   check: 'check',
+  checkTimeoutSeconds: 'check-timeout',
+  model: 'model',
+  parallelChecks: 'parallel-checks',
   setup: 'setup',
   teammateModel: 'teammate-model',
 };

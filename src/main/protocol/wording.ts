@@ -1,3 +1,4 @@
+import type { Letter } from '../../shared/letter';
 import type { Mail } from '../../shared/mail';
 import { contentOf, type Message, type MessageOf } from './messages';
 
@@ -72,16 +73,7 @@ function wordsOf(from: string, message: Message): string {
   }
 }
 
-export interface Worded {
-  id: string;
-  from: string;
-  text: string;
-  type?: string;
-  requestId?: string;
-  taskId?: string;
-}
-
-export function letterOf(mail: Mail): Worded {
+export function letterOf(mail: Mail): Letter {
   const { id, from } = mail;
   const content = contentOf(mail);
   if (content.kind !== 'message') return { id, from, text: mail.text };

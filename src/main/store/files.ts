@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import type { z } from 'zod';
 import { describeIssues, messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { DamagedFile, explainWrite, isMissing, unlessMissing } from './errors';
+import { DamagedFile, explainWrite, hasCode, isMissing, unlessMissing } from './errors';
 
 export { unlessMissing } from './errors';
 export { withLock } from './lock';
@@ -18,6 +18,7 @@ const open = promisify(fs.open);
 const read = promisify(fs.read);
 const close = promisify(fs.close);
 const decoder = new TextDecoder();
+const exactDecoder = new TextDecoder('utf-8', { fatal: true });
 
 export function statOf(path: string): Promise<fs.Stats | undefined> {
   return unlessMissing(stat(path));
@@ -45,6 +46,8 @@ export async function namesIn(dir: string): Promise<string[]> {
 
 interface ReadOptions {
   maxBytes?: number;
+  /** Refuses bytes that are not UTF-8. In a rule or a command, a replaced character does harm. */
+  exact?: boolean;
   /** If the caller has them already. */
   stats?: fs.Stats;
 }
@@ -52,16 +55,20 @@ interface ReadOptions {
 /** Undefined if the file is missing. */
 export async function readText(
   path: string,
-  { maxBytes = LIMITS.storedBytes, stats }: ReadOptions = {},
+  { maxBytes = LIMITS.storedBytes, exact, stats }: ReadOptions = {},
 ): Promise<string | undefined> {
   try {
     const found = stats ?? (await stat(path));
     if (!found.isFile()) throw new Error('it is not a file');
     if (found.size > maxBytes) throw new Error(`it is larger than ${maxBytes / 1e6} MB`);
-    return decoder.decode(await readFile(path));
+    return (exact ? exactDecoder : decoder).decode(await readFile(path));
   } catch (error) {
     if (isMissing(error)) return undefined;
-    throw new DamagedFile({ path, problem: messageOf(error) });
+    const isGarbled = hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA');
+    throw new DamagedFile({
+      path,
+      problem: isGarbled ? 'it is not saved as UTF-8' : messageOf(error),
+    });
   }
 }
 
@@ -76,13 +83,18 @@ export async function readStart(path: string, bytes: number): Promise<string> {
   }
 }
 
+const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
+
 export function parseJson<T>(path: string, text: string, schema: z.ZodType<T>): T {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const problem = `it is not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}`;
-    throw new DamagedFile({ path, problem });
+    const cause = messageOf(error)
+      .replace(/\s+/g, ' ')
+      // Node 20 counts only characters.
+      .replace(/position (\d+)$/, (_, at: string) => `line ${lineAt(text, Number(at))}`);
+    throw new DamagedFile({ path, problem: `it is not valid JSON: ${cause}` });
   }
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new DamagedFile({ path, problem: describeIssues(parsed.error) });

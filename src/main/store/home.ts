@@ -106,8 +106,8 @@ export class Home {
   }
 
   async readSettings(): Promise<Settings> {
-    const text = await readText(this.settingsFile, { maxBytes: LIMITS.settingsBytes });
-    return parseJson(this.settingsFile, text?.trim() || '{}', settingsSchema);
+    const text = await readText(this.settingsFile, { maxBytes: LIMITS.settingsBytes, exact: true });
+    return parseJson(this.settingsFile, text?.trim() ? text : '{}', settingsSchema);
   }
 
   async writeSettings(settings: Settings): Promise<void> {

@@ -12,7 +12,7 @@ export function requirePrices(options: TeamOptions, models: string[], settings: 
   if (!unknown) return;
   throw new KumikiError(
     'refused',
-    `The price of ${unknown} is unknown, so a budget cannot be kept: set it under "prices" in Kumiki's settings.json, or run without a budget.`,
+    `The price of ${unknown} is unknown, so a budget cannot be kept: enter it in Settings › Models ("prices" in settings.json), or run without a budget.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { KumikiError } from '../../shared/errors';
+import { plural } from '../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../shared/names';
 import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../shared/team';
 import { uncommitted } from '../git/checkout';
@@ -116,9 +117,8 @@ async function findBase(
   const base = team.base && team.base !== 'HEAD' ? team.base : (branch ?? commit);
   if (changes.length === 0) return { base, baseCommit: commit, warnings: [] };
   if (!team.includeChanges) {
-    const count =
-      changes.length === 1 ? '1 uncommitted change' : `${changes.length} uncommitted changes`;
-    const warning = `The team will not see ${count} in your checkout. To bring such changes along, commit them or pass --include-changes.`;
+    const count = plural(changes.length, 'uncommitted change');
+    const warning = `The team will not see ${count} in your checkout. Commit such changes, or have a new team include them (--include-changes).`;
     return { base, baseCommit: commit, warnings: [warning] };
   }
   if (commit !== head) {

@@ -1,3 +1,4 @@
+import { formatCost } from '../../shared/format';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Request } from '../../shared/request';
 import type { Tokens } from '../../shared/usage';
@@ -117,7 +118,7 @@ export class Meter {
     if (this.run.halted) return 'The run is ending';
     if (this.run.config.paused) return 'The team is paused';
     if (this.#spending.overBudget)
-      return `The budget of $${this.run.config.options.budget ?? 0} is spent`;
+      return `The budget of ${formatCost(this.run.config.options.budget ?? 0)} is spent`;
     if (this.#questions.has('account') && !this.#probe.due) return 'The API refuses the account';
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { KumikiError } from '../../shared/errors';
 import { USER } from '../../shared/names';
+import { misspeltSettings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
 import { QUIT } from '../agent/agent';
 import { readProject, readRoles, type Project } from '../agent/project/settings';
@@ -42,7 +43,7 @@ function judgeTrust(
   }
   throw new KumikiError(
     'untrusted',
-    `${repo} has settings that you have not trusted (${list}): pass --trust to use them, or --ignore-untrusted to run without.`,
+    `${repo} has settings that you have not trusted (${list}): trust them (--trust), or run without them (--ignore-untrusted).`,
   );
 }
 
@@ -70,7 +71,12 @@ export async function openRun(
       identityFor(repo.root),
       readRoles({ claudeHome, repo: repo.root }),
     ]);
-    const warnings = [...judgeTrust(project, config), ...project.problems, ...problems];
+    const warnings = [
+      ...judgeTrust(project, config),
+      ...project.problems,
+      ...problems,
+      ...misspeltSettings(settings),
+    ];
 
     let onProblem = (text: string): void => void warnings.push(text);
     const workshop = await openWorkshop({

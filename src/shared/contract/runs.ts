@@ -63,7 +63,19 @@ export const runCommands = {
     {
       team,
       options: optionChangesSchema,
-      clear: z.array(z.enum(['budget', 'check', 'setup', 'teammateModel'])).default([]),
+      clear: z
+        .array(
+          z.enum([
+            'budget',
+            'check',
+            'checkTimeoutSeconds',
+            'model',
+            'parallelChecks',
+            'setup',
+            'teammateModel',
+          ]),
+        )
+        .default([]),
     },
     nothing,
   ),

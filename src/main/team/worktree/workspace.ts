@@ -27,6 +27,7 @@ export class Workspace {
   ) {
     const { host, workshop, identity } = run.context;
     const member = run.member(name);
+    const role = member && roleOf(run, member);
     this.path = member?.cwd ?? worktreeOf(host, run.config.name, name);
     this.#folder = new Folder(run, name, this.path);
     this.#position = new Position(run, this.#folder);
@@ -34,7 +35,8 @@ export class Workspace {
       name,
       cwd: this.path,
       readOnly: member?.readOnly ?? false,
-      only: member && roleOf(run, member)?.tools,
+      only: role?.tools,
+      never: role?.disallowedTools,
       env: {
         ...identity,
         KUMIKI_TEAM: run.config.name,
