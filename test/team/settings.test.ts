@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { spawn, steps } from '../support/model';
-import { makeWorld } from '../support/team';
+import { spawn, steps, write } from '../support/model';
+import { errors, makeWorld } from '../support/team';
 
 async function withSettings(content, scripts = { 'team-lead': steps('Over.') }) {
   const world = await makeWorld(scripts);
@@ -30,10 +30,10 @@ it('names the line of a mistake in the settings', async () => {
   await expect(world.start()).rejects.toThrow('line 4');
 });
 
-it('withholds the tools that a teammate’s role disallows', async () => {
+it('denies the tools that a teammate’s role disallows', async () => {
   const world = await withSettings('', {
     'team-lead': steps(spawn('alice', { role: 'careful' }), 'Planned.', 'Over.'),
-    alice: steps('Ready.'),
+    alice: steps(write('a', ''), 'Over.'),
   });
   const roles = join(world.env.CLAUDE_CONFIG_DIR, 'agents');
   mkdirSync(roles, { recursive: true });
@@ -41,8 +41,5 @@ it('withholds the tools that a teammate’s role disallows', async () => {
   writeFileSync(join(roles, 'careful.md'), `---\n${fields}\n---\nTake care.\n`);
   await world.run();
 
-  const { body } = world.server.requests.find(({ member }) => member === 'alice');
-  const tools = body.tools.map(({ name }) => name);
-  expect(tools).toContain('read');
-  expect(tools).not.toContain('write');
+  expect(errors(await world.log('alice'))).toEqual(['Your role may not use write.']);
 });
