@@ -88,6 +88,7 @@ describe('a settings file', () => {
     ['.kumiki.json', { permissions: { denny: [] } }, 'denny'],
     ['.kumiki.json', { hooks: hook(5) }, 'hooks.TaskCompleted.0.hooks.0.command'],
     ['.kumiki.json', Buffer.from('\uFEFF{}', 'utf16le'), 'UTF-8'],
+    ['.kumiki.json', Buffer.from('{"permissions": {"deny": ["Read(café)"]}}', 'latin1'), 'UTF-8'],
     ['.kumiki.json', ' '.repeat(1_000_001), 'larger than 1 MB'],
     ['.claude/settings.json', '{"permissions": {"deny": ["Read"]', 'not valid JSON'],
     ['.claude/settings.json', { permissions: { deny: 'Read' } }, 'permissions.deny'],

@@ -26,7 +26,8 @@ export async function readInside(root: string, path: string): Promise<string | u
 
 /** A JSON file of settings. A missing or empty one holds none. */
 export async function readSettingsFile<T>(path: string, schema: z.ZodType<T>): Promise<T> {
-  const text = await readProjectFile(path);
+  // With one letter misread, a deny rule would match nothing.
+  const text = await readText(path, { maxBytes: LIMITS.settingsBytes, exact: true });
   return parseJson(path, text?.trim() ? text : '{}', schema);
 }
 
