@@ -107,3 +107,13 @@ test("a teammate's shell may look, but not act as the user", async ({ world }) =
   for (const args of acts) expect(await world.refusal(args, { env })).toContain('Only the user');
   expect(await world.kumiki(['task', 'list', ...T], { env })).toMatchObject({ code: 0 });
 });
+
+test('the doctor passes a sound set-up, and names a misspelt setting', async ({ world }) => {
+  await world.serve('Hello.');
+  world.settings({ modle: 'claude-sonnet-5-6' });
+  expect(await world.json('doctor')).toContainEqual({
+    name: 'store',
+    ok: true,
+    detail: expect.stringContaining('"modle"'),
+  });
+});

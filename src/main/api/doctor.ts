@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
-import { settingsSchema } from '../../shared/settings';
+import { misspeltSettings, settingsSchema } from '../../shared/settings';
 import { NO_USAGE } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
 import { credentialsFrom, requireUrl } from '../agent/model/credentials';
@@ -121,7 +121,8 @@ async function checkStore(home: Home): Promise<string> {
   await mkdtemp(join(home.root, '.doctor-')).then(rmdir, (error: unknown) => {
     throw explainWrite(error, home.root);
   });
-  checkRules((await home.readSettings()).permissions, home.settingsFile);
+  const settings = await home.readSettings();
+  checkRules(settings.permissions, home.settingsFile);
   const names = await home.teamNames();
   for (const name of names) {
     const { tasks } = await home.openTeam(name);
@@ -129,5 +130,6 @@ async function checkStore(home: Home): Promise<string> {
     const [damage] = tasks.damaged;
     if (damage) throw new DamagedFile(damage);
   }
-  return `${home.root} holds ${plural(names.length, 'team')}.`;
+  const holds = `${home.root} holds ${plural(names.length, 'team')}.`;
+  return [holds, ...misspeltSettings(settings)].join(' ');
 }

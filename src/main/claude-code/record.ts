@@ -9,7 +9,7 @@ const seenMailSchema = inboxEntrySchema.extend({
   /** It has left the inbox. */
   gone: z.boolean().optional(),
 });
-export type SeenMail = z.infer<typeof seenMailSchema>;
+type SeenMail = z.infer<typeof seenMailSchema>;
 
 /** What Kumiki has seen of a team, whether or not Claude Code still has it. */
 export const recordSchema = z.object({
