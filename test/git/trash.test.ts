@@ -157,10 +157,12 @@ describe('restoring', () => {
 });
 
 describe('the trash', () => {
-  it('is emptied without following a link, and lets go of the objects', async () => {
+  it('is emptied without following a link, and lets go of the objects and the settings', async () => {
     const { call, id, repo, user } = await removed('symlinked-node-modules');
     const packages = contentsOf(join(repo, 'node_modules'));
+    user.git('config', 'branch.task.remote', 'origin');
     await call('trash.empty', { repo, ids: [id] });
+    expect(user.git('config', '--local', '--list')).not.toContain('branch.task');
     expect(await call('trash.list', { repo })).toEqual([]);
     expect(readdirSync(join(repo, '.git/kumiki/trash'))).toEqual([]);
     expect(user.git('for-each-ref', 'refs/kumiki')).toBe('');

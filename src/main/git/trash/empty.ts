@@ -6,6 +6,8 @@ import { deleteFolder } from '../delete-folder';
 import { commitLine, lostCommits } from '../inspect/commits';
 import { findingOf, risk } from '../inspect/risk';
 import { withSoundRepo } from '../recover';
+import { branchRef, resolveCommit } from '../refs';
+import { git } from '../run';
 import { sizeOf } from '../size';
 import type { Repository } from '../state';
 import { unpin } from './pins';
@@ -105,8 +107,16 @@ function doom(repo: Repository, id: string): Promise<void> {
 async function deleteDoomed(repo: Repository): Promise<void> {
   for (const record of await readRecords(repo, DOOMED_FILE)) {
     for (const place of placesOf(repo, record)) await deleteFolder(place);
+    if (record.branch) await forgetBranch(repo, record.branch);
     await unpin(repo, record.id);
     await deleteFolder(entryPath(repo, record.id, 'admin'));
     await deleteFolder(entryPath(repo, record.id));
   }
+}
+
+/** Its settings stayed for a restore. A new branch of that name would push to its upstream. */
+async function forgetBranch(repo: Repository, name: string): Promise<void> {
+  if (await resolveCommit(repo.root, branchRef(name))) return;
+  if ((await readRecords(repo)).some(({ branch }) => branch === name)) return;
+  await git(repo.root, ['config', '--remove-section', `branch.${name}`], { ok: [128] });
 }
