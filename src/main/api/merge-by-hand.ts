@@ -6,6 +6,7 @@ import { KumikiError, messageOf } from '../../shared/errors';
 import { furnishWorktree } from '../git/furnish';
 import { catchUp, commitResolution, startResolution } from '../git/merge/by-hand';
 import { applyMerge, type CommitChoice } from '../git/merge/merge';
+import type { Progress } from '../git/merge/progress';
 import { canonical } from '../git/paths';
 import { removeWorktree } from '../git/trash/remove';
 import type { ApiContext } from './context';
@@ -18,7 +19,7 @@ export async function resolveByHand(
 ): Promise<OutputOf<'merge.resolve'>> {
   const { conflicts } = plan;
   if (progress) {
-    if (progress.obstacle) throw new KumikiError('refused', progress.obstacle);
+    refuseIfVoid(progress);
     if (progress.stage === 'overtaken') await catchUp(progress.path, plan);
     return { path: progress.path, conflicts, problems: [] };
   }
@@ -41,8 +42,8 @@ export async function finishByHand(
       `No merge of ${branch} into ${into} is being resolved by hand.`,
     );
   }
-  const { path, stage, obstacle, outdated } = progress;
-  if (obstacle) throw new KumikiError('refused', obstacle);
+  const { path, stage, outdated } = progress;
+  refuseIfVoid(progress);
   if (stage === 'open') {
     throw new KumikiError(
       'refused',
@@ -63,4 +64,8 @@ export async function finishByHand(
     result.warnings.push(`${path} stays. ${messageOf(error)}`);
   }
   return result;
+}
+
+function refuseIfVoid({ obstacle, path }: Progress): void {
+  if (obstacle) throw new KumikiError('refused', `${obstacle} It is ${path}.`);
 }

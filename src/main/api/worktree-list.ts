@@ -34,12 +34,12 @@ async function lastingWorktrees(repo: Repository): Promise<Worktree[]> {
 
 export async function worktreeSizes(repo: Repository): Promise<Record<string, number>> {
   const linked = (await lastingWorktrees(repo)).filter(({ main }) => !main);
-  const jobs = linked.map(
-    ({ path }) =>
-      async () =>
-        [path, await sizeOf(path)] as const,
-  );
-  return Object.fromEntries(await new PQueue({ concurrency: AT_ONCE }).addAll(jobs));
+  const sizes: Record<string, number> = {};
+  const measure = async ({ path }: Worktree): Promise<void> => {
+    sizes[path] = await sizeOf(path);
+  };
+  await new PQueue({ concurrency: AT_ONCE }).addAll(linked.map((one) => () => measure(one)));
+  return sizes;
 }
 
 export async function viewWorktrees(home: Home, repo: Repository): Promise<WorktreeView[]> {
@@ -58,13 +58,12 @@ export async function viewWorktrees(home: Home, repo: Repository): Promise<Workt
     const config = teamAt(teams, path)?.config;
     const base = main ? undefined : (config?.branch ?? worktrees[0]?.branch);
     const missing = !(await exists(path));
+    const isLinked = await exists(join(path, '.git'));
     const [inspection, distance, changes] = await Promise.all([
       inspectWorktree(repo, path, policy),
       base === undefined ? undefined : countDistance(repo.root, head, base),
       // A broken worktree is still listed; its verdict says what is wrong.
-      (await exists(join(path, '.git')))
-        ? countUncommitted(path).catch(() => undefined)
-        : undefined,
+      isLinked ? countUncommitted(path).catch(() => undefined) : undefined,
     ]);
     const kept = locked !== undefined;
     return { ...inspection, main, head, branch, owner, missing, kept, base, ...distance, changes };

@@ -35,6 +35,7 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
     },
     'worktree.sizes': async ({ repo }) => worktreeSizes(await openMainRepository(repo)),
     'worktree.watch': ({ repo }) => watchOnly(repo),
+    'worktree.unwatch': () => watchOnly(undefined),
     'worktree.inspect': (target) => inspectAt(context, target),
     'worktree.remove': (request) =>
       jobs.run(request.job, (job) => removeWithTeardown(context, request, job)),
@@ -49,7 +50,7 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
   };
 }
 
-/** One watch at a time, so that a page which is gone without ending its own leaves no more than that. */
+/** The window shows one repository at a time. */
 function repoWatcher(context: ApiContext): (repo?: string) => Promise<void> {
   const turns = new Turns();
   let stop: Stop | undefined;

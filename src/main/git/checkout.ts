@@ -23,14 +23,14 @@ export async function touchedSince(cwd: string, ref: string): Promise<string[]> 
 
 export type Target = { detach: string } | { branch: string; createAt?: string };
 
+function flagsFor(target: Target): string[] {
+  if ('detach' in target) return ['--detach', target.detach];
+  const { branch, createAt } = target;
+  return createAt ? ['--no-track', '-b', branch, createAt] : ['--no-guess', branch];
+}
+
 export async function checkout(cwd: string, target: Target): Promise<void> {
-  const where =
-    'detach' in target
-      ? ['--detach', target.detach]
-      : target.createAt
-        ? ['--no-track', '-b', target.branch, target.createAt]
-        : ['--no-guess', target.branch];
-  await git(cwd, ['checkout', '--quiet', '--no-recurse-submodules', ...where, '--']);
+  await git(cwd, ['checkout', '--quiet', '--no-recurse-submodules', ...flagsFor(target), '--']);
 }
 
 /** Drops every uncommitted change and untracked file. Ignored files stay. */

@@ -68,7 +68,8 @@ export async function diffFiles(cwd: string, from: string, to: string): Promise<
   if (bytes.length >= TOTAL_PATCH_LIMIT) sections.pop();
   let next = 0;
   return changes.map(({ patches, newLink, ...file }) => {
-    const own = sections.slice(next, (next += patches));
+    const own = sections.slice(next, next + patches);
+    next += patches;
     if (file.omitted) return file;
     const patch = own.map(hunksOf).join('');
     return own.length < patches || patch.length > FILE_PATCH_LIMIT

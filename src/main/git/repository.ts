@@ -94,7 +94,8 @@ async function recovered(repo: Repository): Promise<Repository> {
 export async function requireRecentGit(cwd: string): Promise<void> {
   const [version = 'unknown', major = '0', minor = '0'] =
     /(\d+)\.(\d+)[.\d]*/.exec(await gitText(cwd, ['--version'])) ?? [];
-  if ((Number(major) - OLDEST_GIT.major || Number(minor) - OLDEST_GIT.minor) < 0) {
+  const lead = Number(major) - OLDEST_GIT.major;
+  if (lead < 0 || (lead === 0 && Number(minor) < OLDEST_GIT.minor)) {
     throw new KumikiError(
       'git',
       `git ${version} is too old: install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`,

@@ -107,7 +107,7 @@ async function spawnGit(
   const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS];
   if (interruptible) config.push(interruptible.tag);
   const env = { ...gitEnvironment(), ...options.env };
-  const pipes: Socket[] = [];
+  let pipes: Socket[] = [];
   let ending: { exitCode: number; stdOut: Buffer[]; stdErr: Buffer[] } | undefined;
   await simpleGit({
     baseDir: cwd,
@@ -130,7 +130,7 @@ async function spawnGit(
   })
     .env(env)
     .outputHandler((_command, stdout, stderr) => {
-      pipes.push(...[stdout, stderr].filter((pipe) => pipe instanceof Socket));
+      pipes = [stdout, stderr].filter((pipe) => pipe instanceof Socket);
       watchOutput(stdout, options.limit);
     })
     .raw(args);

@@ -36,8 +36,13 @@ const FIELDS_BEFORE_NAME: Partial<Record<string, number>> = { '1': 8, u: 10 };
 export async function readStatus(cwd: string, settings: string[] = []): Promise<Status> {
   const { bytes } = await git(cwd, [
     ...configFlags([...THOROUGH, ...settings]),
-    ...['status', '--porcelain=v2', '-z', '--no-renames', '--untracked-files=all'],
-    ...['--ignored=matching', '--ignore-submodules=dirty'],
+    'status',
+    '--porcelain=v2',
+    '-z',
+    '--no-renames',
+    '--untracked-files=all',
+    '--ignored=matching',
+    '--ignore-submodules=dirty',
   ]);
   const status: Status = { changed: [], untracked: [], ignored: [] };
   for (const record of rawFields(bytes)) {

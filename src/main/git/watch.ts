@@ -4,6 +4,8 @@ import type { Repository } from './state';
 
 /** As deep as `refs/remotes/origin/kumiki/TEAM`. */
 const REFS_DEPTH = 4;
+/** git touches a shared index whenever it reads it, so looking would announce itself. */
+const NO_NEWS = /\.lock$|(^|\/)sharedindex\./;
 
 /**
  * Hears of a commit, a push, a staged file, and a worktree that comes, goes or is locked. Working
@@ -13,8 +15,8 @@ export function watchRepository(
   { commonDir }: Repository,
   listener: (change: { trash: boolean }) => void,
 ): Promise<Stop> {
-  const tell = (name?: string, trash = false): void => {
-    if (!name?.endsWith('.lock')) listener({ trash });
+  const tell = (name = '', trash = false): void => {
+    if (!NO_NEWS.test(name)) listener({ trash });
   };
   const ofRef = (name?: string): void => tell(name, name?.startsWith('kumiki') ?? true);
   return watchAll([

@@ -79,6 +79,7 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   const submit = {
     label: ticked.length > 0 ? `Remove ${plural(ticked.length, 'worktree')}` : 'Remove',
     run: () => changing(removeTicked()),
+    waitsFor: removing && `Removing ${removing}…`,
     onStop() {
       round.current?.abort();
       stop();
@@ -94,7 +95,6 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
       size="medium"
       submit={worktrees?.length === 0 ? undefined : submit}
       cancelLabel="Close"
-      footer={removing !== undefined && <Working>Removing {removing}…</Working>}
       error={list.error}
       onClose={onClose}
     >

@@ -29,7 +29,7 @@ export function useReloadOnChange(reload: () => void): void {
 export function useRepoWatch(repo: string): void {
   useEffect(() => {
     attempt(call('worktree.watch', { repo }));
-    return () => attempt(call('worktree.watch', {}));
+    return () => attempt(call('worktree.unwatch', { repo }));
   }, [repo]);
 }
 

@@ -15,6 +15,7 @@ export function teamOf({ owner }: WorktreeView): string | undefined {
 
 /** The name of the worktree that was at `path`, as far as its folder tells. */
 export function folderName(path: string): string {
+  if (/\/\.merges\/[^/]+$/.test(path)) return 'Merge by hand';
   const name = baseName(path);
   return name === '.try-it' ? 'Try it' : name;
 }

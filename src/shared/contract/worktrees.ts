@@ -39,8 +39,9 @@ export const worktreeCommands = {
   'worktree.list': command({ repo, sizes: z.boolean().optional() }, z.array(worktreeViewSchema)),
   /** In bytes, by path. Slow with installed packages, so the list leaves it out. */
   'worktree.sizes': command({ repo }, z.record(z.string(), z.number())),
-  /** Sends `repo` events for this repository, in place of any other. Without one, it sends none. */
-  'worktree.watch': command({ repo: repo.optional() }, nothing),
+  /** Sends `repo` events for this repository, in place of any other's. */
+  'worktree.watch': command({ repo }, nothing),
+  'worktree.unwatch': command({ repo }, nothing),
   'worktree.inspect': command(worktree, inspectionSchema),
   /** A `refuse` verdict is an error. The teardown's output comes as `output` events of `job`. */
   'worktree.remove': command(

@@ -10,10 +10,34 @@ import { parentsOf, rawPath } from '../names';
 import { entryAt, filterAsync } from '../paths';
 
 const REBUILDABLE_FOLDERS = new Set([
-  ...['node_modules', 'bower_components', 'dist', 'build', 'target', 'coverage', 'htmlcov'],
-  ...['.next', '.nuxt', '.svelte-kit', '.astro', '.angular', '.turbo', '.parcel-cache', '.vite'],
-  ...['.nyc_output', '__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.venv'],
-  ...['venv', '.tox', '.nox', '.gradle', '.dart_tool', '_build', '.zig-cache'],
+  'node_modules',
+  'bower_components',
+  'dist',
+  'build',
+  'target',
+  'coverage',
+  'htmlcov',
+  '.next',
+  '.nuxt',
+  '.svelte-kit',
+  '.astro',
+  '.angular',
+  '.turbo',
+  '.parcel-cache',
+  '.vite',
+  '.nyc_output',
+  '__pycache__',
+  '.pytest_cache',
+  '.mypy_cache',
+  '.ruff_cache',
+  '.venv',
+  'venv',
+  '.tox',
+  '.nox',
+  '.gradle',
+  '.dart_tool',
+  '_build',
+  '.zig-cache',
 ]);
 /** Names that say little, unless this manifest is beside them. */
 const REBUILDABLE_BESIDE = new Map([

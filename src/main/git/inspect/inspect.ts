@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { KumikiError, messageOf } from '../../../shared/errors';
+import { failedWith, KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/worktree';
 import { operationIn } from '../admin';
 import { canonical } from '../paths';
@@ -62,7 +62,7 @@ export async function survey(repo: Repository, path: string, policy: Policy): Pr
     const all = [...underWay, ...files.risks, ...risks, ...modules];
     return { ...subject, named, tip, inspection: summarize(subject, tip, all) };
   } catch (cause) {
-    if (cause instanceof KumikiError && cause.code === 'refused') throw cause;
+    if (failedWith(cause, 'refused')) throw cause;
     throw new KumikiError('refused', `Its state cannot be read. ${messageOf(cause)}`, { cause });
   }
 }

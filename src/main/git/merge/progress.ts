@@ -28,7 +28,7 @@ export async function readProgress(
   const [{ commit: head }, merging] = await Promise.all([readHead(path), mergeHead(path)]);
   const cause = await whyVoid(plan, resolution, merging);
   if (cause) {
-    const obstacle = `${cause}: remove the worktree ${path} and start again.`;
+    const obstacle = `${cause}: remove the scratch worktree, and start again.`;
     return { ...state, stage: 'void', plan, obstacle };
   }
 

@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { ByHand, MergePreview } from '../../../shared/contract/merge';
 import { LEAD } from '../../../shared/names';
 import type { TeamView } from '../../../shared/views';
 import { call } from '../../state/bridge';
@@ -63,14 +63,22 @@ export function Conflict({ preview, team, draft, onDraft }: ConflictProps): Reac
   );
 }
 
+const ADVICE: Record<ByHand['stage'], string> = {
+  open: 'Take out the markers and save. Where a file has none, choose with git add or git rm.',
+  resolved: 'The preview and the check cover all that is in this folder.',
+  overtaken: 'What you have resolved is kept. Only the new conflicts are opened here.',
+  void: 'Giving up moves this folder to the trash, with what you have resolved.',
+};
+
 interface ResolvingProps {
+  stage: ByHand['stage'];
   repo: string;
   path: string;
   onReload: () => void;
   onError: (error: unknown) => void;
 }
 
-export function Resolving({ repo, path, onReload, onError }: ResolvingProps): ReactNode {
+export function Resolving({ stage, repo, path, onReload, onError }: ResolvingProps): ReactNode {
   async function giveUp(): Promise<void> {
     const inspection = await call('worktree.inspect', { repo, path });
     showRemove({ repo, name: 'the scratch worktree', inspection });
@@ -84,9 +92,7 @@ export function Resolving({ repo, path, onReload, onError }: ResolvingProps): Re
           Give up…
         </Button>
       </header>
-      <p className="muted">
-        Take out the markers and save. The preview shows all that is in this folder.
-      </p>
+      <p className="muted">{ADVICE[stage]}</p>
       <Folder path={path} onError={onError} />
     </section>
   );

@@ -82,12 +82,16 @@ function CheckMark({ state }: Pick<Check, 'state'>): ReactNode {
 }
 
 /** Conflicting files come first, and their markers name the branches in place of their commits. */
-function filesOf({ files, conflicts, base, into, tip, branch }: MergePreview): FileDiff[] {
+function filesOf(preview: MergePreview): FileDiff[] {
+  const { files, conflicts, base, into, tip, branch, byHand } = preview;
   const conflicting = new Set(conflicts);
+  const names = new Map([
+    [base, into],
+    [tip, shortRef(branch)],
+  ]);
+  const other = byHand?.stage === 'overtaken' ? 'your resolution' : undefined;
   const named = (patch: string): string =>
-    patch
-      .replaceAll(`<<< ${base}`, () => `<<< ${into}`)
-      .replaceAll(`>>> ${tip}`, () => `>>> ${shortRef(branch)}`);
+    patch.replace(/(?<=<<< |>>> )[\da-f]{40,64}/g, (id) => names.get(id) ?? other ?? id);
   return [
     ...files
       .filter(({ path }) => conflicting.has(path))

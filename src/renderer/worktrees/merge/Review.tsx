@@ -108,8 +108,14 @@ export function Review(props: ReviewProps): ReactNode {
                 onReload={reload}
                 onError={onError}
               />
-              {scratch !== undefined && (
-                <Resolving repo={repo} path={scratch} onReload={reload} onError={onError} />
+              {scratch !== undefined && preview.byHand && (
+                <Resolving
+                  stage={preview.byHand.stage}
+                  repo={repo}
+                  path={scratch}
+                  onReload={reload}
+                  onError={onError}
+                />
               )}
               {preview.conflicts.length > 0 && scratch === undefined && (
                 <Conflict preview={preview} team={team} draft={draft} onDraft={onDraft} />

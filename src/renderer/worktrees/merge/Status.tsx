@@ -70,7 +70,7 @@ function Checked({ preview, check, onReload, onError }: StatusProps): ReactNode 
   return (
     <Line mood="plain" text="Not checked">
       <p className={styles.advice}>
-        The repository’s check is not trusted.
+        The check is not trusted.
         <Button
           size="small"
           onClick={() => void askTrust(preview.checkout).then(onReload, onError)}

@@ -91,10 +91,12 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
   const squash = draft.way === 'squash';
   const request = { repo, branch, into, tip, tree, squash, message: `${title}\n\n${body}`.trim() };
   const verb = squash ? 'Squash' : 'Merge';
-  const label = byHand ? 'Finish the merge' : verb;
+  const [label, despite] = byHand
+    ? ['Finish the merge', 'Finish anyway']
+    : [verb, `${verb} anyway`];
   const isBlocked = conflicts.length > 0 || inTheWay.length > 0 || obstacle !== undefined;
   return {
-    label: check.state === 'failed' ? `${label} anyway` : label,
+    label: check.state === 'failed' ? despite : label,
     disabled: title.trim() === '' || isBlocked,
     waitsFor: 'Committing, with your hooks…',
     onStop: jobs.stop,
