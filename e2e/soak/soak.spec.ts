@@ -1,6 +1,8 @@
 // Seeded rounds of a team that is killed again and again while the user edits its graph.
 // SOAK_ROUNDS and SOAK_KILLS make it long; see docs/testing.md.
 import { createHash } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { createApi } from '../../src/main/api';
 import { Home } from '../../src/main/store/home';
@@ -54,6 +56,12 @@ function randomGraph(random, size) {
 }
 
 test.describe.configure({ mode: 'parallel' });
+
+// A failure may not come again, so its transcripts and journals are kept.
+test.afterEach(({ world }, { status, outputDir }) => {
+  if (status !== 'passed')
+    cpSync(join(world.env.KUMIKI_HOME, 'teams'), outputDir, { recursive: true });
+});
 
 for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
   test(`a team keeps its promises through ${KILLS} kills, seed ${seed}`, async ({ world }) => {
