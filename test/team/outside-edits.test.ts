@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { complete, createTask, hold, on, spawn, story, write } from '../support/model';
@@ -34,6 +34,14 @@ describe('between two runs', () => {
     expect(await world.resume()).toMatchObject({ status: 'finished', unlanded: [] });
     expect(callsBy(world, 'alice')).toHaveLength(calls);
     expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'a.txt']);
+  });
+
+  it('tells a teammate in mid-turn that its task is gone, although its worktree is too', async () => {
+    const world = await stoppedInMidTask('Over.');
+    rmSync((await world.state('alice')).worktree, { recursive: true });
+    await world.call('task.edit', { edits: [{ op: 'delete', id: '1' }] });
+    await world.resume();
+    expect(await told(world, 'alice')).toContain('Task #1 is no longer yours');
   });
 
   it('tells a teammate in mid-turn that the user has landed its task', async () => {

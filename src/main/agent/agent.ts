@@ -51,6 +51,11 @@ export class Agent {
     return this.conversation.turnId;
   }
 
+  /** The newest of its type that the model can still see. */
+  lastLetter(type: string): Letter | undefined {
+    return this.conversation.lettersFrom(0).findLast((letter) => letter.type === type);
+  }
+
   hasSeen(letterId: string): boolean {
     return this.conversation.seen.has(letterId);
   }

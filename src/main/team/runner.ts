@@ -56,6 +56,7 @@ export class Runner {
     if (!draft)
       await Promise.all(teammatesOf(run.config).map(({ name }) => this.#openWorktree(name)));
     if (!afterCrash) await this.#urgeOn();
+    for (const { duty } of run.members.values()) await duty.recallLost();
     await serveOrders(run);
 
     run.desk.start();

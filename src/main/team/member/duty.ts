@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
 import { progressOf, withProgress, type Task } from '../../../shared/task';
+import type { Agent } from '../../agent/agent';
 import { updateMember } from '../roster';
 import type { Run } from '../run';
 import { assignmentOf, isHeldByAnother, newAssignment } from '../scheduler';
@@ -20,7 +21,7 @@ export class Duty {
   constructor(
     private readonly run: Run,
     private readonly name: string,
-    private readonly hasSeen: (letterId: string) => boolean,
+    private readonly agent: Pick<Agent, 'hasSeen' | 'lastLetter' | 'owesReply'>,
   ) {}
 
   get task(): Task | undefined {
@@ -36,16 +37,22 @@ export class Duty {
 
   /** After a restart, goes on with the task that it was told of before. */
   recall(): void {
-    const known = (task: Task): boolean => this.hasSeen(progressOf(task).assignment ?? '');
+    const known = (task: Task): boolean => this.agent.hasSeen(progressOf(task).assignment ?? '');
     this.taskId = this.run.board.runningFor(this.name).find(known)?.id;
   }
 
-  /** After a restart, a worktree that is on another's task was left in the middle of it. */
-  recallLost(): void {
+  /**
+   * After a restart, notices a task that was taken from it meanwhile. If its worktree is still on
+   * that task, it was in the middle of it. If not, it may have let go itself, and is only told.
+   */
+  async recallLost(): Promise<void> {
     const held = this.run.workspace(this.name).taskId;
-    if (this.taskId !== undefined || held === undefined) return;
-    const task = this.run.board.tasks.get(held);
-    if (!this.#isMine(task) && task?.status !== 'completed') this.taskId = held;
+    const id = held ?? this.agent.lastLetter('task_assignment')?.taskId;
+    if (this.taskId !== undefined || id === undefined) return;
+    const task = this.run.board.tasks.get(id);
+    if (this.#isMine(task) || task?.status === 'completed') return;
+    if (held !== undefined) this.taskId = held;
+    else if (this.agent.owesReply) await this.#tellLost(id);
   }
 
   /** Lets go of a task that is no longer its own, or no longer running. */
@@ -65,10 +72,8 @@ export class Duty {
       run.poke();
     }
     if (!lost || taskId === undefined) return;
-    const kept =
-      held === taskId ? ` What you did is kept on ${taskBranch(run.config.name, taskId)}.` : '';
-    const text = `Task #${taskId} is no longer yours, so do no more on it.${kept}`;
-    await run.tell(name, randomUUID(), text, { quiet: true });
+    const kept = `What you did is kept on ${taskBranch(run.config.name, taskId)}.`;
+    await this.#tellLost(taskId, held === taskId ? kept : '');
   }
 
   /** Lets go of its task by its own act, which is no reason to interrupt it. */
@@ -93,7 +98,7 @@ export class Duty {
     // `task claim` starts a task without the scheduler, and its last owner may not have let go yet.
     if (isHeldByAnother(run, id, name)) return;
     const last = progressOf(task).assignment;
-    if (last === undefined || this.hasSeen(last)) {
+    if (last === undefined || this.agent.hasSeen(last)) {
       task = await run.store.tasks.update(id, (fresh) =>
         withProgress(fresh, newAssignment(run.member(name))),
       );
@@ -119,6 +124,14 @@ export class Duty {
       throw new KumikiError('damaged', `Its inbox cannot be read, so it cannot be sent #${id}.`);
     }
     run.record(id, name, 'started it');
+  }
+
+  /** Once for each assignment. */
+  async #tellLost(taskId: string, more = ''): Promise<void> {
+    const assignment = this.agent.lastLetter('task_assignment');
+    const id = assignment?.taskId === taskId ? `${assignment.id}:lost` : randomUUID();
+    const text = `Task #${taskId} is no longer yours, so do no more on it. ${more}`.trim();
+    await this.run.tell(this.name, id, text, { quiet: true });
   }
 
   #isMine(task: Task | undefined): boolean {

@@ -44,7 +44,7 @@ export class LiveMember {
     readonly inbox: Inbox,
   ) {
     this.key = fileKey(name);
-    this.duty = new Duty(run, name, (id) => this.hasSeen(id));
+    this.duty = new Duty(run, name, agent);
     this.status = new Status(run, name, () => this.duty.taskId);
     this.stoppage = new Stoppage(run, this);
     this.duty.recall();
@@ -81,7 +81,6 @@ export class LiveMember {
   /** `afterCrash`: its last turn may have ended without anyone being told. */
   start({ afterCrash }: { afterCrash: boolean }): void {
     this.#windingDown = afterCrash && !this.#retry && this.turnId !== '';
-    this.duty.recallLost();
     this.#suspended = false;
     this.mailCame();
   }
