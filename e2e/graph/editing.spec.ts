@@ -198,3 +198,16 @@ test('a pasted list becomes tasks, and the graph goes out and in as files', asyn
   await expect(page.getByRole('alert').filter({ hasText: 'JSON' })).toBeVisible();
   expect(await graph.stored()).toHaveLength(8);
 });
+
+test('a title that was not stored is offered again', async ({ desktop }) => {
+  const graph = await Graph.open(desktop, ['Routes']);
+  await graph.set(1, { status: 'in_progress', owner: 'alice' });
+  await expect(graph.card(1)).toContainText('Working');
+  const top = await graph.on(1, 0.5, 0);
+  await graph.drag(top, { x: top.x + 300, y: top.y - 40 });
+  await graph.nameNewTask('Schema');
+  await graph.button('Cancel').click();
+  await expect(graph.canvas).toBeFocused();
+  await graph.canvas.press('n');
+  await expect(graph.page.getByLabel('Title of the new task')).toHaveValue('Schema');
+});
