@@ -9,11 +9,11 @@ it('a proposed name steps round the branch that a deleted team left', () => {
 });
 
 it('an emptied option goes back to its default, and an untouched one is not sent', () => {
-  const settings = settingsSchema.parse({ model: 'usual', parallelChecks: 2 });
+  const settings = settingsSchema.parse({ teammates: 6 });
   const before = toValues({ model: 'special', parallelChecks: 1, teammates: 3, budget: 5 });
-  const after = { ...before, model: '', parallelChecks: ' ', budget: '' };
+  const after = { ...before, model: '', parallelChecks: ' ', teammates: '' };
   expect(toChanges(before, after, settings)).toEqual({
-    options: { model: 'usual', parallelChecks: 2 },
-    clear: ['budget'],
+    options: { teammates: 6 },
+    clear: ['model', 'parallelChecks'],
   });
 });

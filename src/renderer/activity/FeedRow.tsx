@@ -1,8 +1,9 @@
 import { CircleAlert, Info, Mail, Play, Square, SquareCheck, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { SYSTEM, USER } from '../../shared/names';
+import { requestTitle } from '../../shared/request';
 import { displayName } from '../chat/MessageRow';
-import { kindOf, previewOf, statusWords, titleOf } from '../requests/kinds';
+import { kindOf, previewOf, statusWords } from '../requests/kinds';
 import { RequestCard } from '../requests/RequestCard';
 import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
@@ -63,7 +64,7 @@ function requestParts({ request, step }: FeedItem & { kind: 'request' }, team: s
     mark,
     details,
     badge: status === 'pending' && badge,
-    headline: titleOf(request),
+    headline: requestTitle(request),
     preview: previewOf(request),
   };
 }

@@ -1,5 +1,6 @@
 import { CircleAlert, Flag, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { requestTitle } from '../../shared/request';
 import type { Outcome } from '../../shared/team';
 import type { Need } from '../../shared/views';
 import { Composer } from '../chat/Composer';
@@ -15,7 +16,7 @@ import { showTeamMerge } from '../worktrees/open';
 import { Card } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { kindOf, previewOf, titleOf } from './kinds';
+import { kindOf, previewOf } from './kinds';
 import { RequestCard } from './RequestCard';
 import { useAnswering } from './useAnswering';
 
@@ -33,7 +34,7 @@ export function describeNeed(need: Need): { icon: LucideIcon; title: string; pre
       const { request } = need;
       return {
         icon: kindOf(request).icon,
-        title: titleOf(request),
+        title: requestTitle(request),
         preview: previewOf(request),
       };
     }

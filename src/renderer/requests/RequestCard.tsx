@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
-import { type Answer, type Request } from '../../shared/request';
+import { type Answer, type Request, requestTitle } from '../../shared/request';
 import { Fold } from '../chat/Fold';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
@@ -10,7 +10,7 @@ import { Notice } from '../ui/Notice';
 import { Answers } from './Answers';
 import { Card } from './Card';
 import styles from './Card.module.css';
-import { kindOf, statusWords, titleOf } from './kinds';
+import { kindOf, statusWords } from './kinds';
 import { RequestBody } from './RequestBody';
 import { useAnswering } from './useAnswering';
 
@@ -41,7 +41,7 @@ function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode
   return (
     <Card
       icon={kindOf(request).icon}
-      title={titleOf(request)}
+      title={requestTitle(request)}
       tone={target === USER ? 'accent' : 'neutral'}
       meta={meta ?? <code className={styles.id}>{id}</code>}
     >
@@ -84,7 +84,7 @@ function Answered({ team, request, revealed }: RequestCardProps): ReactNode {
     >
       <div className={styles.answered}>
         <p className="small">
-          {titleOf(request)} · <code>{request.id}</code>
+          {requestTitle(request)} · <code>{request.id}</code>
           {permissionMode && ` · ${MODE_LABELS[permissionMode]}`}
         </p>
         <RequestBody team={team} request={request} />

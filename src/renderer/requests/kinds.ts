@@ -11,7 +11,7 @@ import {
   ShieldQuestion,
 } from 'lucide-react';
 import { USER } from '../../shared/names';
-import { type Request, requestTitle, type RequestType } from '../../shared/request';
+import type { Request, RequestType } from '../../shared/request';
 import { textOf } from '../chat/tool-input';
 import { summarize } from '../chat/tool-summary';
 import { excerpt } from '../ui/markdown/blocks';
@@ -92,15 +92,6 @@ const NETWORK: Kind = {
 export function kindOf(request: Request): Kind {
   const isNetwork = request.type === 'permission' && request.payload.tool === 'network';
   return isNetwork ? NETWORK : KINDS[request.type];
-}
-
-/** The shared title, but for the two senders that have no name to the user. */
-export function titleOf(request: Request): string {
-  if (kindOf(request) === NETWORK) return 'A command asks to use the network';
-  if (request.type === 'shutdown' && request.sender === USER) {
-    return `You ask ${request.payload.name} to shut down`;
-  }
-  return requestTitle(request);
 }
 
 /** Such as "approved by you", or "waits for team-lead". */

@@ -56,7 +56,15 @@ export function toOptions(values: OptionValues): OptionChanges {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-const DEFAULTED = ['model', 'teammates', 'parallelChecks', 'checkTimeoutSeconds'] as const;
+const CLEARABLE = [
+  'budget',
+  'check',
+  'checkTimeoutSeconds',
+  'model',
+  'parallelChecks',
+  'setup',
+  'teammateModel',
+] as const;
 
 /** Only what the user changed, so that a change made elsewhere in the meantime stays. */
 export function toChanges(
@@ -64,18 +72,14 @@ export function toChanges(
   after: OptionValues,
   settings: Settings,
 ): Omit<InputOf<'team.configure'>, 'team'> {
-  const [old, now] = [allOptions(before), allOptions(after)];
-  // An emptied field means what it then shows: the user's default.
-  const defaults = DEFAULTED.filter((key) => old[key] !== undefined).map(
-    (key) => [key, settings[key]] as const,
-  );
-  const wanted: OptionChanges = { ...Object.fromEntries(defaults), ...toOptions(after) };
-  const changed = Object.entries(wanted).filter(
+  const old = allOptions(before);
+  // A team always has this limit, so an emptied field means the default that it then shows.
+  const now = { teammates: settings.teammates, ...toOptions(after) };
+  const changed = Object.entries(now).filter(
     ([key, value]) => value !== old[key as keyof OptionChanges],
   );
-  const clearable = ['budget', 'check', 'setup', 'teammateModel'] as const;
   return {
     options: Object.fromEntries(changed),
-    clear: clearable.filter((key) => old[key] !== undefined && now[key] === undefined),
+    clear: CLEARABLE.filter((key) => old[key] !== undefined && now[key] === undefined),
   };
 }
