@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { formatCost, formatSize } from '../../src/shared/format';
 import { nameSchema } from '../../src/shared/names';
 import { share } from '../../src/renderer/state/share';
 import { proposeName } from '../../src/renderer/teams/naming';
-import { toChanges, toValues } from '../../src/renderer/teams/options';
-import { formatCost, formatDuration, formatSize } from '../../src/renderer/ui/format';
+import { formatDuration } from '../../src/renderer/ui/format';
 
 test('parts that did not change keep their identity', () => {
   const before = { members: [{ name: 'alice' }, { name: 'bob', detail: 'x' }], usage: { cost: 1 } };
@@ -28,14 +28,6 @@ test.each([
 ])('a free and valid name is proposed for %s', (goal, name) => {
   expect(proposeName(goal, ['Add-Discount-Code'])).toBe(name);
   expect(nameSchema.safeParse(name).success).toBe(true);
-});
-
-test("a team's settings send only what was changed, and clear what was emptied", () => {
-  const before = toValues({ mode: 'plan', budget: 10, check: 'npm test', teammates: 3 });
-  expect(toChanges(before, { ...before, budget: ' ', check: '', teammates: '5' })).toEqual({
-    options: { check: '', teammates: 5 },
-    clear: ['budget'],
-  });
 });
 
 test('figures are short, and never round to a false zero', () => {
