@@ -39,6 +39,7 @@ const layerRules = Object.entries(layers).map(([layer, below]) => {
 export default defineConfig(
   globalIgnores(['out', 'dist', '.cache', 'test-results', 'playwright-report', 'test/fixtures']),
   js.configs.recommended,
+  { rules: { curly: ['error', 'multi-line'] } },
   {
     ignores: ['src/**'],
     extends: [tseslint.configs.recommended],

@@ -130,14 +130,16 @@ test('three reviewers message each other, and the user replies to the lead’s s
   await bugs.getByRole('button', { name: 'Open another log beside' }).click();
   await page.getByRole('menuitem', { name: 'advocate' }).click();
   const advocate = chatOf(desktop, 'advocate');
-  for (const chat of [bugs, advocate])
+  for (const chat of [bugs, advocate]) {
     await expect(chat.getByText(/^bugs → advocate/)).toContainText('queued');
+  }
   await expect(bugs.getByRole('status')).toHaveText('Idle');
   await expect(advocate.getByRole('status')).toHaveText('Working');
 
   slow.release();
-  for (const chat of [bugs, advocate])
+  for (const chat of [bugs, advocate]) {
     await expect(chat.getByText(/^bugs → advocate/)).toContainText('delivered');
+  }
   await expect(bugs).toContainText('Finding of advocate');
 
   await desktop.showView('Needs you');

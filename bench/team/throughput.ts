@@ -22,10 +22,12 @@ function builder({ think = 0, beforeCompleting = (reply) => reply } = {}) {
   let count = 0;
   const waiting = new Map();
   const script = async ({ letters, task, result }) => {
-    if (letters.some((letter) => letter.task))
+    if (letters.some((letter) => letter.task)) {
       return setTimeout(think, write(`task-${task.id}`, task.id));
-    if (result?.name === 'write')
+    }
+    if (result?.name === 'write') {
       return beforeCompleting(call('TaskUpdate', { taskId: task.id, status: 'completed' }));
+    }
     if (result?.isError) throw new Error(result.text);
     if (result) waiting.get(++count)?.();
     return 'Over.';

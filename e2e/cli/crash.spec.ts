@@ -73,8 +73,14 @@ for (const seed of SEEDS) {
       Object.fromEntries(repo.filesAt(branch).map((name) => [name, repo.show(branch, name)])),
     ).toEqual({
       'README.md': '# Shop',
-      ...{ '1.own': '1', '2.own': '2', '3.own': '3', '4.own': '4' },
-      ...{ '1.all': '1', '2.all': '12', '3.all': '13', '4.all': '12134' },
+      '1.own': '1',
+      '2.own': '2',
+      '3.own': '3',
+      '4.own': '4',
+      '1.all': '1',
+      '2.all': '12',
+      '3.all': '13',
+      '4.all': '12134',
     });
     expect(repo.git('status', '--porcelain')).toBe('');
   });

@@ -59,8 +59,9 @@ test.describe.configure({ mode: 'parallel' });
 
 // A failure may not come again, so its transcripts and journals are kept.
 test.afterEach(({ world }, { status, outputDir }) => {
-  if (status !== 'passed')
+  if (status !== 'passed') {
     cpSync(join(world.env.KUMIKI_HOME, 'teams'), outputDir, { recursive: true });
+  }
 });
 
 for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {

@@ -65,8 +65,9 @@ test('a Claude Code team is marked, can be continued, and is kept until it is fo
 
   await theirs.click();
   await expect(topBar(page).getByText('1 of 3 done')).toBeVisible();
-  for (const folder of ['teams', 'tasks'])
+  for (const folder of ['teams', 'tasks']) {
     rmSync(join(claude, folder, 'cart-fix'), { recursive: true });
+  }
   await button(page, 'Forget team…').click();
   await button(page, 'Forget team').click();
   await expect(theirs).toBeHidden();

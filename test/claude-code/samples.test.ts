@@ -27,8 +27,9 @@ describe.each([OLD, NEW])('Claude Code $version', (sample) => {
       ['team-lead', 'researcher', 'builder'],
       ['planner'],
     ]);
-    for (const { usage } of [...view.members, ...view.formerMembers])
+    for (const { usage } of [...view.members, ...view.formerMembers]) {
       expect(usage.input).toBeGreaterThan(0);
+    }
     expect(
       view.requests.map(({ type, sender, target, status }) => [type, sender, target, status]),
     ).toEqual([

@@ -47,8 +47,9 @@ export function contentsOf(folder, skip = /$^/) {
     const bytes = entry.isFile() ? readFileSync(path) : '';
     const link = entry.isSymbolicLink() ? readlinkSync(path) : '';
     contents[name] = `${entry.mode} ${link} ${createHash('sha1').update(bytes).digest('hex')}`;
-    if (entry.isDirectory())
+    if (entry.isDirectory()) {
       for (const child of readdirSync(path, 'latin1')) visit(`${name}/${child}`);
+    }
   };
   visit('');
   return contents;

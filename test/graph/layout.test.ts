@@ -121,7 +121,7 @@ describe('cards', () => {
 
   test('stay put when a task lands into the fold', async () => {
     const { settle, first } = await laidOut(diamond);
-    const places = await settle({ ...{ 2: [FOLD], 3: [FOLD], 4: ['2', '3'] }, [FOLD]: [] });
+    const places = await settle({ 2: [FOLD], 3: [FOLD], 4: ['2', '3'], [FOLD]: [] });
     expect(places.get(FOLD)).toEqual(first.get('1'));
     for (const id of ['2', '3', '4']) expect(places.get(id)).toEqual(first.get(id));
   });

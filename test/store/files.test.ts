@@ -29,10 +29,12 @@ test('pages read backwards add up to the journal, whatever the lengths of its li
       put(journal.path, items.map((item) => `${JSON.stringify(item)}\n`).join(''));
       let page = await journal.readBefore(undefined, limit);
       const read = [...page.items];
-      while (page.start > 0)
+      while (page.start > 0) {
         read.unshift(...(page = await journal.readBefore(page.start, limit)).items);
-      for (const all of [read, await journal.readAll()])
+      }
+      for (const all of [read, await journal.readAll()]) {
         expect(all.map(({ text }) => text.length)).toEqual(lengths);
+      }
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 60 });
@@ -72,8 +74,9 @@ test('a queued id is not added twice, and a stale lock holds nothing up', async 
   const { mail, inboxFile } = await makeTeam();
   mkdirSync(`${inboxFile('alice')}.lock`);
   utimesSync(`${inboxFile('alice')}.lock`, 1, 1);
-  for (const text of ['First', 'Again'])
+  for (const text of ['First', 'Again']) {
     await mail.send('alice', { from: 'bob', text, id: 'same' });
+  }
   expect(await mail.peek('alice')).toMatchObject([{ text: 'First' }]);
 });
 

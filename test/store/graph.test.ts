@@ -60,8 +60,9 @@ test('without cycles, doing whatever is ready finishes all, in as many rounds as
     for (const { id, blockedBy } of cyclic.values()) {
       const task = graph.get(id);
       if (task.status === 'in_progress') task.status = 'pending';
-      for (const one of blockedBy)
+      for (const one of blockedBy) {
         if (graph.has(one) && !cycleWith(graph, id, one)) task.blockedBy.push(one);
+      }
     }
     const path = criticalPath(graph);
     expect(isChain(graph, path)).toBe(true);

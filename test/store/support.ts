@@ -7,15 +7,28 @@ import { Home } from '../../src/main/store/home';
 import { scratch } from '../support/scratch';
 
 export const configOf = (name, more = {}) => ({
-  ...{ formatVersion: 1, name, createdAt: 1, repo: '/shop', base: 'main', baseCommit: 'abc' },
-  ...{ branch: 'kumiki/shop/main', allow: [], members: [], formerMembers: [] },
+  formatVersion: 1,
+  name,
+  createdAt: 1,
+  repo: '/shop',
+  base: 'main',
+  baseCommit: 'abc',
+  branch: 'kumiki/shop/main',
+  allow: [],
+  members: [],
+  formerMembers: [],
   options: { mode: 'default', plans: 'lead', teammates: 8, review: false },
   ...more,
 });
 
 export const taskOf = (id, more = {}) => ({
-  ...{ id: String(id), subject: `Task ${id}`, description: '', status: 'pending' },
-  ...{ blocks: [], blockedBy: [], ...more },
+  id: String(id),
+  subject: `Task ${id}`,
+  description: '',
+  status: 'pending',
+  blocks: [],
+  blockedBy: [],
+  ...more,
 });
 
 /** Writes in place and takes no lock, as a careless script does. */
@@ -30,7 +43,10 @@ export async function makeTeam(config = {}, root = join(scratch(), 'home')) {
   const home = new Home(root);
   const store = await home.createTeam(configOf('shop', config));
   return {
-    ...{ home, store, tasks: store.tasks, mail: store.mail },
+    home,
+    store,
+    tasks: store.tasks,
+    mail: store.mail,
     /** It shares only the files, like another process. */
     reopen: () => new Home(root).team('shop'),
     taskFile: (id) => join(store.tasks.dir, `${id}.json`),

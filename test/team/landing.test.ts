@@ -79,12 +79,13 @@ describe('landing', () => {
       expect.stringContaining('Merge conflict with work that has landed, in README.md'),
       expect.stringContaining('Conflict markers are left in README.md'),
     ]);
-    for (const log of logs)
+    for (const log of logs) {
       expect(
         letters(log)
           .map(({ text }) => text)
           .join(),
       ).toMatch(/would conflict in README.md/);
+    }
     expect(world.repo.show(BRANCH, 'README.md')).toBe('alice and bob');
   });
 
@@ -269,8 +270,9 @@ describe('landing', () => {
       ['commit.gpgSign', 'true'],
       ['user.name', ''],
       ['user.email', ''],
-    ])
+    ]) {
       world.repo.git('config', ...setting);
+    }
 
     expect((await world.run()).status).toBe('finished');
     expect(existsSync(ran)).toBe(false);

@@ -23,8 +23,9 @@ async function storedTeam() {
   const home = world.env.KUMIKI_HOME;
   cpSync(join(FIXTURE, 'home'), home, { recursive: true });
   for (const path of readdirSync(home, { recursive: true }).map((name) => join(home, name))) {
-    if (statSync(path).isFile())
+    if (statSync(path).isFile()) {
       writeFileSync(path, readFileSync(path, 'utf8').replaceAll('/ROOT', world.root));
+    }
   }
   world.repo.git(
     'fetch',

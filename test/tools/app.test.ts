@@ -103,7 +103,10 @@ it('inspects a repository, and trusts only what was shown', async () => {
   const inspect = () => app['repo.inspect']({ repo: repo.path });
   const shown = await inspect();
   expect(shown).toMatchObject({
-    ...{ root: repo.path, branch: 'main', branches: ['main'], uncommitted: 1 },
+    root: repo.path,
+    branch: 'main',
+    branches: ['main'],
+    uncommitted: 1,
     configured: { check: 'make' },
     proposed: { setup: 'go mod download', check: 'go test ./...' },
     roles: [{ name: 'qa', description: 'Tests' }],

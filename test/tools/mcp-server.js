@@ -17,10 +17,12 @@ export function shopServer() {
     writeFileSync(file, JSON.stringify({ pid: process.pid, env: process.env }));
     return text('Ordered.');
   });
-  if (process.env.ODD)
+  if (process.env.ODD) {
     server.registerTool('odd', { inputSchema: { $filter: z.string() } }, () => text(''));
+  }
   return server;
 }
 
-if (process.argv[1] === import.meta.filename)
+if (process.argv[1] === import.meta.filename) {
   await shopServer().connect(new StdioServerTransport());
+}

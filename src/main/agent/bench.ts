@@ -76,10 +76,10 @@ export class Bench {
   /** Holds the rest of long output. The member can read it. */
   readonly outputDir: string;
   readonly access: () => Access;
-  private parts?: Promise<Parts>;
-  private instructions?: Instructions;
-  private readonly running = new Map<AbortController, Promise<unknown>>();
-  private isClosed = false;
+  #parts?: Promise<Parts>;
+  #instructions?: Instructions;
+  readonly #running = new Map<AbortController, Promise<unknown>>();
+  #isClosed = false;
 
   constructor(
     private readonly fittings: Fittings,
@@ -88,13 +88,13 @@ export class Bench {
     this.access = options.access;
     this.outputDir = join(fittings.stateDir, 'output', fileKey(options.name));
     this.tools = [
-      ...bashTools(async () => (await this.use()).shell),
+      ...bashTools(async () => (await this.#use()).shell),
       ...fileTools({
         readOnly: options.readOnly,
-        policy: () => this.policy(),
+        policy: () => this.#policy(),
         instructions: {
-          above: (path) => this.instructionsFor(path),
-          forget: () => this.instructions?.forget(),
+          above: (path) => this.#instructionsFor(path),
+          forget: () => this.#instructions?.forget(),
         },
       }),
       ...skillTools(fittings.skills),
@@ -108,19 +108,20 @@ export class Bench {
     if (only && !only.some((allowed) => namesTool(allowed, name))) {
       return deny(`Your role may not use ${call.name}. Its tools are: ${only.join(', ')}.`);
     }
-    if (never.some((forbidden) => namesTool(forbidden, name)))
+    if (never.some((forbidden) => namesTool(forbidden, name))) {
       return deny(`Your role may not use ${call.name}.`);
-    const policy = await this.policy();
+    }
+    const policy = await this.#policy();
     const mcp = findTool(this.fittings.mcpTools, call.name);
     return mcp ? judgeMcpCall(call.name, mcp.readOnly, policy) : judgeCall(call, policy);
   }
 
   /** For a hook that looks at the member's work. What it reads, the member has not been told. */
   readingTools(): Tool[] {
-    return fileTools({ readOnly: true, policy: () => this.policy() }).map((tool) => ({
+    return fileTools({ readOnly: true, policy: () => this.#policy() }).map((tool) => ({
       ...tool,
       run: async (call) => {
-        const judgement = await judgeCall(call, await this.policy());
+        const judgement = await judgeCall(call, await this.#policy());
         if (judgement.verdict !== 'allow') throw new KumikiError('refused', judgement.reason);
         return tool.run(call);
       },
@@ -133,37 +134,37 @@ export class Bench {
     const stop = (): void => stopper.abort();
     if (options.signal?.aborted) stop();
     options.signal?.addEventListener('abort', stop);
-    const result = this.use().then(({ roots, box }) => {
-      const group = { cwd: roots.worktree, env: this.env(), ledger: this.fittings.ledger };
+    const result = this.#use().then(({ roots, box }) => {
+      const group = { cwd: roots.worktree, env: this.#env(), ledger: this.fittings.ledger };
       const start = (script: string): Promise<RunResult> =>
         runToEnd({ ...group, script }, { ...options, signal: stopper.signal });
       return options.boxed && box ? box.run(options.command, start) : start(options.command);
     });
-    this.running.set(stopper, result);
+    this.#running.set(stopper, result);
     try {
       return await result;
     } finally {
-      this.running.delete(stopper);
+      this.#running.delete(stopper);
       options.signal?.removeEventListener('abort', stop);
     }
   }
 
   /** Ends its processes. */
   async close(): Promise<void> {
-    this.isClosed = true;
-    for (const stopper of this.running.keys()) stopper.abort();
-    const parts = await this.parts?.catch(() => undefined);
-    await Promise.allSettled([...this.running.values(), parts?.shell.close()]);
+    this.#isClosed = true;
+    for (const stopper of this.#running.keys()) stopper.abort();
+    const parts = await this.#parts?.catch(() => undefined);
+    await Promise.allSettled([...this.#running.values(), parts?.shell.close()]);
     if (parts) await removeFolder(parts.folder).catch(() => undefined);
     this.fittings.onClose(this);
   }
 
-  private env(): Environment {
+  #env(): Environment {
     return { ...this.fittings.env, ...this.options.env };
   }
 
-  private async policy(): Promise<Policy> {
-    const { roots, readable, shell, box } = await this.use();
+  async #policy(): Promise<Policy> {
+    const { roots, readable, shell, box } = await this.#use();
     const { mode, allow } = this.access();
     const { rules } = this.fittings;
     return {
@@ -177,7 +178,7 @@ export class Bench {
     };
   }
 
-  private async enclose(box: MemberBox | undefined): Promise<Enclosure> {
+  async #enclose(box: MemberBox | undefined): Promise<Enclosure> {
     const { mode, branch } = this.access();
     const frozen = whyFrozen({ mode, readOnly: this.options.readOnly }) !== undefined;
     if (box && mode !== 'bypassPermissions') return box.enclose({ frozen, branch });
@@ -185,22 +186,22 @@ export class Bench {
     return frozen ? { ...UNBOXED, key: 'frozen' } : UNBOXED;
   }
 
-  private async instructionsFor(path: string): Promise<string[]> {
-    const { roots } = await this.use();
+  async #instructionsFor(path: string): Promise<string[]> {
+    const { roots } = await this.#use();
     const { claudeHome, rules, onProblem } = this.fittings;
-    this.instructions ??= new Instructions({ roots, claudeHome, rules, onProblem });
-    return this.instructions.above(path);
+    this.#instructions ??= new Instructions({ roots, claudeHome, rules, onProblem });
+    return this.#instructions.above(path);
   }
 
-  private async use(): Promise<Parts> {
-    if (this.isClosed) throw new KumikiError('refused', `${this.options.name} has stopped.`);
-    return (this.parts ??= this.assemble().catch((error: unknown) => {
-      this.parts = undefined;
+  async #use(): Promise<Parts> {
+    if (this.#isClosed) throw new KumikiError('refused', `${this.options.name} has stopped.`);
+    return (this.#parts ??= this.#assemble().catch((error: unknown) => {
+      this.#parts = undefined;
       throw error;
     }));
   }
 
-  private async assemble(): Promise<Parts> {
+  async #assemble(): Promise<Parts> {
     const { repo, userHome, skills, ledger, box: terms } = this.fittings;
     const { outputDir } = this;
     const worktree = await followLinks(this.options.cwd);
@@ -210,7 +211,7 @@ export class Bench {
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
 
     const box = terms && new MemberBox(terms, { worktree, temp, mirror: join(folder, 'branches') });
-    const enclose = (): Promise<Enclosure> => this.enclose(box);
+    const enclose = (): Promise<Enclosure> => this.#enclose(box);
     return {
       roots,
       folder,
@@ -221,7 +222,7 @@ export class Bench {
         await followLinks(outputDir),
         ...skills.map((skill) => skill.folder),
       ],
-      shell: new Shell({ cwd: worktree, env: this.env(), temp, ledger, outputDir, enclose }),
+      shell: new Shell({ cwd: worktree, env: this.#env(), temp, ledger, outputDir, enclose }),
     };
   }
 }

@@ -68,8 +68,9 @@ async function unusedTeam({ home }: ApiContext, input: RunInput): Promise<TeamCo
   const store = home.team(name);
   const config = await store.config.read();
   await store.lease.requireFree();
-  if (config.goal !== undefined || config.outcome || (await exists(store.transcriptPath(LEAD))))
+  if (config.goal !== undefined || config.outcome || (await exists(store.transcriptPath(LEAD)))) {
     return undefined;
+  }
   if (config.repo !== (await openRepository(input.repo)).root) return undefined;
   if ((input.base && input.base !== config.base) || input.includeChanges) {
     throw new KumikiError(

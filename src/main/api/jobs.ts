@@ -10,12 +10,12 @@ export interface Job {
 
 /** The jobs under way. They end with the API, which waits until they have cleared up. */
 export class Jobs {
-  private readonly running = new Map<Promise<unknown>, { name?: string; stop: () => void }>();
+  readonly #running = new Map<Promise<unknown>, { name?: string; stop: () => void }>();
 
   constructor(context: ApiContext) {
     context.onDispose(async () => {
-      for (const { stop } of this.running.values()) stop();
-      await Promise.allSettled(this.running.keys());
+      for (const { stop } of this.#running.values()) stop();
+      await Promise.allSettled(this.#running.keys());
     });
   }
 
@@ -23,12 +23,12 @@ export class Jobs {
     const controller = new AbortController();
     const stop = (): void => controller.abort(new KumikiError('refused', 'It was stopped.'));
     const done = work({ name, signal: controller.signal });
-    this.running.set(done, { name, stop });
-    return done.finally(() => this.running.delete(done));
+    this.#running.set(done, { name, stop });
+    return done.finally(() => this.#running.delete(done));
   }
 
   stop(name: string): Promise<void> {
-    for (const job of this.running.values()) if (job.name === name) job.stop();
+    for (const job of this.#running.values()) if (job.name === name) job.stop();
     return Promise.resolve();
   }
 }

@@ -34,8 +34,9 @@ export async function tryIt(
     if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);
     await addWorktree(repo, path, tip);
     const hindrance = await follow(repo, path, tip);
-    if (hindrance)
+    if (hindrance) {
       return { path, problems: [`It was not moved to the newest commit. ${hindrance}`] };
+    }
     return { path, problems: await setUp(context, { repo, team, path, tip }, job) };
   }, path);
 }

@@ -81,8 +81,9 @@ function ownerOf(
   if (resolution) return { kind: 'merge', branch: resolution.branch, into: resolution.into };
   const team = teamAt(teams, path);
   const member = team?.members.find((one) => one.path === path);
-  if (team && member)
+  if (team && member) {
     return { kind: 'member', team: team.name, name: member.name, live: member.live };
+  }
   if (team && path === tryItPath(team.folder)) return { kind: 'try-it', team: team.name };
   return {
     kind: isInside(path, join(repo.root, '.claude', 'worktrees')) ? 'claude-code' : 'other',

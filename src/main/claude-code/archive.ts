@@ -14,7 +14,7 @@ export const digestOf = (value: unknown): string =>
 
 /** What Kumiki keeps of Claude Code's teams, in its own home: a folder for each. */
 export class Archive {
-  private readonly cache = new Map<string, { stamp: string; record?: TeamRecord }>();
+  readonly #cache = new Map<string, { stamp: string; record?: TeamRecord }>();
 
   constructor(private readonly root: string) {}
 
@@ -29,11 +29,11 @@ export class Archive {
 
   async all(): Promise<TeamRecord[]> {
     const paths = (await namesIn(this.root)).map((key) => join(this.root, key, 'team.json'));
-    return (await mapInSlices(paths, (path) => this.load(path))).flatMap((record) => record ?? []);
+    return (await mapInSlices(paths, (path) => this.#load(path))).flatMap((record) => record ?? []);
   }
 
   read(name: string): Promise<TeamRecord | undefined> {
-    return this.load(this.pathOf(name));
+    return this.#load(this.#pathOf(name));
   }
 
   /** Merges under a lock, since each process may have seen what another has not. */
@@ -41,8 +41,8 @@ export class Archive {
     name: string,
     change: (record: TeamRecord | undefined) => TeamRecord,
   ): Promise<TeamRecord> {
-    const path = this.pathOf(name);
-    return this.locked(async () => {
+    const path = this.#pathOf(name);
+    return this.#locked(async () => {
       const old = await readJson(path, recordSchema);
       const record = change(old);
       if (toJson(record) !== toJson(old)) await writeJson(path, record);
@@ -52,45 +52,45 @@ export class Archive {
 
   /** Makes room for a new team of the same name. The old one goes on under its name and date. */
   retire(name: string, createdAt: number): Promise<string | undefined> {
-    return this.locked(async () => {
-      const record = await readJson(this.pathOf(name), recordSchema);
+    return this.#locked(async () => {
+      const record = await readJson(this.#pathOf(name), recordSchema);
       if (record?.config?.createdAt !== createdAt) return undefined;
       const date = new Date(createdAt).toISOString().slice(0, 19).replace('T', ' ');
       const retired = `${name} (${date})`;
       await rm(this.dirOf(retired), { recursive: true, force: true });
       await rename(this.dirOf(name), this.dirOf(retired));
       const config = { ...record.config, name: record.config.name ?? name };
-      await writeJson(this.pathOf(retired), { ...record, config, name: retired, folder: '' });
+      await writeJson(this.#pathOf(retired), { ...record, config, name: retired, folder: '' });
       return retired;
     });
   }
 
   remove(name: string): Promise<void> {
-    return this.locked(() => rm(this.dirOf(name), { recursive: true, force: true }));
+    return this.#locked(() => rm(this.dirOf(name), { recursive: true, force: true }));
   }
 
-  private pathOf(name: string): string {
+  #pathOf(name: string): string {
     return join(this.dirOf(name), 'team.json');
   }
 
-  private async locked<T>(job: () => Promise<T>): Promise<T> {
+  async #locked<T>(job: () => Promise<T>): Promise<T> {
     await mkdir(this.root, { recursive: true, mode: 0o700 });
     // One baton for all, so that a forgotten team leaves not even its name.
     return withLock(join(this.root, '.teams'), job);
   }
 
   /** A damaged record is left as it is, and its team shows what Claude Code still has. */
-  private async load(path: string): Promise<TeamRecord | undefined> {
+  async #load(path: string): Promise<TeamRecord | undefined> {
     const stats = await statOf(path);
     if (!stats) return undefined;
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-    const known = this.cache.get(path);
+    const known = this.#cache.get(path);
     if (known?.stamp === stamp) return known.record;
     const record = await readJson(path, recordSchema).catch((error: unknown) => {
       if (error instanceof DamagedFile) return undefined;
       throw error;
     });
-    this.cache.set(path, { stamp, record });
+    this.#cache.set(path, { stamp, record });
     return record;
   }
 }

@@ -27,32 +27,33 @@ interface Place {
 
 /** All of Claude Code's teams and task lists, and those that Kumiki has kept. */
 export class ClaudeCode {
-  private readonly archive: Archive;
-  private readonly teams = new Map<string, { team: ClaudeTeam; createdAt?: number }>();
-  private readonly places = new Map<string, Place | undefined>();
-  private readonly listeners = new Listeners<undefined>(() => this.arm());
+  readonly #archive: Archive;
+  readonly #teams = new Map<string, { team: ClaudeTeam; createdAt?: number }>();
+  readonly #places = new Map<string, Place | undefined>();
+  readonly #listeners = new Listeners<undefined>(() => this.#arm());
   /** While watched: the folders that have changed since they were last read. */
-  private changed?: Set<string>;
+  #changed?: Set<string>;
   /** Every folder that has been seen to change. */
-  private readonly stirred = new Set<string>();
+  readonly #stirred = new Set<string>();
 
   constructor(
     private readonly root: string,
     keptRoot: string,
   ) {
-    this.archive = new Archive(keptRoot);
+    this.#archive = new Archive(keptRoot);
   }
 
   async list(): Promise<TeamSummary[]> {
-    await this.refresh();
-    const shown = [...this.teams.values()].filter(({ team }) => !team.hidden);
+    await this.#refresh();
+    const shown = [...this.#teams.values()].filter(({ team }) => !team.hidden);
     return mapInSlices(shown, ({ team }) => team.summary());
   }
 
   /** By its name or its folder's, with its files freshly read. */
   async find(name: string): Promise<ClaudeTeam | undefined> {
-    await this.survey(this.changed);
-    const team = (this.teams.get(name) ?? this.teams.get(this.places.get(name)?.name ?? ''))?.team;
+    await this.#survey(this.#changed);
+    const team = (this.#teams.get(name) ?? this.#teams.get(this.#places.get(name)?.name ?? ''))
+      ?.team;
     if (!team) return undefined;
     team.inUse = true;
     await team.observe();
@@ -61,54 +62,55 @@ export class ClaudeCode {
 
   async forget(team: ClaudeTeam): Promise<void> {
     await team.forget();
-    this.teams.delete(team.name);
-    this.changed?.add(team.files.folder);
-    this.listeners.emit(undefined);
+    this.#teams.delete(team.name);
+    this.#changed?.add(team.files.folder);
+    this.#listeners.emit(undefined);
   }
 
   /** While anything listens, every team is observed as it changes, open or not. */
   watch(listener: () => void): Promise<Stop> {
-    return this.listeners.add(listener);
+    return this.#listeners.add(listener);
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.teams.values()].map(({ team }) => team.transcripts.close()));
+    await Promise.all([...this.#teams.values()].map(({ team }) => team.transcripts.close()));
   }
 
-  private readonly refresh = coalesced(async () => {
-    const { changed } = this;
-    if (changed) this.changed = new Set();
-    await this.survey(changed);
+  readonly #refresh = coalesced(async () => {
+    const changed = this.#changed;
+    if (changed) this.#changed = new Set();
+    await this.#survey(changed);
     const isDue = (team: ClaudeTeam): boolean =>
       !changed ||
       !team.observed ||
       [team.files.folder, inboxKey(team.name)].some((key) => changed.has(key));
-    const due = [...this.teams.values()].map(({ team }) => team).filter(isDue);
-    for (const team of due) team.inUse ||= this.stirred.has(team.files.folder);
+    const due = [...this.#teams.values()].map(({ team }) => team).filter(isDue);
+    for (const team of due) team.inUse ||= this.#stirred.has(team.files.folder);
     await mapInSlices(due, (team) => team.observe().catch(warn));
   });
 
   /** Finds which teams there are. Given the folders that changed, it reads no other known one. */
-  private async survey(changed?: Set<string>): Promise<void> {
+  async #survey(changed?: Set<string>): Promise<void> {
     const [withTeam, withTasks, records] = await Promise.all([
       readableNames(join(this.root, 'teams')),
       readableNames(join(this.root, 'tasks')),
-      this.archive.all(),
+      this.#archive.all(),
     ]);
     const teamFolders = new Set(withTeam);
     const folders = new Set([...withTeam, ...withTasks]);
-    for (const folder of this.places.keys()) if (!folders.has(folder)) this.places.delete(folder);
+    for (const folder of this.#places.keys()) if (!folders.has(folder)) this.#places.delete(folder);
     const unread = [...folders].filter(
-      (one) => !changed || changed.has(one) || !this.places.has(one),
+      (one) => !changed || changed.has(one) || !this.#places.has(one),
     );
     await mapInSlices(unread, async (folder) => {
-      this.places.set(folder, await this.readPlace(folder, teamFolders.has(folder)));
+      this.#places.set(folder, await this.#readPlace(folder, teamFolders.has(folder)));
     });
 
     const wanted = new Map<string, { folder: string; createdAt?: number }>();
-    for (const { name, folder, config } of records)
+    for (const { name, folder, config } of records) {
       wanted.set(name, { folder, createdAt: config?.createdAt });
-    for (const [folder, place] of this.places) {
+    }
+    for (const [folder, place] of this.#places) {
       if (!place) continue;
       const { name, createdAt } = place;
       // Without a readable config, a folder is still that of the team that was kept.
@@ -116,24 +118,24 @@ export class ClaudeCode {
       const kept = wanted.get(name);
       if (createdAt === undefined && kept) continue;
       if (kept?.createdAt !== undefined && kept.createdAt !== createdAt) {
-        const retired = await this.archive.retire(name, kept.createdAt).catch(warn);
+        const retired = await this.#archive.retire(name, kept.createdAt).catch(warn);
         if (retired) wanted.set(retired, { folder: '', createdAt: kept.createdAt });
       }
       wanted.set(name, { folder, createdAt });
     }
 
-    for (const name of this.teams.keys()) if (!wanted.has(name)) this.teams.delete(name);
+    for (const name of this.#teams.keys()) if (!wanted.has(name)) this.#teams.delete(name);
     for (const [name, { folder, createdAt }] of wanted) {
-      const known = this.teams.get(name);
+      const known = this.#teams.get(name);
       const isSame =
         known?.team.files.folder === folder && (known.createdAt ?? createdAt) === createdAt;
-      const team = isSame ? known.team : new ClaudeTeam(this.root, this.archive, name, folder);
-      this.teams.set(name, { team, createdAt });
+      const team = isSame ? known.team : new ClaudeTeam(this.root, this.#archive, name, folder);
+      this.#teams.set(name, { team, createdAt });
     }
   }
 
   /** Undefined for a leftover. Most are, so this reads as little as it can. */
-  private async readPlace(folder: string, hasTeam: boolean): Promise<Place | undefined> {
+  async #readPlace(folder: string, hasTeam: boolean): Promise<Place | undefined> {
     const dir = join(this.root, 'teams', folder);
     const { config, damage } = hasTeam ? await readConfig(join(dir, 'config.json')) : {};
     const place = { name: config?.name || folder, createdAt: config?.createdAt };
@@ -142,22 +144,23 @@ export class ClaudeCode {
     return config && (await readableNames(join(dir, 'inboxes'))).length > 0 ? place : undefined;
   }
 
-  private async arm(): Promise<Stop> {
+  async #arm(): Promise<Stop> {
     const pacer = new Pacer(PAUSE_MS, async () => {
-      await this.refresh();
-      this.listeners.emit(undefined);
+      await this.#refresh();
+      this.#listeners.emit(undefined);
     }).start();
     const onChange = (path?: string): void => {
       if (path?.endsWith('.lock')) return;
       const folder = path?.split(sep)[0];
-      if (folder !== undefined) this.stirred.add(folder);
-      const known = [...this.teams.values()].map(({ team }) => team.files.folder);
-      for (const one of folder ? [folder] : [...this.places.keys(), ...known])
-        this.changed?.add(one);
+      if (folder !== undefined) this.#stirred.add(folder);
+      const known = [...this.#teams.values()].map(({ team }) => team.files.folder);
+      for (const one of folder ? [folder] : [...this.#places.keys(), ...known]) {
+        this.#changed?.add(one);
+      }
       pacer.request();
     };
     const pulse = setInterval(() => {
-      for (const { team } of this.teams.values()) if (team.running) onChange(team.files.folder);
+      for (const { team } of this.#teams.values()) if (team.running) onChange(team.files.folder);
     }, PULSE_MS).unref();
 
     // Hundreds of leftovers take a while to watch, so the start goes ahead of that. Until it is
@@ -166,13 +169,15 @@ export class ClaudeCode {
     const { signal } = stopping;
     const watchFolders = async (): Promise<Stop> => {
       await sleep(HEAD_START_MS.listing, undefined, { signal });
-      await this.refresh().catch(warn);
-      if (this.places.size > MANY_FOLDERS) await sleep(HEAD_START_MS.screen, undefined, { signal });
+      await this.#refresh().catch(warn);
+      if (this.#places.size > MANY_FOLDERS) {
+        await sleep(HEAD_START_MS.screen, undefined, { signal });
+      }
       const stop = await watchAll([
         watchFolder(join(this.root, 'teams'), onChange, { depth: 2 }),
         watchFolder(join(this.root, 'tasks'), onChange, { depth: 1 }),
       ]);
-      this.changed = new Set();
+      this.#changed = new Set();
       onChange();
       return stop;
     };
@@ -183,7 +188,7 @@ export class ClaudeCode {
       clearInterval(pulse);
       stopping.abort();
       const stop = await armed;
-      this.changed = undefined;
+      this.#changed = undefined;
       await Promise.all([pacer.stop(), stop?.()]);
     });
   }

@@ -14,7 +14,7 @@ export class Folders {
   readonly inboxes: Inboxes;
   /** As of the last look. */
   configDamage?: Damage;
-  private readonly configFile: string;
+  readonly #configFile: string;
 
   /** Older versions name the folder of the inboxes by another rule than that of the config. */
   constructor(
@@ -22,7 +22,7 @@ export class Folders {
     readonly folder: string,
     name: string,
   ) {
-    this.configFile = join(root, 'teams', folder, 'config.json');
+    this.#configFile = join(root, 'teams', folder, 'config.json');
     this.tasks = new TaskStore(join(root, 'tasks', folder), false);
     const isAlike = inboxKey(name).replaceAll('_', '-').toLowerCase() === folder;
     this.inboxes = new Inboxes(
@@ -36,8 +36,9 @@ export class Folders {
   }
 
   async look(): Promise<Sighting> {
-    if (this.folder === '')
+    if (this.folder === '') {
       return { hasTeam: false, tasks: [], unreadable: [], inboxes: new Map() };
+    }
     const readInbox = async (key: string): Promise<[string, InboxEntry[] | undefined]> => [
       key,
       (await this.inboxes.read(key))?.flatMap((item) => entryOf(item) ?? []),
@@ -47,7 +48,7 @@ export class Folders {
       this.inboxes.keys().then((keys) => mapInSlices(keys, readInbox)),
     ]);
     // Last, so that files that went with their team are not taken for deleted or delivered.
-    const { config, damage } = await readConfig(this.configFile);
+    const { config, damage } = await readConfig(this.#configFile);
     this.configDamage = damage;
     const unreadable = this.tasks.damaged.map(({ path }) => basename(path, '.json'));
     const hasTeam = config !== undefined || damage !== undefined;

@@ -40,18 +40,18 @@ async function lastIdsOf(path: string): Promise<string[]> {
 
 /** Finds the transcripts of one team's members. What it has settled about a file, it remembers. */
 export class Sources {
-  private readonly found = new Map<string, Source>();
+  readonly #found = new Map<string, Source>();
   /** Files that are known to be no member's. */
-  private readonly strangers = new Set<string>();
-  private readonly heads = new Map<string, ChatLine>();
-  private readonly tails = new Map<string, { size: number; ids: string[] }>();
-  private searched = false;
+  readonly #strangers = new Set<string>();
+  readonly #heads = new Map<string, ChatLine>();
+  readonly #tails = new Map<string, { size: number; ids: string[] }>();
+  #searched = false;
 
   constructor(private readonly projects: string) {}
 
   /** Oldest first. */
   get all(): Source[] {
-    return [...this.found.values()].sort((a, b) => a.startedAt - b.startedAt);
+    return [...this.#found.values()].sort((a, b) => a.startedAt - b.startedAt);
   }
 
   /** The folders in which the team's transcripts are, or will be. */
@@ -59,47 +59,47 @@ export class Sources {
     const homes = [leadOf(config), ...members].flatMap((member) =>
       member?.cwd ? join(this.projects, projectKey(member.cwd)) : [],
     );
-    const lead = this.leadPath(config);
+    const lead = this.#leadPath(config);
     return [...new Set([...homes, ...(lead ? [dirname(lead), subagentsOf(lead)] : [])])];
   }
 
   /** `members` are all who have been one, with their spawn prompts where those are known. */
   async update(config: ClaudeConfig, members: ClaudeMember[]): Promise<void> {
-    await this.findLead(config);
-    const lead = this.leadPath(config);
+    await this.#findLead(config);
+    const lead = this.#leadPath(config);
     for (const folder of this.folders(config, members)) {
       const paths = (await namesIn(folder))
         .filter((name) => name.endsWith('.jsonl'))
         .map((name) => join(folder, name))
-        .filter((path) => path !== lead && !this.found.has(path) && !this.strangers.has(path));
-      if (lead && folder === subagentsOf(lead)) await this.findInProcess(paths, config, members);
-      else await mapInSlices(paths, (path) => this.findPane(path, config));
+        .filter((path) => path !== lead && !this.#found.has(path) && !this.#strangers.has(path));
+      if (lead && folder === subagentsOf(lead)) await this.#findInProcess(paths, config, members);
+      else await mapInSlices(paths, (path) => this.#findPane(path, config));
     }
   }
 
-  private leadPath(config: ClaudeConfig): string | undefined {
+  #leadPath(config: ClaudeConfig): string | undefined {
     const file = `${config.leadSessionId ?? ''}.jsonl`;
-    const known = [...this.found.keys()].find((path) => basename(path) === file);
+    const known = [...this.#found.keys()].find((path) => basename(path) === file);
     const cwd = leadOf(config)?.cwd;
     return known ?? (config.leadSessionId && cwd && join(this.projects, projectKey(cwd), file));
   }
 
   /** A lead that has changed its folder, or has a very long one, is in another project's. */
-  private async findLead(config: ClaudeConfig): Promise<void> {
-    let path = this.leadPath(config);
-    if (!config.leadSessionId || (path && this.found.has(path))) return;
+  async #findLead(config: ClaudeConfig): Promise<void> {
+    let path = this.#leadPath(config);
+    if (!config.leadSessionId || (path && this.#found.has(path))) return;
     if (!path || !(await statOf(path))) {
-      if (this.searched) return;
-      this.searched = true;
+      if (this.#searched) return;
+      this.#searched = true;
       const file = `${config.leadSessionId}.jsonl`;
       const paths = (await namesIn(this.projects)).map((name) => join(this.projects, name, file));
       const exists = await mapInSlices(paths, statOf);
       path = paths.find((_, place) => exists[place]);
     }
-    if (path) this.found.set(path, { path, member: leadOf(config)?.name ?? LEAD, startedAt: 0 });
+    if (path) this.#found.set(path, { path, member: leadOf(config)?.name ?? LEAD, startedAt: 0 });
   }
 
-  private async findPane(path: string, { name = '', createdAt }: ClaudeConfig): Promise<void> {
+  async #findPane(path: string, { name = '', createdAt }: ClaudeConfig): Promise<void> {
     const changedAt = (await statOf(path))?.mtimeMs ?? 0;
     const isOlder = changedAt < createdAt && createdAt <= Date.now();
     // Other sessions share the folder, and one that cannot be read must not hide the team's.
@@ -107,25 +107,25 @@ export class Sources {
     const own = head.find(
       ({ teamName, agentName }) => agentName && teamName && inboxKey(teamName) === inboxKey(name),
     );
-    if (own?.agentName) this.found.set(path, { path, member: own.agentName, startedAt: own.at });
-    else if (isOlder || head.some(({ type }) => type === 'assistant')) this.strangers.add(path);
+    if (own?.agentName) this.#found.set(path, { path, member: own.agentName, startedAt: own.at });
+    else if (isOlder || head.some(({ type }) => type === 'assistant')) this.#strangers.add(path);
   }
 
-  private async findInProcess(
+  async #findInProcess(
     paths: string[],
     config: ClaudeConfig,
     members: ClaudeMember[],
   ): Promise<void> {
     const turns: { path: string; first: ChatLine }[] = [];
     await mapInSlices(paths, async (path) => {
-      const first = this.heads.get(path) ?? (await headOf(path))[0];
+      const first = this.#heads.get(path) ?? (await headOf(path))[0];
       if (!first) return;
-      this.heads.set(path, first);
+      this.#heads.set(path, first);
       const metaPath = path.replace(/\.jsonl$/, '.meta.json');
       const meta = await readJson(metaPath, metaSchema).catch(() => undefined);
       if (!meta?.name) turns.push({ path, first });
-      else if (meta.teamName === config.name) this.settle(path, meta.name, first);
-      else this.strangers.add(path);
+      else if (meta.teamName === config.name) this.#settle(path, meta.name, first);
+      else this.#strangers.add(path);
     });
     if (turns.length === 0) return;
 
@@ -133,39 +133,39 @@ export class Sources {
     // member's prompt, and each later one points at a line of the turn before.
     const owners = new Map<string, string>();
     const follow = async ({ path, member }: Source): Promise<void> => {
-      for (const id of await this.tailOf(path)) owners.set(id, member);
+      for (const id of await this.#tailOf(path)) owners.set(id, member);
     };
-    await mapInSlices([...this.found.values()], follow);
+    await mapInSlices([...this.#found.values()], follow);
     for (const { path, first } of turns.sort((a, b) => a.first.at - b.first.at)) {
       const member = first.parentUuid
         ? owners.get(first.parentUuid)
-        : this.prompted(first, members);
-      if (member !== undefined) await follow(this.settle(path, member, first));
+        : this.#prompted(first, members);
+      if (member !== undefined) await follow(this.#settle(path, member, first));
     }
   }
 
   /** Members may share a prompt: then it is the first to have joined that has no transcript yet. */
-  private prompted(first: ChatLine, members: ClaudeMember[]): string | undefined {
+  #prompted(first: ChatLine, members: ClaudeMember[]): string | undefined {
     const said = lettersIn(first.message.content[0]?.text ?? '')[0]?.text;
     const alike = members
       .filter(({ prompt }) => said !== undefined && prompt?.trim() === said.trim())
       .sort((a, b) => (a.joinedAt ?? 0) - (b.joinedAt ?? 0));
-    const taken = new Set([...this.found.values()].map(({ member }) => member));
+    const taken = new Set([...this.#found.values()].map(({ member }) => member));
     return (alike.find(({ name }) => !taken.has(name)) ?? alike.at(-1))?.name;
   }
 
-  private settle(path: string, member: string, first: ChatLine): Source {
+  #settle(path: string, member: string, first: ChatLine): Source {
     const source = { path, member, startedAt: first.at };
-    this.found.set(path, source);
-    this.heads.delete(path);
+    this.#found.set(path, source);
+    this.#heads.delete(path);
     return source;
   }
 
-  private async tailOf(path: string): Promise<string[]> {
+  async #tailOf(path: string): Promise<string[]> {
     const size = (await statOf(path))?.size ?? 0;
-    const known = this.tails.get(path);
+    const known = this.#tails.get(path);
     const ids = known?.size === size ? known.ids : await lastIdsOf(path);
-    this.tails.set(path, { size, ids });
+    this.#tails.set(path, { size, ids });
     return ids;
   }
 }

@@ -41,9 +41,9 @@ export class ClaudeTeam {
   hidden = true;
   /** It has been opened, or has changed while watched. */
   inUse = false;
-  private sighting?: Sighting;
-  private told?: { basis: unknown[]; story: Story };
-  private shown = new Map<string, Task>();
+  #sighting?: Sighting;
+  #told?: { basis: unknown[]; story: Story };
+  #shown = new Map<string, Task>();
 
   constructor(
     private readonly root: string,
@@ -54,22 +54,22 @@ export class ClaudeTeam {
     this.id = idOfName(name);
     this.files = new Folders(root, folder, name);
     this.keptDir = archive.dirOf(name);
-    this.record = this.blank();
-    this.transcripts = this.transcriptsReadBy(readAll, join(this.keptDir, 'transcripts.json'));
+    this.record = this.#blank();
+    this.transcripts = this.#transcriptsReadBy(readAll, join(this.keptDir, 'transcripts.json'));
   }
 
   /** Looks at its files, and keeps what they hold. */
   readonly observe = coalesced(async () => {
-    const sighting = (this.sighting = await this.files.look());
+    const sighting = (this.#sighting = await this.files.look());
     const kept = await this.archive.read(this.name);
-    if (kept?.forgotten !== undefined && kept.forgotten === this.fingerprint()) {
-      this.record = this.blank();
+    if (kept?.forgotten !== undefined && kept.forgotten === this.#fingerprint()) {
+      this.record = this.#blank();
       this.hidden = true;
       this.running = false;
       return;
     }
     const merge = (old: TeamRecord | undefined): TeamRecord =>
-      withSighting({ ...(old ?? this.blank()), folder: this.files.folder }, sighting);
+      withSighting({ ...(old ?? this.#blank()), folder: this.files.folder }, sighting);
     this.record = merge(kept);
     this.hidden = !hasSubstance(this.record) && !this.files.configDamage;
     // Plain task lists are left behind by the hundred, and are not copied just for being listed.
@@ -83,12 +83,12 @@ export class ClaudeTeam {
   });
 
   get observed(): boolean {
-    return this.sighting !== undefined;
+    return this.#sighting !== undefined;
   }
 
   /** Why each thing that a Kumiki team offers is not offered here. */
   withheld(): Withheld {
-    const { hasTeam = false, tasks = [] } = this.sighting ?? {};
+    const { hasTeam = false, tasks = [] } = this.#sighting ?? {};
     const instead = 'continue it in Kumiki instead';
     return {
       control: this.running
@@ -122,18 +122,18 @@ export class ClaudeTeam {
   story(): Story {
     const { record, transcripts, running } = this;
     const basis = [record, transcripts.progress, running];
-    if (!this.told?.basis.every((part, place) => part === basis[place])) {
-      this.told = {
+    if (!this.#told?.basis.every((part, place) => part === basis[place])) {
+      this.#told = {
         basis,
         story: new Story(record, transcripts.known, transcripts.members, running),
       };
     }
-    return this.told.story;
+    return this.#told.story;
   }
 
   /** Only the transcripts hold those that were delivered while nobody was looking. */
   async requests(): Promise<Request[]> {
-    const skimmed = this.transcriptsReadBy(readRequests);
+    const skimmed = this.#transcriptsReadBy(readRequests);
     await skimmed.catchUp().catch(warn);
     return new Story(this.record, skimmed.known, skimmed.members, this.running).requests;
   }
@@ -145,13 +145,13 @@ export class ClaudeTeam {
     // They may have been finished or deleted while nobody was looking.
     if (all.some(isOpen)) await this.transcripts.catchUp();
     const tasks = all.flatMap((task): Task | [] => {
-      const status = isOpen(task) ? this.lastStatusOf(task.id) : undefined;
+      const status = isOpen(task) ? this.#lastStatusOf(task.id) : undefined;
       if (status === 'deleted') return [];
       const next: Task = status === 'completed' ? { ...task, status } : task;
-      const old = this.shown.get(task.id);
+      const old = this.#shown.get(task.id);
       return old && isDeepStrictEqual(old, next) ? old : next;
     });
-    this.shown = graphOf(tasks);
+    this.#shown = graphOf(tasks);
     return tasks;
   }
 
@@ -189,27 +189,27 @@ export class ClaudeTeam {
     const isDeleted = this.withheld().edits !== undefined;
     if (this.running || isDeleted) return;
     await this.archive.update(this.name, () => ({
-      ...this.blank(),
-      forgotten: this.fingerprint(),
+      ...this.#blank(),
+      forgotten: this.#fingerprint(),
     }));
   }
 
-  private transcriptsReadBy(reader: Reader, digestFile?: string): Transcripts {
+  #transcriptsReadBy(reader: Reader, digestFile?: string): Transcripts {
     return new Transcripts(join(this.root, 'projects'), () => this.record, reader, digestFile);
   }
 
-  private lastStatusOf(id: string): string | undefined {
+  #lastStatusOf(id: string): string | undefined {
     const changes = this.transcripts.known.flatMap(({ statuses }) => statuses[id] ?? []);
     const last = changes.sort((a, b) => a.at - b.at).at(-1);
     return last && last.at >= startOf(this.record) ? last.status : undefined;
   }
 
-  private fingerprint(): string {
-    const { config, tasks, inboxes = [] } = this.sighting ?? {};
+  #fingerprint(): string {
+    const { config, tasks, inboxes = [] } = this.#sighting ?? {};
     return digestOf([config, tasks, [...inboxes]]);
   }
 
-  private blank(): TeamRecord {
+  #blank(): TeamRecord {
     return { name: this.name, folder: this.files.folder, members: [], tasks: [], mail: [] };
   }
 }

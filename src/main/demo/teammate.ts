@@ -55,8 +55,9 @@ export async function teammate({ history, task, result }: Turn, stage: Stage): P
   const assigned = history.findLastIndex(({ letters }) => letters.some((letter) => letter.task));
   let results = history.slice(assigned + 1).flatMap((exchange) => exchange.results);
   const landed = results.find(({ name, isError }) => name === 'TaskUpdate' && !isError);
-  if (landed)
+  if (landed) {
     return landed === result ? `#${task.id} has landed.` : 'Nothing is left for me to do.';
+  }
 
   const job = JOBS.find(({ subject }) => subject === task.subject);
   const conflict = results.findIndex(

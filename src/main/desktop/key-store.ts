@@ -30,7 +30,7 @@ export class KeyStore {
     const encrypted = await readFile(store.file).catch(() => undefined);
     if (!encrypted) return store;
     try {
-      store.hold(secretsSchema.parse(JSON.parse(safeStorage.decryptString(encrypted))), 'keyring');
+      store.#hold(secretsSchema.parse(JSON.parse(safeStorage.decryptString(encrypted))), 'keyring');
     } catch {
       // The error is left out, as it may quote what was decrypted.
       log.error('The stored key could not be decrypted. Unlock the keyring, or enter it again.');
@@ -41,12 +41,12 @@ export class KeyStore {
   async save(secrets: Secrets): Promise<void> {
     if (!hasKeyring()) {
       await this.forget();
-      this.hold(secrets, 'memory');
+      this.#hold(secrets, 'memory');
       return;
     }
     const encrypted = safeStorage.encryptString(JSON.stringify(secrets));
     await writeFile(this.file, encrypted, { mode: 0o600 });
-    this.hold(secrets, 'keyring');
+    this.#hold(secrets, 'keyring');
   }
 
   async forget(): Promise<void> {
@@ -54,7 +54,7 @@ export class KeyStore {
     this.current = undefined;
   }
 
-  private hold(secrets: Secrets, source: StoredKey['source']): void {
+  #hold(secrets: Secrets, source: StoredKey['source']): void {
     this.log.conceal(secrets.apiKey);
     this.log.conceal(secrets.authToken);
     this.current = { ...secrets, source };

@@ -13,9 +13,9 @@ const CRASH_LOOP_MS = 10_000;
 /** The one window. It lives as long as the app, and holds nothing that a team needs. */
 export class MainWindow {
   readonly native: BrowserWindow;
-  private queue: WindowEvent[] = [];
-  private folder?: string;
-  private lastCrash = 0;
+  #queue: WindowEvent[] = [];
+  #folder?: string;
+  #lastCrash = 0;
 
   constructor(
     state: WindowState,
@@ -44,17 +44,17 @@ export class MainWindow {
     contents.on('console-message', ({ level, message }) => {
       if (level === 'error') log.error(`In the page: ${message}`);
     });
-    contents.on('render-process-gone', (_event, { reason }) => void this.recover(reason));
-    this.load();
+    contents.on('render-process-gone', (_event, { reason }) => void this.#recover(reason));
+    this.#load();
   }
 
   send(event: WindowEvent): void {
-    if (this.queue.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
+    if (this.#queue.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
   }
 
   flush(): void {
-    const events = this.queue;
-    this.queue = [];
+    const events = this.#queue;
+    this.#queue = [];
     if (events.length === 0 || this.native.isDestroyed()) return;
     if (!this.native.webContents.isCrashed()) this.native.webContents.send(EVENTS_CHANNEL, events);
   }
@@ -73,13 +73,13 @@ export class MainWindow {
   /** It is kept until the page takes it, since the page may still be loading. */
   offerFolder(folder: string | undefined): void {
     if (folder === undefined) return;
-    this.folder = folder;
+    this.#folder = folder;
     this.send({ type: 'folder' });
   }
 
   takeFolder(): string | null {
-    const { folder = null } = this;
-    this.folder = undefined;
+    const folder = this.#folder ?? null;
+    this.#folder = undefined;
     return folder;
   }
 
@@ -89,15 +89,15 @@ export class MainWindow {
     );
   }
 
-  private load(): void {
+  #load(): void {
     this.native
       .loadURL(PAGE_URL)
       .catch((error: unknown) => this.log.error('Could not load the page', error));
   }
 
-  private async recover(reason: string): Promise<void> {
+  async #recover(reason: string): Promise<void> {
     this.log.error(`The page's process ended: ${reason}`);
-    if (Date.now() - this.lastCrash < CRASH_LOOP_MS) {
+    if (Date.now() - this.#lastCrash < CRASH_LOOP_MS) {
       const { response } = await dialog.showMessageBox(this.native, {
         type: 'error',
         message: 'The window keeps crashing.',
@@ -107,8 +107,8 @@ export class MainWindow {
       });
       if (response === 1) app.quit();
     }
-    this.lastCrash = Date.now();
+    this.#lastCrash = Date.now();
     // Navigating from inside the event that reports the crash can take the main process down too.
-    setImmediate(() => this.native.isDestroyed() || this.load());
+    setImmediate(() => this.native.isDestroyed() || this.#load());
   }
 }

@@ -33,31 +33,31 @@ export class Baton {
     const name = label.slice(0, MAX_LABEL).replaceAll('/', ' ');
     const mine = `${process.pid},${self?.start ?? ''},${name}`;
     const release = async (): Promise<void> => {
-      await this.pass(mine, FREE);
+      await this.#pass(mine, FREE);
     };
 
     for (;;) {
-      if (await this.pass(FREE, mine)) return { inherited: false, release };
-      const token = await this.token();
-      if (token === undefined) await this.make();
+      if (await this.#pass(FREE, mine)) return { inherited: false, release };
+      const token = await this.#token();
+      if (token === undefined) await this.#make();
       else if (token !== FREE) {
         const holder = await liveHolder(token);
         if (holder) return holder;
-        if (await this.pass(token, mine)) return { inherited: true, release };
+        if (await this.#pass(token, mine)) return { inherited: true, release };
       }
     }
   }
 
   async holder(): Promise<Holder | undefined> {
-    return liveHolder((await this.token()) ?? FREE);
+    return liveHolder((await this.#token()) ?? FREE);
   }
 
-  private async token(): Promise<string | undefined> {
+  async #token(): Promise<string | undefined> {
     const names = await unlessMissing(readdir(this.dir));
     return names?.find((name) => name === FREE || HELD.test(name));
   }
 
-  private async pass(from: string, to: string): Promise<boolean> {
+  async #pass(from: string, to: string): Promise<boolean> {
     try {
       await rename(join(this.dir, from), join(this.dir, to));
       return true;
@@ -68,7 +68,7 @@ export class Baton {
   }
 
   /** A folder cannot be renamed onto one that holds a file, so there are never two tokens. */
-  private async make(): Promise<void> {
+  async #make(): Promise<void> {
     await mkdir(dirname(this.dir), { recursive: true });
     const fresh = await mkdtemp(`${this.dir}.tmp.`);
     try {
@@ -77,12 +77,12 @@ export class Baton {
     } catch (error) {
       await rm(fresh, { recursive: true, force: true });
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
-      await this.removeStrays();
+      await this.#removeStrays();
     }
   }
 
   /** Such as a file manager's, which would keep a folder without a token from being replaced. */
-  private async removeStrays(): Promise<void> {
+  async #removeStrays(): Promise<void> {
     const names = (await unlessMissing(readdir(this.dir))) ?? [];
     for (const name of names.filter((name) => name !== FREE && !HELD.test(name))) {
       await rm(join(this.dir, name), { recursive: true, force: true });

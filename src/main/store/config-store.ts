@@ -16,10 +16,10 @@ export function validConfig(config: TeamConfig): TeamConfig {
 
 /** A team's `config.json`. */
 export class ConfigStore {
-  private readonly listeners = new Listeners<TeamConfig>(() => this.arm());
+  readonly #listeners = new Listeners<TeamConfig>(() => this.#arm());
   /** Keeps a slow read from being announced after a later write. */
-  private readonly turns = new Turns();
-  private announced?: string;
+  readonly #turns = new Turns();
+  #announced?: string;
 
   constructor(
     readonly path: string,
@@ -51,9 +51,9 @@ export class ConfigStore {
       if (changed === config) return config;
       const text = toJson(validConfig(changed));
       const stored = parseJson(this.path, text, teamConfigSchema);
-      await this.turns.take(async () => {
+      await this.#turns.take(async () => {
         await writeText(this.path, text);
-        this.announce(stored);
+        this.#announce(stored);
       });
       return stored;
     });
@@ -61,21 +61,21 @@ export class ConfigStore {
 
   /** Says nothing while the file is missing or damaged. */
   watch(listener: (config: TeamConfig) => void): Promise<Stop> {
-    return this.listeners.add(listener);
+    return this.#listeners.add(listener);
   }
 
-  private announce(config: TeamConfig): void {
+  #announce(config: TeamConfig): void {
     const text = JSON.stringify(config);
-    if (text === this.announced) return;
-    this.announced = text;
-    this.listeners.emit(config);
+    if (text === this.#announced) return;
+    this.#announced = text;
+    this.#listeners.emit(config);
   }
 
-  private arm(): Promise<Stop> {
+  #arm(): Promise<Stop> {
     const look = coalesced(() =>
-      this.turns.take(async () => {
+      this.#turns.take(async () => {
         const config = await this.read().catch(() => undefined);
-        if (config) this.announce(config);
+        if (config) this.#announce(config);
       }),
     );
     const armed = watchFolder(dirname(this.path), (name) => {

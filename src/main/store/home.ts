@@ -28,7 +28,7 @@ export class Home {
   readonly teamsDir: string;
   readonly settingsFile: string;
   readonly logFile: string;
-  private readonly stores = new Map<string, TeamStore>();
+  readonly #stores = new Map<string, TeamStore>();
 
   constructor(root: string) {
     this.root = resolve(root);
@@ -39,14 +39,14 @@ export class Home {
 
   /** The same instance each time. It touches no file, so the team need not exist. */
   team(name: string): TeamStore {
-    const store = this.stores.get(fileKey(name)) ?? new TeamStore(this.root, name.normalize());
-    this.stores.set(fileKey(name), store);
+    const store = this.#stores.get(fileKey(name)) ?? new TeamStore(this.root, name.normalize());
+    this.#stores.set(fileKey(name), store);
     return store;
   }
 
   /** For when another team has taken this name: what was remembered of the old one must go. */
   renew(name: string): TeamStore {
-    this.stores.delete(fileKey(name));
+    this.#stores.delete(fileKey(name));
     return this.team(name);
   }
 
@@ -62,12 +62,12 @@ export class Home {
   /** The team's name as it is stored, whatever its case. */
   async findTeam(name: string): Promise<string | undefined> {
     const alike = (await this.folderNames()).filter((other) => sameName(other, name));
-    const names = await this.withConfig(alike);
+    const names = await this.#withConfig(alike);
     return names.find((other) => other === name) ?? names[0];
   }
 
   async teamNames(): Promise<string[]> {
-    return (await this.withConfig(await this.folderNames())).sort();
+    return (await this.#withConfig(await this.folderNames())).sort();
   }
 
   /** Also those of teams that are being made, and have no config yet. */
@@ -80,7 +80,7 @@ export class Home {
     const problem = nameSchema.safeParse(config.name).error?.issues[0];
     if (problem) throw new KumikiError('invalid', problem.message);
     const valid = validConfig(config);
-    return this.changeTeams(async () => {
+    return this.#changeTeams(async () => {
       const taken = await this.findTeam(config.name);
       if (taken !== undefined) {
         throw new KumikiError(
@@ -98,10 +98,10 @@ export class Home {
 
   /** Removes its config, tasks, mail and transcripts; not its worktrees or branches. */
   removeTeam(name: string): Promise<void> {
-    return this.changeTeams(async () => {
+    return this.#changeTeams(async () => {
       const { dir } = this.team(name);
       if (dir !== this.teamsDir) await unlessMissing(rename(dir, dir + DELETED + randomUUID()));
-      await this.finishRemovals();
+      await this.#finishRemovals();
     });
   }
 
@@ -131,15 +131,15 @@ export class Home {
     });
   }
 
-  private async withConfig(names: string[]): Promise<string[]> {
+  async #withConfig(names: string[]): Promise<string[]> {
     const found = await mapInSlices(names, (name) => statOf(this.team(name).config.path));
     return names.filter((_, place) => found[place]);
   }
 
-  private async changeTeams<T>(change: () => Promise<T>): Promise<T> {
+  async #changeTeams<T>(change: () => Promise<T>): Promise<T> {
     await this.makeRoot();
     return withLock(this.teamsDir, async () => {
-      await this.finishRemovals();
+      await this.#finishRemovals();
       return change();
     }).catch((error: unknown) => {
       throw explainWrite(error, this.teamsDir);
@@ -147,7 +147,7 @@ export class Home {
   }
 
   /** A team is gone with one rename. Its renamed folder then stands for what is left to remove. */
-  private async finishRemovals(): Promise<void> {
+  async #finishRemovals(): Promise<void> {
     for (const name of await namesIn(this.teamsDir)) {
       const end = name.indexOf(DELETED);
       if (end < 1 || name.startsWith('.')) continue;

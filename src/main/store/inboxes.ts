@@ -25,17 +25,17 @@ function parseInbox(path: string, text: string): unknown[] {
 
 /** A folder of inboxes, each a JSON array in `<key>.json`. */
 export class Inboxes {
-  private readonly damage = new Map<string, Damage>();
+  readonly #damage = new Map<string, Damage>();
   /**
    * Each file as it was last read or written, so that its items are parsed once. The lead's inbox
    * gathers a report for every task of a run, and is read again at each.
    */
-  private readonly known = new Map<string, { text: string; items: unknown[] }>();
-  private readonly listeners = new Listeners<string>(() =>
+  readonly #known = new Map<string, { text: string; items: unknown[] }>();
+  readonly #listeners = new Listeners<string>(() =>
     watchFolder(this.dir, (name) => {
       const keys = name === undefined ? this.keys() : Promise.resolve([jsonName(name)]);
       void keys.then(
-        (changed) => changed.forEach((key) => key !== undefined && this.listeners.emit(key)),
+        (changed) => changed.forEach((key) => key !== undefined && this.#listeners.emit(key)),
         () => undefined,
       );
     }),
@@ -48,24 +48,24 @@ export class Inboxes {
 
   /** As of the last reading of each. */
   get damaged(): Damage[] {
-    return [...this.damage.values()];
+    return [...this.#damage.values()];
   }
 
   async keys(): Promise<string[]> {
     const keys = (await namesIn(this.dir)).flatMap((name) => jsonName(name) ?? []);
-    for (const key of this.damage.keys()) if (!keys.includes(key)) this.damage.delete(key);
+    for (const key of this.#damage.keys()) if (!keys.includes(key)) this.#damage.delete(key);
     return keys;
   }
 
   /** Hears the key of an inbox that may have changed. */
   watch(listener: (key: string) => void): Promise<Stop> {
-    return this.listeners.add(listener);
+    return this.#listeners.add(listener);
   }
 
   /** Undefined for a damaged inbox, which is then named in `damaged`. */
   async read(key: string): Promise<unknown[] | undefined> {
     try {
-      return await this.load(key);
+      return await this.#load(key);
     } catch (error) {
       if (error instanceof DamagedFile) return undefined;
       throw error;
@@ -78,12 +78,12 @@ export class Inboxes {
     change: (items: unknown[]) => unknown[] | Promise<unknown[]>,
     afterwards?: () => Promise<void>,
   ): Promise<unknown[]> {
-    const path = this.pathOf(key);
+    const path = this.#pathOf(key);
     await mkdir(this.dir, { recursive: true }).catch((error: unknown) => {
       throw explainWrite(error, path);
     });
     const rewrite = async (): Promise<unknown[]> => {
-      const items = await this.load(key);
+      const items = await this.#load(key);
       const next = await change(items);
       if (next !== items) {
         const text = toJson(next);
@@ -91,8 +91,8 @@ export class Inboxes {
           throw new KumikiError('refused', `${path} is full: wait until its mail has been read.`);
         }
         await writeText(path, text);
-        this.known.set(key, { text, items: next });
-        this.listeners.emit(key);
+        this.#known.set(key, { text, items: next });
+        this.#listeners.emit(key);
       }
       await afterwards?.();
       return next;
@@ -100,21 +100,21 @@ export class Inboxes {
     return withLock(path, rewrite, { batons: this.batons });
   }
 
-  private pathOf(key: string): string {
+  #pathOf(key: string): string {
     return join(this.dir, `${key}.json`);
   }
 
-  private async load(key: string): Promise<unknown[]> {
-    const path = this.pathOf(key);
+  async #load(key: string): Promise<unknown[]> {
+    const path = this.#pathOf(key);
     try {
       const text = (await readText(path)) ?? '';
-      const known = this.known.get(key);
+      const known = this.#known.get(key);
       const items = known?.text === text ? known.items : parseInbox(path, text);
-      this.known.set(key, { text, items });
-      this.damage.delete(key);
+      this.#known.set(key, { text, items });
+      this.#damage.delete(key);
       return items;
     } catch (error) {
-      if (error instanceof DamagedFile) this.damage.set(key, error.damage);
+      if (error instanceof DamagedFile) this.#damage.set(key, error.damage);
       throw error;
     }
   }

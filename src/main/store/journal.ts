@@ -12,8 +12,8 @@ import { watchFolder, type Stop } from './watch';
  * that is torn, or does not fit the schema, is skipped. Offsets are in bytes.
  */
 export class Journal<T> {
-  private readonly turns = new Turns();
-  private readonly followers = new Set<() => Promise<void>>();
+  readonly #turns = new Turns();
+  readonly #followers = new Set<() => Promise<void>>();
 
   constructor(
     readonly path: string,
@@ -26,11 +26,11 @@ export class Journal<T> {
     if (list.length === 0) return;
     const text = list.map((item) => `${JSON.stringify(item)}\n`).join('');
     try {
-      await this.turns.take(() => this.write(text, sync));
+      await this.#turns.take(() => this.#write(text, sync));
     } catch (error) {
       throw explainWrite(error, this.path);
     }
-    await Promise.all([...this.followers].map((follow) => follow()));
+    await Promise.all([...this.#followers].map((follow) => follow()));
   }
 
   async size(): Promise<number> {
@@ -95,25 +95,25 @@ export class Journal<T> {
     const follow = coalesced(async () => {
       try {
         const items = await readNew();
-        if (items.length > 0 && this.followers.has(follow)) listener(items);
+        if (items.length > 0 && this.#followers.has(follow)) listener(items);
       } catch (error) {
         warn(error);
       }
     });
     const stop = await watchFolder(dirname(this.path), (name) => {
-      if (this.followers.has(follow) && (name ?? basename(this.path)) === basename(this.path)) {
+      if (this.#followers.has(follow) && (name ?? basename(this.path)) === basename(this.path)) {
         void follow();
       }
     });
-    this.followers.add(follow);
+    this.#followers.add(follow);
     await follow();
     return () => {
-      this.followers.delete(follow);
+      this.#followers.delete(follow);
       return stop();
     };
   }
 
-  private async write(text: string, sync: boolean): Promise<void> {
+  async #write(text: string, sync: boolean): Promise<void> {
     const file = await inFolderOf(this.path, () => open(this.path, 'a+'));
     try {
       // One write, which the system keeps apart from those of other processes.

@@ -12,44 +12,44 @@ interface Holder {
 
 /** The right to run a team's agents. One process has it at a time, and a dead one loses it. */
 export class Lease {
-  private readonly baton: Baton;
-  private readonly listeners = new Listeners<undefined>(() => this.arm());
+  readonly #baton: Baton;
+  readonly #listeners = new Listeners<undefined>(() => this.#arm());
 
   constructor(
     dir: string,
     private readonly team: string,
   ) {
-    this.baton = new Baton(dir);
+    this.#baton = new Baton(dir);
   }
 
   /** Gives the function that releases it. `label` is how others are told who holds it. */
   async acquire(label: string): Promise<() => Promise<void>> {
-    const taken = await this.baton.take(label).catch((error: unknown) => {
-      throw explainWrite(error, this.baton.dir);
+    const taken = await this.#baton.take(label).catch((error: unknown) => {
+      throw explainWrite(error, this.#baton.dir);
     });
-    if (!('release' in taken)) throw this.heldBy(taken);
-    this.listeners.emit(undefined);
+    if (!('release' in taken)) throw this.#heldBy(taken);
+    this.#listeners.emit(undefined);
     // Once only: a second release would take the lease from a later run of this process.
     let released: Promise<void> | undefined;
-    return () => (released ??= taken.release().then(() => this.listeners.emit(undefined)));
+    return () => (released ??= taken.release().then(() => this.#listeners.emit(undefined)));
   }
 
   async holder(): Promise<Holder | undefined> {
-    const holder = await this.baton.holder();
+    const holder = await this.#baton.holder();
     return holder && { pid: holder.pid, label: holder.label };
   }
 
   async requireFree(): Promise<void> {
     const holder = await this.holder();
-    if (holder) throw this.heldBy(holder);
+    if (holder) throw this.#heldBy(holder);
   }
 
   /** Hears it being taken, released or lost. */
   watch(listener: () => void): Promise<Stop> {
-    return this.listeners.add(listener);
+    return this.#listeners.add(listener);
   }
 
-  private heldBy({ label, pid }: Holder): KumikiError {
+  #heldBy({ label, pid }: Holder): KumikiError {
     return new KumikiError(
       'busy',
       `Team "${this.team}" is already being run by ${label} (process ${pid}): stop that run first.`,
@@ -57,19 +57,19 @@ export class Lease {
   }
 
   /** A death changes no file, so while another process holds the lease, that process is checked. */
-  private async arm(): Promise<Stop> {
+  async #arm(): Promise<Stop> {
     let timer: NodeJS.Timeout | undefined;
     let stopped = false;
     const check = async (wasHeld: boolean): Promise<void> => {
       const holder = await this.holder();
       clearTimeout(timer);
       if (stopped) return;
-      if (!holder && wasHeld) this.listeners.emit(undefined);
+      if (!holder && wasHeld) this.#listeners.emit(undefined);
       if (!holder || holder.pid === process.pid) return;
       timer = setTimeout(() => void check(true).catch(warn), PULSE_MS).unref();
     };
-    const armed = watchFolder(this.baton.dir, () => {
-      this.listeners.emit(undefined);
+    const armed = watchFolder(this.#baton.dir, () => {
+      this.#listeners.emit(undefined);
       check(true).catch(warn);
     });
     const stop = await thenLook(armed, () => check(false));

@@ -48,22 +48,22 @@ function withIds(items: unknown[]): unknown[] {
 /** A team's mail. An inbox holds only what is queued, so its size does not grow with history. */
 export class MailStore {
   readonly delivered: Journal<Mail>;
-  private readonly inboxes: Inboxes;
-  private readonly batons: string;
+  readonly #inboxes: Inboxes;
+  readonly #batons: string;
 
   constructor(teamDir: string) {
-    this.batons = join(teamDir, '.locks', 'inboxes');
-    this.inboxes = new Inboxes(join(teamDir, 'inboxes'), this.batons);
+    this.#batons = join(teamDir, '.locks', 'inboxes');
+    this.#inboxes = new Inboxes(join(teamDir, 'inboxes'), this.#batons);
     this.delivered = new Journal(join(teamDir, 'delivered.jsonl'), mailSchema);
   }
 
   get damaged(): Damage[] {
-    return this.inboxes.damaged;
+    return this.#inboxes.damaged;
   }
 
   /** Hears the `fileKey` of an inbox that may have changed. */
   watch(listener: (key: string) => void): Promise<Stop> {
-    return this.inboxes.watch(listener);
+    return this.#inboxes.watch(listener);
   }
 
   async send(to: string, { id = newId(), ...message }: Outgoing): Promise<Mail> {
@@ -71,7 +71,7 @@ export class MailStore {
       throw new KumikiError('invalid', `A message holds at most ${LIMITS.message} characters.`);
     }
     let entry: InboxEntry | undefined;
-    await this.inboxes.change(fileKey(to), (items) => {
+    await this.#inboxes.change(fileKey(to), (items) => {
       entry = entryOf(items.find((item) => (item as Partial<InboxEntry> | null)?.id === id));
       if (entry) return items;
       entry = { ...message, timestamp: new Date().toISOString(), read: false, id };
@@ -82,20 +82,20 @@ export class MailStore {
 
   /** The unread mail, oldest first. It stays until it is acknowledged. */
   async peek(name: string): Promise<Mail[]> {
-    let items = (await this.inboxes.read(fileKey(name))) ?? [];
-    if (withIds(items) !== items) items = await this.inboxes.change(fileKey(name), withIds);
+    let items = (await this.#inboxes.read(fileKey(name))) ?? [];
+    if (withIds(items) !== items) items = await this.#inboxes.change(fileKey(name), withIds);
     return mailIn(items, name).filter((mail) => !mail.read);
   }
 
   /** For showing only: it writes nothing, so the ids of outside writers' messages do not last. */
   async queued(key: string): Promise<Mail[]> {
-    return mailIn((await this.inboxes.read(key)) ?? [], nameOfKey(key)).filter(
+    return mailIn((await this.#inboxes.read(key)) ?? [], nameOfKey(key)).filter(
       (mail) => !mail.read,
     );
   }
 
   inboxKeys(): Promise<string[]> {
-    return this.inboxes.keys();
+    return this.#inboxes.keys();
   }
 
   /**
@@ -106,10 +106,10 @@ export class MailStore {
   async acknowledge(name: string, ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     const key = fileKey(name);
-    const marker = join(this.batons, `${key}.moving`);
+    const marker = join(this.#batons, `${key}.moving`);
     const move = async (found: unknown[]): Promise<unknown[]> => {
       const items = withIds(found);
-      const moved = await this.movedSince(marker, key);
+      const moved = await this.#movedSince(marker, key);
       const due = new Set([...ids, ...moved]);
       const leaving = mailIn(items, name).filter((mail) => mail.read || due.has(mail.id));
       if (leaving.length === 0) return items;
@@ -122,10 +122,10 @@ export class MailStore {
       const gone = new Set<string | undefined>(leaving.map((mail) => mail.id));
       return items.filter((item) => !gone.has(entryOf(item)?.id));
     };
-    await this.inboxes.change(key, move, () => rm(marker, { force: true }));
+    await this.#inboxes.change(key, move, () => rm(marker, { force: true }));
   }
 
-  private async movedSince(marker: string, key: string): Promise<Set<string>> {
+  async #movedSince(marker: string, key: string): Promise<Set<string>> {
     const offset = await readText(marker);
     if (offset === undefined) {
       await writeFile(marker, String(await this.delivered.size())).catch((error: unknown) => {

@@ -6,10 +6,10 @@ import { warn } from './errors';
  * a run or a pause share the next run, and without a request nothing runs.
  */
 export class Pacer {
-  private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
-  private wanted = false;
-  private timer?: NodeJS.Timeout;
-  private running?: Promise<void>;
+  #state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
+  #wanted = false;
+  #timer?: NodeJS.Timeout;
+  #running?: Promise<void>;
 
   constructor(
     private readonly pauseMs: number,
@@ -18,38 +18,38 @@ export class Pacer {
 
   /** Requests wait until this is called. */
   start(): this {
-    if (this.state === 'new') this.rest();
+    if (this.#state === 'new') this.#rest();
     return this;
   }
 
   request(): void {
-    this.wanted = true;
-    if (this.state !== 'idle') return;
-    this.state = 'busy';
-    this.timer = setTimeout(() => {
-      this.running = this.run();
+    this.#wanted = true;
+    if (this.#state !== 'idle') return;
+    this.#state = 'busy';
+    this.#timer = setTimeout(() => {
+      this.#running = this.#run();
     });
   }
 
   async stop(): Promise<void> {
-    this.state = 'stopped';
-    clearTimeout(this.timer);
-    await this.running;
+    this.#state = 'stopped';
+    clearTimeout(this.#timer);
+    await this.#running;
   }
 
-  private async run(): Promise<void> {
-    this.wanted = false;
+  async #run(): Promise<void> {
+    this.#wanted = false;
     try {
       await this.job();
     } catch (error) {
       // What is gone or damaged is reported to whoever asks for it.
       if (!(error instanceof KumikiError)) warn(error);
     }
-    if (this.state === 'busy') this.timer = setTimeout(() => this.rest(), this.pauseMs);
+    if (this.#state === 'busy') this.#timer = setTimeout(() => this.#rest(), this.pauseMs);
   }
 
-  private rest(): void {
-    this.state = 'idle';
-    if (this.wanted) this.request();
+  #rest(): void {
+    this.#state = 'idle';
+    if (this.#wanted) this.request();
   }
 }

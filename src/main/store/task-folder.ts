@@ -25,18 +25,18 @@ function serialise(task: Task): string {
 export class TaskFolder {
   /** Set while `.highwatermark` cannot be read. */
   damage?: Damage;
-  private readonly mark: string;
+  readonly #mark: string;
   /** Holds the files of a change that is decided but not yet in place. */
-  private readonly batch: string;
-  private readonly staging: string;
+  readonly #batch: string;
+  readonly #staging: string;
 
   constructor(
     private readonly dir: string,
     private readonly batons: string | false,
   ) {
-    this.mark = join(dir, '.highwatermark');
-    this.batch = join(dir, '.batch');
-    this.staging = join(dir, '.batch.tmp.new');
+    this.#mark = join(dir, '.highwatermark');
+    this.#batch = join(dir, '.batch');
+    this.#staging = join(dir, '.batch.tmp.new');
   }
 
   /** Runs `job` under the lock of the whole list. `recovered`: a crash had left work to finish. */
@@ -46,24 +46,24 @@ export class TaskFolder {
       if (!hasCode(error, 'EEXIST')) throw explainWrite(error, path);
     });
     const recoverThenRun = async ({ inherited }: { inherited: boolean }): Promise<T> => {
-      if (inherited) await this.clearDeadLocks();
+      if (inherited) await this.#clearDeadLocks();
       const unfinished = await this.hasUnfinishedBatch();
-      if (unfinished) await this.applyBatch();
+      if (unfinished) await this.#applyBatch();
       return job(unfinished);
     };
     return withLock(path, recoverThenRun, { batons: this.batons });
   }
 
   async hasUnfinishedBatch(): Promise<boolean> {
-    return (await statOf(this.batch)) !== undefined;
+    return (await statOf(this.#batch)) !== undefined;
   }
 
   /** The highest id that `.highwatermark` records. */
   async readMark(): Promise<number> {
     this.damage = undefined;
     try {
-      const text = (await readText(this.mark))?.trim();
-      return text ? parseJson(this.mark, text, z.number().int().nonnegative()) : 0;
+      const text = (await readText(this.#mark))?.trim();
+      return text ? parseJson(this.#mark, text, z.number().int().nonnegative()) : 0;
     } catch (error) {
       if (!(error instanceof DamagedFile)) throw error;
       this.damage = error.damage;
@@ -74,7 +74,7 @@ export class TaskFolder {
   async raiseMark(id: number): Promise<void> {
     if (id <= (await this.readMark())) return;
     if (this.damage) throw new DamagedFile(this.damage);
-    await writeText(this.mark, String(id));
+    await writeText(this.#mark, String(id));
   }
 
   /**
@@ -85,31 +85,31 @@ export class TaskFolder {
     const [only] = changes.values();
     if (changes.size === 1 && only) return writeText(taskPath(this.dir, only.id), serialise(only));
     try {
-      await rm(this.staging, { recursive: true, force: true });
-      await mkdir(this.staging);
+      await rm(this.#staging, { recursive: true, force: true });
+      await mkdir(this.#staging);
       await mapInSlices([...changes], async ([id, task]) => {
-        if (task) await writeFile(join(this.staging, id), serialise(task), { flush: true });
-        else await writeFile(join(this.staging, id + DELETED), '');
+        if (task) await writeFile(join(this.#staging, id), serialise(task), { flush: true });
+        else await writeFile(join(this.#staging, id + DELETED), '');
       });
-      await rename(this.staging, this.batch);
+      await rename(this.#staging, this.#batch);
     } catch (error) {
-      await rm(this.staging, { recursive: true, force: true });
+      await rm(this.#staging, { recursive: true, force: true });
       throw explainWrite(error, this.dir);
     }
-    await this.applyBatch();
+    await this.#applyBatch();
   }
 
-  private async applyBatch(): Promise<void> {
-    await mapInSlices(await namesIn(this.batch), async (name) => {
-      const staged = join(this.batch, name);
+  async #applyBatch(): Promise<void> {
+    await mapInSlices(await namesIn(this.#batch), async (name) => {
+      const staged = join(this.#batch, name);
       if (!name.endsWith(DELETED)) return rename(staged, taskPath(this.dir, name));
       await rm(taskPath(this.dir, name.slice(0, -DELETED.length)), { force: true });
       await rm(staged);
     });
-    await rmdir(this.batch);
+    await rmdir(this.#batch);
   }
 
-  private async clearDeadLocks(): Promise<void> {
+  async #clearDeadLocks(): Promise<void> {
     const locks = (await namesIn(this.dir)).filter((name) => name.endsWith('.json.lock'));
     await mapInSlices(locks, (name) => clearDeadLock(join(this.dir, name)));
   }

@@ -27,60 +27,60 @@ interface ClaimOptions {
 
 /** A team's tasks, one file each. `blockedBy` is the truth, and `blocks` is derived from it. */
 export class TaskStore {
-  private readonly index: TaskIndex;
-  private readonly folder: TaskFolder;
+  readonly #index: TaskIndex;
+  readonly #folder: TaskFolder;
 
   /** Without `batons` the folder is another program's, and is written only on request. */
   constructor(
     readonly dir: string,
     private readonly batons: string | false,
   ) {
-    this.index = new TaskIndex(dir);
-    this.folder = new TaskFolder(dir, batons);
+    this.#index = new TaskIndex(dir);
+    this.#folder = new TaskFolder(dir, batons);
   }
 
   /** Live while watched. */
   get current(): Graph {
-    return this.index.tasks;
+    return this.#index.tasks;
   }
 
   /** As of the last reading. */
   get damaged(): Damage[] {
-    return [...this.index.damage.values(), ...(this.folder.damage ? [this.folder.damage] : [])];
+    return [...this.#index.damage.values(), ...(this.#folder.damage ? [this.#folder.damage] : [])];
   }
 
   async watch(listener: (changes: TaskChanges) => void): Promise<Stop> {
-    const stop = await this.index.listeners.add(listener);
-    await this.repair();
+    const stop = await this.#index.listeners.add(listener);
+    await this.#repair();
     return stop;
   }
 
   /** Brings `current` and `damaged` up to date. */
   async refresh(): Promise<void> {
-    await Promise.all([this.index.sync(), this.folder.readMark()]);
+    await Promise.all([this.#index.sync(), this.#folder.readMark()]);
   }
 
   /** In the order of their ids. */
   async list(): Promise<Task[]> {
     await this.refresh();
-    await this.repair();
+    await this.#repair();
     return [...this.current.values()].sort(byId);
   }
 
   async get(id: string): Promise<Task> {
-    await this.index.sync();
-    if (isTaskId(id)) await this.index.reload([id]);
-    const damage = this.index.damage.get(id);
+    await this.#index.sync();
+    if (isTaskId(id)) await this.#index.reload([id]);
+    const damage = this.#index.damage.get(id);
     if (damage) throw new DamagedFile(damage);
-    return this.stored(id);
+    return this.#stored(id);
   }
 
   async create(draft: TaskDraft, progress?: Progress): Promise<Task> {
-    const { id } = await this.folder.locked(async (recovered) => {
-      if (recovered || draft.blockedBy?.length) await this.catchUp(recovered, draft.blockedBy);
-      return this.commit((batch) => batch.create(draft, progress), await this.idsInUse());
+    const { id } = await this.#folder.locked(async (recovered) => {
+      if (recovered || draft.blockedBy?.length) await this.#catchUp(recovered, draft.blockedBy);
+      return this.#commit((batch) => batch.create(draft, progress), await this.#idsInUse());
     });
-    return this.stored(id);
+    return this.#stored(id);
   }
 
   /**
@@ -88,14 +88,14 @@ export class TaskStore {
    * may throw, or give the same object back to store nothing.
    */
   update(id: string, change: (task: Task, all: Graph) => Task): Promise<Task> {
-    return this.folder.locked(async (recovered) => {
-      await this.catchUp(recovered, [id, ...(this.current.get(id)?.blockedBy ?? [])]);
-      await this.commit((batch) => {
+    return this.#folder.locked(async (recovered) => {
+      await this.#catchUp(recovered, [id, ...(this.current.get(id)?.blockedBy ?? [])]);
+      await this.#commit((batch) => {
         const task = batch.get(id);
         const next = change(task, batch.all);
         if (next !== task) batch.put({ ...next, id });
       });
-      return this.stored(id);
+      return this.#stored(id);
     });
   }
 
@@ -106,9 +106,9 @@ export class TaskStore {
 
   /** Stores all that `plan` does to the batch, or none of it. Like `change`, it may run again. */
   transact<T>(plan: (batch: TaskBatch) => T): Promise<T> {
-    return this.folder.locked(async () => {
-      await this.index.scan();
-      return this.commit(plan, await this.idsInUse());
+    return this.#folder.locked(async () => {
+      await this.#index.scan();
+      return this.#commit(plan, await this.#idsInUse());
     });
   }
 
@@ -118,26 +118,26 @@ export class TaskStore {
       (task.owner ?? owner) === owner &&
       isReady(task, this.current) &&
       !progressOf(task).held &&
-      !this.index.damage.has(task.id) &&
+      !this.#index.damage.has(task.id) &&
       (mayTake?.(task) ?? true);
 
-    return this.folder.locked(async (recovered) => {
-      if (recovered) await this.index.scan();
+    return this.#folder.locked(async (recovered) => {
+      if (recovered) await this.#index.scan();
       for (;;) {
-        const seen = await lowestPending(this.index, isFree);
+        const seen = await lowestPending(this.#index, isFree);
         if (!seen) return undefined;
         const release = await lockFolder(taskPath(this.dir, seen.id));
         try {
-          await this.index.reload([seen.id, ...seen.blockedBy.filter(isTaskId)]);
+          await this.#index.reload([seen.id, ...seen.blockedBy.filter(isTaskId)]);
           const task = this.current.get(seen.id);
           if (!task || !isFree(task)) continue;
           // Unwatched, the index may not have read the dependents, so the file's `blocks` stays.
-          const blocks = this.index.live ? task.blocks : this.index.storedBlocks(task.id);
+          const blocks = this.#index.live ? task.blocks : this.#index.storedBlocks(task.id);
           const started: Task = { ...task, owner, status: 'in_progress', blocks };
-          await this.write(
+          await this.#write(
             new Map([[task.id, progress ? withProgress(started, progress) : started]]),
           );
-          return { ...this.stored(task.id), blocks };
+          return { ...this.#stored(task.id), blocks };
         } finally {
           await release();
         }
@@ -145,20 +145,20 @@ export class TaskStore {
     });
   }
 
-  private stored(id: string): Task {
+  #stored(id: string): Task {
     const task = this.current.get(id);
     if (!task) throw noSuchTask(id);
     return task;
   }
 
   /** A watch may lag, so the tasks that matter most are read again. */
-  private async catchUp(recovered: boolean, ids: string[] = []): Promise<void> {
-    if (recovered || !this.index.live) await this.index.scan();
-    else await Promise.all([this.index.sync(), this.index.reload(ids.filter(isTaskId))]);
+  async #catchUp(recovered: boolean, ids: string[] = []): Promise<void> {
+    if (recovered || !this.#index.live) await this.#index.scan();
+    else await Promise.all([this.#index.sync(), this.#index.reload(ids.filter(isTaskId))]);
   }
 
-  private async idsInUse(): Promise<{ last: number; count: number }> {
-    const [ids, mark] = await Promise.all([this.index.idsOnDisk(), this.folder.readMark()]);
+  async #idsInUse(): Promise<{ last: number; count: number }> {
+    const [ids, mark] = await Promise.all([this.#index.idsOnDisk(), this.#folder.readMark()]);
     const numbers = ids.map(Number).filter(Number.isSafeInteger);
     return { last: numbers.reduce((a, b) => Math.max(a, b), mark), count: ids.length };
   }
@@ -167,21 +167,21 @@ export class TaskStore {
    * Under the list's lock: plans, takes the locks of the files that the plan changes, and plans
    * again if what it saw was stale. New edges are checked against a scan, never a watch.
    */
-  private async commit<T>(plan: (batch: TaskBatch) => T, ids = { last: 0, count: 0 }): Promise<T> {
+  async #commit<T>(plan: (batch: TaskBatch) => T, ids = { last: 0, count: 0 }): Promise<T> {
     const locks = new Map<string, () => Promise<void>>();
     const lock = async (id: string): Promise<void> => {
       locks.set(id, await lockFolder(taskPath(this.dir, id)));
     };
     try {
-      for (let scanned = !this.index.live; ;) {
+      for (let scanned = !this.#index.live; ;) {
         const after = { ...ids };
         // The watch may bring in a change at any await, so `reload` alone would not tell.
         const seen = new Map(this.current);
-        const batch = new TaskBatch(this.index, after);
+        const batch = new TaskBatch(this.#index, after);
         const result = plan(batch);
         if (batch.mayCycle && !scanned) {
           scanned = true;
-          await this.index.scan();
+          await this.#index.scan();
           continue;
         }
         batch.finish();
@@ -189,16 +189,17 @@ export class TaskStore {
           (id) => this.current.has(id) && !locks.has(id),
         );
         await mapInSlices(unlocked, lock);
-        await this.index.reload(unlocked);
+        await this.#index.reload(unlocked);
         const isStale = (id: string): boolean =>
-          this.current.get(id) !== seen.get(id) || this.index.damage.has(id);
+          this.current.get(id) !== seen.get(id) || this.#index.damage.has(id);
         if ([...batch.changes.keys()].some(isStale)) continue;
 
-        if ([...batch.changes.values()].includes(undefined)) await this.folder.raiseMark(ids.last);
-        await this.write(batch.changes);
+        if ([...batch.changes.values()].includes(undefined)) await this.#folder.raiseMark(ids.last);
+        await this.#write(batch.changes);
         // So that not even a file removed by hand gives its id to another task.
-        if (this.batons && after.last > ids.last)
-          await this.folder.raiseMark(after.last).catch(warn);
+        if (this.batons && after.last > ids.last) {
+          await this.#folder.raiseMark(after.last).catch(warn);
+        }
         return result;
       }
     } finally {
@@ -206,16 +207,16 @@ export class TaskStore {
     }
   }
 
-  private async write(changes: ReadonlyMap<string, Task | undefined>): Promise<void> {
-    if (changes.size > 0) await this.index.store(changes, () => this.folder.write(changes));
+  async #write(changes: ReadonlyMap<string, Task | undefined>): Promise<void> {
+    if (changes.size > 0) await this.#index.store(changes, () => this.#folder.write(changes));
   }
 
   /** Finishes what a crash or a script left half done. Reading goes on if that fails. */
-  private async repair(): Promise<void> {
+  async #repair(): Promise<void> {
     const mendable = (): string[] =>
-      [...this.index.outOfStep].filter((id) => !this.index.damage.has(id));
+      [...this.#index.outOfStep].filter((id) => !this.#index.damage.has(id));
     if (!this.batons) return;
-    if (mendable().length === 0 && !(await this.folder.hasUnfinishedBatch())) return;
+    if (mendable().length === 0 && !(await this.#folder.hasUnfinishedBatch())) return;
     await this.transact((batch) => {
       for (const id of mendable().slice(0, REPAIRS_AT_ONCE)) batch.put(batch.get(id));
     }).catch((error: unknown) => {

@@ -1,14 +1,14 @@
 /** Runs jobs one at a time for each key, in the order they came. */
 export class Turns {
-  private readonly last = new Map<string, Promise<unknown>>();
+  readonly #last = new Map<string, Promise<unknown>>();
 
   take<T>(job: () => Promise<T>, key = ''): Promise<T> {
-    const result = (this.last.get(key) ?? Promise.resolve()).then(job);
+    const result = (this.#last.get(key) ?? Promise.resolve()).then(job);
     const forget = (): void => {
-      if (this.last.get(key) === settled) this.last.delete(key);
+      if (this.#last.get(key) === settled) this.#last.delete(key);
     };
     const settled = result.then(forget, forget);
-    this.last.set(key, settled);
+    this.#last.set(key, settled);
     return result;
   }
 }

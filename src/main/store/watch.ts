@@ -109,30 +109,30 @@ export async function watchAll(watches: Promise<Stop>[]): Promise<Stop> {
 
 /** Listeners to one source, which is armed for as long as there is any. */
 export class Listeners<T> {
-  private readonly entries = new Set<{ listener: (value: T) => void; ready: boolean }>();
-  private armed?: Promise<Stop>;
+  readonly #entries = new Set<{ listener: (value: T) => void; ready: boolean }>();
+  #armed?: Promise<Stop>;
 
   constructor(private readonly arm: () => Promise<Stop>) {}
 
   get active(): boolean {
-    return this.entries.size > 0;
+    return this.#entries.size > 0;
   }
 
   /** The listener hears what happens once this has resolved. */
   async add(listener: (value: T) => void): Promise<Stop> {
     const entry = { listener, ready: false };
     const stop = async (): Promise<void> => {
-      if (!this.entries.delete(entry) || this.active) return;
-      const armed = this.armed;
-      this.armed = undefined;
+      if (!this.#entries.delete(entry) || this.active) return;
+      const armed = this.#armed;
+      this.#armed = undefined;
       await armed?.then(
         (disarm) => disarm(),
         () => undefined,
       );
     };
-    this.entries.add(entry);
+    this.#entries.add(entry);
     try {
-      await (this.armed ??= this.arm());
+      await (this.#armed ??= this.arm());
     } catch (error) {
       await stop();
       throw error;
@@ -143,7 +143,7 @@ export class Listeners<T> {
 
   /** A listener that throws fails neither the write nor the other listeners. */
   emit(value: T): void {
-    for (const { listener, ready } of this.entries) {
+    for (const { listener, ready } of this.#entries) {
       try {
         if (ready) listener(value);
       } catch (error) {

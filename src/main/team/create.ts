@@ -34,11 +34,12 @@ export async function createTeam(
   const { home } = place;
   const repo = await openRepository(team.repo);
   const taken = await home.findTeam(name);
-  if (taken)
+  if (taken) {
     throw new KumikiError(
       'taken',
       `A team named "${taken}" already exists: choose another name, or resume it.`,
     );
+  }
   await requireRoom(repo, name, home.worktreesDir(name));
 
   const { base, baseCommit, warnings } = await findBase(repo, team);

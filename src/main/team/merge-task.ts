@@ -17,8 +17,9 @@ export async function createMergeTask(
   const config = await store.config.read();
   const { repo, branch } = config;
   const commit = await resolveCommit(repo, ref);
-  if (!commit)
+  if (!commit) {
     throw new KumikiError('not_found', `${repo} has no branch or commit ${JSON.stringify(ref)}.`);
+  }
   if (await isAncestor(repo, commit, branchRef(branch))) {
     throw new KumikiError('refused', `${branch} already holds all of ${ref}.`);
   }

@@ -38,8 +38,9 @@ export class Meter {
     for (const request of this.run.desk.pending) {
       const stands =
         request.type === 'budget' && request.payload.budget === this.run.config.options.budget;
-      if (request.sender === SYSTEM && !stands)
+      if (request.sender === SYSTEM && !stands) {
         await this.run.desk.withdraw(request.id, 'A new run has begun.');
+      }
     }
     this.run.onChange(() => {
       if (!this.#spending.overBudget) this.#questions.get('budget')?.abort();
@@ -117,8 +118,9 @@ export class Meter {
   #reason(): string | undefined {
     if (this.run.halted) return 'The run is ending';
     if (this.run.config.paused) return 'The team is paused';
-    if (this.#spending.overBudget)
+    if (this.#spending.overBudget) {
       return `The budget of ${formatCost(this.run.config.options.budget ?? 0)} is spent`;
+    }
     if (this.#questions.has('account') && !this.#probe.due) return 'The API refuses the account';
     return undefined;
   }
@@ -170,8 +172,9 @@ export class Meter {
         this.#questions.delete(draft.type);
       }
       // A new budget that is spent already is asked about again.
-      if (draft.type === 'budget' && this.#spending.overBudget && !run.signal.aborted)
+      if (draft.type === 'budget' && this.#spending.overBudget && !run.signal.aborted) {
         this.#askForBudget();
+      }
     };
     run.track(ask());
   }

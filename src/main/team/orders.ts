@@ -42,8 +42,9 @@ export async function serveOrders(run: Run): Promise<void> {
   };
   const stop = await journal.watch((lines) => {
     for (const line of lines) {
-      if (line.pid === process.pid && (line.at ?? 0) >= run.context.startedAt)
+      if (line.pid === process.pid && (line.at ?? 0) >= run.context.startedAt) {
         run.track(serve(line));
+      }
     }
   }, 0);
   run.signal.addEventListener('abort', () => run.track(stop()));

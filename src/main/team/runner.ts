@@ -53,8 +53,9 @@ export class Runner {
     const { members, draft } = run.config;
     await Promise.all(members.map((member) => this.#open(member)));
     // Nothing is assigned until it is known which worktree holds which task.
-    if (!draft)
+    if (!draft) {
       await Promise.all(teammatesOf(run.config).map(({ name }) => this.#openWorktree(name)));
+    }
     if (!afterCrash) await this.#urgeOn();
     for (const { duty } of run.members.values()) await duty.recallLost();
     await serveOrders(run);

@@ -26,8 +26,9 @@ export function ActivityView(): ReactNode {
     [activity, queuedMail, requests],
   );
 
-  if (problem !== undefined)
+  if (problem !== undefined) {
     return <EmptyState title="The activity cannot be read">{problem}</EmptyState>;
+  }
   if (!activity || !feed) return <Loading />;
   if (feed.length === 0) {
     return (

@@ -73,8 +73,9 @@ function sentRow(
 
 function entryRows(sources: RowSources, requests: Request[]): Row[] {
   const results = new Map<string, EntryOf<'result'>>();
-  for (const entry of sources.entries)
+  for (const entry of sources.entries) {
     if (entry.kind === 'result') results.set(entry.callId, entry);
+  }
   const asked = new Set(requests.flatMap((request) => askedText(request) ?? []));
   const requestIds = new Set(requests.map((request) => request.id));
 

@@ -83,9 +83,9 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
           value={task.subject}
           onCommit={(byKey) => {
             // Leaving the field commits it.
-            if (byKey && document.activeElement instanceof HTMLElement)
+            if (byKey && document.activeElement instanceof HTMLElement) {
               document.activeElement.blur();
-            else attempt(saveDraft(id, 'subject'));
+            } else attempt(saveDraft(id, 'subject'));
           }}
           onAbandon={focusTasks}
         />

@@ -5,7 +5,7 @@ import { command, nothing, team } from './define';
 /** A task's id, or the `ref` of a task made earlier in the same batch. */
 const target = z.string().min(1);
 
-export const taskEditSchema = z.discriminatedUnion('op', [
+const taskEditSchema = z.discriminatedUnion('op', [
   z.object({
     op: z.literal('create'),
     ref: z.string().regex(/^\D/).optional(),

@@ -46,11 +46,11 @@ export async function startServers(
       const badKey = Object.keys(tool.inputSchema.properties ?? {}).find(
         (key) => !/^[\w.-]{1,64}$/.test(key),
       );
-      if (badKey !== undefined)
+      if (badKey !== undefined) {
         onProblem(`The MCP tool ${name} was left out: the API refuses its parameter "${badKey}".`);
-      else if (tools.has(name))
+      } else if (tools.has(name)) {
         onProblem(`Two MCP tools would be named ${name}, so one was left out.`);
-      else tools.set(name, adapt(name, tool, client));
+      } else tools.set(name, adapt(name, tool, client));
     }
   }
   return {
@@ -95,8 +95,9 @@ function contentOf({ content, structuredContent }: CallToolResult): ToolContent 
   const blocks = content
     .filter((block) => block.type !== 'text' || block.text.trim() !== '')
     .map((block) => {
-      if (block.type === 'resource_link')
+      if (block.type === 'resource_link') {
         return { type: 'text', text: `${block.name}: ${block.uri}` };
+      }
       try {
         return mcpContent(block);
       } catch (error) {

@@ -19,59 +19,59 @@ interface InstructionsOptions {
 
 /** Reads CLAUDE.md and its kin with their `@` imports, each file once. */
 export class Instructions {
-  private readonly root: string;
-  private readonly seen = new Set<string>();
-  private readonly reported = new Set<string>();
+  readonly #root: string;
+  readonly #seen = new Set<string>();
+  readonly #reported = new Set<string>();
 
   constructor(private readonly options: InstructionsOptions) {
-    this.root = options.roots.worktree;
+    this.#root = options.roots.worktree;
   }
 
   /** What every member starts with, from the most general to the most particular. */
   async atStart(): Promise<string[]> {
-    const user = await this.load(join(this.options.claudeHome, 'CLAUDE.md'), 'user', 0);
-    return [...user, ...(await this.inFolder(this.root))];
+    const user = await this.#load(join(this.options.claudeHome, 'CLAUDE.md'), 'user', 0);
+    return [...user, ...(await this.#inFolder(this.#root))];
   }
 
   /** Those of the subfolders on the way to `file` that were not given before. */
   async above(file: string): Promise<string[]> {
-    const { root } = this;
+    const root = this.#root;
     const sections: string[] = [];
     let folder = root;
     for (const name of relative(root, file).split(sep).slice(0, -1)) {
       if (name === '..' || name === 'node_modules' || name === '.claude') break;
       folder = join(folder, name);
-      sections.push(...(await this.inFolder(folder)));
+      sections.push(...(await this.#inFolder(folder)));
     }
     return sections;
   }
 
   /** All of them will be given again. */
   forget(): void {
-    this.seen.clear();
+    this.#seen.clear();
   }
 
-  private async inFolder(folder: string): Promise<string[]> {
+  async #inFolder(folder: string): Promise<string[]> {
     const sections: string[] = [];
     for (const name of FILE_NAMES) {
-      sections.push(...(await this.load(join(folder, name), 'repository', 0)));
+      sections.push(...(await this.#load(join(folder, name), 'repository', 0)));
     }
     return sections;
   }
 
-  private async load(path: string, owner: 'user' | 'repository', depth: number): Promise<string[]> {
+  async #load(path: string, owner: 'user' | 'repository', depth: number): Promise<string[]> {
     // Most `@words` are not imports, but handles and package scopes.
     const real = await existingFile(path);
-    if (real === undefined || this.seen.has(real)) return [];
-    if (owner === 'repository' && !(await this.isOpenToRepository(real))) {
-      this.report(
+    if (real === undefined || this.#seen.has(real)) return [];
+    if (owner === 'repository' && !(await this.#isOpenToRepository(real))) {
+      this.#report(
         `${path} was left out: a repository's instructions may bring in only its own files that no rule denies, and Markdown from ${this.options.claudeHome}.`,
       );
       return [];
     }
-    this.seen.add(real);
+    this.#seen.add(real);
     const text = await readProjectFile(real).catch((error: unknown) =>
-      this.report(messageOf(error)),
+      this.#report(messageOf(error)),
     );
     if (!text?.trim()) return [];
 
@@ -82,19 +82,19 @@ export class Instructions {
       const target = name.startsWith('~/')
         ? join(userHome, name.slice(2))
         : resolve(dirname(path), name);
-      sections.push(...(await this.load(target, owner, depth + 1)));
+      sections.push(...(await this.#load(target, owner, depth + 1)));
     }
     return sections;
   }
 
   /** Once, though a file that is left out is met again with each read beside it. */
-  private report(problem: string): undefined {
-    if (!this.reported.has(problem)) this.options.onProblem(problem);
-    this.reported.add(problem);
+  #report(problem: string): undefined {
+    if (!this.#reported.has(problem)) this.options.onProblem(problem);
+    this.#reported.add(problem);
   }
 
-  private async isOpenToRepository(real: string): Promise<boolean> {
-    const { root } = this;
+  async #isOpenToRepository(real: string): Promise<boolean> {
+    const root = this.#root;
     const { roots, claudeHome, rules } = this.options;
     if (pathMatcher(rules, 'deny', 'read', roots)(real)) return false;
     if (holdsPath(root, real)) return !relative(root, real).split(sep).includes('.git');

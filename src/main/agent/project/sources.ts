@@ -101,8 +101,9 @@ export async function readClaudeFile(
   const usable = (event: HookEvent): Hook[] =>
     hooks[event].flatMap((handler) => {
       const { data, error } = hookSchema.safeParse(handler);
-      if (error)
+      if (error) {
         problems.push(`A ${event} hook in ${path} was left out: ${describeIssues(error)}.`);
+      }
       return data ?? [];
     });
   return {

@@ -19,8 +19,8 @@ export interface Branches {
  * command the member's own branch, and no other, is moved to match.
  */
 export class BranchMirror {
-  private readonly copied = new Map<string, string>();
-  private packedVersion?: string;
+  readonly #copied = new Map<string, string>();
+  #packedVersion?: string;
 
   constructor(
     private readonly folder: string,
@@ -44,7 +44,7 @@ export class BranchMirror {
     for (const folder of copies.flatMap(({ source, target }) => [source, target])) {
       await mkdir(folder, { recursive: true });
     }
-    await this.refresh(own);
+    await this.#refresh(own);
 
     const entries = [...new Set([...names, 'logs'])]
       .filter((name) => !name.startsWith('packed-refs') && !name.endsWith('.lock'))
@@ -55,7 +55,7 @@ export class BranchMirror {
       // Git also locks `packed-refs` to tidy up after a commit, so `.git` itself is made anew.
       ...['--tmpfs', common],
       ...inPlace('--ro-bind-try', entries),
-      ...['--ro-bind', await this.copyPackedRefs(common), join(common, 'packed-refs')],
+      ...['--ro-bind', await this.#copyPackedRefs(common), join(common, 'packed-refs')],
       ...inPlace('--bind', git.writable),
       ...inPlace('--ro-bind', git.guarded),
       ...copies.flatMap(({ source, target }) => ['--bind', source, target]),
@@ -67,67 +67,69 @@ export class BranchMirror {
   async publish(own: string | undefined): Promise<string[]> {
     const remarks: string[] = [];
     const shared = teamBranch(this.team);
-    if ((await this.read(shared)) !== this.copied.get(shared)) {
+    if ((await this.#read(shared)) !== this.#copied.get(shared)) {
       remarks.push(`Your change to ${shared} was dropped: it moves only when a task lands.`);
     }
     if (own === undefined) return remarks;
-    const from = this.copied.get(own);
-    const to = await this.read(own);
+    const from = this.#copied.get(own);
+    const to = await this.#read(own);
     if (from === undefined || to === undefined || to === from) return remarks;
     const moved = await this.branches.move(`refs/heads/${own}`, to, from).catch(() => false);
-    if (!moved)
+    if (!moved) {
       remarks.push(`${own} could not be moved to ${to}. Your files are as you left them.`);
+    }
     return remarks;
   }
 
   /** Brings the copy up to date, and undoes what a command did to the branches that matter. */
-  private async refresh(own: string | undefined): Promise<void> {
+  async #refresh(own: string | undefined): Promise<void> {
     const prefix = branchPrefix(this.team);
     const listed = (await this.branches.list(prefix)).filter(
       ({ name }) => name === prefix + basename(name),
     );
-    const stale = new Set(this.copied.keys());
+    const stale = new Set(this.#copied.keys());
     for (const { name, commit } of listed) {
       stale.delete(name);
       const matters = name === own || name === teamBranch(this.team);
-      const copy = matters ? await this.read(name) : this.copied.get(name);
-      if (copy !== commit) await this.write(name, commit);
-      this.copied.set(name, commit);
+      const copy = matters ? await this.#read(name) : this.#copied.get(name);
+      if (copy !== commit) await this.#write(name, commit);
+      this.#copied.set(name, commit);
     }
     for (const name of stale) {
-      this.copied.delete(name);
-      await removeFolder(this.pathOf(name));
+      this.#copied.delete(name);
+      await removeFolder(this.#pathOf(name));
     }
   }
 
   /** Written in place, as a mount would stay on a file that was replaced. */
-  private async copyPackedRefs(common: string): Promise<string> {
+  async #copyPackedRefs(common: string): Promise<string> {
     const [original, copy] = [join(common, 'packed-refs'), join(this.folder, 'packed-refs')];
     const stats = await statOf(original);
     const version = JSON.stringify([stats?.ino, stats?.mtimeMs]);
-    if (version !== this.packedVersion)
+    if (version !== this.#packedVersion) {
       await writeFile(copy, stats ? await readFile(original) : '');
-    this.packedVersion = version;
+    }
+    this.#packedVersion = version;
     return copy;
   }
 
-  private pathOf(branch: string): string {
+  #pathOf(branch: string): string {
     return join(this.folder, 'refs', basename(branch));
   }
 
   /** A command may have put anything there, so links are not followed. */
-  private async read(branch: string): Promise<string | undefined> {
+  async #read(branch: string): Promise<string | undefined> {
     const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-    const text = await readFile(this.pathOf(branch), { encoding: 'utf8', flag }).catch(() => '');
+    const text = await readFile(this.#pathOf(branch), { encoding: 'utf8', flag }).catch(() => '');
     return /^([0-9a-f]{40}|[0-9a-f]{64})\n$/.exec(text)?.[1];
   }
 
-  private async write(branch: string, commit: string): Promise<void> {
+  async #write(branch: string, commit: string): Promise<void> {
     const draft = join(this.folder, 'draft');
     await writeFile(draft, `${commit}\n`);
-    await rename(draft, this.pathOf(branch)).catch(async () => {
-      await removeFolder(this.pathOf(branch));
-      await rename(draft, this.pathOf(branch));
+    await rename(draft, this.#pathOf(branch)).catch(async () => {
+      await removeFolder(this.#pathOf(branch));
+      await rename(draft, this.#pathOf(branch));
     });
   }
 }

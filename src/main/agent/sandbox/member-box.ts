@@ -39,19 +39,19 @@ const CACHES = {
 
 /** Decides what the sandbox lets one member's commands write. */
 export class MemberBox {
-  private readonly mirror: BranchMirror;
+  readonly #mirror: BranchMirror;
 
   constructor(
     private readonly terms: BoxTerms,
     private readonly place: { worktree: string; temp: string; mirror: string },
   ) {
-    this.mirror = new BranchMirror(place.mirror, terms.team, terms.branches);
+    this.#mirror = new BranchMirror(place.mirror, terms.team, terms.branches);
   }
 
   /** For a check, a hook or setup, which move no branch. */
   async run<T>(command: string, start: (script: string) => Promise<T>): Promise<T> {
     const git = await gitAccess(this.place.worktree);
-    const result = await start(await this.terms.sandbox.wrap(command, await this.writable(git)));
+    const result = await start(await this.terms.sandbox.wrap(command, await this.#writable(git)));
     if (git) await removeLinks(git.own);
     return result;
   }
@@ -59,11 +59,11 @@ export class MemberBox {
   /** For the member's own shell. A frozen one writes only temporary files. */
   async enclose({ frozen, branch }: { frozen: boolean; branch?: string }): Promise<Enclosure> {
     const git = frozen ? undefined : await gitAccess(this.place.worktree);
-    const box = frozen ? this.bare() : await this.writable(git);
+    const box = frozen ? this.#bare() : await this.#writable(git);
     const mountPoints = [this.place.worktree];
     const isMirrored = git !== undefined && process.platform === 'linux';
     if (isMirrored) {
-      const view = await this.mirror.prepare(git, branch);
+      const view = await this.#mirror.prepare(git, branch);
       box.mounts = view.mounts;
       mountPoints.push(...view.mountPoints);
     } else if (git && branch !== undefined) {
@@ -80,12 +80,12 @@ export class MemberBox {
       wrap: (script) => this.terms.sandbox.wrap(script, box),
       settle: async () => {
         if (git) await removeLinks(git.own);
-        return isMirrored ? this.mirror.publish(branch) : [];
+        return isMirrored ? this.#mirror.publish(branch) : [];
       },
     };
   }
 
-  private bare(): Box {
+  #bare(): Box {
     const { temp } = this.place;
     return {
       filesystem: { denyRead: this.terms.secrets, allowWrite: [temp], denyWrite: [] },
@@ -93,11 +93,11 @@ export class MemberBox {
     };
   }
 
-  private async writable(git: GitAccess | undefined): Promise<Box> {
+  async #writable(git: GitAccess | undefined): Promise<Box> {
     const { worktree } = this.place;
     const { cache, env: inherited, userHome } = this.terms;
     await mkdir(cache, { recursive: true });
-    const { filesystem, env } = this.bare();
+    const { filesystem, env } = this.#bare();
     filesystem.allowWrite.push(...(await existing([worktree, cache])), ...(git?.writable ?? []));
     filesystem.denyWrite.push(
       ...(await existing([join(worktree, '.git')])),

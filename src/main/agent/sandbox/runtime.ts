@@ -75,19 +75,19 @@ export interface RuntimeOptions {
 
 /** One instance of `@anthropic-ai/sandbox-runtime`, with its network proxy. */
 export class Runtime {
-  private readonly replies = new Map<number, (reply: Reply) => void>();
-  private lastId = 0;
-  private failure?: string;
+  readonly #replies = new Map<number, (reply: Reply) => void>();
+  #lastId = 0;
+  #failure?: string;
 
   private constructor(
     private readonly worker: Worker,
     private readonly options: RuntimeOptions,
   ) {
-    worker.on('message', (message: FromThread) => void this.receive(message));
-    worker.on('error', (error) => (this.failure = error.message));
+    worker.on('message', (message: FromThread) => void this.#receive(message));
+    worker.on('error', (error) => (this.#failure = error.message));
     worker.on('exit', () => {
-      this.failure ??= 'it was closed';
-      for (const reply of this.replies.values()) reply({ error: this.failure });
+      this.#failure ??= 'it was closed';
+      for (const reply of this.#replies.values()) reply({ error: this.#failure });
     });
   }
 
@@ -111,31 +111,32 @@ export class Runtime {
 
   /** The command line that runs `script` in a box. */
   async wrap(script: string, filesystem: FilesystemConfig): Promise<string> {
-    const { text, error } = await this.request({ type: 'wrap', script, filesystem });
-    if (text === undefined)
+    const { text, error } = await this.#request({ type: 'wrap', script, filesystem });
+    if (text === undefined) {
       throw new KumikiError('refused', error ?? 'The sandbox gave no command');
+    }
     return text;
   }
 
   async close(): Promise<void> {
-    await this.request({ type: 'reset' });
+    await this.#request({ type: 'reset' });
     await this.worker.terminate();
   }
 
-  private request(message: object): Promise<Reply> {
-    if (this.failure !== undefined) return Promise.resolve({ error: this.failure });
-    const id = ++this.lastId;
+  #request(message: object): Promise<Reply> {
+    if (this.#failure !== undefined) return Promise.resolve({ error: this.#failure });
+    const id = ++this.#lastId;
     this.worker.postMessage({ ...message, id });
-    return new Promise((resolve) => this.replies.set(id, resolve));
+    return new Promise((resolve) => this.#replies.set(id, resolve));
   }
 
-  private async receive(message: FromThread): Promise<void> {
+  async #receive(message: FromThread): Promise<void> {
     if (message.type === 'ask') {
       const allowed = await this.options.mayReach(message.host).catch(() => false);
       this.worker.postMessage({ type: 'answer', id: message.id, allowed });
       return;
     }
-    this.replies.get(message.id)?.(message);
-    this.replies.delete(message.id);
+    this.#replies.get(message.id)?.(message);
+    this.#replies.delete(message.id);
   }
 }

@@ -69,8 +69,9 @@ export class Sandbox {
 
     // The library has no option for mounting one folder over another.
     const at = line.indexOf(AFTER_MOUNTS);
-    if (at < 0)
+    if (at < 0) {
       throw new KumikiError('internal', 'The sandbox’s command line has an unknown form.');
+    }
     return `${line.slice(0, at)} ${mounts.map(quote).join(' ')}${line.slice(at)}`;
   }
 

@@ -16,10 +16,10 @@ const printable = (text: string): string => stripVTControlCharacters(text).repla
 
 /** Collects a command's output. What is too long for the model goes to a file that it can read. */
 export class Output {
-  private head = '';
-  private tail = '';
-  private length = 0;
-  private file?: WriteStream;
+  #head = '';
+  #tail = '';
+  #length = 0;
+  #file?: WriteStream;
 
   constructor(
     private readonly folder: string,
@@ -29,32 +29,32 @@ export class Output {
   add(raw: string): void {
     const text = printable(raw);
     if (text === '') return;
-    const before = this.length;
-    this.length += text.length;
-    if (!this.file && this.length > HEAD + TAIL) {
+    const before = this.#length;
+    this.#length += text.length;
+    if (!this.#file && this.#length > HEAD + TAIL) {
       const path = join(this.folder, `bash-${randomBytes(4).toString('hex')}.txt`);
       // `text()` finds out whether it was saved.
-      this.file = createWriteStream(path).on('error', () => undefined);
-      this.file.write(this.head + this.tail);
+      this.#file = createWriteStream(path).on('error', () => undefined);
+      this.#file.write(this.#head + this.#tail);
     }
     if (before < MAX_SAVED) {
-      this.file?.write(text);
+      this.#file?.write(text);
       this.onOutput(text);
     }
-    const room = HEAD - this.head.length;
-    this.head += text.slice(0, room);
-    this.tail = (this.tail + text.slice(room)).slice(-TAIL);
+    const room = HEAD - this.#head.length;
+    this.#head += text.slice(0, room);
+    this.#tail = (this.#tail + text.slice(room)).slice(-TAIL);
   }
 
   async text(): Promise<string> {
-    if (!this.file) return this.head + this.tail;
-    const amount = this.length > MAX_SAVED ? 'The first 20 MB are' : 'All of the output is';
-    const where = await finished(this.file.end()).then(
-      () => `${amount} in ${String(this.file?.path)}: use grep, or read with view_range.`,
+    if (!this.#file) return this.#head + this.#tail;
+    const amount = this.#length > MAX_SAVED ? 'The first 20 MB are' : 'All of the output is';
+    const where = await finished(this.#file.end()).then(
+      () => `${amount} in ${String(this.#file?.path)}: use grep, or read with view_range.`,
       () => 'They could not be saved.',
     );
-    const cut = this.length - HEAD - TAIL;
-    return `${wellFormed(this.head)}\n[… ${cut} characters cut. ${where}]\n${wellFormed(this.tail)}`;
+    const cut = this.#length - HEAD - TAIL;
+    return `${wellFormed(this.#head)}\n[… ${cut} characters cut. ${where}]\n${wellFormed(this.#tail)}`;
   }
 }
 

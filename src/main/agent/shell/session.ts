@@ -42,37 +42,37 @@ interface JobOptions {
 /** One running supervisor. Exported variables carry over from one command to the next. */
 export class Session {
   isGone = false;
-  private readonly mark = randomBytes(12).toString('hex');
-  private readonly state: string;
-  private readonly waiting = new Map<number, (end: JobEnd) => void>();
-  private readonly group: Promise<Group>;
-  private foreground?: { id: number; onOutput: (text: string) => void };
-  private unparsed = '';
-  private lastId = 0;
+  readonly #mark = randomBytes(12).toString('hex');
+  readonly #state: string;
+  readonly #waiting = new Map<number, (end: JobEnd) => void>();
+  readonly #group: Promise<Group>;
+  #foreground?: { id: number; onOutput: (text: string) => void };
+  #unparsed = '';
+  #lastId = 0;
 
   constructor(private readonly options: SessionOptions) {
-    this.state = join(options.temp, `.shell-${this.mark}`);
-    this.group = this.launch();
-    void this.group
+    this.#state = join(options.temp, `.shell-${this.#mark}`);
+    this.#group = this.#launch();
+    void this.#group
       .then(({ ended }) => ended)
-      .catch((error: unknown) => this.foreground?.onOutput(String(error)))
+      .catch((error: unknown) => this.#foreground?.onOutput(String(error)))
       .then(() => {
         this.isGone = true;
-        for (const id of this.waiting.keys()) this.finish(id, { exitCode: null });
+        for (const id of this.#waiting.keys()) this.#finish(id, { exitCode: null });
       });
   }
 
-  private async launch(): Promise<Group> {
+  async #launch(): Promise<Group> {
     const { cwd, env, ledger, wrap } = this.options;
-    const script = `kumiki_mark=${this.mark} kumiki_state=${quote(this.state)}${SUPERVISOR}`;
+    const script = `kumiki_mark=${this.#mark} kumiki_state=${quote(this.#state)}${SUPERVISOR}`;
     const onOutput = (text: string, stream: string): void =>
-      stream === 'stdout' ? this.parse(text) : this.foreground?.onOutput(text);
+      stream === 'stdout' ? this.#parse(text) : this.#foreground?.onOutput(text);
     return startGroup({ script: await wrap(script), cwd, env, ledger, onOutput });
   }
 
   start({ command, cwd, guard, output }: JobOptions): Job {
-    const id = ++this.lastId;
-    const ended = new Promise<JobEnd>((resolve) => this.waiting.set(id, resolve));
+    const id = ++this.#lastId;
+    const ended = new Promise<JobEnd>((resolve) => this.#waiting.set(id, resolve));
     const inForeground = typeof output === 'function';
     const keep = [
       ...(inForeground ? [`printf "%s\\0" "$(pwd -P)" >|"$kumiki_state.cwd"`] : []),
@@ -86,69 +86,72 @@ export class Session {
       `eval ${quote(command)}`,
     ].join('\n');
 
-    if (inForeground) this.foreground = { id, onOutput: output };
-    this.send(id, script, inForeground ? '' : output.file);
-    return { ended, stop: () => this.stop(id) };
+    if (inForeground) this.#foreground = { id, onOutput: output };
+    this.#send(id, script, inForeground ? '' : output.file);
+    return { ended, stop: () => this.#stop(id) };
   }
 
   async close(): Promise<void> {
-    const group = await this.group.catch(() => undefined);
+    const group = await this.#group.catch(() => undefined);
     group?.stdin.end();
-    await this.insist(group?.ended);
+    await this.#insist(group?.ended);
   }
 
-  private async stop(id: number): Promise<void> {
+  async #stop(id: number): Promise<void> {
     if (this.isGone) return;
-    const earlier = this.waiting.get(id);
+    const earlier = this.#waiting.get(id);
     const reported = new Promise<void>((resolve) => {
-      this.waiting.set(id, () => {
+      this.#waiting.set(id, () => {
         earlier?.({ exitCode: null });
         resolve();
       });
     });
-    this.send(id, '', '');
-    await this.insist(reported);
+    this.#send(id, '', '');
+    await this.#insist(reported);
   }
 
-  private async insist(answer: Promise<unknown> | undefined): Promise<void> {
-    const timer = setTimeout(() => this.whenUp((group) => group.end()), PATIENCE_MS);
+  async #insist(answer: Promise<unknown> | undefined): Promise<void> {
+    const timer = setTimeout(() => this.#whenUp((group) => group.end()), PATIENCE_MS);
     await answer;
     clearTimeout(timer);
   }
 
-  private send(id: number, script: string, log: string): void {
-    this.whenUp(({ stdin }) => stdin.write(`${id}\0${script}\0${log}\0`));
+  #send(id: number, script: string, log: string): void {
+    this.#whenUp(({ stdin }) => stdin.write(`${id}\0${script}\0${log}\0`));
   }
 
   /** A failure to start is reported through the jobs. */
-  private whenUp(act: (group: Group) => void): void {
-    this.group.then(act, () => undefined);
+  #whenUp(act: (group: Group) => void): void {
+    this.#group.then(act, () => undefined);
   }
 
   /** Splits the supervisor's reports from the output around them. */
-  private parse(text: string): void {
-    const opening = `\0${this.mark} `;
-    let rest = this.unparsed + text;
+  #parse(text: string): void {
+    const opening = `\0${this.#mark} `;
+    let rest = this.#unparsed + text;
     for (let at = rest.indexOf(opening); at >= 0; at = rest.indexOf(opening)) {
-      this.foreground?.onOutput(rest.slice(0, at));
+      this.#foreground?.onOutput(rest.slice(0, at));
       const end = rest.indexOf('\0', at + 1);
       if (end < 0) {
-        this.unparsed = rest.slice(at);
+        this.#unparsed = rest.slice(at);
         return;
       }
       const [id, code, ...cwd] = rest.slice(at + opening.length, end).split(' ');
-      this.finish(Number(id), { exitCode: code === '-' ? null : Number(code), cwd: cwd.join(' ') });
+      this.#finish(Number(id), {
+        exitCode: code === '-' ? null : Number(code),
+        cwd: cwd.join(' '),
+      });
       rest = rest.slice(end + 1);
     }
     const last = rest.lastIndexOf('\0');
     const held = last >= 0 && opening.startsWith(rest.slice(last)) ? last : rest.length;
-    this.foreground?.onOutput(rest.slice(0, held));
-    this.unparsed = rest.slice(held);
+    this.#foreground?.onOutput(rest.slice(0, held));
+    this.#unparsed = rest.slice(held);
   }
 
-  private finish(id: number, end: JobEnd): void {
-    if (this.foreground?.id === id) this.foreground = undefined;
-    this.waiting.get(id)?.(end);
-    this.waiting.delete(id);
+  #finish(id: number, end: JobEnd): void {
+    if (this.#foreground?.id === id) this.#foreground = undefined;
+    this.#waiting.get(id)?.(end);
+    this.#waiting.delete(id);
   }
 }

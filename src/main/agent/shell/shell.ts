@@ -42,9 +42,9 @@ function stateOf(end: JobEnd | undefined): string {
 /** One member's shell: its working directory, its background commands and their session. */
 export class Shell {
   cwd: string;
-  private current?: { key: string; session: Session };
-  private readonly background = new Map<number, Background>();
-  private isClosed = false;
+  #current?: { key: string; session: Session };
+  readonly #background = new Map<number, Background>();
+  #isClosed = false;
 
   constructor(private readonly options: ShellOptions) {
     this.cwd = options.cwd;
@@ -54,7 +54,7 @@ export class Shell {
     command: string,
     call: { timeoutMs: number; signal: AbortSignal; onOutput: (text: string) => void },
   ): Promise<{ text: string; exitCode: number | null; timedOut: boolean }> {
-    const { session, enclosure, remarks } = await this.prepare();
+    const { session, enclosure, remarks } = await this.#prepare();
     call.signal.throwIfAborted();
     const output = new Output(this.options.outputDir, call.onOutput);
     const job = session.start({
@@ -81,8 +81,8 @@ export class Shell {
 
   /** Resolves to the job's number. */
   async runInBackground(command: string): Promise<number> {
-    const { session } = await this.prepare();
-    const id = this.background.size + 1;
+    const { session } = await this.#prepare();
+    const id = this.#background.size + 1;
     const log = join(this.options.temp, `job-${id}.log`);
     const job = session.start({
       command,
@@ -91,16 +91,16 @@ export class Shell {
       output: { file: log },
     });
     const entry: Background = { job, log, offset: 0 };
-    this.background.set(id, entry);
+    this.#background.set(id, entry);
     void job.ended.then((end) => (entry.end = end));
     return id;
   }
 
   /** What a background command has printed since the last look, and how it stands. */
   async look(id: number, { stop }: { stop: boolean }): Promise<string> {
-    const entry = this.background.get(id);
+    const entry = this.#background.get(id);
     if (!entry) {
-      const known = [...this.background.keys()].join(', ') || 'none';
+      const known = [...this.#background.keys()].join(', ') || 'none';
       throw new KumikiError('not_found', `There is no background job ${id}. Your jobs: ${known}.`);
     }
     if (stop) await entry.job.stop();
@@ -112,36 +112,36 @@ export class Shell {
 
   /** Ends all its commands. The next one starts afresh, in the worktree. */
   async restart(): Promise<void> {
-    const session = this.current?.session;
-    this.current = undefined;
+    const session = this.#current?.session;
+    this.#current = undefined;
     this.cwd = this.options.cwd;
     await session?.close();
   }
 
   async close(): Promise<void> {
-    this.isClosed = true;
+    this.#isClosed = true;
     await this.restart();
   }
 
-  private async prepare(): Promise<{ session: Session; enclosure: Enclosure; remarks: string[] }> {
+  async #prepare(): Promise<{ session: Session; enclosure: Enclosure; remarks: string[] }> {
     const { enclose, outputDir, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
     const enclosure = await enclose();
-    if (this.current && (this.current.key !== enclosure.key || this.current.session.isGone)) {
-      await this.current.session.close();
-      this.current = undefined;
+    if (this.#current && (this.#current.key !== enclosure.key || this.#current.session.isGone)) {
+      await this.#current.session.close();
+      this.#current = undefined;
       remarks.push('This ran in a new shell, without earlier variables and background jobs.');
     }
     if (!(await stat(this.cwd).catch(() => undefined))?.isDirectory()) {
       this.cwd = options.cwd;
       remarks.push(`The working directory was gone, so this ran in ${this.cwd}.`);
     }
-    if (this.isClosed) throw new KumikiError('refused', 'This shell has been closed.');
-    this.current ??= {
+    if (this.#isClosed) throw new KumikiError('refused', 'This shell has been closed.');
+    this.#current ??= {
       key: enclosure.key,
       session: new Session({ ...options, wrap: enclosure.wrap }),
     };
-    return { session: this.current.session, enclosure, remarks };
+    return { session: this.#current.session, enclosure, remarks };
   }
 }

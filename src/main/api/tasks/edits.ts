@@ -28,9 +28,9 @@ const isRef = (target: string): boolean => /^\D/.test(target);
 
 /** Turns the user's edits into changes of a batch, each with its words and its undo. */
 export class Editor {
-  private readonly refs = new Map<string, string>();
+  readonly #refs = new Map<string, string>();
   /** For each new task, the `ref`s of its blockers that had not been made yet. */
-  private readonly laterBlockers = new Map<string, string[]>();
+  readonly #laterBlockers = new Map<string, string[]>();
 
   constructor(
     private readonly batch: TaskBatch,
@@ -38,37 +38,37 @@ export class Editor {
   ) {}
 
   applyAll(edits: TaskEdit[]): Applied[] {
-    const applied = edits.map((edit) => this.apply(edit));
-    for (const [id, refs] of this.laterBlockers) {
+    const applied = edits.map((edit) => this.#apply(edit));
+    for (const [id, refs] of this.#laterBlockers) {
       const task = this.batch.get(id);
-      const blockedBy = [...task.blockedBy, ...refs.map((ref) => this.idOf(ref))];
+      const blockedBy = [...task.blockedBy, ...refs.map((ref) => this.#idOf(ref))];
       this.batch.put({ ...task, blockedBy });
     }
     return applied;
   }
 
-  private apply(edit: TaskEdit): Applied {
+  #apply(edit: TaskEdit): Applied {
     switch (edit.op) {
       case 'create':
-        return this.create(edit);
+        return this.#create(edit);
       case 'update':
-        return this.update(edit);
+        return this.#update(edit);
       case 'link':
       case 'unlink':
-        return this.edge(edit);
+        return this.#edge(edit);
       case 'delete':
-        return this.delete(this.idOf(edit.id));
+        return this.#delete(this.#idOf(edit.id));
       case 'restore':
-        return this.restore(edit.task);
+        return this.#restore(edit.task);
     }
   }
 
-  private idOf(target: string): string {
-    return this.refs.get(target) ?? target;
+  #idOf(target: string): string {
+    return this.#refs.get(target) ?? target;
   }
 
   /** An owner need not be a member yet. If it is one, it gets that member's spelling. */
-  private ownerOf(name: string | null | undefined): string | undefined {
+  #ownerOf(name: string | null | undefined): string | undefined {
     const owner = name?.trim().normalize();
     if (!owner) return undefined;
     if (owner.length > LIMITS.name) {
@@ -77,20 +77,20 @@ export class Editor {
     return this.rules.members.find((member) => sameName(member, owner)) ?? owner;
   }
 
-  private create({ op, ref, owner, blockedBy = [], ...fields }: Op<'create'>): Applied {
-    const targets = blockedBy.map((target) => this.idOf(target));
+  #create({ op, ref, owner, blockedBy = [], ...fields }: Op<'create'>): Applied {
+    const targets = blockedBy.map((target) => this.#idOf(target));
     const later = targets.filter(isRef);
     const task = this.batch.create(
-      { ...fields, owner: this.ownerOf(owner), blockedBy: targets.filter((id) => !isRef(id)) },
+      { ...fields, owner: this.#ownerOf(owner), blockedBy: targets.filter((id) => !isRef(id)) },
       this.rules.managed ? { createdBy: USER } : undefined,
     );
-    if (ref !== undefined) this.refs.set(ref, task.id);
-    if (later.length > 0) this.laterBlockers.set(task.id, later);
+    if (ref !== undefined) this.#refs.set(ref, task.id);
+    if (later.length > 0) this.#laterBlockers.set(task.id, later);
     return { task, text: 'added it', undo: [{ op: 'delete', id: task.id }] };
   }
 
-  private edge({ op, ...ends }: Op<'link' | 'unlink'>): Applied {
-    const [id, after] = [this.idOf(ends.id), this.idOf(ends.after)];
+  #edge({ op, ...ends }: Op<'link' | 'unlink'>): Applied {
+    const [id, after] = [this.#idOf(ends.id), this.#idOf(ends.after)];
     const old = this.batch.get(id);
     if (old.blockedBy.includes(after) === (op === 'link')) return { task: old, undo: [] };
     const others = old.blockedBy.filter((blocker) => blocker !== after);
@@ -103,13 +103,13 @@ export class Editor {
     return { task, text: `removed the blocker #${after}`, undo };
   }
 
-  private delete(id: string): Applied {
+  #delete(id: string): Applied {
     const task = this.batch.get(id);
     this.batch.delete(id);
     return { task, text: 'deleted it', undo: bringBack(task) };
   }
 
-  private restore(stored: Task): Applied {
+  #restore(stored: Task): Applied {
     const blockedBy = stored.blockedBy.filter((id) => this.batch.all.has(id));
     // Its owner has let go of it since.
     const wasRunning = this.rules.managed && stored.status === 'in_progress';
@@ -118,9 +118,9 @@ export class Editor {
     return { task, text: 'restored it', undo: [{ op: 'delete', id: task.id }] };
   }
 
-  private update(edit: Op<'update'>): Applied {
-    const old = this.batch.get(this.idOf(edit.id));
-    const task = this.withStatus(this.withFields(old, edit), old, edit);
+  #update(edit: Op<'update'>): Applied {
+    const old = this.batch.get(this.#idOf(edit.id));
+    const task = this.#withStatus(this.#withFields(old, edit), old, edit);
     const [before, after] = [fieldsOf(old), fieldsOf(task)];
     const changed = FIELDS.filter((field) => before[field] !== after[field]);
     const reset = task.status !== old.status;
@@ -138,11 +138,11 @@ export class Editor {
     return { task, text, reworded, undo: [{ op: 'update', id, ...back }] };
   }
 
-  private withFields(old: Task, edit: Op<'update'>): Task {
+  #withFields(old: Task, edit: Op<'update'>): Task {
     const { subject = old.subject, description = old.description, note, review } = edit;
     const task = { ...old, subject, description };
     if (edit.activeForm !== undefined) task.activeForm = edit.activeForm ?? undefined;
-    if (edit.owner !== undefined) task.owner = this.ownerOf(edit.owner);
+    if (edit.owner !== undefined) task.owner = this.#ownerOf(edit.owner);
     if (note === undefined && review === undefined) return task;
     if (!this.rules.managed) {
       const message = 'Claude Code knows no notes or reviews: put it in the description instead.';
@@ -155,7 +155,7 @@ export class Editor {
   }
 
   /** A running task that gets another owner starts again. */
-  private withStatus(task: Task, old: Task, edit: Op<'update'>): Task {
+  #withStatus(task: Task, old: Task, edit: Op<'update'>): Task {
     const { managed } = this.rules;
     const handedOver = managed && old.status === 'in_progress' && task.owner !== old.owner;
     if (old.status === 'pending' || !(edit.status === 'pending' || handedOver)) return task;

@@ -85,8 +85,9 @@ export async function continueTeam(
   }
 
   const warnings: string[] = [];
-  if (source.running)
+  if (source.running) {
     warnings.push('Claude Code still runs this team: stop it there, or the work is done twice.');
+  }
   const teammates = teammatesOf(source, warnings);
   const edits = editsFor(withoutCycles(open, warnings), teammates);
   const cap = (await context.home.readSettings()).teammates;

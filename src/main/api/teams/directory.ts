@@ -19,8 +19,8 @@ export const byNewest = (a: TeamSummary, b: TeamSummary): number =>
 /** Finds teams of both sources, and keeps what has been read of each. */
 export class Directory {
   readonly claudeCode: ClaudeCode;
-  private readonly own = new Map<string, OwnTeam>();
-  private readonly foreign = new WeakMap<ClaudeTeam, ForeignTeam>();
+  readonly #own = new Map<string, OwnTeam>();
+  readonly #foreign = new WeakMap<ClaudeTeam, ForeignTeam>();
 
   constructor(private readonly context: ApiContext) {
     this.claudeCode = new ClaudeCode(context.claudeHome, join(context.home.root, 'claude-code'));
@@ -30,17 +30,18 @@ export class Directory {
     const { home } = this.context;
     const claude = await this.claudeTeam(id);
     if (claude) {
-      const team = this.foreign.get(claude) ?? new ForeignTeam(home, this.claudeCode, claude);
-      this.foreign.set(claude, team);
+      const team = this.#foreign.get(claude) ?? new ForeignTeam(home, this.claudeCode, claude);
+      this.#foreign.set(claude, team);
       return team;
     }
     const name = await home.findTeam(id);
-    if (name === undefined)
+    if (name === undefined) {
       throw noSuchTeam(
         id,
         (await this.list()).map((team) => team.name),
       );
-    return this.ownTeam(name, await home.team(name).config.read());
+    }
+    return this.#ownTeam(name, await home.team(name).config.read());
   }
 
   /** The Claude Code team that `id` stands for. A bare name is Kumiki's first. */
@@ -81,7 +82,7 @@ export class Directory {
       // The lease first: a run stores its outcome before it lets go.
       const running = (await store.lease.holder()) !== undefined;
       const config = await store.config.read();
-      const { views } = this.ownTeam(name, config);
+      const { views } = this.#ownTeam(name, config);
       const summary = await views.summary(config, running);
       return { summary, needs: needs ? await views.needs(config) : [] };
     } catch (error) {
@@ -90,14 +91,14 @@ export class Directory {
     }
   }
 
-  private ownTeam(name: string, { createdAt }: TeamConfig): OwnTeam {
-    const known = this.own.get(name);
+  #ownTeam(name: string, { createdAt }: TeamConfig): OwnTeam {
+    const known = this.#own.get(name);
     if (known?.createdAt === createdAt) return known;
     const { home } = this.context;
     // Another process has deleted the team and made a new one.
     const store = known?.store === home.team(name) ? home.renew(name) : home.team(name);
     const team = new OwnTeam(this.context, store, createdAt);
-    this.own.set(name, team);
+    this.#own.set(name, team);
     return team;
   }
 }

@@ -106,7 +106,7 @@ export class ForeignTeam implements Team {
 
   async activity(): Promise<Activity> {
     await this.team.transcripts.catchUp();
-    return this.knownActivity();
+    return this.#knownActivity();
   }
 
   /** It starts after the first reading of the transcripts, which `activity` waits for too. */
@@ -115,7 +115,7 @@ export class ForeignTeam implements Team {
     const keyOf = (item: Activity['events'][number] | Mail): string =>
       'to' in item ? item.id : JSON.stringify(item);
     const readNew = (): Activity => {
-      const { events, mail } = this.knownActivity();
+      const { events, mail } = this.#knownActivity();
       const before = told;
       told = new Set([...events, ...mail].map(keyOf));
       const isNew = (item: Parameters<typeof keyOf>[0]): boolean =>
@@ -131,14 +131,14 @@ export class ForeignTeam implements Team {
   }
 
   async readLog(member: string, range: { before?: string; limit?: number }): Promise<LogPage> {
-    return this.team.transcripts.read(await this.memberNamed(member), range);
+    return this.team.transcripts.read(await this.#memberNamed(member), range);
   }
 
   async watchLog(
     member: string,
     listener: (entries: LogEntry[]) => void,
   ): Promise<{ page: LogPage; stop: Stop }> {
-    return this.team.transcripts.follow(await this.memberNamed(member), listener);
+    return this.team.transcripts.follow(await this.#memberNamed(member), listener);
   }
 
   forEditing(edits: TaskEdit[]): Promise<{ store: TaskStore; rules: EditRules }> {
@@ -175,12 +175,12 @@ export class ForeignTeam implements Team {
     return Promise.reject(new KumikiError('refused', message));
   }
 
-  private knownActivity(): Activity {
+  #knownActivity(): Activity {
     const story = this.team.story();
     return { events: story.events, mail: story.mail.filter(({ read }) => read).map(asMail) };
   }
 
-  private async memberNamed(wanted: string): Promise<string> {
+  async #memberNamed(wanted: string): Promise<string> {
     const { transcripts, name: team } = this.team;
     const names = (): string[] => transcripts.members.map(({ name }) => name);
     const find = (): string | undefined => names().find((name) => sameName(name, wanted));

@@ -11,31 +11,31 @@ import { Overview } from './overview';
 
 /** Watches by key. Asking again replaces one, so a window that reloads leaves none behind. */
 class Subscriptions {
-  private readonly stops = new Map<string, Stop>();
-  private readonly keys = new Set<string>();
-  private readonly turns = new Turns();
+  readonly #stops = new Map<string, Stop>();
+  readonly #keys = new Set<string>();
+  readonly #turns = new Turns();
 
   start<T>(key: string, start: () => Promise<{ first: T; stop: Stop }>): Promise<T> {
-    this.keys.add(key);
-    return this.turns.take(async () => {
-      await this.drop(key);
+    this.#keys.add(key);
+    return this.#turns.take(async () => {
+      await this.#drop(key);
       const { first, stop } = await start();
-      this.stops.set(key, stop);
+      this.#stops.set(key, stop);
       return first;
     }, key);
   }
 
   end(key: string): Promise<void> {
-    return this.turns.take(() => this.drop(key), key);
+    return this.#turns.take(() => this.#drop(key), key);
   }
 
   async endAll(): Promise<void> {
-    await Promise.all([...this.keys].map((key) => this.end(key)));
+    await Promise.all([...this.#keys].map((key) => this.end(key)));
   }
 
-  private async drop(key: string): Promise<void> {
-    const stop = this.stops.get(key);
-    this.stops.delete(key);
+  async #drop(key: string): Promise<void> {
+    const stop = this.#stops.get(key);
+    this.#stops.delete(key);
     await stop?.();
   }
 }

@@ -10,18 +10,20 @@ const isStart = (event: TeamEvent): boolean => event.type === 'run' && event.pha
 export class LastRun {
   phase?: 'started' | 'ended';
   readonly states = new Map<string, MemberStatus & { since: number }>();
-  private offset?: number;
+  #offset?: number;
 
   constructor(private readonly journal: Journal<TeamEvent>) {}
 
   readonly catchUp = coalesced(async () => {
     const { items, offset } =
-      this.offset === undefined ? await this.readRun() : await this.journal.readFrom(this.offset);
-    this.offset = offset;
-    for (const event of items) this.see(event);
+      this.#offset === undefined
+        ? await this.#readRun()
+        : await this.journal.readFrom(this.#offset);
+    this.#offset = offset;
+    for (const event of items) this.#see(event);
   });
 
-  private async readRun(): Promise<{ items: TeamEvent[]; offset: number }> {
+  async #readRun(): Promise<{ items: TeamEvent[]; offset: number }> {
     let page = await this.journal.readBefore(undefined, PAGE);
     const offset = page.end;
     const pages = [page.items];
@@ -32,7 +34,7 @@ export class LastRun {
     return { items: pages.flat(), offset };
   }
 
-  private see(event: TeamEvent): void {
+  #see(event: TeamEvent): void {
     if (isStart(event)) this.states.clear();
     if (event.type === 'run') this.phase = event.phase;
     if (event.type !== 'state') return;

@@ -18,12 +18,12 @@ interface Entry {
 
 /** Keeps the list of all teams and their needs, and announces each when it changes. */
 export class Overview {
-  private readonly entries = new Map<string, Entry>();
-  private readonly pacer = new Pacer(PAUSE_MS, () => this.announce());
+  readonly #entries = new Map<string, Entry>();
+  readonly #pacer = new Pacer(PAUSE_MS, () => this.#announce());
   /** Dropped when their files change, also during the reading, and so read again. */
-  private claudeTeams?: Promise<TeamSummary[]>;
-  private sent = { teams: '', needs: '' };
-  private unwatch?: Stop;
+  #claudeTeams?: Promise<TeamSummary[]>;
+  #sent = { teams: '', needs: '' };
+  #unwatch?: Stop;
 
   constructor(
     private readonly context: ApiContext,
@@ -31,42 +31,45 @@ export class Overview {
   ) {}
 
   async start(): Promise<OutputOf<'teams.watch'>> {
-    this.unwatch = await watchAll([
-      watchFolder(this.context.home.teamsDir, () => this.pacer.request()),
+    this.#unwatch = await watchAll([
+      watchFolder(this.context.home.teamsDir, () => this.#pacer.request()),
       this.directory.claudeCode.watch(() => {
-        this.claudeTeams = undefined;
-        this.pacer.request();
+        this.#claudeTeams = undefined;
+        this.#pacer.request();
       }),
     ]);
-    const first = await this.read();
-    this.sent = { teams: JSON.stringify(first.teams), needs: JSON.stringify(first.needs) };
-    this.pacer.start();
+    const first = await this.#read();
+    this.#sent = { teams: JSON.stringify(first.teams), needs: JSON.stringify(first.needs) };
+    this.#pacer.start();
     return first;
   }
 
   async stop(): Promise<void> {
-    await this.pacer.stop();
-    await Promise.all([this.unwatch?.(), ...[...this.entries.values()].map(({ stop }) => stop())]);
+    await this.#pacer.stop();
+    await Promise.all([
+      this.#unwatch?.(),
+      ...[...this.#entries.values()].map(({ stop }) => stop()),
+    ]);
   }
 
-  private async announce(): Promise<void> {
-    const { teams, needs } = await this.read();
+  async #announce(): Promise<void> {
+    const { teams, needs } = await this.#read();
     const text = { teams: JSON.stringify(teams), needs: JSON.stringify(needs) };
-    if (text.teams !== this.sent.teams) this.context.emit({ type: 'teams', teams });
-    if (text.needs !== this.sent.needs) this.context.emit({ type: 'needs', needs });
-    this.sent = text;
+    if (text.teams !== this.#sent.teams) this.context.emit({ type: 'teams', teams });
+    if (text.needs !== this.#sent.needs) this.context.emit({ type: 'needs', needs });
+    this.#sent = text;
   }
 
-  private async read(): Promise<OutputOf<'teams.watch'>> {
+  async #read(): Promise<OutputOf<'teams.watch'>> {
     const names = await this.context.home.folderNames();
-    for (const [name, { stop }] of this.entries) {
+    for (const [name, { stop }] of this.#entries) {
       if (names.includes(name)) continue;
-      this.entries.delete(name);
+      this.#entries.delete(name);
       await stop();
     }
     const [entries, claudeTeams] = await Promise.all([
-      mapInSlices(names, (name) => this.refresh(name)),
-      this.readClaudeTeams(),
+      mapInSlices(names, (name) => this.#refresh(name)),
+      this.#readClaudeTeams(),
     ]);
     const own = entries.flatMap(({ summary }) => summary ?? []);
     return {
@@ -75,23 +78,23 @@ export class Overview {
     };
   }
 
-  private readClaudeTeams(): Promise<TeamSummary[]> {
-    return (this.claudeTeams ??= this.directory.claudeCode.list().catch((error: unknown) => {
-      this.claudeTeams = undefined;
+  #readClaudeTeams(): Promise<TeamSummary[]> {
+    return (this.#claudeTeams ??= this.directory.claudeCode.list().catch((error: unknown) => {
+      this.#claudeTeams = undefined;
       throw error;
     }));
   }
 
   /** Reads a team again only if its files have changed. */
-  private async refresh(name: string): Promise<Entry> {
-    let entry = this.entries.get(name);
+  async #refresh(name: string): Promise<Entry> {
+    let entry = this.#entries.get(name);
     if (!entry) {
       const stop = await this.context.home.team(name).watchFiles(() => {
-        const known = this.entries.get(name);
+        const known = this.#entries.get(name);
         if (known) known.stale = true;
-        this.pacer.request();
+        this.#pacer.request();
       });
-      this.entries.set(name, (entry = { stop, stale: true, needs: [] }));
+      this.#entries.set(name, (entry = { stop, stale: true, needs: [] }));
     }
     if (entry.stale) {
       entry.stale = false;

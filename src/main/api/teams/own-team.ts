@@ -83,14 +83,14 @@ export class OwnTeam implements Team {
   }
 
   async readLog(member: string, range: { before?: string; limit?: number }): Promise<LogPage> {
-    return readLog(await this.transcriptOf(member), range);
+    return readLog(await this.#transcriptOf(member), range);
   }
 
   async watchLog(
     member: string,
     listener: (entries: LogEntry[]) => void,
   ): Promise<{ page: LogPage; stop: Stop }> {
-    return watchLog(await this.transcriptOf(member), listener);
+    return watchLog(await this.#transcriptOf(member), listener);
   }
 
   async forEditing(): Promise<{ store: TaskStore; rules: EditRules }> {
@@ -105,7 +105,7 @@ export class OwnTeam implements Team {
       text === undefined ? [] : { type: 'task', at, taskId: task.id, by: USER, text },
     );
     await this.store.events.append(history).catch(warn);
-    await this.tellOwners(applied).catch(warn);
+    await this.#tellOwners(applied).catch(warn);
     if (!madeWork) return;
     await this.context.wake(this.id).catch((error: unknown) => {
       const text = `The team could not go on. ${messageOf(error)}`;
@@ -129,7 +129,7 @@ export class OwnTeam implements Team {
   }
 
   /** A teammate works from the words of its assignment, so it must hear of new ones. */
-  private async tellOwners(applied: Applied[]): Promise<void> {
+  async #tellOwners(applied: Applied[]): Promise<void> {
     const reworded = graphOf(applied.flatMap(({ task, reworded }) => (reworded ? task : [])));
     for (const { id, subject, description, owner, status } of reworded.values()) {
       if (status !== 'in_progress') continue;
@@ -139,7 +139,7 @@ export class OwnTeam implements Team {
     }
   }
 
-  private async transcriptOf(member: string): Promise<string> {
+  async #transcriptOf(member: string): Promise<string> {
     const { members, formerMembers } = await this.store.config.read();
     const names = [...new Set([...members, ...formerMembers].map(({ name }) => name))];
     const name = names.find((other) => sameName(other, member));

@@ -23,15 +23,15 @@ export function userPrices(home: Home): Promise<Record<string, Price>> {
 
 /** Puts together the summary, the view and the needs of one of Kumiki's own teams. */
 export class OwnView {
-  private readonly run: LastRun;
-  private readonly tally = new Tally();
-  private usageOffset = 0;
+  readonly #run: LastRun;
+  readonly #tally = new Tally();
+  #usageOffset = 0;
 
   constructor(
     private readonly home: Home,
     private readonly store: TeamStore,
   ) {
-    this.run = new LastRun(store.events);
+    this.#run = new LastRun(store.events);
   }
 
   static problem(name: string, error: unknown): TeamSummary {
@@ -40,8 +40,8 @@ export class OwnView {
   }
 
   async summary(config: TeamConfig, running: boolean): Promise<TeamSummary> {
-    if (!running && !config.outcome) await this.run.catchUp();
-    return this.summaryOf(config, running);
+    if (!running && !config.outcome) await this.#run.catchUp();
+    return this.#summaryOf(config, running);
   }
 
   async needs(config: TeamConfig): Promise<Need[]> {
@@ -52,9 +52,9 @@ export class OwnView {
       ({ status, target }) => status === 'pending' && target === USER,
     );
     // Dismissing a run's outcome dismisses its failures too.
-    if (!outcome?.seen) await this.run.catchUp();
+    if (!outcome?.seen) await this.#run.catchUp();
     const failures = (outcome?.seen ? [] : config.members).flatMap(({ name: member }) => {
-      const status = this.run.states.get(member);
+      const status = this.#run.states.get(member);
       return status?.state === 'failed' ? { ...status, member } : [];
     });
     const unseen = outcome && !outcome.seen ? [outcome] : [];
@@ -85,25 +85,25 @@ export class OwnView {
   async view(): Promise<TeamView> {
     const { store } = this;
     // The lease first: a run stores its outcome before it lets go.
-    const runner = await this.runner();
+    const runner = await this.#runner();
     const [config, requests, queued, settings] = await Promise.all([
       store.config.read(),
       Registry.of(store).list(),
-      this.queuedMail(),
+      this.#queuedMail(),
       this.home.readSettings().catch(() => undefined),
       store.tasks.refresh(),
-      this.run.catchUp(),
-      this.countUsage(),
+      this.#run.catchUp(),
+      this.#countUsage(),
     ]);
-    const totals = await this.tally.totals(settings?.prices ?? {});
+    const totals = await this.#tally.totals(settings?.prices ?? {});
     const viewOf = (member: Member, live: boolean): MemberView => ({
-      ...this.statusOf(member.name, live),
+      ...this.#statusOf(member.name, live),
       name: member.name,
       role: member.role,
       color: member.color,
       model: settings ? modelOf(config, settings, member) : member.model,
       mode: member.mode,
-      modeNow: modeOf(member, live ? this.run.states.get(member.name)?.taskId : undefined),
+      modeNow: modeOf(member, live ? this.#run.states.get(member.name)?.taskId : undefined),
       readOnly: member.readOnly,
       planRequired: member.planModeRequired,
       worktree: member.cwd,
@@ -111,7 +111,7 @@ export class OwnView {
       context: totals.contexts.get(member.name),
     });
     return {
-      ...this.summaryOf(config, runner !== undefined),
+      ...this.#summaryOf(config, runner !== undefined),
       goal: config.goal,
       base: config.base,
       branch: config.branch,
@@ -137,35 +137,35 @@ export class OwnView {
   async damaged(): Promise<TeamView['damaged']> {
     const { tasks, mail } = this.store;
     // Damage is found by reading.
-    await Promise.all([tasks.refresh(), this.queuedMail()]);
+    await Promise.all([tasks.refresh(), this.#queuedMail()]);
     return [...tasks.damaged, ...mail.damaged];
   }
 
-  private async queuedMail(): Promise<Mail[]> {
+  async #queuedMail(): Promise<Mail[]> {
     const { mail } = this.store;
     return (await mapInSlices(await mail.inboxKeys(), (key) => mail.queued(key))).flat();
   }
 
-  private readonly countUsage = coalesced(async () => {
-    const { items, offset } = await this.store.usage.readFrom(this.usageOffset);
-    this.usageOffset = offset;
-    for (const record of items) this.tally.add(record);
+  readonly #countUsage = coalesced(async () => {
+    const { items, offset } = await this.store.usage.readFrom(this.#usageOffset);
+    this.#usageOffset = offset;
+    for (const record of items) this.#tally.add(record);
   });
 
-  private async runner(): Promise<TeamView['runner']> {
+  async #runner(): Promise<TeamView['runner']> {
     const holder = await this.store.lease.holder();
     return holder && { ...holder, here: holder.pid === process.pid };
   }
 
-  private statusOf(name: string, live: boolean): Pick<MemberView, 'state' | 'detail' | 'since'> {
-    const status = this.run.states.get(name);
-    if (live && this.run.phase !== 'ended') return status ?? { state: 'idle' };
+  #statusOf(name: string, live: boolean): Pick<MemberView, 'state' | 'detail' | 'since'> {
+    const status = this.#run.states.get(name);
+    if (live && this.#run.phase !== 'ended') return status ?? { state: 'idle' };
     return status?.state === 'failed' || status?.state === 'stopped'
       ? status
       : { state: 'stopped' };
   }
 
-  private summaryOf(config: TeamConfig, running: boolean): TeamSummary {
+  #summaryOf(config: TeamConfig, running: boolean): TeamSummary {
     const { name } = this.store;
     const { repo, createdAt } = config;
     return {
@@ -174,13 +174,13 @@ export class OwnView {
       source: 'kumiki',
       repo,
       createdAt,
-      state: this.stateOf(config, running),
+      state: this.#stateOf(config, running),
     };
   }
 
-  private stateOf(config: TeamConfig, running: boolean): TeamSummary['state'] {
+  #stateOf(config: TeamConfig, running: boolean): TeamSummary['state'] {
     if (running) return config.paused ? 'paused' : 'running';
-    if (config.outcome || this.run.phase === 'ended') return 'ended';
-    return this.run.phase === 'started' ? 'interrupted' : 'new';
+    if (config.outcome || this.#run.phase === 'ended') return 'ended';
+    return this.#run.phase === 'started' ? 'interrupted' : 'new';
   }
 }

@@ -33,8 +33,8 @@ const promptOf = (usage: Usage): number => usage.input + usage.cacheRead + usage
 
 /** Adds up model calls as they come. Those stored without a cost are priced when asked for. */
 export class Tally {
-  private readonly groups = new Map<string, Group>();
-  private readonly lastTurns = new Map<string, UsageRecord>();
+  readonly #groups = new Map<string, Group>();
+  readonly #lastTurns = new Map<string, UsageRecord>();
 
   add(record: UsageRecord): void {
     const { member, taskId, model, cost } = record;
@@ -45,10 +45,10 @@ export class Tally {
       cost === null,
       promptOf(record) > LONG_PROMPT,
     ]);
-    const { calls, sum } = this.groups.get(key) ?? { calls: 0, sum: NO_USAGE };
-    this.groups.set(key, { first: record, calls: calls + 1, sum: addUsage(sum, record) });
-    if (record.purpose === 'turn' && record.at >= (this.lastTurns.get(member)?.at ?? 0)) {
-      this.lastTurns.set(member, record);
+    const { calls, sum } = this.#groups.get(key) ?? { calls: 0, sum: NO_USAGE };
+    this.#groups.set(key, { first: record, calls: calls + 1, sum: addUsage(sum, record) });
+    if (record.purpose === 'turn' && record.at >= (this.#lastTurns.get(member)?.at ?? 0)) {
+      this.#lastTurns.set(member, record);
     }
   }
 
@@ -57,10 +57,10 @@ export class Tally {
       team: NO_USAGE,
       members: new Map(),
       tasks: {},
-      contexts: await this.contexts(),
+      contexts: await this.#contexts(),
     };
     const pricesKey = JSON.stringify(prices);
-    for (const group of this.groups.values()) {
+    for (const group of this.#groups.values()) {
       if (group.priced?.prices !== pricesKey) {
         group.priced = { prices: pricesKey, usage: await priced(group, prices) };
       }
@@ -73,9 +73,9 @@ export class Tally {
     return totals;
   }
 
-  private async contexts(): Promise<Totals['contexts']> {
+  async #contexts(): Promise<Totals['contexts']> {
     const contexts = new Map<string, number>();
-    for (const [member, last] of this.lastTurns) {
+    for (const [member, last] of this.#lastTurns) {
       const window = (last.contextWindow ??=
         (await priceList()).knownContextWindow(last.model) ?? 0);
       if (window > 0) contexts.set(member, Math.min(1, (promptOf(last) + last.output) / window));

@@ -142,8 +142,9 @@ async function resolveByHand(cli: Cli, request: Request): Promise<void> {
 }
 
 async function publish(cli: Cli, request: Request): Promise<void> {
-  if (request.squash)
+  if (request.squash) {
     cli.warn('--squash does nothing here: choose it when you merge the pull request.');
+  }
   const seen = request.check ? await checkFirst(cli, request) : undefined;
   if (seen && seen.conflicts.length > 0) {
     throw new KumikiError(

@@ -118,8 +118,9 @@ async function noFilters(folder: string): Promise<string[]> {
   return (await gitLines(folder, args, { ok: [1] }))
     .filter((line) => /^(local|worktree)\t/.test(line))
     .map((line) => {
-      if (line.includes('='))
+      if (line.includes('=')) {
         refuse(`The submodule ${folder} has a filter that cannot be skipped.`);
+      }
       return `${line.slice(line.indexOf('\t') + 1)}=`;
     });
 }

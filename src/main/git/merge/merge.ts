@@ -54,8 +54,9 @@ export function undoMerge(
     const merge = (await pastMerges(repo)).findLast(
       (past) => past.into === (into ?? past.into) && past.after === (after ?? past.after),
     );
-    if (!merge)
+    if (!merge) {
       throw new KumikiError('not_found', 'Kumiki has made no merge here that it can undo.');
+    }
     if ((await resolveCommit(repo.root, branchRef(merge.into))) !== merge.after) {
       throw new KumikiError(
         'refused',

@@ -64,8 +64,9 @@ async function moveToTrash(repo: Repository, subject: Survey, spare?: string): P
   const { id, branch } = record;
   await withIntent(repo, { kind: 'remove', id }, async () => {
     await writeRecord(repo, record);
-    if (branch)
+    if (branch) {
       await unlessMissing(copyFile(reflogPath(repo, branch), entryPath(repo, id, 'reflog')));
+    }
     await pin(repo, id, subject);
     await rename(subject.admin, entryPath(repo, id, 'admin'));
     if (subject.hasFolder) await moveFolder(subject.path, placesOf(repo, record));

@@ -34,8 +34,9 @@ export function restoreWorktree(repo: Repository, id: string): Promise<Restored>
       );
     }
     const detached = await detachIfBranchLeft(repo, record);
-    if (detached)
+    if (detached) {
       notes.push(`${branch ?? ''} has moved or is in use, so HEAD is detached where it was.`);
+    }
     await withIntent(repo, { kind: 'restore', id }, () => finishRestore(repo, record));
     return { path: record.path, branch: detached ? undefined : branch, notes };
   });

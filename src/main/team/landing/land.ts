@@ -43,8 +43,9 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
       if (outcome) return outcome;
     }
   } catch (error) {
-    if (error instanceof KumikiError)
+    if (error instanceof KumikiError) {
       run.record(taskId, by, `did not land: ${error.message.split('\n')[0] ?? ''}`);
+    }
     throw error;
   } finally {
     const task = run.board.tasks.get(taskId);
@@ -79,8 +80,9 @@ async function tryToLand(
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
   if (await passHooks(run, task, workspace, completion)) commit = await save();
-  if (commit && by !== USER && (await passReview(run, task, commit, completion)))
+  if (commit && by !== USER && (await passReview(run, task, commit, completion))) {
     commit = await save();
+  }
   if (!commit) return finishUnchanged(run, task, by, holder);
   if (holder) run.collisions.touched(holder.name, commit);
   await run.collisions.settled();

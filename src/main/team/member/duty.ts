@@ -115,8 +115,9 @@ export class Duty {
     }
     this.taskId = id;
     this.hookBlocks = 0;
-    if (owesPlan(run, name))
+    if (owesPlan(run, name)) {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
+    }
     remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
     const assignment = assignmentOf(run, task, remarks);
     if (!(await run.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {

@@ -52,8 +52,9 @@ export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
       signal,
       'Permission needs you',
     );
-    if (status !== 'approved')
+    if (status !== 'approved') {
       return denied(paragraphs('The user denied this call.', answer?.feedback));
+    }
     // The user may have changed the member's mode while it waited.
     const again = await workspace.bench.judge(call);
     return again.verdict === 'deny' ? denied(again.reason) : ALLOWED;

@@ -50,8 +50,9 @@ async function routeProtocol(
   const request = await registry.get(id);
   const given = answerIn(message);
   if (!given) {
-    if (!request || mail.id !== askMailId(id))
+    if (!request || mail.id !== askMailId(id)) {
       return ignore(run, mail, `There is no request ${id}.`);
+    }
     return request.status === 'pending' ? 'wake' : 'drop';
   }
   if (request?.answer?.by === mail.from && mail.id === replyMailId(id)) {

@@ -40,8 +40,9 @@ export const taskUpdate = (run: Run, caller: string): Tool =>
       const before = await run.store.tasks.get(change.taskId);
       if (change.status === 'completed') return complete(run, caller, before, change, call);
       await edit(run, caller, change);
-      if (change.status === 'in_progress' && caller !== LEAD)
+      if (change.status === 'in_progress' && caller !== LEAD) {
         await start(run, caller, change.taskId);
+      }
       const task = await run.store.tasks.get(change.taskId);
       const waits = change.status === 'in_progress' && task.status === 'pending';
       return `Updated: ${describeTask(run, task)}${waits ? '\nIt starts by itself once it is ready and a teammate is idle.' : ''}`;
@@ -126,11 +127,12 @@ async function start(run: Run, caller: string, id: string): Promise<void> {
     );
   }
   await live.duty.takeUp();
-  if (live.duty.taskId !== id)
+  if (live.duty.taskId !== id) {
     throw new KumikiError(
       'refused',
       `#${id} cannot be started yet: end your turn, and it will be sent to you.`,
     );
+  }
 }
 
 async function complete(

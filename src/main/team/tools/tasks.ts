@@ -16,8 +16,9 @@ export const idInput = z
 
 /** A teammate's name as the team spells it. It need not be spawned yet. */
 export function ownerNamed(run: Run, name: string): string {
-  if (sameName(name, LEAD))
+  if (sameName(name, LEAD)) {
     throw new KumikiError('invalid', 'The lead takes no tasks: name a teammate.');
+  }
   if (run.config.formerMembers.some((member) => sameName(member.name, name))) {
     throw new KumikiError('invalid', `${name} has stopped: name another teammate.`);
   }

@@ -105,8 +105,9 @@ export class Folder {
   async #dropHalfWrites(): Promise<void> {
     const untracked = ['ls-files', '-z', '--others', '--exclude-standard'];
     const { stdout } = await git(this.path, [...untracked, '--', HALF_WRITTEN]);
-    for (const name of stdout.split('\0').filter(Boolean))
+    for (const name of stdout.split('\0').filter(Boolean)) {
       await rm(join(this.path, name), { force: true });
+    }
   }
 
   async #putBack(back: string): Promise<void> {

@@ -26,8 +26,9 @@ export async function keepLoose(
   await quitRebase(path);
   const [changes, merging] = await Promise.all([uncommitted(path), mergeHead(path)]);
   const isClean = changes.length === 0 && !merging;
-  if (isClean && restsAt && (await lineIn(join(await adminNamedBy(path), 'HEAD'))) === restsAt)
+  if (isClean && restsAt && (await lineIn(join(await adminNamedBy(path), 'HEAD'))) === restsAt) {
     return undefined;
+  }
 
   const head = await readHead(path);
   const untouched = isClean && head.ref === 'HEAD';

@@ -32,20 +32,20 @@ export class Layout {
     arranging: false,
   }));
   /** The last places of cards that are folded or deleted, for when they come back. */
-  private away = new Map<string, Point>();
+  #away = new Map<string, Point>();
   /** Counts the reasons to drop an answer of ELK that is still on its way. */
-  private generation = 0;
-  private isElkBusy = false;
+  #generation = 0;
+  #isElkBusy = false;
 
   constructor(private readonly options: LayoutOptions) {}
 
   setShape(shape: Shape): void {
     const { shape: before, places, pinned, arranging } = this.store.getState();
     if (sameShape(shape, before)) return;
-    const known = new Map([...this.away, ...places, ...pinned]);
-    this.away = new Map([...known].filter(([id]) => id !== FOLD && !shape.has(id)));
+    const known = new Map([...this.#away, ...places, ...pinned]);
+    this.#away = new Map([...known].filter(([id]) => id !== FOLD && !shape.has(id)));
     if (shape.has(FOLD) && !known.has(FOLD)) {
-      const [highest] = [...this.away.values()].sort((a, b) => a.y - b.y);
+      const [highest] = [...this.#away.values()].sort((a, b) => a.y - b.y);
       if (highest) known.set(FOLD, highest);
     }
 
@@ -57,12 +57,12 @@ export class Layout {
 
   /** Keeps a place for a card that is about to appear. */
   reserve(id: string, place: Point): void {
-    this.away.set(id, place);
+    this.#away.set(id, place);
   }
 
   /** Shows cards at other places, as during a drag, without pinning them. */
   move(moved: Places): void {
-    this.generation++;
+    this.#generation++;
     this.store.setState(({ places }) => ({
       places: new Map([...places, ...moved]),
       arranging: false,
@@ -86,20 +86,20 @@ export class Layout {
   /** Has ELK arrange the graph, unless the user has. */
   rearrange(): void {
     const { pinned, shape } = this.store.getState();
-    this.generation++;
+    this.#generation++;
     this.store.setState({ arranging: pinned.size === 0 && shape.size > 0 });
-    if (!this.isElkBusy) void this.runElk();
+    if (!this.#isElkBusy) void this.#runElk();
   }
 
   /** One layout at a time, so that a burst of changes costs two and not one each. */
-  private async runElk(): Promise<void> {
-    this.isElkBusy = true;
+  async #runElk(): Promise<void> {
+    this.#isElkBusy = true;
     try {
       while (this.store.getState().arranging) {
-        const generation = this.generation;
+        const generation = this.#generation;
         const { places, routes } = await this.options.arrange(this.store.getState().shape);
-        if (generation !== this.generation) continue;
-        this.away.clear();
+        if (generation !== this.#generation) continue;
+        this.#away.clear();
         const aligned = alignTo(this.store.getState().places, places, this.options.anchor());
         this.store.setState({ places: aligned, routes, arranging: false });
       }
@@ -107,7 +107,7 @@ export class Layout {
       this.store.setState({ arranging: false });
       this.options.onError(error);
     } finally {
-      this.isElkBusy = false;
+      this.#isElkBusy = false;
     }
   }
 }

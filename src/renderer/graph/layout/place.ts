@@ -8,48 +8,48 @@ type Wish = Point & { inOrder?: boolean };
 
 /** Finds free spots among cards, in a time that does not grow with their number. */
 class Floor {
-  private readonly cells = new Map<string, Point[]>();
+  readonly #cells = new Map<string, Point[]>();
   /** How many spots around each wish are known to be taken. */
-  private readonly tried = new Map<string, number>();
+  readonly #tried = new Map<string, number>();
 
   constructor(
     corners: Iterable<Point>,
     /** How many spots a row offers before the next row is tried. */
     private readonly rowLength: number,
   ) {
-    for (const corner of corners) this.occupy(corner);
+    for (const corner of corners) this.#occupy(corner);
   }
 
   /** Takes the spot nearest to `wish`: beside it, else in a row below. */
   take({ inOrder, ...wish }: Wish): Point {
     const key = `${wish.x},${wish.y}`;
-    for (let index = this.tried.get(key) ?? 0; ; index++) {
+    for (let index = this.#tried.get(key) ?? 0; ; index++) {
       const inRow = index % this.rowLength;
       const toEitherSide = inRow % 2 === 1 ? (inRow + 1) / 2 : -inRow / 2;
       const column = inOrder ? inRow : toEitherSide;
       const row = Math.floor(index / this.rowLength);
       const spot = { x: wish.x + column * STEP.x, y: wish.y + row * STEP.y };
-      if (!this.isFree(spot)) continue;
-      this.tried.set(key, index + 1);
-      this.occupy(spot);
+      if (!this.#isFree(spot)) continue;
+      this.#tried.set(key, index + 1);
+      this.#occupy(spot);
       return spot;
     }
   }
 
   /** Files the card under every cell in which another's corner could clash with it. */
-  private occupy(corner: Point): void {
+  #occupy(corner: Point): void {
     for (const dx of [-STEP.x, 0, STEP.x]) {
       for (const dy of [-STEP.y, 0, STEP.y]) {
         const key = cellOf({ x: corner.x + dx, y: corner.y + dy });
-        const cell = this.cells.get(key);
+        const cell = this.#cells.get(key);
         if (cell) cell.push(corner);
-        else this.cells.set(key, [corner]);
+        else this.#cells.set(key, [corner]);
       }
     }
   }
 
-  private isFree(spot: Point): boolean {
-    return (this.cells.get(cellOf(spot)) ?? []).every(
+  #isFree(spot: Point): boolean {
+    return (this.#cells.get(cellOf(spot)) ?? []).every(
       ({ x, y }) =>
         Math.abs(x - spot.x) >= CARD.width + CLEARANCE ||
         Math.abs(y - spot.y) >= CARD.height + CLEARANCE,

@@ -49,8 +49,9 @@ export function pickBlocker(id: string): void {
     const others = found(query).filter((card) => card.id !== id);
     return others.map((card) => {
       const edge = { id, after: card.id };
-      if (blockers.has(card.id))
+      if (blockers.has(card.id)) {
         return { ...choiceOf(card), checked: true, run: () => unlink(edge) };
+      }
       if (!later.has(card.id)) return { ...choiceOf(card), checked: false, run: () => link(edge) };
       return {
         ...choiceOf(card),
