@@ -8,6 +8,15 @@ it('a proposed name steps round the branch that a deleted team left', () => {
   expect(proposeName('Add a cart', taken)).toBe('add-cart-3');
 });
 
+it('an emptied check is no check, and an emptied budget is cleared', () => {
+  const before = toValues({ mode: 'plan', budget: 10, check: 'npm test', teammates: 3 });
+  const after = { ...before, budget: ' ', check: '', teammates: '5' };
+  expect(toChanges(before, after, settingsSchema.parse({}))).toEqual({
+    options: { check: '', teammates: 5 },
+    clear: ['budget'],
+  });
+});
+
 it('an emptied option goes back to its default, and an untouched one is not sent', () => {
   const settings = settingsSchema.parse({ teammates: 6 });
   const before = toValues({ model: 'special', parallelChecks: 1, teammates: 3, budget: 5 });
