@@ -228,6 +228,16 @@ describe('in the real sandbox', () => {
     await expect.poll(relays).toEqual([]);
   });
 
+  it('no shell stands between the relay and the signal that ends it', async () => {
+    const { bash } = await boxed();
+    await bash('true');
+    const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
+    const stats = await Promise.all(
+      pids.map((pid) => readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '')),
+    );
+    expect(stats).toContainEqual(expect.stringMatching(`^\\d+ \\(socat\\) \\w ${process.pid} `));
+  });
+
   it('a dev server in the background answers the next command, and ends with its bench', async () => {
     const server = `require('http').createServer((_, response) => response.end('hello'))
       .listen(0, '127.0.0.1', function () { require('fs').writeFileSync('port', '' + this.address().port); });

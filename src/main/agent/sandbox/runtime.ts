@@ -17,10 +17,11 @@ const THREAD = `
 const { parentPort, workerData } = require('node:worker_threads');
 process.cwd = () => workerData.empty;
 
-// The library's relay would outlive a kill. So it starts under a guard, whose input ends with us.
+// The library's relay would outlive a kill. So it starts beside a guard, whose input ends with us.
+// The relay stays the child: a shell between could be ended before it had passed a signal on.
 const childProcess = require('node:child_process');
 const { spawn } = childProcess;
-const GUARD = 'trap "kill %1; wait" EXIT; socat "$@" & read -r _';
+const GUARD = '{ read -r _; kill -KILL $$; } <&0 & exec socat "$@"';
 childProcess.spawn = (file, args, options) =>
   file === 'socat'
     ? spawn('bash', ['--norc', '-c', GUARD, 'bash', ...args], { stdio: ['pipe', 'ignore', 'ignore'] })
