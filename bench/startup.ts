@@ -11,8 +11,9 @@ import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { BUILD, Desktop, ENTRY } from '../e2e/support/desktop';
 import { electronFlags, ensureElectron } from '../src/main/cli/setup/electron';
+import { median } from './support/measure';
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 const TARGET = 1.5;
 
 const electron = await ensureElectron();
@@ -94,7 +95,6 @@ for (let round = -3; round < ROUNDS; round++) {
   }
 }
 
-const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 const baseline = median(subjects[0].times);
 console.log(`Start to usable, median of ${ROUNDS} (target: at most ${TARGET} × the empty window)`);
 for (const { name, times, desktop } of subjects) {
