@@ -24,6 +24,14 @@ export function statOf(path: string): Promise<fs.Stats | undefined> {
   return unlessMissing(stat(path));
 }
 
+/** A file this young may change again within its timestamp's precision, or be half written. */
+const YOUNG_MS = 1000;
+
+/** The same for as long as the file is. A young file has none. */
+export function stampOf({ ino, size, ctimeMs }: fs.Stats): string | undefined {
+  return Date.now() - ctimeMs < YOUNG_MS ? undefined : `${ino} ${size} ${ctimeMs}`;
+}
+
 /** Also true of a link that leads nowhere. */
 export async function exists(path: fs.PathLike): Promise<boolean> {
   return (await unlessMissing(lstat(path))) !== undefined;

@@ -5,7 +5,16 @@ import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { inboxEntrySchema, type InboxEntry } from '../../shared/mail';
 import { DamagedFile, explainWrite, type Damage } from './errors';
-import { jsonName, namesIn, parseJson, readText, toJson, writeText } from './files';
+import {
+  jsonName,
+  namesIn,
+  parseJson,
+  readText,
+  stampOf,
+  statOf,
+  toJson,
+  writeText,
+} from './files';
 import { withLock } from './lock';
 import { Listeners, watchFolder, type Stop } from './watch';
 
@@ -30,7 +39,7 @@ export class Inboxes {
    * Each file as it was last read or written, so that its items are parsed once. The lead's inbox
    * gathers a report for every task of a run, and is read again at each.
    */
-  readonly #known = new Map<string, { text: string; items: unknown[] }>();
+  readonly #known = new Map<string, { text: string; items: unknown[]; stamp?: string }>();
   readonly #listeners = new Listeners<string>(() =>
     watchFolder(this.dir, (name) => {
       const keys = name === undefined ? this.keys() : Promise.resolve([jsonName(name)]);
@@ -107,10 +116,14 @@ export class Inboxes {
   async #load(key: string): Promise<unknown[]> {
     const path = this.#pathOf(key);
     try {
-      const text = (await readText(path)) ?? '';
+      // If this fails, the reading says why.
+      const stats = await statOf(path).catch(() => undefined);
+      const stamp = stats && stampOf(stats);
       const known = this.#known.get(key);
+      const isSame = stamp !== undefined && stamp === known?.stamp;
+      const text = isSame ? known.text : ((await readText(path, { stats })) ?? '');
       const items = known?.text === text ? known.items : parseInbox(path, text);
-      this.#known.set(key, { text, items });
+      this.#known.set(key, { text, items, stamp });
       this.#damage.delete(key);
       return items;
     } catch (error) {

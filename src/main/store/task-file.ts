@@ -5,10 +5,8 @@ import { z } from 'zod';
 import { LIMITS } from '../../shared/limits';
 import { taskIdSchema, taskSchema, type Task } from '../../shared/task';
 import { DamagedFile, type Damage } from './errors';
-import { readJson, readStart, statOf } from './files';
+import { readJson, readStart, stampOf, statOf } from './files';
 
-/** A file this young may change again within its timestamp's precision, or be half written. */
-const YOUNG_MS = 1000;
 const REREADS_MS = [10, 40];
 
 /** One look at a task's file. It holds a task or damage. */
@@ -76,9 +74,9 @@ export async function readTaskFile(
   for (let tries = 0; ; tries++) {
     const stats = await statOf(path);
     if (!stats) return undefined;
-    const young = Date.now() - stats.ctimeMs < YOUNG_MS;
-    const stamp = young ? undefined : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-    if (stamp !== undefined && stamp === known?.stamp) return known;
+    const stamp = stampOf(stats);
+    const young = stamp === undefined;
+    if (!young && stamp === known?.stamp) return known;
     try {
       const task = await parseTask(path, id, stats);
       return task && { task, stamp };

@@ -13,9 +13,10 @@ import { ChatPanel } from './views';
 /** After this long, the frame is drawn without its content. */
 const PATIENCE_MS = 300;
 
+const takeFolder = (): Promise<string | null> => call('desktop.takeFolder', {});
+
 /** Shows the folder's newest team, or offers to make its first. False if no folder was given. */
-async function openGivenFolder(): Promise<boolean> {
-  const folder = await call('desktop.takeFolder', {});
+async function openGivenFolder(folder: string | null): Promise<boolean> {
   if (folder === null) return false;
   const repo = await call('repo.inspect', { repo: folder }).then(
     ({ root }) => root,
@@ -28,8 +29,8 @@ async function openGivenFolder(): Promise<boolean> {
   return true;
 }
 
-async function openFirstScreen(): Promise<void> {
-  if (await openGivenFolder()) return;
+async function openFirstScreen(folder: string | null): Promise<void> {
+  if (await openGivenFolder(folder)) return;
   const { teams } = useApp.getState();
   const team =
     teams.find(({ id }) => id === lastTeam()) ?? teams.find(({ source }) => source === 'kumiki');
@@ -51,14 +52,14 @@ function closeDeletedTeam(): void {
 
 async function loadFirstScreen(): Promise<void> {
   try {
-    await firstRead;
+    const [folder] = await Promise.all([takeFolder(), firstRead]);
     closeIfUnlisted();
-    await openFirstScreen();
+    await openFirstScreen(folder);
   } catch (error) {
     useApp.setState({ problem: messageOf(error) });
   }
   useApp.setState({ loaded: true });
-  onEvent('folder', () => attempt(openGivenFolder()));
+  onEvent('folder', () => attempt(takeFolder().then(openGivenFolder)));
 }
 
 /** These load much of the runtime and probe the sandbox, so they wait until the window is drawn. */

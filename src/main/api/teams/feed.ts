@@ -6,7 +6,7 @@ import type { ApiContext } from '../context';
 import type { Team } from './team';
 
 /** Tasks and activity go out as differences, and are cheap. A view goes out whole. */
-const PAUSE_MS = { changes: 30, view: 100 };
+const PAUSE_MS = { changes: 30, view: 100, slowView: 1000 };
 
 interface Feed {
   first: OutputOf<'team.watch'>;
@@ -29,12 +29,13 @@ export async function startFeed(team: Team, id: string, emit: ApiContext['emit']
     const { events, mail } = await readActivity();
     if (events.length + mail.length > 0) emit({ type: 'activity', team: id, events, mail });
   });
-  const views = new Pacer(PAUSE_MS.view, async () => {
+  const sendView = async (): Promise<void> => {
     const view = await team.view({ promptly: true });
     const text = JSON.stringify(view);
     if (text !== viewText) emit({ type: 'team', team: id, view });
     viewText = text;
-  });
+  };
+  const views = new Pacer(PAUSE_MS.view, sendView, PAUSE_MS.slowView);
 
   const unwatch = await team.watch(() => {
     changes.request();
