@@ -1,7 +1,8 @@
+import { rename } from 'node:fs/promises';
 import { version } from '../../../package.json';
 import type { Handlers, OutputOf } from '../../shared/contract';
 import type { appCommands } from '../../shared/contract/app';
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import { NO_USAGE } from '../../shared/usage';
 import { credentialsFrom } from '../agent/model/credentials';
 import { proposeCommands } from '../agent/project/manifest';
@@ -11,6 +12,8 @@ import type { SandboxStatus } from '../agent/sandbox/sandbox';
 import { currentBranch, listBranches } from '../git/refs';
 import { openRepository } from '../git/repository';
 import { git } from '../git/run';
+import { explainWrite } from '../store/errors';
+import type { Home } from '../store/home';
 import type { ApiContext } from './context';
 
 /** The SDK and the price list are large, so the handlers that need them load them. */
@@ -50,6 +53,7 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
 
     'settings.write': async ({ settings }) => {
       checkRules(settings.permissions, 'Settings');
+      await setAsideIfDamaged(home);
       await home.writeSettings(settings);
       return settings;
     },
@@ -77,6 +81,19 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
       await grantTrust(home, root, digest);
     },
   };
+}
+
+/** Settings that cannot be read are never written over. A link is moved, and its target stays. */
+async function setAsideIfDamaged(home: Home): Promise<void> {
+  try {
+    await home.readSettings();
+  } catch (problem) {
+    if (!failedWith(problem, 'damaged')) throw problem;
+    const file = home.settingsFile;
+    await rename(file, `${file}.damaged-${Date.now()}`).catch((error: unknown) => {
+      throw explainWrite(error, file);
+    });
+  }
 }
 
 function keySource({ env, storedKey }: ApiContext): OutputOf<'app.info'>['key'] {

@@ -1,10 +1,13 @@
 import { Cpu, KeyRound, Monitor, Shield, Stethoscope, Users } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../shared/errors';
 import type { Settings } from '../../shared/settings';
-import { saveSettings } from '../state/app';
+import { refreshSettings, saveSettings } from '../state/app';
 import { Dialog } from '../ui/Dialog';
 import { useForm } from '../ui/useForm';
+import { useReturnFocus } from '../ui/useReturnFocus';
+import { Damaged } from './Damaged';
 import { Doctor } from './Doctor';
 import { saveKey } from './key';
 import { Models } from './Models';
@@ -23,12 +26,30 @@ const TABS = {
 export type Tab = keyof typeof TABS;
 
 interface Props {
-  settings: Settings;
   tab: Tab;
   onClose: () => void;
 }
 
-export function SettingsDialog({ settings, tab, onClose }: Props): ReactNode {
+/** Reads the settings again first, since the file may have been edited by hand. */
+export function SettingsDialog({ tab, onClose }: Props): ReactNode {
+  const [found, setFound] = useState<{ settings: Settings } | { problem: string }>();
+  const read = useCallback(
+    () =>
+      refreshSettings().then(
+        (settings) => setFound({ settings }),
+        (error: unknown) => setFound({ problem: messageOf(error) }),
+      ),
+    [],
+  );
+  useEffect(() => void read(), [read]);
+  useReturnFocus();
+
+  if (!found) return null;
+  if ('settings' in found) return <SettingsForm {...found} tab={tab} onClose={onClose} />;
+  return <Damaged {...found} onRead={read} onClose={onClose} />;
+}
+
+function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }): ReactNode {
   const form = useForm(() => toValues(settings));
   const [saved, setSaved] = useState(form.values);
   const [shown, setShown] = useState<string>(tab);

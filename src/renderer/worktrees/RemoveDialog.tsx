@@ -5,12 +5,12 @@ import { Code } from '../ui/Code';
 import { Dialog } from '../ui/Dialog';
 import { showDialog } from '../ui/dialogs';
 import { Notice } from '../ui/Notice';
+import { useReturnFocus } from '../ui/useReturnFocus';
 import { Path } from './Folder';
 import { useJob } from './jobs';
 import styles from './parts.module.css';
 import { changing } from './refresh';
 import { announceRemoval } from './removal';
-import { useReturnFocus } from './useReturnFocus';
 import { Findings } from './Verdict';
 
 interface Subject {
