@@ -103,6 +103,7 @@ test('a conflict is resolved by a teammate, and the next one by hand', async ({ 
   await page.keyboard.press('ControlOrMeta+Shift+M');
   await dialog.getByRole('radio', { name: 'Me, by hand' }).check();
   await button(dialog, 'Resolve by hand').click();
+  await expect(dialog.getByRole('region', { name: 'Resolving by hand' })).toBeFocused();
   await button(dialog, 'Give up…').click();
   await button(dialog, 'Move to trash').click();
   await button(dialog, 'Resolve by hand').click();

@@ -78,13 +78,23 @@ interface ResolvingProps {
   onError: (error: unknown) => void;
 }
 
+/** The button that leads here is disabled on arrival, and would take the focus with it. */
+function catchFocus(section: HTMLElement | null): void {
+  if (document.activeElement?.matches('body, :disabled')) section?.focus();
+}
+
 export function Resolving({ stage, repo, path, onReload, onError }: ResolvingProps): ReactNode {
   async function giveUp(): Promise<void> {
     const inspection = await call('worktree.inspect', { repo, path });
     showRemove({ repo, name: 'the scratch worktree', inspection });
   }
   return (
-    <section className={styles.resolving} aria-label="Resolving by hand">
+    <section
+      className={styles.resolving}
+      aria-label="Resolving by hand"
+      tabIndex={-1}
+      ref={catchFocus}
+    >
       <header>
         <h3>Resolving by hand</h3>
         <IconButton size="small" icon={RefreshCw} label="Look again" onClick={onReload} />
