@@ -4,7 +4,7 @@ import { hold } from '../../test/support/model';
 import { repoAt } from '../../test/support/repo';
 import { expect, expectAccessible, test } from '../support/test';
 import { button, launchAtWork, teams } from '../window/moves';
-import { dialogOf, read, row } from './shop';
+import { dialogOf, finishedTeam, read, row } from './shop';
 
 const NAME = '税の計算';
 
@@ -139,4 +139,14 @@ test('the view follows a team at work, and offers what did not land', async ({ d
   await expect(dialog.getByRole('group', { name: 'cart.js' })).toBeVisible();
   await dialog.getByRole('tab', { name: 'Tasks' }).click();
   await expect(dialog.getByRole('tabpanel')).toContainText('CartUnfinished');
+});
+
+test('the focus goes to the next row when its own is removed', async ({ desktop }) => {
+  const page = await finishedTeam(desktop);
+  const summaryOf = (name) => row(page, 'This team', name).getByRole('button').first();
+  await desktop.showView('Worktrees');
+  await summaryOf('alice').press(process.platform === 'darwin' ? 'Backspace' : 'Delete');
+  await button(dialogOf(page), 'Move to trash').press('Enter');
+  await expect(row(page, 'Trash', 'alice')).toBeVisible();
+  await expect(summaryOf('bob')).toBeFocused();
 });

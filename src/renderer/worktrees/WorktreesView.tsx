@@ -16,6 +16,7 @@ import { Branches } from './list/Branches';
 import styles from './list/list.module.css';
 import { Section } from './list/Section';
 import { Trash } from './list/Trash';
+import { useRowFocus } from './list/useRowFocus';
 import { WorktreeRow } from './list/WorktreeRow';
 import { useFollow, useRepoWatch } from './refresh';
 import { teamOf } from './words';
@@ -37,6 +38,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
   const { data: worktrees, error, loading, reload } = list;
   useRepoWatch(repo);
   useFollow('work', list);
+  const root = useRowFocus();
 
   // Measuring walks every installed package, so it waits for a worktree to come, go or commit.
   const { data: sizes, reload: measure } = useLoad('worktree.sizes', worktrees && { repo });
@@ -90,7 +92,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
   );
 
   return (
-    <div className={styles.view} data-worktrees>
+    <div ref={root} className={styles.view} data-worktrees>
       <header className={styles.header}>
         <h2>Worktrees</h2>
         <p className="truncate">
