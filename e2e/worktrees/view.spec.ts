@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hold } from '../../test/support/model';
 import { repoAt } from '../../test/support/repo';
@@ -149,4 +149,16 @@ test('the focus goes to the next row when its own is removed', async ({ desktop 
   await button(dialogOf(page), 'Move to trash').press('Enter');
   await expect(row(page, 'Trash', 'alice')).toBeVisible();
   await expect(summaryOf('bob')).toBeFocused();
+});
+
+test('a repository that is gone is reported in the view, and nowhere else', async ({ desktop }) => {
+  const page = await desktop.launch();
+  await desktop.call('team.create', { name: 'shop', repo: desktop.repo.path });
+  await desktop.openTeam('shop');
+  renameSync(desktop.repo.path, join(desktop.root, 'moved'));
+  await desktop.showView('Worktrees');
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('There is no folder');
+  await desktop.showView('Activity');
+  await expect(page.getByText('Nothing has happened yet')).toBeVisible();
+  await expect(page.getByText('There is no folder')).toHaveCount(0);
 });

@@ -1,15 +1,18 @@
 import { FolderGit2, RefreshCw } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { failedWith } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/worktree';
 import { useActions } from '../state/actions';
+import { call } from '../state/bridge';
 import { useTeamView } from '../state/team';
 import { Button, IconButton } from '../ui/Button';
 import { showDialog } from '../ui/dialogs';
 import { EmptyState } from '../ui/EmptyState';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
+import { attempt, toastError } from '../ui/toast';
 import { useLoad } from '../ui/useLoad';
 import { CleanUp } from './CleanUp';
 import { Branches } from './list/Branches';
@@ -18,7 +21,7 @@ import { Section } from './list/Section';
 import { Trash } from './list/Trash';
 import { useRowFocus } from './list/useRowFocus';
 import { WorktreeRow } from './list/WorktreeRow';
-import { useFollow, useRepoWatch } from './refresh';
+import { useFollow } from './refresh';
 import { teamOf } from './words';
 import { Working } from './Working';
 
@@ -31,6 +34,17 @@ function stepFocus(step: 1 | -1): void {
   const rows = [...document.querySelectorAll('[data-worktrees] [data-row]')];
   const index = rows.findIndex((row) => row.contains(document.activeElement));
   rows[index < 0 ? 0 : index + step]?.querySelector('button')?.focus();
+}
+
+/** Has main announce the repository's changes, for as long as the caller is shown. */
+function useRepoWatch(repo: string): void {
+  useEffect(() => {
+    call('worktree.watch', { repo }).catch((error: unknown) => {
+      // The list itself says that the repository cannot be opened.
+      if (!failedWith(error, 'not_found', 'invalid')) toastError(error);
+    });
+    return () => attempt(call('worktree.unwatch', { repo }));
+  }, [repo]);
 }
 
 function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode {

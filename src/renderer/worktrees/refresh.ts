@@ -1,7 +1,6 @@
 import { useEffect, useState } from 'react';
-import { call, onEvent } from '../state/bridge';
+import { onEvent } from '../state/bridge';
 import { useTeam } from '../state/team';
-import { attempt } from '../ui/toast';
 
 /** Inspecting every worktree is real work, and a busy team changes many times a second. */
 const PAUSE_MS = 1000;
@@ -23,14 +22,6 @@ export function useReloadOnChange(reload: () => void): void {
       window.removeEventListener('focus', reload);
     };
   }, [reload]);
-}
-
-/** Has main announce the repository's changes, for as long as the caller is shown. */
-export function useRepoWatch(repo: string): void {
-  useEffect(() => {
-    attempt(call('worktree.watch', { repo }));
-    return () => attempt(call('worktree.unwatch', { repo }));
-  }, [repo]);
 }
 
 /** Each takes a listener, and gives the function that stops it. */
