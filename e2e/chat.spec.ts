@@ -231,4 +231,5 @@ test('a Claude Code teammate’s log can be read, and nothing is offered that wo
   await desktop.showView('Activity');
   await expect(page.getByRole('main').getByRole('article').first()).toBeVisible();
   await expect(page.getByRole('main')).not.toContainText('{"type"');
+  await expect(page.getByRole('main')).toContainText('Claude Code → team-lead planner has shut');
 });

@@ -32,6 +32,11 @@ function Sender({ name }: { name: string }): ReactNode {
   return <Avatar name={name} color={color} size={16} />;
 }
 
+function SenderName({ name }: { name: string }): ReactNode {
+  const isTheirs = useTeam(({ view }) => view?.source === 'claude-code');
+  return name === SYSTEM && isTheirs ? 'Claude Code' : displayName(name);
+}
+
 function TaskTitle({ id }: { id: string }): ReactNode {
   const subject = useTeam(({ tasks }) => tasks.get(id)?.subject);
   return `#${id} ${subject ?? ''}`;
@@ -107,7 +112,11 @@ function eventParts({ event, text }: FeedItem & { kind: 'event' }): Parts {
 function mailParts({ mail, text }: FeedItem & { kind: 'mail' }): Parts {
   return {
     mark: <Sender name={mail.from} />,
-    headline: `${displayName(mail.from)} → ${displayName(mail.to)}`,
+    headline: (
+      <>
+        <SenderName name={mail.from} /> → {displayName(mail.to)}
+      </>
+    ),
     preview: excerpt(text),
     badge: mail.deliveredAt === undefined && <Badge>queued</Badge>,
     details: <Markdown text={text} />,
