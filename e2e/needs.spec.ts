@@ -177,6 +177,29 @@ test('an empty account and a spent budget pause the team until the user answers'
   expect(server.requests).toHaveLength(4);
 });
 
+test('a banner’s Answer goes to its own request, not to the first of all teams', async ({
+  desktop,
+}) => {
+  await desktop.serve(steps(call('TaskList'), call('AskUser', { question: 'Which store?' })));
+  const page = await desktop.launch();
+  const prices = { 'claude-opus-5-6': { input: 0, output: 1e6, cacheRead: 0, cacheWrite: 0 } };
+  await desktop.call('settings.write', { settings: { prices } });
+  const team = { repo: desktop.repo.path, goal: 'Look' };
+  await desktop.call('team.run', { ...team, name: 'other' });
+  await expect.poll(() => desktop.call('request.list', { team: 'other' })).toHaveLength(1);
+  await desktop.call('team.run', { ...team, name: 'shop', options: { budget: 0.5 } });
+  await desktop.openTeam('shop');
+  await expect(page.getByRole('navigation', { name: 'Views' })).toContainText('Needs you2');
+
+  const main = page.getByRole('main');
+  await main.getByRole('button', { name: 'Answer' }).click();
+  await expect(main.getByRole('group', { name: /^The budget/ })).toBeFocused();
+
+  await desktop.showView('Activity');
+  await desktop.showView('Needs you');
+  await expect(main.getByRole('group', { name: 'team-lead has a question' })).toBeFocused();
+});
+
 /** Reaches the test's own server through the sandbox's proxy, as a package manager would. */
 const FETCH = `
 const proxy = new URL(process.env.HTTP_PROXY);

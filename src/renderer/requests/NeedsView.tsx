@@ -5,6 +5,7 @@ import { SYSTEM, USER } from '../../shared/names';
 import type { Need } from '../../shared/views';
 import { useActions } from '../state/actions';
 import { useApp } from '../state/app';
+import { useLayout } from '../state/layout';
 import { Badge } from '../ui/Badge';
 import { EmptyState } from '../ui/EmptyState';
 import { formatAgo } from '../ui/format';
@@ -57,9 +58,17 @@ interface Selection {
   next?: string;
 }
 
+function firstSelection(needs: Need[]): Selection {
+  const { request } = useLayout.getState();
+  const first = needs.find(
+    (need) => request === undefined || (need.kind === 'request' && need.request.id === request),
+  );
+  return { key: first?.key, focused: true };
+}
+
 export function NeedsView(): ReactNode {
   const needs = useApp((app) => app.needs);
-  const [selection, setSelection] = useState<Selection>({ key: needs[0]?.key, focused: true });
+  const [selection, setSelection] = useState(() => firstSelection(needs));
   const list = useRef<HTMLUListElement>(null);
   const index = needs.findIndex(({ key }) => key === selection.key);
 

@@ -6,6 +6,7 @@ import type { RequestType } from '../../shared/request';
 import type { TeamView } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
+import { showView } from '../state/layout';
 import { useTeamView } from '../state/team';
 import { Button } from '../ui/Button';
 import { ActionButton } from './ActionButton';
@@ -75,9 +76,9 @@ function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
   );
   if (!request) return null;
   const answer = (
-    <ActionButton action="view.needs" variant="accent" size="small">
+    <Button variant="accent" size="small" onClick={() => showView('needs', request.id)}>
       Answer
-    </ActionButton>
+    </Button>
   );
   return (
     <Banner tone="accent" actions={answer}>

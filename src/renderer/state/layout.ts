@@ -7,6 +7,8 @@ export type Side = { kind: 'chat'; members: string[] } | { kind: 'task'; id: str
 
 interface LayoutState {
   view: ViewName;
+  /** The id of the request that the needs open at. */
+  request?: string;
   side?: Side;
 }
 
@@ -17,8 +19,8 @@ function openChats(): string[] {
   return side?.kind === 'chat' ? side.members : [];
 }
 
-export function showView(view: ViewName): void {
-  useLayout.setState({ view });
+export function showView(view: ViewName, request?: string): void {
+  useLayout.setState({ view, request });
 }
 
 /** With `beside`, the first open log stays and this one stands next to it. */
