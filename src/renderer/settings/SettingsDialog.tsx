@@ -3,7 +3,8 @@ import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import type { Settings } from '../../shared/settings';
-import { refreshSettings, saveSettings } from '../state/app';
+import { refreshInfo, refreshSettings, useApp } from '../state/app';
+import { call } from '../state/bridge';
 import { Dialog } from '../ui/Dialog';
 import { useForm } from '../ui/useForm';
 import { useReturnFocus } from '../ui/useReturnFocus';
@@ -24,6 +25,13 @@ const TABS = {
   Doctor: { Icon: Stethoscope, Section: Doctor },
 };
 export type Tab = keyof typeof TABS;
+
+/** Applies `change` to the settings as they are on disk now. */
+async function saveSettings(change: Partial<Settings>): Promise<void> {
+  const settings = { ...(await call('settings.read', {})), ...change };
+  useApp.setState({ settings: await call('settings.write', { settings }) });
+  await refreshInfo();
+}
 
 interface Props {
   tab: Tab;

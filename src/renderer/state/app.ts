@@ -45,10 +45,3 @@ export async function refreshSettings(): Promise<Settings> {
   useApp.setState({ settings });
   return settings;
 }
-
-/** Applies `change` to the settings as they are on disk now. */
-export async function saveSettings(change: Partial<Settings>): Promise<void> {
-  const settings = { ...(await call('settings.read', {})), ...change };
-  useApp.setState({ settings: await call('settings.write', { settings }) });
-  await refreshInfo();
-}
