@@ -114,6 +114,17 @@ describe('shutdown', () => {
     const { unlanded } = await world.finish();
     expect(world.repo.filesAt(unlanded[0])).toContain('kept');
   });
+
+  it('reports a forced stop as done when an earlier one gets there first', async () => {
+    const world = await makeWorld({ 'team-lead': lead(spawn('alice')), alice: 'Ready.' });
+    await world.start();
+    await world.finish();
+
+    const stop = () => world.call('member.stop', { member: 'alice' });
+    await Promise.all([stop(), stop()]);
+    expect(await world.state('alice')).toBeUndefined();
+    await expect(stop()).rejects.toThrow('alice has stopped');
+  });
 });
 
 describe('plans', () => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import { USER } from '../../shared/names';
 import { Turns } from '../store/turns';
 import { completeTask } from './landing/land';
@@ -40,9 +40,17 @@ export async function carryOut(run: Run, order: Order): Promise<void> {
 
 /** A shutdown request that the user answers in the teammate's place. */
 async function forceStop(run: Run, name: string): Promise<void> {
-  const { id } = await askToShutDown(run.store, { by: USER, name });
-  const request = await run.desk.registry.answer({ id, by: USER, answer: { approve: true } });
-  await run.desk.wait(request, run.signal);
+  try {
+    const { id } = await askToShutDown(run.store, { by: USER, name });
+    const request = await run.desk.registry.answer({ id, by: USER, answer: { approve: true } });
+    await run.desk.wait(request, run.signal);
+  } catch (error) {
+    // It may have agreed just now, or a process that died may have begun to carry out this order.
+    const hasLeft = (): boolean => !run.member(name);
+    const isSettled = hasLeft() || run.desk.isLeaving(name);
+    if (!isSettled || !failedWith(error, 'not_found', 'refused')) throw error;
+    await run.until(hasLeft, run.signal);
+  }
 }
 
 async function land(run: Run, taskId: string, note: string | undefined): Promise<void> {
