@@ -3,7 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
 import { canonical, lineIn } from './paths';
 import { branchName } from './refs';
-import { git } from './run';
+import { git, gitLines, gitText } from './run';
 import type { Repository } from './state';
 
 export interface Worktree {
@@ -19,7 +19,7 @@ export interface Worktree {
 
 export async function listWorktrees(cwd: string): Promise<Worktree[]> {
   const { stdout } = await git(cwd, ['worktree', 'list', '--porcelain', '-z']);
-  return stdout
+  const worktrees = stdout
     .split('\0\0')
     .filter(Boolean)
     .map((record, index) => {
@@ -34,6 +34,21 @@ export async function listWorktrees(cwd: string): Promise<Worktree[]> {
         locked: field('locked'),
       };
     });
+  const [main] = worktrees;
+  if (main && main.path !== cwd) main.path = (await mainCheckout(cwd)) ?? main.path;
+  return worktrees;
+}
+
+/**
+ * git's list only guesses this from where the git folder is, which is wrong for a submodule and
+ * after `--separate-git-dir`. The latter leaves no way back to it from another worktree.
+ */
+async function mainCheckout(cwd: string): Promise<string | undefined> {
+  const places = ['--path-format=absolute', '--git-common-dir', '--git-dir', '--show-toplevel'];
+  const [common = cwd, own, top] = await gitLines(cwd, ['rev-parse', ...places], { ok: [128] });
+  if (own === common && top) return top;
+  const named = await gitText(cwd, ['config', '--get', 'core.worktree'], { ok: [1] });
+  return named ? canonical(resolve(common, named)) : undefined;
 }
 
 /** By worktree: its admin folder, the one in `.git/worktrees` that holds its HEAD and index. */

@@ -52,7 +52,7 @@ export async function openRepository(path: string): Promise<Repository> {
  */
 export async function openMainRepository(path: string): Promise<Repository> {
   const commonDir = await commonDirOf(path);
-  return commonDir ? fromCommonDir(commonDir) : openRepository(path);
+  return commonDir ? fromCommonDir(commonDir, path) : openRepository(path);
 }
 
 /** The repository that a worktree's folder says it belongs to, or else the one around it. */
@@ -61,12 +61,12 @@ export async function repositoryClaimedBy(path: string): Promise<Repository | un
     // Read by hand: after a crash the admin folder may be in the trash, and git would give up.
     const guess = resolve(await adminNamedBy(path).catch(() => path), '..', '..');
     const commonDir = (await lineIn(join(guess, 'HEAD'))) && (await commonDirOf(guess));
-    if (commonDir) return fromCommonDir(commonDir);
+    if (commonDir) return fromCommonDir(commonDir, guess);
   }
   let folder = path;
   while (!(await entryAt(folder))?.isDirectory()) folder = dirname(folder);
   const commonDir = await commonDirOf(folder);
-  return commonDir ? fromCommonDir(commonDir) : undefined;
+  return commonDir ? fromCommonDir(commonDir, folder) : undefined;
 }
 
 export async function hasWorktreeAt(repo: Repository, path: string): Promise<boolean> {
@@ -80,8 +80,9 @@ export async function commonDirOf(path: string): Promise<string | undefined> {
   return found ? realpath(found) : undefined;
 }
 
-async function fromCommonDir(commonDir: string): Promise<Repository> {
-  const [main] = await listWorktrees(commonDir);
+/** `foundFrom` is where git named it: with `safe.bareRepository`, git does not run in a git folder. */
+async function fromCommonDir(commonDir: string, foundFrom: string): Promise<Repository> {
+  const [main] = await listWorktrees(foundFrom);
   return recovered({ root: main?.path ?? commonDir, commonDir });
 }
 

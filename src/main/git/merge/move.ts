@@ -35,7 +35,14 @@ export async function checkoutToUpdate(
   repo: Repository,
   branch: string,
 ): Promise<Checkout | undefined> {
-  const [checkout, second] = (await checkoutsOf(repo, branch)).filter(({ present }) => present);
+  const checkouts = await checkoutsOf(repo, branch);
+  if (checkouts.some(({ path, gitDir }) => path === gitDir)) {
+    throw new KumikiError(
+      'refused',
+      `${branch} is checked out in the main checkout, and git does not know where that is: do this from that checkout.`,
+    );
+  }
+  const [checkout, second] = checkouts.filter(({ present }) => present);
   if (!checkout) return undefined;
   if (second) {
     throw new KumikiError(
