@@ -28,6 +28,8 @@ export interface GitResult {
 
 const NO_MONITOR = ['core.fsmonitor=false'];
 const NO_HOOKS = ['core.hooksPath=/dev/null', 'maintenance.auto=false', 'gc.auto=0'];
+/** All text that goes to git, or is read from it, is UTF-8, whatever the user's terminal speaks. */
+export const IN_UTF8 = ['i18n.commitEncoding=UTF-8', 'i18n.logOutputEncoding=UTF-8'];
 
 /** A hook may leave a daemon behind that holds git's pipes open. */
 const HOOK_OUTPUT_GRACE_MS = 2000;
@@ -104,7 +106,7 @@ async function spawnGit(
   options: GitOptions,
   interruptible?: Interruptible,
 ): Promise<GitResult> {
-  const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS];
+  const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8];
   if (interruptible) config.push(interruptible.tag);
   const env = { ...gitEnvironment(), ...options.env };
   let pipes: Socket[] = [];

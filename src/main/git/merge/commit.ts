@@ -8,7 +8,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { adminNamedBy } from '../admin';
 import { withTempFolder } from '../paths';
-import { git, gitText, type GitOptions, type GitResult } from '../run';
+import { configFlags, git, gitText, IN_UTF8, type GitOptions, type GitResult } from '../run';
 import { withScratchWorktree } from '../scratch';
 import { stateDir, type Repository } from '../state';
 
@@ -35,7 +35,7 @@ export async function commitAsUser(repo: Repository, plan: CommitPlan): Promise<
   const parents = ['-p', base, ...(merged ? ['-p', merged] : [])];
   const signing = signs === 'true' ? '--gpg-sign' : '--no-gpg-sign';
   const options = { input: message, hooks: true, signal };
-  return gitText(cwd, ['commit-tree', signing, ...parents, tree], options);
+  return gitText(cwd, [...configFlags(IN_UTF8), 'commit-tree', signing, ...parents, tree], options);
 }
 
 /** The hooks that git runs once a merge is made. They cannot stop it, so a failure is a warning. */

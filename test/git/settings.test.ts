@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { afterEach, expect, it, vi } from 'vitest';
+import { complete, createTask, on, spawn, story, write } from '../support/model';
+import { makeRepo, repoAt } from '../support/repo';
+import { scratch } from '../support/scratch';
+import { BRANCH, makeWorld } from '../support/team';
+import { openApi } from './support';
+
+afterEach(() => vi.unstubAllEnvs());
+
+it('lists, removes and restores worktrees under safe.bareRepository', async () => {
+  const user = makeRepo(join(scratch(), 'shop'));
+  const path = join(scratch(), 'work');
+  user.git('worktree', 'add', '-q', path);
+  const config = join(scratch(), 'config');
+  user.git('config', '--file', config, 'safe.bareRepository', 'explicit');
+  vi.stubEnv('GIT_CONFIG_GLOBAL', config);
+
+  const [api, repo] = [openApi(), user.path];
+  expect(await api.call('worktree.list', { repo })).toMatchObject([{ path: repo }, { path }]);
+  const { id } = await api.call('worktree.remove', { path });
+  await api.call('trash.restore', { repo, id });
+  expect(repoAt(path).git('branch', '--show-current')).toBe('work');
+});
+
+it('keeps the text of commits whole where git is set to another encoding', async () => {
+  const subject = 'Add the café';
+  const { repo, api, run } = await makeWorld({
+    'team-lead': story(on('prompt', [createTask(subject), spawn('alice')], 'Started.')),
+    alice: story(on('task_assignment', write('cart.js', 'cart'), complete(), 'Landed.')),
+  });
+  repo.git('config', 'i18n.commitEncoding', 'ISO-8859-1');
+  const subjectOf = (ref) => repo.git('log', '-1', '--encoding=UTF-8', '--format=%s', ref);
+
+  await run();
+  expect(subjectOf(BRANCH)).toBe(subject);
+  const request = { repo: repo.path, branch: BRANCH };
+  expect((await api.call('merge.preview', request)).commits).toMatchObject([{ subject }]);
+  await api.call('merge.apply', { ...request, message: 'Open the café' });
+  expect(subjectOf('main')).toBe('Open the café');
+});
