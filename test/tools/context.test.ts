@@ -1,5 +1,5 @@
 import { getEventListeners, once } from 'node:events';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
@@ -7,6 +7,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { identify } from '../../src/main/store/process';
 import { agentOn } from '../support/agent';
 import { call, steps } from '../support/model';
+import { scratch } from '../support/scratch';
 import { shopServer } from './mcp-server.js';
 import { makeProject, makeWorkshop, writeFiles } from './support';
 
@@ -155,7 +156,8 @@ describe('instructions', () => {
 
 async function serveShop(host, onRequest) {
   const http = createServer(async (request, response) => {
-    onRequest(request);
+    onRequest(request, response);
+    if (response.writableEnded) return;
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await shopServer().connect(transport);
     await transport.handleRequest(request, response);
@@ -187,6 +189,60 @@ describe('MCP servers', () => {
     expect(JSON.stringify(env)).not.toContain('sk-ant');
     await workshop.close();
     await expect.poll(() => identify(pid)).toBeUndefined();
+  });
+
+  it('are started again by the next call after a crash, once for all callers', async () => {
+    const { use, problems, workshop, root } = await makeWorkshop({
+      files: { '.mcp.json': { mcpServers: { shop: { ...shop, env: { FRAIL: '1' } } } } },
+    });
+    await expect(use('mcp__shop__crash', {})).rejects.toThrow(
+      /"shop" ended during this call.*check before you repeat it/,
+    );
+    expect(problems).toEqual([expect.stringMatching(/"shop" ended \(out of memory\)/)]);
+
+    const pids = await Promise.all(
+      ['one', 'two'].map(async (name) => {
+        await use('mcp__shop__order_place', { file: join(root, name) });
+        return JSON.parse(readFileSync(join(root, name), 'utf8')).pid;
+      }),
+    );
+    expect(pids[0]).toBe(pids[1]);
+    await workshop.close();
+    await expect.poll(() => identify(pids[0])).toBeUndefined();
+    expect(problems).toHaveLength(1);
+  });
+
+  it('say why they cannot start again, and are tried again at the next call', async () => {
+    const broken = join(scratch(), 'broken');
+    const script = 'test -e "$0" && { echo no database >&2; exit 1; }; exec "$@"';
+    const args = ['-c', script, broken, shop.command, ...shop.args];
+    const { use } = await makeWorkshop({
+      files: {
+        '.mcp.json': { mcpServers: { shop: { command: 'sh', args, env: { FRAIL: '1' } } } },
+      },
+    });
+    const price = () => use('mcp__shop__price', { item: 'tea' });
+    writeFileSync(broken, '');
+    await expect(use('mcp__shop__crash', {})).rejects.toThrow();
+    await expect(price()).rejects.toThrow(/"shop" did not start.*no database/);
+    rmSync(broken);
+    expect(await price()).toMatchObject([{ text: 'Tea costs 400 yen.' }]);
+  });
+
+  it('get a new session from an HTTP server that has lost theirs', async () => {
+    let session = 'first';
+    const origin = await serveShop('127.0.0.1', ({ headers }, response) => {
+      const given = headers['mcp-session-id'] ?? session;
+      if (given === session) response.setHeader('mcp-session-id', session);
+      else response.writeHead(404).end();
+    });
+    const { use } = await makeWorkshop({
+      files: { '.mcp.json': { mcpServers: { web: { url: `${origin}/mcp` } } } },
+    });
+    const price = () => use('mcp__web__price', { item: 'tea' });
+    session = 'second';
+    await expect(price()).rejects.toThrow('"web" ended');
+    expect(await price()).toMatchObject([{ text: 'Tea costs 400 yen.' }]);
   });
 
   it('leave nothing of a finished call on the turn’s signal', async () => {

@@ -1,5 +1,5 @@
 // A real MCP server. Run as a program, it speaks over stdio.
-import { writeFileSync } from 'node:fs';
+import { writeFileSync, writeSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
@@ -17,6 +17,12 @@ export function shopServer() {
     writeFileSync(file, JSON.stringify({ pid: process.pid, env: process.env }));
     return text('Ordered.');
   });
+  if (process.env.FRAIL) {
+    server.registerTool('crash', {}, () => {
+      writeSync(2, 'out of memory\n');
+      process.exit(1);
+    });
+  }
   if (process.env.ODD) {
     server.registerTool('odd', { inputSchema: { $filter: z.string() } }, () => text(''));
   }

@@ -21,6 +21,8 @@ export interface McpHost {
 export interface Connection {
   client: Client;
   tools: McpTool[];
+  /** Settles once it is closed, for whatever reason, with the last of what the server wrote to stderr. */
+  ended: Promise<string>;
 }
 
 export async function connect(server: McpServer, host: McpHost): Promise<Connection> {
@@ -32,6 +34,10 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
       complaint = (complaint + chunk.toString()).slice(-300);
     });
   }
+  const lastWords = (): string => complaint.replace(/\s+/g, ' ').trim();
+  const ended = new Promise<string>((resolve) => {
+    client.onclose = () => resolve(lastWords());
+  });
   // It must not fire later: the client would then cancel requests that are long over.
   const deadline = new AbortController();
   const late = new Error(`it was not ready in ${START_TIMEOUT_MS / 1000} s`);
@@ -42,10 +48,10 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
     if (transport instanceof StdioClientTransport && transport.pid !== null) {
       await host.ledger.record(transport.pid, { group: false });
     }
-    return { client, tools: await listTools(client, signal) };
+    return { client, tools: await listTools(client, signal), ended };
   } catch (cause) {
     await client.close();
-    const said = complaint.replace(/\s+/g, ' ').trim();
+    const said = lastWords();
     throw new Error(said ? `${messageOf(cause)} (${said})` : messageOf(cause), { cause });
   } finally {
     clearTimeout(timer);

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { addAbortListener } from 'node:events';
 import { mcpContent } from '@anthropic-ai/sdk/helpers/beta/mcp';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
@@ -7,9 +6,9 @@ import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/sources';
 import { parseInput } from '../tool';
 import type { Tool, ToolContent } from '../types';
-import type { Connection, McpHost } from './connect';
+import type { McpHost } from './connect';
+import type { Link } from './link';
 
-const CALL_TIMEOUT_MS = 30 * 60_000;
 /** The API's limit for a tool's name. */
 const MAX_NAME = 64;
 
@@ -26,20 +25,18 @@ export async function startServers(
 ): Promise<McpServers> {
   const started = await Promise.all(
     Object.entries(servers).map(async ([name, server]) => {
-      try {
-        // The client is large, and most repositories have no server.
-        const { connect } = await import('./connect');
-        return [{ name, ...(await connect(server, host)) }];
-      } catch (error) {
-        onProblem(`The MCP server "${name}" did not start: ${messageOf(error)}`);
-        return [];
-      }
+      // The client is large, and most repositories have no server.
+      const { Link } = await import('./link');
+      const link = new Link(name, server, host, onProblem);
+      // The link has reported why it failed.
+      const connection = await link.open().catch(() => undefined);
+      return connection ? [{ name, link, tools: connection.tools }] : [];
     }),
   );
   const connections = started.flat();
 
   const tools = new Map<string, Tool>();
-  for (const { name: server, client, tools: offered } of connections) {
+  for (const { name: server, link, tools: offered } of connections) {
     for (const tool of offered) {
       const name = nameFor(server, tool.name);
       // The API would refuse every request that lists such a tool.
@@ -50,13 +47,13 @@ export async function startServers(
         onProblem(`The MCP tool ${name} was left out: the API refuses its parameter "${badKey}".`);
       } else if (tools.has(name)) {
         onProblem(`Two MCP tools would be named ${name}, so one was left out.`);
-      } else tools.set(name, adapt(name, tool, client));
+      } else tools.set(name, adapt(name, tool, link));
     }
   }
   return {
     tools: [...tools.values()],
     async close() {
-      await Promise.allSettled(connections.map(({ client }) => client.close()));
+      await Promise.allSettled(connections.map(({ link }) => link.close()));
     },
   };
 }
@@ -70,7 +67,7 @@ function nameFor(server: string, tool: string): string {
   return `${name.slice(0, MAX_NAME - hash.length - 1)}_${hash}`;
 }
 
-function adapt(name: string, tool: McpTool, client: Connection['client']): Tool {
+function adapt(name: string, tool: McpTool, link: Link): Tool {
   // The API refuses these at the top of a schema. The server still checks them.
   const { $schema, anyOf, oneOf, allOf, ...schema } = tool.inputSchema;
   return {
@@ -78,12 +75,7 @@ function adapt(name: string, tool: McpTool, client: Connection['client']): Tool 
     readOnly: tool.annotations?.readOnlyHint === true,
     async run({ input, signal }) {
       const params = { name: tool.name, arguments: parseInput(name, z.looseObject({}), input) };
-      // The client never stops listening to a signal, and the turn's would keep every result alive.
-      const own = new AbortController();
-      const listener = addAbortListener(signal, () => own.abort(signal.reason));
-      const result = (await client
-        .callTool(params, undefined, { signal: own.signal, timeout: CALL_TIMEOUT_MS })
-        .finally(() => listener[Symbol.dispose]())) as CallToolResult;
+      const result = await link.call(params, signal);
       if (!result.isError) return contentOf(result);
       const texts = result.content.flatMap((block) => (block.type === 'text' ? block.text : []));
       throw new Error(texts.join('\n') || `${name} failed without saying why.`);
