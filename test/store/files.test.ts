@@ -70,6 +70,29 @@ test("an outside writer's mail gets a lasting id and keeps its fields", async ()
   expect(await mail.delivered.readAll()).toMatchObject([{ to: 'alice', color: 'red', read: true }]);
 });
 
+test('mail from a script arrives with a number for its time, or with fields left unset', async () => {
+  const { mail, inboxFile } = await makeTeam();
+  const sent = '2026-01-01T00:00:00.000Z';
+  const entries = [
+    { timestamp: Date.parse(sent), read: false },
+    { timestamp: Date.parse(sent) / 1000, read: false },
+    { timestamp: sent, read: null, summary: null, id: null },
+    { timestamp: 1e20 },
+    {},
+  ];
+  put(
+    inboxFile('alice'),
+    entries.map((entry) => ({ from: 'script', text: 'Hi', ...entry })),
+  );
+  const queued = await mail.peek('alice');
+  expect(queued.map(({ timestamp }) => timestamp)).toEqual([sent, sent, sent, '', '']);
+  await mail.acknowledge(
+    'alice',
+    queued.map(({ id }) => id),
+  );
+  expect(get(inboxFile('alice'))).toEqual([]);
+});
+
 test('a queued id is not added twice, and a stale lock holds nothing up', async () => {
   const { mail, inboxFile } = await makeTeam();
   mkdirSync(`${inboxFile('alice')}.lock`);

@@ -18,12 +18,31 @@ import {
 import { withLock } from './lock';
 import { Listeners, watchFolder, type Stop } from './watch';
 
+/** As milliseconds this is in 1973, and as seconds it is thousands of years away. */
+const SECONDS_BELOW = 1e11;
+const OPTIONAL = ['read', 'summary', 'id', 'plain'];
+
+function timeOf(value: unknown): string {
+  if (typeof value !== 'number') return typeof value === 'string' ? value : '';
+  const date = new Date(value < SECONDS_BELOW ? value * 1000 : value);
+  return Number.isNaN(date.getTime()) ? '' : date.toISOString();
+}
+
+/** Scripts also write the time as a number or not at all, and null for what is not set. */
+function parseEntry(item: Partial<Record<string, unknown>>): InboxEntry | undefined {
+  const fields = Object.entries(item).filter(
+    ([name, value]) => value !== null || !OPTIONAL.includes(name),
+  );
+  const timestamp = timeOf(item.timestamp);
+  return inboxEntrySchema.safeParse({ ...Object.fromEntries(fields), timestamp }).data;
+}
+
 const entries = new WeakMap<object, InboxEntry | undefined>();
 
 /** An item of an inbox as a message. Items that are none stay in the file, and are passed over. */
 export function entryOf(item: unknown): InboxEntry | undefined {
   if (typeof item !== 'object' || item === null) return undefined;
-  if (!entries.has(item)) entries.set(item, inboxEntrySchema.safeParse(item).data);
+  if (!entries.has(item)) entries.set(item, parseEntry(item));
   return entries.get(item);
 }
 
