@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { SETUP_CALL } from '../../src/shared/log';
 import { bash, call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
-import { repoAt } from '../support/repo';
+import { makeRepo, repoAt } from '../support/repo';
 import { BRANCH, errors, makeWorld } from '../support/team';
 import { lead, writesItsFile } from './scripts';
 
@@ -31,6 +31,27 @@ describe('worktrees', () => {
     expect(events).toContainEqual(
       expect.objectContaining({ output: expect.stringContaining('shop alice') }),
     );
+  });
+
+  it('does not call a task done whose edits in a submodule would stay behind', async () => {
+    const edits = bash('echo edited >"my lib/README.md"; echo patched >patched/README.md; touch a');
+    const undo = bash('git -C "my lib" checkout README.md; touch "my lib/built.o"');
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(on('task_assignment', edits, complete(), undo, complete(), 'Landed.')),
+    });
+    const library = makeRepo(join(world.root, 'library'));
+    for (const path of ['my lib', 'patched']) {
+      world.repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, path);
+    }
+    world.repo.git('config', '--file', '.gitmodules', 'submodule.patched.ignore', 'dirty');
+    world.repo.commit({});
+
+    expect((await world.run()).status).toBe('finished');
+    expect(errors(await world.log('alice'))).toEqual([
+      expect.stringContaining('Edits inside a submodule cannot land: my lib.'),
+    ]);
+    expect(world.repo.filesAt(BRANCH)).toContain('a');
   });
 
   it('makes a worktree that was deleted by hand again, and does not call its task done', async () => {
