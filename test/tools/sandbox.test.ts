@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { domainGate } from '../../src/main/agent/sandbox/domains';
+import { Home } from '../../src/main/store/home';
 import { scratch } from '../support/scratch';
 import { makeProject, makeWorkshop, TASK_BRANCH, writeFiles } from './support';
 
@@ -306,4 +307,13 @@ it('domains follow settings and rules, deny first, and the user is asked once', 
   ];
   expect(await Promise.all(hosts.map(mayReach))).toEqual([true, true, false, false, false]);
   expect(asked).toEqual(['x.invalid']);
+});
+
+it('warns of a home that the sandbox would take for a pattern', async () => {
+  const project = makeProject();
+  const home = new Home(join(project.root, 'kumiki [1]'));
+  const { problems } = await boxed({
+    project: { ...project, home, where: { ...project.where, home } },
+  });
+  expect(problems).toEqual([expect.stringContaining('set KUMIKI_HOME')]);
 });

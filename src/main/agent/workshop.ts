@@ -19,6 +19,9 @@ import { Ledger } from './shell/ledger';
 
 export type { Bench } from './bench';
 
+/** The sandbox's library takes a path with one of these for a pattern, and cannot escape them. */
+const PATTERN_CHARACTERS = /[*?[\]]/;
+
 export interface WorkshopOptions {
   home: Home;
   claudeHome: string;
@@ -76,6 +79,12 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     openSandbox(settings.sandbox, { env, ledger, mayReach }),
     startServers(project.mcpServers, { repo, env, ledger }, onProblem),
   ]);
+
+  if (sandbox && PATTERN_CHARACTERS.test(home.root)) {
+    onProblem(
+      `Commands in the sandbox cannot write to their worktrees under ${home.root}: set KUMIKI_HOME to a path without *, ?, [ or ].`,
+    );
+  }
 
   const fittings: Fittings = {
     repo,
