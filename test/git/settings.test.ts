@@ -8,6 +8,11 @@ import { openApi } from './support';
 
 afterEach(() => vi.unstubAllEnvs());
 
+const oneTask = (subject) => ({
+  'team-lead': story(on('prompt', [createTask(subject), spawn('alice')], 'Started.')),
+  alice: story(on('task_assignment', write('README.md', 'Edited.'), complete(), 'Landed.')),
+});
+
 it('lists, removes and restores worktrees under safe.bareRepository', async () => {
   const user = makeRepo(join(scratch(), 'shop'));
   const path = join(scratch(), 'work');
@@ -25,10 +30,7 @@ it('lists, removes and restores worktrees under safe.bareRepository', async () =
 
 it('keeps the text of commits whole where git is set to another encoding', async () => {
   const subject = 'Add the café';
-  const { repo, api, run } = await makeWorld({
-    'team-lead': story(on('prompt', [createTask(subject), spawn('alice')], 'Started.')),
-    alice: story(on('task_assignment', write('cart.js', 'cart'), complete(), 'Landed.')),
-  });
+  const { repo, api, run } = await makeWorld(oneTask(subject));
   repo.git('config', 'i18n.commitEncoding', 'ISO-8859-1');
   const subjectOf = (ref) => repo.git('log', '-1', '--encoding=UTF-8', '--format=%s', ref);
 
@@ -38,4 +40,11 @@ it('keeps the text of commits whole where git is set to another encoding', async
   expect((await api.call('merge.preview', request)).commits).toMatchObject([{ subject }]);
   await api.call('merge.apply', { ...request, message: 'Open the café' });
   expect(subjectOf('main')).toBe('Open the café');
+});
+
+it('lands an edit that core.ignoreStat would hide', async () => {
+  const { repo, run } = await makeWorld(oneTask('Edit'));
+  repo.git('config', 'core.ignoreStat', 'true');
+  await run();
+  expect(repo.show(BRANCH, 'README.md')).toBe('Edited.');
 });

@@ -27,6 +27,8 @@ export interface GitResult {
 }
 
 const NO_MONITOR = ['core.fsmonitor=false'];
+/** Otherwise git would take each file that it checks out to stay unchanged for good. */
+const SEE_EDITS = ['core.ignoreStat=false'];
 const NO_HOOKS = ['core.hooksPath=/dev/null', 'maintenance.auto=false', 'gc.auto=0'];
 /** All text that goes to git, or is read from it, is UTF-8, whatever the user's terminal speaks. */
 export const IN_UTF8 = ['i18n.commitEncoding=UTF-8', 'i18n.logOutputEncoding=UTF-8'];
@@ -106,7 +108,9 @@ async function spawnGit(
   options: GitOptions,
   interruptible?: Interruptible,
 ): Promise<GitResult> {
-  const config = options.hooks ? [...NO_MONITOR] : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8];
+  const config = options.hooks
+    ? [...NO_MONITOR]
+    : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8, ...SEE_EDITS];
   if (interruptible) config.push(interruptible.tag);
   const env = { ...gitEnvironment(), ...options.env };
   let pipes: Socket[] = [];
