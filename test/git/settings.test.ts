@@ -48,3 +48,15 @@ it('lands an edit that core.ignoreStat would hide', async () => {
   await run();
   expect(repo.show(BRANCH, 'README.md')).toBe('Edited.');
 });
+
+it('takes the base to be the branch where a tag has the same name', async () => {
+  const { repo, call, run } = await makeWorld(oneTask('Edit'));
+  repo.git('tag', 'main');
+  repo.commit({ 'before.js': '' });
+  await run({}, { base: 'main' });
+  expect(repo.filesAt(BRANCH)).toContain('before.js');
+
+  repo.commit({ 'after.js': '' });
+  await call('team.mergeBase');
+  expect(repo.filesAt(BRANCH)).toContain('after.js');
+});

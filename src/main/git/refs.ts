@@ -23,6 +23,16 @@ export async function resolveCommit(cwd: string, ref: string): Promise<string | 
   return /^[0-9a-f]+$/.test(id) ? id : undefined;
 }
 
+/** Only a branch's exact name counts, not `main~1`. */
+export async function exactBranch(cwd: string, name: string): Promise<string | undefined> {
+  return /[~^:]|@\{/.test(name) ? undefined : resolveCommit(cwd, branchRef(name));
+}
+
+/** For a name that a person gave: a branch wins over a tag of the same name. */
+export async function resolveNamed(cwd: string, name: string): Promise<string | undefined> {
+  return (await exactBranch(cwd, name)) ?? resolveCommit(cwd, name);
+}
+
 /** Starting git takes milliseconds, and a branch that has moved lately is a plain file. */
 export async function branchTip(
   { root, commonDir }: Repository,

@@ -6,7 +6,14 @@ import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../share
 import { uncommitted } from '../git/checkout';
 import { identityFor } from '../git/commit-all';
 import { canonical } from '../git/paths';
-import { branchRef, currentBranch, listBranches, moveRef, resolveCommit } from '../git/refs';
+import {
+  branchRef,
+  currentBranch,
+  listBranches,
+  moveRef,
+  resolveCommit,
+  resolveNamed,
+} from '../git/refs';
 import { openRepository, type Repository } from '../git/repository';
 import { snapshotWorktree } from '../git/snapshot';
 import { isInside, namesIn } from '../store/files';
@@ -104,7 +111,7 @@ async function findBase(
   team: Pick<NewTeam, 'base' | 'includeChanges'>,
 ): Promise<{ base: string; baseCommit: string; warnings: string[] }> {
   const [commit, head, branch, changes] = await Promise.all([
-    resolveCommit(root, team.base ?? 'HEAD'),
+    team.base === undefined ? resolveCommit(root, 'HEAD') : resolveNamed(root, team.base),
     resolveCommit(root, 'HEAD'),
     currentBranch(root),
     uncommitted(root),

@@ -1,7 +1,7 @@
 import { KumikiError } from '../../shared/errors';
 import { USER } from '../../shared/names';
 import type { Task } from '../../shared/task';
-import { branchRef, isAncestor, resolveCommit } from '../git/refs';
+import { branchRef, isAncestor, resolveNamed } from '../git/refs';
 import type { TeamStore } from '../store/team-store';
 import { findMember } from './roster';
 
@@ -16,7 +16,7 @@ export async function createMergeTask(
 ): Promise<Task> {
   const config = await store.config.read();
   const { repo, branch } = config;
-  const commit = await resolveCommit(repo, ref);
+  const commit = await resolveNamed(repo, ref);
   if (!commit) {
     throw new KumikiError('not_found', `${repo} has no branch or commit ${JSON.stringify(ref)}.`);
   }

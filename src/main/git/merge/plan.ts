@@ -1,6 +1,13 @@
 import { KumikiError } from '../../../shared/errors';
 import { mergeTree, type MergedTree } from '../merge-tree';
-import { branchName, branchRef, currentBranch, mergeBase, resolveCommit } from '../refs';
+import {
+  branchName,
+  branchRef,
+  currentBranch,
+  exactBranch,
+  mergeBase,
+  resolveNamed,
+} from '../refs';
 import { gitText } from '../run';
 import type { Repository } from '../state';
 
@@ -31,11 +38,7 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
   if (!into) {
     throw new KumikiError('invalid', `${root} is on no branch: name the branch to merge into.`);
   }
-  const [base, tip] = await Promise.all([
-    exactBranch(root, into),
-    // A branch wins over a tag of the same name.
-    exactBranch(root, branch).then((commit) => commit ?? resolveCommit(root, branch)),
-  ]);
+  const [base, tip] = await Promise.all([exactBranch(root, into), resolveNamed(root, branch)]);
   if (!base || !tip) {
     const missing = base ? branch : into;
     throw new KumikiError('not_found', `There is no branch ${missing}: "git branch" lists them.`);
@@ -58,9 +61,4 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
 async function realName(cwd: string, name: string): Promise<string> {
   const args = ['symbolic-ref', '--quiet', branchRef(name)];
   return branchName(await gitText(cwd, args, { ok: [1, 128] })) ?? name;
-}
-
-/** Only a branch's exact name counts, not `main~1`. */
-async function exactBranch(cwd: string, name: string): Promise<string | undefined> {
-  return /[~^:]|@\{/.test(name) ? undefined : resolveCommit(cwd, branchRef(name));
 }
