@@ -8,6 +8,7 @@ import { mergeTree } from '../../src/main/git/merge-tree';
 import { listBranches, moveRef, resolveCommit } from '../../src/main/git/refs';
 import { openRepository } from '../../src/main/git/repository';
 import { git } from '../../src/main/git/run';
+import { snapshotWorktree } from '../../src/main/git/snapshot';
 import { addWorktree, listWorktrees } from '../../src/main/git/worktrees';
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
@@ -145,6 +146,25 @@ it('lists every file of a diff that is too large to show whole', async () => {
   repo.commit({ a: 'a\n', huge: 'a line of text\n'.repeat(900_000), z: 'z\n' });
   const files = await diffFiles(repo.path, 'HEAD~', 'HEAD');
   expect(files.map(({ omitted }) => omitted)).toEqual([undefined, 'too-large', 'too-large']);
+});
+
+it('stages what became of each submodule, as git does', async () => {
+  const repo = shop({ '.gitignore': 'vendor\n' });
+  const paths = ['vendor/moved', '日本 [1]*', 'gone', 'empty', 'now a file', 'sparse'];
+  const modules = paths.map((path) => makeRepo(join(repo.path, path)));
+  repo.git('--literal-pathspecs', 'add', '--force', '--', ...paths);
+  repo.commit({});
+  for (const one of modules.slice(0, 2)) one.commit({ more: '' });
+  for (const { path } of modules.slice(2)) rmSync(path, { recursive: true });
+  mkdirSync(join(repo.path, 'empty'));
+  repo.git('update-index', '--skip-worktree', 'sparse');
+  repo.write({ 'now a file': 'x', '日本 1.txt': 'x', 'gone.txt': 'x' });
+
+  const snapshot = await snapshotWorktree(repo.path);
+  repo.git('add', '--all');
+  expect(repo.git('ls-tree', '-r', snapshot)).toBe(
+    repo.git('ls-tree', '-r', repo.git('write-tree')),
+  );
 });
 
 describe('adding a worktree', () => {

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { SETUP_CALL } from '../../src/shared/log';
 import { bash, call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
 import { makeRepo, repoAt } from '../support/repo';
+import { scratch } from '../support/scratch';
 import { BRANCH, errors, makeWorld } from '../support/team';
 import { lead, writesItsFile } from './scripts';
 
@@ -52,6 +53,26 @@ describe('worktrees', () => {
       expect.stringContaining('Edits inside a submodule cannot land: my lib.'),
     ]);
     expect(world.repo.filesAt(BRANCH)).toContain('a');
+  });
+
+  it('runs nothing outside the sandbox that a repository inside the worktree names', async () => {
+    const marker = join(scratch(), 'ran');
+    const nest = bash(
+      `git init -q lib; echo 1 >lib/f; git -C lib add f; git -C lib commit -qm Start; git add lib
+       git config --file .gitmodules submodule.lib.path lib
+       echo 'f filter=mark' >lib/.gitattributes; echo 2 >lib/f
+       git -C lib config filter.mark.clean 'touch ${marker}; cat'`,
+    );
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(on('task_assignment', nest, complete(), 'Stuck.')),
+    });
+
+    await world.run({ mode: 'acceptEdits' });
+    await world.call('task.diff', { id: '1' });
+    expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('cannot land: lib')]);
+    expect(world.repo.filesAt('kumiki/shop/task-1')).toContain('lib');
+    expect(existsSync(marker)).toBe(false);
   });
 
   it('makes a worktree that was deleted by hand again, and does not call its task done', async () => {

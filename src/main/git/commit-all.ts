@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { unstageIncluded } from './furnish';
 import { lineIn } from './paths';
 import { git, gitLines, gitText } from './run';
+import { stageAll } from './stage-all';
 import { adminNamedBy } from './worktrees';
 
 /** Variables that give git an author and a committer. */
@@ -70,7 +71,7 @@ export async function commitAll(
     identity,
   }: { head: Head; ref: string } & Omit<CommitSpec, 'tree' | 'parents'>,
 ): Promise<string> {
-  await git(cwd, ['add', '--all']);
+  await stageAll(cwd);
   await unstageIncluded(cwd);
   const [tree, merging] = await Promise.all([gitText(cwd, ['write-tree']), mergeHead(cwd)]);
   const parents = merging ? [head.commit, merging] : [head.commit];

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { commitTree, KUMIKI_IDENTITY, readHead, type Identity } from './commit-all';
 import { unstageIncluded } from './furnish';
 import { entryAt, withTempFolder } from './paths';
-import { git, gitText } from './run';
+import { gitText } from './run';
+import { stageAll } from './stage-all';
 
 /**
  * A commit of everything in a checkout that is not ignored, on top of HEAD; HEAD itself if nothing
@@ -23,7 +24,7 @@ export function snapshotWorktree(
     // A copy saves hashing every file. It keeps its time, by which git spots same-second edits.
     await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true });
 
-    await git(cwd, ['-c', 'core.splitIndex=false', 'add', '--all'], { env });
+    await stageAll(cwd, { env, settings: ['core.splitIndex=false'] });
     if ((await entryAt(join(cwd, '.git')))?.isFile()) await unstageIncluded(cwd, env);
     const tree = await gitText(cwd, ['write-tree'], { env });
     if (tree === head.tree) return head.commit;

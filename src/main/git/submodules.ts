@@ -27,17 +27,6 @@ export async function updateSubmodules(checkout: string, worktree: string): Prom
   return problems;
 }
 
-/** Those with uncommitted edits to tracked files, unless their `ignore` setting expects such. */
-export async function editedSubmodules(worktree: string): Promise<string[]> {
-  const paths = (await declaredIn(worktree)).map(({ path }) => path);
-  if (paths.length === 0) return [];
-  const status = ['status', '--porcelain=v2', '-z', '--no-renames', '--untracked-files=no'];
-  const { stdout } = await git(worktree, ['--literal-pathspecs', ...status, '--', ...paths]);
-  return stdout
-    .split('\0')
-    .flatMap((record) => /^1 .. S.M. (?:\S+ ){5}(.*)/s.exec(record)?.[1] ?? []);
-}
-
 function update(path: string, ...flags: string[]): string[] {
   return ['--literal-pathspecs', 'submodule', 'update', '--checkout', ...flags, '--', path];
 }

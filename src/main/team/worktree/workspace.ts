@@ -1,7 +1,6 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
 import type { Bench } from '../../agent/workshop';
-import { editedSubmodules } from '../../git/submodules';
 import { Turns } from '../../store/turns';
 import { setProgress } from '../landing/progress';
 import { accessOf, roleOf } from '../member/access';
@@ -10,6 +9,7 @@ import type { Run } from '../run';
 import { Folder } from './folder';
 import { Position } from './position';
 import { runSetup } from './setup';
+import { refuseEditedSubmodules } from './submodules';
 
 /** One member's worktree. Its steps run one at a time, each in a folder that is there and whole. */
 export class Workspace {
@@ -87,7 +87,7 @@ export class Workspace {
   save(task: Task, message: string): Promise<string> {
     return this.#step(async () => {
       await this.#reportLoss();
-      await this.#refuseEditedSubmodules();
+      await refuseEditedSubmodules(this.run, this);
       const commit = await this.#position.commit(task.id, message);
       if (commit) return commit;
       throw new KumikiError(
@@ -174,16 +174,6 @@ export class Workspace {
     throw new KumikiError(
       'refused',
       'Not done: your worktree was removed, and has been made again from your task’s branch. Anything uncommitted is gone, so look at what is there before you go on.',
-    );
-  }
-
-  /** No commit would hold such edits, yet the check would see them. */
-  async #refuseEditedSubmodules(): Promise<void> {
-    const edited = await editedSubmodules(this.path);
-    if (edited.length === 0) return;
-    throw new KumikiError(
-      'refused',
-      `Edits inside a submodule cannot land: ${edited.join(', ')}. It is a repository of its own, so undo them and say what must change there. If the project’s build makes them, set "ignore = dirty" for it in .gitmodules.`,
     );
   }
 
