@@ -26,6 +26,19 @@ async function stoppedInMidTask(next) {
 }
 
 describe('between two runs', () => {
+  it('says why a task that a script wrote cannot start', async () => {
+    const world = await makeWorld({ 'team-lead': lead(spawn('alice')), alice: worker });
+    await world.run();
+    const put = (id, more) =>
+      writeFileSync(taskFile(world, id), JSON.stringify({ id, subject: id, ...more }));
+    put('1', { status: 'in_progress' });
+    put('2', { status: 'pending', owner: 'team-lead' });
+
+    expect((await world.resume()).reason).toBe(
+      '#1: in progress with no owner, so set it back to pending. #2: owned by the lead, who takes no tasks.',
+    );
+  });
+
   it('ends the turn of a teammate whose task was given away, with no model call', async () => {
     const world = await stoppedInMidTask(write('stray', ''));
     const calls = callsBy(world, 'alice').length;

@@ -136,7 +136,11 @@ function causeOf(run: Run, task: Task, blockers: string[]): string | undefined {
   if (task.status === 'pending' && blockers.length > 0) return undefined;
   if (progressOf(task).held) return 'the lead did not finish planning';
   const { owner } = task;
+  if (owner === LEAD) return 'owned by the lead, who takes no tasks';
   if (!owner) {
+    if (task.status === 'in_progress') {
+      return 'in progress with no owner, so set it back to pending';
+    }
     return teammatesOf(run.config).length === 0
       ? 'the team has no teammate'
       : 'no teammate is free to take it';
