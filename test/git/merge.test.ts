@@ -285,6 +285,13 @@ describe('a conflict', () => {
     expect(await call('trash.list')).toMatchObject([{ path, verdict: 'safe' }]);
   });
 
+  it('shows the conflicts to resolve whatever strategy pull.twohead names', async () => {
+    const { user, call } = conflicted();
+    user.git('config', 'pull.twohead', 'ours');
+    const { path } = await call('merge.resolve');
+    expect(readFileSync(join(path, 'app.js'), 'utf8')).toContain('<<<<<<<');
+  });
+
   async function resolved() {
     const made = conflicted();
     const tree = repoAt((await made.call('merge.resolve')).path);

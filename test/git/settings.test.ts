@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
+import { mergeInto } from '../../src/main/git/checkout';
 import { complete, createTask, on, spawn, story, write } from '../support/model';
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
@@ -59,4 +60,14 @@ it('takes the base to be the branch where a tag has the same name', async () => 
   repo.commit({ 'after.js': '' });
   await call('team.mergeBase');
   expect(repo.filesAt(BRANCH)).toContain('after.js');
+});
+
+it('brings landed work into a task whatever strategy pull.twohead names', async () => {
+  const repo = makeRepo(join(scratch(), 'shop'));
+  repo.git('config', 'pull.twohead', 'ours');
+  const landed = repo.commit({ 'landed.js': '' });
+  repo.git('switch', '-qc', 'task', 'HEAD~');
+  repo.commit({ 'own.js': '' });
+  await mergeInto(repo.path, landed, 'Merge', {});
+  expect(repo.filesAt('HEAD')).toEqual(['README.md', 'landed.js', 'own.js']);
 });

@@ -46,7 +46,14 @@ export async function mergeInto(
   message: string,
   identity: Identity,
 ): Promise<string[]> {
-  const flags = ['--ff', '--commit', '--no-squash', '--no-autostash', '--no-edit'];
+  const flags = [
+    '--strategy=ort',
+    '--ff',
+    '--commit',
+    '--no-squash',
+    '--no-autostash',
+    '--no-edit',
+  ];
   const unsigned = ['--no-gpg-sign', '--no-verify-signatures'];
   const { exitCode, stderr } = await git(
     cwd,

@@ -64,6 +64,9 @@ export async function commitResolution(path: string): Promise<void> {
 
 async function openMerge(path: string, other: string, plan: MergePlan): Promise<void> {
   const flags = ['--no-ff', '--no-commit', '--no-squash', '--no-verify-signatures'];
-  await git(path, ['merge', ...flags, other], { ok: [1], env: await identityFor(path) });
+  await git(path, ['merge', '--strategy=ort', ...flags, other], {
+    ok: [1],
+    env: await identityFor(path),
+  });
   await writeJson(join(await adminNamedBy(path), NOTE_FILE), noteSchema.parse(plan));
 }
