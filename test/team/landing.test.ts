@@ -170,7 +170,14 @@ describe('landing', () => {
     expect(errors(await world.log('alice'))[0]).toContain('timed out after 3 seconds');
   });
 
-  it('waits, and says why, while the team branch is checked out', async () => {
+  it.each([
+    ['checked out', [], ['switch', '-q', 'main']],
+    [
+      'in a rebase, which would drop the work',
+      [['-c', 'sequence.editor=echo break >', 'rebase', '-q', '--interactive', 'HEAD']],
+      ['rebase', '--abort'],
+    ],
+  ])('waits, and says why, while the team branch is %s', async (_state, begin, end) => {
     const held = hold();
     const world = await makeWorld({
       'team-lead': lead(createTask('a'), spawn('alice')),
@@ -179,13 +186,16 @@ describe('landing', () => {
     await world.start();
     await held.reached;
     world.repo.git('switch', '-q', BRANCH);
+    for (const command of begin) world.repo.git(...command);
     held.release();
 
     const progress = async () => (await world.call('task.get', { id: '1' })).metadata.kumiki;
     await expect.poll(async () => (await progress()).waitsFor).toContain('is checked out in');
     expect(world.repo.filesAt(BRANCH)).toEqual(['README.md']);
+    world.repo.git(...end);
     world.repo.git('switch', '-q', 'main');
     expect((await world.finish()).status).toBe('finished');
+    expect(world.repo.filesAt(BRANCH)).toContain('a.txt');
   });
 
   it('holds a running task for a new blocker, which its owner does first if nobody else can', async () => {

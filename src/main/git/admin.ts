@@ -112,13 +112,13 @@ export async function checkoutsOf(
   branch: string,
   all?: Worktree[],
 ): Promise<Checkout[]> {
+  const worktrees = all ?? (await listWorktrees(repo.root));
   const admins = await adminFolders(repo);
-  const found: Checkout[] = [];
-  for (const worktree of all ?? (await listWorktrees(repo.root))) {
+  const look = async (worktree: Worktree): Promise<Checkout[]> => {
     const gitDir = worktree.main ? repo.commonDir : admins.get(await canonical(worktree.path));
-    if (gitDir && (worktree.branch ?? (await suspendedBranch(gitDir))) === branch) {
-      found.push({ ...worktree, gitDir, present: await exists(join(worktree.path, '.git')) });
-    }
-  }
-  return found;
+    if (!gitDir || (worktree.branch ?? (await suspendedBranch(gitDir))) !== branch) return [];
+    return [{ ...worktree, gitDir, present: await exists(join(worktree.path, '.git')) }];
+  };
+  const possible = worktrees.filter((worktree) => (worktree.branch ?? branch) === branch);
+  return (await Promise.all(possible.map(look))).flat();
 }

@@ -1,6 +1,6 @@
 import type { CheckResult, Progress } from '../../../shared/task';
+import { checkoutsOf } from '../../git/admin';
 import { branchRef, moveRef } from '../../git/refs';
-import { listWorktrees } from '../../git/worktrees';
 import type { Run } from '../run';
 import { buildCandidate, type Candidate, type Work } from './candidate';
 
@@ -142,19 +142,20 @@ export class LandingQueue {
     if (check?.passed === false) return this.#settle(slot, { kind: 'failed', check, base });
 
     const { branch } = this.run.config;
-    const { root } = this.run.context.repo;
-    const holder = (await listWorktrees(root)).find((worktree) => worktree.branch === branch);
+    const { repo } = this.run.context;
+    const [holder] = await checkoutsOf(repo, branch);
     if (holder) {
+      const fix = holder.branch ? 'switch away' : 'end the rebase or bisect, and switch away';
       slot.job.onStage(
         'queued',
-        `${branch} is checked out in ${holder.path}: switch away from it there`,
+        `${branch} is checked out in ${holder.path}: ${fix} from it there`,
       );
       this.#retry = setTimeout(() => this.review(), CHECKED_OUT_RETRY_MS);
       return false;
     }
     const { commit, stat } = candidate;
     await slot.job.beforeMove({ landing: { from: base, to: commit }, stat, check });
-    if (await moveRef(root, branchRef(branch), commit, base, 'kumiki: land')) {
+    if (await moveRef(repo.root, branchRef(branch), commit, base, 'kumiki: land')) {
       return this.#settle(slot, { kind: 'landed', commit, base });
     }
     // Someone else moved the branch, so everything is built again on its new tip.
