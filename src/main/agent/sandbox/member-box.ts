@@ -76,7 +76,7 @@ export class MemberBox {
     const folders = await Promise.all(mountPoints.map((path) => stat(path)));
     const identities = folders.map(({ ino, birthtimeMs }) => [ino, birthtimeMs]);
     return {
-      key: JSON.stringify([box.filesystem.allowWrite, identities]),
+      key: JSON.stringify([box.filesystem.allowWrite, box.filesystem.denyWrite, identities]),
       wrap: (script) => this.terms.sandbox.wrap(script, box),
       settle: async () => {
         if (git) await removeLinks(git.own);
