@@ -6,6 +6,8 @@ import { KEY } from '../support/agent';
 import { startScriptedServer } from '../support/model';
 import { makeProject, writeFiles } from './support';
 
+const FIX_STORE = 'Fix the store first.';
+
 async function appOn({ files = {}, server: options = {}, env = {}, storedKey } = {}) {
   const project = makeProject(files);
   const server = await startScriptedServer({ script: 'Hello.', key: KEY, ...options });
@@ -54,7 +56,10 @@ describe('the doctor', () => {
   it('names damaged settings, and a sandbox that is off', async () => {
     const { failures, home } = await appOn();
     writeFiles(home.root, { 'settings.json': '{' });
+    // They may name a gateway, so the key is sent nowhere.
     expect(await failures()).toEqual([
+      { name: 'key', ok: false, detail: expect.stringContaining('not tried'), fix: FIX_STORE },
+      { name: 'model', ok: false, detail: expect.stringContaining('not tried'), fix: FIX_STORE },
       {
         name: 'store',
         ok: false,

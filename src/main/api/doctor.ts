@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
-import { misspeltSettings, settingsSchema } from '../../shared/settings';
+import { misspeltSettings } from '../../shared/settings';
 import { NO_USAGE } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
 import { credentialsFrom, requireUrl } from '../agent/model/credentials';
@@ -62,8 +62,17 @@ async function checkGit(): Promise<string> {
 
 /** The key and the model. The list of models is free; a model that it lacks gets a tiny request. */
 async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Finding[]> {
-  // Damaged settings are the store's finding.
-  const settings = await home.readSettings().catch(() => settingsSchema.parse({}));
+  // Damaged settings are the store's finding. The key may be for a gateway that they name.
+  const settings = await home.readSettings().catch(() => undefined);
+  if (!settings) {
+    const detail = 'It was not tried, as the settings cannot be read.';
+    return ['key', 'model'].map((name) => ({
+      name,
+      ok: false,
+      detail,
+      fix: 'Fix the store first.',
+    }));
+  }
   const credentials = credentialsFrom(env, settings, storedKey?.());
   const client = new ModelClient(() => Promise.resolve(credentials));
   const models = [...new Set([settings.model, settings.teammateModel ?? settings.model])];
