@@ -1,4 +1,5 @@
 import type { MemberStatus } from '../../shared/activity';
+import { plural } from '../../shared/format';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Request, RequestType } from '../../shared/request';
 import { QUIT } from '../agent/agent';
@@ -160,7 +161,9 @@ export class Desk {
     if (request.type !== 'shutdown' || this.run.signal.aborted) return;
     const seconds = this.run.context.settings.shutdownDeadlineSeconds;
     const overdue = (): void =>
-      this.run.track(this.escalate(id, `${target} has not answered in ${seconds} seconds.`));
+      this.run.track(
+        this.escalate(id, `${target} has not answered in ${plural(seconds, 'second')}.`),
+      );
     this.#deadlines.set(id, setTimeout(overdue, Math.min(seconds * 1000, MAX_DELAY_MS)));
   }
 

@@ -34,7 +34,7 @@ function LinkRow({ other, link }: { other: string; link: Link }): ReactNode {
   );
 }
 
-export function Links({ task: { id, blockedBy, blocks } }: { task: Task }): ReactNode {
+export function Links({ task: { id, status, blockedBy, blocks } }: { task: Task }): ReactNode {
   const isEditable = useEditable(id);
   return (
     <>
@@ -62,7 +62,7 @@ export function Links({ task: { id, blockedBy, blocks } }: { task: Task }): Reac
         )}
       </Section>
       {blocks.length > 0 && (
-        <Section title="Holds up">
+        <Section title={status === 'completed' ? 'Held up' : 'Holds up'}>
           <ul className={styles.links}>
             {blocks.map((other) => (
               <LinkRow key={other} other={other} link={{ id: other, after: id }} />

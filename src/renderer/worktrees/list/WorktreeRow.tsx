@@ -58,6 +58,7 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
   const isOwn = team.source === 'kumiki' && itsTeam === team.name;
   const actions = actionsOn(repo, worktree, isOwn ? team.base : undefined);
   const place = branch ?? `Detached at ${shortRef(head)}`;
+  const lastPart = Math.max(0, place.lastIndexOf('/'));
 
   function onKeyDown(event: KeyboardEvent): void {
     // React passes on the keys of the row's menu, which stands outside it.
@@ -85,8 +86,9 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
             {itsTeam !== undefined && !isOwn && <span className="truncate muted">{itsTeam}</span>}
             {owner.kind === 'claude-code' && team.source === 'kumiki' && <Badge>Claude Code</Badge>}
           </strong>
-          <span className="truncate" title={place}>
-            {place}
+          <span className={styles.place} title={place}>
+            <span className="truncate">{place.slice(0, lastPart)}</span>
+            <span className="truncate">{place.slice(lastPart)}</span>
           </span>
         </span>
         <span className={styles.facts}>
