@@ -115,6 +115,30 @@ describe('shutdown', () => {
     expect(world.repo.filesAt(unlanded[0])).toContain('kept');
   });
 
+  it('reports mail that reached a teammate’s inbox after it had left', async () => {
+    const held = hold();
+    const world = await makeWorld({
+      'team-lead': steps(spawn('alice'), held.before('Over.')),
+      alice: 'Ready.',
+    });
+    await world.start();
+    await held.reached;
+    await world.call('member.stop', { member: 'alice' });
+    // Its sender looked alice up a moment earlier.
+    await world.home.team(TEAM).mail.send('alice', { from: 'user', text: 'Wait!', plain: true });
+
+    const notices = async () => (await world.call('activity.read')).events;
+    await expect.poll(notices).toContainEqual(
+      expect.objectContaining({
+        text: 'alice stopped before it read a message from user.',
+        output: 'Wait!',
+      }),
+    );
+    held.release();
+    await world.finish();
+    expect((await world.call('team.show')).queuedMail.map(({ to }) => to)).not.toContain('alice');
+  });
+
   it('reports a forced stop as done when an earlier one gets there first', async () => {
     const world = await makeWorld({ 'team-lead': lead(spawn('alice')), alice: 'Ready.' });
     await world.start();

@@ -1,5 +1,5 @@
 import { KumikiError } from '../../shared/errors';
-import { USER } from '../../shared/names';
+import { fileKey, USER } from '../../shared/names';
 import { misspeltSettings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
 import { QUIT } from '../agent/agent';
@@ -12,6 +12,7 @@ import type { TeamStore } from '../store/team-store';
 import { userMailReader } from './member/inbox';
 import { askForDomain } from './member/gate';
 import { recover } from './recovery';
+import { unreadMailReturner } from './retire';
 import { Run, type Host } from './run';
 
 export interface OpenRun {
@@ -127,9 +128,11 @@ export async function openRun(
 async function follow(run: Run): Promise<(() => Promise<void>)[]> {
   const { store } = run;
   const toUser = userMailReader(run);
+  const returnUnread = unreadMailReturner(run);
   const stops = await Promise.all([
     store.config.watch((config) => {
       run.config = config;
+      returnUnread();
       run.landing.review();
       run.desk.review();
       run.poke();
@@ -140,10 +143,12 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     }),
     store.mail.watch((key) => {
       if (key === USER) toUser();
+      if (run.config.formerMembers.some(({ name }) => fileKey(name) === key)) returnUnread();
       for (const member of run.members.values()) if (member.key === key) member.mailCame();
     }),
     run.desk.follow(),
   ]);
   toUser();
+  returnUnread();
   return stops;
 }

@@ -1,5 +1,6 @@
 import { SYSTEM } from '../../shared/names';
 import { QUIT } from '../agent/agent';
+import { coalesced } from '../store/turns';
 import { unlessDamaged } from './landing/progress';
 import type { Run } from './run';
 import { releaseTask } from './scheduler';
@@ -26,7 +27,6 @@ export async function retire(
     if (task.owner !== name || task.status === 'completed') continue;
     await unlessDamaged(releaseTask(run, task.id, name));
   }
-  await returnUnreadMail(run, name);
   await run.store.config.update((config) => ({
     ...config,
     members: config.members.filter((member) => member.name !== name),
@@ -35,6 +35,16 @@ export async function retire(
   run.members.delete(name);
   run.workspaces.delete(name);
   run.log({ type: 'state', at: Date.now(), member: name, state: 'stopped', detail: 'Shut down' });
+}
+
+/** Empties the inboxes of those who have left. Mail can still come just as one leaves. */
+export function unreadMailReturner(run: Run): () => void {
+  const sweep = coalesced(async () => {
+    for (const { name } of run.config.formerMembers) {
+      await unlessDamaged(returnUnreadMail(run, name));
+    }
+  });
+  return () => run.track(sweep());
 }
 
 async function returnUnreadMail(run: Run, name: string): Promise<void> {
