@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
 import { mergeInto } from '../../src/main/git/checkout';
-import { complete, createTask, on, spawn, story, write } from '../support/model';
+import { bash, call, complete, createTask, on, spawn, story, write } from '../support/model';
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
-import { BRANCH, makeWorld } from '../support/team';
-import { openApi } from './support';
+import { BRANCH, errors, makeWorld, results } from '../support/team';
+import { openApi, sh } from './support';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -70,4 +70,41 @@ it('brings landed work into a task whatever strategy pull.twohead names', async 
   repo.commit({ 'own.js': '' });
   await mergeInto(repo.path, landed, 'Merge', {});
   expect(repo.filesAt('HEAD')).toEqual(['README.md', 'landed.js', 'own.js']);
+});
+
+it.each(['--cone cart', '--sparse-index --cone cart', '--no-cone /cart/'])(
+  'lands and checks every file where the checkout is sparse (%s)',
+  async (patterns) => {
+    const world = await makeWorld(
+      {
+        'team-lead': story(on('prompt', [createTask('Add'), spawn('alice')], 'Started.')),
+        alice: story(on('task_assignment', write('new/b.js', ''), complete(), 'Landed.')),
+      },
+      { files: { 'cart/a.js': '', 'till/a.js': '' } },
+    );
+    const { repo, api } = world;
+    sh(repo.path, `git sparse-checkout set ${patterns}`);
+
+    await world.run({ check: 'ls till/a.js && { git diff --quiet main || ls new/b.js; }' });
+    expect(errors(await world.log('alice'))).toEqual([]);
+    await api.call('merge.apply', { repo: repo.path, branch: BRANCH });
+    expect(repo.git('ls-files', '-t')).toBe('H cart/a.js\nS new/b.js\nS till/a.js');
+    expect(repo.git('status', '--porcelain')).toBe('');
+  },
+);
+
+it('includes a change outside a sparse checkout, and drops no file that it leaves out', async () => {
+  const { repo, start } = await makeWorld({}, { files: { 'cart/a.js': '', 'till/a.js': '' } });
+  repo.git('sparse-checkout', 'set', 'cart');
+  repo.write({ 'new/b.js': '' });
+  await start({}, { includeChanges: true });
+  expect(repo.filesAt(BRANCH)).toEqual(['cart/a.js', 'new/b.js', 'till/a.js']);
+});
+
+it('includes no edit that the user hides with skip-worktree', async () => {
+  const { repo, start } = await makeWorld({});
+  repo.git('update-index', '--skip-worktree', 'README.md');
+  repo.write({ 'README.md': 'Private', 'b.js': '' });
+  await start({}, { includeChanges: true });
+  expect(repo.git('diff', '--name-only', 'main', BRANCH)).toBe('b.js');
 });

@@ -15,7 +15,7 @@ export async function stageAll(
   const links = await linksIn(cwd, env);
   const pathspecs = ['--pathspec-from-file=-', '--pathspec-file-nul'];
   const input = rawInput(['.', ...links.map(allBut)]);
-  await git(cwd, [...flags, 'add', '--all', ...pathspecs], { env, input });
+  await git(cwd, [...flags, 'add', '--all', '--sparse', ...pathspecs], { env, input });
   if (links.length === 0) return;
   const update = ['update-index', '--remove', '--ignore-skip-worktree-entries', '-z', '--stdin'];
   await git(cwd, [...flags, ...update], { env, input: rawInput(links) });

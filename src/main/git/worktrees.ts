@@ -14,6 +14,8 @@ export { adminNamedBy, listWorktrees } from './admin';
 
 /** The lock on a worktree until its files are all there. Nobody has worked in one that has it. */
 const BEING_MADE = 'Kumiki is making it';
+/** git would copy the checkout's sparse patterns, and a check would then miss files that land. */
+const WHOLE = ['-c', 'core.sparseCheckout=false'];
 
 /**
  * Makes a worktree with HEAD detached at `commit`, also where one is half made or has lost its
@@ -29,7 +31,7 @@ export async function addWorktree(
   const made = await withRepoLock(repo.commonDir, async () => {
     if (!(await clearPlace(repo, path))) return false;
     const flags = ['--quiet', '--detach', '--no-checkout', '--lock', `--reason=${BEING_MADE}`];
-    await git(repo.root, ['worktree', 'add', ...flags, '--', path, commit]);
+    await git(repo.root, [...WHOLE, 'worktree', 'add', ...flags, '--', path, commit]);
     return true;
   });
   if (!made) return false;
