@@ -108,3 +108,14 @@ it('includes no edit that the user hides with skip-worktree', async () => {
   await start({}, { includeChanges: true });
   expect(repo.git('diff', '--name-only', 'main', BRANCH)).toBe('b.js');
 });
+
+it('lands a file whose line endings core.safecrlf objects to', async () => {
+  const world = await makeWorld({
+    'team-lead': story(on('prompt', [createTask('Add'), spawn('alice')], 'Started.')),
+    alice: story(on('task_assignment', bash('echo one >a.js'), complete(), 'Landed.')),
+  });
+  sh(world.repo.path, 'git config core.autocrlf true; git config core.safecrlf true');
+  await world.run({ check: 'echo passed >check.log' });
+  expect(errors(await world.log('alice'))).toEqual([]);
+  expect(world.repo.show(BRANCH, 'a.js')).toBe('one');
+});

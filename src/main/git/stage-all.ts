@@ -2,6 +2,9 @@ import { rawFields, rawInput } from './names';
 import { configFlags, git } from './run';
 import { GITLINK } from './status';
 
+/** As by default. If git refused a file for its line endings, no work at all could be saved. */
+const CONVERT_ENDINGS = 'core.safecrlf=false';
+
 /**
  * Does what `git add --all` does. By itself that would run `git status` in each repository that the
  * index links to, and so, outside the sandbox, any filter that an agent has set there. So the links
@@ -11,7 +14,7 @@ export async function stageAll(
   cwd: string,
   { env, settings = [] }: { env?: Record<string, string>; settings?: string[] } = {},
 ): Promise<void> {
-  const flags = configFlags(settings);
+  const flags = configFlags([CONVERT_ENDINGS, ...settings]);
   const links = await linksIn(cwd, env);
   const pathspecs = ['--pathspec-from-file=-', '--pathspec-file-nul'];
   const input = rawInput(['.', ...links.map(allBut)]);
