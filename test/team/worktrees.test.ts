@@ -6,7 +6,19 @@ import { bash, call, complete, createTask, hold, on, spawn, story, write } from 
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
 import { BRANCH, errors, makeWorld } from '../support/team';
-import { lead, writesItsFile } from './scripts';
+import { lead, told, writesItsFile } from './scripts';
+
+/** Alice has one task, in a repository with the submodule `my lib`. */
+async function withSubmodule(...replies) {
+  const world = await makeWorld({
+    'team-lead': lead(createTask('a'), spawn('alice')),
+    alice: story(on('task_assignment', ...replies, 'Over.')),
+  });
+  const library = makeRepo(join(world.root, 'library'));
+  world.repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, 'my lib');
+  world.repo.commit({});
+  return { world, library };
+}
 
 describe('worktrees', () => {
   it('runs setup once, and again when a lockfile changes, with each teammate’s own variables', async () => {
@@ -149,6 +161,26 @@ describe('worktrees', () => {
     expect(world.repo.filesAt('kumiki/other/main')).toEqual(['README.md', 'new.txt']);
     expect(world.repo.git('status', '--porcelain')).toBe('?? new.txt');
   });
+
+  it.each(['merge side', 'rebase side', 'stash pop'])(
+    'does not include the conflicts that git %s left',
+    async (command) => {
+      const { repo, start, call } = await makeWorld({});
+      repo.git('switch', '-qc', 'side');
+      repo.commit({ 'README.md': 'Side\n' });
+      repo.git('switch', '-q', 'main');
+      repo.write({ 'README.md': 'Stashed\n' });
+      repo.git('stash');
+      repo.commit({ 'README.md': 'Main\n' });
+      expect(() => repo.git(...command.split(' '))).toThrow();
+
+      await expect(start({}, { includeChanges: true })).rejects.toThrow(
+        'unresolved conflicts in README.md',
+      );
+      expect(await call('team.list')).toEqual([]);
+      expect(repo.git('status', '--porcelain')).toBe('UU README.md');
+    },
+  );
 
   it('deletes a team only when it is still, and keeps what is not merged', async () => {
     const held = hold();

@@ -11,6 +11,11 @@ export function uncommitted(cwd: string): Promise<string[]> {
   return namesFrom(cwd, ['status', '--porcelain', '-z', ...flags]);
 }
 
+/** Among those records, the files whose conflict is not resolved. */
+export function unmergedAmong(records: string[]): string[] {
+  return records.filter((one) => /^(U.|.U|AA|DD) /.test(one)).map((one) => one.slice(3));
+}
+
 /** The files that a worktree has changed, committed or not, since it parted from `ref`. */
 export async function touchedSince(cwd: string, ref: string): Promise<string[]> {
   const flags = ['-z', '--name-only', '--ignore-submodules=dirty', '--merge-base'];

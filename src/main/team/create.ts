@@ -3,7 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../shared/names';
 import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../shared/team';
-import { uncommitted } from '../git/checkout';
+import { uncommitted, unmergedAmong } from '../git/checkout';
 import { identityFor } from '../git/commit-all';
 import { canonical } from '../git/paths';
 import {
@@ -128,6 +128,13 @@ async function findBase(
     const count = plural(changes.length, 'uncommitted change');
     const warning = `The team will not see ${count} in your checkout. Commit such changes, or have a new team include them (--include-changes).`;
     return { base, baseCommit: commit, warnings: [warning] };
+  }
+  const unmerged = unmergedAmong(changes);
+  if (unmerged.length > 0) {
+    throw new KumikiError(
+      'refused',
+      `Your checkout has unresolved conflicts in ${unmerged.join(', ')}, and the team would start from them: resolve and "git add" them, or leave out the changes.`,
+    );
   }
   if (commit !== head) {
     throw new KumikiError(
