@@ -67,6 +67,61 @@ describe('worktrees', () => {
     expect(world.repo.filesAt(BRANCH)).toContain('a');
   });
 
+  it('sees edits in a submodule whatever diff.ignoreSubmodules says', async () => {
+    const { world } = await withSubmodule(bash('echo edited >"my lib/README.md"'), complete());
+    world.repo.git('config', 'diff.ignoreSubmodules', 'dirty');
+    expect((await world.run()).status).toBe('stalled');
+    expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('land: my lib.')]);
+  });
+
+  it.each(['none', 'all'])(
+    'lands a submodule’s commit only once others can fetch it (ignore = %s)',
+    async (ignore) => {
+      const { world, library } = await withSubmodule(
+        bash('cd "my lib" && git commit -q --allow-empty -m Fix; cd ..'),
+        complete(),
+        bash('git -C "my lib" push -q origin HEAD:refs/heads/fix'),
+        complete(),
+      );
+      world.repo.git('config', '--file', '.gitmodules', 'submodule.my lib.ignore', ignore);
+      world.repo.commit({});
+
+      expect((await world.run()).status).toBe('finished');
+      expect(errors(await world.log('alice'))).toEqual([
+        expect.stringContaining('my lib is at a commit that only this worktree has'),
+      ]);
+      expect(world.repo.git('rev-parse', `${BRANCH}:my lib`)).toBe(library.git('rev-parse', 'fix'));
+    },
+  );
+
+  it('lands an unpushed commit of a submodule that the user has too', async () => {
+    const { world } = await withSubmodule(
+      bash('git -C "my lib" checkout -q "$(cat wanted)"'),
+      complete(),
+    );
+    const own = repoAt(join(world.repo.path, 'my lib'));
+    own.git('switch', '-q', '--detach');
+    const wanted = own.commit({ 'fix.js': '' });
+    world.repo.write({ wanted });
+    world.repo.git('add', 'wanted');
+    world.repo.git('commit', '-qm', 'Name the fix');
+
+    await world.run();
+    expect(errors(await world.log('alice'))).toEqual([]);
+    expect(world.repo.git('rev-parse', `${BRANCH}:my lib`)).toBe(wanted);
+  });
+
+  it('says that a new file in a submodule stays behind', async () => {
+    const { world } = await withSubmodule(bash('touch a "my lib/new.js"'), complete());
+    world.repo.git('config', 'status.showUntrackedFiles', 'no');
+    expect((await world.run()).status).toBe('finished');
+
+    const text = expect.stringContaining('New files inside a submodule do not land: my lib.');
+    expect(await told(world, 'alice')).toEqual(text);
+    const { events } = await world.call('activity.read');
+    expect(events.filter(({ level }) => level === 'warning')).toMatchObject([{ text }]);
+  });
+
   it('runs nothing outside the sandbox that a repository inside the worktree names', async () => {
     const marker = join(scratch(), 'ran');
     const nest = bash(

@@ -24,7 +24,8 @@ export async function stageAll(
   await git(cwd, [...flags, ...update], { env, input: rawInput(links) });
 }
 
-async function linksIn(cwd: string, env?: Record<string, string>): Promise<string[]> {
+/** The raw names of the repositories that the index links to. */
+export async function linksIn(cwd: string, env?: Record<string, string>): Promise<string[]> {
   const { bytes } = await git(cwd, ['ls-files', '-z', '--stage'], { env });
   if (!bytes.includes(`${GITLINK} `)) return [];
   return rawFields(bytes)

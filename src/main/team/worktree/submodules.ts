@@ -1,28 +1,76 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { touchedSince } from '../../git/checkout';
+import { shown } from '../../git/names';
+import { mergeBase, resolveCommit } from '../../git/refs';
+import { linksIn } from '../../git/stage-all';
 import { exists } from '../../store/files';
 import { isBoxed } from '../member/access';
 import type { Run } from '../run';
 import type { Workspace } from './workspace';
 
-/** It honours a submodule's `ignore` setting. */
-const STATUS = 'git --no-optional-locks status --porcelain=v2 -z --no-renames --untracked-files=no';
-const EDITED_SUBMODULE = /^1 .. S.M. (?:\S+ ){5}(.*)/s;
+/** It honours a submodule's own `ignore` setting, but none that hides the state of them all. */
+const STATUS = [
+  ...['-c', 'diff.ignoreSubmodules=none', '-c', 'status.showUntrackedFiles=normal'],
+  ...['--literal-pathspecs', 'status', '--porcelain=v2', '-z', '--no-renames', '--'],
+];
+const EDITED = /^1 .. S.M. (?:\S+ ){5}(.*)/s;
+const WITH_NEW_FILES = /^1 .. S..U (?:\S+ ){5}(.*)/s;
+const UNPUSHED_HEAD = ['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags', '--'];
 const TIMEOUT_MS = 5 * 60_000;
 
-/** No commit would hold such edits, yet the check would see them. */
-export async function refuseEditedSubmodules(run: Run, { path, bench }: Workspace): Promise<void> {
-  if (!(await exists(join(path, '.gitmodules')))) return;
-  // In the sandbox, as git then obeys the submodule's own settings, which a member can write.
+/**
+ * Refuses work in a submodule that the check would see and nobody else would get. The answer names
+ * those with untracked files, which are no reason to refuse, as builds leave them too.
+ */
+export async function vetSubmodules(run: Run, workspace: Workspace): Promise<string[]> {
+  if (!(await exists(join(workspace.path, '.gitmodules')))) return [];
+  const links = (await linksIn(workspace.path)).map(shown);
+  if (links.length === 0) return [];
+  const [status, touched] = await Promise.all([
+    boxedGit(run, workspace, [...STATUS, ...links]),
+    touchedByTask(run, workspace.path),
+  ]);
+  const named = (pattern: RegExp): string[] =>
+    status.split('\0').flatMap((record) => pattern.exec(record)?.[1] ?? []);
+
+  const edited = named(EDITED);
+  if (edited.length > 0) {
+    throw new KumikiError(
+      'refused',
+      `Edits inside a submodule cannot land: ${edited.join(', ')}. It is a repository of its own, so undo them and say what must change there. If the project’s build makes them, set "ignore = dirty" for it in .gitmodules.`,
+    );
+  }
+  for (const link of links.filter((one) => touched.includes(one))) {
+    if (!(await isOnlyHere(run, workspace, link))) continue;
+    throw new KumikiError(
+      'refused',
+      `The submodule ${link} is at a commit that only this worktree has, so nobody else could check it out. Put it back at its earlier commit and say what must change there, or ask the user whether that commit may be pushed.`,
+    );
+  }
+  return named(WITH_NEW_FILES);
+}
+
+async function touchedByTask(run: Run, path: string): Promise<string[]> {
+  return touchedSince(path, (await mergeBase(path, await run.tip(), 'HEAD')) ?? 'HEAD');
+}
+
+/** Neither a remote of the submodule nor the user's checkout has the commit that it is at. */
+async function isOnlyHere(run: Run, workspace: Workspace, link: string): Promise<boolean> {
+  if (!(await exists(join(workspace.path, link, '.git')))) return false;
+  const commit = (await boxedGit(run, workspace, ['-C', link, ...UNPUSHED_HEAD])).trim();
+  if (!commit) return false;
+  const usersOwn = join(run.context.repo.root, link);
+  return !((await exists(join(usersOwn, '.git'))) && (await resolveCommit(usersOwn, commit)));
+}
+
+/** In the sandbox, as git obeys the submodule's own settings, which a member can write. */
+async function boxedGit(run: Run, { bench }: Workspace, args: string[]): Promise<string> {
+  const words = args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`);
   const { stdout } = await bench.run({
-    command: STATUS,
+    command: `git --no-optional-locks ${words.join(' ')}`,
     timeoutMs: TIMEOUT_MS,
     boxed: isBoxed(run),
   });
-  const edited = stdout.split('\0').flatMap((record) => EDITED_SUBMODULE.exec(record)?.[1] ?? []);
-  if (edited.length === 0) return;
-  throw new KumikiError(
-    'refused',
-    `Edits inside a submodule cannot land: ${edited.join(', ')}. It is a repository of its own, so undo them and say what must change there. If the project’s build makes them, set "ignore = dirty" for it in .gitmodules.`,
-  );
+  return stdout;
 }

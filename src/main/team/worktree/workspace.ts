@@ -9,7 +9,7 @@ import type { Run } from '../run';
 import { Folder } from './folder';
 import { Position } from './position';
 import { runSetup } from './setup';
-import { refuseEditedSubmodules } from './submodules';
+import { vetSubmodules } from './submodules';
 
 /** One member's worktree. Its steps run one at a time, each in a folder that is there and whole. */
 export class Workspace {
@@ -21,6 +21,8 @@ export class Workspace {
   readonly #steps = new Turns();
   /** The folder's `moves` when setup was last looked at. */
   #setUpAt: number | undefined;
+  /** The submodules whose untracked files have been reported. */
+  readonly #reported = new Set<string>();
 
   constructor(
     private readonly run: Run,
@@ -87,7 +89,7 @@ export class Workspace {
   save(task: Task, message: string): Promise<string> {
     return this.#step(async () => {
       await this.#reportLoss();
-      await refuseEditedSubmodules(this.run, this);
+      await this.#warnOfNewFiles(task, await vetSubmodules(this.run, this));
       const commit = await this.#position.commit(task.id, message);
       if (commit) return commit;
       throw new KumikiError(
@@ -175,6 +177,15 @@ export class Workspace {
       'refused',
       'Not done: your worktree was removed, and has been made again from your task’s branch. Anything uncommitted is gone, so look at what is there before you go on.',
     );
+  }
+
+  async #warnOfNewFiles({ id }: Task, submodules: string[]): Promise<void> {
+    const fresh = submodules.filter((one) => !this.#reported.has(one));
+    if (fresh.length === 0) return;
+    for (const one of fresh) this.#reported.add(one);
+    const text = `New files inside a submodule do not land: ${fresh.join(', ')}. They stay in ${this.path}, where the check sees them, so #${id} is incomplete if it needs them.`;
+    this.run.notice({ level: 'warning', member: this.name, text });
+    await this.run.tell(this.name, `submodules:${id}:${fresh.join()}`, text, { quiet: true });
   }
 
   async #setUp(signal: AbortSignal): Promise<void> {
