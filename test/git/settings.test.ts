@@ -119,3 +119,15 @@ it('lands a file whose line endings core.safecrlf objects to', async () => {
   expect(errors(await world.log('alice'))).toEqual([]);
   expect(world.repo.show(BRANCH, 'a.js')).toBe('one');
 });
+
+it('lands a file that shows markers on purpose, once its task says so in .gitattributes', async () => {
+  const example = write('git.md', '<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n');
+  const declare = write('.gitattributes', 'git.md conflict-marker-size=32\n');
+  const world = await makeWorld({
+    'team-lead': story(on('prompt', [createTask('Explain'), spawn('alice')], 'Started.')),
+    alice: story(on('task_assignment', example, complete(), declare, complete(), 'Landed.')),
+  });
+  await world.run();
+  expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('markers are left')]);
+  expect(world.repo.filesAt(BRANCH)).toContain('git.md');
+});

@@ -1,4 +1,6 @@
-import { git } from './run';
+import { join } from 'node:path';
+import { withTempFolder } from './paths';
+import { configFlags, git, type GitOptions } from './run';
 
 const DEFAULT_SIZE = 7;
 
@@ -14,9 +16,12 @@ export async function filesWithNewMarkers(
   // Without --text, git skips a file marked `-diff`, as lockfiles often are, yet merges it by line.
   const flags = ['-r', '-z', '-M', '--text', '--name-only', '--diff-filter=d'];
   const { stdout } = await git(cwd, ['diff-tree', ...flags, '-G^(<{7,}|>{7,})', from, to]);
+  const files = stdout.split('\0').filter(Boolean);
+  if (files.length === 0) return [];
+  const sizes = await markerSizes(cwd, to, files);
   const found: string[] = [];
-  for (const file of stdout.split('\0').filter(Boolean)) {
-    const size = await markerSize(cwd, file);
+  for (const [at, file] of files.entries()) {
+    const size = sizes[at] ?? DEFAULT_SIZE;
     const marker = new RegExp(`^(<{${size}}|>{${size}})( |\r?$)`, 'gm');
     const count = async (tree: string): Promise<number> => {
       const blob = await git(cwd, ['cat-file', 'blob', `${tree}:${file}`], { ok: [128] });
@@ -27,7 +32,19 @@ export async function filesWithNewMarkers(
   return found;
 }
 
-async function markerSize(cwd: string, file: string): Promise<number> {
-  const { stdout } = await git(cwd, ['check-attr', '-z', 'conflict-marker-size', '--', file]);
-  return Number.parseInt(stdout.split('\0')[2] ?? '', 10) || DEFAULT_SIZE;
+/** The work may bring its own attributes, which `cwd` has not checked out. */
+function markerSizes(cwd: string, tree: string, files: string[]): Promise<number[]> {
+  return withTempFolder(async (folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, 'index') };
+    const plain = configFlags(['core.splitIndex=false', 'core.sparseCheckout=false']);
+    await git(cwd, [...plain, 'read-tree', tree], { env });
+    const input = files.map((file) => `${file}\0`).join('');
+    const ask = async (flags: string[], options: GitOptions = {}): Promise<number[]> => {
+      const args = [...plain, 'check-attr', ...flags, '-z', '--stdin', 'conflict-marker-size'];
+      const fields = (await git(cwd, args, { ...options, input })).stdout.split('\0');
+      return files.map((_, at) => Number.parseInt(fields[at * 3 + 2] ?? '', 10) || 0);
+    };
+    const [inTree, inCheckout] = await Promise.all([ask(['--cached'], { env }), ask([])]);
+    return inTree.map((size, at) => size || (inCheckout[at] ?? 0) || DEFAULT_SIZE);
+  });
 }
