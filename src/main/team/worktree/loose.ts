@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { branchPrefix, fileKey } from '../../../shared/names';
+import { progressOf } from '../../../shared/task';
 import { uncommitted } from '../../git/checkout';
 import { commitAll, mergeHead, readHead } from '../../git/commit-all';
 import { lineIn } from '../../git/paths';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
-import { git } from '../../git/run';
+import { git, gitLines } from '../../git/run';
 import { adminNamedBy } from '../../git/worktrees';
 import { namesIn } from '../../store/files';
 import type { Run } from '../run';
@@ -36,7 +37,7 @@ export async function keepLoose(
   const commit = untouched
     ? head.commit
     : await commitAll(path, { head, ref: 'HEAD', message, identity: run.context.identity });
-  if (commit === tip || (await isAncestor(path, commit, tip))) return undefined;
+  if (commit === tip || (await isOrWasLanded(run, commit, tip))) return undefined;
 
   const ref = refOf(run, member);
   const kept = await resolveCommit(path, ref);
@@ -46,6 +47,22 @@ export async function keepLoose(
   }
   await git(path, ['update-ref', ref, commit]);
   return commit;
+}
+
+/**
+ * Whether the team branch holds `commit`, or was at it until the user reset or rebased that branch.
+ * What they dropped is no member's work, and must not come back as such.
+ */
+export async function isOrWasLanded(run: Run, commit: string, tip: string): Promise<boolean> {
+  const { root } = run.context.repo;
+  if (await isAncestor(root, commit, tip)) return true;
+  // A branch may have no reflog, and the tasks do not know of a commit that was made by hand.
+  const recorded = run.board.all
+    .filter(({ status }) => status === 'completed')
+    .map((task) => progressOf(task).landing?.to);
+  if ([run.config.baseCommit, ...recorded].includes(commit)) return true;
+  const reflog = ['rev-list', '--walk-reflogs', branchRef(run.config.branch), '--'];
+  return (await gitLines(root, reflog)).includes(commit);
 }
 
 /** Once a task's branch holds it. */

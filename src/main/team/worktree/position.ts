@@ -2,11 +2,11 @@ import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { checkout, mergeInto, uncommitted, type Target } from '../../git/checkout';
 import { commitAll, mergeHead, readHead } from '../../git/commit-all';
-import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
+import { branchRef, resolveCommit } from '../../git/refs';
 import type { Run } from '../run';
 import type { Folder } from './folder';
 import { dropIncluded } from './included';
-import { dropLoose, keepLoose } from './loose';
+import { dropLoose, isOrWasLanded, keepLoose } from './loose';
 
 /**
  * Where a worktree's HEAD is: on a task's branch while its member has that task, and detached
@@ -119,7 +119,7 @@ export class Position {
     this.#followed = tip;
     const [head, changes] = await Promise.all([readHead(path), uncommitted(path)]);
     if (head.commit === tip || changes.length > 0) return;
-    if (await isAncestor(path, head.commit, tip)) await this.#checkout({ detach: tip });
+    if (await isOrWasLanded(this.run, head.commit, tip)) await this.#checkout({ detach: tip });
   }
 
   async #carryIn(loose: string, start: string): Promise<string[]> {
