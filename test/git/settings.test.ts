@@ -131,3 +131,22 @@ it('lands a file that shows markers on purpose, once its task says so in .gitatt
   expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('markers are left')]);
   expect(world.repo.filesAt(BRANCH)).toContain('git.md');
 });
+
+it('takes no file for work that was committed with other line endings than its attributes ask', async () => {
+  const look = call('glob', { pattern: '*' });
+  const world = await makeWorld(
+    {
+      'team-lead': story(
+        on('prompt', look, [createTask('Add'), spawn('alice')], 'Started.'),
+        on('whole team is idle', look, 'Done.'),
+      ),
+      alice: story(on('task_assignment', write('new.js', ''), complete(), 'Landed.')),
+    },
+    { files: { 'old.txt': 'one\r\n' } },
+  );
+  sh(world.repo.path, 'echo "*.txt text" >.gitattributes; git add .gitattributes; git commit -qmA');
+
+  expect(await world.run({ check: 'touch check.log' })).toMatchObject({ unlanded: [] });
+  expect(world.repo.git('diff', '--name-only', 'main', BRANCH)).toBe('new.js');
+  expect(results(await world.log('team-lead')).at(-1).output).toContain('new.js');
+});

@@ -1,5 +1,6 @@
-import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { mkdir, rm, rmdir, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KumikiError } from '../../shared/errors';
 import { unlessMissing } from '../store/errors';
 import { exists, namesIn } from '../store/files';
@@ -16,6 +17,8 @@ export { adminNamedBy, listWorktrees } from './admin';
 const BEING_MADE = 'Kumiki is making it';
 /** git would copy the checkout's sparse patterns, and a check would then miss files that land. */
 const WHOLE = ['-c', 'core.sparseCheckout=false'];
+/** git compares times in whole seconds. */
+const INDEX_SETTLES_MS = 1050;
 
 /**
  * Makes a worktree with HEAD detached at `commit`, also where one is half made or has lost its
@@ -37,8 +40,22 @@ export async function addWorktree(
   if (!made) return false;
   // Writing the files is the slow part, and touches nothing shared.
   await git(path, ['-c', 'checkout.workers=0', 'reset', '-q', '--hard', '--no-recurse-submodules']);
-  await rm(join(await adminNamedBy(path), 'locked'));
+  const admin = await adminNamedBy(path);
+  await settleIndex(path, admin);
+  await rm(join(admin, 'locked'));
   return true;
+}
+
+/**
+ * A file that was committed against its attributes, such as with CRLF where they ask for LF, seems
+ * edited whenever git reads it. git stops reading it once the index is a second younger than it is.
+ */
+async function settleIndex(path: string, admin: string): Promise<void> {
+  const compare = ['diff-files', '--quiet', '--ignore-submodules=all'];
+  if ((await git(path, compare, { ok: [1] })).exitCode === 0) return;
+  await sleep(INDEX_SETTLES_MS);
+  const now = new Date();
+  await utimes(join(admin, 'index'), now, now);
 }
 
 /** A kept worktree is locked, so git's own `prune` and `remove` leave it alone too. */
