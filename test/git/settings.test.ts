@@ -150,3 +150,9 @@ it('takes no file for work that was committed with other line endings than its a
   expect(world.repo.git('diff', '--name-only', 'main', BRANCH)).toBe('new.js');
   expect(results(await world.log('team-lead')).at(-1).output).toContain('new.js');
 });
+
+it('does not suggest another name for the team where a branch is named kumiki', async () => {
+  const { repo, start } = await makeWorld({});
+  repo.git('branch', 'kumiki');
+  await expect(start()).rejects.toThrow("kumiki is in the way of every team's: rename that branch");
+});

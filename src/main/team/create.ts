@@ -93,10 +93,10 @@ async function requireRoom(repo: Repository, name: string, worktrees: string): P
     return other.startsWith(prefix) || prefix.startsWith(other);
   });
   if (clash) {
-    throw new KumikiError(
-      'taken',
-      `The branch ${clash.name} is in the way of this team's: choose another name, or rename that branch.`,
-    );
+    const advice = clash.name.includes('/')
+      ? "this team's: choose another name, or rename that branch"
+      : "every team's: rename that branch";
+    throw new KumikiError('taken', `The branch ${clash.name} is in the way of ${advice}.`);
   }
   if ((await namesIn(worktrees)).length > 0) {
     throw new KumikiError(
