@@ -1,8 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { on, story } from '../support/model';
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
+import { BRANCH, makeWorld } from '../support/team';
 import { openApi, sh } from './support';
 
 /** Each turns `shop` into a checkout whose git folder is not its `.git`, and names that checkout. */
@@ -60,4 +62,11 @@ describe('a merge from another worktree', () => {
     await expect(merge(work)).rejects.toThrow('do this from that checkout');
     expect(user.git('rev-parse', 'main')).toBe(before);
   });
+});
+
+it('says what to do with a team whose repository was moved', async () => {
+  const { repo, run, resume } = await makeWorld({ 'team-lead': story(on('prompt', 'Done.')) });
+  await run();
+  renameSync(repo.path, `${repo.path} moved`);
+  await expect(resume()).rejects.toThrow(`move it back to go on, or merge ${BRANCH} where it is`);
 });

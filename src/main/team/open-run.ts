@@ -1,4 +1,4 @@
-import { KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError } from '../../shared/errors';
 import { fileKey, USER } from '../../shared/names';
 import { misspeltSettings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
@@ -7,7 +7,7 @@ import { readProject, readRoles, type Project } from '../agent/project/settings'
 import { openWorkshop } from '../agent/workshop';
 import { identityFor } from '../git/commit-all';
 import { listBranches, moveRef } from '../git/refs';
-import { openRepository } from '../git/repository';
+import { openRepository, type Repository } from '../git/repository';
 import type { TeamStore } from '../store/team-store';
 import { userMailReader } from './member/inbox';
 import { askForDomain } from './member/gate';
@@ -65,7 +65,7 @@ export async function openRun(
   try {
     const { home, claudeHome, env } = host;
     const config = change(await store.config.read());
-    const repo = await openRepository(config.repo);
+    const repo = await openRepositoryOf(config);
     const [settings, project, identity, { roles, problems }] = await Promise.all([
       home.readSettings(),
       readProject({ home, claudeHome, repo: repo.root }),
@@ -122,6 +122,19 @@ export async function openRun(
   } catch (error) {
     await dispose();
     throw error;
+  }
+}
+
+async function openRepositoryOf({ repo, branch }: TeamConfig): Promise<Repository> {
+  try {
+    return await openRepository(repo);
+  } catch (cause) {
+    if (!failedWith(cause, 'not_found')) throw cause;
+    throw new KumikiError(
+      'not_found',
+      `There is no folder ${repo}. If you moved the repository, move it back to go on, or merge ${branch} where it is now.`,
+      { cause },
+    );
   }
 }
 
