@@ -173,6 +173,16 @@ describe('merging', () => {
     user.commit({});
     await expect(call('merge.undo')).rejects.toThrow('main has moved on');
   });
+
+  it.each([
+    ['reset -q --hard HEAD~', 'main no longer holds that merge'],
+    ['branch -m main trunk', 'There is no branch main any more'],
+  ])('does not advise a revert after git %s', async (command, cause) => {
+    const { user, call } = shop();
+    await call('merge.apply');
+    user.git(...command.split(' '));
+    await expect(call('merge.undo')).rejects.toThrow(cause);
+  });
 });
 
 describe("the user's git settings", () => {

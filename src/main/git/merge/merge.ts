@@ -2,7 +2,7 @@ import { shortRef } from '../../../shared/commit';
 import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import { withSoundRepo } from '../recover';
-import { branchRef, resolveCommit } from '../refs';
+import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../state';
 import { commitAsUser, runAfterHooks } from './commit';
 import { pastMerges } from './history';
@@ -57,13 +57,22 @@ export function undoMerge(
     if (!merge) {
       throw new KumikiError('not_found', 'Kumiki has made no merge here that it can undo.');
     }
-    if ((await resolveCommit(repo.root, branchRef(merge.into))) !== merge.after) {
-      throw new KumikiError(
-        'refused',
-        `${merge.into} has moved on since the merge, and an undo would drop that: revert ${shortRef(merge.after)} with git instead.`,
-      );
-    }
+    const now = await resolveCommit(repo.root, branchRef(merge.into));
+    if (now !== merge.after) throw new KumikiError('refused', await whyNoUndo(repo, merge, now));
     await moveBranch(repo, { kind: 'undo', merge });
     return merge;
   });
+}
+
+async function whyNoUndo(
+  { root }: Repository,
+  { into, after }: PastMerge,
+  now: string | undefined,
+): Promise<string> {
+  if (!now) {
+    return `There is no branch ${into} any more: if you renamed it, rename it back to undo.`;
+  }
+  return (await resolveCommit(root, after)) && (await isAncestor(root, after, now))
+    ? `${into} has moved on since the merge, and an undo would drop that: revert ${shortRef(after)} with git instead.`
+    : `${into} no longer holds that merge (${shortRef(after)}), as it was reset or rewritten: "git reflog" shows where it has been.`;
 }
