@@ -183,6 +183,19 @@ describe('merging', () => {
     user.git(...command.split(' '));
     await expect(call('merge.undo')).rejects.toThrow(cause);
   });
+
+  it('is refused, also in the preview, over a conflict that a stash left', async () => {
+    const { user, call, state } = shop();
+    sh(
+      user.path,
+      'echo 1 >mine.js; git stash; echo 2 >mine.js; git commit -qam 2; ! git stash pop',
+    );
+    const before = state();
+    const cause = 'unresolved conflicts in mine.js';
+    expect((await call('merge.preview')).obstacle).toContain(cause);
+    await expect(call('merge.apply')).rejects.toThrow(cause);
+    expect(state()).toEqual(before);
+  });
 });
 
 describe("the user's git settings", () => {

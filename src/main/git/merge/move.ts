@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { exists } from '../../store/files';
 import { checkoutsOf, operationIn, type Checkout } from '../admin';
+import { uncommitted, unmergedAmong } from '../checkout';
 import { clearRefLocks, withIntent, type Move } from '../pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
@@ -55,6 +56,14 @@ export async function checkoutToUpdate(
     throw new KumikiError(
       'refused',
       `A ${operation} is under way in ${checkout.path}: finish or abort it first.`,
+    );
+  }
+  // A stash that did not apply leaves conflicts, yet no operation.
+  const unmerged = unmergedAmong(await uncommitted(checkout.path));
+  if (unmerged.length > 0) {
+    throw new KumikiError(
+      'refused',
+      `${checkout.path} has unresolved conflicts in ${unmerged.join(', ')}: resolve and "git add" them first.`,
     );
   }
   return checkout;
