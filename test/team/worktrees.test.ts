@@ -122,6 +122,25 @@ describe('worktrees', () => {
     expect(events.filter(({ level }) => level === 'warning')).toMatchObject([{ text }]);
   });
 
+  it('does not land a task while git cannot read one of its submodules', async () => {
+    const damage = bash(
+      'echo edited >lib/README.md; echo x >"$(git -C lib rev-parse --git-path index)"',
+    );
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(on('task_assignment', damage, writesItsFile, complete(), 'Stuck.')),
+    });
+    const library = makeRepo(join(world.root, 'library'));
+    world.repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, 'lib');
+    world.repo.commit({});
+
+    await world.run();
+    expect(errors(await world.log('alice'))).toEqual([
+      expect.stringContaining('The submodules could not be checked'),
+    ]);
+    expect(world.repo.filesAt(BRANCH)).not.toContain('a.txt');
+  });
+
   it('runs nothing outside the sandbox that a repository inside the worktree names', async () => {
     const marker = join(scratch(), 'ran');
     const nest = bash(

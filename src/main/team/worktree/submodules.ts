@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { quote } from '../../agent/shell/environment';
 import { touchedSince } from '../../git/checkout';
 import { shown } from '../../git/names';
 import { mergeBase, resolveCommit } from '../../git/refs';
@@ -66,11 +67,12 @@ async function isOnlyHere(run: Run, workspace: Workspace, link: string): Promise
 
 /** In the sandbox, as git obeys the submodule's own settings, which a member can write. */
 async function boxedGit(run: Run, { bench }: Workspace, args: string[]): Promise<string> {
-  const words = args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`);
-  const { stdout } = await bench.run({
-    command: `git --no-optional-locks ${words.join(' ')}`,
+  const { exitCode, stdout, stderr } = await bench.run({
+    command: `git --no-optional-locks ${args.map(quote).join(' ')}`,
     timeoutMs: TIMEOUT_MS,
     boxed: isBoxed(run),
   });
-  return stdout;
+  if (exitCode === 0) return stdout;
+  const cause = exitCode === null ? 'git did not answer in time.' : stderr.trim();
+  throw new KumikiError('git', `The submodules could not be checked for edits. ${cause}`);
 }
