@@ -30,6 +30,21 @@ describe('inspecting', () => {
     ]);
   });
 
+  it('refuses a worktree with a folder that git cannot open', async () => {
+    const { target } = hazard('fresh');
+    // Permissions do not stop root, but a path that is too long for the system stops anyone.
+    const name = 'd'.repeat(200);
+    sh(target.path, `for _ in {1..22}; do mkdir ${name}; cd ${name}; done; echo x >notes`);
+    try {
+      expect(await openApi().call('worktree.inspect', target)).toMatchObject({
+        verdict: 'refuse',
+        findings: [{ text: expect.stringContaining('cannot be read') }],
+      });
+    } finally {
+      sh(target.path, `rm -rf ${name}`);
+    }
+  });
+
   it("runs no hook, no monitor and no filter of a submodule's", async () => {
     const { dir, target } = hazard('submodule-clean');
     sh(

@@ -24,6 +24,8 @@ export interface Status {
   untracked: string[];
   /** So is an ignored folder. */
   ignored: string[];
+  /** git's words for each folder that it could not open, and so left out. */
+  unopened: string[];
 }
 
 export const GITLINK = '160000';
@@ -31,10 +33,12 @@ export const GITLINK = '160000';
 /** Settings with which git would trust less than it can see. */
 const THOROUGH = ['core.trustctime=true', 'core.checkStat=default', 'core.untrackedCache=false'];
 const FIELDS_BEFORE_NAME: Partial<Record<string, number>> = { '1': 8, u: 10 };
+/** git exits 0 all the same, so this warning is the only sign. */
+const UNOPENED = /(?<=^warning: )could not open directory .*/gm;
 
 /** Every flag is spelled out, since settings change the defaults. Submodules are not entered. */
 export async function readStatus(cwd: string, settings: string[] = []): Promise<Status> {
-  const { bytes } = await git(cwd, [
+  const args = [
     ...configFlags([...THOROUGH, ...settings]),
     'status',
     '--porcelain=v2',
@@ -43,8 +47,10 @@ export async function readStatus(cwd: string, settings: string[] = []): Promise<
     '--untracked-files=all',
     '--ignored=matching',
     '--ignore-submodules=dirty',
-  ]);
-  const status: Status = { changed: [], untracked: [], ignored: [] };
+  ];
+  const { bytes, stderr } = await git(cwd, args, { env: { LANGUAGE: 'en' } });
+  const unopened = stderr.match(UNOPENED) ?? [];
+  const status: Status = { changed: [], untracked: [], ignored: [], unopened };
   for (const record of rawFields(bytes)) {
     const kind = record.charAt(0);
     const fields = record.split(' ');

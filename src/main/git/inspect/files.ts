@@ -24,6 +24,9 @@ async function inspectFolder(root: string, checkout: string, prefix: string): Pr
   const folder = join(root, prefix);
   const settings = [...(await modeSetting(root)), ...(prefix ? await noFilters(folder) : [])];
   const [status, index] = await Promise.all([readStatus(folder, settings), readIndex(folder)]);
+  if (status.unopened[0]) {
+    refuse(`Its state cannot be read: in ${folder}, git ${status.unopened[0]}.`);
+  }
   const [hidden, precious, buried] = await Promise.all([
     hiddenEdits(folder, index, settings),
     preciousAmong(folder, join(checkout, prefix), status.ignored),
