@@ -45,6 +45,13 @@ describe('inspecting', () => {
     }
   });
 
+  it('sees a file that core.ignoreCase takes for another', async () => {
+    const { target, work } = hazard('fresh');
+    work.git('config', 'core.ignoreCase', 'true');
+    work.write({ 'RUN.sh': 'Only here.\n' });
+    expect(await openApi().call('worktree.inspect', target)).toMatchObject({ verdict: 'at-risk' });
+  });
+
   it("runs no hook, no monitor and no filter of a submodule's", async () => {
     const { dir, target } = hazard('submodule-clean');
     sh(

@@ -22,7 +22,7 @@ export async function inspectFiles(subject: Subject): Promise<FileRisks> {
 /** `prefix` is empty for the worktree itself, and a submodule's path with a slash for one of those. */
 async function inspectFolder(root: string, checkout: string, prefix: string): Promise<FileRisks> {
   const folder = join(root, prefix);
-  const settings = [...(await modeSetting(root)), ...(prefix ? await noFilters(folder) : [])];
+  const settings = [...(await volumeSettings(root)), ...(prefix ? await noFilters(folder) : [])];
   const [status, index] = await Promise.all([readStatus(folder, settings), readIndex(folder)]);
   if (status.unopened[0]) {
     refuse(`Its state cannot be read: in ${folder}, git ${status.unopened[0]}.`);
@@ -109,10 +109,16 @@ async function inspectSubmodule(
   return found;
 }
 
-/** `core.fileMode=false` hides a changed mode. It is needed only where every file is executable. */
-async function modeSetting(root: string): Promise<string[]> {
+/**
+ * `core.fileMode=false` hides a changed mode, and `core.ignoreCase` a file whose name is another's
+ * but for its case. They are needed only where every file is executable, or case is ignored.
+ */
+async function volumeSettings(root: string): Promise<string[]> {
   const pointer = await entryAt(join(root, '.git'));
-  return pointer && (pointer.mode & 0o100) === 0 ? ['core.fileMode=true'] : [];
+  return [
+    ...(pointer && (pointer.mode & 0o100) === 0 ? ['core.fileMode=true'] : []),
+    ...((await exists(join(root, '.GIT'))) ? [] : ['core.ignoreCase=false']),
+  ];
 }
 
 /** An agent can write a submodule's own settings, and `git status` would run the filters in them. */
