@@ -40,6 +40,18 @@ describe('a worktree gets its verdict, and comes back whole after gc', () => {
     ['a repository in a tracked folder', 'at-risk', 'fresh', 'git init -q src'],
     ['a repository in node_modules', 'at-risk', 'fresh', 'git init -q node_modules/@me/pad'],
     [
+      'a package that pip checked out to be edited',
+      'at-risk',
+      'fresh',
+      `${ignore('.venv')}; git init -q .venv/src/pad`,
+    ],
+    [
+      'a repository in a rebuildable folder that ignores itself',
+      'at-risk',
+      'fresh',
+      `git init -q venv/pad; echo '*' >venv/.gitignore`,
+    ],
+    [
       'a folder that only looks rebuildable',
       'at-risk',
       'fresh',

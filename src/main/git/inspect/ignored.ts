@@ -93,9 +93,9 @@ export async function preciousAmong(
     return found.length > 0;
   }
 
+  const singles = ignored.filter((name) => !parentsOf(name).some((one) => selfIgnoring.has(one)));
   const entries: string[] = [];
-  for (const name of ignored) {
-    if (parentsOf(name).some((parent) => selfIgnoring.has(parent))) continue;
+  for (const name of [...singles, ...[...selfIgnoring].map((whole) => `${whole}/`)]) {
     if (await holdsPrecious(name.replace(/\/$/, ''))) entries.push(name);
   }
   return { entries, files };
@@ -114,7 +114,8 @@ async function repositoriesIn(folder: string, name: string): Promise<string[]> {
       .filter((entry) => entry.isDirectory())
       .map((entry) => `${parent}/${entry.name}`);
   const children = await foldersIn(name);
-  const scopes = children.filter((child) => basename(child).startsWith('@'));
+  // npm's scopes, and where pip checks out a package that is to be edited.
+  const scopes = children.filter((child) => /^(@|src$)/.test(basename(child)));
   const candidates = [name, ...children, ...(await Promise.all(scopes.map(foldersIn))).flat()];
   return filterAsync(
     candidates.map((candidate) => `${candidate}/.git`),
