@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, expect, test } from './world';
 
@@ -81,6 +81,17 @@ test('a large graph goes out through a slow pipe whole, and comes back in', asyn
   const copied = JSON.parse(pipe('k task list --team copy --json | dd bs=1 2>/dev/null'));
   expect(copied.map(({ subject }) => subject)).toEqual(subjects);
   expect(pipe('{ k task list --team copy | head -c 4; } 2>&1')).toBe('TASK');
+});
+
+test('a message to everyone reaches nobody while one inbox is damaged', async ({ world }) => {
+  await world.json('team', 'create', 'shop');
+  await world.json('member', 'add', 'alice', ...T);
+  await world.json('member', 'add', 'bob', ...T);
+  const inbox = (name) => join(world.env.KUMIKI_HOME, 'teams/shop/inboxes', `${name}.json`);
+  writeFileSync(inbox('alice'), '[]');
+  writeFileSync(inbox('bob'), '[{');
+  expect(await world.refusal(['send', '*', 'Stop.', ...T])).toContain(inbox('bob'));
+  expect(readFileSync(inbox('alice'), 'utf8')).toBe('[]');
 });
 
 test('stored text cannot send escape sequences to the terminal', async ({ world }) => {

@@ -82,6 +82,14 @@ test('half-written and unknown things show what can be read', async () => {
   expect(await call('task.list')).toHaveLength(3);
 });
 
+test('a message to everyone reaches nobody while one inbox is damaged', async () => {
+  const { call, inboxFile } = makeSample(NEW);
+  const before = get(inboxFile('team-lead'));
+  put(inboxFile('researcher'), '[{');
+  await expect(call('message.send', { to: '*', text: 'Stop.' })).rejects.toThrow('researcher.json');
+  expect(get(inboxFile('team-lead'))).toEqual(before);
+});
+
 test('a team runs for as long as its lead’s process does', async () => {
   const { call, heard, configure, leadFile } = makeSample(NEW);
   const child = spawn('sleep', ['600']);

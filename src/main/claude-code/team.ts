@@ -175,9 +175,9 @@ export class ClaudeTeam {
       throw new KumikiError('not_found', message);
     }
     const entry = { from: USER, text, timestamp: new Date().toISOString(), read: false };
-    for (const key of new Set(recipients.map(inboxKey))) {
-      await this.files.inboxes.change(key, (items) => [...items, entry]);
-    }
+    const keys = new Set(recipients.map(inboxKey));
+    if (keys.size > 1) await this.files.inboxes.requireSound(keys);
+    for (const key of keys) await this.files.inboxes.change(key, (items) => [...items, entry]);
     await this.observe();
     return recipients.map((name) => ({ ...entry, id: randomUUID(), to: name }));
   }

@@ -128,6 +128,12 @@ export class Inboxes {
     return withLock(path, rewrite, { batons: this.batons });
   }
 
+  /** Throws if one is damaged, so that a message to many does not reach only some. */
+  async requireSound(keys: Iterable<string>): Promise<void> {
+    // Under the lock, as an outside writer may write in place.
+    for (const key of keys) await this.change(key, (items) => items);
+  }
+
   #pathOf(key: string): string {
     return join(this.dir, `${key}.json`);
   }

@@ -80,6 +80,11 @@ export class MailStore {
     return mailSchema.parse({ ...entry, to });
   }
 
+  /** Throws if the inbox of one of these is damaged. */
+  requireSound(names: string[]): Promise<void> {
+    return this.#inboxes.requireSound(names.map(fileKey));
+  }
+
   /** The unread mail, oldest first. It stays until it is acknowledged. */
   async peek(name: string): Promise<Mail[]> {
     let items = (await this.#inboxes.read(fileKey(name))) ?? [];
