@@ -106,6 +106,12 @@ test('stored text cannot send escape sequences to the terminal', async ({ world 
   expect(JSON.parse(json.stdout).description).toBe(description);
 });
 
+test('wrong usage cannot send escape sequences to the terminal', async ({ world }) => {
+  const { code, stderr } = await world.kumiki(['task', 'import', '-\u001B[2J.md', ...T]);
+  expect(code).toBe(2);
+  expect(stderr).toContain(String.raw`-\u001b[2J.md`);
+});
+
 test("a teammate's shell may look, but not act as the user", async ({ world }) => {
   await world.json('team', 'create', 'shop');
   const env = { KUMIKI_AGENT: 'alice' };

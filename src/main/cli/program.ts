@@ -11,6 +11,7 @@ import { runCommands } from './commands/run';
 import { taskCommands } from './commands/task';
 import { teamCommands } from './commands/team';
 import { worktreeCommands } from './commands/worktree';
+import { printable } from './text';
 
 const groups = [
   runCommands,
@@ -36,6 +37,7 @@ export function createProgram(cli: Cli): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .hook('preAction', (_program, command) => {
       cli.json = command.getOptionValue('json') === true;
     });
