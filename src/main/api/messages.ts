@@ -13,7 +13,6 @@ export function messageHandlers(context: ApiContext): Handlers<typeof messageCom
       if (claude) return claude.send(to, text);
       const store = await openOwnTeam(context, team);
       const recipients = recipientsOf(await store.config.read(), USER, to);
-      if (recipients.length > 1) await store.mail.requireSound(recipients);
       const sent = await sendText(store, recipients, { from: USER, text });
       await context.wake(store.name);
       return sent;

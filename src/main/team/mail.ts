@@ -31,6 +31,7 @@ export async function sendText(
   recipients: string[],
   { key, ...typed }: Typed,
 ): Promise<Mail[]> {
+  if (recipients.length > 1) await store.mail.requireSound(recipients);
   const sent: Mail[] = [];
   for (const to of recipients) {
     sent.push(await store.mail.send(to, { ...typed, plain: true, id: key && `${key}:${to}` }));
