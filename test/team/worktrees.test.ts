@@ -6,7 +6,7 @@ import { bash, call, complete, createTask, hold, on, spawn, story, write } from 
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
 import { BRANCH, errors, makeWorld } from '../support/team';
-import { lead, told, writesItsFile } from './scripts';
+import { lead, worker, told, writesItsFile } from './scripts';
 
 /** Alice has one task, in a repository with the submodule `my lib`. */
 async function withSubmodule(...replies) {
@@ -273,5 +273,17 @@ describe('worktrees', () => {
     expect(await world.call('team.list')).toEqual([]);
     expect(existsSync(worktree)).toBe(false);
     expect(world.repo.git('branch', '--list', 'kumiki/*').trim()).toBe(BRANCH);
+  });
+
+  it('keeps the branch of a deleted team that is another team’s base', async () => {
+    const world = await makeWorld({
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: worker,
+    });
+    await world.run();
+    await world.call('team.create', { name: 'next', repo: world.repo.path, base: BRANCH });
+
+    expect(await world.call('team.delete')).toEqual({ kept: [BRANCH] });
+    expect(world.repo.filesAt(BRANCH)).toContain('a.txt');
   });
 });

@@ -4,6 +4,7 @@ import { exists, namesIn } from '../store/files';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/delete';
 import type { ApiContext } from './context';
 import { openOwnTeam } from './own-team';
+import { policyOf, readTeamSites } from './repo-teams';
 
 /** Removes a team's safe worktrees, its merged branches and its files, and names what it keeps. */
 export async function deleteTeam(context: ApiContext, team: string): Promise<{ kept: string[] }> {
@@ -14,7 +15,8 @@ export async function deleteTeam(context: ApiContext, team: string): Promise<{ k
   const kept = await removeWorktrees(context, context.home.worktreesDir(store.name));
   const release = await store.lease.acquire(context.label);
   try {
-    if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config)));
+    const { keepBranch } = policyOf(context.home, await readTeamSites(context.home));
+    if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
     await removeTeamFiles(context.home, store.name);
   } finally {
     await release();

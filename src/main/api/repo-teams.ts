@@ -59,7 +59,7 @@ export function teamOfBranch(teams: TeamSite[], branch: string): TeamSite | unde
 }
 
 /** Keeps what teams need. It looks again at each objection, as a run may have started meanwhile. */
-export function policyOf(home: Home, teams: TeamSite[]): Policy {
+export function policyOf(home: Home, teams: TeamSite[]): Required<Policy> {
   return {
     keepBranch: (name) => teams.some(({ config }) => config?.base === name),
     objection: async (path) => objectionTo(await readTeamSites(home), path),

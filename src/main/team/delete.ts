@@ -2,11 +2,11 @@ import { rmdir } from 'node:fs/promises';
 import { KumikiError } from '../../shared/errors';
 import { branchPrefix } from '../../shared/names';
 import type { TeamConfig } from '../../shared/team';
+import { checkoutsOf, listWorktrees } from '../git/admin';
 import { branchHasLanded } from '../git/inspect/commits';
 import { branchRef, listBranches } from '../git/refs';
 import { openRepository } from '../git/repository';
 import { git } from '../git/run';
-import { listWorktrees } from '../git/worktrees';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 
@@ -21,11 +21,10 @@ export async function requireStill(store: TeamStore): Promise<void> {
 }
 
 /** Deletes the team's branches whose work another holds, and names the rest. */
-export async function dropMergedBranches({
-  repo: root,
-  name,
-  branch,
-}: TeamConfig): Promise<string[]> {
+export async function dropMergedBranches(
+  { repo: root, name, branch }: TeamConfig,
+  keepBranch: (branch: string) => boolean,
+): Promise<string[]> {
   const repo = await openRepository(root);
   const [branches, worktrees] = await Promise.all([
     listBranches(root, branchPrefix(name)),
@@ -37,7 +36,8 @@ export async function dropMergedBranches({
     (a, b) => Number(a.name === branch) - Number(b.name === branch),
   )) {
     const needed =
-      worktrees.some((worktree) => worktree.branch === one.name) ||
+      keepBranch(one.name) ||
+      (await checkoutsOf(repo, one.name, worktrees)).length > 0 ||
       (one.name === branch && kept.length > 0);
     if (needed || !(await branchHasLanded(repo, one.name))) kept.push(one.name);
     else await git(root, ['update-ref', '-d', branchRef(one.name), one.commit]);
