@@ -1,6 +1,7 @@
 import { type Anthropic, APIConnectionTimeoutError } from '@anthropic-ai/sdk';
 import type { Tokens } from '../../../shared/usage';
 import type { ModelRequest } from '../types';
+import { Assembly } from './assembly';
 import { ModelError } from './errors';
 
 /** A gateway may leave out any count. */
@@ -25,36 +26,50 @@ export async function streamReply(
   { params, signal, onDelta, onStart, onUsage }: ModelRequest,
   { silenceMs, onlyPingsMs }: Stalls,
 ): Promise<Anthropic.Message> {
-  const stream = sdk
-    .withOptions({ timeout: silenceMs, streamIdleTimeout: silenceMs })
-    .messages.stream(params, { signal });
   // The SDK drops pings before they become events.
-  let stall: Error | undefined;
-  const watchdog = setTimeout(() => {
-    stall = new APIConnectionTimeoutError();
-    stream.abort();
-  }, onlyPingsMs);
-  let begun: Anthropic.Message | undefined;
-  stream.on('streamEvent', (event, snapshot) => {
-    watchdog.refresh();
-    begun = snapshot;
-    if (event.type !== 'message_start') return;
-    onStart?.();
-    onDelta?.({ kind: 'reset' });
-  });
-  stream.on('text', (text) => onDelta?.({ kind: 'text', text }));
-  stream.on('thinking', (text) => onDelta?.({ kind: 'thinking', text }));
+  const stall = new AbortController();
+  const watchdog = setTimeout(() => stall.abort(), onlyPingsMs);
+  let contentType = '';
+  let begun: Assembly | undefined;
   try {
-    return await stream.finalMessage();
+    const { data: events, response } = await sdk
+      .withOptions({ timeout: silenceMs, streamIdleTimeout: silenceMs })
+      .messages.create(
+        { ...params, stream: true },
+        { signal: AbortSignal.any([signal, stall.signal]) },
+      )
+      .withResponse();
+    contentType = response.headers.get('content-type') ?? '';
+    let message: Anthropic.Message | undefined;
+    for await (const event of events) {
+      watchdog.refresh();
+      if (event.type === 'message_start') {
+        if (begun) throw new Error('The reply began twice.');
+        begun = new Assembly(event.message);
+        onStart?.();
+        onDelta?.({ kind: 'reset' });
+      }
+      if (!begun) continue;
+      begun.add(event);
+      if (event.type === 'message_stop') message = begun.finish();
+      if (event.type !== 'content_block_delta') continue;
+      const { delta } = event;
+      if (delta.type === 'text_delta') onDelta?.({ kind: 'text', text: delta.text });
+      if (delta.type === 'thinking_delta') onDelta?.({ kind: 'thinking', text: delta.thinking });
+    }
+    // On an abort, the SDK's events just end.
+    signal.throwIfAborted();
+    if (!message) throw new Error('The reply broke off.');
+    return message;
   } catch (error) {
     if (begun) onDelta?.({ kind: 'reset' });
-    else if (/html|json/.test(stream.response?.headers.get('content-type') ?? '')) {
+    else if (/html|json/.test(contentType)) {
       throw new ModelError(
         'rejected',
         `${sdk.baseURL} did not answer with a stream of the Messages API: correct ANTHROPIC_BASE_URL, or the base URL in Settings.`,
       );
     }
-    throw stall ?? error;
+    throw stall.signal.aborted ? new APIConnectionTimeoutError() : error;
   } finally {
     clearTimeout(watchdog);
     if (begun) onUsage?.(tokensOf(begun.usage));
