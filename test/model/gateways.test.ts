@@ -110,3 +110,12 @@ test('a call with no input at all runs', async () => {
   await run();
   expect(inputs).toEqual([{}]);
 });
+
+test('a member compacts in time when the server counts no input', async () => {
+  const reply = [start({ usage: {} }), ...calling('{"size":57000}'), ending('tool_use')];
+  const { run, log } = await behind(...Array.from({ length: 9 }, () => reply));
+  await run();
+  expect(await log()).toContainEqual(
+    expect.objectContaining({ text: expect.stringMatching(/^Compacted/) }),
+  );
+});

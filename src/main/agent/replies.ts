@@ -106,7 +106,9 @@ export class Replies {
     try {
       const message = await options.model.send({ purpose: 'turn', params, signal, onDelta });
       const { input, cacheRead, cacheWrite, output } = tokensOf(message.usage);
-      const tokens = input + cacheRead + cacheWrite + output;
+      const sent = input + cacheRead + cacheWrite;
+      // A server that counts only its output says nothing about the size of the context.
+      const tokens = sent > 0 ? sent + output : 0;
       const reply: Reply = {
         ...origin,
         content: message.content,
