@@ -119,3 +119,13 @@ test('a member compacts in time when the server counts no input', async () => {
     expect.objectContaining({ text: expect.stringMatching(/^Compacted/) }),
   );
 });
+
+test.each([
+  '{"error": "tools are not supported"}',
+  '{"message": "tools are not supported"}',
+  '{"detail": "tools are not supported"}',
+  'tools are not supported',
+])('the words of a refusal are passed on from %s', async (body) => {
+  const { run } = await behind({ status: 400, body });
+  expect(await run()).toMatchObject({ reason: expect.stringContaining('tools are not supported') });
+});

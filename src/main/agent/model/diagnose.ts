@@ -76,8 +76,20 @@ export function diagnose(error: unknown, scene: Scene): Fault | ModelError {
   return refusal(status, error, scene);
 }
 
+/** Gateways and local servers have shapes of their own. A web page is not worth quoting. */
+function wordsOf({ apiMessage, error: body, message }: APIError): string | undefined {
+  const fields = (body ?? {}) as Record<string, unknown>;
+  // Of a body that is not JSON, the SDK keeps only what it puts in its own message.
+  const plain =
+    body === undefined &&
+    /^\d+ (?!status code \(no body\))(.*?)(?: \([^()]*path: [^()]*\))?$/s.exec(message)?.[1];
+  return [apiMessage, fields.error, fields.message, fields.detail, body, plain].find(
+    (words): words is string => typeof words === 'string' && /^\s*[^\s<]/.test(words),
+  );
+}
+
 function refusal(status: number, error: APIError, { url, model, redact }: Scene): ModelError {
-  const words = typeof error.apiMessage === 'string' ? error.apiMessage : `status ${status}`;
+  const words = wordsOf(error) ?? `status ${status}`;
   const quote = redact(words).replace(/\s+/g, ' ').slice(0, MAX_QUOTE).replace(/\.$/, '');
 
   if (status === 401 || status === 403) {
