@@ -45,6 +45,15 @@ describe('the budget', () => {
     });
   });
 
+  it('also holds back another attempt at a reply that broke off', async () => {
+    const world = await priced({ 'team-lead': 'Over.' });
+    world.server.failNext('dropped', 'dropped');
+    await world.start({ model: 'dear', budget: 0.01 });
+    await world.answer('budget', { approve: false });
+    await world.finish();
+    expect(world.server.requests).toHaveLength(1);
+  });
+
   it('is kept when it, and the price that it needs, are set in mid-run', async () => {
     const held = hold();
     const world = await makeWorld({

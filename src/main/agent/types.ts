@@ -55,6 +55,8 @@ export interface ModelRequest {
   onStart?: () => void;
   /** Before each wait for another attempt. */
   onRetry?: (retry: { at: number; attempt: number; reason: string }) => void;
+  /** After that wait. The next attempt is held until it resolves. */
+  beforeRetry?: () => Promise<void>;
   /** For every attempt that is billed, also one that was cut off. */
   onUsage?: (tokens: Tokens) => void;
 }

@@ -63,7 +63,8 @@ export class Meter {
 
   async #send(name: string, request: ModelRequest): Promise<Reply> {
     for (;;) {
-      await this.#hold(name, request);
+      await this.#hold(name, request, () => this.#reason() ?? this.#accountReason());
+      this.#probe.due = false;
       try {
         return await this.#attempt(name, request);
       } catch (error) {
@@ -88,6 +89,8 @@ export class Meter {
           hideRetry = member?.status.show({ state: 'retrying', detail: reason, retryAt: at });
           hide?.();
         },
+        // A call that is trying a refused account again must not wait for itself.
+        beforeRetry: () => this.#hold(name, request, () => this.#reason()),
         onUsage: (tokens) => this.#count(name, request, tokens),
       });
     } finally {
@@ -101,18 +104,21 @@ export class Meter {
     this.run.track(this.#spending.count(call));
   }
 
-  async #hold(name: string, { params, signal }: ModelRequest): Promise<void> {
+  async #hold(
+    name: string,
+    { params, signal }: ModelRequest,
+    reason: () => string | undefined,
+  ): Promise<void> {
     for (;;) {
       await this.#spending.review(params.model);
-      const detail = this.#reason();
+      const detail = reason();
       if (!detail) break;
       if (this.#spending.overBudget) this.#askForBudget();
       await this.run.showing(name, { state: 'waiting', detail }, () =>
-        this.run.until(() => this.#reason() !== detail, signal),
+        this.run.until(() => reason() !== detail, signal),
       );
     }
     signal.throwIfAborted();
-    this.#probe.due = false;
   }
 
   #reason(): string | undefined {
@@ -121,8 +127,12 @@ export class Meter {
     if (this.#spending.overBudget) {
       return `The budget of ${formatCost(this.run.config.options.budget ?? 0)} is spent`;
     }
-    if (this.#questions.has('account') && !this.#probe.due) return 'The API refuses the account';
     return undefined;
+  }
+
+  #accountReason(): string | undefined {
+    const waits = this.#questions.has('account') && !this.#probe.due;
+    return waits ? 'The API refuses the account' : undefined;
   }
 
   #askForBudget(): void {

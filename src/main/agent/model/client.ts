@@ -56,6 +56,7 @@ export class ModelClient implements Model {
       const { wait, reason } = outcome;
       onRetry?.({ at: Date.now() + wait, attempt: patience.attempt, reason });
       await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
+      await request.beforeRetry?.();
     }
   }
 
