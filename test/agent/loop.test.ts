@@ -101,6 +101,19 @@ test('a call that fails, is denied, is unknown or has bad input is an error resu
   ]);
 });
 
+test('the model is told of a field that its tool does not have', async () => {
+  const update = tool('update', () => 'Updated.', { input: z.object({ taskId: z.string() }) });
+  const { run, server } = await agentOn(
+    steps([call('update', { taskId: '1' }), call('update', { taskId: '1', addBlocks: ['2'] })]),
+    { tools: [update] },
+  );
+  await run();
+  expect(server.requests[1].results).toMatchObject([
+    { text: 'Updated.', isError: false },
+    { text: expect.stringMatching(/^Updated\.\n.*ignored addBlocks.*taskId/), isError: false },
+  ]);
+});
+
 test('output that the API would refuse is made acceptable', async () => {
   const outputs = ['', [], [{ type: 'text', text: ' ' }], 'half \ud83d'];
   const { run, server } = await agentOn(steps(outputs.map((_, n) => call('give', { n }))), {

@@ -19,7 +19,17 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
     definition: { name, description, input_schema: { ...schema, type: 'object' } },
     readOnly,
     resumable,
-    run: async (call) => spec.run(parseInput(name, input, call.input), call),
+    async run(call) {
+      const parsed = parseInput(name, input, call.input);
+      const content = await spec.run(parsed, call);
+      // Unless it is told, a model that mistypes an edge or a restriction believes that it holds.
+      const ignored = Object.keys(call.input as object).filter(
+        (key) => !Object.hasOwn(parsed, key),
+      );
+      if (ignored.length === 0 || typeof content !== 'string') return content;
+      const fields = Object.keys(input.shape).join(', ') || 'no input';
+      return `${content}\n[Kumiki: this call ignored ${ignored.join(', ')}. ${name} takes ${fields}.]`;
+    },
   };
 }
 
