@@ -42,6 +42,12 @@ describe('a command hook', () => {
     expect(await run({ event: 'TeammateIdle' })).toEqual({ errors: [] });
   });
 
+  it('blocks with JSON in which the fields that do not apply are null', async () => {
+    const json = '{"continue":null,"stopReason":null,"decision":"block","reason":"No tests."}';
+    const { run } = await hooked([command(`echo '${json}'`)]);
+    expect(await run()).toEqual({ blocked: 'No tests.', errors: [] });
+  });
+
   it('does not block with another code or a time-out, but is reported', async () => {
     const { run } = await hooked([
       command('echo broken >&2; exit 1'),

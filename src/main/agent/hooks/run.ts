@@ -36,10 +36,10 @@ const BLOCKING_EXIT = 2;
 const MAX_REASON = 20_000;
 
 const outputSchema = z.object({
-  continue: z.boolean().optional(),
-  stopReason: z.string().optional(),
-  decision: z.string().optional(),
-  reason: z.string().optional(),
+  continue: z.boolean().nullish(),
+  stopReason: z.string().nullish(),
+  decision: z.string().nullish(),
+  reason: z.string().nullish(),
 });
 
 /** Runs an event's hooks one after another, as they share a worktree. Throws only on an abort. */
@@ -102,7 +102,7 @@ function verdictOf(stdout: string): Verdict {
     return {};
   }
   const { data } = outputSchema.safeParse(value);
-  const said = (reason: string | undefined): string =>
+  const said = (reason: string | null | undefined): string =>
     reason?.trim() ? reason : 'A hook asked for it, and gave no reason.';
   if (data?.continue === false) return { stop: said(data.stopReason) };
   return data?.decision === 'block' ? { blocked: said(data.reason) } : {};
