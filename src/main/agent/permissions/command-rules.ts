@@ -33,6 +33,19 @@ export function restrictingRule(rules: string[], parts: Part[]): string | undefi
   )?.text;
 }
 
+const OPERATORS = /[|&;<>]+/g;
+
+const spaced = (text: string): string => tidy(text.replace(OPERATORS, ' $& ')).trim();
+
+/** A deny or ask rule such as `curl * | sh`, which no part can match by itself. */
+export function spanningRule(rules: string[], phrases: string[]): string | undefined {
+  return specificRules(rules, 'bash').find(
+    ({ specifier }) =>
+      specifier.search(OPERATORS) >= 0 &&
+      phrases.some((phrase) => matchesCommand(spaced(specifier), spaced(phrase))),
+  )?.text;
+}
+
 /** A rule that a part could come to match once its variables are filled in: `git $VERB`. */
 export function possibleRule(rules: string[], parts: Part[]): string | undefined {
   const beginnings = parts.flatMap((part) => {

@@ -1,5 +1,12 @@
 import { CommandFiles } from './command-files';
-import { exactRule, isAllowedBy, possibleRule, restrictingRule, textOf } from './command-rules';
+import {
+  exactRule,
+  isAllowedBy,
+  possibleRule,
+  restrictingRule,
+  spanningRule,
+  textOf,
+} from './command-rules';
 import { editRule, holdsPath, isGitFile, pathMatcher } from './paths';
 import { hidesFiles, type Policy, whyFrozen } from './policy';
 import {
@@ -70,6 +77,7 @@ async function matchingRule(
   return (
     ruleForTool(rules[kind], 'bash') ??
     restrictingRule(rules[kind], script.parts) ??
+    spanningRule(rules[kind], script.phrases) ??
     (await files.ruleFor(script.writes, kind, 'edit')) ??
     (await files.ruleFor(read, kind, 'read'))
   );

@@ -14,6 +14,8 @@ export interface Part {
 /** All that a command line does, as far as its text shows. */
 export interface Script {
   parts: Part[];
+  /** The text of each list, pipeline and command in it, with its operators. */
+  phrases: string[];
   /** The files that it redirects from and to. */
   reads: Word[];
   writes: Word[];
@@ -40,14 +42,23 @@ const INTRICATE = new Set<SyntaxNode['type']>([
   'FileDescriptorVariable',
 ]);
 
+const PHRASES = new Set<SyntaxNode['type']>([
+  'Script',
+  'Statement',
+  'AndOr',
+  'Pipeline',
+  'Command',
+]);
+
 export function parseScript(command: string): Script {
-  const script: Script = { parts: [], reads: [], writes: [], intricate: false };
+  const script: Script = { parts: [], phrases: [], reads: [], writes: [], intricate: false };
   addSource(script, command, 0);
   return script;
 }
 
 function addSource(script: Script, source: string, depth: number): void {
   const visit = (node: SyntaxNode): void => {
+    if (PHRASES.has(node.type)) script.phrases.push(source.slice(node.pos, node.end));
     addNode(script, node, depth);
     forEachChild(node, visit);
   };
