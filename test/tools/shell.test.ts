@@ -49,6 +49,13 @@ describe('bash', () => {
     await expect.poll(() => bash('echo back')).toMatch(/^back\n\[This ran in a new shell/);
   });
 
+  it('lets a command end a job of its own by number, and go on', async () => {
+    const { bash } = await makeWorkshop();
+    const start = 'set -eu; sleep 600 & sleep 600 | cat & sleep 0.2';
+    expect(await bash(`${start}; kill %1; kill -9 %%; wait; echo after`)).toMatch(/after$/);
+    await expect(bash('kill %7')).rejects.toThrow('no such job');
+  });
+
   it('streams output while the command runs', async () => {
     const { bash, worktree } = await makeWorkshop();
     const onOutput = () => writeFileSync(join(worktree.path, 'seen'), '');

@@ -8,6 +8,9 @@
  * it started holds descriptor 9, so `jobs` lists exactly the groups that are safe to signal. When the
  * input closes, for whatever reason, all of them are ended.
  *
+ * In such a subshell `kill %1` would signal the whole group, the command included, so `kill` is given
+ * the process id instead.
+ *
  * The end of a command is reported as NUL, `$kumiki_mark ID CODE CWD`, NUL. In the foreground the
  * report takes the same pipe as the output, and so comes after it.
  */
@@ -35,6 +38,16 @@ kumiki_report() {
   printf '\0%s %s %s %s\0' "$kumiki_mark" "$kumiki_id" "$1" "$cwd"
 }
 
+kumiki_kill() {
+  local word count=$#
+  for word; do
+    case $word in %*) word=$(jobs -p "$word") || return ;; esac
+    set -- "$@" "$word"
+  done
+  shift "$count"
+  builtin kill "$@"
+}
+
 kumiki_read() { IFS= read -r -d '' "$1"; }
 
 trap 'kumiki_end all' EXIT
@@ -50,7 +63,7 @@ while kumiki_read kumiki_id && kumiki_read kumiki_script && kumiki_read kumiki_l
     trap '' TERM
     [ -z "$kumiki_log" ] || exec >"$kumiki_log"
     {
-      (trap - TERM; eval "$kumiki_script") </dev/null 2>&1 9>&1 8>&-
+      (trap - TERM; kill() { kumiki_kill "$@"; }; eval "$kumiki_script") </dev/null 2>&1 9>&1 8>&-
       code=$?
       if [ -z "$kumiki_log" ]; then kumiki_report $code; else kumiki_report $code >&8; fi
     } | cat
