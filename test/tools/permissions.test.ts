@@ -23,6 +23,14 @@ describe('the modes', () => {
     expect((await judge('read', { file_path: 'notes.md' })).verdict).toBe('allow');
   });
 
+  it('a path under ~ is outside the worktree, and makes no folder of that name', async () => {
+    const { judge } = await withRules({}, { mode: 'bypassPermissions' });
+    expect(await judge('write', { file_path: '~/.npmrc', content: '' })).toMatchObject({
+      reason: expect.stringContaining('outside your worktree'),
+    });
+    expect((await judge('write', { file_path: '~notes.md', content: '' })).verdict).toBe('allow');
+  });
+
   it('in plan, no allow rule lets anything change', async () => {
     const { judge, verdict, access } = await withRules(
       { allow: ['Bash', 'Edit'] },

@@ -81,7 +81,8 @@ async function judgeEdit(tool: string, file: string, policy: Policy): Promise<Ju
 
   const paths = await spellings(file, policy);
   const [, real] = paths;
-  if (!holdsPath(roots.worktree, real)) {
+  // The file tools do not expand a tilde, and would make a folder of that name.
+  if (file.startsWith('~/') || !holdsPath(roots.worktree, real)) {
     return deny(`${file} is outside your worktree, ${roots.worktree}.`);
   }
   if (paths.some((path) => isGitFile(roots.worktree, path))) {
