@@ -1,5 +1,4 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { partialParse } from '@anthropic-ai/sdk/_vendor/partial-json-parser/parser';
 
 /** A gateway may leave out any of these, whatever the SDK's types say. */
 type Sparse = Partial<Pick<Anthropic.Message, 'content' | 'usage'>>;
@@ -11,9 +10,9 @@ interface Slot {
   json: string;
 }
 
-function objectIn(json: string, parse: (json: string) => unknown): object | undefined {
+function objectIn(json: string): object | undefined {
   try {
-    const value = parse(json);
+    const value: unknown = JSON.parse(json);
     return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
   } catch {
     return undefined;
@@ -71,11 +70,11 @@ export class Assembly {
     let stop = this.#message.stop_reason;
     const content = this.#slots.map(({ block, json }) => {
       if (!('input' in block) || json.trim() === '') return block;
-      const input = objectIn(json, JSON.parse);
+      const input = objectIn(json);
       if (!input && (stop === 'tool_use' || stop === 'end_turn' || stop === 'pause_turn')) {
         stop = 'schema_enforcement_failed';
       }
-      return { ...block, input: input ?? objectIn(json, partialParse) ?? {} };
+      return { ...block, input: input ?? {} };
     });
     return { ...this.#message, content, stop_reason: stop };
   }
