@@ -71,6 +71,12 @@ describe('a deny or ask rule that holds a pipe or a redirection', () => {
   });
 });
 
+it('takes a space before a rule’s ":*" for none', async () => {
+  const { verdict } = await withRules({ deny: ['Bash(git push :*)'] });
+  expect(await verdict('git push origin')).toBe('deny');
+  expect(await verdict('git pushed')).not.toBe('deny');
+});
+
 describe('an allow rule for a command', () => {
   const allow = ['Bash(npm test)', 'Bash(make *)', 'Bash(cargo build:*)', 'Bash(xargs *)'];
 

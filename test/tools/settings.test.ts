@@ -108,10 +108,11 @@ describe('a settings file', () => {
   );
 
   it('draws a warning for a restriction that matches nothing', async () => {
-    const deny = ['Write(dist/**)', 'Write(.env)', 'Edit(.env)'];
+    const deny = ['Write(dist/**)', 'Write(.env)', 'Edit(.env)', 'MultiEdit(*.pem)'];
     const { read } = makeProject({ '.claude/settings.json': { permissions: { deny } } });
     expect((await read()).problems).toEqual([
       'The rule Write(dist/**) protects nothing: use Edit(dist/**).',
+      'The rule MultiEdit(*.pem) protects nothing: use Edit(*.pem).',
     ]);
   });
 

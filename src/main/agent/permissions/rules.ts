@@ -28,6 +28,7 @@ export const ask = (reason: string, rules: string[] = []): Judgement => ({
 /** The rule that covers a tool beside the one of its own name. */
 const FAMILIES = new Map([
   ['write', 'Edit'],
+  ['multiedit', 'Edit'],
   ['glob', 'Read'],
   ['grep', 'Read'],
 ]);
@@ -93,7 +94,7 @@ export function idleRules(rules: string[]): string[] {
 
 /** `ls *` and `ls:*` match `ls` and `ls -l`, but not `lsof`. */
 export function matchesCommand(specifier: string, command: string): boolean {
-  const pattern = specifier.replace(/:\*$/, ' *');
+  const pattern = specifier.replace(/ ?:\*$/, ' *');
   if (matchesWildcard(pattern, command)) return true;
   return pattern.endsWith(' *') && matchesWildcard(pattern.slice(0, -2), command);
 }
