@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import {
   bash,
@@ -152,6 +153,41 @@ describe('shutdown', () => {
 });
 
 describe('plans', () => {
+  it.each([
+    ['deleted', (world) => world.call('task.edit', { edits: [{ op: 'delete', id: '1' }] })],
+    ['landed', (world) => world.call('task.done', { id: '1' })],
+  ])(
+    'does not carry a plan for a task that was %s between runs into the next',
+    async (_how, end) => {
+      const world = await makeWorld({
+        'team-lead': lead(createTask('a'), createTask('b'), spawn('bob', { planRequired: true })),
+        bob: story(
+          on(
+            'Task #1 is yours',
+            [call('AskUser', { question: 'Sure?' }), plan('Build a.')],
+            'Over.',
+          ),
+          on('Task #2 is yours', write('unplanned', ''), 'Refused.'),
+        ),
+      });
+      await world.start({ plans: 'user' });
+      const question = await world.asked('question');
+      await world.call('team.stop');
+      await world.finish();
+      rmSync((await world.state('bob')).worktree, { recursive: true });
+      await end(world);
+
+      await world.call('team.resume');
+      await world.call('request.answer', { id: question.id, approve: true });
+      await world.call('request.answer', {
+        id: (await world.asked('plan_approval')).id,
+        approve: true,
+      });
+      await world.finish();
+      expect(errors(await world.log('bob'))).toEqual([expect.stringContaining('plan mode')]);
+    },
+  );
+
   it('refuses every change before approval, and asks again for the next task', async () => {
     const world = await makeWorld({
       'team-lead': story(

@@ -28,7 +28,13 @@ const messageSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('teammate_terminated'), message: z.string() }),
   /** Kumiki's own words. A `quiet` notice waits for its recipient's next turn. */
-  z.object({ type: z.literal('notice'), text: z.string(), quiet: z.boolean().optional() }),
+  z.object({
+    type: z.literal('notice'),
+    text: z.string(),
+    quiet: z.boolean().optional(),
+    /** The task that it says is no longer its recipient's. */
+    taskId: z.string().optional(),
+  }),
 
   z.object({ type: z.literal('shutdown_request'), requestId, reason: text }),
   z.object({ type: z.literal('shutdown_approved'), requestId }),

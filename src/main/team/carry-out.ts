@@ -82,5 +82,5 @@ async function landFor(
     throw error;
   }
   const text = `The user has landed your task #${taskId} as it stood, so do no more on it.`;
-  await run.tell(owner, randomUUID(), text, { quiet: true });
+  await run.tell(owner, randomUUID(), text, { quiet: true, taskId });
 }

@@ -219,8 +219,8 @@ export class Run {
     to: string,
     id: string,
     text: string,
-    { quiet }: { quiet?: boolean } = {},
+    more: { quiet?: boolean; taskId?: string } = {},
   ): Promise<boolean> {
-    return this.post(SYSTEM, to, id, { type: 'notice', text, quiet });
+    return this.post(SYSTEM, to, id, { type: 'notice', text, ...more });
   }
 }

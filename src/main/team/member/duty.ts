@@ -132,7 +132,7 @@ export class Duty {
     const assignment = this.agent.lastLetter('task_assignment');
     const id = assignment?.taskId === taskId ? `${assignment.id}:lost` : randomUUID();
     const text = `Task #${taskId} is no longer yours, so do no more on it. ${more}`.trim();
-    await this.run.tell(this.name, id, text, { quiet: true });
+    await this.run.tell(this.name, id, text, { quiet: true, taskId });
   }
 
   #isMine(task: Task | undefined): boolean {

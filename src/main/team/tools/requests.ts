@@ -66,6 +66,17 @@ export const askUser = (run: Run, caller: string): Tool =>
     },
   });
 
+/**
+ * A call that is taken up after a restart may be about a task that has gone meanwhile. Its plan must
+ * not pass for one made outside any task, which would cover the next.
+ */
+async function taskInMind(run: Run, caller: string): Promise<string | undefined> {
+  const member = run.members.get(caller);
+  if (!member || member.duty.taskId !== undefined) return member?.duty.taskId;
+  const unheard = (await member.inbox.read()).map(({ letter }) => letter);
+  return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
+}
+
 export const submitPlan = (run: Run, caller: string): Tool =>
   defineTool({
     name: 'SubmitPlan',
@@ -81,7 +92,7 @@ export const submitPlan = (run: Run, caller: string): Tool =>
       const { plans, mode } = run.config.options;
       // The lead of a plan team has no power to give.
       const target = plans === 'lead' && mode !== 'plan' && run.member(LEAD) ? LEAD : USER;
-      const taskId = run.members.get(caller)?.duty.taskId;
+      const taskId = await taskInMind(run, caller);
       const { id, status, answer } = await run.desk.ask(
         { type: 'plan_approval', key, sender: caller, target, taskId, payload },
         signal,
