@@ -68,7 +68,14 @@ export const requestSchema = z.discriminatedUnion('type', [
   }),
   kind('question', { question: z.string(), options: z.array(z.string()).optional() }),
   /** Approving lands `commit`; its diff is against `base`. */
-  kind('review', { subject: z.string(), note: z.string(), base: z.string(), commit: z.string() }),
+  kind('review', {
+    subject: z.string(),
+    note: z.string(),
+    base: z.string(),
+    commit: z.string(),
+    /** Why it cannot land without the user, a sentence each. */
+    reasons: z.array(z.string()).optional(),
+  }),
   /** The check fails without the task too. Approving checks again; rejecting tells the owner. */
   kind('broken_check', { command: z.string(), output: z.string() }),
   /** Approving goes on; rejecting ends the run. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
+import { markSchema } from './marks';
 
 export const taskIdSchema = z
   .string()
@@ -43,6 +44,7 @@ const progressSchema = z.looseObject({
   landing: z.object({ from: z.string(), to: z.string() }).optional(),
   stat: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   check: checkResultSchema.optional(),
+  marks: z.array(markSchema).optional(),
   collisions: z.array(z.object({ taskId: z.string(), files: z.array(z.string()) })).optional(),
 });
 export type Progress = z.infer<typeof progressSchema>;

@@ -38,6 +38,12 @@ function diffTree(from: string, to: string, ...flags: string[]): string[] {
   ];
 }
 
+export type ChangedFile = Pick<FileDiff, 'path' | 'oldPath' | 'change' | 'added' | 'removed'>;
+
+export function changedFiles(cwd: string, from: string, to: string): Promise<ChangedFile[]> {
+  return listChanges(cwd, from, to);
+}
+
 export async function diffStat(cwd: string, from: string, to: string): Promise<DiffStat> {
   return (await diffSummary(cwd, from, to)).stat;
 }

@@ -83,7 +83,7 @@ function ReviewDiff({ team, request }: ReviewProps): ReactNode {
 }
 
 function Review({ team, request }: ReviewProps): ReactNode {
-  const { subject, note } = request.payload;
+  const { subject, note, reasons = [] } = request.payload;
   const enlarge = (): void =>
     showDialog((close) => (
       <Dialog size="full" title={subject} onClose={close}>
@@ -92,6 +92,11 @@ function Review({ team, request }: ReviewProps): ReactNode {
     ));
   return (
     <>
+      {reasons.map((reason) => (
+        <Notice key={reason} tone="warning">
+          {reason}
+        </Notice>
+      ))}
       {note && <Markdown text={note} />}
       <ReviewDiff team={team} request={request} />
       <div className={styles.split}>

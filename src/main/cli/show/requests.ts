@@ -27,8 +27,12 @@ function bodyOf(request: Request): string {
       return lines(reason, request.status === 'pending' && `Approving forces ${name} to stop.`);
     }
     case 'review': {
-      const { note, base, commit } = request.payload;
-      return lines(note, `See it with: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`);
+      const { note, base, commit, reasons = [] } = request.payload;
+      return lines(
+        ...reasons,
+        note,
+        `See it with: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`,
+      );
     }
     case 'broken_check':
       return lines(`$ ${request.payload.command}`, request.payload.output);

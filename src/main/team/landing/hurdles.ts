@@ -3,14 +3,13 @@ import { openBlockers } from '../../../shared/graph';
 import { USER } from '../../../shared/names';
 import type { Answer } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
-import { diffStat } from '../../git/diff';
-import { mergeBase } from '../../git/refs';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
 import { HOOK_BLOCK_LIMIT, taskCompletedHooks } from '../hooks';
 import type { Run } from '../run';
 import { released } from '../scheduler';
 import type { Workspace } from '../worktree/workspace';
+import type { TaskChange } from './change';
 import type { Completion } from './land';
 import { setStage } from './progress';
 
@@ -74,18 +73,20 @@ export async function passHooks(
   );
 }
 
-/** True if the user was asked, and approved. */
+/**
+ * Asks the user if they review this task anyway, or if there are `reasons` why it cannot land
+ * without them. True if they were asked, and approved.
+ */
 export async function passReview(
   run: Run,
   task: Task,
-  commit: string,
+  { base, commit, files }: TaskChange,
+  reasons: string[],
   { by, signal }: Completion,
 ): Promise<boolean> {
   const { review, note = '' } = progressOf(task);
-  if (!(review ?? run.config.options.review)) return false;
-  const { root } = run.context.repo;
-  const base = await mergeBase(root, await run.tip(), commit);
-  if (!base || (await diffStat(root, base, commit)).files === 0) return false;
+  const isWanted = (review ?? run.config.options.review) && files.length > 0;
+  if (!isWanted && reasons.length === 0) return false;
 
   // After a crash, or a wait for the check, the same commit keeps its review.
   const earlier = (await run.desk.registry.list()).findLast(
@@ -93,6 +94,7 @@ export async function passReview(
       one.type === 'review' &&
       one.taskId === task.id &&
       one.payload.commit === commit &&
+      reasons.every((reason) => one.payload.reasons?.includes(reason)) &&
       one.status !== 'rejected',
   );
   await setStage(run, task.id, 'review');
@@ -103,7 +105,13 @@ export async function passReview(
       sender: by,
       target: USER,
       taskId: task.id,
-      payload: { subject: task.subject, note, base, commit },
+      payload: {
+        subject: task.subject,
+        note,
+        base,
+        commit,
+        ...(reasons.length > 0 && { reasons }),
+      },
     }));
   const { status, answer } = await run.desk.wait(request, signal, 'Review needs you');
   if (status === 'approved') return true;
@@ -111,6 +119,7 @@ export async function passReview(
     'refused',
     paragraphs(
       `The user reviewed #${task.id} and sent it back.`,
+      ...reasons,
       ...reviewRemarks(answer),
       'Make the changes, then complete it again.',
     ),

@@ -7,6 +7,7 @@ import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
 import type { Run } from '../run';
 import type { Workspace } from '../worktree/workspace';
+import { changeOf } from './change';
 import { passHooks, passReview, waitForBlockers } from './hurdles';
 import { setProgress, setStage } from './progress';
 import type { Landing } from './queue';
@@ -80,8 +81,12 @@ async function tryToLand(
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
   if (await passHooks(run, task, workspace, completion)) commit = await save();
-  if (commit && by !== USER && (await passReview(run, task, commit, completion))) {
-    commit = await save();
+  if (commit) {
+    const change = await changeOf(run.context.repo.root, await run.tip(), commit);
+    const reasons: string[] = [];
+    if (by !== USER && (await passReview(run, task, change, reasons, completion))) {
+      commit = await save();
+    }
   }
   if (!commit) return finishUnchanged(run, task, by, holder);
   if (holder) run.collisions.touched(holder.name, commit);

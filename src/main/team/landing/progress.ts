@@ -1,4 +1,5 @@
 import { failedWith } from '../../../shared/errors';
+import type { Mark, MarkKind } from '../../../shared/marks';
 import { progressOf, withProgress, type Progress } from '../../../shared/task';
 import type { Run } from '../run';
 
@@ -23,6 +24,21 @@ export async function unlessDamaged(edit: Promise<unknown>): Promise<void> {
 /** For what no promise rests on, such as a card's stage. */
 export function showProgress(run: Run, id: string, change: Progress): Promise<void> {
   return unlessDamaged(setProgress(run, id, change));
+}
+
+/** Replaces the task's marks of these kinds, and keeps the rest. */
+export async function setMarks(
+  run: Run,
+  id: string,
+  kinds: MarkKind[],
+  marks: Mark[],
+): Promise<void> {
+  const task = run.board.tasks.get(id);
+  const before = (task && progressOf(task).marks) ?? [];
+  const kept = before.filter(({ kind }) => !kinds.includes(kind));
+  if (marks.length === 0 && kept.length === before.length) return;
+  const all = [...kept, ...marks];
+  await setProgress(run, id, { marks: all.length > 0 ? all : undefined });
 }
 
 export async function setStage(
