@@ -93,7 +93,7 @@ function Review({ team, request }: ReviewProps): ReactNode {
   return (
     <>
       {reasons.map((reason) => (
-        <Notice key={reason} tone="warning">
+        <Notice key={reason} tone="accent">
           {reason}
         </Notice>
       ))}
