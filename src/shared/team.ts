@@ -80,6 +80,8 @@ export const teamConfigSchema = z.looseObject({
   goal: z.string().optional(),
   /** The user's checkout. */
   repo: z.string(),
+  /** The sub-folder of `repo` whose project the team works on, with `/` between its names. */
+  folder: z.string().optional(),
   /** The branch or commit that the team started from, as the user named it. */
   base: z.string(),
   baseCommit: z.string(),

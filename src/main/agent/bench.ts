@@ -7,6 +7,7 @@ import { judgeCall, judgeMcpCall } from './permissions/judge';
 import { followLinks, type Roots } from './permissions/paths';
 import { type Policy, whyFrozen } from './permissions/policy';
 import { deny, type Judgement, namesTool, type Rules } from './permissions/rules';
+import { commandIn } from './project/folder';
 import { Instructions } from './project/instructions';
 import type { Skill } from './project/skills';
 import { type BoxTerms, MemberBox } from './sandbox/member-box';
@@ -45,6 +46,8 @@ export interface BenchOptions {
 /** What a bench gets from its workshop. */
 export interface Fittings {
   repo: string;
+  /** The team's sub-folder, or an empty string. */
+  folder: string;
   claudeHome: string;
   userHome: string;
   stateDir: string;
@@ -128,7 +131,7 @@ export class Bench {
     }));
   }
 
-  /** Runs a command of the user's in the worktree: the check, setup or a hook. */
+  /** Runs a command of the user's in the team's folder of the worktree: the check, setup or a hook. */
   async run(options: RunOptions): Promise<RunResult> {
     const stopper = new AbortController();
     const stop = (): void => stopper.abort();
@@ -138,7 +141,8 @@ export class Bench {
       const group = { cwd: roots.worktree, env: this.#env(), ledger: this.fittings.ledger };
       const start = (script: string): Promise<RunResult> =>
         runToEnd({ ...group, script }, { ...options, signal: stopper.signal });
-      return options.boxed && box ? box.run(options.command, start) : start(options.command);
+      const script = commandIn(this.fittings.folder, options.command);
+      return options.boxed && box ? box.run(script, start) : start(script);
     });
     this.#running.set(stopper, result);
     try {

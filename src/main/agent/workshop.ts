@@ -57,7 +57,10 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   const repo = await realpath(options.repo);
   const userHome = await followLinks(options.env.HOME ?? homedir());
   // In the checkout, not the worktree, so that an agent cannot edit the scripts of its own hooks.
-  const env = { ...commandEnvironment(options.env), CLAUDE_PROJECT_DIR: repo };
+  const env = {
+    ...commandEnvironment({ ...options.env, ...project.env }),
+    CLAUDE_PROJECT_DIR: repo,
+  };
   const cache = join(home.root, 'cache', await repoKey(repo));
   const secrets = await secretPaths({ userHome, claudeHome, env }, rules.deny);
 
@@ -88,6 +91,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
 
   const fittings: Fittings = {
     repo,
+    folder: project.folder,
     claudeHome,
     userHome,
     stateDir,

@@ -68,7 +68,7 @@ export async function openRun(
     const repo = await openRepositoryOf(config);
     const [settings, project, identity, { roles, problems }] = await Promise.all([
       home.readSettings(),
-      readProject({ home, claudeHome, repo: repo.root }),
+      readProject({ home, claudeHome, repo: repo.root, folder: config.folder }),
       identityFor(repo.root),
       readRoles({ claudeHome, repo: repo.root }),
     ]);

@@ -9,7 +9,7 @@ const trustSchema = z.object({
   digest: z.string(),
   items: z.array(
     z.object({
-      kind: z.enum(['setup', 'teardown', 'check', 'hook', 'allow', 'mcp']),
+      kind: z.enum(['setup', 'teardown', 'check', 'hook', 'allow', 'mcp', 'variable']),
       text: z.string(),
       file: z.string(),
     }),

@@ -48,6 +48,17 @@ const TOOLCHAINS: [string, Proposal][] = [
   ['pom.xml', { check: 'mvn test' }],
 ];
 
+/** Each marks its folder as a project. */
+export const MANIFESTS = [
+  'package.json',
+  'pyproject.toml',
+  'setup.py',
+  'requirements.txt',
+  'Pipfile',
+  'Makefile',
+  ...TOOLCHAINS.map(([marker]) => marker),
+];
+
 const packageSchema = z.object({
   packageManager: z.string().optional(),
   scripts: z.object({ test: z.string().optional() }).default({}),

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { describeIssues } from '../../../shared/errors';
 import { parseRule } from '../permissions/rules';
+import type { Environment } from '../shell/environment';
+import { variablesOf } from './env';
 import { orProblem, readSettingsFile } from './files';
 
 const timeout = z.number().positive().optional();
@@ -79,6 +81,7 @@ export type KumikiFile = z.infer<typeof kumikiFileSchema>;
 /** Claude Code has settings and kinds of hook that mean nothing here. */
 const claudeFileSchema = z.object({
   hooks: hooksOf(z.unknown()),
+  env: z.record(z.string(), z.unknown()).default({}),
   permissions: z.object({ ...ruleLists, allow: z.array(z.string()).default([]) }).prefault({}),
 });
 
@@ -88,8 +91,8 @@ export const readKumikiFile = (repo: string): Promise<KumikiFile> =>
 export async function readClaudeFile(
   path: string,
   problems: string[],
-): Promise<{ hooks: Hooks; permissions: z.infer<typeof rulesSchema> }> {
-  const { hooks, permissions } = await readSettingsFile(path, claudeFileSchema);
+): Promise<{ hooks: Hooks; permissions: z.infer<typeof rulesSchema>; env: Environment }> {
+  const { hooks, permissions, env } = await readSettingsFile(path, claudeFileSchema);
   // Claude Code writes these itself, and to lose one grants nothing.
   const allow = permissions.allow.filter((rule) => {
     if (parseRule(rule)) return true;
@@ -108,6 +111,7 @@ export async function readClaudeFile(
     });
   return {
     permissions: { ...permissions, allow },
+    env: variablesOf(env, path, problems),
     hooks: { TeammateIdle: usable('TeammateIdle'), TaskCompleted: usable('TaskCompleted') },
   };
 }

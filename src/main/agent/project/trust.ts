@@ -18,13 +18,26 @@ export const repoKey = async (repo: string): Promise<string> =>
 const grantPath = async (home: Home, repo: string): Promise<string> =>
   join(home.root, 'trust', `${await repoKey(repo)}.json`);
 
-/** The digest covers exactly what the user is shown, so each item's text must tell all. */
-export async function trustOf(home: Home, repo: string, items: Trust['items']): Promise<Trust> {
+/**
+ * The digest covers exactly what the user is shown, so each item's text must tell all. A grant for
+ * any of `folders` will do: that of the root holds in a sub-folder that adds nothing to it.
+ */
+export async function trustOf(
+  home: Home,
+  folders: string[],
+  items: Trust['items'],
+): Promise<Trust> {
   const digest = hash(JSON.stringify(items));
   if (items.length === 0) return { trusted: true, digest, items };
   // A grant that cannot be read is no grant, and trusting again replaces it.
-  const grant = await readJson(await grantPath(home, repo), grantSchema).catch(() => undefined);
-  return { trusted: grant?.digest === digest, digest, items };
+  const grants = await Promise.all(
+    folders.map((folder) =>
+      grantPath(home, folder)
+        .then((path) => readJson(path, grantSchema))
+        .catch(() => undefined),
+    ),
+  );
+  return { trusted: grants.some((grant) => grant?.digest === digest), digest, items };
 }
 
 export async function grantTrust(home: Home, repo: string, digest: string): Promise<void> {

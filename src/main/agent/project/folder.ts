@@ -1,0 +1,57 @@
+/** A team may be started in a sub-folder that is a project of its own, as in a monorepo. */
+import { realpath } from 'node:fs/promises';
+import { join, posix, relative } from 'node:path';
+import { namesIn } from '../../store/files';
+import { holdsPath } from '../permissions/paths';
+import { parseRule } from '../permissions/rules';
+import { quote } from '../shell/environment';
+import { MANIFESTS } from './manifest';
+
+const PROJECT_MARKS = new Set([
+  '.kumiki.json',
+  '.claude',
+  '.mcp.json',
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  'AGENTS.md',
+  ...MANIFESTS,
+]);
+
+/** The root, as an empty string, and each folder from there down to `folder`. */
+export function foldersDownTo(folder = ''): string[] {
+  const names = folder.split('/').filter(Boolean);
+  return ['', ...names.map((_, at) => names.slice(0, at + 1).join('/'))];
+}
+
+/**
+ * The nearest folder at or above `path` that has settings, instructions or a manifest, relative to
+ * the repository. Undefined if that is the root: to start in `src` is to start in its project.
+ */
+export async function projectFolder(root: string, path: string): Promise<string | undefined> {
+  const real = await realpath(path);
+  if (!holdsPath(root, real)) return undefined;
+  for (const folder of foldersDownTo(relative(root, real)).slice(1).reverse()) {
+    if ((await namesIn(join(root, folder))).some((name) => PROJECT_MARKS.has(name))) return folder;
+  }
+  return undefined;
+}
+
+/** A script that is started in the folder `from`, and runs `command` in the folder `to`. */
+export function commandIn(to: string, command: string, from = ''): string {
+  const way = posix.relative(`/${from}`, `/${to}`);
+  if (!way) return command;
+  // A folder above is always there, and this form is short enough to show.
+  if (/^[./]+$/.test(way)) return `cd ${way}; ${command}`;
+  return `cd ${quote(`./${way}`)} || exit; ${command}`;
+}
+
+/** A path rule of `folder`'s settings, as the root's settings would have to say it. */
+export function ruleFromRoot(text: string, folder: string): string {
+  const { tool = '', specifier } = parseRule(text) ?? {};
+  if (!folder || !specifier || !/^(read|edit)$/i.test(tool) || /^[/~]\//.test(specifier)) {
+    return text;
+  }
+  const base = `/${folder.replace(/[\\*?[\]]/g, '\\$&')}`;
+  const isAnchored = /^\.{0,2}\//.test(specifier);
+  return `${tool}(${posix.join(base, isAnchored ? '' : '**', specifier)})`;
+}
