@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { readProject } from '../src/main/agent/project/settings';
 import { openWorkshop } from '../src/main/agent/workshop';
+import { mergeGrants } from '../src/shared/sandbox';
 import { listBranches, moveRef } from '../src/main/git/refs';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
@@ -38,6 +39,7 @@ await report('Opening a workshop, with its sandbox', 1, async () => {
     stateDir: join(root, 'state'),
     project: await readProject(where),
     settings: await home.readSettings(),
+    grants: () => mergeGrants(),
     branches: {
       list: (prefix) => listBranches(repo.path, prefix),
       move: (ref, to, from) => moveRef(repo.path, ref, to, from),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sandboxSettingSchema } from './sandbox';
 import { modeSchema } from './team';
 import { priceSchema } from './usage';
 
@@ -20,7 +21,7 @@ export const settingsSchema = z.looseObject({
   /** By model id. These win over the known prices. */
   prices: z.record(z.string(), priceSchema).default({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
-  sandbox: z.boolean().default(true),
+  sandbox: sandboxSettingSchema.default(true),
   /** Domains that sandboxed commands may reach without asking. */
   allowedDomains: z.array(z.string()).default([]),
   /** Commands that open a folder. */

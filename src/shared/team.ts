@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { someGrantsSchema } from './sandbox';
 
 export const FORMAT_VERSION = 1;
 
@@ -27,6 +28,8 @@ const optionFields = {
   /** The user reviews every task before it lands. */
   review: z.boolean(),
   parallelChecks: z.number().int().min(1).max(64).optional(),
+  /** What its commands may do in the sandbox, beside what settings allow. */
+  grants: someGrantsSchema.optional(),
   /** Runs without the repository's commands and allow rules, instead of asking for trust. */
   ignoreUntrusted: z.boolean().optional(),
 };

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { grantTrust, readProject } from '../../src/main/agent/project/settings';
+import { grantsInEffect } from '../../src/main/agent/project/in-effect';
 import { openWorkshop } from '../../src/main/agent/workshop';
 import { listBranches, moveRef } from '../../src/main/git/refs';
 import { Home } from '../../src/main/store/home';
@@ -51,6 +52,8 @@ export async function makeWorkshop({
   await project.trust();
 
   const problems = [];
+  /** The team's own. A test may add to them at any time. */
+  const grants = {};
   const options = {
     ...where,
     env: { ...project.env, ...env },
@@ -58,6 +61,7 @@ export async function makeWorkshop({
     stateDir: home.team('shop').dir,
     project: await project.read(),
     settings: settingsSchema.parse({ sandbox: false, ...settings }),
+    grants: () => grantsInEffect({ ...options, remembered: { repo: repo.path } }, { grants }),
     branches: {
       list: (prefix) => listBranches(repo.path, prefix),
       move: (ref, to, from) => moveRef(repo.path, ref, to, from),
@@ -81,7 +85,17 @@ export async function makeWorkshop({
       }),
     );
   const worktree = repoAt(cwd);
-  return { ...project, options, workshop, problems, access, worktree, seat, ...seat(benchOptions) };
+  return {
+    ...project,
+    options,
+    workshop,
+    problems,
+    grants,
+    access,
+    worktree,
+    seat,
+    ...seat(benchOptions),
+  };
 }
 
 function atBench(bench) {

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { fileKey } from '../../shared/names';
+import type { SandboxGrants } from '../../shared/sandbox';
 import type { Mode } from '../../shared/team';
 import { judgeCall, judgeMcpCall } from './permissions/judge';
 import { followLinks, type Roots } from './permissions/paths';
@@ -53,6 +54,7 @@ export interface Fittings {
   stateDir: string;
   env: Environment;
   rules: Rules;
+  grants: () => SandboxGrants;
   skills: Skill[];
   mcpTools: Tool[];
   ledger: Ledger;

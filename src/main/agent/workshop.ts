@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { isSandboxOn, type SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Home } from '../store/home';
 import { Bench, type BenchOptions, type Fittings } from './bench';
@@ -33,6 +34,8 @@ export interface WorkshopOptions {
   stateDir: string;
   project: Project;
   settings: Settings;
+  /** As they are at this moment. */
+  grants: () => SandboxGrants;
   branches: Branches;
   /** Something in the project's context is broken; the rest works. */
   onProblem: (text: string) => void;
@@ -53,6 +56,7 @@ export interface Workshop {
 /** First ends the commands that a dead process left running. */
 export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> {
   const { home, claudeHome, team, stateDir, project, settings, branches, onProblem } = options;
+  const { grants } = options;
   const { rules } = project;
   const repo = await realpath(options.repo);
   const userHome = await followLinks(options.env.HOME ?? homedir());
@@ -70,7 +74,10 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   for (const problem of problems) onProblem(problem);
 
   const benches = new Set<Bench>();
-  const granted = (): string[] => [...benches].flatMap((bench) => bench.access().allow);
+  const granted = (): string[] => [
+    ...[...benches].flatMap((bench) => bench.access().allow),
+    ...grants().domains.map((domain) => `WebFetch(domain:${domain})`),
+  ];
   const mayReach = domainGate({
     allowedDomains: settings.allowedDomains,
     rules: () => ({ ...rules, allow: [...rules.allow, ...granted()] }),
@@ -79,7 +86,11 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
 
   const ledger = await Ledger.open(stateDir);
   const [{ sandbox, status }, servers] = await Promise.all([
-    openSandbox(settings.sandbox, { env, ledger, mayReach }),
+    openSandbox(isSandboxOn(settings.sandbox) && project.sandbox.enabled, {
+      env,
+      ledger,
+      mayReach,
+    }),
     startServers(project.mcpServers, { repo, env, ledger }, onProblem),
   ]);
 
@@ -97,11 +108,12 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     stateDir,
     env,
     rules,
+    grants,
     skills,
     ledger,
     onProblem,
     mcpTools: servers.tools,
-    box: sandbox && { sandbox, team, branches, cache, secrets, userHome, env },
+    box: sandbox && { sandbox, team, branches, cache, secrets, userHome, env, grants },
     onClose: (bench) => benches.delete(bench),
   };
   return {

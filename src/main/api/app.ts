@@ -3,6 +3,7 @@ import { version } from '../../../package.json';
 import type { Handlers, OutputOf } from '../../shared/contract';
 import type { appCommands } from '../../shared/contract/app';
 import { failedWith, KumikiError } from '../../shared/errors';
+import { isSandboxOn } from '../../shared/sandbox';
 import { NO_USAGE } from '../../shared/usage';
 import { credentialsFrom } from '../agent/model/credentials';
 import { proposeCommands } from '../agent/project/manifest';
@@ -26,7 +27,7 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
   });
   const sandbox = async (): Promise<SandboxStatus> => {
     // The window must open to say that settings are damaged.
-    const isWanted = (await home.readSettings().catch(() => undefined))?.sandbox ?? true;
+    const isWanted = isSandboxOn((await home.readSettings().catch(() => undefined))?.sandbox);
     const probe = probes.get(isWanted) ?? probeSandbox(isWanted, env);
     probes.set(isWanted, probe);
     return probe;

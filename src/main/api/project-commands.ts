@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { TeamConfig } from '../../shared/team';
+import { commandsInEffect, grantsInEffect } from '../agent/project/in-effect';
+import { readRemembered } from '../agent/project/remembered';
 import { readProject, type Project } from '../agent/project/settings';
 import { listBranches, moveRef } from '../git/refs';
 import type { ApiContext } from './context';
@@ -30,7 +32,7 @@ export function commandOf(
   project: Project,
   team?: TeamConfig,
 ): string | undefined {
-  return (team?.options[kind] ?? project[kind])?.trim() || undefined;
+  return commandsInEffect(project, team?.options)[kind];
 }
 
 /** A command of the repository's that would run, if the user trusted it. */
@@ -55,6 +57,8 @@ export async function runCommands(
 ): Promise<Outcome> {
   const { home, claudeHome, env } = context;
   const settings = await home.readSettings();
+  const remembered = await readRemembered(home, checkout);
+  const grants = grantsInEffect({ settings, project, remembered }, team?.options);
   const mode = team?.options.mode ?? settings.mode;
   const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
   const onOutput = (text: string): void => {
@@ -68,6 +72,7 @@ export async function runCommands(
     claudeHome,
     env,
     settings,
+    grants: () => grants,
     project: { ...project, mcpServers: {} },
     repo: checkout,
     team: team?.name ?? 'kumiki',

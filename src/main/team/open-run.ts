@@ -1,9 +1,12 @@
 import { failedWith, KumikiError } from '../../shared/errors';
 import { fileKey, USER } from '../../shared/names';
+import type { SandboxGrants } from '../../shared/sandbox';
 import { misspeltSettings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
 import { QUIT } from '../agent/agent';
-import { readProject, readRoles, type Project } from '../agent/project/settings';
+import { grantsInEffect } from '../agent/project/in-effect';
+import { LiveSources, readSources } from '../agent/project/live-sources';
+import { readRoles, type Project } from '../agent/project/settings';
 import { openWorkshop } from '../agent/workshop';
 import { identityFor } from '../git/commit-all';
 import { listBranches, moveRef } from '../git/refs';
@@ -66,12 +69,14 @@ export async function openRun(
     const { home, claudeHome, env } = host;
     const config = change(await store.config.read());
     const repo = await openRepositoryOf(config);
-    const [settings, project, identity, { roles, problems }] = await Promise.all([
-      home.readSettings(),
-      readProject({ home, claudeHome, repo: repo.root, folder: config.folder }),
+    const where = { home, claudeHome, repo: repo.root, folder: config.folder };
+    const [atStart, identity, { roles, problems }] = await Promise.all([
+      readSources(where),
       identityFor(repo.root),
       readRoles({ claudeHome, repo: repo.root }),
     ]);
+    const { settings, project } = atStart;
+    const sources = new LiveSources(where, atStart);
     const warnings = [
       ...judgeTrust(project, config),
       ...project.problems,
@@ -80,12 +85,14 @@ export async function openRun(
     ];
 
     let onProblem = (text: string): void => void warnings.push(text);
+    let grants = (): SandboxGrants => grantsInEffect(atStart, config.options);
     const workshop = await openWorkshop({
       home,
       claudeHome,
       env,
       project,
       settings,
+      grants: () => grants(),
       repo: repo.root,
       team: config.name,
       stateDir: store.dir,
@@ -99,10 +106,11 @@ export async function openRun(
     disposers.push(() => workshop.close());
 
     const run = new Run(
-      { host, store, repo, settings, project, workshop, identity, roles, startedAt },
+      { host, store, repo, settings, project, sources, workshop, identity, roles, startedAt },
       config,
     );
     onProblem = (text) => run.notice({ level: 'warning', text });
+    grants = () => run.grants;
     disposers.push(...(await follow(run)), () => run.abort(QUIT));
     run.config = change(await store.config.read());
     await recover(run);
@@ -159,6 +167,13 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
       if (run.config.formerMembers.some(({ name }) => fileKey(name) === key)) returnUnread();
       for (const member of run.members.values()) if (member.key === key) member.mailCame();
     }),
+    run.context.sources.watch(
+      () => {
+        run.landing.review();
+        run.changed();
+      },
+      (text) => run.notice({ level: 'warning', text }),
+    ),
     run.desk.follow(),
   ]);
   toUser();

@@ -3,8 +3,11 @@ import type { MemberStatus, TeamEvent } from '../../shared/activity';
 import { failedWith, KumikiError, messageOf } from '../../shared/errors';
 import type { Delta } from '../../shared/log';
 import { SYSTEM } from '../../shared/names';
+import type { SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Member, TeamConfig } from '../../shared/team';
+import { type Commands, commandsInEffect, grantsInEffect } from '../agent/project/in-effect';
+import type { LiveSources } from '../agent/project/live-sources';
 import type { Project, Role } from '../agent/project/settings';
 import type { Credentials } from '../agent/types';
 import type { Workshop } from '../agent/workshop';
@@ -41,6 +44,8 @@ export interface RunContext {
   repo: Repository;
   settings: Settings;
   project: Project;
+  /** Those two as they are now, for setup, the check and the sandbox's grants. */
+  sources: LiveSources;
   workshop: Workshop;
   identity: Identity;
   roles: Role[];
@@ -91,6 +96,15 @@ export class Run {
 
   get signal(): AbortSignal {
     return this.#closing.signal;
+  }
+
+  /** The setup and the check that count now. */
+  get commands(): Commands {
+    return commandsInEffect(this.context.sources.current.project, this.config.options);
+  }
+
+  get grants(): SandboxGrants {
+    return grantsInEffect(this.context.sources.current, this.config.options);
   }
 
   /** Work is under way that belongs to no member's turn. */

@@ -1,3 +1,4 @@
+import { isSandboxOn } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Price } from '../../shared/usage';
 import { optionalNumber, optionalText } from '../ui/useForm';
@@ -6,7 +7,8 @@ import type { KeyKind } from './key';
 export type PriceRow = Record<'model' | keyof Price, string>;
 
 /** The settings as the form holds them. A list is one item a line. */
-export interface SettingsValues extends Pick<Settings, 'mode' | 'sandbox' | 'theme'> {
+export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
+  sandbox: boolean;
   keyKind: KeyKind;
   secret: string;
   baseUrl: string;
@@ -52,7 +54,7 @@ export function toValues(settings: Settings): SettingsValues {
     allow: settings.permissions.allow.join('\n'),
     ask: settings.permissions.ask.join('\n'),
     deny: settings.permissions.deny.join('\n'),
-    sandbox: settings.sandbox,
+    sandbox: isSandboxOn(settings.sandbox),
     allowedDomains: settings.allowedDomains.join('\n'),
     editor: settings.editor ?? '',
     terminal: settings.terminal ?? '',

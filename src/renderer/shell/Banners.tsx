@@ -1,5 +1,6 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isSandboxOn } from '../../shared/sandbox';
 import { plural } from '../../shared/format';
 import { SYSTEM } from '../../shared/names';
 import type { RequestType } from '../../shared/request';
@@ -16,7 +17,7 @@ import { RunBanner } from './RunBanner';
 
 function SafetyBanners({ team }: { team: TeamView }): ReactNode {
   const info = useApp((state) => state.info);
-  const isSandboxOff = useApp((state) => state.settings?.sandbox === false);
+  const isSandboxOff = useApp((state) => !isSandboxOn(state.settings?.sandbox));
   const modes = [team.options?.mode, ...team.members.map(({ mode }) => mode)];
   const isBypassed = modes.includes('bypassPermissions');
   const needsKey = info?.key === 'none' && !team.demo && team.runner === undefined;

@@ -15,6 +15,7 @@ const KINDS: Record<Trust['items'][number]['kind'], string> = {
   hook: 'Hook',
   allow: 'Allow rule',
   mcp: 'MCP server',
+  sandbox: 'Sandbox',
   variable: 'Environment variable',
 };
 

@@ -9,7 +9,7 @@ const trustSchema = z.object({
   digest: z.string(),
   items: z.array(
     z.object({
-      kind: z.enum(['setup', 'teardown', 'check', 'hook', 'allow', 'mcp', 'variable']),
+      kind: z.enum(['setup', 'teardown', 'check', 'hook', 'allow', 'mcp', 'variable', 'sandbox']),
       text: z.string(),
       file: z.string(),
     }),

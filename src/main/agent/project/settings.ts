@@ -1,6 +1,13 @@
 import { join, posix } from 'node:path';
 import type { Trust } from '../../../shared/contract/app';
 import { describeIssues, KumikiError } from '../../../shared/errors';
+import {
+  describeGrants,
+  grantsIn,
+  isSandboxOn,
+  mergeGrants,
+  type SandboxGrants,
+} from '../../../shared/sandbox';
 import type { Home } from '../../store/home';
 import { idleRules, type Rules } from '../permissions/rules';
 import type { Environment } from '../shell/environment';
@@ -19,6 +26,7 @@ export interface Project {
   setup?: string;
   teardown?: string;
   check?: string;
+  sandbox: { enabled: boolean; grants: SandboxGrants };
   hooks: Hooks;
   rules: Rules;
   /** What Claude Code's settings add to the environment of commands. */
@@ -41,7 +49,7 @@ interface Source {
 type KumikiSource = Source & KumikiFile;
 
 const COMMANDS = ['setup', 'teardown', 'check'] as const;
-const KUMIKI_FILE = '.kumiki.json';
+export const KUMIKI_FILE = '.kumiki.json';
 /** The local file can be committed like any other, so it needs trust too. */
 const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 
@@ -103,8 +111,13 @@ export async function readProject(where: {
     const nearest = nearestWith(kind, kumikis);
     return nearest?.[kind] && commandIn(nearest.folder, nearest[kind], folder);
   });
+  const sandboxes = trust.trusted ? kumikis.map(({ sandbox }) => sandbox) : [];
   return {
     folder,
+    sandbox: {
+      enabled: sandboxes.every((one) => isSandboxOn(one)),
+      grants: mergeGrants(...sandboxes.map((one) => grantsIn(one))),
+    },
     ...(trust.trusted && { setup, teardown, check }),
     env: Object.fromEntries(granted.flatMap(({ env = {} }) => Object.entries(env))),
     hooks: { TeammateIdle: hooksOf('TeammateIdle'), TaskCompleted: hooksOf('TaskCompleted') },
@@ -140,6 +153,12 @@ function itemsToTrust(
   for (const kind of COMMANDS) {
     const nearest = nearestWith(kind, kumikis);
     if (nearest?.[kind]) items.push({ kind, text: nearest[kind], file: nearest.file });
+  }
+  for (const { file, sandbox } of kumikis) {
+    const grants = describeGrants(grantsIn(sandbox)).map((grant) => `Commands may ${grant}`);
+    for (const text of isSandboxOn(sandbox) ? grants : ['The sandbox is off', ...grants]) {
+      items.push({ kind: 'sandbox', text, file });
+    }
   }
   for (const { file, hooks, permissions, env = {} } of sources) {
     for (const event of HOOK_EVENTS) {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { describeIssues } from '../../../shared/errors';
+import { sandboxSettingSchema } from '../../../shared/sandbox';
 import { parseRule } from '../permissions/rules';
 import type { Environment } from '../shell/environment';
 import { variablesOf } from './env';
@@ -67,6 +68,7 @@ const kumikiFileSchema = z.strictObject({
   setup: command,
   teardown: command,
   check: command,
+  sandbox: sandboxSettingSchema.optional(),
   hooks: hooksOf(hookSchema, { strict: true }),
   permissions: z
     .strictObject({

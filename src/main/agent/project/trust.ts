@@ -15,8 +15,10 @@ const hash = (text: string): string => createHash('sha256').update(text).digest(
 export const repoKey = async (repo: string): Promise<string> =>
   hash(await realpath(repo)).slice(0, 24);
 
+export const trustDir = (home: Home): string => join(home.root, 'trust');
+
 const grantPath = async (home: Home, repo: string): Promise<string> =>
-  join(home.root, 'trust', `${await repoKey(repo)}.json`);
+  join(trustDir(home), `${await repoKey(repo)}.json`);
 
 /**
  * The digest covers exactly what the user is shown, so each item's text must tell all. A grant for

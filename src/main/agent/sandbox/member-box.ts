@@ -1,5 +1,6 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { SandboxGrants } from '../../../shared/sandbox';
 import type { Environment } from '../shell/environment';
 import type { Enclosure } from '../shell/shell';
 import { BranchMirror, type Branches } from './branch-mirror';
@@ -16,6 +17,7 @@ export interface BoxTerms {
   secrets: string[];
   userHome: string;
   env: Environment;
+  grants: () => SandboxGrants;
 }
 
 /** Variables that move a tool's downloads, and the folder that each gets in the cache. */

@@ -33,7 +33,7 @@ export class Check {
   constructor(private readonly run: Run) {}
 
   get command(): string | undefined {
-    return (this.run.config.options.check ?? this.run.context.project.check)?.trim() || undefined;
+    return this.run.commands.check;
   }
 
   get parallel(): number {

@@ -16,7 +16,7 @@ const TIMEOUT_MS = 30 * 60_000;
 
 /** Runs the setup command, unless it has run here for the same command and lockfiles. */
 export async function runSetup(run: Run, workspace: Workspace, signal: AbortSignal): Promise<void> {
-  const command = run.config.options.setup ?? run.context.project.setup;
+  const command = run.commands.setup;
   if (!command) return;
   const { path, name, bench } = workspace;
   const patterns = LOCKFILES.map((file) => `:(glob)**/${file}`);
