@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decodeImport } from '../../src/shared/transfer/import';
+import { decodeImport } from '../../src/shared/transfer/decode';
 import { makeApi } from '../store/api';
 import { makeTeam, put, taskOf } from '../store/support';
 
@@ -91,7 +91,7 @@ test('a Markdown list becomes tasks, and an item waits for those nested in it', 
   const lines = [
     '\uFEFF# Plan',
     '',
-    '1. [ ] カート',
+    '1. カート',
     '   Keep cents.',
     '   ```',
     '   - no task',
@@ -145,7 +145,7 @@ test.each([
     'cycle: b → c → b',
   ],
   ['// Exported on Monday\n[{"subject": "A"}]', 'not valid JSON'],
-  [`# Plan\n\n- [x] Done\n- ${'long'.repeat(200)}`, 'in line 4'],
+  [`# Plan\n\n- [x] Done\n- [ ] ${'long'.repeat(30_000)}`, 'in line 4'],
   ['[{"subject": "A"}, {"title": "B"}]', 'item 2'],
   ['Just prose.', 'no task'],
   ['- a\n'.repeat(20_001), 'at most 20000'],

@@ -5,7 +5,7 @@ import type { Handlers } from '../../shared/contract';
 import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { decodeImport } from '../../shared/transfer/import';
+import { decodeImport } from '../../shared/transfer/decode';
 import type { Api } from '../api';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { descriptionSchema, subjectSchema, taskIdSchema, taskSchema } from '../task';
+import {
+  descriptionSchema,
+  subjectSchema,
+  taskDraftSchema,
+  taskIdSchema,
+  taskSchema,
+} from '../task';
 import { command, nothing, team } from './define';
 
 /** A task's id, or the `ref` of a task made earlier in the same batch. */
@@ -43,6 +49,18 @@ const edited = z.object({
   undo: z.array(taskEditSchema),
 });
 
+/** A Markdown list or JSON. `tag` picks one of a Task Master file's lists. */
+const plan = { text: z.string(), tag: z.string().optional() };
+/** What of a plan becomes no task, description or edge, in sentences. */
+const leftOut = z.array(z.string());
+
+const importPreviewSchema = z.object({
+  /** Their ids count from 1, within the plan. */
+  tasks: z.array(taskDraftSchema.extend({ id: z.string() })),
+  leftOut,
+});
+export type ImportPreview = z.infer<typeof importPreviewSchema>;
+
 export const positionsSchema = z.record(z.string(), z.object({ x: z.number(), y: z.number() }));
 
 export const taskCommands = {
@@ -50,8 +68,8 @@ export const taskCommands = {
   /** All of the batch is made, or none of it. */
   'task.edit': command({ team, edits: z.array(taskEditSchema) }, edited),
   'task.claim': command({ team, as: z.string().min(1) }, taskSchema),
-  /** Takes exported JSON, or a Markdown list. */
-  'task.import': command({ team, text: z.string() }, edited),
+  'task.import': command({ team, ...plan }, edited.extend({ leftOut })),
+  'task.previewImport': command(plan, importPreviewSchema),
   'task.export': command({ team, format: z.enum(['json', 'mermaid']) }, z.string()),
   'task.get': command({ team, id: taskIdSchema }, taskSchema),
   /** The places of cards that were moved by hand. */

@@ -1,70 +1,18 @@
-import { z } from 'zod';
-import type { TaskEdit } from '../contract/tasks';
-import { describeIssues, KumikiError, messageOf } from '../errors';
-import { findCycle, formatCycle } from '../graph';
+import type { ImportPreview, TaskEdit } from '../contract/tasks';
+import { describeIssues, KumikiError } from '../errors';
+import { byId, findCycle, formatCycle } from '../graph';
 import { LIMITS } from '../limits';
 import { taskDraftSchema } from '../task';
-import { tasksInMarkdown, type ImportedTask } from './markdown';
-
-const key = z.union([z.string().trim(), z.number().transform(String)]);
-const optional = z
-  .string()
-  .nullish()
-  .transform((text) => text || undefined);
-
-const jsonTaskSchema = z.object({
-  id: key.nullish(),
-  subject: z.string(),
-  description: optional,
-  activeForm: optional,
-  owner: optional,
-  blockedBy: z.array(key).nullish(),
-});
+import { planInJson } from './json';
+import { planInMarkdown } from './markdown';
+import { linkParts, refusal, refuseTooMany, type Plan, type PlannedTask } from './plan';
 
 /** A list may start with `[` too, as a link does. A comment is no JSON, but only JSON has one. */
 const START_OF_JSON = /^\s*(\{|\/[/*]|\[\s*([{"\d]|\]\s*$|$))/;
 
 /** Reading more would hold up the main process for seconds. */
 const MOST_LINES = 300_000;
-
-const refusal = (problem: string): KumikiError =>
-  new KumikiError('invalid', `Nothing was imported: ${problem.replace(/\.$/, '')}.`);
-
-function refuseTooMany(count: number): void {
-  if (count > LIMITS.tasksPerTeam) {
-    throw refusal(`a team holds at most ${LIMITS.tasksPerTeam} tasks`);
-  }
-}
-
-/** The text of a file to import. */
-export function decodeImport(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw refusal('the file is not UTF-8 text. Save it as UTF-8');
-  }
-}
-
-function tasksInJson(text: string): ImportedTask[] {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw refusal(`it is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
-  }
-  const list: unknown = Array.isArray(value) ? value : (value as { tasks?: unknown }).tasks;
-  if (!Array.isArray(list)) {
-    throw refusal('the JSON must be a list of tasks, or hold one in "tasks"');
-  }
-  refuseTooMany(list.length);
-  return list.map((item, index) => {
-    const place = `item ${index + 1}`;
-    const parsed = jsonTaskSchema.safeParse(item);
-    if (!parsed.success) throw refusal(`in ${place}, ${describeIssues(parsed.error)}`);
-    const { id, blockedBy, ...fields } = parsed.data;
-    return { ...fields, place, key: id ?? place, after: blockedBy ?? [] };
-  });
-}
+const SHORT_SUBJECT = /^.{1,120}(?=\s)|^.{1,120}/su;
 
 /** Without what copying adds: a BOM, a terminal's colours, NULs, a chat's fence around it all. */
 function asTyped(source: string): string {
@@ -73,54 +21,68 @@ function asTyped(source: string): string {
   return inside === undefined || inside.includes('\n```') ? text : inside;
 }
 
-function tasksIn(source: string): ImportedTask[] {
+function planIn(source: string, tag?: string): Plan {
   const limit = LIMITS.importBytes;
   if (source.length > limit || new TextEncoder().encode(source).length > limit) {
     throw refusal(`an import holds at most ${limit / 1e6} MB`);
   }
   const text = asTyped(source);
-  if (START_OF_JSON.test(text)) return tasksInJson(text.trim());
+  if (START_OF_JSON.test(text)) return planInJson(text.trim(), tag);
+  if (tag !== undefined) throw refusal('it has no tags');
   const lines = text.split(/\r\n?|\n/, MOST_LINES + 1);
   if (lines.length > MOST_LINES) throw refusal(`a list holds at most ${MOST_LINES} lines`);
-  const tasks = tasksInMarkdown(lines);
-  refuseTooMany(tasks.length);
-  return tasks;
+  return planInMarkdown(lines);
 }
 
-/** The store would refuse these too, but by ids that the tasks have not got yet. */
-function checkEdges(tasks: ImportedTask[]): void {
-  const keys = new Set<string>();
-  for (const { key } of tasks) {
-    if (keys.has(key)) throw refusal(`two tasks have the id ${key}`);
-    keys.add(key);
-  }
-  for (const { key, after } of tasks) {
-    const missing = after.find((other) => !keys.has(other));
-    if (missing !== undefined) {
-      throw refusal(`task ${key} waits for ${missing}, which is not in the import`);
-    }
-  }
-  const cycle = findCycle(new Map(tasks.map(({ key, after }) => [key, { blockedBy: after }])));
-  if (cycle) {
-    const message = `Nothing was imported: its tasks make a cycle: ${formatCycle(cycle)}.`;
-    throw new KumikiError('cycle', message);
-  }
+/** The store would refuse it too, but by ids that the tasks have not got yet. */
+function refuseCycle(tasks: PlannedTask[]): void {
+  const cycle = findCycle(new Map(tasks.map(({ key, after }) => [key, { blockedBy: [...after] }])));
+  if (!cycle) return;
+  const message = `Nothing was imported: its tasks make a cycle: ${formatCycle(cycle)}.`;
+  throw new KumikiError('cycle', message);
 }
 
-const refOf = (key: string): string => `#${key}`;
+/** Plans often put a task's whole text on its first line. */
+function withShortSubject(task: PlannedTask): PlannedTask {
+  const subject = task.subject.trim();
+  if (subject.length <= LIMITS.subject) return task;
+  return {
+    ...task,
+    subject: `${SHORT_SUBJECT.exec(subject)?.[0] ?? ''}…`,
+    description: [subject, task.description].filter(Boolean).join('\n\n'),
+  };
+}
 
-/** The edits that add the tasks of an export or of a Markdown list. */
-export function editsToImport(source: string): TaskEdit[] {
-  const tasks = tasksIn(source);
+/** The tasks that a plan would add, numbered from 1, and what of the plan they leave out. */
+export function previewImport(source: string, tag?: string): ImportPreview {
+  const { tasks, leftOut } = planIn(source, tag);
   if (tasks.length === 0) {
     throw refusal(
       'it holds no task to do. Give plain JSON, or a list with lines such as "- Write the parser"',
     );
   }
-  checkEdges(tasks);
-  return tasks.map(({ key, after, place, ...fields }) => {
-    const draft = taskDraftSchema.safeParse(fields);
-    if (!draft.success) throw refusal(`in ${place}, ${describeIssues(draft.error)}`);
-    return { ...draft.data, op: 'create', ref: refOf(key), blockedBy: after.map(refOf) };
-  });
+  refuseTooMany(tasks.length);
+  linkParts(tasks);
+  refuseCycle(tasks);
+  const ids = new Map(tasks.map(({ key }, index) => [key, String(index + 1)]));
+  const idOf = (key: string): string => ids.get(key) ?? key;
+  return {
+    leftOut,
+    tasks: tasks.map((task) => {
+      const { data, error } = taskDraftSchema.safeParse(withShortSubject(task));
+      if (error) throw refusal(`in ${task.place}, ${describeIssues(error)}`);
+      return { ...data, id: idOf(task.key), blockedBy: [...task.after].map(idOf).sort(byId) };
+    }),
+  };
+}
+
+export function readImport(source: string, tag?: string): { edits: TaskEdit[]; leftOut: string[] } {
+  const { tasks, leftOut } = previewImport(source, tag);
+  const refOf = (id: string): string => `#${id}`;
+  return {
+    leftOut,
+    edits: tasks.map(({ id, blockedBy, ...draft }) => {
+      return { ...draft, op: 'create', ref: refOf(id), blockedBy: blockedBy.map(refOf) };
+    }),
+  };
 }

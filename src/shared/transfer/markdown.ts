@@ -1,72 +1,161 @@
-/** A task to import. `after` holds the `key`s of others in the same import. */
-export interface ImportedTask {
-  key: string;
-  /** Where it stands in the import, such as "line 3". */
-  place: string;
+import { MARKER, outlineOf, type Block } from './outline';
+import { leftOutNote, refuseTooMany, type Plan, type PlannedTask } from './plan';
+import { linkAsStated, type Line, type Section, type Step } from './stated-order';
+import { labelOf } from './statements';
+
+/** Kiro writes `[-]` and `[~]` for a task that is under way, and a star after an optional one. */
+const BOX = /^\[([\sxX~-]?)\](\\?\*(?=\s))?(?:\s+|$)/;
+
+interface Title {
   subject: string;
-  description?: string;
-  activeForm?: string;
-  owner?: string;
-  after: string[];
+  /** The column at which the item's text starts. */
+  margin: number;
+  /** Its number in an ordered list. */
+  number?: string;
+  box?: 'open' | 'ticked';
+  isOptional: boolean;
 }
 
-interface Item {
-  task: ImportedTask;
-  indent: number;
-  /** The column at which its text starts. */
+/** A step, and the lines of its description. */
+interface Item extends Step {
   margin: number;
-  ticked: boolean;
   body: string[];
 }
 
-const MARKER = /^(?:(?:[-*+]|\p{Nd}{1,9}[.)])(?:\s+|$)|(?:[•◦▪・]|\p{Nd}{1,9}[．）])\s*)/u;
-const CHECKBOX = /^\[([\sxX]?)\](?:\s+|$)/;
-const FENCE = /^(`{3,}|~{3,})/;
-const isRule = (text: string): boolean => /^(-{3,}|\*{3,}|_{3,})$/.test(text.replace(/\s/g, ''));
+function titleOf(line = ''): Title {
+  const [marker = '', , number] = MARKER.exec(line) ?? [];
+  const rest = line.slice(marker.length);
+  const [box = '', mark, star] = BOX.exec(rest) ?? [];
+  return {
+    subject: rest.slice(box.length).replaceAll('\u00A0', ' '),
+    margin: marker.length,
+    number,
+    box: mark === undefined ? undefined : mark.toLowerCase() === 'x' ? 'ticked' : 'open',
+    isOptional: star !== undefined,
+  };
+}
+
+/** Walks a plan's blocks in order, and gives each line to a task or to what is left out. */
+class Reader {
+  readonly items: Item[] = [];
+  readonly sections: (Section & { level: number })[] = [];
+  /** The lines that may state an order. */
+  readonly prose: Line[] = [];
+  readonly ticked: string[] = [];
+  readonly unused: Block[] = [];
+  readonly #isChecklist: boolean;
+  /** At most one for each of the six levels. */
+  #openSections: (Section & { level: number })[] = [];
+  /** The first line that has not been given to anything. */
+  #next = 0;
+
+  constructor(
+    private readonly lines: string[],
+    blocks: Block[],
+  ) {
+    const boxed = blocks.filter(({ kind, from }) => kind === 'item' && titleOf(lines[from]).box);
+    const checklists = new Set(boxed.map(({ list }) => list));
+    this.#isChecklist = boxed.length > 0;
+    // In a checklist, what follows a box belongs to it, up to a heading or a rule.
+    let above: number | undefined;
+    for (const block of blocks) {
+      if (block.kind === 'heading') this.#startSection(block);
+      const ends = block.kind === 'heading' || block.kind === 'rule' || checklists.has(block.list);
+      const step = this.#read(block, ends ? undefined : above);
+      if (ends) above = step;
+    }
+    this.#startSection();
+  }
+
+  #startSection(heading?: Block): void {
+    const { level = 0, from = 0 } = heading ?? {};
+    const at = this.items.length;
+    for (const open of this.#openSections) if (open.level >= level) open.to = at;
+    this.#openSections = this.#openSections.filter((open) => open.level < level);
+    if (!heading) return;
+    const section = { title: this.lines[from] ?? '', level, from: at, to: at };
+    this.sections.push(section);
+    this.#openSections.push(section);
+  }
+
+  /** `owner` is the step whose text it is. The answer is the step that it is, if it is one. */
+  #read(block: Block, owner?: number, parent?: PlannedTask): number | undefined {
+    const title = block.kind === 'item' ? titleOf(this.lines[block.from]) : undefined;
+    const isStep = title && title.subject !== '' && (title.box !== undefined || !this.#isChecklist);
+    const step = isStep ? this.#addStep(block, title, parent) : undefined;
+    const holder = step ?? (block.kind === 'comment' ? undefined : owner);
+    for (const child of block.children) {
+      this.#read(child, holder, this.items[step ?? -1]?.task ?? parent);
+    }
+    if (block.kind !== 'item') this.#take(block, holder);
+    return step;
+  }
+
+  #addStep({ from }: Block, title: Title, parent?: PlannedTask): number {
+    const { subject, margin, isOptional } = title;
+    const label = labelOf(subject) ?? title.number;
+    const place = `line ${from + 1}`;
+    const isOpen = title.box !== 'ticked';
+    const task = isOpen
+      ? { key: place, place, subject, after: new Set<string>(), parent }
+      : undefined;
+    const body = isOptional ? ['The plan marks this as optional.', ''] : [];
+    const step = this.items.push({ label, task, margin, body }) - 1;
+    if (isOpen) this.prose.push({ text: subject, number: from + 1, step });
+    else this.ticked.push(labelOf(subject) ?? place);
+    this.#next = from + 1;
+    return step;
+  }
+
+  #take(block: Block, step?: number): void {
+    const item = this.items[step ?? -1];
+    if (!item && block.kind !== 'heading' && block.kind !== 'rule') this.unused.push(block);
+    const start = Math.max(block.from, this.#next);
+    if (item && start < block.to && this.lines[start - 1] === '') item.body.push('');
+    for (let at = start; at < block.to; at++) {
+      const text = this.lines[at] ?? '';
+      item?.body.push(text.slice(Math.min(item.margin, text.length - text.trimStart().length)));
+      const isRead = block.kind === 'text' && (!item || item.task);
+      if (isRead) this.prose.push({ text, number: at + 1, step });
+    }
+    this.#next = block.to;
+  }
+}
+
+/** "3-7", for blocks with only blank lines between them. */
+function spansOf(blocks: Block[], lines: string[]): string[] {
+  const spans: { from: number; to: number }[] = [];
+  for (const { from, to } of blocks) {
+    const last = spans.at(-1);
+    if (last && lines.slice(last.to, from).join('') === '') last.to = to;
+    else spans.push({ from, to });
+  }
+  return spans.map(({ from, to }) => (to - from > 1 ? `${from + 1}-${to}` : `${to}`));
+}
 
 /**
- * Each item of a list is a task, and text indented under it is its description. An item waits for
- * the items nested in it. Ticked items, and text outside any list, are left out.
+ * If a top-level item has a box, the open boxes are the tasks, and all under one is its
+ * description. Otherwise every item that is not ticked is a task.
  */
-export function tasksInMarkdown(lines: string[]): ImportedTask[] {
-  const toDo: Item[] = [];
-  const open: Item[] = [];
-  let fence: { mark: string; item?: Item } | undefined;
-
-  for (const [index, raw] of lines.entries()) {
-    const line = raw.replace(/^\s+/, (space) => space.replaceAll('\t', '    ')).trimEnd();
-    const content = line.trimStart();
-    const indent = line.length - content.length;
-    const describe = (item: Item | undefined): void => {
-      item?.body.push(line.slice(Math.min(indent, item.margin)));
-    };
-
-    if (fence) {
-      describe(fence.item);
-      if (content.startsWith(fence.mark)) fence = undefined;
-      continue;
-    }
-    if (content !== '') while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
-    const marker = MARKER.exec(content)?.[0];
-    if (marker === undefined || isRule(content)) {
-      describe(open.at(-1));
-      const mark = FENCE.exec(content)?.[1];
-      if (mark) fence = { mark, item: open.at(-1) };
-      continue;
-    }
-
-    const rest = content.slice(marker.length);
-    const subject = rest.replace(CHECKBOX, '').replaceAll('\u00A0', ' ');
-    if (subject === '') continue;
-    const ticked = CHECKBOX.exec(rest)?.[1]?.toLowerCase() === 'x';
-    const place = `line ${index + 1}`;
-    const task = { key: place, place, subject, after: [] };
-    const item = { task, indent, margin: indent + marker.length, ticked, body: [] };
-    if (!ticked) {
-      open.findLast((parent) => !parent.ticked)?.task.after.push(task.key);
-      toDo.push(item);
-    }
-    open.push(item);
-  }
-  return toDo.map(({ task, body }) => ({ ...task, description: body.join('\n').trim() }));
+export function planInMarkdown(source: string[]): Plan {
+  const lines = source.map((line) =>
+    line.trimEnd().replace(/^\s+/, (space) => space.replaceAll('\t', '    ').replace(/./g, ' ')),
+  );
+  const { items, sections, prose, ticked, unused } = new Reader(lines, outlineOf(lines));
+  const tasks = items.flatMap(({ task, body }) =>
+    task ? Object.assign(task, { description: body.join('\n').trim() }) : [],
+  );
+  refuseTooMany(tasks.length);
+  const unread = linkAsStated(items, sections, prose);
+  return {
+    tasks,
+    leftOut: [
+      ...leftOutNote('Ticked items', ticked),
+      ...leftOutNote('Text that belongs to no task, by line', spansOf(unused, lines)),
+      ...leftOutNote(
+        'An order that names no one task of the plan, and so is no edge, by line',
+        unread.map(String),
+      ),
+    ],
+  };
 }

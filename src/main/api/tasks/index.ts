@@ -2,7 +2,7 @@ import type { Handlers, OutputOf } from '../../../shared/contract';
 import { positionsSchema, type taskCommands, type TaskEdit } from '../../../shared/contract/tasks';
 import { isReady, type Graph } from '../../../shared/graph';
 import { toJsonExport, toMermaid } from '../../../shared/transfer/export';
-import { editsToImport } from '../../../shared/transfer/import';
+import type * as Importer from '../../../shared/transfer/import';
 import { DamagedFile } from '../../store/errors';
 import { readJson, writeJson } from '../../store/files';
 import type { TaskBatch } from '../../store/task-batch';
@@ -10,6 +10,9 @@ import { Turns } from '../../store/turns';
 import type { ApiContext } from '../context';
 import { directoryOf } from '../teams/directory';
 import { Editor } from './edits';
+
+/** Loaded on first use, as it brings a Markdown parser. */
+const importer = (): Promise<typeof Importer> => import('../../../shared/transfer/import');
 
 /** Whether the batch adds a task, or gives a ready one to someone who could not take it before. */
 function makesWork(batch: TaskBatch, before: Graph): boolean {
@@ -43,7 +46,11 @@ export function taskHandlers(context: ApiContext): Handlers<typeof taskCommands>
     'task.edit': ({ team, edits }) => edit(team, edits),
     'task.claim': async ({ team, as }) => (await teams.open(team)).claim(as),
 
-    'task.import': async ({ team, text }) => edit(team, editsToImport(text)),
+    'task.import': async ({ team, text, tag }) => {
+      const { edits, leftOut } = (await importer()).readImport(text, tag);
+      return { ...(await edit(team, edits)), leftOut };
+    },
+    'task.previewImport': async ({ text, tag }) => (await importer()).previewImport(text, tag),
     'task.export': async ({ team, format }) => {
       const tasks = await (await teams.open(team)).tasks();
       return format === 'json' ? toJsonExport(tasks) : toMermaid(tasks);

@@ -1,12 +1,13 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { createReadStream } from 'node:fs';
+import type { ImportPreview } from '../../../shared/contract/tasks';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import { LIMITS } from '../../../shared/limits';
-import { decodeImport } from '../../../shared/transfer/import';
+import { decodeImport } from '../../../shared/transfer/decode';
 import type { Cli } from '../cli';
 import { teamOption } from '../options';
-import { printableJson } from '../text';
+import { printableJson, table } from '../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
 async function readImport(file: string): Promise<string> {
@@ -29,14 +30,32 @@ async function readImport(file: string): Promise<string> {
   return decodeImport(Buffer.concat(chunks));
 }
 
+function showPreview(tasks: ImportPreview['tasks']): string {
+  const rows = tasks.map(({ id, blockedBy, subject }) => [id, blockedBy.join(', '), subject]);
+  return `${table(rows, ['TASK', 'AFTER', 'SUBJECT'])}\nWould import ${plural(tasks.length, 'task')}.`;
+}
+
 export function taskFileCommands(group: Command, cli: Cli): void {
   group
     .command('import')
-    .description('add tasks from exported JSON or a Markdown list')
+    .description("add tasks from a Markdown plan, an export or Task Master's JSON")
     .argument('<file>', 'the file, or - for standard input')
     .addOption(teamOption)
-    .action(async (file, { team }) => {
-      const { tasks } = await cli.call('task.import', { team, text: await readImport(file) });
+    .option('--tag <tag>', 'the list of a Task Master file to read')
+    .option('--dry-run', 'show the tasks, and add none')
+    .action(async (file, { team, tag, dryRun }) => {
+      const plan = { text: await readImport(file), tag };
+      const warn = (leftOut: string[]): void => {
+        for (const note of leftOut) cli.warn(`Left out. ${note}`);
+      };
+      if (dryRun) {
+        const { tasks, leftOut } = await cli.call('task.previewImport', plan);
+        warn(leftOut);
+        cli.print(tasks, showPreview);
+        return;
+      }
+      const { tasks, leftOut } = await cli.call('task.import', { team, ...plan });
+      warn(leftOut);
       cli.print(tasks, () => `Imported ${plural(tasks.length, 'task')}.`);
     });
 

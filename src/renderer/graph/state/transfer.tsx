@@ -2,12 +2,13 @@ import { plural } from '../../../shared/format';
 import { fileKey } from '../../../shared/names';
 import { call } from '../../state/bridge';
 import { useTeam } from '../../state/team';
+import { showDialog } from '../../ui/dialogs';
 import { toast } from '../../ui/toast';
+import { ImportDialog } from '../panel/ImportDialog';
 import { board } from './board';
 import { announce, inTurn, remember } from './steps';
 
-/** Makes tasks of a Markdown list, or of exported JSON. */
-export async function importText(text: string): Promise<void> {
+async function addTasks(text: string): Promise<void> {
   await inTurn(async (target) => {
     const { tasks, undo } = await call('task.import', { team: target.team, text });
     const [first] = tasks;
@@ -16,6 +17,15 @@ export async function importText(text: string): Promise<void> {
     target.store.setState({ reveal: first && { id: first.id } });
     announce(`Added ${what}`, { undoable: true });
   });
+}
+
+/** Makes tasks of a plan. If part of it would be left out, the user sees that first. */
+export async function importText(text: string): Promise<void> {
+  const preview = await call('task.previewImport', { text });
+  if (preview.leftOut.length === 0) return addTasks(text);
+  showDialog((close) => (
+    <ImportDialog preview={preview} onImport={() => addTasks(text)} onClose={close} />
+  ));
 }
 
 export async function importFile(): Promise<void> {

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import type { ImportPreview } from '../../../shared/contract/tasks';
+import { plural } from '../../../shared/format';
+import { Dialog } from '../../ui/Dialog';
+import { Notice } from '../../ui/Notice';
+import styles from './import.module.css';
+
+const MOST_SHOWN = 200;
+
+interface ImportDialogProps {
+  preview: ImportPreview;
+  onImport: () => Promise<void>;
+  onClose: () => void;
+}
+
+/** Shows what a plan would add, and what of it would be left out. */
+export function ImportDialog({ preview, onImport, onClose }: ImportDialogProps): ReactNode {
+  const { tasks, leftOut } = preview;
+  const what = plural(tasks.length, 'task');
+  return (
+    <Dialog
+      title={`Add ${what}?`}
+      size="medium"
+      submit={{ label: `Add ${what}`, run: onImport }}
+      onClose={onClose}
+    >
+      <Notice>
+        <strong>Left out</strong>
+        {leftOut.map((note) => (
+          <p key={note}>{note}</p>
+        ))}
+      </Notice>
+      <ol className={styles.tasks} aria-label="Tasks to add">
+        {tasks.slice(0, MOST_SHOWN).map(({ id, subject, blockedBy }) => (
+          <li key={id}>
+            {subject}
+            {blockedBy.length > 0 && (
+              <span className={styles.after}> after {blockedBy.join(', ')}</span>
+            )}
+          </li>
+        ))}
+      </ol>
+      {tasks.length > MOST_SHOWN && <p>And {tasks.length - MOST_SHOWN} more.</p>}
+    </Dialog>
+  );
+}
