@@ -1,14 +1,19 @@
 import { z } from 'zod';
+import { DEFAULT_MODEL, effortSchema } from './models';
 import { sandboxSettingSchema } from './sandbox';
 import { modeSchema } from './team';
-import { priceSchema } from './usage';
+import { budgetSchema, priceSchema } from './usage';
 
 const rules = z.array(z.string()).default([]);
 
 /** The user's `settings.json`, in Kumiki's home. */
 export const settingsSchema = z.looseObject({
-  model: z.string().min(1).default('claude-opus-5-6'),
+  model: z.string().min(1).default(DEFAULT_MODEL),
   teammateModel: z.string().min(1).optional(),
+  /** The lead's, and by default the teammates'. */
+  effort: effortSchema.optional(),
+  teammateEffort: effortSchema.optional(),
+  budget: budgetSchema.default(25),
   mode: modeSchema.default('acceptEdits'),
   teammates: z.number().int().min(1).max(200).default(8),
   parallelChecks: z.number().int().min(1).max(64).default(8),
@@ -16,9 +21,10 @@ export const settingsSchema = z.looseObject({
   /** How long an agent has to answer a shutdown request before it goes to the user. */
   shutdownDeadlineSeconds: z.number().positive().default(120),
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  workspaceId: z.string().trim().min(1).optional(),
   /** How long the API may be silent before a request is sent again. A minute, if not set. */
   stallSeconds: z.number().positive().max(300).optional(),
-  /** By model id. These win over the known prices. */
+  /** By model id or alias. These win over the known prices. */
   prices: z.record(z.string(), priceSchema).default({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
   sandbox: sandboxSettingSchema.default(true),

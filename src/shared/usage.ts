@@ -24,6 +24,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** What a team may spend over all of its runs before it asks, in US dollars. */
+export const budgetSchema = z.union([z.number().positive(), z.literal('none')], {
+  error: 'Give an amount in US dollars above zero, or "none"',
+});
+export type Budget = z.infer<typeof budgetSchema>;
+
+/** Under a budget, a team also asks after this many model calls whose cost is unknown. */
+export const UNPRICED_CALLS = 1000;
+
 const purposeSchema = z.enum(['turn', 'compaction', 'hook']);
 export type Purpose = z.infer<typeof purposeSchema>;
 

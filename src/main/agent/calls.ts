@@ -24,6 +24,9 @@ const failure = ({ key }: ToolCall, content: string): Draft => ({
   isError: true,
 });
 
+const withWarning = (content: ToolContent, text: string): ToolContent =>
+  typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }];
+
 /** Waits for the work, but not for long after an abort. */
 async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
@@ -57,6 +60,7 @@ export class Calls {
   /** Runs the open calls: neighbours that only read side by side, all others in order. */
   async settle(contextWindow: number): Promise<void> {
     await this.#closeUnsafe();
+    this.repeats.nextReply();
     const batches: OpenCall[][] = [];
     for (const call of this.#open()) {
       const batch = batches.at(-1);
@@ -103,16 +107,18 @@ export class Calls {
     const { model, outputDir } = this.options;
     let content: ToolContent;
     let isError = false;
-    let warning: string | undefined;
+    const startedAt = performance.now();
     try {
       content = await this.#run(call);
-      this.repeats.succeeded(call, this.#toolFor(call)?.readOnly ?? true);
     } catch (error) {
       if (this.signal.aborted) return;
       isError = true;
-      warning = this.repeats.failed(call);
-      content = warning ? `${messageOf(error)}\n${warning}` : messageOf(error);
+      content = messageOf(error);
     }
+    const readOnly = this.#toolFor(call)?.readOnly ?? true;
+    const ms = performance.now() - startedAt;
+    const warning = this.repeats.add({ call, content, isError, readOnly, ms });
+    if (warning) content = withWarning(content, warning);
     const { key } = call;
     const redacted = mapStrings(content, (text) => model.redact(text));
     const fitted = await fitOutput(redacted, { key, dir: outputDir, contextWindow });

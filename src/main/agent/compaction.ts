@@ -2,7 +2,7 @@ import { SYSTEM } from '../../shared/names';
 import type { Conversation } from './conversation';
 import { SELF } from './envelope';
 import { historyOf } from './history';
-import { outputLimit, type Setup } from './request';
+import { replyRoom, type Setup, usableWindow } from './request';
 import { sequelOf } from './stop';
 import { summarise, type Summarising } from './summary';
 import { cutMiddle, estimateTokens, isBlank, lengthFor } from './text';
@@ -36,8 +36,7 @@ export function contextSize({ entries }: Conversation, setup: Setup): number {
 }
 
 /** The size at which to compact. It leaves room for a reply, and for an estimate that is low. */
-export const fullAt = (limits: ModelLimits): number =>
-  Math.floor(limits.contextWindow * 0.95) - outputLimit(limits);
+export const fullAt = (limits: ModelLimits): number => usableWindow(limits) - replyRoom(limits);
 
 /** Whether a compaction could make it any smaller. */
 export const canCompact = ({ entries }: Conversation): boolean => entries.length > 1;

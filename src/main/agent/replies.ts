@@ -39,7 +39,8 @@ export class Replies {
     const model = this.options.modelId();
     const limits = await this.options.model.limits(model);
     const learned = this.#learnedWindows.get(model) ?? Infinity;
-    return { model, limits: { ...limits, contextWindow: Math.min(limits.contextWindow, learned) } };
+    const contextWindow = Math.min(limits.contextWindow, learned);
+    return { model, limits: { ...limits, contextWindow }, effort: this.options.effort?.() };
   }
 
   /** The reply is recorded before it is returned. */
@@ -95,7 +96,7 @@ export class Replies {
     const setup = this.#setup;
     const target = await this.target();
     const messages = withBreakpoints(historyOf(conversation.entries, setup.digest, bare));
-    const params = paramsFor(target, setup, messages);
+    const params = paramsFor(target, setup, messages, contextSize(conversation, setup));
     const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
 
     const partial = new PartialReply();

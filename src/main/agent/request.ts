@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { createHash } from 'node:crypto';
+import { type Effort, effortSchema } from '../../shared/models';
 import { ENVELOPE_GUIDE } from './envelope';
 import type { Message } from './history';
 import { estimateTokens, isBlank, wellFormed } from './text';
@@ -18,11 +19,14 @@ export interface Setup {
 export interface Target {
   model: string;
   limits: ModelLimits;
+  effort?: Effort;
 }
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
-/** More would only let one runaway reply cost more. */
-const MAX_OUTPUT = 32_000;
+/** Keeping more free for a reply would only bring each compaction forward. */
+const REPLY_ROOM = 32_000;
+/** The rest allows for an estimate that is low. */
+const USABLE_SHARE = 0.95;
 
 export function setupOf(prompts: string[], tools: Tool[]): Setup {
   const texts = [ENVELOPE_GUIDE, ...prompts.filter((text) => !isBlank(text))];
@@ -55,8 +59,24 @@ export function withBreakpoints(messages: Message[], atEnd = true): Message[] {
   });
 }
 
-export const outputLimit = ({ maxOutput, contextWindow }: ModelLimits): number =>
-  Math.min(MAX_OUTPUT, maxOutput, Math.floor(contextWindow / 5));
+/** The least that a reply may take, however full the context is. */
+export const replyRoom = ({ maxOutput, contextWindow }: ModelLimits): number =>
+  Math.min(REPLY_ROOM, maxOutput, Math.floor(contextWindow / 5));
+
+export const usableWindow = ({ contextWindow }: ModelLimits): number =>
+  Math.floor(contextWindow * USABLE_SHARE);
+
+/** The model's own limit, as far as it fits beside a request of `size` tokens. */
+export const outputLimit = (limits: ModelLimits, size: number): number =>
+  Math.min(limits.maxOutput, Math.max(replyRoom(limits), usableWindow(limits) - size));
+
+/** The level that was asked for, or the highest below it that the model has. */
+function effortFor({ effort, limits }: Target): Effort | undefined {
+  if (!effort) return undefined;
+  const levels = effortSchema.options;
+  const allowed = levels.slice(0, levels.indexOf(effort) + 1);
+  return allowed.findLast((level) => limits.efforts?.includes(level) ?? true);
+}
 
 /** A copy with `change` applied to every string. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
@@ -70,13 +90,18 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return Object.fromEntries(fields) as T;
 }
 
+/** Without the request's `size` in tokens, the reply gets only the room that is always kept. */
 export function paramsFor(
-  { model, limits }: Target,
+  target: Target,
   { system, tools }: Pick<Setup, 'system' | 'tools'>,
   messages: Message[],
+  size = Infinity,
 ): Params {
-  const params: Params = { model, max_tokens: outputLimit(limits), system, messages };
+  const { model, limits } = target;
+  const effort = effortFor(target);
+  const params: Params = { model, max_tokens: outputLimit(limits, size), system, messages };
   if (tools.length > 0) params.tools = tools;
   if (limits.adaptiveThinking) params.thinking = { type: 'adaptive', display: 'summarized' };
+  if (effort) params.output_config = { effort };
   return mapStrings(params, wellFormed);
 }

@@ -4,9 +4,9 @@ import { letterBlock, type Message } from './history';
 import { isModelError, ModelError } from './model/errors';
 import { outputTextOf } from './output';
 import {
-  outputLimit,
   type Params,
   paramsFor,
+  replyRoom,
   type Setup,
   type Target,
   withBreakpoints,
@@ -80,7 +80,7 @@ function recordOf(history: Message[]): string {
 /** Reads the history as plain text, a part at a time, and carries the notes from part to part. */
 async function inParts(job: Summarising, history: Message[], room: number): Promise<string> {
   const setup = { system: job.setup.system, tools: [] };
-  let partTokens = Math.max(SMALLEST_PART_TOKENS, room - outputLimit(job.limits));
+  let partTokens = Math.max(SMALLEST_PART_TOKENS, room - replyRoom(job.limits));
   let rest = recordOf(history);
   let notes = '';
   while (rest !== '') {

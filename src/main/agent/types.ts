@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Letter } from '../../shared/letter';
 import type { Delta } from '../../shared/log';
+import type { Effort } from '../../shared/models';
 import type { Purpose, Tokens } from '../../shared/usage';
 import type { Proxies } from './proxy';
 
@@ -66,6 +67,8 @@ export interface ModelLimits {
   maxOutput: number;
   /** The API says that the model can decide for itself when to think. */
   adaptiveThinking?: boolean;
+  /** The levels that it takes, if the API says. */
+  efforts?: Effort[];
 }
 
 export interface Model {
@@ -81,6 +84,8 @@ export interface Credentials {
   apiKey?: string;
   authToken?: string;
   baseUrl?: string;
+  /** For a key that belongs to no one workspace. */
+  workspaceId?: string;
   /** How long this server may be silent before a request counts as stalled. */
   stallSeconds?: number;
   proxies?: Proxies;
@@ -91,6 +96,8 @@ export interface AgentOptions {
   path: string;
   model: Model;
   modelId: () => string;
+  /** Without one, the model's default. */
+  effort?: () => Effort | undefined;
   /** From the part that most agents share to the least; each is a stable cache prefix. */
   system: string[];
   tools: Tool[];

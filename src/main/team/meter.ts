@@ -28,7 +28,10 @@ export class Meter {
   };
 
   constructor(private readonly run: Run) {
-    this.#client = new ModelClient(() => run.context.host.credentials(run.config));
+    this.#client = new ModelClient(
+      () => run.context.host.credentials(run.config),
+      () => this.answered || this.#spending.hasCalls,
+    );
     this.#spending = new Spending(run, this.#client);
   }
 

@@ -11,6 +11,8 @@ import type { Run } from './run';
 export class Spending {
   /** In US dollars. It is up to date once `review` has resolved. */
   total = 0;
+  /** The API has begun a reply, in this run or an earlier one. */
+  hasCalls = false;
   #prices: Settings['prices'];
   readonly #turns = new Turns();
 
@@ -55,6 +57,7 @@ export class Spending {
 
   async #addUp(): Promise<void> {
     const records = await this.run.store.usage.readAll();
+    this.hasCalls = records.length > 0;
     this.total = records.reduce(
       (sum, record) => sum + (record.cost ?? costOf(record.model, record, this.#prices) ?? 0),
       0,

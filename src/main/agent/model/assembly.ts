@@ -19,6 +19,17 @@ function objectIn(json: string): object | undefined {
   }
 }
 
+/** A kind that adds nothing to the reply has none. */
+function lengthOf(delta: Anthropic.RawContentBlockDelta): number {
+  const { text, thinking, partial_json } = delta as {
+    text?: unknown;
+    thinking?: unknown;
+    partial_json?: unknown;
+  };
+  const piece = text ?? thinking ?? partial_json;
+  return typeof piece === 'string' ? piece.length : 0;
+}
+
 function extend(slot: Slot, delta: Anthropic.RawContentBlockDelta): void {
   const { block } = slot;
   if (delta.type === 'input_json_delta') {
@@ -38,6 +49,8 @@ function extend(slot: Slot, delta: Anthropic.RawContentBlockDelta): void {
  * input that breaks off, so that half of a call would run.
  */
 export class Assembly {
+  /** Of its text, thinking and calls so far, in characters. */
+  length = 0;
   readonly #message: Anthropic.Message;
   readonly #slots: Slot[];
 
@@ -51,12 +64,18 @@ export class Assembly {
     return this.#message.usage;
   }
 
+  get hasStopped(): boolean {
+    return this.#message.stop_reason !== null;
+  }
+
   add(event: Anthropic.RawMessageStreamEvent): void {
     if (event.type === 'content_block_start') {
       this.#slots.push({ index: event.index, block: event.content_block, json: '' });
+      this.length += JSON.stringify(event.content_block).length;
     } else if (event.type === 'content_block_delta') {
       const slot = this.#slots.findLast(({ index }) => index === event.index);
       if (slot) extend(slot, event.delta);
+      this.length += lengthOf(event.delta);
     } else if (event.type === 'message_delta') {
       const { delta, usage } = event as Partial<Anthropic.RawMessageDeltaEvent>;
       if (delta?.stop_reason) Object.assign(this.#message, delta);

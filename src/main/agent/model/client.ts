@@ -1,13 +1,16 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { effortSchema } from '../../../shared/models';
+import { watchForSleep } from '../../lib/awake-time';
 import { fetchFor } from '../proxy';
 import type { Credentials, Model, ModelLimits, ModelRequest } from '../types';
-import { requireKey, requireUrl } from './credentials';
-import { diagnose } from './diagnose';
+import { identityHeaders, requireKey, requireUrl } from './credentials';
+import { diagnose, outputLimitIn, systemCodeOf } from './diagnose';
 import { ModelError } from './errors';
 import { Limiter } from './limiter';
-import { checkTheRoute, Patience } from './patience';
-import { knownContextWindow } from './prices';
+import { checkTheRoute, isOutage, Patience } from './patience';
+import { knownSizes } from './prices';
+import { withSizeLimit } from './size-limit';
 import { streamReply } from './stream';
 
 const STALL_SECONDS = 60;
@@ -42,8 +45,14 @@ export class ModelClient implements Model {
   readonly #secrets = new Set<string>();
   /** The base URLs that have answered, if only with an error. */
   readonly #answered = new Set<string>();
+  /** By model: a gateway's limit on `max_tokens`, which it told only by refusing more. */
+  readonly #outputLimits = new Map<string, number>();
 
-  constructor(private readonly credentials: () => Promise<Credentials>) {}
+  /** `hasReplied`: a model has replied to this team, so a lost network is waited for. */
+  constructor(
+    private readonly credentials: () => Promise<Credentials>,
+    private readonly hasReplied: () => boolean = () => false,
+  ) {}
 
   async send(request: ModelRequest): Promise<Anthropic.Message> {
     const { signal, onRetry } = request;
@@ -64,8 +73,9 @@ export class ModelClient implements Model {
   limits(model: string): Promise<ModelLimits> {
     const known = this.#limits.get(model);
     if (known && Date.now() < known.until) return known.limits;
-    const contextWindow = knownContextWindow(model) ?? USUAL_LIMITS.contextWindow;
-    const assumed = { ...USUAL_LIMITS, contextWindow };
+    const { contextWindow = USUAL_LIMITS.contextWindow, maxOutput = USUAL_LIMITS.maxOutput } =
+      knownSizes(model);
+    const assumed = { contextWindow, maxOutput };
     const told = this.#askLimits(model, assumed).then(
       (limits) => {
         this.#limits.set(model, { limits: told, until: Infinity });
@@ -106,22 +116,39 @@ export class ModelClient implements Model {
   ): Promise<{ message: Anthropic.Message } | { wait: number; reason: string }> {
     const { sdk, url, stallMs, hasProxy } = await this.#connect();
     await this.#limiter.enter(request.signal);
+    const { model, max_tokens: wanted } = request.params;
+    const maxTokens = Math.min(wanted, this.#outputLimits.get(model) ?? Infinity);
+    const sent = { ...request, params: { ...request.params, max_tokens: maxTokens } };
+    const startedAt = performance.now();
+    const hasSlept = watchForSleep();
     let message: Anthropic.Message | undefined;
     try {
       const silenceMs = Math.min(LONGEST_STALL_MS, stallMs * patience.stallFactor);
-      message = await streamReply(sdk, request, { silenceMs, onlyPingsMs: ONLY_PINGS_MS });
+      message = await streamReply(sdk, sent, { silenceMs, onlyPingsMs: ONLY_PINGS_MS });
       return { message };
     } catch (error) {
       request.signal.throwIfAborted();
-      const fault = diagnose(error, { url, model: request.params.model, redact: this.redact });
+      const outputLimit = outputLimitIn(error, maxTokens, USUAL_LIMITS.maxOutput);
+      if (outputLimit) {
+        this.#outputLimits.set(model, outputLimit);
+        return { wait: 0, reason: `the server allows replies of ${outputLimit} tokens` };
+      }
+      const fault = diagnose(error, { url, model, redact: this.redact });
       if (fault instanceof ModelError) throw fault;
-      const wait = patience.after(fault, { url, hasProxy, hasAnswered: this.#answered.has(url) });
+      const hasAnswered = this.#answered.has(url);
+      const server = { url, hasProxy, hasAnswered, hasReplied: this.hasReplied() };
+      const attempt = { ms: performance.now() - startedAt, slept: hasSlept() };
+      const wait = patience.after(fault, server, attempt);
       if (wait instanceof ModelError) throw wait;
       if (fault.kind === 'throttled') {
         this.#limiter.throttle(Date.now() + (fault.retryAfterMs ?? 0), fault.reason);
       }
-      return { wait, reason: fault.reason };
+      const reason = isOutage(fault, server, attempt)
+        ? `waiting for the network to reach ${new URL(url).host} (${fault.reason})`
+        : fault.reason;
+      return { wait, reason };
     } finally {
+      hasSlept();
       this.#limiter.leave(message !== undefined);
     }
   }
@@ -129,10 +156,13 @@ export class ModelClient implements Model {
   async #askLimits(model: string, assumed: ModelLimits): Promise<ModelLimits> {
     const { sdk } = await this.#connect();
     const info = await sdk.models.retrieve(model);
+    // A gateway may leave out any of these, whatever the SDK's types say.
+    const { thinking, effort }: Partial<Anthropic.ModelCapabilities> = info.capabilities ?? {};
     return {
       contextWindow: info.max_input_tokens || assumed.contextWindow,
       maxOutput: info.max_tokens || assumed.maxOutput,
-      adaptiveThinking: info.capabilities?.thinking.types.adaptive.supported,
+      adaptiveThinking: thinking?.types.adaptive.supported,
+      efforts: effort && effortSchema.options.filter((level) => effort[level]?.supported),
     };
   }
 
@@ -146,19 +176,20 @@ export class ModelClient implements Model {
     const sdk = new Anthropic({
       ...(credentials.authToken ? { authToken: key } : { apiKey: key }),
       baseURL: url,
-      // ANTHROPIC_CUSTOM_HEADERS may add a gateway's own headers, but not replace the key.
-      defaultHeaders: [
-        ['authorization', `Bearer ${key}`],
-        ['x-api-key', null],
-      ],
+      // As a list, they replace those of ANTHROPIC_CUSTOM_HEADERS whatever their case.
+      defaultHeaders: Object.entries(identityHeaders(credentials)),
       maxRetries: 0,
       timeout: LOOKUP_MS,
       logLevel: 'off',
       openTelemetry: false,
       fetch: async (input, init) => {
-        const response = await send(input, init);
+        const response = await send(input, init).catch((error: unknown) => {
+          if (init?.signal?.aborted) throw error;
+          // The SDK reads an error's words, and would take a connection that timed out for a stall.
+          throw Object.assign(new Error('No connection.'), { code: systemCodeOf(error) });
+        });
         this.#answered.add(url);
-        return response;
+        return withSizeLimit(response, url);
       },
     });
     const stallMs = Math.ceil((credentials.stallSeconds ?? STALL_SECONDS) * 1000);

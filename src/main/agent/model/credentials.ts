@@ -7,6 +7,9 @@ type Secrets = Pick<Credentials, 'apiKey' | 'authToken'>;
 
 const DEFAULT_URL = 'https://api.anthropic.com';
 
+export const SET_WORKSPACE =
+  'put the id of a workspace that the key may use (wrkspc_…, from the Claude Console) in ANTHROPIC_WORKSPACE_ID, or in Settings';
+
 const filled = (value: string | undefined): string | undefined => value?.trim() || undefined;
 
 /** A token wins over a key, so that a gateway is never sent a key that was meant for Anthropic. */
@@ -18,13 +21,14 @@ function secretOf({ apiKey, authToken }: Secrets): Secrets | undefined {
 /** What the user entered wins over the environment, so that a bad key can be fixed in the window. */
 export function credentialsFrom(
   env: NodeJS.ProcessEnv,
-  settings: Pick<Settings, 'baseUrl' | 'stallSeconds'>,
+  settings: Pick<Settings, 'baseUrl' | 'stallSeconds' | 'workspaceId'>,
   storedKey: Secrets = {},
 ): Credentials {
   const inherited = { apiKey: env.ANTHROPIC_API_KEY, authToken: env.ANTHROPIC_AUTH_TOKEN };
   return {
     ...(secretOf(storedKey) ?? secretOf(inherited)),
     baseUrl: settings.baseUrl ?? filled(env.ANTHROPIC_BASE_URL),
+    workspaceId: settings.workspaceId ?? filled(env.ANTHROPIC_WORKSPACE_ID),
     stallSeconds: settings.stallSeconds,
     proxies: proxiesOf(env),
   };
@@ -44,6 +48,27 @@ export function requireKey({ apiKey, authToken }: Credentials): string {
     throw new ModelError('auth', 'The API key holds a character that no key has: copy it again.');
   }
   return key;
+}
+
+/**
+ * Who is asking. Some gateways read only `x-api-key` and some only `Authorization`, so a key goes
+ * to a gateway in both. A null keeps ANTHROPIC_CUSTOM_HEADERS from setting that header.
+ */
+export function identityHeaders(credentials: Credentials): Record<string, string | null> {
+  const { authToken, workspaceId } = credentials;
+  const key = requireKey(credentials);
+  if (workspaceId !== undefined && !/^[\w-]+$/.test(workspaceId)) {
+    throw new ModelError(
+      'auth',
+      `The workspace id holds a character that none has: ${SET_WORKSPACE}.`,
+    );
+  }
+  const isForGateway = !authToken && requireUrl(credentials) !== DEFAULT_URL;
+  return {
+    authorization: `Bearer ${key}`,
+    'x-api-key': isForGateway ? key : null,
+    ...(workspaceId && { 'anthropic-workspace-id': workspaceId }),
+  };
 }
 
 /** The base URL, without a final slash. */

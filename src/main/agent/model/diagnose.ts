@@ -1,8 +1,10 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import { SET_WORKSPACE } from './credentials';
 import { ModelError } from './errors';
 
 /** A fault that may pass. */
 export interface Fault {
+  /** `connection`: this machine, or the gateway, has no way through to the API. */
   kind: 'throttled' | 'server' | 'stalled' | 'connection';
   /** For the user, such as "rate limited". */
   reason: string;
@@ -27,11 +29,14 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
   overloaded_error: 529,
 };
 
-// The API gives these two as a plain 400 with no error code, so only their words tell them apart.
+// The API gives these with no error code, so only their words tell them apart.
 const TOO_LONG = /(prompt|input) is too long|exceeds? (the )?context|context (length|window)/i;
 const NO_CREDIT = /credit balance|usage limits?\b/i;
+const WORKSPACE = /workspace[-_ ]id|^workspace\b.*\bnot found/i;
+const OUTPUT_LIMIT = /max_(completion_|output_)?tokens/i;
 
 const MAX_QUOTE = 300;
+const SMALLEST_OUTPUT_LIMIT = 1000;
 
 function retryAfterOf(headers: Headers | undefined): number | undefined {
   const value = headers?.get('retry-after') ?? '';
@@ -44,7 +49,7 @@ function retryAfterOf(headers: Headers | undefined): number | undefined {
 }
 
 /** Node's code for a network failure, such as ECONNREFUSED, from the depths of an error. */
-function systemCodeOf(error: unknown): string | undefined {
+export function systemCodeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return 'code' in error && typeof error.code === 'string' ? error.code : systemCodeOf(error.cause);
 }
@@ -70,6 +75,13 @@ export function diagnose(error: unknown, scene: Scene): Fault | ModelError {
   }
   if (status === 429) return { kind: 'throttled', reason: 'rate limited', retryAfterMs };
   if (status === 529) return { kind: 'throttled', reason: 'the API is overloaded', retryAfterMs };
+  if (status === 502 || status === 504) {
+    return {
+      kind: 'connection',
+      reason: `the gateway cannot reach the API, ${status}`,
+      retryAfterMs,
+    };
+  }
   if (status >= 500 || status === 408 || status === 409) {
     return { kind: 'server', reason: `server error ${status}`, retryAfterMs };
   }
@@ -88,10 +100,22 @@ function wordsOf({ apiMessage, error: body, message }: APIError): string | undef
   );
 }
 
+/** If the server refuses so large a `max_tokens`: the limit that it names, or else `usual`. */
+export function outputLimitIn(error: unknown, sent: number, usual: number): number | undefined {
+  if (!isApiError(error) || error.status !== 400) return undefined;
+  const words = wordsOf(error) ?? '';
+  if (!OUTPUT_LIMIT.test(words) || TOO_LONG.test(words)) return undefined;
+  const named = (words.match(/\b\d{4,}\b/g) ?? []).map(Number);
+  return [...named, usual].find((limit) => limit >= SMALLEST_OUTPUT_LIMIT && limit < sent);
+}
+
 function refusal(status: number, error: APIError, { url, model, redact }: Scene): ModelError {
   const words = wordsOf(error) ?? `status ${status}`;
   const quote = redact(words).replace(/\s+/g, ' ').slice(0, MAX_QUOTE).replace(/\.$/, '');
 
+  if (WORKSPACE.test(words)) {
+    return new ModelError('auth', `${url} wants the key's workspace (${quote}): ${SET_WORKSPACE}.`);
+  }
   if (status === 401 || status === 403) {
     return new ModelError(
       'auth',

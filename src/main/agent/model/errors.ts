@@ -10,6 +10,8 @@ type ModelErrorKind =
   /** The conversation does not fit the model. */
   | 'context'
   | 'unknown_model'
+  /** The reply passed a limit on its size. Asking again would only pay for another. */
+  | 'oversize'
   | 'rejected';
 
 /** It has no `cause`, since the SDK's errors hold the server's answer, which may quote the key. */

@@ -1,8 +1,12 @@
 import { type Anthropic, APIConnectionTimeoutError } from '@anthropic-ai/sdk';
 import type { Tokens } from '../../../shared/usage';
+import { TimeLimit } from '../../lib/awake-time';
 import type { ModelRequest } from '../types';
 import { Assembly } from './assembly';
 import { ModelError } from './errors';
+import { MAX_REPLY_CHARACTERS, tooLarge } from './size-limit';
+
+const CHARACTERS_A_TOKEN = 4;
 
 /** A gateway may leave out any count. */
 export function tokensOf(usage: Partial<Anthropic.Usage>): Tokens {
@@ -12,6 +16,14 @@ export function tokensOf(usage: Partial<Anthropic.Usage>): Tokens {
     cacheRead: usage.cache_read_input_tokens ?? 0,
     cacheWrite: usage.cache_creation_input_tokens ?? 0,
   };
+}
+
+/** The API counts the output only at the end, yet bills what it wrote of a reply that broke off. */
+function billedFor(reply: Assembly, maxTokens: number): Tokens {
+  const tokens = tokensOf(reply.usage);
+  if (reply.hasStopped) return tokens;
+  const written = Math.min(maxTokens, Math.floor(reply.length / CHARACTERS_A_TOKEN));
+  return { ...tokens, output: Math.max(tokens.output, written) };
 }
 
 /** How long a stream may send nothing, or nothing but pings, before it counts as stalled. */
@@ -27,8 +39,7 @@ export async function streamReply(
   { silenceMs, onlyPingsMs }: Stalls,
 ): Promise<Anthropic.Message> {
   // The SDK drops pings before they become events.
-  const stall = new AbortController();
-  const watchdog = setTimeout(() => stall.abort(), onlyPingsMs);
+  const stall = new TimeLimit(onlyPingsMs).start();
   let contentType = '';
   let begun: Assembly | undefined;
   try {
@@ -42,7 +53,7 @@ export async function streamReply(
     contentType = response.headers.get('content-type') ?? '';
     let message: Anthropic.Message | undefined;
     for await (const event of events) {
-      watchdog.refresh();
+      stall.refresh();
       if (event.type === 'message_start') {
         if (begun) throw new Error('The reply began twice.');
         begun = new Assembly(event.message);
@@ -51,6 +62,9 @@ export async function streamReply(
       }
       if (!begun) continue;
       begun.add(event);
+      if (begun.length > MAX_REPLY_CHARACTERS) {
+        throw tooLarge(sdk.baseURL, `${MAX_REPLY_CHARACTERS.toLocaleString('en-US')} characters`);
+      }
       if (event.type === 'message_stop') message = begun.finish();
       if (event.type !== 'content_block_delta') continue;
       const { delta } = event;
@@ -71,7 +85,7 @@ export async function streamReply(
     }
     throw stall.signal.aborted ? new APIConnectionTimeoutError() : error;
   } finally {
-    clearTimeout(watchdog);
-    if (begun) onUsage?.(tokensOf(begun.usage));
+    stall.stop();
+    if (begun) onUsage?.(billedFor(begun, params.max_tokens));
   }
 }

@@ -10,8 +10,8 @@ import type * as PriceList from '../../agent/model/prices';
 /** The list is large, and the records of Kumiki's own teams seldom need it. */
 const priceList = (): Promise<typeof PriceList> => import('../../agent/model/prices');
 
-/** Some models charge more for a prompt past this size. */
-const LONG_PROMPT = 200_000;
+/** Some models charge more for a prompt past one of these sizes. */
+const LONG_PROMPTS = [100_000, 200_000];
 
 /** Calls that are priced alike and charged to the same member and task. */
 interface Group {
@@ -43,7 +43,7 @@ export class Tally {
       taskId,
       model,
       cost === null,
-      promptOf(record) > LONG_PROMPT,
+      LONG_PROMPTS.map((size) => promptOf(record) > size),
     ]);
     const { calls, sum } = this.#groups.get(key) ?? { calls: 0, sum: NO_USAGE };
     this.#groups.set(key, { first: record, calls: calls + 1, sum: addUsage(sum, record) });
@@ -77,7 +77,7 @@ export class Tally {
     const contexts = new Map<string, number>();
     for (const [member, last] of this.#lastTurns) {
       const window = (last.contextWindow ??=
-        (await priceList()).knownContextWindow(last.model) ?? 0);
+        (await priceList()).knownSizes(last.model).contextWindow ?? 0);
       if (window > 0) contexts.set(member, Math.min(1, (promptOf(last) + last.output) / window));
     }
     return contexts;

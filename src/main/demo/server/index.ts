@@ -34,7 +34,7 @@ const DEFAULTS = {
   retryAfter: 1,
   keepRequests: true,
   contextWindow: 200_000,
-  maxOutput: 64_000,
+  maxOutput: 128_000,
 };
 
 /** A Messages API on loopback whose replies come from a script. */
