@@ -12,7 +12,7 @@ const layers = {
   api: ['team', 'demo', 'agent', 'protocol', 'git', 'claude-code', 'store'],
   team: ['agent', 'protocol', 'git', 'store'],
   demo: ['git', 'store'],
-  agent: ['store'],
+  agent: ['git', 'store'],
   protocol: ['store'],
   git: ['store'],
   'claude-code': ['store'],

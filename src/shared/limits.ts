@@ -4,6 +4,11 @@ export const LIMITS = {
   subject: 500,
   description: 100_000,
   message: 200_000,
+  command: 500_000,
+  /** Substitutions inside one another in a command, such as `$(…)`. */
+  commandNesting: 20,
+  /** What one background job may print. */
+  jobOutputBytes: 50 * 2 ** 20,
   tasksPerTeam: 20_000,
   importBytes: 10_000_000,
   settingsBytes: 1_000_000,

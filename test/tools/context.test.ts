@@ -51,7 +51,7 @@ it('an agent uses a CLAUDE.md, a skill and a real MCP server', async () => {
   expect(results.map(({ text, isError }) => [text, isError])).toEqual([
     ['Tea costs 400 yen.', false],
     [expect.stringContaining('Follow '), false],
-    ['Tag it, then push.', false],
+    ['1\tTag it, then push.', false],
     [expect.stringContaining('Sold out.'), true],
     [expect.stringContaining('outside the sandbox'), true],
   ]);
@@ -105,10 +105,10 @@ describe('instructions', () => {
     const { workshop, use } = await makeWorkshop({ files });
     expect(workshop.context).toBe('');
     expect(await use('read', { file_path: 'api/v1/a.js' })).toEqual([
-      { type: 'text', text: 'a' },
+      { type: 'text', text: '1\ta' },
       { type: 'text', text: expect.stringContaining('api/CLAUDE.md\n\nUse tabs.') },
     ]);
-    expect(await use('read', { file_path: 'api/b.js' })).toBe('b');
+    expect(await use('read', { file_path: 'api/b.js' })).toBe('1\tb');
   });
 
   it('of a subfolder come again once a compaction has taken them away', async () => {

@@ -149,6 +149,6 @@ describe('a hook that asks the model', () => {
       '.env': 'made-up',
       '.kumiki.json': { permissions: { deny: ['Read(.env)'] } },
     });
-    expect(await run()).toEqual({ blocked: 'tests, refused, refused', errors: [] });
+    expect(await run()).toEqual({ blocked: '1\ttests, refused, refused', errors: [] });
   });
 });

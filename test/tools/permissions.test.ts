@@ -230,9 +230,9 @@ describe('deny and ask rules', () => {
       deny: ['Read(./vault/**)', 'Read(*.key)'],
     });
     writeFiles(worktree.path, { 'vault/a.md': 'TOKEN=1\n', 'a:1:b.key': 'TOKEN=2\n' });
-    expect(await use('grep', { pattern: 'TOKEN' })).toBe(`${worktree.path}/notes.md:1:TOKEN\n`);
+    expect(await use('grep', { pattern: 'TOKEN' })).toBe('notes.md:1:TOKEN');
     expect(await use('grep', { pattern: 'TOKEN', path: 'vault' })).toBe('no matches');
-    expect(await use('glob', { pattern: '**/{a,n}*' })).toBe(`${worktree.path}/notes.md`);
+    expect(await use('glob', { pattern: '**/{a,n}*' })).toBe('notes.md');
     expect((await judge('grep', { pattern: 'T', path: 'vault/a.md' })).verdict).toBe('deny');
     expect(await seat({ readOnly: true }).verdict('grep -r TOKEN .')).toBe('deny');
   });
@@ -269,7 +269,7 @@ describe('the file tools', () => {
     const { use } = await makeWorkshop();
     await use('write', { file_path: '資料/a.txt', content: 'one' });
     await use('edit', { file_path: '資料/a.txt', old_string: 'one', new_string: 'two' });
-    expect(await use('read', { file_path: '資料/a.txt' })).toBe('two');
+    expect(await use('read', { file_path: '資料/a.txt' })).toBe('1\ttwo');
     await expect(use('write', { file_path: 'a' })).rejects.toThrow('Bad input for write: content');
   });
 

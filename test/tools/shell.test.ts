@@ -49,6 +49,30 @@ describe('bash', () => {
     await expect.poll(() => bash('echo back')).toMatch(/^back\n\[This ran in a new shell/);
   });
 
+  it('leaves no job running when a command kills its shell', async () => {
+    const { bash } = await makeWorkshop();
+    const pid = await bash(`trap '' TERM; sleep 600 & echo $!`);
+    await expect(bash('kill -9 $$; sleep 600')).rejects.toThrow('The shell ended under it');
+    await expect.poll(() => lives(pid)).toBe(false);
+  });
+
+  it('refuses a command that is too long or too deeply nested, in any mode', async () => {
+    const { judge, verdict } = await makeWorkshop();
+    const nested = (open, close, depth) => `echo ${open.repeat(depth)}1${close.repeat(depth)}`;
+    const reason = async (command) => (await judge('bash', { command })).reason;
+    expect(await reason(`echo ${'x'.repeat(500_000)}`)).toContain('500,000 characters');
+    for (const [open, close] of [
+      ['$(', ')'],
+      ['<(cat ', ')'],
+      ['${a:-', '}'],
+      ['$((', '))'],
+    ]) {
+      expect(await reason(nested(open, close, 1000))).toContain('more than 20 deep');
+    }
+    expect(await verdict(nested('$(echo ', ')', 20))).toBe('allow');
+    expect(await verdict(`cat <<'END'\n${'$('.repeat(1000)}\nEND`)).toBe('allow');
+  });
+
   it('lets a command end a job of its own by number, and go on', async () => {
     const { bash } = await makeWorkshop();
     const start = 'set -eu; sleep 600 & sleep 600 | cat & sleep 0.2';
@@ -104,7 +128,9 @@ describe('bash', () => {
     expect(text.length).toBeLessThan(30_000);
     expect(text).toMatch(/^1\n2\n.*\n50000$/s);
     const [, file_path] = /output is in (.+\.txt):/.exec(text);
-    expect(await use('read', { file_path, view_range: [25_000, 25_001] })).toBe('25000\n25001');
+    expect(await use('read', { file_path, view_range: [25_000, 25_001] })).toBe(
+      '25000\t25000\n25001\t25001',
+    );
     await expect(use('write', { file_path, content: '' })).rejects.toThrow();
   });
 });
@@ -120,6 +146,16 @@ describe('a background command', () => {
     expect(await use('bash_job', { job: 1, stop: true })).toContain('was stopped');
     await expect.poll(() => lives(parseInt(first))).toBe(false);
     await expect(use('bash_job', { job: 7 })).rejects.toThrow('Your jobs: 1');
+  });
+
+  it('is stopped once it has printed 50 MB', async () => {
+    const { use, bash } = await makeWorkshop();
+    const pid = Number(await bash('echo $$'));
+    await use('bash', { command: `trap '' PIPE; yes; sleep 600`, run_in_background: true });
+    await expect
+      .poll(() => use('bash_job', { job: 1 }))
+      .toContain('[Job 1 was stopped, as it printed more than 50 MB');
+    expect(await lives(pid)).toBe(true);
   });
 
   it('reports how it ended', async () => {

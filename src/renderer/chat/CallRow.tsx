@@ -6,6 +6,7 @@ import { DiffStat } from '../ui/diff/DiffLines';
 import { Spinner } from '../ui/Spinner';
 import { CallInput } from './CallInput';
 import { Fold } from './Fold';
+import { readOutputOf } from './read-output';
 import type { EntryOf } from './rows';
 import styles from './rows.module.css';
 import { diffOf } from './tool-diff';
@@ -64,10 +65,18 @@ export const CallRow = memo(function CallRow(props: CallRowProps): ReactNode {
       }
     >
       {readPath === undefined && <CallInput tool={call.tool} input={call.input} />}
-      {output && readPath !== undefined && (
-        <Code text={output} language={languageOf(readPath)} scrolls />
-      )}
+      {output && readPath !== undefined && <FileRead path={readPath} output={output} />}
       {output && readPath === undefined && (failed || !diff) && <Code text={output} output />}
     </Fold>
   );
 });
+
+function FileRead({ path, output }: { path: string; output: string }): ReactNode {
+  const { code, notes } = readOutputOf(output);
+  return (
+    <>
+      <Code text={code} language={languageOf(path)} scrolls />
+      {notes && <Code text={notes} scrolls />}
+    </>
+  );
+}

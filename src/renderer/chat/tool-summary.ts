@@ -1,3 +1,4 @@
+import { readOutputOf } from './read-output';
 import { fieldOf, pathOf, textOf } from './tool-input';
 
 export interface ToolSummary {
@@ -15,6 +16,21 @@ function found(output: string | undefined, one: string, many: string): string | 
   if (/^no (matches|files)/i.test(output) || output.trim() === '') return `no ${many}`;
   const count = output.split('\n').filter((line) => line && !/^(Found \d|\[)/.test(line)).length;
   return `${count} ${count === 1 ? one : many}`;
+}
+
+/** Lines of context are no matches. */
+function matchesFound(input: unknown, output: string | undefined): string | undefined {
+  if (fieldOf(input, 'files_only')) return found(output, 'file', 'files');
+  const isMatch = (line: string): boolean => /([:-])\d+\1/.exec(line)?.[1] === ':';
+  const matches = fieldOf(input, 'context')
+    ? output?.split('\n').filter(isMatch).join('\n')
+    : output;
+  return found(matches, 'match', 'matches');
+}
+
+function partRead(input: unknown, output: string | undefined): string | undefined {
+  const range = output && fieldOf(input, 'view_range') ? readOutputOf(output).range : undefined;
+  return range && `lines ${range.join('–')}`;
 }
 
 const TASK_VERBS = new Map([
@@ -52,7 +68,7 @@ export function summarize(
         ? words('Restart', 'Restarted', 'the shell')
         : code('Run', 'Ran', text('command'));
     case 'read':
-      return code('Read', 'Read', pathOf(input, worktree));
+      return code('Read', 'Read', pathOf(input, worktree), partRead(input, output));
     case 'write':
       return code('Write', 'Wrote', pathOf(input, worktree));
     case 'edit':
@@ -62,7 +78,7 @@ export function summarize(
     case 'glob':
       return code('List', 'Listed', text('pattern'), found(output, 'file', 'files'));
     case 'grep':
-      return code('Search', 'Searched', text('pattern'), found(output, 'match', 'matches'));
+      return code('Search', 'Searched', text('pattern'), matchesFound(input, output));
     case 'webfetch':
       return code('Fetch', 'Fetched', text('url'));
     case 'websearch':

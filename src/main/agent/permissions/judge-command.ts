@@ -29,6 +29,11 @@ interface Need {
 /** In order: deny rules, a member that may change nothing, ask rules, the mode, allow rules. */
 export async function judgeCommand(command: string, policy: Policy): Promise<Judgement> {
   const script = parseScript(command);
+  if (script.excess) {
+    return deny(
+      `This command is refused, as ${script.excess}: split it, or write files with write.`,
+    );
+  }
   const files = CommandFiles.of(script, policy);
   const { mode, rules } = policy;
 

@@ -1,4 +1,5 @@
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
+import { LIMITS } from '../../../shared/limits';
 import { unwrap } from './wrappers';
 import { type Word, wordOf } from './words';
 
@@ -23,6 +24,8 @@ export interface Script {
   unclear?: string;
   /** It has loops, functions or expansions that can change what its parts mean. */
   intricate: boolean;
+  /** The limit that it is past. It was not read to its end, and must not run. */
+  excess?: string;
 }
 
 const MAX_NESTING = 8;
@@ -42,6 +45,15 @@ const INTRICATE = new Set<SyntaxNode['type']>([
   'FileDescriptorVariable',
 ]);
 
+/** The parser reads all that is inside one of these again, so their depth multiplies its work. */
+const SUBSTITUTIONS = new Set<SyntaxNode['type']>([
+  'CommandExpansion',
+  'ProcessSubstitution',
+  'ParameterExpansion',
+  'ArithmeticExpansion',
+  'ArithmeticCommandExpansion',
+]);
+
 const PHRASES = new Set<SyntaxNode['type']>([
   'Script',
   'Statement',
@@ -52,18 +64,28 @@ const PHRASES = new Set<SyntaxNode['type']>([
 
 export function parseScript(command: string): Script {
   const script: Script = { parts: [], phrases: [], reads: [], writes: [], intricate: false };
-  addSource(script, command, 0);
+  if (command.length > LIMITS.command) {
+    script.excess = `it is longer than ${LIMITS.command.toLocaleString('en')} characters`;
+  } else {
+    addSource(script, command, 0);
+  }
+  script.unclear ??= script.excess;
   return script;
 }
 
 function addSource(script: Script, source: string, depth: number): void {
-  const visit = (node: SyntaxNode): void => {
+  const visit = (node: SyntaxNode, around: number): void => {
+    const nesting = around + Number(SUBSTITUTIONS.has(node.type));
+    if (nesting > LIMITS.commandNesting) {
+      script.excess = `its substitutions are nested more than ${LIMITS.commandNesting} deep`;
+    }
+    if (script.excess) return;
     if (PHRASES.has(node.type)) script.phrases.push(source.slice(node.pos, node.end));
     addNode(script, node, depth);
-    forEachChild(node, visit);
+    forEachChild(node, (child) => visit(child, nesting));
   };
   try {
-    visit(parse(source));
+    visit(parse(source), 0);
   } catch {
     script.unclear = 'it cannot be parsed';
   }

@@ -1,6 +1,7 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { LIMITS } from '../../../shared/limits';
 import { scriptOnlyReads } from '../permissions/read-only';
 import { parseScript } from '../permissions/script';
 import { withGitConfig } from './environment';
@@ -34,7 +35,10 @@ interface Background {
   end?: JobEnd;
 }
 
-function stateOf(end: JobEnd | undefined): string {
+function stateOf({ end, offset }: Background): string {
+  if (offset >= LIMITS.jobOutputBytes) {
+    return `was stopped, as it printed more than ${LIMITS.jobOutputBytes / 2 ** 20} MB: make it print less`;
+  }
   if (!end) return 'is running';
   return end.exitCode === null ? 'was stopped' : `exited with code ${end.exitCode}`;
 }
@@ -107,7 +111,7 @@ export class Shell {
     const { end } = entry;
     const { text, offset } = await readLogFrom(entry.log, entry.offset);
     entry.offset = offset;
-    return `${text.trimEnd() || '(no new output)'}\n[Job ${id} ${stateOf(end)}.]`;
+    return `${text.trimEnd() || '(no new output)'}\n[Job ${id} ${stateOf({ ...entry, end })}.]`;
   }
 
   /** Ends all its commands. The next one starts afresh, in the worktree. */

@@ -1,40 +1,27 @@
-import { resolve } from 'node:path';
-import type Anthropic from '@anthropic-ai/sdk';
+import { extname } from 'node:path';
 import {
-  type AgentToolContext,
-  betaEditTool,
-  betaGlobTool,
-  betaGrepTool,
   betaReadTool,
   betaWriteTool,
+  resolvePath,
 } from '@anthropic-ai/sdk/tools/agent-toolset/node';
 import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
-import { followLinks, isGitFile, pathMatcher } from '../permissions/paths';
-import { hidesFiles, type Policy } from '../permissions/policy';
-import { parseInput } from '../tool';
-import type { CallContext, Tool, ToolContent } from '../types';
-import { withLineEndsOf } from './line-ends';
+import { isGitFile } from '../permissions/paths';
+import type { Policy } from '../permissions/policy';
+import { defineTool } from '../tool';
+import type { Tool, ToolContent } from '../types';
+import { edited, isBinary, overwritten } from './file-text';
+import { withFile } from './open-file';
+import { numberedLines } from './read-lines';
+import { searchTools, shownPath } from './search';
 
-type SdkTool = ReturnType<typeof betaReadTool>;
-
-/** Lockfiles and generated code pass the SDK's own limit for an edit. */
+/** `edit` loads the whole file. Lockfiles and generated code stay below this. */
 const MAX_EDIT_BYTES = 5_000_000;
+/** As much as git looks at to tell a binary file. */
+const SNIFF_BYTES = 8000;
+const MEDIA = /^\.(png|jpe?g|gif|webp|pdf)$/i;
 
-/** How many places in one line of grep are tried as the end of its path. */
-const MAX_PATH_ENDS = 4;
-
-const fileInput = z.object({ file_path: z.string() });
-
-type Kind = 'read' | 'search' | 'change';
-
-const TOOLS: [make: (context: AgentToolContext) => SdkTool, kind: Kind][] = [
-  [betaReadTool, 'read'],
-  [betaGlobTool, 'search'],
-  [betaGrepTool, 'search'],
-  [betaWriteTool, 'change'],
-  [betaEditTool, 'change'],
-];
+const file_path = z.string().min(1).describe('Relative to your worktree, or absolute');
 
 interface FileToolOptions {
   readOnly: boolean;
@@ -46,49 +33,123 @@ interface FileToolOptions {
   };
 }
 
-/** The SDK's file tools, which keep to the worktree, with Kumiki's rules around them. */
-export function fileTools(options: FileToolOptions): Tool[] {
-  const offered = TOOLS.filter(([, kind]) => kind !== 'change' || !options.readOnly);
-  return offered.map(([make, kind]) => adapt(make, kind, options));
+/** A file that a call names, once the SDK has found it to lie where the member may go. */
+interface Target {
+  path: string;
+  shown: string;
+  confines: { workdir: string; allowedRoots: string[] };
 }
 
-function adapt(
-  make: (context: AgentToolContext) => SdkTool,
-  kind: Kind,
-  { policy, instructions }: FileToolOptions,
-): Tool {
-  const { name, description, input_schema } = make({ workdir: '/' }) as Anthropic.Tool;
-  const schema = z.fromJSONSchema(input_schema as z.core.JSONSchema.JSONSchema);
-
-  async function run({ input, signal }: CallContext): Promise<ToolContent> {
-    parseInput(name, schema, input);
-    const now = await policy();
-    const workdir = now.roots.worktree;
-    const context: AgentToolContext =
-      kind === 'change'
-        ? { workdir, maxFileBytes: MAX_EDIT_BYTES }
-        : { workdir, allowedRoots: now.readable };
-    // Of a tool runner's context, these tools use only the signal.
-    const runner = { signal } as Parameters<SdkTool['run']>[1];
-    const tool = make(context);
-    if (kind === 'search') return withoutHiddenFiles(await tool.run(input, runner), name, now);
-
-    const path = await followLinks(resolve(workdir, fileInput.parse(input).file_path));
+export function fileTools({ readOnly, policy, instructions }: FileToolOptions): Tool[] {
+  async function on(
+    file: string,
+    purpose: 'read' | 'change',
+    act: (target: Target) => Promise<ToolContent>,
+  ): Promise<ToolContent> {
+    const { roots, readable } = await policy();
+    const workdir = roots.worktree;
+    const confines = { workdir, allowedRoots: purpose === 'read' ? readable : [] };
+    const path = await resolvePath(confines, file);
     // Checked again here, as a link may have changed while the call waited for consent.
-    if (kind === 'change' && isGitFile(workdir, path)) {
+    if (purpose === 'change' && isGitFile(workdir, path)) {
       throw new KumikiError('refused', `${path} belongs to git and cannot be edited.`);
     }
-    const fitted = name === 'edit' ? await withLineEndsOf(path, input, MAX_EDIT_BYTES) : input;
-    const content = await tool.run(fitted, runner);
+    const content = await act({ path, shown: shownPath(workdir, path), confines });
     return withNotes(content, (await instructions?.above(path)) ?? []);
   }
 
-  return {
-    definition: { name, description, input_schema },
-    readOnly: kind !== 'change',
-    run,
+  const read = defineTool({
+    name: 'read',
+    description:
+      'Read a text file, an image or a PDF. Each line comes after its number and a tab, which are no part of the file. A byte that is not UTF-8 is shown as \uFFFD.',
+    readOnly: true,
+    input: z.object({
+      file_path,
+      view_range: z
+        .array(z.number().int())
+        .refine(({ length }) => length === 0 || length === 2, 'give [first, last]')
+        .optional()
+        .describe('[first, last] line, counted from 1; a last of -1 is the end'),
+    }),
+    run: (input) => on(input.file_path, 'read', (target) => readFile(target, input.view_range)),
+  });
+
+  const write = defineTool({
+    name: 'write',
+    description:
+      'Write a whole text file, and make its folders. A file that exists keeps its line ends and byte-order mark.',
+    readOnly: false,
+    input: z.object({ file_path, content: z.string() }),
+    run: ({ file_path, content }) =>
+      on(file_path, 'change', async (target) => {
+        // Of a file too large to edit, the start tells its line ends.
+        const old = await startOf(target.path, MAX_EDIT_BYTES);
+        const bytes = old ? overwritten(old, content) : Buffer.from(content);
+        await save(target, bytes);
+        return `wrote ${bytes.length} bytes to ${target.shown}`;
+      }),
+  });
+
+  const edit = defineTool({
+    name: 'edit',
+    description:
+      'Replace old_string with new_string in a file. It must be there exactly once, unless you set replace_all. Write plain line ends: the file keeps its own, and all bytes that you leave alone.',
+    readOnly: false,
+    input: z.object({
+      file_path,
+      old_string: z.string().min(1).describe('As in the file, without line numbers'),
+      new_string: z.string(),
+      replace_all: z.boolean().optional(),
+    }),
+    run: (input) =>
+      on(input.file_path, 'change', async (target) => {
+        const old = await startOf(target.path, MAX_EDIT_BYTES + 1);
+        if (!old) throw missing(target);
+        if (old.length > MAX_EDIT_BYTES) {
+          throw new KumikiError('refused', `${target.shown} is over 5 MB: change it with bash.`);
+        }
+        if (isBinary(old)) throw binary(target);
+        const { bytes, count } = edited(old, input);
+        await save(target, bytes);
+        return `edited ${target.shown} (${count} ${count === 1 ? 'place' : 'places'})`;
+      }),
+  });
+
+  return [read, ...searchTools(policy), ...(readOnly ? [] : [write, edit])].map((tool) => ({
+    ...tool,
     onCompaction: instructions?.forget,
-  };
+  }));
+}
+
+const missing = ({ shown }: Target): Error =>
+  new KumikiError('not_found', `There is no file ${shown}.`);
+
+const binary = ({ shown }: Target): Error =>
+  new KumikiError('invalid', `${shown} is a binary file, or UTF-16: use bash for it.`);
+
+function startOf(path: string, bytes: number): Promise<Buffer | undefined> {
+  return withFile(path, async (file, size) => {
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(Math.min(size, bytes)));
+    return buffer.subarray(0, bytesRead);
+  });
+}
+
+async function readFile(target: Target, range: number[] = []): Promise<ToolContent> {
+  const { path, confines } = target;
+  const start = await startOf(path, SNIFF_BYTES);
+  if (!start) throw missing(target);
+  if (MEDIA.test(extname(path))) {
+    const content = await betaReadTool(confines).run({ file_path: path });
+    // Text under such a name is a pointer of Git LFS, for one.
+    if (typeof content !== 'string') return content;
+  }
+  if (isBinary(start)) throw binary(target);
+  return (await withFile(path, (file) => numberedLines(file, ...range))) ?? '';
+}
+
+/** The SDK's write is atomic, keeps to the worktree and keeps the file's mode. It passes bytes on. */
+async function save({ path, confines }: Target, bytes: Buffer): Promise<void> {
+  await betaWriteTool(confines).run({ file_path: path, content: bytes as unknown as string });
 }
 
 function withNotes(content: ToolContent, notes: string[]): ToolContent {
@@ -97,38 +158,4 @@ function withNotes(content: ToolContent, notes: string[]): ToolContent {
   const blocks = typeof result === 'string' ? [{ type: 'text' as const, text: result }] : result;
   const text = `Not part of the file: these apply to its folder.\n\n${notes.join('\n\n')}`;
   return [...blocks, { type: 'text', text }];
-}
-
-/**
- * Drops the lines about files that a Read rule denies or asks for, without a word: even a count
- * would tell what they hold.
- */
-async function withoutHiddenFiles(
-  content: ToolContent,
-  tool: string,
-  { rules, roots }: Policy,
-): Promise<ToolContent> {
-  if (typeof content !== 'string' || !hidesFiles(rules)) return content;
-
-  const lines = content.split('\n').map((text) => ({ text, paths: pathsIn(text, tool) }));
-  const matchers = [
-    pathMatcher(rules, 'deny', 'read', roots),
-    pathMatcher(rules, 'ask', 'read', roots),
-  ];
-  const hidden = new Set<string>();
-  for (const path of new Set(lines.flatMap(({ paths }) => paths))) {
-    const spellings = [resolve(path), await followLinks(path)];
-    if (matchers.some((match) => spellings.some(match))) hidden.add(path);
-  }
-  const kept = lines.filter(({ paths }) => !paths.some((path) => hidden.has(path)));
-  const text = kept.map((line) => line.text).join('\n');
-  return text.trim() === '' ? 'no matches' : text;
-}
-
-/** A line of grep starts with a path, which may itself look like the `:12:` that ends it. */
-function pathsIn(line: string, tool: string): string[] {
-  if (!line.startsWith('/')) return [];
-  if (tool === 'glob') return [line];
-  const ends = [...line.matchAll(/:(?=\d+:| binary| WARNING)/g)].slice(0, MAX_PATH_ENDS);
-  return ends.map(({ index }) => line.slice(0, index));
 }
