@@ -53,6 +53,16 @@ const memberSchema = z.looseObject({
   mode: modeSchema.default('default'),
   readOnly: z.boolean().default(false),
   planModeRequired: z.boolean().default(false),
+  /** What its role's file said when it joined. That holds if the file goes away. */
+  definition: z
+    .object({
+      prompt: z.string(),
+      tools: z.array(z.string()).optional(),
+      disallowedTools: z.array(z.string()).optional(),
+      /** It is read-only by its role alone, so it may call the MCP tools that the role names. */
+      keepsMcpTools: z.boolean().optional(),
+    })
+    .optional(),
   /** The approved plan, and the one task that it covers once that is known. */
   plan: z
     .object({ requestId: z.string(), mode: modeSchema, taskId: z.string().optional() })

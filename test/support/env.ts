@@ -17,6 +17,7 @@ export function isolatedEnv(root, baseUrl = 'http://127.0.0.1:9'): Record<string
     HOME: home,
     KUMIKI_HOME: join(root, 'kumiki'),
     CLAUDE_CONFIG_DIR: join(root, 'claude'),
+    KUMIKI_MANAGED_DIR: join(root, 'managed'),
     GIT_CONFIG_NOSYSTEM: '1',
     ANTHROPIC_API_KEY: 'sk-ant-made-up-for-tests',
     ANTHROPIC_BASE_URL: baseUrl,

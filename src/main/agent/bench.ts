@@ -9,7 +9,7 @@ import { followLinks, type Roots } from './permissions/paths';
 import { type Policy, whyFrozen } from './permissions/policy';
 import { deny, type Judgement, namesTool, type Rules } from './permissions/rules';
 import { commandIn } from './project/folder';
-import { Instructions } from './project/instructions';
+import { Instructions, type PathRule } from './project/instructions';
 import type { Skill } from './project/skills';
 import { type BoxTerms, MemberBox } from './sandbox/member-box';
 import type { Environment } from './shell/environment';
@@ -55,6 +55,7 @@ export interface Fittings {
   env: Environment;
   rules: Rules;
   grants: () => SandboxGrants;
+  pathRules: PathRule[];
   skills: Skill[];
   mcpTools: Tool[];
   ledger: Ledger;
@@ -194,8 +195,7 @@ export class Bench {
 
   async #instructionsFor(path: string): Promise<string[]> {
     const { roots } = await this.#use();
-    const { claudeHome, rules, onProblem } = this.fittings;
-    this.#instructions ??= new Instructions({ roots, claudeHome, rules, onProblem });
+    this.#instructions ??= new Instructions({ ...this.fittings, roots });
     return this.#instructions.above(path);
   }
 

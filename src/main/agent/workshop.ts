@@ -7,6 +7,7 @@ import type { Home } from '../store/home';
 import { Bench, type BenchOptions, type Fittings } from './bench';
 import { startServers } from './mcp/servers';
 import { followLinks } from './permissions/paths';
+import { describeFolder } from './project/folder';
 import { Instructions } from './project/instructions';
 import type { Project } from './project/settings';
 import { listSkills, readSkills } from './project/skills';
@@ -69,8 +70,10 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   const secrets = await secretPaths({ userHome, claudeHome, env }, rules.deny);
 
   const roots = { worktree: repo, repo, userHome };
-  const sections = await new Instructions({ roots, claudeHome, rules, onProblem }).atStart();
-  const { skills, problems } = await readSkills({ claudeHome, repo });
+  const { folder } = project;
+  const reader = new Instructions({ roots, folder, claudeHome, rules, onProblem });
+  const { sections, pathRules } = await reader.atStart();
+  const { skills, problems } = await readSkills({ claudeHome, repo, folder });
   for (const problem of problems) onProblem(problem);
 
   const benches = new Set<Bench>();
@@ -102,7 +105,8 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
 
   const fittings: Fittings = {
     repo,
-    folder: project.folder,
+    folder,
+    pathRules,
     claudeHome,
     userHome,
     stateDir,
@@ -118,7 +122,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   };
   return {
     sandbox: status,
-    context: [...sections, ...listSkills(skills)].join('\n\n'),
+    context: [...describeFolder(folder), ...sections, ...listSkills(skills)].join('\n\n'),
     bench(benchOptions) {
       const bench = new Bench(fittings, benchOptions);
       benches.add(bench);

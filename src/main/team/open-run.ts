@@ -6,6 +6,7 @@ import type { TeamConfig } from '../../shared/team';
 import { QUIT } from '../agent/agent';
 import { grantsInEffect } from '../agent/project/in-effect';
 import { LiveSources, readSources } from '../agent/project/live-sources';
+import { requireRole } from '../agent/project/roles';
 import { readRoles, type Project } from '../agent/project/settings';
 import { openWorkshop } from '../agent/workshop';
 import { identityFor } from '../git/commit-all';
@@ -16,6 +17,7 @@ import { userMailReader } from './member/inbox';
 import { askForDomain } from './member/gate';
 import { recover } from './recovery';
 import { unreadMailReturner } from './retire';
+import { teammatesOf } from './roster';
 import { Run, type Host } from './run';
 
 export interface OpenRun {
@@ -70,11 +72,13 @@ export async function openRun(
     const config = change(await store.config.read());
     const repo = await openRepositoryOf(config);
     const where = { home, claudeHome, repo: repo.root, folder: config.folder };
-    const [atStart, identity, { roles, problems }] = await Promise.all([
+    const [atStart, identity, found] = await Promise.all([
       readSources(where),
       identityFor(repo.root),
-      readRoles({ claudeHome, repo: repo.root }),
+      readRoles(where),
     ]);
+    const { roles, problems } = found;
+    for (const { role } of teammatesOf(config)) requireRole(found, role);
     const { settings, project } = atStart;
     const sources = new LiveSources(where, atStart);
     const warnings = [

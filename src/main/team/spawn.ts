@@ -4,7 +4,7 @@ import type { Spawn } from '../../shared/contract/runs';
 import { KumikiError } from '../../shared/errors';
 import { LEAD, sameName } from '../../shared/names';
 import { MEMBER_COLORS, type Member } from '../../shared/team';
-import { readRoles } from '../agent/project/roles';
+import { readRoles, requireRole } from '../agent/project/roles';
 import type { TeamStore } from '../store/team-store';
 import { requirePrices } from './budget';
 import { findMember, newMember, teammatesOf, type Place } from './roster';
@@ -20,8 +20,10 @@ export async function addTeammate(
   spawnKey?: string,
 ): Promise<Member> {
   const before = await store.config.read();
-  const { roles } = await readRoles({ claudeHome: place.claudeHome, repo: before.repo });
-  const model = spawn.model ?? roles.find(({ name }) => sameName(name, spawn.role))?.model;
+  const { repo, folder } = before;
+  const roles = await readRoles({ claudeHome: place.claudeHome, repo, folder });
+  const role = requireRole(roles, spawn.role);
+  const model = spawn.model ?? role?.model;
   if (model) requirePrices(before.options, [model], await place.home.readSettings());
   const port = await freePort(before.members.map((member) => member.port));
 
@@ -45,7 +47,13 @@ export async function addTeammate(
       port,
       spawnKey,
       color: MEMBER_COLORS[count % MEMBER_COLORS.length],
-      readOnly: spawn.readOnly ?? false,
+      readOnly: spawn.readOnly === true || role?.readOnly === true,
+      definition: role && {
+        prompt: role.prompt,
+        tools: role.tools,
+        disallowedTools: role.disallowedTools,
+        keepsMcpTools: role.readOnly && role.tools !== undefined && !spawn.readOnly,
+      },
       planModeRequired: spawn.planRequired ?? false,
     };
     return { ...team, members: [...team.members, member] };

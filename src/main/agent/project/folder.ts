@@ -55,3 +55,11 @@ export function ruleFromRoot(text: string, folder: string): string {
   const isAnchored = /^\.{0,2}\//.test(specifier);
   return `${tool}(${posix.join(base, isAnchored ? '' : '**', specifier)})`;
 }
+
+/** For the system prompt. */
+export function describeFolder(folder: string): string[] {
+  if (!folder) return [];
+  return [
+    `# The team's folder\n\nThe user started this team in ${folder}, a sub-folder of the repository. The goal is about the project there: paths that the user or that folder's instructions name start at ${folder}, and setup and the check run in it. Change files elsewhere only where the work needs it. Your tools and your shell start at the root of the repository, so begin paths with ${folder}/, and cd there for the project's commands.`,
+  ];
+}

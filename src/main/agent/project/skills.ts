@@ -1,14 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import {
-  nameField,
-  orProblem,
-  readInside,
-  readProjectFile,
-  sortedNames,
-  splitFrontMatter,
-} from './files';
+import { orProblem, readInside, readProjectFile, sortedNames } from './files';
+import { foldersDownTo } from './folder';
+import { nameField, splitFrontMatter } from './front-matter';
 
 export interface Skill {
   name: string;
@@ -21,6 +16,7 @@ export interface Skill {
 const fieldsSchema = z.object({
   name: nameField,
   description: z.string().nullish(),
+  hooks: z.unknown().optional(),
   'disable-model-invocation': z.union([z.boolean(), z.stringbool()]).nullish(),
 });
 
@@ -28,12 +24,16 @@ const fieldsSchema = z.object({
 export async function readSkills(where: {
   claudeHome: string;
   repo: string;
+  folder?: string;
 }): Promise<{ skills: Skill[]; problems: string[] }> {
   const { claudeHome, repo } = where;
   const problems: string[] = [];
   const skills = new Map<string, Skill>();
   const places = [
-    { root: join(repo, '.claude', 'skills'), read: (path: string) => readInside(repo, path) },
+    ...foldersDownTo(where.folder).map((at) => ({
+      root: join(repo, at, '.claude', 'skills'),
+      read: (path: string) => readInside(repo, path),
+    })),
     { root: join(claudeHome, 'skills'), read: readProjectFile },
   ];
   for (const { root, read } of places) {
@@ -44,6 +44,7 @@ export async function readSkills(where: {
         if (text === undefined) return;
         const { fields, body } = splitFrontMatter(path, text, fieldsSchema);
         if (fields['disable-model-invocation']) return;
+        if (fields.hooks) problems.push(`Kumiki does not honour the hooks of the skill ${path}.`);
         const name = fields.name ?? entry;
         const description = (fields.description ?? body.split('\n\n')[0] ?? '').trim();
         // From the file, so that a linked folder cannot lay open more than the file's own.

@@ -1,7 +1,6 @@
 import { LEAD, sameName } from '../../../shared/names';
 import type { Settings } from '../../../shared/settings';
 import type { Member, Mode, TeamConfig } from '../../../shared/team';
-import type { Role } from '../../agent/project/settings';
 import type { Run } from '../run';
 
 /** The approved plan, if it covers what the member is working on now. */
@@ -34,9 +33,10 @@ export function accessOf(run: Run, name: string): { mode: Mode; allow: string[] 
 /** Setup, hooks and the check run code that any teammate wrote, so the team's mode decides. */
 export const isBoxed = (run: Run): boolean => run.config.options.mode !== 'bypassPermissions';
 
-export function roleOf(run: Run, member: Member): Role | undefined {
+/** As its file was at the start of the run, or else when the teammate joined. */
+export function roleOf(run: Run, member: Member): Member['definition'] {
   if (member.name === LEAD) return undefined;
-  return run.context.roles.find(({ name }) => sameName(name, member.role));
+  return run.context.roles.find(({ name }) => sameName(name, member.role)) ?? member.definition;
 }
 
 /** With no member, the teammates' model. */
