@@ -26,3 +26,8 @@ export function formatCost(cost: number | null): string {
   if (cost > 0 && cost < 0.005) return '<$0.01';
   return cost.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
 }
+
+export function behindWarning(base: { branch: string; upstream: string; commits: number }): string {
+  const { branch, upstream, commits } = base;
+  return `${branch} is ${plural(commits, 'commit')} behind ${upstream}, which the team will not see. To build on the newest, pull first, or use ${upstream} as the base.`;
+}

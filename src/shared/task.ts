@@ -16,6 +16,8 @@ export const checkResultSchema = z.object({
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
 
+const landingSchema = z.object({ from: z.string(), to: z.string() });
+
 /** What Kumiki knows of a task beyond the shared fields. Stored as `metadata.kumiki`. */
 const progressSchema = z.looseObject({
   createdBy: z.string().optional(),
@@ -41,7 +43,15 @@ const progressSchema = z.looseObject({
   /** Why a landing waits, in words. */
   waitsFor: z.string().optional(),
   /** The team branch before and after this task. Written just before the branch moves. */
-  landing: z.object({ from: z.string(), to: z.string() }).optional(),
+  landing: landingSchema.optional(),
+  /** The user rewrote the team branch, and this commit of it holds the task's work instead. */
+  keptIn: z.string().optional(),
+  /** It had been completed, until its work or its blockers' was taken off the team branch. */
+  takenOff: z
+    .object({ landing: landingSchema.optional(), owner: z.string().optional() })
+    .optional(),
+  /** Files that went back to the owner as left over, and whether the owner then meant them. */
+  leftovers: z.array(z.object({ path: z.string(), meant: z.boolean() })).optional(),
   stat: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   check: checkResultSchema.optional(),
   marks: z.array(markSchema).optional(),

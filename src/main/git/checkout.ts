@@ -1,5 +1,6 @@
 import { KumikiError } from '../../shared/errors';
-import type { Identity } from './commit-all';
+import { mergeHead, type Identity } from './commit-all';
+import { noteConflicts } from './conflict-notes';
 import { git } from './run';
 
 const namesFrom = async (cwd: string, args: string[]): Promise<string[]> =>
@@ -44,11 +45,14 @@ export async function discardChanges(cwd: string): Promise<void> {
   await git(cwd, ['clean', '--quiet', '--force', '-d']);
 }
 
-/** Merges into HEAD. With conflicts, which it names, the merge is left open. */
+/**
+ * Merges `commit`, which is called `what`, into a linked worktree's HEAD. With conflicts the merge
+ * is left open, and each file that it names holds markers.
+ */
 export async function mergeInto(
   cwd: string,
   commit: string,
-  message: string,
+  what: string,
   identity: Identity,
 ): Promise<string[]> {
   const flags = [
@@ -62,11 +66,10 @@ export async function mergeInto(
   const unsigned = ['--no-gpg-sign', '--no-verify-signatures'];
   const { exitCode, stderr } = await git(
     cwd,
-    ['-c', 'rerere.enabled=false', 'merge', ...flags, ...unsigned, '-m', message, commit],
+    ['-c', 'rerere.enabled=false', 'merge', ...flags, ...unsigned, '-m', `Merge ${what}`, commit],
     { ok: [1], env: identity },
   );
   if (exitCode === 0) return [];
-  const conflicts = await namesFrom(cwd, ['diff-files', '-z', '--name-only', '--diff-filter=U']);
-  if (conflicts.length === 0) throw new KumikiError('git', `git merge failed: ${stderr.trim()}`);
-  return [...new Set(conflicts)];
+  if (!(await mergeHead(cwd))) throw new KumikiError('git', `git merge failed: ${stderr.trim()}`);
+  return noteConflicts(cwd, what);
 }

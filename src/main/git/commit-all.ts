@@ -69,9 +69,10 @@ export async function commitAll(
     ref,
     message,
     identity,
-  }: { head: Head; ref: string } & Omit<CommitSpec, 'tree' | 'parents'>,
+    except,
+  }: { head: Head; ref: string; except?: string[] } & Omit<CommitSpec, 'tree' | 'parents'>,
 ): Promise<string> {
-  await stageAll(cwd);
+  await stageAll(cwd, { except });
   await unstageIncluded(cwd);
   const [tree, merging] = await Promise.all([gitText(cwd, ['write-tree']), mergeHead(cwd)]);
   const parents = merging ? [head.commit, merging] : [head.commit];

@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/errors';
 import { unlessMissing } from '../store/errors';
 import { exists, writeText } from '../store/files';
 import { rawFields, rawInput, rawPath, shown } from './names';
+import { entryAt } from './paths';
 import type { Repository } from './repository';
 import { git } from './run';
 import { updateSubmodules } from './submodules';
@@ -54,6 +55,11 @@ export async function includedInHistory(
   });
   const written = new Set(rawFields(bytes));
   return copied.filter((name) => written.has(name)).map(shown);
+}
+
+/** Their raw names. A main checkout has none. */
+export async function copiedNames(path: string): Promise<string[]> {
+  return (await entryAt(join(path, '.git')))?.isFile() ? rawFields(await copiedList(path)) : [];
 }
 
 async function copiedList(path: string): Promise<Buffer> {

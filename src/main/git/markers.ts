@@ -3,6 +3,10 @@ import { withTempFolder } from './paths';
 import { configFlags, git, type GitOptions } from './run';
 
 const DEFAULT_SIZE = 7;
+/** A line of the note that stands in for a conflict which git cannot mark. It counts as a marker. */
+export const NOTE_SIGN = 'Kumiki: this conflict is not resolved';
+/** Conflicts are looked for this far into a file that a filter stores in another form. */
+const FILTERED_BYTES = 1_000_000;
 
 /**
  * The files to which `to` adds conflict markers. A line of `=` alone is no marker, as it underlines
@@ -15,21 +19,38 @@ export async function filesWithNewMarkers(
 ): Promise<string[]> {
   // Without --text, git skips a file marked `-diff`, as lockfiles often are, yet merges it by line.
   const flags = ['-r', '-z', '-M', '--text', '--name-only', '--diff-filter=d'];
-  const { stdout } = await git(cwd, ['diff-tree', ...flags, '-G^(<{7,}|>{7,})', from, to]);
-  const files = stdout.split('\0').filter(Boolean);
+  const changed = async (...more: string[]): Promise<string[]> =>
+    (await git(cwd, ['diff-tree', ...flags, ...more, from, to])).stdout.split('\0').filter(Boolean);
+  const [plain, filtered] = await Promise.all([
+    changed(`-G^(<{7,}|>{7,}|${NOTE_SIGN})`),
+    changed().then((all) => filteredAmong(cwd, all)),
+  ]);
+  const files = [...new Set([...plain, ...filtered])];
   if (files.length === 0) return [];
   const sizes = await markerSizes(cwd, to, files);
   const found: string[] = [];
   for (const [at, file] of files.entries()) {
     const size = sizes[at] ?? DEFAULT_SIZE;
-    const marker = new RegExp(`^(<{${size}}|>{${size}})( |\r?$)`, 'gm');
+    const marker = new RegExp(`^(<{${size}}|>{${size}}|${NOTE_SIGN})( |\r?$)`, 'gm');
     const count = async (tree: string): Promise<number> => {
-      const blob = await git(cwd, ['cat-file', 'blob', `${tree}:${file}`], { ok: [128] });
+      const object = `${tree}:${file}`;
+      const blob = await (plain.includes(file)
+        ? git(cwd, ['cat-file', 'blob', object], { ok: [128] })
+        : git(cwd, ['cat-file', '--filters', object], { ok: [128], limit: FILTERED_BYTES }));
       return blob.stdout.match(marker)?.length ?? 0;
     };
     if ((await count(to)) > (await count(from))) found.push(file);
   }
   return found;
+}
+
+/** What git-crypt or Git LFS stores shows no markers, whatever the file holds. */
+async function filteredAmong(cwd: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const input = files.map((file) => `${file}\0`).join('');
+  const { stdout } = await git(cwd, ['check-attr', '-z', '--stdin', 'filter'], { input });
+  const fields = stdout.split('\0');
+  return files.filter((_, at) => !['unspecified', 'unset'].includes(fields[at * 3 + 2] ?? ''));
 }
 
 /** The work may bring its own attributes, which `cwd` has not checked out. */

@@ -5,6 +5,13 @@ import { GITLINK } from './status';
 /** As by default. If git refused a file for its line endings, no work at all could be saved. */
 const CONVERT_ENDINGS = 'core.safecrlf=false';
 
+interface Staging {
+  env?: Record<string, string>;
+  settings?: string[];
+  /** The raw names of files and folders that stay as the index has them. */
+  except?: string[];
+}
+
 /**
  * Does what `git add --all` does. By itself that would run `git status` in each repository that the
  * index links to, and so, outside the sandbox, any filter that an agent has set there. So the links
@@ -12,12 +19,13 @@ const CONVERT_ENDINGS = 'core.safecrlf=false';
  */
 export async function stageAll(
   cwd: string,
-  { env, settings = [] }: { env?: Record<string, string>; settings?: string[] } = {},
+  { env, settings = [], except = [] }: Staging = {},
 ): Promise<void> {
   const flags = configFlags([CONVERT_ENDINGS, ...settings]);
   const links = await linksIn(cwd, env);
   const pathspecs = ['--pathspec-from-file=-', '--pathspec-file-nul'];
-  const input = rawInput(['.', ...links.map(allBut)]);
+  const leftOut = except.map(allBut).flatMap((pattern) => [pattern, `${pattern}/*`]);
+  const input = rawInput(['.', ...links.map(allBut), ...leftOut]);
   await git(cwd, [...flags, 'add', '--all', '--sparse', ...pathspecs], { env, input });
   if (links.length === 0) return;
   const update = ['update-index', '--remove', '--ignore-skip-worktree-entries', '-z', '--stdin'];

@@ -1,10 +1,12 @@
 import { realpath } from 'node:fs/promises';
 import { KumikiError } from '../../shared/errors';
-import { plural } from '../../shared/format';
+import { behindWarning, plural } from '../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../shared/names';
 import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../shared/team';
 import { uncommitted, unmergedAmong } from '../git/checkout';
 import { identityFor } from '../git/commit-all';
+import { listLeftovers } from '../git/leftover-kinds';
+import { findLeftovers } from '../git/leftovers';
 import { canonical } from '../git/paths';
 import {
   branchRef,
@@ -15,7 +17,8 @@ import {
   resolveNamed,
 } from '../git/refs';
 import { openRepository, type Repository } from '../git/repository';
-import { snapshotWorktree } from '../git/snapshot';
+import { snapshotWithout, STARTING_CHANGES } from '../git/snapshot';
+import { behindUpstream } from '../git/upstream';
 import { isInside, namesIn } from '../store/files';
 import type { TeamStore } from '../store/team-store';
 import { optionsFor } from './options';
@@ -123,11 +126,13 @@ async function findBase(
     );
   }
   const base = team.base && team.base !== 'HEAD' ? team.base : (branch ?? commit);
-  if (changes.length === 0) return { base, baseCommit: commit, warnings: [] };
+  const behind = (await behindUpstream(root)).find((one) => one.branch === base);
+  const warnings = behind ? [behindWarning(behind)] : [];
+  if (changes.length === 0) return { base, baseCommit: commit, warnings };
   if (!team.includeChanges) {
     const count = plural(changes.length, 'uncommitted change');
     const warning = `The team will not see ${count} in your checkout. Commit such changes, or have a new team include them (--include-changes).`;
-    return { base, baseCommit: commit, warnings: [warning] };
+    return { base, baseCommit: commit, warnings: [...warnings, warning] };
   }
   const unmerged = unmergedAmong(changes);
   if (unmerged.length > 0) {
@@ -142,10 +147,17 @@ async function findBase(
       `Your uncommitted changes are not on ${base}: leave out the base, or the changes.`,
     );
   }
-  const message = 'Uncommitted changes that the team started from';
-  return {
-    base,
-    baseCommit: await snapshotWorktree(root, message, await identityFor(root)),
-    warnings: [],
-  };
+  const leftovers = await findLeftovers(root, ['HEAD']);
+  if (leftovers.length > 0) {
+    warnings.push(
+      `Left out of the changes that the team starts from: ${listLeftovers(leftovers)}. Commit what belongs in the repository; ignore the rest, and name in .worktreeinclude what teammates need.`,
+    );
+  }
+  const baseCommit = await snapshotWithout(
+    root,
+    leftovers,
+    STARTING_CHANGES,
+    await identityFor(root),
+  );
+  return { base, baseCommit, warnings };
 }

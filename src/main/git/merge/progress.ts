@@ -5,7 +5,7 @@ import { filesWithNewMarkers } from '../markers';
 import { mergeTree } from '../merge-tree';
 import { isAncestor } from '../refs';
 import { git } from '../run';
-import { snapshotWorktree } from '../snapshot';
+import { snapshotWithout } from '../snapshot';
 import type { Repository } from '../state';
 import type { Resolution } from './by-hand';
 import type { MergePlan } from './plan';
@@ -33,7 +33,7 @@ export async function readProgress(
   }
 
   const resolved = await commitTree(path, {
-    tree: `${await snapshotWorktree(path)}^{tree}`,
+    tree: `${await snapshotWithout(path, [])}^{tree}`,
     parents: merging ? [head, merging] : [head],
     message: 'Resolved by hand',
     identity: KUMIKI_IDENTITY,

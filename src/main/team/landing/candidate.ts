@@ -1,9 +1,11 @@
 import { commitTree, type Identity } from '../../git/commit-all';
 import { diffSummary, type DiffStat } from '../../git/diff';
+import { withParent } from '../../git/history';
 import { filesWithNewMarkers } from '../../git/markers';
 import { mergeTree } from '../../git/merge-tree';
 import { undeclaredLinks } from '../../git/nested';
 import { mergeBase } from '../../git/refs';
+import { droppedStart } from './former-tips';
 
 export interface Work {
   commit: string;
@@ -11,6 +13,8 @@ export interface Work {
   message: string;
   /** Its history is the point, so it lands even if it changes no file. */
   isMerge: boolean;
+  /** Where the team branch has been. What the user has since taken off it does not come back. */
+  formerTips: string[];
 }
 
 export type Candidate =
@@ -25,21 +29,23 @@ export async function buildCandidate(
   work: Work,
   identity: Identity,
 ): Promise<Candidate> {
-  const fork = await mergeBase(cwd, base, work.commit);
+  const [fork, dropped] = await Promise.all([
+    mergeBase(cwd, base, work.commit),
+    work.isMerge ? undefined : droppedStart(cwd, work.commit, base, work.formerTips),
+  ]);
   if (fork === work.commit) return { kind: 'unchanged' };
-  const isAhead = fork === base;
+  const isAhead = fork === base && !dropped;
   const { tree, conflicts } = isAhead
     ? { tree: work.commit, conflicts: [] }
-    : await mergeTree(cwd, base, work.commit);
+    : await mergeTree(cwd, dropped ? await withParent(cwd, base, dropped) : base, work.commit);
   if (conflicts.length > 0) return { kind: 'conflict', files: conflicts };
 
   const { message } = work;
+  const parents = dropped ? [base] : [base, work.commit];
   const [{ stat, newLinks }, marked, commit] = await Promise.all([
     diffSummary(cwd, base, tree),
     filesWithNewMarkers(cwd, base, tree),
-    isAhead
-      ? work.commit
-      : commitTree(cwd, { tree, parents: [base, work.commit], message, identity }),
+    isAhead ? work.commit : commitTree(cwd, { tree, parents, message, identity }),
   ]);
   if (stat.files === 0 && !work.isMerge) return { kind: 'unchanged' };
   if (marked.length > 0) return { kind: 'markers', files: marked };

@@ -6,9 +6,13 @@ import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
 import type { Run } from '../run';
+import { requireNothingAside } from '../worktree/set-aside';
 import type { Workspace } from '../worktree/workspace';
 import { changeOf } from './change';
+import { rivalsOf, showConflicts } from './conflict-report';
+import { formerTips } from './former-tips';
 import { passHooks, passReview, waitForBlockers } from './hurdles';
+import { nestedAdvice, withMeant } from './leftovers';
 import { setProgress, setStage } from './progress';
 import type { Landing } from './queue';
 
@@ -17,6 +21,8 @@ export interface Completion {
   /** The owner, or the user. */
   by: string;
   note?: string;
+  /** Leftovers that the owner was asked about, and wants to land. */
+  meant?: string[];
   signal: AbortSignal;
   onOutput?: (text: string) => void;
 }
@@ -31,8 +37,12 @@ class Held extends Error {}
  * What stops a landing is thrown, in words for whoever must fix it.
  */
 export async function completeTask(run: Run, completion: Completion): Promise<string> {
-  const { taskId, by, note } = completion;
+  const { taskId, by, note, meant } = completion;
   if (note !== undefined) await setProgress(run, taskId, { note });
+  if (meant?.length) {
+    const { leftovers } = progressOf(await run.store.tasks.get(taskId));
+    await setProgress(run, taskId, { leftovers: withMeant(leftovers, meant) });
+  }
   try {
     for (;;) {
       const task = await run.store.tasks.get(taskId);
@@ -78,6 +88,7 @@ async function tryToLand(
     (await resolveCommit(run.context.repo.root, branchRef(taskBranch(run.config.name, task.id)))) ??
     mergeIn;
 
+  if (!holder) await requireNothingAside(run.context.host.home, run.config, task.id);
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
   if (await passHooks(run, task, workspace, completion)) commit = await save();
@@ -101,6 +112,7 @@ async function tryToLand(
         signal,
         message: paragraphs(`Land #${task.id}: ${task.subject}`, note),
         isMerge: mergeIn !== undefined,
+        formerTips: formerTips(run.config.baseCommit, run.board.all, task.id),
         check: (candidate, command, cancel) =>
           run.showing(
             workspace.name,
@@ -123,7 +135,9 @@ async function tryToLand(
   );
 
   if (landing.kind === 'unchanged') return finishUnchanged(run, task, by, holder, landing.base);
-  if (landing.kind !== 'landed') return sendBack(run, task, workspace, landing, completion);
+  if (landing.kind !== 'landed') {
+    return sendBack(run, task, workspace, { ...landing, work: commit }, completion);
+  }
   await markLanded(run, task.id, by, { from: landing.base, to: landing.commit });
   await holder?.advance(landing.commit);
   const unblocked = run.board.tasks.get(task.id)?.blocks ?? [];
@@ -150,7 +164,7 @@ async function sendBack(
   run: Run,
   task: Task,
   workspace: Workspace,
-  landing: Exclude<Landing, { kind: 'landed' | 'unchanged' }>,
+  landing: Exclude<Landing, { kind: 'landed' | 'unchanged' }> & { work: string },
   { by, signal }: Completion,
 ): Promise<undefined> {
   const refuse = (...parts: (string | false)[]): never => {
@@ -171,18 +185,19 @@ async function sendBack(
     const alone = blame === 'broken' && 'It also failed without your changes, and the user knows.';
     return refuse(`The check failed: ${check.command}`, check.output, merged, alone, again);
   }
-  const files = landing.files.join(', ');
-  if (landing.kind === 'markers') return refuse(`Conflict markers are left in ${files}.`, again);
-  if (landing.kind === 'nested') {
-    return refuse(
-      `A git repository of its own would land without its files: ${files}. Run "git rm --cached" on the folder, then delete its .git or ignore it.`,
-      again,
-    );
+  const { files, work, base } = landing;
+  if (landing.kind === 'nested') return refuse(nestedAdvice(files), again);
+  if (landing.kind === 'markers') {
+    const places = holds && (await showConflicts(workspace.path, files));
+    return refuse(`Conflict markers are left in ${files.join(', ')}.`, places, again);
   }
-  if (holds) await workspace.catchUp(landing.base);
+  const open = holds ? await workspace.catchUp(base) : files;
+  const rivals = await rivalsOf(run.context.repo.root, run.board.all, { work, tip: base, files });
   return refuse(
-    `Merge conflict with work that has landed, in ${files}.`,
-    merged && `${merged} Resolve the conflict markers so that both sides' work still does its job.`,
+    `Merge conflict with work that has landed, in ${(open.length > 0 ? open : files).join(', ')}.`,
+    rivals.length > 0 && `The other side is the work of:\n${rivals.join('\n')}`,
+    merged && `${merged} Resolve each conflict so that both sides' work still does its job.`,
+    holds && (await showConflicts(workspace.path, open)),
     again,
   );
 }
@@ -193,7 +208,7 @@ export async function markLanded(
   by = USER,
   landing?: Progress['landing'],
 ): Promise<void> {
-  run.collisions.forget(id);
+  await run.collisions.forget(id);
   if (!run.board.tasks.has(id)) return;
   await run.store.tasks.update(id, (task, all) => {
     if (!landing && openBlockers(task, all).length > 0) throw new Held();
@@ -207,6 +222,8 @@ export async function markLanded(
         waitsFor: undefined,
         held: undefined,
         collisions: undefined,
+        keptIn: undefined,
+        takenOff: undefined,
       },
     );
   });

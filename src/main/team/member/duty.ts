@@ -67,7 +67,7 @@ export class Duty {
         const text = `#${held} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(run.config.name, held)}.`;
         run.notice({ level: 'warning', member: name, text });
       }
-      run.collisions.forget(held);
+      await run.collisions.forget(held);
       await workspace.leave();
       run.poke();
     }

@@ -24,6 +24,10 @@ const input = z.object({
   addBlockedBy: z.array(idInput).optional(),
   removeBlockedBy: z.array(idInput).optional(),
   note: descriptionSchema.optional().describe('What those who build on this task need to know.'),
+  meant: z
+    .array(z.string())
+    .optional()
+    .describe('With "completed": paths that came back as left over, and are meant to land.'),
 });
 type Input = z.output<typeof input>;
 
@@ -148,10 +152,10 @@ async function complete(
     throw new KumikiError('refused', `Only its owner can complete a task, and #${id} is ${whose}.`);
   }
   if (task.status === 'completed') return `Task #${id} is completed.`;
-  const { taskId, status, note, owner, ...rest } = change;
+  const { taskId, status, note, owner, meant, ...rest } = change;
   if (Object.keys(rest).length > 0) await edit(run, caller, { taskId, ...rest });
   await start(run, caller, id);
-  const outcome = await completeTask(run, { taskId, by: caller, note, signal, onOutput });
+  const outcome = await completeTask(run, { taskId, by: caller, note, meant, signal, onOutput });
   await run.members.get(caller)?.duty.settle();
   return outcome;
 }

@@ -9,6 +9,8 @@ import { coalesced } from '../../store/turns';
 import { showProgress } from '../landing/progress';
 import type { Run } from '../run';
 
+const MAIL_PREFIX = 'collision:';
+
 interface Work {
   taskId: string;
   owner: string;
@@ -18,6 +20,8 @@ interface Work {
   commit?: string;
   /** By the other task's id. */
   conflicts: Map<string, string[]>;
+  /** The tasks that its owner has been warned of. The card shows how the files change after that. */
+  told: Set<string>;
 }
 
 /** Warns when the work of two running tasks, committed or not, would conflict. */
@@ -32,7 +36,13 @@ export class Collisions {
   touched(owner: string, commit?: string): void {
     const { taskId, path } = this.run.workspace(owner);
     if (!taskId) return;
-    const work: Work = this.#work.get(taskId) ?? { taskId, owner, path, conflicts: new Map() };
+    const work: Work = this.#work.get(taskId) ?? {
+      taskId,
+      owner,
+      path,
+      conflicts: new Map(),
+      told: new Set(),
+    };
     Object.assign(work, { owner, path, commit });
     if (!commit) work.files = undefined;
     this.#work.set(taskId, work);
@@ -49,7 +59,12 @@ export class Collisions {
   }
 
   /** The task has landed or been given up, so nothing collides with it any more. */
-  forget(taskId: string): void {
+  async forget(taskId: string): Promise<void> {
+    this.#drop(taskId);
+    await this.#withdraw(taskId);
+  }
+
+  #drop(taskId: string): void {
     const gone = this.#work.get(taskId);
     if (!gone) return;
     this.#work.delete(taskId);
@@ -59,6 +74,16 @@ export class Collisions {
     }
     gone.conflicts.clear();
     this.run.track(this.#show(gone));
+  }
+
+  /** A warning that nobody has read yet would now only mislead. */
+  async #withdraw(taskId: string): Promise<void> {
+    const isAboutIt = (id: string): boolean =>
+      id.startsWith(MAIL_PREFIX) && id.split(':').includes(taskId);
+    for (const { inbox } of this.run.members.values()) {
+      const stale = (await inbox.read()).map(({ letter }) => letter.id).filter(isAboutIt);
+      if (stale.length > 0) await inbox.acknowledge(stale);
+    }
   }
 
   /** One pass takes what is stale at its start, so that a busy team cannot hold up a landing. */
@@ -95,18 +120,25 @@ export class Collisions {
   }
 
   async #warn(work: Work, other: Work, files: string[]): Promise<void> {
+    const isNew = files.length > 0 && !work.told.has(other.taskId);
     if (files.length > 0) work.conflicts.set(other.taskId, files);
     else work.conflicts.delete(other.taskId);
     await this.#show(work);
-    if (files.length === 0) return;
+    if (!isNew) return;
+    work.told.add(other.taskId);
     const list = files.join(', ');
     this.run.record(work.taskId, work.owner, `collides with #${other.taskId} in ${list}`);
     await this.run.tell(
       work.owner,
-      `collision:${work.taskId}:${other.taskId}:${list}`,
+      `${MAIL_PREFIX}${work.taskId}:${other.taskId}`,
       `Collision warning: your work on #${work.taskId} and ${other.owner}'s on #${other.taskId} would conflict in ${list}. Whoever lands second resolves it, so keep your change there small, or agree on it with ${other.owner}.`,
       { quiet: true },
     );
+    this.run.members.get(work.owner)?.inbox.invalidate();
+    // One of them may have landed while the warning was on its way.
+    for (const { taskId } of [work, other]) {
+      if (!this.#work.has(taskId)) await this.#withdraw(taskId);
+    }
   }
 
   async #show({ taskId, conflicts }: Work): Promise<void> {

@@ -5,14 +5,17 @@ import { removeAbandonedLocks } from '../../git/abandoned-locks';
 import { checkout, discardChanges, uncommitted, type Target } from '../../git/checkout';
 import { readHead } from '../../git/commit-all';
 import { furnishWorktree } from '../../git/furnish';
+import { listLeftovers } from '../../git/leftover-kinds';
+import { findLeftovers } from '../../git/leftovers';
 import { lineIn } from '../../git/paths';
 import { branchName } from '../../git/refs';
 import { git } from '../../git/run';
-import { snapshotWorktree } from '../../git/snapshot';
+import { snapshotWithout } from '../../git/snapshot';
 import { updateSubmodules } from '../../git/submodules';
 import { addWorktree, adminNamedBy } from '../../git/worktrees';
 import { exists, namesIn } from '../../store/files';
 import type { Run } from '../run';
+import { setAside, setAsideFolder } from './set-aside';
 
 /**
  * In the admin folder while Kumiki itself is changing the files, all of which are committed then.
@@ -124,7 +127,15 @@ export class Folder {
   async #clear(): Promise<void> {
     if ((await uncommitted(this.path)).length === 0) return;
     const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;
-    const snapshot = await snapshotWorktree(this.path, 'Files that were no part of any task');
+    const leftovers = await findLeftovers(this.path, ['HEAD']);
+    if (leftovers.length > 0) {
+      const { host } = this.run.context;
+      const name = `${fileKey(this.member)}-${Date.now()}`;
+      const aside = setAsideFolder(host.home, this.run.config, name);
+      await setAside(this.path, leftovers, aside);
+      this.#report([`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`]);
+    }
+    const snapshot = await snapshotWithout(this.path, [], 'Files that were no part of any task');
     await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], {
       env: this.run.context.identity,
     });

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { branchPrefix, fileKey } from '../../../shared/names';
-import { progressOf } from '../../../shared/task';
 import { uncommitted } from '../../git/checkout';
-import { commitAll, mergeHead, readHead } from '../../git/commit-all';
+import { commitAll, mergeHead, readHead, type Head } from '../../git/commit-all';
+import { noteUndecided } from '../../git/conflict-notes';
+import { findLeftovers, unstage } from '../../git/leftovers';
 import { lineIn } from '../../git/paths';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { git, gitLines } from '../../git/run';
 import { adminNamedBy } from '../../git/worktrees';
 import { namesIn } from '../../store/files';
+import { formerTips } from '../landing/former-tips';
 import type { Run } from '../run';
 import type { Folder } from './folder';
 
@@ -20,10 +22,11 @@ const refOf = (run: Run, member: string): string =>
  */
 export async function keepLoose(
   run: Run,
-  { member, path }: Folder,
+  folder: Folder,
   tip: string,
   restsAt: string | undefined,
 ): Promise<string | undefined> {
+  const { member, path } = folder;
   await quitRebase(path);
   const [changes, merging] = await Promise.all([uncommitted(path), mergeHead(path)]);
   const isClean = changes.length === 0 && !merging;
@@ -33,10 +36,7 @@ export async function keepLoose(
 
   const head = await readHead(path);
   const untouched = isClean && head.ref === 'HEAD';
-  const message = `Work that ${member} did outside a task`;
-  const commit = untouched
-    ? head.commit
-    : await commitAll(path, { head, ref: 'HEAD', message, identity: run.context.identity });
+  const commit = untouched ? head.commit : await commitLoose(run, folder, head, merging);
   if (commit === tip || (await isOrWasLanded(run, commit, tip))) return undefined;
 
   const ref = refOf(run, member);
@@ -49,6 +49,25 @@ export async function keepLoose(
   return commit;
 }
 
+/** Its leftovers stay as files. */
+async function commitLoose(
+  { context }: Run,
+  { member, path }: Folder,
+  head: Head,
+  merging: string | undefined,
+): Promise<string> {
+  await noteUndecided(path);
+  const leftovers = await findLeftovers(path, merging ? [head.commit, merging] : [head.commit]);
+  await unstage(path, leftovers, head.commit);
+  return commitAll(path, {
+    head,
+    ref: 'HEAD',
+    message: `Work that ${member} did outside a task`,
+    identity: context.identity,
+    except: leftovers.map(({ name }) => name),
+  });
+}
+
 /**
  * Whether the team branch holds `commit`, or was at it until the user reset or rebased that branch.
  * What they dropped is no member's work, and must not come back as such.
@@ -57,10 +76,7 @@ export async function isOrWasLanded(run: Run, commit: string, tip: string): Prom
   const { root } = run.context.repo;
   if (await isAncestor(root, commit, tip)) return true;
   // A branch may have no reflog, and the tasks do not know of a commit that was made by hand.
-  const recorded = run.board.all
-    .filter(({ status }) => status === 'completed')
-    .map((task) => progressOf(task).landing?.to);
-  if ([run.config.baseCommit, ...recorded].includes(commit)) return true;
+  if (formerTips(run.config.baseCommit, run.board.all).includes(commit)) return true;
   const reflog = ['rev-list', '--walk-reflogs', branchRef(run.config.branch), '--'];
   return (await gitLines(root, reflog)).includes(commit);
 }

@@ -2,10 +2,12 @@ import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
 import type { Bench } from '../../agent/workshop';
 import { Turns } from '../../store/turns';
-import { setProgress } from '../landing/progress';
+import { refusalFor, withAsked } from '../landing/leftovers';
+import { setMarks, setProgress } from '../landing/progress';
 import { accessOf, roleOf } from '../member/access';
 import { worktreeOf } from '../roster';
 import type { Run } from '../run';
+import type { SavedWork } from './commit-work';
 import { Folder } from './folder';
 import { Position } from './position';
 import { runSetup } from './setup';
@@ -90,8 +92,8 @@ export class Workspace {
     return this.#step(async () => {
       await this.#reportLoss();
       await this.#warnOfNewFiles(task, await vetSubmodules(this.run, this));
-      const commit = await this.#position.commit(task.id, message);
-      if (commit) return commit;
+      const saved = await this.#position.commit(task.id, message);
+      if (saved) return this.#unlessLeftovers(task, saved);
       throw new KumikiError(
         'refused',
         `The worktree is not on ${this.#position.branchOf(task.id)}. Finish or abort any rebase, bring the work to that branch, and try again.`,
@@ -177,6 +179,15 @@ export class Workspace {
       'refused',
       'Not done: your worktree was removed, and has been made again from your task’s branch. Anything uncommitted is gone, so look at what is there before you go on.',
     );
+  }
+
+  async #unlessLeftovers(task: Task, { commit, leftovers, meant }: SavedWork): Promise<string> {
+    const marks = meant.map((path) => ({ kind: 'leftover' as const, path }));
+    await setMarks(this.run, task.id, ['leftover'], marks);
+    if (leftovers.length === 0) return commit;
+    const asked = withAsked(progressOf(task).leftovers, leftovers);
+    await setProgress(this.run, task.id, { leftovers: asked });
+    throw refusalFor(task.id, leftovers);
   }
 
   async #warnOfNewFiles({ id }: Task, submodules: string[]): Promise<void> {

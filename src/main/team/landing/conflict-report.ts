@@ -1,0 +1,83 @@
+/** What a task's owner needs to resolve a conflict: whose work it meets, and the places. */
+import { join } from 'node:path';
+import { progressOf, type Task } from '../../../shared/task';
+import { changedFiles } from '../../git/diff';
+import { commitsSince } from '../../git/history';
+import { entryAt } from '../../git/paths';
+import { paragraphs } from '../../protocol/wording';
+import { readStart } from '../../store/files';
+
+const BYTES_READ = 2_000_000;
+const LINE_LENGTH = 400;
+/** Of one side of one conflict. A note's side is shorter. */
+const SIDE_LINES = 40;
+const FILE_LENGTH = 6000;
+const TOTAL_LENGTH = 16_000;
+const TASKS_NAMED = 10;
+const NOTE_LENGTH = 500;
+
+/** The tasks that changed `files` on `tip` since `work` last had the team branch, a line each. */
+export async function rivalsOf(
+  cwd: string,
+  tasks: Task[],
+  { work, tip, files }: { work: string; tip: string; files: string[] },
+): Promise<string[]> {
+  const unseen = new Set(await commitsSince(cwd, work, tip));
+  const landed: { line: string; touches: boolean }[] = [];
+  for (const task of tasks) {
+    const { landing, note } = progressOf(task);
+    if (!landing || !unseen.has(landing.to)) continue;
+    const changed = (await changedFiles(cwd, landing.from, landing.to)).flatMap(
+      ({ path, oldPath }) => [path, oldPath ?? path],
+    );
+    const said = note ? `: ${note.slice(0, NOTE_LENGTH)}` : '';
+    landed.push({
+      line: `- #${task.id} ${task.subject} (${task.owner ?? 'no owner'})${said}`,
+      touches: files.some((file) => changed.some((name) => meets(file, name))),
+    });
+  }
+  // A conflict over a renamed folder is at a path that neither side wrote.
+  const touching = landed.filter(({ touches }) => touches);
+  return (touching.length > 0 ? touching : landed).slice(-TASKS_NAMED).map(({ line }) => line);
+}
+
+/** git calls a file `name~side` when a folder has its name. */
+function meets(conflict: string, changed: string): boolean {
+  const name = conflict.replace(/~[^/]*$/, '');
+  return changed === conflict || changed === name || changed.startsWith(`${name}/`);
+}
+
+/** The marked places in these files of a worktree, as far as there is room. */
+export async function showConflicts(worktree: string, files: string[]): Promise<string> {
+  const parts: string[] = [];
+  let room = TOTAL_LENGTH;
+  for (const [at, file] of files.entries()) {
+    if (room <= 0) return paragraphs(...parts, `Read the other ${files.length - at} yourself.`);
+    const path = join(worktree, file);
+    if (!(await entryAt(path))?.isFile()) continue;
+    const text = markedPlaces(file, await readStart(path, BYTES_READ));
+    room -= text.length;
+    parts.push(text);
+  }
+  return paragraphs(...parts);
+}
+
+export function markedPlaces(file: string, text: string): string {
+  const shown: string[] = [];
+  let length = 0;
+  /** Lines so far of the side that is being read; undefined outside a conflict. */
+  let side: number | undefined;
+  for (const [at, line] of text.split(/\r?\n/).entries()) {
+    if (side === undefined && !/^<{7}/.test(line)) continue;
+    if (length > FILE_LENGTH) return [...shown, `… ${file} has more.`].join('\n');
+    if (side === undefined) shown.push(`${file}, line ${at + 1}:`);
+    side = /^(<{7}|={7}|\|{7}|>{7})/.test(line) ? 0 : (side ?? 0) + 1;
+    if (side <= SIDE_LINES + 1) {
+      const kept = side > SIDE_LINES ? '…' : line.slice(0, LINE_LENGTH);
+      shown.push(kept);
+      length += kept.length;
+    }
+    if (/^>{7}/.test(line)) side = undefined;
+  }
+  return shown.join('\n');
+}

@@ -1,0 +1,26 @@
+/** After the user resets or rebases the team branch, work that had begun still holds the old commits. */
+import { progressOf, type Task } from '../../../shared/task';
+import { commitsSince } from '../../git/history';
+
+/** Where the team branch is known to have been. The landing of the task `own` is that task's work. */
+export function formerTips(baseCommit: string, tasks: Task[], own?: string): string[] {
+  const tips = tasks.flatMap((task) => {
+    const { landing, takenOff } = progressOf(task);
+    const move = task.status === 'completed' ? landing : takenOff?.landing;
+    return move ? [move] : [];
+  });
+  const ownTask = tasks.find(({ id }) => id === own);
+  const ownEnd = ownTask && progressOf(ownTask).takenOff?.landing?.to;
+  return [baseCommit, ...tips.flatMap(({ from, to }) => [from, to])].filter((id) => id !== ownEnd);
+}
+
+/** The newest of `former` that `work` holds and `tip` does not: its own changes begin there. */
+export async function droppedStart(
+  cwd: string,
+  work: string,
+  tip: string,
+  former: string[],
+): Promise<string | undefined> {
+  const tips = new Set(former);
+  return (await commitsSince(cwd, tip, work)).find((commit) => tips.has(commit));
+}

@@ -1,0 +1,76 @@
+import type { Progress } from '../../../shared/task';
+import { commitAll, commitTree, mergeHead, type Head, type Identity } from '../../git/commit-all';
+import { noteUndecided } from '../../git/conflict-notes';
+import { includedInHistory } from '../../git/furnish';
+import type { Leftover } from '../../git/leftover-kinds';
+import { findLeftovers, leftoversInCommits, unstage } from '../../git/leftovers';
+import { shown } from '../../git/names';
+import { mergeBase, moveRef } from '../../git/refs';
+import { droppedStart } from '../landing/former-tips';
+
+interface Work {
+  /** On the task's branch. */
+  head: Head;
+  message: string;
+  /** Where the team branch is, and where it has been. */
+  tip: string;
+  formerTips: string[];
+  progress: Pick<Progress, 'mergeIn' | 'leftovers'>;
+  identity: Identity;
+}
+
+export interface SavedWork {
+  commit: string;
+  /** They are still in the worktree, and in no commit. */
+  leftovers: Leftover[];
+  /** The leftovers that it holds, because the task's owner meant them. */
+  meant: string[];
+  /** What a teammate had committed itself, and is no longer in the branch's history. */
+  purged: string[];
+}
+
+/**
+ * The one way in which a task's files reach its branch. A conflict that nobody decided is committed
+ * as markers, which cannot land. Leftovers and the copies that `.worktreeinclude` made stay out; if a
+ * teammate has committed one itself, the task's commits become one, so that no history holds it.
+ */
+export async function commitWork(path: string, work: Work): Promise<SavedWork> {
+  const { head, message, tip, progress, identity } = work;
+  await noteUndecided(path);
+  const merging = await mergeHead(path);
+  const start = await startOf(path, merging ?? head.commit, work);
+  const merged = progress.mergeIn ? [progress.mergeIn] : [];
+  const known = [start, tip, ...merged];
+
+  const isMeant = ({ name, kind }: Leftover): boolean =>
+    kind !== 'repository' &&
+    (progress.leftovers ?? []).some((one) => one.meant && one.path === shown(name));
+  const found = await findLeftovers(path, known);
+  const leftovers = found.filter((one) => !isMeant(one));
+  const meant = found.filter(isMeant).map(({ name }) => shown(name));
+  await unstage(path, leftovers, start);
+  const except = leftovers.map(({ name }) => name);
+  const commit = await commitAll(path, { head, ref: head.ref, message, identity, except });
+
+  const [included, committed] = await Promise.all([
+    includedInHistory(path, commit, known),
+    leftoversInCommits(path, commit, known),
+  ]);
+  const unmeant = committed.map(({ name }) => shown(name)).filter((name) => !meant.includes(name));
+  const purged = [...included, ...unmeant];
+  if (purged.length === 0) return { commit, leftovers, meant, purged };
+
+  const parents = [await startOf(path, commit, work), ...merged];
+  const joined = await commitTree(path, { tree: `${commit}^{tree}`, parents, message, identity });
+  await moveRef(path, head.ref, joined, commit, 'kumiki: leave out files');
+  return { commit: joined, leftovers, meant, purged };
+}
+
+/** The newest commit of the team branch that `commit` holds. */
+async function startOf(path: string, commit: string, { tip, formerTips }: Work): Promise<string> {
+  const [dropped, fork] = await Promise.all([
+    droppedStart(path, commit, tip, formerTips),
+    mergeBase(path, tip, commit),
+  ]);
+  return dropped ?? fork ?? tip;
+}
