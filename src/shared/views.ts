@@ -13,6 +13,8 @@ export const teamSummarySchema = z.object({
   name: z.string(),
   source: sourceSchema,
   repo: z.string().optional(),
+  /** The sub-folder of `repo` that it works on. */
+  folder: z.string().optional(),
   createdAt: z.number(),
   /** `new`: it has never run. `interrupted`: its last run was cut off. */
   state: z.enum(['new', 'running', 'paused', 'ended', 'interrupted']),
@@ -95,3 +97,14 @@ export const needSchema = z
     ]),
   );
 export type Need = z.infer<typeof needSchema>;
+
+/** The folder in which a team was started, whose settings count. */
+export function projectPath({
+  repo,
+  folder,
+}: {
+  repo?: string;
+  folder?: string;
+}): string | undefined {
+  return repo !== undefined && folder ? `${repo}/${folder}` : repo;
+}

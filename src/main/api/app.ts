@@ -1,4 +1,5 @@
 import { rename } from 'node:fs/promises';
+import { join } from 'node:path';
 import { version } from '../../../package.json';
 import type { Handlers, OutputOf } from '../../shared/contract';
 import type { appCommands } from '../../shared/contract/app';
@@ -6,7 +7,8 @@ import { failedWith, KumikiError } from '../../shared/errors';
 import { isSandboxOn } from '../../shared/sandbox';
 import { NO_USAGE } from '../../shared/usage';
 import { credentialsFrom } from '../agent/model/credentials';
-import { proposeCommands } from '../agent/project/manifest';
+import { projectFolder } from '../agent/project/folder';
+import { proposeFor } from '../agent/project/proposal';
 import { checkRules, grantTrust, readProject, readRoles } from '../agent/project/settings';
 import { probeSandbox } from '../agent/sandbox/probe';
 import type { SandboxStatus } from '../agent/sandbox/sandbox';
@@ -74,12 +76,13 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
 
     'repo.trust': async ({ repo, digest }) => {
       const { root } = await openRepository(repo);
-      const { trust } = await readProject({ home, claudeHome, repo: root });
+      const folder = await projectFolder(root, repo);
+      const { trust } = await readProject({ home, claudeHome, repo: root, folder });
       if (trust.digest !== digest) {
         const message = `The commands of ${root} changed after you saw them: look at them again.`;
         throw new KumikiError('untrusted', message);
       }
-      await grantTrust(home, root, digest);
+      await grantTrust(home, join(root, folder ?? ''), digest);
     },
   };
 }
@@ -109,20 +112,23 @@ async function inspect(
   path: string,
 ): Promise<OutputOf<'repo.inspect'>> {
   // A path that is typed into the window has been through no shell.
-  const { root } = await openRepository(path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~'));
+  const start = path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~');
+  const { root } = await openRepository(start);
+  const folder = await projectFolder(root, start);
   const [branch, branches, status, { trust }, proposed, { roles }] = await Promise.all([
     currentBranch(root),
     listBranches(root),
     git(root, ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames']),
-    readProject({ home, claudeHome, repo: root }),
-    proposeCommands(root),
-    readRoles({ claudeHome, repo: root }),
+    readProject({ home, claudeHome, repo: root, folder }),
+    proposeFor(root, folder),
+    readRoles({ claudeHome, repo: root, folder }),
   ]);
   // Shown whether or not they are trusted yet.
   const configured = (kind: string): string | undefined =>
     trust.items.find((item) => item.kind === kind)?.text;
   return {
     root,
+    path: join(root, folder ?? ''),
     branch,
     branches: branches.map(({ name }) => name),
     uncommitted: status.stdout.split('\0').length - 1,

@@ -12,10 +12,10 @@ import { commandOf, projectAt, runCommands } from './project-commands';
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
   context: ApiContext,
-  { repo, plan, team, checkout }: Merge,
+  { repo, plan, team, checkout, folder }: Merge,
   job: Job,
 ): Promise<CheckResult | null> {
-  const project = await projectAt(context, checkout);
+  const project = await projectAt(context, checkout, folder);
   const command = commandOf('check', project, team);
   if (!command) return null;
   if (plan.conflicts.length > 0) {

@@ -1,5 +1,6 @@
 import { KumikiError } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
+import { projectFolder } from '../agent/project/folder';
 import { findResolution, listResolutions } from '../git/merge/by-hand';
 import { planMerge, type MergePlan, type MergeRequest } from '../git/merge/plan';
 import { readProgress, type Progress } from '../git/merge/progress';
@@ -20,6 +21,8 @@ export interface Merge {
   team?: TeamConfig;
   /** Whose settings count. */
   checkout: string;
+  /** Its sub-folder: the team's, or else the one that the request came from. */
+  folder?: string;
   /** The scratch worktree in which its conflicts are being resolved. */
   resolvingIn?: string;
   /** With `byHand`. The plan then has the resolution in it. */
@@ -45,7 +48,8 @@ export async function openMerge(home: Home, request: OpenRequest): Promise<Merge
     findResolution(repo, plan),
   ]);
   const checkout = team?.repo ?? repo.root;
-  const merge = { repo, plan, team, checkout, resolvingIn: resolution?.path };
+  const folder = team ? team.folder : await projectFolder(here.root, request.repo);
+  const merge = { repo, plan, team, checkout, folder, resolvingIn: resolution?.path };
   if (!resolution || !request.byHand) return merge;
   const progress = await readProgress(repo, plan, resolution);
   return { ...merge, plan: progress.plan, progress };

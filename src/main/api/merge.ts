@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { splitMessage } from '../../shared/commit';
 import type { Handlers, InputOf } from '../../shared/contract';
 import type { mergeCommands, MergePreview } from '../../shared/contract/merge';
@@ -77,7 +78,7 @@ async function previewOf(context: ApiContext, merge: Merge): Promise<MergePrevie
   const [story, effect, project] = await Promise.all([
     storyOf(context.home, merge),
     effectOf(repo, plan),
-    projectAt(context, checkout),
+    projectAt(context, checkout, merge.folder),
   ]);
   return {
     branch,
@@ -91,7 +92,7 @@ async function previewOf(context: ApiContext, merge: Merge): Promise<MergePrevie
     resolvingIn,
     byHand: progress && { stage: progress.stage, outdated: progress.outdated },
     check: commandOf('check', project, team),
-    checkout,
+    checkout: join(checkout, project.folder),
     untrustedCheck: untrustedCommand('check', project, team),
     ...story,
     ...effect,

@@ -22,8 +22,12 @@ export interface Outcome {
   output: string;
 }
 
-export function projectAt({ home, claudeHome }: ApiContext, checkout: string): Promise<Project> {
-  return readProject({ home, claudeHome, repo: checkout });
+export function projectAt(
+  { home, claudeHome }: ApiContext,
+  checkout: string,
+  folder: string | undefined,
+): Promise<Project> {
+  return readProject({ home, claudeHome, repo: checkout, folder });
 }
 
 /** The team's own wins over the repository's, and an empty one means none. */

@@ -46,7 +46,7 @@ async function setUp(
   { repo, team, path, tip }: { repo: Repository; team: TeamConfig; path: string; tip: string },
   job: Job,
 ): Promise<string[]> {
-  const project = await projectAt(context, repo.root);
+  const project = await projectAt(context, repo.root, team.folder);
   const untrusted = untrustedCommand('setup', project, team);
   const setup = commandOf('setup', project, team);
   const file = join(await adminNamedBy(path), READY_FILE);

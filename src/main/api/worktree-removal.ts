@@ -61,7 +61,7 @@ export async function removeWithTeardown(
 
   const team = teamAt(teams, path);
   const checkout = team?.checkout ?? repo.root;
-  const project = await projectAt(context, checkout);
+  const project = await projectAt(context, checkout, team?.config?.folder);
   const untrusted = untrustedCommand('teardown', project);
   if (untrusted) {
     return {

@@ -1,4 +1,5 @@
 import { failedWith, KumikiError } from '../../shared/errors';
+import { projectPath } from '../../shared/views';
 import type { Cli } from './cli';
 import { confirm } from './prompt';
 import { color, indent, printableCopy } from './text';
@@ -9,7 +10,7 @@ async function offerTrust(
   repo: string,
   agrees: () => Promise<boolean>,
 ): Promise<boolean> {
-  const { root, trust } = await cli.call('repo.inspect', { repo });
+  const { path, trust } = await cli.call('repo.inspect', { repo });
   if (trust.trusted) return true;
   const items = printableCopy(trust.items).map(
     ({ kind, text, file }) => `${color.dim(`${kind}, from ${file}:`)}\n${indent(text)}`,
@@ -17,7 +18,7 @@ async function offerTrust(
   process.stderr.write(`This repository's settings would run or allow:\n`);
   process.stderr.write(`${indent(items.join('\n'))}\n`);
   if (!(await agrees())) return false;
-  await cli.call('repo.trust', { repo: root, digest: trust.digest });
+  await cli.call('repo.trust', { repo: path, digest: trust.digest });
   return true;
 }
 
@@ -41,7 +42,8 @@ export async function withTrust<Result>(
 }
 
 export async function repoOf(cli: Cli, team: string): Promise<string> {
-  const { repo, name } = await cli.call('team.summary', { team });
+  const { name, ...place } = await cli.call('team.summary', { team });
+  const repo = projectPath(place);
   if (repo === undefined) throw new KumikiError('refused', `Team "${name}" has no repository.`);
   return repo;
 }

@@ -3,8 +3,10 @@ import { KumikiError } from '../../shared/errors';
 import { behindWarning, plural } from '../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../shared/names';
 import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../shared/team';
+import { projectFolder } from '../agent/project/folder';
 import { uncommitted, unmergedAmong } from '../git/checkout';
 import { identityFor } from '../git/commit-all';
+import { holdsFolder } from '../git/holds-folder';
 import { listLeftovers } from '../git/leftover-kinds';
 import { findLeftovers } from '../git/leftovers';
 import { canonical } from '../git/paths';
@@ -53,6 +55,13 @@ export async function createTeam(
   await requireRoom(repo, name, home.worktreesDir(name));
 
   const { base, baseCommit, warnings } = await findBase(repo, team);
+  const folder = await projectFolder(repo.root, team.repo);
+  if (folder && !(await holdsFolder(repo.root, baseCommit, folder))) {
+    throw new KumikiError(
+      'refused',
+      `${base} has no folder ${folder}, so the team would not see it: commit it, include your changes (--include-changes), or start in ${repo.root}.`,
+    );
+  }
   const options = optionsFor(await home.readSettings(), team.options);
   const branch = teamBranch(name);
   const store = await home.createTeam({
@@ -60,6 +69,7 @@ export async function createTeam(
     name,
     createdAt: Date.now(),
     repo: repo.root,
+    folder,
     base,
     baseCommit,
     branch,

@@ -3,7 +3,7 @@ import { type ReactNode, use } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import logo from '../../../resources/icon.svg';
 import { formatCost, formatTokens } from '../../shared/format';
-import type { TeamView } from '../../shared/views';
+import { projectPath, type TeamView } from '../../shared/views';
 import { runAction, useRegistry } from '../state/actions';
 import { TeamViewContext, useTeam } from '../state/team';
 import { Badge } from '../ui/Badge';
@@ -112,8 +112,9 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
         {team.source === 'claude-code' && <Badge>Claude Code</Badge>}
         {team.demo && <Badge tone="info">Demo</Badge>}
         {team.state === 'paused' && <Badge>Paused</Badge>}
-        <span className={styles.origin} title={team.repo}>
+        <span className={styles.origin} title={projectPath(team)}>
           {team.repo !== undefined && baseName(team.repo)}
+          {team.folder !== undefined && `/${team.folder}`}
           {team.base !== undefined && (
             <>
               {' · from '}

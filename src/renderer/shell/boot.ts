@@ -1,5 +1,5 @@
 import { messageOf } from '../../shared/errors';
-import type { TeamSummary } from '../../shared/views';
+import { projectPath, type TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { call, onEvent } from '../state/bridge';
@@ -19,11 +19,12 @@ const takeFolder = (): Promise<string | null> => call('desktop.takeFolder', {});
 async function openGivenFolder(folder: string | null): Promise<boolean> {
   if (folder === null) return false;
   const repo = await call('repo.inspect', { repo: folder }).then(
-    ({ root }) => root,
+    ({ path }) => path,
     // The form says what is wrong with it.
     () => folder,
   );
-  const team = useApp.getState().teams.find((candidate) => candidate.repo === repo);
+  const { teams } = useApp.getState();
+  const team = teams.find((one) => projectPath(one) === repo || one.repo === repo);
   if (team) await showTeam(team.id);
   else showNewTeam(repo);
   return true;

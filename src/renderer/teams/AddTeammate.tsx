@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { teammateNameSchema } from '../../shared/names';
-import type { TeamView } from '../../shared/views';
+import { projectPath, type TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { Dialog } from '../ui/Dialog';
 import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/Field';
@@ -20,9 +20,9 @@ export function AddTeammate({ team, onClose }: { team: TeamView; onClose: () => 
     readOnly: false,
   });
   const models = useLoad('models.list', {});
+  const repo = projectPath(team);
   const roles =
-    useLoad('repo.inspect', team.repo === undefined ? undefined : { repo: team.repo }).data
-      ?.roles ?? [];
+    useLoad('repo.inspect', repo === undefined ? undefined : { repo }).data?.roles ?? [];
 
   const role = optionalText(form.values.role) ?? 'developer';
   const taken = [...team.members, ...team.formerMembers].map((member) => member.name);

@@ -21,8 +21,8 @@ export function ContinueTeam({
   const { name, proposed, problem } = useTeamName(form.values.name, team.name, found?.branches);
 
   async function copy(): Promise<void> {
-    const { root } = await call('repo.inspect', { repo: form.values.repo.trim() });
-    await showMade(await call('team.continue', { team: team.id, name, repo: root }));
+    const { path } = await call('repo.inspect', { repo: form.values.repo.trim() });
+    await showMade(await call('team.continue', { team: team.id, name, repo: path }));
   }
 
   return (

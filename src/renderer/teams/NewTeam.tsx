@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { plural } from '../../shared/format';
 import type { Mode } from '../../shared/team';
+import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { remedy } from '../settings/remedy';
 import { useApp } from '../state/app';
@@ -29,7 +30,7 @@ import { type Way, WayField, WAYS } from './WayField';
 
 function currentRepo(): string {
   const { view } = useTeam.getState();
-  return view?.demo === false ? (view.repo ?? '') : '';
+  return view?.demo === false ? (projectPath(view) ?? '') : '';
 }
 
 interface Props {
@@ -60,9 +61,9 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     stopper.current = new AbortController();
     const cancelled = stopper.current.signal;
     if (naming.problem !== undefined) throw new Error(naming.problem);
-    const { root, configured, proposed } =
+    const { path, configured, proposed } =
       found ?? (await call('repo.inspect', { repo: values.repo.trim() }));
-    const trust = await askTrust(root);
+    const trust = await askTrust(path);
     if (!trust || cancelled.aborted) return 'stay';
 
     // The repository's own commands are left to its settings, where trust governs them.
@@ -70,7 +71,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     const { check = configured.check === undefined ? proposed.check : undefined } = options.values;
     const team = {
       name: naming.name,
-      repo: root,
+      repo: path,
       base,
       includeChanges: uncommitted > 0 && values.includeChanges,
       options: { ...toOptions({ ...options.values, setup, check }), ...trust },

@@ -1,5 +1,6 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { projectPath } from '../../shared/views';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { Button } from '../ui/Button';
@@ -11,7 +12,7 @@ type Props = Pick<ChoiceInputProps, 'value' | 'onChange'> & { error?: string };
 
 export function RepoField({ error, ...input }: Props): ReactNode {
   const teams = useApp((state) => state.teams);
-  const known = new Set(teams.flatMap(({ repo }) => repo ?? []));
+  const known = new Set(teams.flatMap((team) => projectPath(team) ?? []));
 
   async function browse(): Promise<void> {
     const value = await call('desktop.pickFolder', {});

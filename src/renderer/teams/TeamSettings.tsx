@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { TeamView } from '../../shared/views';
+import { projectPath, type TeamView } from '../../shared/views';
 import { refreshSettings } from '../state/app';
 import { call } from '../state/bridge';
 import { Button } from '../ui/Button';
@@ -21,9 +21,10 @@ export function TeamSettings({
 }): ReactNode {
   const [before] = useState(() => toValues(team.options ?? {}));
   const form = useForm(before);
+  const path = projectPath(team);
   const { data: repo, reload } = useLoad(
     'repo.inspect',
-    team.repo === undefined ? undefined : { repo: team.repo },
+    path === undefined ? undefined : { repo: path },
   );
 
   async function save(): Promise<void> {
@@ -44,7 +45,7 @@ export function TeamSettings({
           actions={
             <Button
               size="small"
-              onClick={() => attempt(settleTrust(team.id, repo.root).then(reload))}
+              onClick={() => attempt(settleTrust(team.id, repo.path).then(reload))}
             >
               Review…
             </Button>

@@ -1,5 +1,5 @@
 import { failedWith } from '../../shared/errors';
-import type { TeamView } from '../../shared/views';
+import { projectPath, type TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { showTask } from '../state/layout';
 import { closeTeam, useTeam } from '../state/team';
@@ -13,9 +13,10 @@ import { settleTrust } from './trust';
  * answers false if they cancel.
  */
 async function runWithTrust(
-  { id, repo }: TeamView,
+  { id, ...place }: TeamView,
   start: () => Promise<{ warnings: string[] }>,
 ): Promise<boolean> {
+  const repo = projectPath(place);
   try {
     showWarnings(await start());
   } catch (error) {

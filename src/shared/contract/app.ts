@@ -52,6 +52,8 @@ export const appCommands = {
     { repo: z.string().min(1) },
     z.object({
       root: z.string(),
+      /** The project that `repo` is in: the root, or a sub-folder with settings or a manifest. */
+      path: z.string(),
       branch: z.string().optional(),
       branches: z.array(z.string()),
       uncommitted: z.number(),

@@ -28,7 +28,7 @@ export const LOCKFILES = [
   'packages.lock.json',
 ];
 
-interface Proposal {
+export interface Proposal {
   setup?: string;
   check?: string;
 }
@@ -80,7 +80,28 @@ export async function proposeCommands(repo: string): Promise<Proposal> {
   return proposals.find(({ check }) => check !== undefined) ?? proposals[0] ?? {};
 }
 
-async function forNode(repo: string, files: Set<string>): Promise<Proposal | undefined> {
+/** For a folder that installs the packages below it: how, and the file that marks such a package. */
+export async function workspaceAt(
+  folder: string,
+): Promise<(Proposal & { manifest: string }) | undefined> {
+  const files = new Set(await namesIn(folder));
+  const read = (name: string): Promise<string | undefined> =>
+    readProjectFile(join(folder, name)).catch(() => undefined);
+  if (files.has('pnpm-workspace.yaml') || (await read('package.json'))?.includes('"workspaces"')) {
+    return { ...(await forNode(folder, files, { always: true })), manifest: 'package.json' };
+  }
+  if ((await read('pyproject.toml'))?.includes('[tool.uv.workspace]')) {
+    return { setup: 'uv sync --all-packages', check: 'uv run pytest', manifest: 'pyproject.toml' };
+  }
+  return undefined;
+}
+
+/** With `always`, it names the command for tests also if this package has none. */
+async function forNode(
+  repo: string,
+  files: Set<string>,
+  { always = false } = {},
+): Promise<Proposal | undefined> {
   if (!files.has('package.json')) return undefined;
   const path = join(repo, 'package.json');
   const manifest = await readSettingsFile(path, packageSchema).catch(() => undefined);
@@ -93,10 +114,11 @@ async function forNode(repo: string, files: Set<string>): Promise<Proposal | und
   const tested = test !== undefined && !test.includes('no test specified');
   const proposal = (setup: string | undefined, check: string): Proposal => ({
     setup,
-    check: tested ? check : undefined,
+    check: tested || always ? check : undefined,
   });
 
-  if (uses('pnpm', 'pnpm-lock.yaml')) return proposal('pnpm install', 'pnpm test');
+  if (uses('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml'))
+    return proposal('pnpm install', 'pnpm test');
   if (uses('yarn', 'yarn.lock')) return proposal('yarn install', 'yarn test');
   if (uses('bun', 'bun.lock', 'bun.lockb')) return proposal('bun install', 'bun run test');
   if (files.has('package-lock.json') || files.has('npm-shrinkwrap.json')) {

@@ -167,12 +167,13 @@ export class OwnView {
 
   #summaryOf(config: TeamConfig, running: boolean): TeamSummary {
     const { name } = this.store;
-    const { repo, createdAt } = config;
+    const { repo, folder, createdAt } = config;
     return {
       id: name,
       name,
       source: 'kumiki',
       repo,
+      folder,
       createdAt,
       state: this.#stateOf(config, running),
     };

@@ -72,6 +72,7 @@ export function showTeam(view: TeamView): string {
       'Last run': outcome && [outcome.status, outcome.reason].filter(Boolean).join(': '),
       Goal: view.goal,
       Repository: view.repo,
+      Folder: view.folder,
       Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
       ...(options && optionFacts(options)),
       Tokens: tokensOf(usage),
