@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { someGrantsSchema } from './sandbox';
+import { describeGrants, GRANT_KINDS, someGrantsSchema } from './sandbox';
 
 const keptCommand = z.object({
   /** Empty for none. */
@@ -18,3 +18,41 @@ export const rememberedSchema = z.object({
   grants: someGrantsSchema.optional(),
 });
 export type Remembered = z.infer<typeof rememberedSchema>;
+
+export interface Commands {
+  setup?: string;
+  check?: string;
+}
+
+const KINDS = ['setup', 'check'] as const;
+
+/** The kept commands that still count, given those of the repository's settings. */
+export function keptCommands(kept: Remembered, folder = '', configured: Commands): Commands {
+  const entries = KINDS.flatMap((kind) => {
+    const one = kept.commands?.[folder || '.']?.[kind];
+    return one && one.insteadOf === configured[kind] ? [[kind, one.command] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Each thing that is kept, as a line, and what would be left without it. */
+export function itemsOf(kept: Remembered): { text: string; rest: Remembered }[] {
+  const commands = Object.entries(kept.commands ?? {}).flatMap(([folder, both]) =>
+    KINDS.flatMap((kind) => {
+      if (!both[kind]) return [];
+      const label = kind === 'setup' ? 'Setup' : 'Check';
+      return {
+        text: `${label}${folder === '.' ? '' : ` in ${folder}`}: ${both[kind].command || 'none'}`,
+        rest: { ...kept, commands: { ...kept.commands, [folder]: { ...both, [kind]: undefined } } },
+      };
+    }),
+  );
+  const grants = GRANT_KINDS.flatMap((kind) => {
+    const all: unknown[] = kept.grants?.[kind] ?? [];
+    return all.map((one) => ({
+      text: `Commands may ${describeGrants({ [kind]: [one] }).join()}`,
+      rest: { ...kept, grants: { ...kept.grants, [kind]: all.filter((other) => other !== one) } },
+    }));
+  });
+  return [...commands, ...grants];
+}

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { formatCost } from './format';
 import { SYSTEM, USER } from './names';
 import { LIMITS } from './limits';
+import { blockedSchema, type SomeGrants, someGrantsSchema } from './sandbox';
 import { modeSchema } from './team';
 
 const lineCommentSchema = z.object({
@@ -20,6 +21,10 @@ export const answerSchema = z.object({
   permissionMode: modeSchema.exclude(['plan']).optional(),
   /** With a permission: also grant the request's `rules` to the team. */
   always: z.boolean().optional(),
+  /** Take what the request offers, for this team. */
+  accept: z.boolean().optional(),
+  /** The same, and keep its grant for the repository's later teams. */
+  remember: z.boolean().optional(),
   /** With a review. */
   comments: z.array(lineCommentSchema).optional(),
   /** With a budget: the new one. By default the old one is granted again. */
@@ -58,13 +63,16 @@ export const requestSchema = z.discriminatedUnion('type', [
   kind('shutdown', { name: z.string(), reason: z.string().optional() }),
   kind('plan_approval', { plan: z.string() }),
   kind('permission', {
-    /** A tool's name, or `network` for a domain that a sandboxed command wants. */
+    /** A tool's name, `network` for a domain that a sandboxed command wants, or `sandbox` for what it was kept from. */
     tool: z.string(),
     input: z.unknown(),
     /** Why it asks. */
     reason: z.string(),
     /** What "always" would grant. Empty where no rule can. */
     rules: z.array(z.string()),
+    /** The agent's reason, if the command is to run outside the sandbox. */
+    outside: z.string().optional(),
+    grant: someGrantsSchema.optional(),
   }),
   kind('question', { question: z.string(), options: z.array(z.string()).optional() }),
   /** Approving lands `commit`; its diff is against `base`. */
@@ -77,7 +85,11 @@ export const requestSchema = z.discriminatedUnion('type', [
     reasons: z.array(z.string()).optional(),
   }),
   /** The check fails without the task too. Approving checks again; rejecting tells the owner. */
-  kind('broken_check', { command: z.string(), output: z.string() }),
+  kind('broken_check', {
+    command: z.string(),
+    output: z.string(),
+    blocked: blockedSchema.optional(),
+  }),
   /** Approving goes on; rejecting ends the run. */
   kind('budget', { spent: z.number(), budget: z.number() }),
   /** A bad key or no credit. Approving tries again; rejecting ends the run. */
@@ -89,6 +101,31 @@ export type RequestOf<Type extends RequestType> = Extract<Request, { type: Type 
 
 const domainSchema = z.object({ domain: z.string() });
 
+/** Kumiki's own offer of what the sandbox kept from a command. Nobody waits for its answer. */
+export const isGrantOffer = (request: Request): boolean =>
+  request.type === 'permission' && request.sender === SYSTEM && request.payload.tool === 'sandbox';
+
+/** Whose command that was. */
+export const blockedCommandSchema = z.object({ member: z.string(), command: z.string() });
+
+/** The grant that the user can make with the answer. */
+export function grantOfferedBy(request: Request): SomeGrants | undefined {
+  if (request.type === 'broken_check') return request.payload.blocked?.grant;
+  if (request.type !== 'permission') return undefined;
+  const { tool, rules, grant } = request.payload;
+  if (tool !== 'network') return grant;
+  return { domains: rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []) };
+}
+
+export function grantTakenBy(request: Request): SomeGrants | undefined {
+  const { status, answer } = request;
+  if (status !== 'approved' || answer?.by !== USER) return undefined;
+  // Where there is no rule to add, "always" can only mean the grant.
+  const always = answer.always && request.type === 'permission' && request.payload.grant;
+  const isTaken = answer.accept || answer.remember || always || isGrantOffer(request);
+  return isTaken ? grantOfferedBy(request) : undefined;
+}
+
 /** What a request asks, in one line. */
 export function requestTitle(request: Request): string {
   switch (request.type) {
@@ -97,6 +134,12 @@ export function requestTitle(request: Request): string {
     case 'plan_approval':
       return `${request.sender} has a plan for approval`;
     case 'permission': {
+      if (isGrantOffer(request)) {
+        const member = blockedCommandSchema.safeParse(request.payload.input).data?.member;
+        return `The sandbox stopped a command${member ? ` of ${member}’s` : ''}`;
+      }
+      if (request.payload.outside)
+        return `${request.sender} asks to run a command outside the sandbox`;
       const domain =
         request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data?.domain;
       return domain

@@ -82,3 +82,19 @@ const WORDS: Record<keyof SandboxGrants, string> = {
 export function describeGrants(grants: SomeGrants): string[] {
   return GRANT_KINDS.flatMap((kind) => (grants[kind] ?? []).map((one) => `${WORDS[kind]} ${one}`));
 }
+
+export function coversGrants(held: SandboxGrants, wanted: SomeGrants): boolean {
+  const lines = new Set(describeGrants(held));
+  return describeGrants(wanted).every((one) => lines.has(one));
+}
+
+/** The sandbox is why a command failed. */
+export const blockedSchema = z.object({
+  why: z.string(),
+  /** The narrowest grant that would let it through. Absent where none is safe to offer. */
+  grant: someGrantsSchema.optional(),
+});
+export type Blocked = z.infer<typeof blockedSchema>;
+
+/** How the trust dialog words a repository's `"sandbox": false`. */
+export const SANDBOX_OFF = 'The sandbox is off';

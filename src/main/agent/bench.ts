@@ -2,9 +2,12 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { fileKey } from '../../shared/names';
-import type { SandboxGrants } from '../../shared/sandbox';
+import type { Blocked, SandboxGrants } from '../../shared/sandbox';
 import type { Mode } from '../../shared/team';
+import { withTimeLimit } from '../lib/awake-time';
 import { judgeCall, judgeMcpCall } from './permissions/judge';
+import { judgeOutside } from './permissions/judge-outside';
+import { runsOutside, stepsOf } from './permissions/outside';
 import { followLinks, type Roots } from './permissions/paths';
 import { type Policy, whyFrozen } from './permissions/policy';
 import { deny, type Judgement, namesTool, type Rules } from './permissions/rules';
@@ -15,7 +18,8 @@ import { type BoxTerms, MemberBox } from './sandbox/member-box';
 import type { Environment } from './shell/environment';
 import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type RunResult, runToEnd } from './shell/run';
-import { type Enclosure, Shell } from './shell/shell';
+import { type Enclosure, type Order, Shell } from './shell/shell';
+import { runSteps } from './shell/steps';
 import { findTool } from './tool';
 import { bashTools } from './tools/bash';
 import { fileTools } from './tools/files';
@@ -62,6 +66,8 @@ export interface Fittings {
   /** Absent without a sandbox. */
   box?: BoxTerms;
   onProblem: (text: string) => void;
+  /** The sandbox is why a member's own command failed. */
+  onBlocked?: (what: { member: string; command: string }, blocked: Blocked) => void;
   onClose: (bench: Bench) => void;
 }
 
@@ -75,6 +81,10 @@ interface Parts {
 }
 
 const UNBOXED: Enclosure = { key: 'unboxed', wrap: (script) => Promise.resolve(script) };
+
+const TOLD = 'The user has been told.';
+const OFFERED =
+  'The user has been offered a grant for that, and you will hear if they make it. If you cannot go on without this command, run it again with outside_sandbox.';
 
 /** One member's tools, the judge of its calls, and its processes. */
 export class Bench {
@@ -119,7 +129,10 @@ export class Bench {
     }
     const policy = await this.#policy();
     const mcp = findTool(this.fittings.mcpTools, call.name);
-    return mcp ? judgeMcpCall(call.name, mcp.readOnly, policy) : judgeCall(call, policy);
+    if (mcp) return judgeMcpCall(call.name, mcp.readOnly, policy);
+    const judged = await judgeCall(call, policy);
+    if (call.name !== 'bash') return judged;
+    return judgeOutside(judged, call.input, policy, this.fittings.grants().outside);
   }
 
   /** For a hook that looks at the member's work. What it reads, the member has not been told. */
@@ -142,10 +155,27 @@ export class Bench {
     options.signal?.addEventListener('abort', stop);
     const result = this.#use().then(({ roots, box }) => {
       const group = { cwd: roots.worktree, env: this.#env(), ledger: this.fittings.ledger };
-      const start = (script: string): Promise<RunResult> =>
-        runToEnd({ ...group, script }, { ...options, signal: stopper.signal });
-      const script = commandIn(this.fittings.folder, options.command);
-      return options.boxed && box ? box.run(script, start) : start(script);
+      const inFolder = (command: string): string => commandIn(this.fittings.folder, command);
+      const start = (script: string, signal = stopper.signal): Promise<RunResult> =>
+        runToEnd({ ...group, script }, { ...options, signal });
+      if (!options.boxed || !box) return start(inFolder(options.command));
+
+      const steps = stepsOf(options.command, this.fittings.grants().outside);
+      // The limit is for all of the steps together.
+      return withTimeLimit(options.timeoutMs, async (limit) => {
+        const signal = AbortSignal.any([stopper.signal, limit]);
+        const all = await runSteps(steps, async (command, step) => {
+          if (step.outside) return start(inFolder(command), signal);
+          const since = performance.now();
+          const one = await box.run(inFolder(command), (script) => start(script, signal));
+          const failure = { command: step.command, output: one.output, since };
+          return { ...one, blocked: one.exitCode ? await this.#explain(box, failure) : undefined };
+        });
+        const remark = all.blocked ? `\n[${all.blocked.why}]\n` : '';
+        if (remark) options.onOutput?.(remark);
+        const timedOut = all.timedOut || (all.exitCode === null && limit.aborted);
+        return { ...all, timedOut, output: all.output + remark };
+      });
     });
     this.#running.set(stopper, result);
     try {
@@ -185,10 +215,30 @@ export class Bench {
     };
   }
 
-  async #enclose(box: MemberBox | undefined): Promise<Enclosure> {
+  #explain(
+    box: MemberBox,
+    failure: { command: string; output: string; since: number },
+  ): Promise<Blocked | undefined> {
+    return box.explain({ ...failure, ownPort: Number(this.options.env.KUMIKI_PORT) });
+  }
+
+  async #enclose(box: MemberBox | undefined, order: Order, apart: string): Promise<Enclosure> {
     const { mode, branch } = this.access();
     const frozen = whyFrozen({ mode, readOnly: this.options.readOnly }) !== undefined;
-    if (box && mode !== 'bypassPermissions') return box.enclose({ frozen, branch });
+    if (box && mode !== 'bypassPermissions') {
+      if (frozen) return box.enclose({ frozen, branch });
+      if (order.outside || runsOutside(order.command, this.fittings.grants().outside)) {
+        await mkdir(apart, { recursive: true });
+        return { ...UNBOXED, apart };
+      }
+      const explain: Enclosure['explain'] = async (failure) => {
+        const blocked = await this.#explain(box, failure);
+        if (!blocked) return [];
+        this.fittings.onBlocked?.({ member: this.options.name, command: failure.command }, blocked);
+        return [`${blocked.why} ${blocked.grant && !blocked.grant.domains ? OFFERED : TOLD}`];
+      };
+      return { ...(await box.enclose({ frozen, branch })), explain };
+    }
     // Variables from before, such as PATH, could make a reading command do more.
     return frozen ? { ...UNBOXED, key: 'frozen' } : UNBOXED;
   }
@@ -217,7 +267,8 @@ export class Bench {
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
 
     const box = terms && new MemberBox(terms, { worktree, temp, mirror: join(folder, 'branches') });
-    const enclose = (): Promise<Enclosure> => this.#enclose(box);
+    const enclose = (order: Order): Promise<Enclosure> =>
+      this.#enclose(box, order, join(folder, 'outside'));
     return {
       roots,
       folder,

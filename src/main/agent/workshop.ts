@@ -7,6 +7,7 @@ import type { Home } from '../store/home';
 import { Bench, type BenchOptions, type Fittings } from './bench';
 import { startServers } from './mcp/servers';
 import { followLinks } from './permissions/paths';
+import { ruleForDomain } from './permissions/rules';
 import { describeFolder } from './project/folder';
 import { Instructions } from './project/instructions';
 import type { Project } from './project/settings';
@@ -14,6 +15,7 @@ import { listSkills, readSkills } from './project/skills';
 import { repoKey } from './project/trust';
 import type { Branches } from './sandbox/branch-mirror';
 import { domainGate } from './sandbox/domains';
+import { Refusals } from './sandbox/refusals';
 import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
 import { secretPaths } from './sandbox/secrets';
 import { commandEnvironment } from './shell/environment';
@@ -42,6 +44,7 @@ export interface WorkshopOptions {
   onProblem: (text: string) => void;
   /** A sandboxed command wants a domain that no setting or rule covers. */
   askDomain: (domain: string) => Promise<boolean>;
+  onBlocked?: Fittings['onBlocked'];
 }
 
 /** What one team's members share. */
@@ -82,17 +85,23 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     ...grants().domains.map((domain) => `WebFetch(domain:${domain})`),
   ];
   const mayReach = domainGate({
-    allowedDomains: settings.allowedDomains,
+    allowedDomains: [],
     rules: () => ({ ...rules, allow: [...rules.allow, ...granted()] }),
     ask: options.askDomain,
   });
+
+  const refusals = new Refusals();
 
   const ledger = await Ledger.open(stateDir);
   const [{ sandbox, status }, servers] = await Promise.all([
     openSandbox(isSandboxOn(settings.sandbox) && project.sandbox.enabled, {
       env,
       ledger,
-      mayReach,
+      mayReach: async (host) => {
+        const allowed = await mayReach(host);
+        if (!allowed) refusals.add(host, ruleForDomain(rules.deny, host) !== undefined);
+        return allowed;
+      },
     }),
     startServers(project.mcpServers, { repo, env, ledger }, onProblem),
   ]);
@@ -102,6 +111,19 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
       `Commands in the sandbox cannot write to their worktrees under ${home.root}: set KUMIKI_HOME to a path without *, ?, [ or ].`,
     );
   }
+
+  const closed = [
+    { path: repo, name: 'your checkout' },
+    { path: await followLinks(home.root), name: "Kumiki's home" },
+    { path: await followLinks(claudeHome), name: "Claude Code's settings" },
+    { path: ledger.temp, name: "Kumiki's temporary files" },
+  ];
+  const bounds = { userHome, closed, secrets, searchPath: options.env.PATH ?? '' };
+  const said = new Set<string>();
+  const sayOnce = (text: string): void => {
+    if (!said.has(text)) onProblem(text);
+    said.add(text);
+  };
 
   const fittings: Fittings = {
     repo,
@@ -117,7 +139,20 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     ledger,
     onProblem,
     mcpTools: servers.tools,
-    box: sandbox && { sandbox, team, branches, cache, secrets, userHome, env, grants },
+    box: sandbox && {
+      sandbox,
+      team,
+      branches,
+      cache,
+      secrets,
+      userHome,
+      env,
+      grants,
+      bounds,
+      refusals,
+      onProblem: sayOnce,
+    },
+    onBlocked: options.onBlocked,
     onClose: (bench) => benches.delete(bench),
   };
   return {

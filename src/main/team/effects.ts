@@ -1,6 +1,7 @@
 import { USER } from '../../shared/names';
 import type { Request, RequestOf } from '../../shared/request';
 import { modeSchema, type Member, type Mode, type TeamOptions } from '../../shared/team';
+import { takeGrant } from './grants';
 import { announceExit, retire } from './retire';
 import { updateMember } from './roster';
 import type { Run } from './run';
@@ -13,6 +14,7 @@ export async function takeEffect(
 ): Promise<void> {
   const approved = request.status === 'approved';
   const { config } = run.store;
+  await takeGrant(run, request);
   switch (request.type) {
     case 'shutdown':
       if (approved) {

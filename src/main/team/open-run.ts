@@ -13,6 +13,7 @@ import { identityFor } from '../git/commit-all';
 import { listBranches, moveRef } from '../git/refs';
 import { openRepository, type Repository } from '../git/repository';
 import type { TeamStore } from '../store/team-store';
+import { reportBlocked, withdrawGranted } from './grants';
 import { userMailReader } from './member/inbox';
 import { askForDomain } from './member/gate';
 import { recover } from './recovery';
@@ -105,6 +106,7 @@ export async function openRun(
         move: (ref, to, from) => moveRef(repo.root, ref, to, from),
       },
       onProblem: (text) => onProblem(text),
+      onBlocked: (what, blocked) => run.track(reportBlocked(run, what, blocked)),
       askDomain: (domain) => askForDomain(run, domain),
     });
     disposers.push(() => workshop.close());
@@ -158,6 +160,7 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     store.config.watch((config) => {
       run.config = config;
       returnUnread();
+      withdrawGranted(run);
       run.landing.review();
       run.desk.review();
       run.poke();
@@ -173,6 +176,7 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     }),
     run.context.sources.watch(
       () => {
+        withdrawGranted(run);
         run.landing.review();
         run.changed();
       },

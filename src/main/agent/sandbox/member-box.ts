@@ -1,11 +1,14 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SandboxGrants } from '../../../shared/sandbox';
+import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
 import type { Environment } from '../shell/environment';
 import type { Enclosure } from '../shell/shell';
+import { whyBlocked } from './blocked';
 import { BranchMirror, type Branches } from './branch-mirror';
 import { existing, type GitAccess, gitAccess, removeLinks } from './git-access';
+import type { Refusals } from './refusals';
 import type { Box, Sandbox } from './sandbox';
+import { type Bounds, grantedFolders } from './write-grants';
 
 /** What the boxes of one team have in common. */
 export interface BoxTerms {
@@ -18,6 +21,10 @@ export interface BoxTerms {
   userHome: string;
   env: Environment;
   grants: () => SandboxGrants;
+  bounds: Bounds;
+  refusals: Refusals;
+  /** A grant cannot be honoured. */
+  onProblem: (text: string) => void;
 }
 
 /** Variables that move a tool's downloads, and the folder that each gets in the cache. */
@@ -87,6 +94,29 @@ export class MemberBox {
     };
   }
 
+  /** Whether this box is why a command failed, which began at `since`. */
+  async explain(failure: {
+    command: string;
+    output: string;
+    since: number;
+    ownPort?: number;
+  }): Promise<Blocked | undefined> {
+    const { worktree, temp } = this.place;
+    const { cache, grants, refusals } = this.terms;
+    const bounds = this.#bounds(await gitAccess(worktree).catch(() => undefined));
+    const { folders } = await grantedFolders(grants().write, bounds);
+    const writable = [worktree, temp, cache, ...folders];
+    const refused = refusals.since(failure.since);
+    return whyBlocked({ ...failure, bounds, grants: grants(), writable, refused });
+  }
+
+  /** The checkout may be a linked worktree, with the repository elsewhere. */
+  #bounds(git: GitAccess | undefined): Bounds {
+    const { bounds } = this.terms;
+    const repository = git ? [{ path: git.common, name: 'the repository' }] : [];
+    return { ...bounds, closed: [...bounds.closed, ...repository] };
+  }
+
   #bare(): Box {
     const { temp } = this.place;
     return {
@@ -101,6 +131,9 @@ export class MemberBox {
     await mkdir(cache, { recursive: true });
     const { filesystem, env } = this.#bare();
     filesystem.allowWrite.push(...(await existing([worktree, cache])), ...(git?.writable ?? []));
+    const granted = await grantedFolders(this.terms.grants().write, this.#bounds(git));
+    granted.problems.forEach(this.terms.onProblem);
+    filesystem.allowWrite.push(...granted.folders);
     filesystem.denyWrite.push(
       ...(await existing([join(worktree, '.git')])),
       ...(git?.guarded ?? []),

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { Blocked } from '../../../shared/sandbox';
 import { type GroupOptions, startGroup } from './group';
 
 /** Characters kept of each stream. */
@@ -24,6 +25,8 @@ export interface RunResult {
   output: string;
   stdout: string;
   stderr: string;
+  /** Set if the sandbox is why it failed. `output` then ends by saying so. */
+  blocked?: Blocked;
 }
 
 /** Runs one script to its end. An abort ends it too, and is not an error. */

@@ -11,8 +11,10 @@ import { type Job, type JobEnd, Session, type SessionOptions } from './session';
 /** Even `git status` would refresh the index, and obey a bare repository among the files. */
 const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
 
-const guardFor = (command: string): string | undefined =>
-  scriptOnlyReads(parseScript(command)) ? READING_GUARD : undefined;
+function guardFor(command: string, { apart }: Enclosure): string | undefined {
+  if (scriptOnlyReads(parseScript(command))) return READING_GUARD;
+  return apart === undefined ? undefined : '';
+}
 
 /** The terms on which a member's next command runs. */
 export interface Enclosure {
@@ -21,11 +23,24 @@ export interface Enclosure {
   wrap: SessionOptions['wrap'];
   /** After each command, however it ended. Resolves to remarks for the member. */
   settle?: () => Promise<string[]>;
+  /** After a command has failed: a remark, if these terms are why. `since` is when it began. */
+  explain?: (failure: { command: string; output: string; since: number }) => Promise<string[]>;
+  /**
+   * For a command that leaves the sandbox, a folder that sandboxed ones cannot write to. It runs in
+   * a session beside theirs, and takes no variable from an earlier command.
+   */
+  apart?: string;
+}
+
+export interface Order {
+  command: string;
+  /** The user has let this one command out of the sandbox. */
+  outside?: boolean;
 }
 
 interface ShellOptions extends Omit<SessionOptions, 'wrap'> {
   outputDir: string;
-  enclose: () => Promise<Enclosure>;
+  enclose: (order: Order) => Promise<Enclosure>;
 }
 
 interface Background {
@@ -33,6 +48,7 @@ interface Background {
   log: string;
   offset: number;
   end?: JobEnd;
+  explain: (output: string) => Promise<string[]> | undefined;
 }
 
 function stateOf({ end, offset }: Background): string {
@@ -46,7 +62,8 @@ function stateOf({ end, offset }: Background): string {
 /** One member's shell: its working directory, its background commands and their session. */
 export class Shell {
   cwd: string;
-  #current?: { key: string; session: Session };
+  /** By the folder that holds each one's state. */
+  readonly #sessions = new Map<string, { key: string; session: Session }>();
   readonly #background = new Map<number, Background>();
   #isClosed = false;
 
@@ -55,16 +72,18 @@ export class Shell {
   }
 
   async run(
-    command: string,
+    order: Order,
     call: { timeoutMs: number; signal: AbortSignal; onOutput: (text: string) => void },
   ): Promise<{ text: string; exitCode: number | null; timedOut: boolean }> {
-    const { session, enclosure, remarks } = await this.#prepare();
+    const { command } = order;
+    const since = performance.now();
+    const { session, enclosure, remarks } = await this.#prepare(order);
     call.signal.throwIfAborted();
     const output = new Output(this.options.outputDir, call.onOutput);
     const job = session.start({
       command,
       cwd: this.cwd,
-      guard: guardFor(command),
+      guard: guardFor(command, enclosure),
       output: (text) => output.add(text),
     });
 
@@ -78,23 +97,32 @@ export class Shell {
     if (cwd) this.cwd = cwd;
     const text = (await output.text()).trimEnd();
     remarks.push(...((await enclosure.settle?.()) ?? []));
+    if (exitCode)
+      remarks.push(...((await enclosure.explain?.({ command, output: text, since })) ?? []));
     const notes = remarks.map((remark) => `[${remark}]`);
     call.signal.throwIfAborted();
     return { text: [text, ...notes].filter(Boolean).join('\n'), exitCode, timedOut };
   }
 
   /** Resolves to the job's number. */
-  async runInBackground(command: string): Promise<number> {
-    const { session } = await this.#prepare();
+  async runInBackground(order: Order): Promise<number> {
+    const { command } = order;
+    const since = performance.now();
+    const { session, enclosure, temp } = await this.#prepare(order);
     const id = this.#background.size + 1;
-    const log = join(this.options.temp, `job-${id}.log`);
+    const log = join(temp, `job-${id}.log`);
     const job = session.start({
       command,
       cwd: this.cwd,
-      guard: guardFor(command),
+      guard: guardFor(command, enclosure),
       output: { file: log },
     });
-    const entry: Background = { job, log, offset: 0 };
+    const entry: Background = {
+      job,
+      log,
+      offset: 0,
+      explain: (output) => enclosure.explain?.({ command, output, since }),
+    };
     this.#background.set(id, entry);
     void job.ended.then((end) => (entry.end = end));
     return id;
@@ -111,15 +139,17 @@ export class Shell {
     const { end } = entry;
     const { text, offset } = await readLogFrom(entry.log, entry.offset);
     entry.offset = offset;
-    return `${text.trimEnd() || '(no new output)'}\n[Job ${id} ${stateOf({ ...entry, end })}.]`;
+    const remarks = (end?.exitCode && text && (await entry.explain(text))) || [];
+    const notes = [...remarks, `Job ${id} ${stateOf({ ...entry, end })}.`].map((one) => `[${one}]`);
+    return [text.trimEnd() || '(no new output)', ...notes].join('\n');
   }
 
   /** Ends all its commands. The next one starts afresh, in the worktree. */
   async restart(): Promise<void> {
-    const session = this.#current?.session;
-    this.#current = undefined;
+    const sessions = [...this.#sessions.values()];
+    this.#sessions.clear();
     this.cwd = this.options.cwd;
-    await session?.close();
+    await Promise.all(sessions.map(({ session }) => session.close()));
   }
 
   async close(): Promise<void> {
@@ -127,14 +157,18 @@ export class Shell {
     await this.restart();
   }
 
-  async #prepare(): Promise<{ session: Session; enclosure: Enclosure; remarks: string[] }> {
+  async #prepare(
+    order: Order,
+  ): Promise<{ session: Session; enclosure: Enclosure; temp: string; remarks: string[] }> {
     const { enclose, outputDir, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
-    const enclosure = await enclose();
-    if (this.#current && (this.#current.key !== enclosure.key || this.#current.session.isGone)) {
-      await this.#current.session.close();
-      this.#current = undefined;
+    const enclosure = await enclose(order);
+    const { key, wrap, apart: temp = options.temp } = enclosure;
+    const earlier = this.#sessions.get(temp);
+    if (earlier && (earlier.key !== key || earlier.session.isGone)) {
+      await earlier.session.close();
+      this.#sessions.delete(temp);
       remarks.push('This ran in a new shell, without earlier variables and background jobs.');
     }
     if (!(await stat(this.cwd).catch(() => undefined))?.isDirectory()) {
@@ -142,10 +176,8 @@ export class Shell {
       remarks.push(`The working directory was gone, so this ran in ${this.cwd}.`);
     }
     if (this.#isClosed) throw new KumikiError('refused', 'This shell has been closed.');
-    this.#current ??= {
-      key: enclosure.key,
-      session: new Session({ ...options, wrap: enclosure.wrap }),
-    };
-    return { session: this.#current.session, enclosure, remarks };
+    const session = this.#sessions.get(temp)?.session ?? new Session({ ...options, temp, wrap });
+    this.#sessions.set(temp, { key, session });
+    return { session, enclosure, temp, remarks };
   }
 }

@@ -40,6 +40,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
       return denied(paragraphs(judged.reason, owesPlan(run, name) && PLAN_FIRST));
     }
 
+    const { verdict, ...asked } = judged;
     const { status, answer } = await run.desk.ask(
       {
         type: 'permission',
@@ -47,7 +48,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
         sender: name,
         target: USER,
         taskId: run.members.get(name)?.duty.taskId,
-        payload: { tool: call.name, input: call.input, reason: judged.reason, rules: judged.rules },
+        payload: { tool: call.name, input: call.input, ...asked },
       },
       signal,
       'Permission needs you',
@@ -57,7 +58,9 @@ export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
     }
     // The user may have changed the member's mode while it waited.
     const again = await workspace.bench.judge(call);
-    return again.verdict === 'deny' ? denied(again.reason) : ALLOWED;
+    if (again.verdict === 'deny') return denied(again.reason);
+    const isNew = again.verdict === 'ask' && again.outside && !asked.outside;
+    return isNew ? denied('The settings changed while you waited: make the call again.') : ALLOWED;
   };
 }
 

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { exactOutsideRules, runsOutside } from './outside';
+import { type Policy, whyFrozen } from './policy';
+import { deny, type Judgement } from './rules';
+
+const inputSchema = z.object({
+  command: z.string().catch(''),
+  outside_sandbox: z.string().trim().catch(''),
+});
+
+/**
+ * Has the last word on a `bash` call that may leave the sandbox: by one of `rules`, or because the
+ * agent asks to. No allow rule or mode answers that for the user.
+ */
+export function judgeOutside(
+  judged: Judgement,
+  input: unknown,
+  policy: Policy,
+  rules: string[],
+): Judgement {
+  if (judged.verdict === 'deny' || !policy.boxed) return judged;
+  const { command, outside_sandbox: reason } = inputSchema.parse(input);
+  const frozen = whyFrozen(policy);
+  if (frozen) return reason ? deny(`${frozen}, so nothing runs outside the sandbox.`) : judged;
+
+  if (runsOutside(command, rules)) {
+    if (judged.verdict === 'allow') return judged;
+    return { ...judged, reason: `${judged.reason} It runs outside the sandbox.` };
+  }
+  if (!reason) return judged;
+  const outside = exactOutsideRules(command);
+  return {
+    verdict: 'ask',
+    reason: 'It would run as you, with your files, credentials and network.',
+    rules: [],
+    outside: reason,
+    // A rule that covers only some of the line would ask again next time.
+    grant: runsOutside(command, outside) ? { outside } : undefined,
+  };
+}

@@ -1,0 +1,47 @@
+/**
+ * What members know of setup, the check and the sandbox. The system prompt holds these terms as they
+ * were when the team first ran, and never changes for them: that would cost every member its cache
+ * and its thinking. A change comes as a letter, with a request that is being made anyway.
+ */
+import { createHash, randomUUID } from 'node:crypto';
+import { SYSTEM } from '../../../shared/names';
+import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
+import type { Commands } from '../../agent/project/in-effect';
+import type { Letter } from '../../agent/types';
+import { paragraphs } from '../../protocol/wording';
+
+export const TERMS_CHANGED = 'settings_changed';
+
+const SANDBOX = `Commands, setup and the check run in a sandbox. They can write only in the worktree and $TMPDIR, and cannot read the user's credentials. They reach neither the servers on this machine's localhost nor its sockets, such as Docker's; a server that you start yourself is reachable from your own commands. A new domain asks the user. When the sandbox is why a command failed, its result says so.`;
+
+/** Without `grants` there is no sandbox. */
+export function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): string {
+  const granted = describeGrants(grants ?? {}).map((grant) => `- ${grant}`);
+  return paragraphs(
+    setup
+      ? `The setup is: ${setup}\nKumiki runs it in each teammate's worktree, and again when a lockfile changes.`
+      : 'There is no setup command, so a new worktree has no packages installed.',
+    check
+      ? `The check is: ${check}\nIt must pass before a task lands.`
+      : 'There is no check, so each task must run its own tests: it lands unchecked.',
+    grants ? SANDBOX : 'Commands run without a sandbox.',
+    granted.length > 0 && `The user also lets them:\n${granted.join('\n')}`,
+  );
+}
+
+const markOf = (terms: string): string =>
+  `terms:${createHash('sha256').update(terms).digest('hex').slice(0, 16)}:`;
+
+/** `last` is the newest such letter that the model can still see. */
+export function termsLetter(now: string, first: string, last?: Letter): Letter | undefined {
+  if ((last?.id ?? markOf(first)).startsWith(markOf(now))) return undefined;
+  return {
+    id: markOf(now) + randomUUID(),
+    from: SYSTEM,
+    type: TERMS_CHANGED,
+    text: paragraphs(
+      'The setup, the check or the sandbox has changed. This replaces what you were told of them:',
+      now,
+    ),
+  };
+}
