@@ -4,6 +4,7 @@ import { SYSTEM, USER } from './names';
 import { LIMITS } from './limits';
 import { blockedSchema, type SomeGrants, someGrantsSchema } from './sandbox';
 import { modeSchema } from './team';
+import { budgetSchema } from './usage';
 
 const lineCommentSchema = z.object({
   path: z.string(),
@@ -28,7 +29,7 @@ export const answerSchema = z.object({
   /** With a review. */
   comments: z.array(lineCommentSchema).optional(),
   /** With a budget: the new one. By default the old one is granted again. */
-  budget: z.number().positive().optional(),
+  budget: budgetSchema.optional(),
 });
 export type Answer = z.infer<typeof answerSchema>;
 
@@ -91,7 +92,12 @@ export const requestSchema = z.discriminatedUnion('type', [
     blocked: blockedSchema.optional(),
   }),
   /** Approving goes on; rejecting ends the run. */
-  kind('budget', { spent: z.number(), budget: z.number() }),
+  kind('budget', {
+    spent: z.number(),
+    budget: z.number(),
+    /** Set where it asks because of this many calls whose cost is unknown. */
+    unpricedCalls: z.number().optional(),
+  }),
   /** A bad key or no credit. Approving tries again; rejecting ends the run. */
   kind('account', { problem: z.string() }),
 ]);
@@ -126,6 +132,12 @@ export function grantTakenBy(request: Request): SomeGrants | undefined {
   return isTaken ? grantOfferedBy(request) : undefined;
 }
 
+export function overrunTitle({ budget, unpricedCalls }: RequestOf<'budget'>['payload']): string {
+  return unpricedCalls
+    ? `The team has made ${unpricedCalls.toLocaleString('en-US')} model calls of unknown cost`
+    : `The budget of ${formatCost(budget)} is spent`;
+}
+
 /** What a request asks, in one line. */
 export function requestTitle(request: Request): string {
   switch (request.type) {
@@ -153,7 +165,7 @@ export function requestTitle(request: Request): string {
     case 'broken_check':
       return 'The check fails without any task’s changes';
     case 'budget':
-      return `The budget of ${formatCost(request.payload.budget)} is spent`;
+      return overrunTitle(request.payload);
     case 'account':
       return 'The API refuses this account';
   }

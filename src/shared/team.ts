@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { effortSchema } from './models';
 import { someGrantsSchema } from './sandbox';
+import { budgetSchema } from './usage';
 
 export const FORMAT_VERSION = 1;
 
@@ -19,12 +21,15 @@ const optionFields = {
   /** The lead's model, and by default the teammates'. */
   model: z.string().min(1).optional(),
   teammateModel: z.string().min(1).optional(),
+  /** The lead's, and by default the teammates'. */
+  effort: effortSchema.optional(),
+  teammateEffort: effortSchema.optional(),
   /** Who approves plans. */
   plans: z.enum(['lead', 'user']),
   /** The most teammates at once. */
   teammates: z.number().int().min(1).max(200),
-  /** In US dollars, over all runs. */
-  budget: z.number().positive().optional(),
+  /** Without one, the user's setting counts. */
+  budget: budgetSchema.optional(),
   /** The user reviews every task before it lands. */
   review: z.boolean(),
   parallelChecks: z.number().int().min(1).max(64).optional(),
@@ -103,6 +108,8 @@ export const teamConfigSchema = z.looseObject({
   /** Nothing is assigned, and no teammate starts, until the user presses Start. */
   draft: z.boolean().optional(),
   paused: z.boolean().optional(),
+  /** How many calls of unknown cost it had made when the user last let it go on. */
+  unpricedCallsApproved: z.number().optional(),
   /** Its model is scripted. */
   demo: z.boolean().optional(),
   /** How slowly its script streams: 0 is at once, and 1 is for watching. */

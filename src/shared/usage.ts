@@ -33,6 +33,14 @@ export type Budget = z.infer<typeof budgetSchema>;
 /** Under a budget, a team also asks after this many model calls whose cost is unknown. */
 export const UNPRICED_CALLS = 1000;
 
+export const WHY_UNPRICED = `The model's price is unknown, or the server reports no usage, so the budget cannot count these calls. If you go on, the team asks again after ${UNPRICED_CALLS.toLocaleString('en-US')} more.`;
+
+/** For what a user typed: `5`, `$2.50` or `none`. */
+export function budgetIn(text: string): Budget | undefined {
+  const word = text.normalize('NFKC').trim().toLowerCase();
+  return budgetSchema.safeParse(word === 'none' ? word : Number(word.replace(/^\$/, ''))).data;
+}
+
 const purposeSchema = z.enum(['turn', 'compaction', 'hook']);
 export type Purpose = z.infer<typeof purposeSchema>;
 

@@ -3,7 +3,7 @@ import { memberStatusSchema } from './activity';
 import { mailSchema } from './mail';
 import { requestSchema } from './request';
 import { modeSchema, outcomeSchema, teamOptionsSchema } from './team';
-import { usageSchema } from './usage';
+import { budgetSchema, usageSchema } from './usage';
 
 const sourceSchema = z.enum(['kumiki', 'claude-code']);
 
@@ -59,6 +59,8 @@ export const teamViewSchema = teamSummarySchema.extend({
   base: z.string().optional(),
   branch: z.string().optional(),
   options: teamOptionsSchema.optional(),
+  /** The one that counts: its own, or the user's setting. */
+  budget: budgetSchema.optional(),
   demo: z.boolean(),
   draft: z.boolean(),
   /** Also true of a team that was paused when its run was cut off. */

@@ -53,6 +53,7 @@ export async function runDemo(context: ApiContext, pace = 1): Promise<OutputOf<'
     model: MODEL,
     teammateModel: MODEL,
     teammates: 8,
+    budget: 'none',
   };
   // The rule lets the tests run unasked where there is no sandbox.
   const extra = { demo: true, demoPace: pace, allow: [`Bash(${TEST_COMMAND})`] };

@@ -1,7 +1,6 @@
 import type { Handlers } from '../../shared/contract';
 import type { memberCommands } from '../../shared/contract/runs';
 import { USER } from '../../shared/names';
-import { requirePrices } from '../team/budget';
 import { findMember, updateMember, withMode } from '../team/roster';
 import { askToShutDown } from '../team/shutdown';
 import { addTeammate } from '../team/spawn';
@@ -26,10 +25,6 @@ export function memberHandlers(context: ApiContext): Handlers<typeof memberComma
     },
     'member.configure': async ({ mode, model, ...input }) => {
       const { store, member } = await find(input);
-      if (model) {
-        const { options } = await store.config.read();
-        requirePrices(options, [model], await context.home.readSettings());
-      }
       await updateMember(store, member, (one) => ({
         ...(mode ? withMode(one, mode) : one),
         model: model ?? one.model,

@@ -4,7 +4,6 @@ import { failedWith, KumikiError } from '../../shared/errors';
 import { EVERYONE, LEAD, USER } from '../../shared/names';
 import type { Task } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
-import { requireTeamPrices } from '../team/budget';
 import { createTeam } from '../team/create';
 import { recipientsOf, sendText } from '../team/mail';
 import { createMergeTask } from '../team/merge-task';
@@ -16,7 +15,6 @@ import { runTeam } from './first-run';
 import { openOwnTeam } from './own-team';
 
 export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
-  const { home } = context;
   const start = async (
     team: string,
     change: (config: TeamConfig) => TeamConfig,
@@ -89,11 +87,9 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
     },
     'team.configure': async ({ team, options, clear }) => {
       const store = await openOwnTeam(context, team);
-      const settings = await home.readSettings();
       await store.config.update((stored) => {
         const config = configured(stored, options);
         for (const field of clear) config.options[field] = undefined;
-        requireTeamPrices(config, settings);
         return config;
       });
     },

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
+import { type Budget, budgetIn } from '../../shared/usage';
 
 export const teamOption = new Option('--team <name>', 'the team').makeOptionMandatory();
 
@@ -25,16 +26,10 @@ export function filled(text: string): string {
   throw new InvalidArgumentError('It cannot be empty.');
 }
 
-/** Undefined unless the text is an amount above zero, such as `5` or `$2.50`. */
-export function amountIn(text: string): number | undefined {
-  const amount = Number(text.replace(/^\$/, ''));
-  return Number.isFinite(amount) && amount > 0 ? amount : undefined;
-}
-
-export function dollars(text: string): number {
-  const amount = amountIn(text);
-  if (amount !== undefined) return amount;
-  throw new InvalidArgumentError('Give an amount in US dollars, such as 5 or 2.50.');
+export function dollars(text: string): Budget {
+  const budget = budgetIn(text);
+  if (budget !== undefined) return budget;
+  throw new InvalidArgumentError('Give an amount in US dollars, such as 5 or 2.50, or none.');
 }
 
 /** Takes `#3` too, since that is how tasks are shown. */

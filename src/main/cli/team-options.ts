@@ -7,6 +7,7 @@ import {
   type OptionValues,
 } from '@commander-js/extra-typings';
 import type { InputOf } from '../../shared/contract';
+import { effortSchema } from '../../shared/models';
 import {
   modeSchema,
   type OptionChanges,
@@ -31,9 +32,11 @@ const CLEARABLE_FLAGS: Record<Clearable, string> = {
   budget: 'budget',
   check: 'check',
   checkTimeoutSeconds: 'check-timeout',
+  effort: 'effort',
   model: 'model',
   parallelChecks: 'parallel-checks',
   setup: 'setup',
+  teammateEffort: 'teammate-effort',
   teammateModel: 'teammate-model',
 };
 const clearable = Object.values(CLEARABLE_FLAGS).join(', ');
@@ -54,6 +57,9 @@ const limits = teamOptionsSchema.shape;
 const checksAtOnce = upTo(limits.parallelChecks.unwrap().maxValue ?? Infinity);
 const teammatesAtOnce = upTo(limits.teammates.maxValue ?? Infinity);
 
+const effortOption = (flags: string, description: string): Option =>
+  new Option(flags, description).choices(effortSchema.options);
+
 export function withTeamOptions<Args extends unknown[], Options extends OptionValues>(
   command: Command<Args, Options>,
 ): Command<Args, Options> {
@@ -63,11 +69,21 @@ export function withTeamOptions<Args extends unknown[], Options extends OptionVa
     .option('--check-timeout <seconds>', 'how long the check may take', wholeNumber)
     .option('--parallel-checks <n>', 'the most checks at once', checksAtOnce)
     .option('--setup <command>', 'prepares each new worktree')
-    .option('--model <id>', "the lead's model, and by default the teammates'", filled)
+    .option(
+      '--model <id>',
+      "the lead's model, and by default the teammates'; or opus, sonnet, haiku",
+      filled,
+    )
     .option('--teammate-model <id>', "the teammates' model", filled)
+    .addOption(effortOption('--effort <level>', 'how hard the lead, and by default all, think'))
+    .addOption(effortOption('--teammate-effort <level>', 'how hard the teammates think'))
     .addOption(new Option('--plans <who>', 'who approves plans').choices(['lead', 'user']))
     .option('--teammates <n>', 'the most teammates at once', teammatesAtOnce)
-    .option('--budget <usd>', 'pause and ask once this much is spent', dollars)
+    .option(
+      '--budget <usd>',
+      'pause and ask once this much is spent (default: 25), or none',
+      dollars,
+    )
     .option('--review', 'review each task before it lands')
     .option('--no-review', 'land tasks without review')
     .addOption(

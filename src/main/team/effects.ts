@@ -2,6 +2,7 @@ import { USER } from '../../shared/names';
 import type { Request, RequestOf } from '../../shared/request';
 import { modeSchema, type Member, type Mode, type TeamOptions } from '../../shared/team';
 import { takeGrant } from './grants';
+import { withApproval } from './budget';
 import { announceExit, retire } from './retire';
 import { updateMember } from './roster';
 import type { Run } from './run';
@@ -38,12 +39,10 @@ export async function takeEffect(
         allow: [...new Set([...team.allow, ...request.payload.rules])],
       }));
       break;
-    case 'budget': {
+    case 'budget':
       if (!approved) break;
-      const budget = request.answer?.budget ?? request.payload.spent + request.payload.budget;
-      await config.update((team) => ({ ...team, options: { ...team.options, budget } }));
+      await config.update((team) => withApproval(team, request.payload, request.answer?.budget));
       break;
-    }
     default:
   }
   await reply();

@@ -1,11 +1,11 @@
-import { formatCost } from '../../shared/format';
 import { SYSTEM, USER } from '../../shared/names';
-import type { Request } from '../../shared/request';
+import { overrunTitle, type Request } from '../../shared/request';
 import type { Tokens } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
 import { ModelError } from '../agent/model/errors';
 import type { Model, ModelRequest } from '../agent/types';
 import type { RequestDraft } from '../protocol/registry';
+import { budgetOf, type Overrun, overrunOf, stillStands } from './budget';
 import type { Run } from './run';
 import { Spending } from './spending';
 
@@ -22,6 +22,7 @@ export class Meter {
   readonly #spending: Spending;
   /** Open while the user is being asked; aborting it withdraws the question. */
   readonly #questions = new Map<'budget' | 'account', AbortController>();
+  #askedAbout: Overrun | undefined;
   #probe: { timer?: NodeJS.Timeout; delay: number; due: boolean } = {
     delay: PROBE_MS.first,
     due: false,
@@ -30,23 +31,23 @@ export class Meter {
   constructor(private readonly run: Run) {
     this.#client = new ModelClient(
       () => run.context.host.credentials(run.config),
-      () => this.answered || this.#spending.hasCalls,
+      () => this.answered || this.#spending.calls > 0,
     );
-    this.#spending = new Spending(run, this.#client);
+    this.#spending = new Spending(run.store.usage, this.#client, run.context.settings.prices);
   }
 
   async start(): Promise<void> {
     await this.#spending.start();
     // What the last run asked about the API or the network is asked again if it still holds.
     for (const request of this.run.desk.pending) {
-      const stands =
-        request.type === 'budget' && request.payload.budget === this.run.config.options.budget;
+      const stands = request.type === 'budget' && stillStands(request.payload, this.#overrun);
       if (request.sender === SYSTEM && !stands) {
         await this.run.desk.withdraw(request.id, 'A new run has begun.');
       }
     }
     this.run.onChange(() => {
-      if (!this.#spending.overBudget) this.#questions.get('budget')?.abort();
+      const asked = this.#askedAbout;
+      if (asked && !stillStands(asked, this.#overrun)) this.#questions.get('budget')?.abort();
     });
     this.run.signal.addEventListener('abort', () => clearTimeout(this.#probe.timer));
   }
@@ -62,6 +63,10 @@ export class Meter {
   /** The key has changed, so a refused account is worth trying at once. */
   retryAccount(): void {
     this.#questions.get('account')?.abort();
+  }
+
+  get #overrun(): Overrun | undefined {
+    return overrunOf(this.run.config, this.run.context.settings, this.#spending);
   }
 
   async #send(name: string, request: ModelRequest): Promise<Reply> {
@@ -109,14 +114,17 @@ export class Meter {
 
   async #hold(
     name: string,
-    { params, signal }: ModelRequest,
+    { signal }: ModelRequest,
     reason: () => string | undefined,
   ): Promise<void> {
     for (;;) {
-      await this.#spending.review(params.model);
+      const { host, settings } = this.run.context;
+      if (budgetOf(this.run.config, settings) !== 'none') {
+        await this.#spending.review((await host.home.readSettings()).prices);
+      }
       const detail = reason();
       if (!detail) break;
-      if (this.#spending.overBudget) this.#askForBudget();
+      this.#askForBudget();
       await this.run.showing(name, { state: 'waiting', detail }, () =>
         this.run.until(() => reason() !== detail, signal),
       );
@@ -127,10 +135,8 @@ export class Meter {
   #reason(): string | undefined {
     if (this.run.halted) return 'The run is ending';
     if (this.run.config.paused) return 'The team is paused';
-    if (this.#spending.overBudget) {
-      return `The budget of ${formatCost(this.run.config.options.budget ?? 0)} is spent`;
-    }
-    return undefined;
+    const overrun = this.#overrun;
+    return overrun && overrunTitle(overrun);
   }
 
   #accountReason(): string | undefined {
@@ -139,8 +145,11 @@ export class Meter {
   }
 
   #askForBudget(): void {
-    const payload = { spent: this.#spending.total, budget: this.run.config.options.budget ?? 0 };
-    this.#ask({ type: 'budget', sender: SYSTEM, target: USER, payload }, 'The budget is spent.');
+    const payload = this.#overrun;
+    if (!payload || this.#questions.has('budget')) return;
+    this.#askedAbout = payload;
+    const ifRejected = payload.unpricedCalls ? `${overrunTitle(payload)}.` : 'The budget is spent.';
+    this.#ask({ type: 'budget', sender: SYSTEM, target: USER, payload }, ifRejected);
   }
 
   #accepted(): void {
@@ -185,9 +194,7 @@ export class Meter {
         this.#questions.delete(draft.type);
       }
       // A new budget that is spent already is asked about again.
-      if (draft.type === 'budget' && this.#spending.overBudget && !run.signal.aborted) {
-        this.#askForBudget();
-      }
+      if (draft.type === 'budget' && !run.signal.aborted) this.#askForBudget();
     };
     run.track(ask());
   }

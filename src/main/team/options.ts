@@ -8,8 +8,11 @@ function withChanges(options: TeamOptions, changes: OptionChanges): TeamOptions 
 }
 
 /** For a new team. */
-export function optionsFor({ mode, teammates }: Settings, changes: OptionChanges): TeamOptions {
-  return withChanges({ mode, teammates, plans: 'lead', review: false }, changes);
+export function optionsFor(
+  { mode, teammates, budget }: Settings,
+  changes: OptionChanges,
+): TeamOptions {
+  return withChanges({ mode, teammates, budget, plans: 'lead', review: false }, changes);
 }
 
 /** A new mode for the team is every member's, and ends what approved plans had granted. */

@@ -1,10 +1,14 @@
 import { failedWith, KumikiError } from '../../shared/errors';
+import type { Settings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
+import { UNPRICED_CALLS } from '../../shared/usage';
 import { requireKey } from '../agent/model/credentials';
+import { hasPrice } from '../agent/model/prices';
 import type { TeamStore } from '../store/team-store';
 import { Turns } from '../store/turns';
-import { requireTeamPrices } from './budget';
+import { budgetOf } from './budget';
 import { carryOut, type Order } from './carry-out';
+import { modelOf } from './member/access';
 import { openRun } from './open-run';
 import { sendOrder } from './orders';
 import { teammatesOf } from './roster';
@@ -47,7 +51,7 @@ export class Runners {
       const opened = await openRun(this.host, store, change);
       const { run, warnings } = opened;
       try {
-        await this.#requireModel(run);
+        requireKey(await this.host.credentials(run.config));
         const afterCrash =
           run.config.outcome === undefined ||
           ['stopped', 'failed'].includes(run.config.outcome.status);
@@ -58,7 +62,14 @@ export class Runners {
         void runner.done.then(
           () => this.get(store.name) === runner && this.#runners.delete(store.name),
         );
-        return { runner, warnings: [...warnings, ...cautions(run)] };
+        return {
+          runner,
+          warnings: [
+            ...warnings,
+            ...cautions(run),
+            ...unknownPrices(run.config, run.context.settings),
+          ],
+        };
       } catch (error) {
         await opened.close();
         throw error;
@@ -124,11 +135,6 @@ export class Runners {
       }
     }, store.name);
   }
-
-  async #requireModel({ config, context: { settings } }: Run): Promise<void> {
-    requireKey(await this.host.credentials(config));
-    requireTeamPrices(config, settings);
-  }
 }
 
 function cautions({ config, context }: Run): string[] {
@@ -140,4 +146,16 @@ function cautions({ config, context }: Run): string[] {
   }
   const { available, reason = '' } = context.workshop.sandbox;
   return available ? [] : [`There is no sandbox, so commands ask first. ${reason}`.trim()];
+}
+
+/** Of its members' models, and of the one for any teammate that it may spawn. */
+function unknownPrices(config: TeamConfig, settings: Settings): string[] {
+  if (budgetOf(config, settings) === 'none') return [];
+  const models = [undefined, ...config.members].map((one) => modelOf(config, settings, one));
+  return [...new Set(models)]
+    .filter((model) => !hasPrice(model, settings.prices))
+    .map(
+      (model) =>
+        `The price of ${model} is unknown, so the budget cannot count its calls, and the team asks after ${UNPRICED_CALLS.toLocaleString('en-US')} of them. Enter the price in Settings › Models ("prices" in settings.json).`,
+    );
 }

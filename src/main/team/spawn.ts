@@ -6,7 +6,6 @@ import { LEAD, sameName } from '../../shared/names';
 import { MEMBER_COLORS, type Member } from '../../shared/team';
 import { readRoles, requireRole } from '../agent/project/roles';
 import type { TeamStore } from '../store/team-store';
-import { requirePrices } from './budget';
 import { findMember, newMember, teammatesOf, type Place } from './roster';
 
 /** Below the ports that systems hand out by themselves, and above those that dev servers like. */
@@ -24,7 +23,6 @@ export async function addTeammate(
   const roles = await readRoles({ claudeHome: place.claudeHome, repo, folder });
   const role = requireRole(roles, spawn.role);
   const model = spawn.model ?? role?.model;
-  if (model) requirePrices(before.options, [model], await place.home.readSettings());
   const port = await freePort(before.members.map((member) => member.port));
 
   const config = await store.config.update((team) => {

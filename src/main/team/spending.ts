@@ -3,29 +3,24 @@ import type { Settings } from '../../shared/settings';
 import type { UsageRecord } from '../../shared/usage';
 import { costOf } from '../agent/model/prices';
 import type { Model } from '../agent/types';
+import type { TeamStore } from '../store/team-store';
 import { Turns } from '../store/turns';
-import { requirePrices } from './budget';
-import type { Run } from './run';
+import type { Spent } from './budget';
 
-/** What a team's model calls have cost, over all of its runs. */
-export class Spending {
-  /** In US dollars. It is up to date once `review` has resolved. */
-  total = 0;
-  /** The API has begun a reply, in this run or an earlier one. */
-  hasCalls = false;
-  #prices: Settings['prices'];
+type Prices = Settings['prices'];
+
+/** What a team's model calls have cost, over all of its runs. It is current once `review` resolves. */
+export class Spending implements Spent {
+  calls = 0;
+  cost = 0;
+  unpricedCalls = 0;
   readonly #turns = new Turns();
 
   constructor(
-    private readonly run: Run,
+    private readonly journal: TeamStore['usage'],
     private readonly models: Pick<Model, 'limits'>,
-  ) {
-    this.#prices = run.context.settings.prices;
-  }
-
-  get overBudget(): boolean {
-    return this.total >= (this.run.config.options.budget ?? Infinity);
-  }
+    private prices: Prices,
+  ) {}
 
   start(): Promise<void> {
     return this.#turns.take(() => this.#addUp());
@@ -33,34 +28,34 @@ export class Spending {
 
   count(call: Omit<UsageRecord, 'cost' | 'contextWindow'>): Promise<void> {
     return this.#turns.take(async () => {
-      const cost = costOf(call.model, call, this.#prices);
-      this.total += cost ?? 0;
+      const record = { ...call, cost: costOf(call.model, call, this.prices) };
+      this.#add(record);
       const { contextWindow } = await this.models.limits(call.model);
-      await this.run.store.usage.append({ ...call, cost, contextWindow });
+      await this.journal.append({ ...record, contextWindow });
     });
   }
 
-  /**
-   * Before a call. A budget and the price that it needs can both be set in mid-run, so under a
-   * budget the prices are read afresh, and a model with none is refused.
-   */
-  async review(model: string): Promise<void> {
-    if (this.run.config.options.budget === undefined) return;
-    await this.#turns.take(async () => {
-      const settings = await this.run.context.host.home.readSettings();
-      requirePrices(this.run.config.options, [model], settings);
-      if (isDeepStrictEqual(settings.prices, this.#prices)) return;
-      this.#prices = settings.prices;
+  /** A price that is entered in mid-run also counts for the calls that had none. */
+  review(prices: Prices): Promise<void> {
+    return this.#turns.take(async () => {
+      if (isDeepStrictEqual(prices, this.prices)) return;
+      this.prices = prices;
       await this.#addUp();
     });
   }
 
+  #add(record: UsageRecord): void {
+    const cost = record.cost ?? costOf(record.model, record, this.prices);
+    // No real call is without input or output, so a zero is a count that a gateway left out.
+    const isCounted = record.input + record.cacheRead + record.cacheWrite > 0 && record.output > 0;
+    this.calls++;
+    this.cost += cost ?? 0;
+    if (cost === null || !isCounted) this.unpricedCalls++;
+  }
+
   async #addUp(): Promise<void> {
-    const records = await this.run.store.usage.readAll();
-    this.hasCalls = records.length > 0;
-    this.total = records.reduce(
-      (sum, record) => sum + (record.cost ?? costOf(record.model, record, this.#prices) ?? 0),
-      0,
-    );
+    const records = await this.journal.readAll();
+    this.calls = this.cost = this.unpricedCalls = 0;
+    for (const record of records) this.#add(record);
   }
 }

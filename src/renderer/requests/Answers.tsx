@@ -113,6 +113,7 @@ export function Answers(props: AnswerProps): ReactNode {
     case 'plan_approval':
       return <PlanAnswer {...props} request={request} />;
     case 'budget':
+      if (request.payload.unpricedCalls) return <Verdict {...props} />;
       return <BudgetAnswer {...props} request={request} />;
     case 'question':
       return <QuestionAnswer {...props} request={request} />;

@@ -2,6 +2,7 @@ import { Maximize2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCost } from '../../shared/format';
 import type { Request, RequestOf } from '../../shared/request';
+import { WHY_UNPRICED } from '../../shared/usage';
 import { CallInput } from '../chat/CallInput';
 import { diffOf } from '../chat/tool-diff';
 import { useApp } from '../state/app';
@@ -143,7 +144,8 @@ export function RequestBody({ team, request }: { team: string; request: Request 
         </>
       );
     case 'budget': {
-      const { spent, budget } = request.payload;
+      const { spent, budget, unpricedCalls } = request.payload;
+      if (unpricedCalls) return <p>{WHY_UNPRICED}</p>;
       return (
         <p>
           The team has spent {formatCost(spent)} of {formatCost(budget)}, and makes no model call

@@ -1,5 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { resolveModel } from '../../shared/models';
+import { EffortField } from '../teams/ModelFields';
 import { ModelInput } from '../teams/ModelInput';
 import { Button, IconButton } from '../ui/Button';
 import { Field, FieldRow, Input } from '../ui/Field';
@@ -69,11 +71,12 @@ export function Models({ form }: SectionProps): ReactNode {
   const { prices } = values;
 
   function addPrice(): void {
-    const hasRow = (id: string): boolean => prices.some(({ model }) => model === id);
+    const hasRow = (id: string): boolean => prices.some(({ model }) => resolveModel(model) === id);
     const listed = models.data ?? [];
     const isPriced = (id: string): boolean => listed.some((it) => it.id === id && it.priced);
-    const candidates = [values.model, values.teammateModel, ...listed.map(({ id }) => id)];
-    const model = candidates.find((id) => id !== '' && !isPriced(id) && !hasRow(id)) ?? '';
+    const chosen = [values.model, values.teammateModel].flatMap((name) => resolveModel(name) ?? []);
+    const candidates = [...chosen, ...listed.map(({ id }) => id)];
+    const model = candidates.find((id) => !isPriced(id) && !hasRow(id)) ?? '';
     form.set({
       prices: [...prices, { model, input: '', output: '', cacheRead: '', cacheWrite: '' }],
     });
@@ -89,11 +92,15 @@ export function Models({ form }: SectionProps): ReactNode {
           <ModelInput models={models} placeholder="The same" {...form.text('teammateModel')} />
         </Field>
       </FieldRow>
+      <FieldRow>
+        <EffortField label="Effort" unset="The model’s default" {...form.text('effort')} />
+        <EffortField label="Teammates’ effort" unset="The same" {...form.text('teammateEffort')} />
+      </FieldRow>
       <div>
         <h3>Prices</h3>
         <p className="muted">
           US dollars for a million tokens. Kumiki never guesses a price: a model that it does not
-          know shows no cost, and takes no budget, until you add one.
+          know shows no cost until you add one, and its team asks after every 1,000 calls.
         </p>
       </div>
       {prices.length > 0 && (

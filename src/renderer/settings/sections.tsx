@@ -2,6 +2,7 @@ import { KeyRound, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApp } from '../state/app';
 import { ModeField } from '../teams/ModeField';
+import { BudgetField } from '../teams/ModelFields';
 import { Button } from '../ui/Button';
 import { Checkbox, Field, FieldRow, Input, Select, TextArea } from '../ui/Field';
 import { Notice } from '../ui/Notice';
@@ -49,10 +50,17 @@ export function Account({ form }: SectionProps): ReactNode {
           {...form.text('baseUrl')}
         />
       </Field>
+      <Field label="Workspace id" hint="Only for a key that belongs to no one workspace.">
+        <Input
+          mono
+          placeholder="ANTHROPIC_WORKSPACE_ID, or else none"
+          {...form.text('workspaceId')}
+        />
+      </Field>
       <FieldRow>
         <Field label="Send the new key as">
           <Select {...form.text('keyKind')}>
-            <option value="apiKey">The x-api-key header</option>
+            <option value="apiKey">An API key</option>
             <option value="authToken">A bearer token</option>
           </Select>
         </Field>
@@ -82,9 +90,12 @@ export function Teams({ form }: SectionProps): ReactNode {
           <Input type="number" min={1} {...form.text('checkTimeoutSeconds')} />
         </Field>
       </FieldRow>
-      <Field label="Seconds to answer a shutdown request" hint="After that it comes to you.">
-        <Input type="number" min={1} {...form.text('shutdownDeadlineSeconds')} />
-      </Field>
+      <FieldRow>
+        <BudgetField placeholder="25" {...form.text('budget')} />
+        <Field label="Seconds to answer a shutdown request" hint="After that it comes to you.">
+          <Input type="number" min={1} {...form.text('shutdownDeadlineSeconds')} />
+        </Field>
+      </FieldRow>
     </>
   );
 }

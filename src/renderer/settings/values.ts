@@ -1,6 +1,8 @@
+import type { Effort } from '../../shared/models';
 import { isSandboxOn } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Price } from '../../shared/usage';
+import { optionalBudget } from '../teams/options';
 import { optionalNumber, optionalText } from '../ui/useForm';
 import type { KeyKind } from './key';
 
@@ -12,6 +14,10 @@ export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
   keyKind: KeyKind;
   secret: string;
   baseUrl: string;
+  workspaceId: string;
+  budget: string;
+  effort: Effort | '';
+  teammateEffort: Effort | '';
   model: string;
   teammateModel: string;
   prices: PriceRow[];
@@ -36,6 +42,10 @@ export function toValues(settings: Settings): SettingsValues {
     keyKind: 'apiKey',
     secret: '',
     baseUrl: settings.baseUrl ?? '',
+    workspaceId: settings.workspaceId ?? '',
+    budget: String(settings.budget),
+    effort: settings.effort ?? '',
+    teammateEffort: settings.teammateEffort ?? '',
     model: settings.model,
     teammateModel: settings.teammateModel ?? '',
     prices: Object.entries(settings.prices).map(([model, price]) => ({
@@ -83,6 +93,10 @@ function toPrice({ model, ...fields }: PriceRow): [string, Price] {
 export function toSettings(values: SettingsValues): Partial<Settings> {
   return {
     baseUrl: optionalText(values.baseUrl),
+    workspaceId: optionalText(values.workspaceId),
+    budget: optionalBudget(values.budget),
+    effort: values.effort || undefined,
+    teammateEffort: values.teammateEffort || undefined,
     model: optionalText(values.model),
     teammateModel: optionalText(values.teammateModel),
     prices: Object.fromEntries(values.prices.map(toPrice)),

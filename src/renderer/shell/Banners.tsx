@@ -64,7 +64,7 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
 }
 
 const TEAM_REQUESTS: Partial<Record<RequestType, string>> = {
-  budget: 'The budget is spent.',
+  budget: 'The team has reached its limit on spending.',
   account: 'The API refuses this account.',
   permission: 'A command asks to use the network.',
   broken_check: 'The check is broken.',

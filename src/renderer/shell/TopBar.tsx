@@ -46,9 +46,9 @@ function Progress({ counts, word }: { counts: TaskCounts; word: string }): React
   );
 }
 
-function Cost({ team: { usage, options } }: { team: TeamView }): ReactNode {
-  const { input, output, cacheRead, cacheWrite, cost } = usage;
-  const budget = options?.budget;
+function Cost({ team }: { team: TeamView }): ReactNode {
+  const { input, output, cacheRead, cacheWrite, cost } = team.usage;
+  const budget = team.budget === 'none' || cost === null ? undefined : team.budget;
   const tokens = `${formatTokens(input + output + cacheRead + cacheWrite)} tokens`;
   const spent = cost === null ? tokens : formatCost(cost);
   const hint = cost === null ? '. The price is unknown: add it in Settings › Models.' : '';

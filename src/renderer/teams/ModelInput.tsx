@@ -20,6 +20,6 @@ export function ModelInput({ models, ...input }: Props): ReactNode {
   }));
   const whyNone = models.loading
     ? 'Asking the API…'
-    : `${models.error ?? 'The API lists no models.'} You can type a model’s id.`;
+    : `${models.error ?? 'The API lists no models.'} You can type a model’s id, or opus, sonnet or haiku.`;
   return <ChoiceInput listLabel="List the models" choices={choices} whyNone={whyNone} {...input} />;
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../shared/contract';
-import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../ui/Field';
 import type { Form } from '../ui/useForm';
 import { useLoad } from '../ui/useLoad';
 import { ModeField } from './ModeField';
+import { BudgetField, EffortField } from './ModelFields';
 import { ModelInput } from './ModelInput';
 import type { OptionValues } from './options';
 
@@ -50,14 +50,7 @@ function CommandField({
 /** The options that every team needs a decision on. */
 export function MainOptions(props: Props): ReactNode {
   const { form } = props;
-  const budgetHint = (
-    <>
-      The team asks once it is spent.{' '}
-      <button type="button" className="link" onClick={() => showSettings('Models')}>
-        Set prices
-      </button>
-    </>
-  );
+  const budget = useApp(({ settings }) => settings?.budget);
   return (
     <>
       <FieldRow>
@@ -66,15 +59,7 @@ export function MainOptions(props: Props): ReactNode {
       </FieldRow>
       <FieldRow>
         <ModeField {...form.text('mode')} />
-        <Field label="Budget in US dollars" hint={budgetHint}>
-          <Input
-            type="number"
-            min={0.01}
-            step="any"
-            placeholder="No limit"
-            {...form.text('budget')}
-          />
-        </Field>
+        <BudgetField placeholder={String(budget ?? '')} {...form.text('budget')} />
       </FieldRow>
     </>
   );
@@ -96,6 +81,14 @@ export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
             {...form.text('teammateModel')}
           />
         </Field>
+      </FieldRow>
+      <FieldRow>
+        <EffortField label="Effort" unset="As in Settings" {...form.text('effort')} />
+        <EffortField
+          label="Teammates’ effort"
+          unset={form.values.effort ? 'The same' : 'As in Settings'}
+          {...form.text('teammateEffort')}
+        />
       </FieldRow>
       <FieldRow>
         <Field label="Plans are approved by">

@@ -1,6 +1,8 @@
 import type { InputOf } from '../../shared/contract';
+import type { Effort } from '../../shared/models';
 import type { Settings } from '../../shared/settings';
 import type { Mode, OptionChanges, TeamOptions } from '../../shared/team';
+import { type Budget, budgetIn } from '../../shared/usage';
 import { optionalNumber, optionalText } from '../ui/useForm';
 
 /** A team's options as a form holds them. */
@@ -8,6 +10,8 @@ export interface OptionValues {
   mode: Mode;
   model: string;
   teammateModel: string;
+  effort: Effort | '';
+  teammateEffort: Effort | '';
   /** Undefined until the user edits it: the repository's then counts. */
   setup?: string;
   check?: string;
@@ -24,6 +28,8 @@ export function toValues(options: OptionChanges): OptionValues {
     mode: options.mode ?? 'acceptEdits',
     model: options.model ?? '',
     teammateModel: options.teammateModel ?? '',
+    effort: options.effort ?? '',
+    teammateEffort: options.teammateEffort ?? '',
     setup: options.setup,
     check: options.check,
     plans: options.plans ?? 'lead',
@@ -35,17 +41,26 @@ export function toValues(options: OptionChanges): OptionValues {
   };
 }
 
+/** An empty field means the default, and a mistyped one must not. */
+export function optionalBudget(text: string): Budget | undefined {
+  const budget = budgetIn(text);
+  if (budget !== undefined || text.trim() === '') return budget;
+  throw new Error('The budget is no amount: type US dollars, such as 25 or 2.50, or none.');
+}
+
 function allOptions(values: OptionValues): OptionChanges {
   return {
     mode: values.mode,
     model: optionalText(values.model),
     teammateModel: optionalText(values.teammateModel),
+    effort: values.effort || undefined,
+    teammateEffort: values.teammateEffort || undefined,
     setup: values.setup?.trim(),
     check: values.check?.trim(),
     plans: values.plans,
     review: values.review,
     teammates: optionalNumber(values.teammates),
-    budget: optionalNumber(values.budget),
+    budget: optionalBudget(values.budget),
     parallelChecks: optionalNumber(values.parallelChecks),
     checkTimeoutSeconds: optionalNumber(values.checkTimeoutSeconds),
   };
@@ -60,9 +75,11 @@ const CLEARABLE = [
   'budget',
   'check',
   'checkTimeoutSeconds',
+  'effort',
   'model',
   'parallelChecks',
   'setup',
+  'teammateEffort',
   'teammateModel',
 ] as const;
 

@@ -69,9 +69,11 @@ export const runCommands = {
             'budget',
             'check',
             'checkTimeoutSeconds',
+            'effort',
             'model',
             'parallelChecks',
             'setup',
+            'teammateEffort',
             'teammateModel',
           ]),
         )

@@ -8,6 +8,7 @@ import { Registry } from '../../protocol/registry';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { coalesced, mapInSlices } from '../../store/turns';
+import { budgetOf } from '../../team/budget';
 import { modelOf, modeOf } from '../../team/member/access';
 import { LastRun } from './last-run';
 import { heldUp } from './needs';
@@ -116,6 +117,7 @@ export class OwnView {
       base: config.base,
       branch: config.branch,
       options: config.options,
+      budget: settings ? budgetOf(config, settings) : config.options.budget,
       outcome: config.outcome,
       paused: config.paused,
       demo: config.demo ?? false,

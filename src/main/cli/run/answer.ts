@@ -1,6 +1,6 @@
 import { formatCost } from '../../../shared/format';
 import type { Answer, Request, RequestOf } from '../../../shared/request';
-import { amountIn } from '../options';
+import { budgetIn } from '../../../shared/usage';
 import { ask, choose } from '../prompt';
 
 /** What approving and rejecting do, for the requests that take a plain yes or no. */
@@ -44,15 +44,20 @@ async function answerQuestion(options: string[], signal: AbortSignal): Promise<A
 }
 
 async function answerBudget(
-  { spent }: RequestOf<'budget'>['payload'],
+  { spent, unpricedCalls }: RequestOf<'budget'>['payload'],
   signal: AbortSignal,
 ): Promise<Answer> {
+  if (unpricedCalls) {
+    return { approve: (await choose({ y: 'go on', n: 'end the run' }, signal)) === 'y' };
+  }
   const choices = { y: 'grant as much again', b: 'set a new budget', n: 'end the run' };
   const choice = await choose(choices, signal);
   if (choice !== 'b') return { approve: choice === 'y' };
   for (;;) {
-    const budget = amountIn(await ask(`The new total, above ${formatCost(spent)} ›`, signal));
-    if (budget !== undefined && budget > spent) return { approve: true, budget };
+    const budget = budgetIn(
+      await ask(`The new total, above ${formatCost(spent)}, or none ›`, signal),
+    );
+    if (budget === 'none' || (budget ?? 0) > spent) return { approve: true, budget };
   }
 }
 

@@ -1,6 +1,7 @@
 import { formatCost } from '../../../shared/format';
 import { SYSTEM, USER } from '../../../shared/names';
 import { type Request, type RequestOf, requestTitle } from '../../../shared/request';
+import { WHY_UNPRICED } from '../../../shared/usage';
 import { color, commandLine, indent, lines, oneLine } from '../text';
 import { showInput } from './input';
 
@@ -37,7 +38,9 @@ function bodyOf(request: Request): string {
     case 'broken_check':
       return lines(`$ ${request.payload.command}`, request.payload.output);
     case 'budget':
-      return `${formatCost(request.payload.spent)} is spent so far.`;
+      return request.payload.unpricedCalls
+        ? WHY_UNPRICED
+        : `${formatCost(request.payload.spent)} is spent so far.`;
     case 'account':
       return request.payload.problem;
   }
@@ -66,7 +69,7 @@ export function showRequest(request: Request): string {
 
 function approvalFlags(request: Request): string {
   if (request.type === 'question') return ' --feedback ANSWER';
-  if (request.type === 'budget') return ' [--budget USD]';
+  if (request.type === 'budget' && !request.payload.unpricedCalls) return ' [--budget USD]';
   return request.type === 'permission' && request.payload.rules.length > 0 ? ' [--always]' : '';
 }
 

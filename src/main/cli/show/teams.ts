@@ -58,7 +58,8 @@ function optionFacts(options: TeamOptions): Parameters<typeof facts>[0] {
     Teammates: `at most ${options.teammates}`,
     Model: options.model,
     'Teammate model': options.teammateModel,
-    Budget: options.budget !== undefined && formatCost(options.budget),
+    Effort: options.effort,
+    'Teammate effort': options.teammateEffort,
   };
 }
 
@@ -77,6 +78,7 @@ export function showTeam(view: TeamView): string {
       ...(options && optionFacts(options)),
       Tokens: tokensOf(usage),
       Cost: costOf(usage),
+      Budget: typeof view.budget === 'number' ? formatCost(view.budget) : view.budget,
     }),
     '',
     showMembers([...view.members, ...view.formerMembers]),

@@ -1,6 +1,7 @@
+import { type Effort, firstModel } from '../../../shared/models';
 import { LEAD, sameName } from '../../../shared/names';
 import type { Settings } from '../../../shared/settings';
-import type { Member, Mode, TeamConfig } from '../../../shared/team';
+import type { Member, Mode, TeamConfig, TeamOptions } from '../../../shared/team';
 import type { Run } from '../run';
 
 /** The approved plan, if it covers what the member is working on now. */
@@ -45,8 +46,18 @@ export function modelOf(
   settings: Settings,
   member?: Member,
 ): string {
-  const lead = options.model ?? settings.model;
-  if (member?.name === LEAD) return member.model ?? lead;
+  if (member?.name === LEAD) return firstModel(member.model, options.model, settings.model);
   // A model named for this team wins over the user's usual one for teammates.
-  return member?.model ?? options.teammateModel ?? options.model ?? settings.teammateModel ?? lead;
+  const forTeam = [options.teammateModel, options.model];
+  return firstModel(member?.model, ...forTeam, settings.teammateModel, settings.model);
+}
+
+/** It is chosen in the same order as the model. */
+export function effortOf(
+  options: TeamOptions,
+  settings: Settings,
+  name: string,
+): Effort | undefined {
+  if (name === LEAD) return options.effort ?? settings.effort;
+  return options.teammateEffort ?? options.effort ?? settings.teammateEffort ?? settings.effort;
 }

@@ -8,7 +8,7 @@ import { paragraphs } from '../../protocol/wording';
 import { asidesToGoal, briefingFor, systemFor } from '../prompts';
 import type { Run } from '../run';
 import { teamToolsFor } from '../tools';
-import { modelOf } from './access';
+import { effortOf, modelOf } from './access';
 import { gateFor } from './gate';
 import type { Inbox } from './inbox';
 
@@ -40,6 +40,7 @@ export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise
     outputDir: bench.outputDir,
     model: untilShutdown(run, name),
     modelId: () => modelOf(run.config, settings, now()),
+    effort: () => effortOf(run.config.options, settings, name),
     system: systemFor(run, member),
     tools: [...bench.tools.map((tool) => observed(run, name, tool)), ...teamTools],
     gate: gateFor(run, name, teamTools),
