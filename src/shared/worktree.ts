@@ -14,6 +14,8 @@ const findingSchema = z.object({
     'operation',
     'commits',
     'old-commits',
+    'program',
+    'unproven',
   ]),
   /** One sentence. */
   text: z.string(),
@@ -74,7 +76,7 @@ export const trashEntrySchema = z.object({
   verdict: verdictSchema.exclude(['refuse']),
   /** What emptying it destroys. */
   findings: z.array(findingSchema),
-  /** Only what was safe has one. */
+  /** Only what was safe has one, and only while all that it holds is known to be replaceable. */
   expiresAt: z.number().optional(),
 });
 export type TrashEntry = z.infer<typeof trashEntrySchema>;

@@ -155,3 +155,18 @@ test('a stranger’s transcript that cannot be read hides no log', async () => {
   utimesSync(join(project, 'unreadable.jsonl'), tomorrow, tomorrow);
   expect(words(await call('log.read', { member: 'builder' }))).toContain('I will keep working.');
 });
+
+test('editing a task drops none of its fields', async () => {
+  const { call, env } = makeApi('list');
+  const file = (id) => join(env.CLAUDE_CONFIG_DIR, 'tasks', 'list', `${id}.json`);
+  const first = taskOf(1, { blocks: ['2', '3', '9'], owner: '', activeForm: null, due: [1] });
+  put(file(1), first);
+  put(file(2), taskOf(2));
+  put(file(3), taskOf(3, { blockedBy: ['1'] }));
+  for (const subject of ['Once', 'Twice']) {
+    await call('task.edit', { edits: [{ op: 'update', id: '1', subject }] });
+    expect(get(file(1))).toEqual({ ...first, subject });
+  }
+  await call('task.edit', { edits: [{ op: 'unlink', id: '3', after: '1' }] });
+  expect(get(file(1)).blocks).toEqual(['2', '9']);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { makeRepo, repoAt } from '../support/repo';
 import { scratch } from '../support/scratch';
-import { contentsOf, openApi, sh } from './support';
+import { collectGarbage, contentsOf, openApi, sh } from './support';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -164,6 +164,25 @@ describe('merging', () => {
     await expect(call('merge.apply')).rejects.toMatchObject({ code: 'git' });
     expect(state()).toEqual(before);
   });
+
+  it.each([false, true])(
+    'brings a deleted branch back as it is undone (squash: %s)',
+    async (squash) => {
+      const { user, call } = shop();
+      const work = user.git('rev-parse', 'work');
+      await call('merge.apply', { message: 'Merge', squash });
+      user.git('branch', '-D', 'work');
+      expect(await call('merge.undo')).toMatchObject({ restored: 'work' });
+      expect(user.git('rev-parse', 'work')).toBe(work);
+
+      await call('merge.apply', { message: 'Merge again', squash });
+      user.git('branch', '-f', 'work', 'main~');
+      collectGarbage(user);
+      const { restored } = await call('merge.undo');
+      expect(restored).toMatch(/^kumiki-undone-/);
+      expect(user.git('show', `${restored}:lib/cart.js`)).toBe('cart');
+    },
+  );
 
   it('is not undone over a later commit or a later edit', async () => {
     const { user, call } = shop();

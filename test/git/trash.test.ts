@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { programsInLsof } from '../../src/main/git/inspect/programs';
 import { openRepository } from '../../src/main/git/repository';
 import { addWorktree } from '../../src/main/git/worktrees';
 import { repoAt } from '../support/repo';
@@ -18,6 +21,28 @@ async function removed(name) {
 }
 
 describe('inspecting', () => {
+  it('finds another program at work in a worktree', async () => {
+    const { target } = hazard('fresh');
+    const program = spawn('sleep', ['300'], { cwd: join(target.path, 'src') });
+    onTestFinished(() => void program.kill());
+    await once(program, 'spawn');
+    const { call } = openApi();
+    expect(await call('worktree.remove', target)).toMatchObject({
+      status: 'confirm',
+      inspection: { verdict: 'at-risk', findings: [{ kind: 'program', items: ['sleep'] }] },
+    });
+    program.kill();
+    await once(program, 'exit');
+    expect(await call('worktree.remove', target)).toMatchObject({ status: 'removed' });
+  });
+
+  it('reads the programs that lsof lists', () => {
+    expect(programsInLsof('p7\nR1\ncnode\nfcwd\nn/a b\np9\nR7\ncsh\nfcwd\nn/')).toEqual([
+      { pid: 7, parent: 1, name: 'node', paths: ['/a b'] },
+      { pid: 9, parent: 7, name: 'sh', paths: ['/'] },
+    ]);
+  });
+
   it('names the files and the commits at stake', async () => {
     const { target, work } = hazard('detached-commits');
     work.write({ 'run.sh': 'edit', '新しい.txt': 'new', '.env': 'TOKEN=1' });
@@ -215,6 +240,52 @@ describe('the trash', () => {
     expect(await left(safe)).toEqual([]);
     expect(await left(risky)).toMatchObject([{ findings: [{ items: ['docs/plan.md'] }] }]);
     expect(await left(undone)).toMatchObject([{ verdict: 'at-risk' }]);
+  });
+
+  const ignore = 'mkdir -p ../repo/.git/info; echo -e "build\\n.venv" >>../repo/.git/info/exclude';
+  const npm = `mkdir -p node_modules/@me/pad/lib; cd node_modules; echo {} >@me/pad/package.json
+    echo x >@me/pad/lib/a.js; echo {} >.package-lock.json; find . -exec touch -d '1 hour ago' {} +; cd ..`;
+  const site = '.venv/lib/python3/site-packages';
+  const pip = `mkdir -p ${site}/pad-1.dist-info; touch .venv/pyvenv.cfg; printf abc >${site}/pad.py
+    echo pad.py,sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3 >${site}/pad-1.dist-info/RECORD`;
+  const filtered = (setting, text) => `echo 'a.txt ${setting}' >.gitattributes
+    git config filter.strip.clean 'grep -v ^out'; printf '${text}' >a.txt
+    git add -A; git commit -qm A; git branch held`;
+
+  async function afterAMonth(script, meanwhile = '') {
+    const { target } = hazard('fresh');
+    sh(target.path, `${ignore}\n${script}`);
+    const { call } = openApi();
+    expect(await call('worktree.remove', target)).toMatchObject({ status: 'removed' });
+    const [entry] = await call('trash.list', { repo: target.repo });
+    sh(target.repo, meanwhile);
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31 * 86_400_000 });
+    return { entry, left: await call('trash.list', { repo: target.repo }) };
+  }
+
+  it.each([
+    ['build/notes.md', 'mkdir build; echo typed >build/notes.md'],
+    ['a.txt', filtered('filter=strip', 'cell\\nout 42\\n')],
+    ['node_modules/@me/pad/lib/a.js', `${npm}; echo fix >>node_modules/@me/pad/lib/a.js`],
+    ['node_modules/notes', `${npm}; touch -d '2 hours ago' node_modules/notes`],
+    [`${site}/pad.py`, `${pip}; echo fix >>${site}/pad.py`],
+  ])('keeps for good an entry whose %s may be hand-made', async (file, script) => {
+    const { entry, left } = await afterAMonth(script);
+    expect(entry.expiresAt).toBeUndefined();
+    expect(left).toMatchObject([{ findings: [{ kind: 'unproven', items: [file] }] }]);
+  });
+
+  const copied = 'mkdir build; echo x >build/a; cp -r build ../repo';
+
+  it('lets packages as they were installed, CRLFs and copies expire', async () => {
+    const script = [filtered('text eol=crlf', 'a\\r\\n'), npm, pip, copied].join('\n');
+    expect((await afterAMonth(script)).left).toEqual([]);
+  });
+
+  it('keeps an entry once the checkout has lost its copy of a file', async () => {
+    const { entry, left } = await afterAMonth(copied, 'rm -r build');
+    expect(entry.expiresAt).toBeDefined();
+    expect(left).toMatchObject([{ findings: [{ items: ['build/a'] }] }]);
   });
 });
 

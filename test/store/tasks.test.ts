@@ -120,3 +120,20 @@ test('text past the limits is refused', async () => {
   const longer = (task) => ({ ...task, description: 'x'.repeat(100_001) });
   await expect(tasks.update('1', longer)).rejects.toThrow('at most 100000');
 });
+
+test('a task file that is nested too deep is named, and the other tasks still list', async () => {
+  const { tasks, taskFile } = await makeTeam();
+  const nested = (depth) => `${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`;
+  const file = (id, depth) =>
+    `{"id":"${id}","subject":"A","status":"pending","metadata":${nested(depth)}}`;
+  put(taskFile(1), file(1, 100_000));
+  put(taskFile(2), file(2, 499));
+  expect(await tasks.update('2', (task) => ({ ...task, subject: 'B' }))).toHaveProperty(
+    'subject',
+    'B',
+  );
+  expect((await tasks.list()).map(({ id }) => id)).toEqual(['2']);
+  expect(tasks.damaged).toEqual([
+    { path: taskFile(1), problem: 'it is nested more than 500 levels deep' },
+  ]);
+});

@@ -67,8 +67,8 @@ export async function countUncommitted(cwd: string): Promise<number> {
   return changed.length + untracked.length;
 }
 
-export async function readIndex(cwd: string): Promise<IndexEntry[]> {
-  const { bytes } = await git(cwd, ['ls-files', '-z', '-v', '--stage']);
+export async function readIndex(cwd: string, env?: Record<string, string>): Promise<IndexEntry[]> {
+  const { bytes } = await git(cwd, ['ls-files', '-z', '-v', '--stage'], { env });
   return rawFields(bytes).map((record) => {
     const [tag = '', mode = '', id = ''] = record.split(' ', 3);
     const name = record.slice(record.indexOf('\t') + 1);

@@ -93,6 +93,14 @@ export async function readStart(path: string, bytes: number): Promise<string> {
 
 const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
 
+/** Writing, comparing or showing a deeper value would overflow the stack. */
+const MOST_NESTING = 500;
+
+function isNestedPast(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isNestedPast(inner, levels - 1));
+}
+
 export function parseJson<T>(path: string, text: string, schema: z.ZodType<T>): T {
   let value: unknown;
   try {
@@ -103,6 +111,9 @@ export function parseJson<T>(path: string, text: string, schema: z.ZodType<T>): 
       // Node 20 counts only characters.
       .replace(/position (\d+)$/, (_, at: string) => `line ${lineAt(text, Number(at))}`);
     throw new DamagedFile({ path, problem: `it is not valid JSON: ${cause}` });
+  }
+  if (isNestedPast(value, MOST_NESTING)) {
+    throw new DamagedFile({ path, problem: `it is nested more than ${MOST_NESTING} levels deep` });
   }
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new DamagedFile({ path, problem: describeIssues(parsed.error) });

@@ -28,15 +28,15 @@ const looseIds = z
   .transform((ids) => [...new Set(ids)]);
 const OPTIONAL = ['description', 'activeForm', 'owner', 'metadata'];
 
+export const isUnset = ([name, value]: [string, unknown]): boolean =>
+  (value === null || value === '') && OPTIONAL.includes(name);
+
 /** Scripts also write ids as numbers, and null or "" for what is not set. */
 const storedTaskSchema = z
   .looseObject({ id: looseId, blocks: looseIds, blockedBy: looseIds })
-  .transform((task): unknown => {
-    const fields = Object.entries(task);
-    const isUnset = ([name, value]: [string, unknown]): boolean =>
-      (value === null || value === '') && OPTIONAL.includes(name);
-    return Object.fromEntries(fields.filter((field) => !isUnset(field)));
-  })
+  .transform((task): unknown =>
+    Object.fromEntries(Object.entries(task).filter((field) => !isUnset(field))),
+  )
   .pipe(taskSchema);
 
 async function parseTask(path: string, id: string, stats: Stats): Promise<Task | undefined> {

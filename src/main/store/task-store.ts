@@ -8,6 +8,7 @@ import {
   type TaskDraft,
 } from '../../shared/task';
 import { DamagedFile, warn, type Damage } from './errors';
+import { withForeignFields } from './foreign-task';
 import { lockFolder } from './lock';
 import { noSuchTask, TaskBatch } from './task-batch';
 import { isTaskId, taskPath } from './task-file';
@@ -208,7 +209,21 @@ export class TaskStore {
   }
 
   async #write(changes: ReadonlyMap<string, Task | undefined>): Promise<void> {
-    if (changes.size > 0) await this.#index.store(changes, () => this.#folder.write(changes));
+    if (changes.size === 0) return;
+    const files = this.batons ? changes : await this.#asForeignFiles(changes);
+    await this.#index.store(changes, () => this.#folder.write(files));
+  }
+
+  async #asForeignFiles(
+    changes: ReadonlyMap<string, Task | undefined>,
+  ): Promise<Map<string, Task | undefined>> {
+    const files = new Map(changes);
+    for (const [id, task] of changes) {
+      const matched = new Set(this.#index.dependentsOf(id));
+      const oneSided = this.#index.storedBlocks(id).filter((other) => !matched.has(other));
+      if (task) files.set(id, await withForeignFields(this.dir, task, oneSided));
+    }
+    return files;
   }
 
   /** Finishes what a crash or a script left half done. Reading goes on if that fails. */

@@ -21,7 +21,7 @@ interface Subject {
 }
 
 const DESCRIPTIONS = {
-  safe: 'It holds no work that exists only here. It goes to the trash, where you can restore it until it expires.',
+  safe: 'It holds no work that exists only here. It goes to the trash, where you can restore it.',
   'at-risk':
     'It holds work that exists nowhere else. All of it goes to the trash, and stays there until you restore it or empty the trash.',
   refuse: 'It cannot be removed now.',

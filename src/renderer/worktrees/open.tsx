@@ -32,8 +32,8 @@ export function confirmUndo(repo: string, { branch, into, before, after }: PastM
     label: 'Undo the merge',
     cautious: true,
     async run() {
-      await changing(call('merge.undo', { repo, into, after }));
-      toast(`Undid the merge into ${into}`);
+      const { restored } = await changing(call('merge.undo', { repo, into, after }));
+      toast(`Undid the merge into ${into}${restored ? `. Its work is on ${restored}` : ''}`);
     },
   });
 }

@@ -97,6 +97,8 @@ export const pastMergeSchema = z.object({
   into: z.string(),
   before: z.string(),
   after: z.string(),
+  /** Where `branch` was. */
+  tip: z.string().optional(),
   at: z.number(),
 });
 export type PastMerge = z.infer<typeof pastMergeSchema>;
@@ -128,6 +130,9 @@ export const mergeCommands = {
   /** Undoes the last merge, or the one that made the commit `after`. */
   'merge.undo': command(
     { repo, into: z.string().optional(), after: z.string().optional() },
-    pastMergeSchema,
+    pastMergeSchema.extend({
+      /** The branch that was made again, as no other holds the work. */
+      restored: z.string().optional(),
+    }),
   ),
 };

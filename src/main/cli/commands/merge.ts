@@ -123,8 +123,8 @@ async function undo(cli: Cli, repo: string, into?: string): Promise<void> {
   const undone = await cli.call('merge.undo', { repo, into });
   cli.print(
     { commit: undone.before, conflicts: [], ...undone },
-    ({ branch, into, commit }) =>
-      `Undid the merge of ${branch}: ${into} is back at ${shortRef(commit)}.`,
+    ({ branch, into, commit, restored }) =>
+      `Undid the merge of ${branch}: ${into} is back at ${shortRef(commit)}.${restored ? ` The work is on ${restored}.` : ''}`,
   );
 }
 

@@ -1,11 +1,10 @@
 /** An ignored file is precious unless it is proved otherwise. Names here are raw: see names.ts. */
-import { createHash } from 'node:crypto';
-import { createReadStream, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { unlessMissing } from '../../store/errors';
 import { exists } from '../../store/files';
+import { digestOf } from '../digest';
 import { parentsOf, rawPath } from '../names';
 import { entryAt, filterAsync } from '../paths';
 
@@ -123,7 +122,7 @@ async function repositoriesIn(folder: string, name: string): Promise<string[]> {
   );
 }
 
-async function isReplaceable(
+export async function isReplaceable(
   folder: string,
   twin: string,
   name: string,
@@ -134,11 +133,9 @@ async function isReplaceable(
   if (!other?.isFile() || other.size !== own.size) return false;
   // The checkout's may be only a link to this very file.
   if (other.ino === own.ino && other.dev === own.dev) return own.nlink > 1;
-  return (await hashOf(rawPath(folder, name))) === (await hashOf(rawPath(twin, name)));
-}
-
-async function hashOf(path: Buffer): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
-  return hash.digest('hex');
+  const [mine, theirs] = await Promise.all([
+    digestOf(rawPath(folder, name), 'sha256'),
+    digestOf(rawPath(twin, name), 'sha256'),
+  ]);
+  return mine.equals(theirs);
 }

@@ -8,6 +8,7 @@ import { inspectCommits } from './commits';
 import { inspectFiles } from './files';
 import { identifyWorktree, refuse, type Subject } from './identity';
 import { inspectModules } from './modules';
+import { inspectPrograms } from './programs';
 import { findingOf, type Risk } from './risk';
 
 /** What the caller knows that git does not. */
@@ -50,16 +51,17 @@ export async function survey(repo: Repository, path: string, policy: Policy): Pr
     const objection = await policy.objection?.(path);
     if (objection) refuse(objection);
     const subject = await identifyWorktree(repo, path, policy.keepBranch ?? (() => false));
-    const [files, { risks, named, tip }, operation] = await Promise.all([
+    const [files, { risks, named, tip }, operation, programs] = await Promise.all([
       inspectFiles(subject),
       inspectCommits(repo, subject),
       operationIn(subject.admin),
+      inspectPrograms(path),
     ]);
     const underWay: Risk[] = operation
       ? [{ kind: 'operation', text: `A ${operation} is under way.`, items: [] }]
       : [];
     const modules = await inspectModules(repo, subject, files.embedded);
-    const all = [...underWay, ...files.risks, ...risks, ...modules];
+    const all = [...programs, ...underWay, ...files.risks, ...risks, ...modules];
     return { ...subject, named, tip, inspection: summarize(subject, tip, all) };
   } catch (cause) {
     if (failedWith(cause, 'refused')) throw cause;

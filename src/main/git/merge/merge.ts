@@ -4,6 +4,7 @@ import { KumikiError } from '../../../shared/errors';
 import { withSoundRepo } from '../recover';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../state';
+import { bringBackMerged } from './bring-back';
 import { commitAsUser, runAfterHooks } from './commit';
 import { pastMerges } from './history';
 import { checkoutToUpdate, moveBranch, requireClearWay } from './move';
@@ -39,7 +40,7 @@ export async function applyMerge(
     signal,
   });
 
-  const merge = { branch, into, before: base, after: commit, at: Date.now() };
+  const merge = { branch, into, before: base, after: commit, tip: plan.tip, at: Date.now() };
   const updated = await withSoundRepo(repo, () => moveBranch(repo, { kind: 'merge', merge }));
   const warnings = updated ? await runAfterHooks(updated, squash, signal) : [];
   return { ...result, commit, warnings };
@@ -49,7 +50,7 @@ export async function applyMerge(
 export function undoMerge(
   repo: Repository,
   { into, after }: { into?: string; after?: string } = {},
-): Promise<PastMerge> {
+): Promise<PastMerge & { restored?: string }> {
   return withSoundRepo(repo, async () => {
     const merge = (await pastMerges(repo)).findLast(
       (past) => past.into === (into ?? past.into) && past.after === (after ?? past.after),
@@ -59,8 +60,9 @@ export function undoMerge(
     }
     const now = await resolveCommit(repo.root, branchRef(merge.into));
     if (now !== merge.after) throw new KumikiError('refused', await whyNoUndo(repo, merge, now));
+    const restored = await bringBackMerged(repo, merge);
     await moveBranch(repo, { kind: 'undo', merge });
-    return merge;
+    return { ...merge, restored };
   });
 }
 

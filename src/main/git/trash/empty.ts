@@ -11,9 +11,11 @@ import { git } from '../run';
 import { sizeOf } from '../size';
 import type { Repository } from '../state';
 import { unpin } from './pins';
+import { unprovenFiles } from './proof';
 import {
   entryIds,
   entryPath,
+  filesOf,
   placesOf,
   readRecord,
   RECORD_FILE,
@@ -27,6 +29,10 @@ const DOOMED_FILE = 'emptying.json';
 /** Newest first. */
 export async function listTrash(repo: Repository): Promise<(TrashEntry & { size: number })[]> {
   await expireTrash(repo);
+  await examine(
+    repo,
+    (await readRecords(repo)).filter(({ expiresAt, examined }) => expiresAt && !examined),
+  );
   const entries = [];
   for (const record of await judgeAgain(repo, await readRecords(repo))) {
     const elsewhere = placesOf(repo, record).slice(1);
@@ -52,14 +58,44 @@ export async function emptyTrash(repo: Repository, ids: string[]): Promise<void>
 export async function expireTrash(repo: Repository): Promise<void> {
   const due = async (): Promise<TrashRecord[]> =>
     (await readRecords(repo)).filter(({ expiresAt = Infinity }) => expiresAt <= Date.now());
-  if ((await due()).length > 0) {
+  // Again, as the checkout may have lost its copy of a file meanwhile.
+  const examined = await examine(repo, await due());
+  if (examined.size > 0) {
     await withSoundRepo(repo, async () => {
-      for (const record of await judgeAgain(repo, await due())) {
+      const proven = (await due()).filter(({ id }) => examined.has(id));
+      for (const record of await judgeAgain(repo, proven)) {
         await (record.verdict === 'safe' ? doom(repo, record.id) : writeRecord(repo, record));
       }
     });
   }
   await deleteDoomed(repo).catch(warn);
+}
+
+/**
+ * Takes the expiry from each entry that holds a file which may exist only there. The answer is
+ * those that could be read. It is slow, so only the writing is done under the lock.
+ */
+async function examine(repo: Repository, records: TrashRecord[]): Promise<Set<string>> {
+  const done = new Set<string>();
+  for (const record of records) {
+    const { id } = record;
+    const files = await filesOf(repo, record);
+    const admin = entryPath(repo, id, 'admin');
+    const unproven = files ? await unprovenFiles(repo, { files, admin }).catch(warn) : [];
+    if (!unproven) continue;
+    const findings = risk('unproven', unproven, [
+      'file may exist only here, so it does not expire.',
+      'files may exist only here, so it does not expire.',
+    ]).map(findingOf);
+    await withSoundRepo(repo, async () => {
+      const now = await readRecord(repo, id);
+      if (now?.expiresAt === undefined) return;
+      const kept = findings.length > 0 && { expiresAt: undefined, findings };
+      await writeRecord(repo, { ...now, examined: true, ...kept });
+    });
+    done.add(id);
+  }
+  return done;
 }
 
 /** Commits that a branch held at the removal may be only here now, as after the undo of a merge. */

@@ -18,6 +18,8 @@ const recordSchema = trashEntrySchema.extend({
   checkedOut: z.object({ name: z.string(), tip: z.string() }).optional(),
   /** Every commit that it named. */
   named: z.array(z.string()),
+  /** Its files have been looked at one by one. */
+  examined: z.boolean().optional(),
   /** Its files are in the first of these that exists. Empty if it had no folder. */
   places: z.array(z.string()),
 });
