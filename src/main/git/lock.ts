@@ -22,11 +22,11 @@ export function withRepoLock<T>(commonDir: string, fn: () => Promise<T>): Promis
 }
 
 async function acquire(baton: Baton): Promise<Grip> {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
+  // Pauses are counted, since a clock would also count the time that the machine sleeps.
+  for (let waited = 0; ; waited += RETRY_MS) {
     const taken = await baton.take();
     if ('release' in taken) return taken;
-    if (Date.now() > deadline) {
+    if (waited > PATIENCE_MS) {
       throw new KumikiError(
         'busy',
         `Kumiki's process ${taken.pid} is still at work in this repository: wait for it, or end it.`,

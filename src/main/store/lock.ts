@@ -24,16 +24,19 @@ async function insist<T extends object>(
   path: string,
   attempt: () => Promise<T | string>,
 ): Promise<T> {
-  const deadline = performance.now() + PATIENCE_MS;
+  // Pauses are counted, since a clock would also count the time that the machine sleeps.
+  let waited = 0;
   for (let tries = 1; ; tries++) {
     const result = await attempt().catch((error: unknown) => {
       throw explainWrite(error, path);
     });
     if (typeof result !== 'string') return result;
-    if (performance.now() > deadline) {
+    if (waited > PATIENCE_MS) {
       throw new KumikiError('busy', `${path} is locked by ${result}: end it, or try again later.`);
     }
-    await sleep(1 + Math.random() * Math.min(tries * 3, MAX_BACKOFF_MS));
+    const pause = 1 + Math.random() * Math.min(tries * 3, MAX_BACKOFF_MS);
+    await sleep(pause);
+    waited += pause;
   }
 }
 

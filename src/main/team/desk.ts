@@ -3,14 +3,12 @@ import { plural } from '../../shared/format';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Request, RequestType } from '../../shared/request';
 import { QUIT } from '../agent/agent';
+import { TimeLimit } from '../lib/awake-time';
 import { askMailId, protocolOf, replyMailId } from '../protocol/protocols';
 import { Registry, type RequestDraft } from '../protocol/registry';
 import { applied, escalated, withdrawn } from '../protocol/transitions';
 import { takeEffect } from './effects';
 import type { Run } from './run';
-
-/** The longest delay that `setTimeout` takes. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 
 type Step = 'deliver' | 'escalate' | 'withdraw' | 'apply';
 
@@ -26,7 +24,7 @@ export class Desk {
   readonly #awaited = new Map<string, Request>();
   /** By request: the steps that have been started. */
   readonly #steps = new Map<string, Set<Step>>();
-  readonly #deadlines = new Map<string, NodeJS.Timeout>();
+  readonly #deadlines = new Map<string, TimeLimit>();
   #started = false;
 
   constructor(private readonly run: Run) {
@@ -41,7 +39,7 @@ export class Desk {
     const stop = await this.registry.watch((changed) => this.#take(changed));
     this.#take(await this.registry.list());
     return () => {
-      for (const timer of this.#deadlines.values()) clearTimeout(timer);
+      for (const deadline of this.#deadlines.values()) deadline.stop();
       return stop();
     };
   }
@@ -141,7 +139,7 @@ export class Desk {
   }
 
   #close(id: string): void {
-    clearTimeout(this.#deadlines.get(id));
+    this.#deadlines.get(id)?.stop();
     for (const byId of [this.#open, this.#steps, this.#deadlines]) byId.delete(id);
   }
 
@@ -164,12 +162,14 @@ export class Desk {
       this.run.track(
         this.escalate(id, `${target} has not answered in ${plural(seconds, 'second')}.`),
       );
-    this.#deadlines.set(id, setTimeout(overdue, Math.min(seconds * 1000, MAX_DELAY_MS)));
+    const deadline = new TimeLimit(seconds * 1000).start();
+    deadline.signal.addEventListener('abort', overdue);
+    this.#deadlines.set(id, deadline);
   }
 
   async #apply(request: Request): Promise<void> {
     const { id, sender, answer } = request;
-    clearTimeout(this.#deadlines.get(id));
+    this.#deadlines.get(id)?.stop();
     const reply = answer && protocolOf(request).reply?.(id, answer);
     const hasInbox = sender === USER || (sender !== SYSTEM && this.run.member(sender));
     const send = async (): Promise<void> => {

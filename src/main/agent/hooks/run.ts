@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
+import { TimeLimit } from '../../lib/awake-time';
 import type { Bench } from '../bench';
 import type { Hook, HookEvent, Hooks } from '../project/sources';
-import { MAX_TIMER_MS } from '../shell/run';
 import type { Model } from '../types';
-import { Clock } from './clock';
 import { askModel } from './model';
 
 export interface HookOptions {
@@ -64,12 +63,12 @@ export async function runHooks(options: HookOptions): Promise<HookOutcome> {
 async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   const { event, bench, boxed, signal } = options;
   const seconds = hook.timeout ?? TIMEOUT_SECONDS[hook.type];
-  const timeoutMs = Math.min(seconds * 1000, MAX_TIMER_MS);
+  const timeoutMs = seconds * 1000;
   const input = JSON.stringify({ hook_event_name: event, ...options.input });
   const late = new Error(`it timed out after ${seconds} s.`);
 
   if (hook.type !== 'command') {
-    const clock = new Clock(timeoutMs);
+    const clock = new TimeLimit(timeoutMs);
     try {
       const either = AbortSignal.any([signal, clock.signal]);
       return { blocked: await askModel(hook, input, { ...options, clock, signal: either }) };

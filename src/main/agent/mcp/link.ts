@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events';
+import { TimeLimit } from '../../lib/awake-time';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
@@ -6,6 +7,8 @@ import type { McpServer } from '../project/sources';
 import { connect, type Connection, type McpHost } from './connect';
 
 const CALL_TIMEOUT_MS = 30 * 60_000;
+/** The client's own limit would count the time that the machine sleeps. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The protocol's answer to a session that the server does not know, and what many give instead. */
 const SESSION_LOST = [404, 400];
 
@@ -36,8 +39,10 @@ export class Link {
     // The client never stops listening to a signal, and the turn's would keep every result alive.
     const own = new AbortController();
     const listener = addAbortListener(signal, () => own.abort(signal.reason));
+    const limit = new TimeLimit(CALL_TIMEOUT_MS).start();
+    limit.signal.addEventListener('abort', () => own.abort(limit.signal.reason));
     try {
-      const options = { signal: own.signal, timeout: CALL_TIMEOUT_MS };
+      const options = { signal: own.signal, timeout: LONGEST_TIMER_MS };
       return (await client.callTool(params, undefined, options)) as CallToolResult;
     } catch (cause) {
       const refused =
@@ -49,6 +54,7 @@ export class Link {
         { cause },
       );
     } finally {
+      limit.stop();
       listener[Symbol.dispose]();
     }
   }

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { resolveModel } from '../../../shared/models';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { sameName } from '../../../shared/names';
 import { namesTool } from '../permissions/rules';
@@ -28,13 +29,6 @@ interface Roles {
 
 const WRITING_TOOLS = ['write', 'edit', 'bash'];
 
-/** Claude Code's short names for models. */
-const MODEL_ALIASES = new Map([
-  ['opus', 'claude-opus-5-6'],
-  ['sonnet', 'claude-sonnet-5-6'],
-  ['haiku', 'claude-haiku-5-5'],
-]);
-
 /** Claude Code's names for tools, where they differ by more than case. */
 const TOOL_NAMES = new Map([
   ['multiedit', 'edit'],
@@ -54,14 +48,6 @@ const fieldsSchema = z.object({
   permissionMode: z.unknown().optional(),
   hooks: z.unknown().optional(),
 });
-
-/** A model's id for a name in Claude Code's settings; undefined for the one already in use. */
-export function resolveModel(name: string | null | undefined): string | undefined {
-  if (!name || ['inherit', 'default'].includes(name.toLowerCase())) return undefined;
-  // The suffix is Claude Code's switch for a long context, and no part of an id.
-  const plain = name.replace(/\[1m\]$/i, '');
-  return MODEL_ALIASES.get(plain.toLowerCase()) ?? plain;
-}
 
 /** The user's and the repository's `agents/*.md`. The repository's win, and a sub-folder's most. */
 export async function readRoles(where: {

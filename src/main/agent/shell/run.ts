@@ -1,11 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Blocked } from '../../../shared/sandbox';
+import { TimeLimit } from '../../lib/awake-time';
 import { type GroupOptions, startGroup } from './group';
 
 /** Characters kept of each stream. */
 const KEPT = 100_000;
-/** A longer timer would fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunOptions {
   command: string;
@@ -43,13 +42,14 @@ export async function runToEnd(
     },
   });
 
-  const timeout = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), MAX_TIMER_MS));
+  const limit = new TimeLimit(timeoutMs).start();
+  const timeout = limit.signal;
   const stoppers = signal ? [timeout, signal] : [timeout];
   const isStopped = (): boolean => stoppers.some(({ aborted }) => aborted);
   for (const stopper of stoppers) stopper.addEventListener('abort', group.end);
   if (isStopped()) group.end();
   group.stdin.end(stdin);
-  const code = await group.ended;
+  const code = await group.ended.finally(() => limit.stop());
   for (const stopper of stoppers) stopper.removeEventListener('abort', group.end);
 
   return {

@@ -1,6 +1,7 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
+import { TimeLimit } from '../../lib/awake-time';
 import { LIMITS } from '../../../shared/limits';
 import { scriptOnlyReads } from '../permissions/read-only';
 import { parseScript } from '../permissions/script';
@@ -88,9 +89,10 @@ export class Shell {
     });
 
     const stop = (): void => void job.stop();
-    const timeout = AbortSignal.timeout(call.timeoutMs);
+    const limit = new TimeLimit(call.timeoutMs).start();
+    const timeout = limit.signal;
     for (const stopper of [timeout, call.signal]) stopper.addEventListener('abort', stop);
-    const { exitCode, cwd } = await job.ended;
+    const { exitCode, cwd } = await job.ended.finally(() => limit.stop());
     for (const stopper of [timeout, call.signal]) stopper.removeEventListener('abort', stop);
     const timedOut = exitCode === null && timeout.aborted;
 

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
 import { type Found, grepFiles } from '../../git/grep';
 import { isIgnored } from '../../git/ignored';
+import { TimeLimit } from '../../lib/awake-time';
 import { unlessMissing } from '../../store/files';
 import { followLinks, holdsPath, pathMatcher } from '../permissions/paths';
 import { hidesFiles, type Policy } from '../permissions/policy';
@@ -74,7 +75,7 @@ export function searchTools(policy: () => Promise<Policy>): Tool[] {
       const root = roots.find((folder) => holdsPath(folder, target)) ?? worktree;
       const isFolder = stats.isDirectory();
 
-      const timeout = AbortSignal.timeout(TIMEOUT_MS);
+      const limit = new TimeLimit(TIMEOUT_MS).start();
       const { found, isCut } = await grepFiles(root, {
         pattern: input.pattern,
         paths: pathsFor(relative(root, target), isFolder ? input.glob || '**' : undefined),
@@ -85,11 +86,13 @@ export function searchTools(policy: () => Promise<Policy>): Tool[] {
         skipIgnored:
           root === worktree && isFolder && (target === root || !(await isIgnored(root, target))),
         skipBinary: isFolder,
-        signal: AbortSignal.any([signal, timeout]),
-      }).catch((error: unknown) => {
-        if (!timeout.aborted) throw error;
-        throw new KumikiError('refused', 'The search took over a minute: narrow it.');
-      });
+        signal: AbortSignal.any([signal, limit.signal]),
+      })
+        .catch((error: unknown) => {
+          if (!limit.signal.aborted) throw error;
+          throw new KumikiError('refused', 'The search took over a minute: narrow it.');
+        })
+        .finally(() => limit.stop());
       const inRoot = found.map((one) => ({ ...one, path: join(root, one.path) }));
       const kept = await visible(inRoot, now);
       const lines = kept.slice(0, MAX_LINES).map(lineOf);
