@@ -6,7 +6,6 @@ import { promisify } from 'node:util';
 import { readProject } from '../src/main/agent/project/settings';
 import { openWorkshop } from '../src/main/agent/workshop';
 import { mergeGrants } from '../src/shared/sandbox';
-import { listBranches, moveRef } from '../src/main/git/refs';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
@@ -40,10 +39,6 @@ await report('Opening a workshop, with its sandbox', 1, async () => {
     project: await readProject(where),
     settings: await home.readSettings(),
     grants: () => mergeGrants(),
-    branches: {
-      list: (prefix) => listBranches(repo.path, prefix),
-      move: (ref, to, from) => moveRef(repo.path, ref, to, from),
-    },
     onProblem: console.error,
     askDomain: async () => false,
   });

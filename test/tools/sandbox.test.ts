@@ -143,7 +143,9 @@ describe('in the real sandbox', () => {
 
   it('a link left among git’s files does not lead Kumiki’s git to the checkout', async () => {
     const { bash, repo, worktree } = await boxed();
-    await bash(`ln -sf '${repo.path}/README.md' "$(git rev-parse --git-dir)/logs/HEAD"`);
+    await bash(
+      `cd "$(git rev-parse --git-dir)"; mkdir -p logs; ln -sf '${repo.path}/README.md' logs/HEAD`,
+    );
     worktree.commit({ 'cart.js': '' });
     expect(repo.git('status', '--porcelain')).toBe('');
   });

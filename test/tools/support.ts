@@ -4,7 +4,6 @@ import { onTestFinished } from 'vitest';
 import { grantTrust, readProject } from '../../src/main/agent/project/settings';
 import { grantsInEffect } from '../../src/main/agent/project/in-effect';
 import { openWorkshop } from '../../src/main/agent/workshop';
-import { listBranches, moveRef } from '../../src/main/git/refs';
 import { Home } from '../../src/main/store/home';
 import { settingsSchema } from '../../src/shared/settings';
 import { isolatedEnv } from '../support/env';
@@ -62,10 +61,6 @@ export async function makeWorkshop({
     project: await project.read(),
     settings: settingsSchema.parse({ sandbox: false, ...settings }),
     grants: () => grantsInEffect({ ...options, remembered: { repo: repo.path } }, { grants }),
-    branches: {
-      list: (prefix) => listBranches(repo.path, prefix),
-      move: (ref, to, from) => moveRef(repo.path, ref, to, from),
-    },
     onProblem: (text) => problems.push(text),
     askDomain,
   };

@@ -16,6 +16,7 @@ import { Instructions, type PathRule } from './project/instructions';
 import type { Skill } from './project/skills';
 import { type BoxTerms, MemberBox } from './sandbox/member-box';
 import type { Environment } from './shell/environment';
+import { divertGitConfig } from './shell/git-shim';
 import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type RunResult, runToEnd } from './shell/run';
 import { type Enclosure, type Order, Shell } from './shell/shell';
@@ -78,9 +79,8 @@ interface Parts {
   readable: string[];
   shell: Shell;
   box?: MemberBox;
+  unboxed: Enclosure;
 }
-
-const UNBOXED: Enclosure = { key: 'unboxed', wrap: (script) => Promise.resolve(script) };
 
 const TOLD = 'The user has been told.';
 const OFFERED =
@@ -153,21 +153,27 @@ export class Bench {
     const stop = (): void => stopper.abort();
     if (options.signal?.aborted) stop();
     options.signal?.addEventListener('abort', stop);
-    const result = this.#use().then(({ roots, box }) => {
+    const result = this.#use().then(({ roots, box, unboxed }) => {
       const group = { cwd: roots.worktree, env: this.#env(), ledger: this.fittings.ledger };
       const inFolder = (command: string): string => commandIn(this.fittings.folder, command);
       const start = (script: string, signal = stopper.signal): Promise<RunResult> =>
         runToEnd({ ...group, script }, { ...options, signal });
-      if (!options.boxed || !box) return start(inFolder(options.command));
+      const startUnboxed = async (command: string, signal?: AbortSignal): Promise<RunResult> =>
+        start(await unboxed.wrap(inFolder(command)), signal);
+      if (!options.boxed || !box) return startUnboxed(options.command);
 
       const steps = stepsOf(options.command, this.fittings.grants().outside);
       // The limit is for all of the steps together.
       return withTimeLimit(options.timeoutMs, async (limit) => {
         const signal = AbortSignal.any([stopper.signal, limit]);
         const all = await runSteps(steps, async (command, step) => {
-          if (step.outside) return start(inFolder(command), signal);
+          if (step.outside) return startUnboxed(command, signal);
           const since = performance.now();
-          const one = await box.run(inFolder(command), (script) => start(script, signal));
+          const one = await box.run(
+            inFolder(command),
+            (script) => start(script, signal),
+            this.access().branch,
+          );
           const failure = { command: step.command, output: one.output, since };
           return { ...one, blocked: one.exitCode ? await this.#explain(box, failure) : undefined };
         });
@@ -222,14 +228,15 @@ export class Bench {
     return box.explain({ ...failure, ownPort: Number(this.options.env.KUMIKI_PORT) });
   }
 
-  async #enclose(box: MemberBox | undefined, order: Order, apart: string): Promise<Enclosure> {
+  async #enclose(order: Order, apart: string): Promise<Enclosure> {
+    const { box, unboxed } = await this.#use();
     const { mode, branch } = this.access();
     const frozen = whyFrozen({ mode, readOnly: this.options.readOnly }) !== undefined;
     if (box && mode !== 'bypassPermissions') {
       if (frozen) return box.enclose({ frozen, branch });
       if (order.outside || runsOutside(order.command, this.fittings.grants().outside)) {
         await mkdir(apart, { recursive: true });
-        return { ...UNBOXED, apart };
+        return { ...unboxed, apart };
       }
       const explain: Enclosure['explain'] = async (failure) => {
         const blocked = await this.#explain(box, failure);
@@ -240,7 +247,7 @@ export class Bench {
       return { ...(await box.enclose({ frozen, branch })), explain };
     }
     // Variables from before, such as PATH, could make a reading command do more.
-    return frozen ? { ...UNBOXED, key: 'frozen' } : UNBOXED;
+    return frozen ? { ...unboxed, key: 'frozen' } : unboxed;
   }
 
   async #instructionsFor(path: string): Promise<string[]> {
@@ -266,13 +273,18 @@ export class Bench {
     const temp = join(folder, 'tmp');
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
 
-    const box = terms && new MemberBox(terms, { worktree, temp, mirror: join(folder, 'branches') });
+    const box = terms && new MemberBox(terms, { worktree, temp, bin: join(folder, 'bin') });
+    const unboxed: Enclosure = {
+      key: 'unboxed',
+      wrap: async (script) => (await divertGitConfig(worktree, join(folder, 'shim'))) + script,
+    };
     const enclose = (order: Order): Promise<Enclosure> =>
-      this.#enclose(box, order, join(folder, 'outside'));
+      this.#enclose(order, join(folder, 'outside'));
     return {
       roots,
       folder,
       box,
+      unboxed,
       readable: [
         temp,
         outputDir,

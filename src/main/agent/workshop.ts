@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isSandboxOn, type SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Home } from '../store/home';
@@ -13,7 +13,7 @@ import { Instructions } from './project/instructions';
 import type { Project } from './project/settings';
 import { listSkills, readSkills } from './project/skills';
 import { repoKey } from './project/trust';
-import type { Branches } from './sandbox/branch-mirror';
+import { DeniedFiles } from './sandbox/denied-files';
 import { domainGate } from './sandbox/domains';
 import { Refusals } from './sandbox/refusals';
 import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
@@ -39,7 +39,6 @@ export interface WorkshopOptions {
   settings: Settings;
   /** As they are at this moment. */
   grants: () => SandboxGrants;
-  branches: Branches;
   /** Something in the project's context is broken; the rest works. */
   onProblem: (text: string) => void;
   /** A sandboxed command wants a domain that no setting or rule covers. */
@@ -59,7 +58,7 @@ export interface Workshop {
 
 /** First ends the commands that a dead process left running. */
 export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> {
-  const { home, claudeHome, team, stateDir, project, settings, branches, onProblem } = options;
+  const { home, claudeHome, team, stateDir, project, settings, onProblem } = options;
   const { grants } = options;
   const { rules } = project;
   const repo = await realpath(options.repo);
@@ -69,6 +68,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     ...commandEnvironment({ ...options.env, ...project.env }),
     CLAUDE_PROJECT_DIR: repo,
   };
+  const worktrees = await followLinks(dirname(home.worktreesDir(team)));
   const cache = join(home.root, 'cache', await repoKey(repo));
   const secrets = await secretPaths({ userHome, claudeHome, env }, rules.deny);
 
@@ -142,7 +142,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     box: sandbox && {
       sandbox,
       team,
-      branches,
+      denied: new DeniedFiles(rules, { repo, userHome, worktrees }),
       cache,
       secrets,
       userHome,

@@ -3,7 +3,6 @@ import type { TeamConfig } from '../../shared/team';
 import { commandsInEffect, grantsInEffect } from '../agent/project/in-effect';
 import { readRemembered } from '../agent/project/remembered';
 import { readProject, type Project } from '../agent/project/settings';
-import { listBranches, moveRef } from '../git/refs';
 import type { ApiContext } from './context';
 import type { Job } from './jobs';
 
@@ -81,10 +80,6 @@ export async function runCommands(
     repo: checkout,
     team: team?.name ?? 'kumiki',
     stateDir: join(home.root, 'commands'),
-    branches: {
-      list: (prefix) => listBranches(checkout, prefix),
-      move: (ref, to, from) => moveRef(checkout, ref, to, from),
-    },
     onProblem: () => undefined,
     askDomain: () => Promise.resolve(false),
   });

@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
@@ -70,6 +71,12 @@ export async function adminNamedBy(path: string): Promise<string> {
   const pointer = await lineIn(join(path, '.git'));
   if (!pointer) throw new KumikiError('git', `${path} is not a worktree.`);
   return resolve(path, pointer.replace(/^gitdir: /, ''));
+}
+
+/** The repository's git folder, found from a linked worktree without starting git. */
+export async function commonDirNamedBy(path: string): Promise<string> {
+  const admin = await adminNamedBy(path);
+  return realpath(resolve(admin, (await lineIn(join(admin, 'commondir'))) ?? '.'));
 }
 
 const OPERATIONS = {

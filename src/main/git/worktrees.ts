@@ -5,6 +5,7 @@ import { KumikiError } from '../../shared/errors';
 import { unlessMissing } from '../store/errors';
 import { exists, namesIn } from '../store/files';
 import { adminFolders, adminNamedBy } from './admin';
+import { linkKeys } from './git-crypt';
 import { withRepoLock } from './lock';
 import { canonical, lineIn } from './paths';
 import { git } from './run';
@@ -38,9 +39,10 @@ export async function addWorktree(
     return true;
   });
   if (!made) return false;
+  const admin = await adminNamedBy(path);
+  await linkKeys(repo.commonDir, admin);
   // Writing the files is the slow part, and touches nothing shared.
   await git(path, ['-c', 'checkout.workers=0', 'reset', '-q', '--hard', '--no-recurse-submodules']);
-  const admin = await adminNamedBy(path);
   await settleIndex(path, admin);
   await rm(join(admin, 'locked'));
   return true;

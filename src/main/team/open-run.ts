@@ -10,7 +10,6 @@ import { requireRole } from '../agent/project/roles';
 import { readRoles, type Project } from '../agent/project/settings';
 import { openWorkshop } from '../agent/workshop';
 import { identityFor } from '../git/commit-all';
-import { listBranches, moveRef } from '../git/refs';
 import { openRepository, type Repository } from '../git/repository';
 import type { TeamStore } from '../store/team-store';
 import { reportBlocked, withdrawGranted } from './grants';
@@ -101,10 +100,6 @@ export async function openRun(
       repo: repo.root,
       team: config.name,
       stateDir: store.dir,
-      branches: {
-        list: (prefix) => listBranches(repo.root, prefix),
-        move: (ref, to, from) => moveRef(repo.root, ref, to, from),
-      },
       onProblem: (text) => onProblem(text),
       onBlocked: (what, blocked) => run.track(reportBlocked(run, what, blocked)),
       askDomain: (domain) => askForDomain(run, domain),

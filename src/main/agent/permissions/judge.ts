@@ -88,7 +88,7 @@ async function judgeEdit(tool: string, file: string, policy: Policy): Promise<Ju
   if (paths.some((path) => isGitFile(roots.worktree, path))) {
     return deny(`${file} belongs to git and cannot be edited.`);
   }
-  // An edit's success or failure tells what a file holds.
+  // An edit's success or failure tells what a file holds, so a rule against all reading counts too.
   const denying =
     ruleFor(paths, 'deny', 'edit', policy) ??
     (tool === 'edit' ? ruleFor(paths, 'deny', 'read', policy) : undefined);

@@ -20,7 +20,10 @@ export function holdsPath(folder: string, path: string): boolean {
 /** Finds the rule that covers an absolute path. */
 export type PathMatcher = (path: string) => string | undefined;
 
-/** `Read(...)` or `Edit(...)` rules of one kind, as gitignore patterns. */
+/**
+ * `Read(...)` or `Edit(...)` rules of one kind, as gitignore patterns. What may not be read may not
+ * be changed either.
+ */
 export function pathMatcher(
   rules: Rules,
   kind: keyof Rules,
@@ -29,8 +32,10 @@ export function pathMatcher(
 ): PathMatcher {
   const { worktree, repo } = roots;
   const everywhere = ruleForTool(rules[kind], tool);
-  const patterns = specificRules(rules[kind], tool).map(({ text, specifier }) => {
-    const [base, pattern] = anchor(specifier, roots);
+  const tools = kind === 'deny' ? new Set([tool, 'read']) : [tool];
+  const specific = [...tools].flatMap((name) => specificRules(rules[kind], name));
+  const patterns = specific.map(({ text, specifier }) => {
+    const [base, pattern] = anchor(kind === 'allow' ? specifier : atAnyDepth(specifier), roots);
     // A file system may ignore case, so a rule that restricts does too.
     return {
       text,
@@ -55,6 +60,13 @@ export function pathMatcher(
     );
     return everywhere ?? rule?.text;
   };
+}
+
+/** In a .gitignore, a slash in the middle would tie the pattern to the top. */
+function atAnyDepth(specifier: string): string {
+  return /^[.~]?\/|^\*\*\//.test(specifier) || !/\/./.test(specifier)
+    ? specifier
+    : `**/${specifier}`;
 }
 
 function anchor(specifier: string, { worktree, userHome }: Roots): [base: string, pattern: string] {

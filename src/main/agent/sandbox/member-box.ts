@@ -1,11 +1,15 @@
-import { mkdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { branchPrefix } from '../../../shared/names';
 import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
+import { commonDirNamedBy } from '../../git/admin';
+import { statOf } from '../../store/files';
+import { mapInSlices } from '../../store/turns';
 import type { Environment } from '../shell/environment';
 import type { Enclosure } from '../shell/shell';
 import { whyBlocked } from './blocked';
-import { BranchMirror, type Branches } from './branch-mirror';
-import { existing, type GitAccess, gitAccess, removeLinks } from './git-access';
+import { prepareGit } from './boxed-git';
+import { type DeniedFiles, deniedIn } from './denied-files';
 import type { Refusals } from './refusals';
 import type { Box, Sandbox } from './sandbox';
 import { type Bounds, grantedFolders } from './write-grants';
@@ -14,7 +18,7 @@ import { type Bounds, grantedFolders } from './write-grants';
 export interface BoxTerms {
   sandbox: Sandbox;
   team: string;
-  branches: Branches;
+  denied: DeniedFiles;
   /** Stands in for the user's caches, which code outside the box would trust. */
   cache: string;
   secrets: string[];
@@ -46,51 +50,72 @@ const CACHES = {
   GRADLE_USER_HOME: 'gradle',
 };
 
-/** Decides what the sandbox lets one member's commands write. */
+/** The library takes these for a pattern, and cannot escape them. */
+const asPattern = (path: string): string => path.replace(/[*[\]]/g, '?');
+
+interface Use {
+  /** It writes only temporary files. */
+  frozen: boolean;
+  /** The branch of the member's task. */
+  branch?: string;
+  /** A command of the user's, which may build files that agents must not edit. */
+  isUsers?: boolean;
+}
+
+/** Decides what the sandbox lets one member's commands read and write. */
 export class MemberBox {
-  readonly #mirror: BranchMirror;
+  #denied: string[] = [];
 
   constructor(
     private readonly terms: BoxTerms,
-    private readonly place: { worktree: string; temp: string; mirror: string },
-  ) {
-    this.#mirror = new BranchMirror(place.mirror, terms.team, terms.branches);
-  }
+    private readonly place: { worktree: string; temp: string; bin: string },
+  ) {}
 
   /** For a check, a hook or setup, which move no branch. */
-  async run<T>(command: string, start: (script: string) => Promise<T>): Promise<T> {
-    const git = await gitAccess(this.place.worktree);
-    const result = await start(await this.terms.sandbox.wrap(command, await this.#writable(git)));
-    if (git) await removeLinks(git.own);
+  async run<T>(
+    command: string,
+    start: (script: string) => Promise<T>,
+    branch?: string,
+  ): Promise<T> {
+    const { wrap, settle } = await this.enclose({ frozen: false, branch, isUsers: true });
+    const result = await start(await wrap(command));
+    await settle?.();
     return result;
   }
 
-  /** For the member's own shell. A frozen one writes only temporary files. */
-  async enclose({ frozen, branch }: { frozen: boolean; branch?: string }): Promise<Enclosure> {
-    const git = frozen ? undefined : await gitAccess(this.place.worktree);
-    const box = frozen ? this.#bare() : await this.#writable(git);
-    const mountPoints = [this.place.worktree];
-    const isMirrored = git !== undefined && process.platform === 'linux';
-    if (isMirrored) {
-      const view = await this.#mirror.prepare(git, branch);
-      box.mounts = view.mounts;
-      mountPoints.push(...view.mountPoints);
-    } else if (git && branch !== undefined) {
-      // Seatbelt can allow single files, also ones that do not exist yet.
-      const ref = join('refs', 'heads', branch);
-      const files = [ref, `${ref}.lock`, join('logs', ref), 'packed-refs.lock'];
-      box.filesystem.allowWrite.push(...files.map((file) => join(git.common, file)));
+  async enclose({ frozen, branch, isUsers }: Use): Promise<Enclosure> {
+    const { worktree, bin } = this.place;
+    const { hidden, hiddenHere, hiddenBlobs, readOnly } = await this.terms.denied.find(worktree);
+    this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
+    const view = { prefix: branchPrefix(this.terms.team), branch, hidden: hiddenHere, hiddenBlobs };
+    const git = await prepareGit(worktree, bin, view);
+    const box = frozen ? this.#bare() : await this.#writable(git?.common);
+    const { filesystem } = box;
+    filesystem.denyRead = [
+      ...filesystem.denyRead,
+      ...[...hidden, ...(git?.hidden ?? [])].map(asPattern),
+    ];
+    if (hidden.length > 0) filesystem.allowRead = [worktree];
+    if (!frozen) {
+      filesystem.allowWrite.push(...(git?.writable ?? []));
+      filesystem.denyWrite.push(...(git?.guarded ?? (await existing([join(worktree, '.git')]))));
+      if (!isUsers) {
+        filesystem.allowWrite.push(...(git?.forBranch ?? []));
+        filesystem.denyWrite.push(...readOnly);
+      }
     }
-    // A mount stays on the folder that it was made on, so one made anew needs a new box.
-    const folders = await Promise.all(mountPoints.map((path) => stat(path)));
-    const identities = folders.map(({ ino, birthtimeMs }) => [ino, birthtimeMs]);
+    box.mounts = [...(box.mounts ?? []), ...(git?.mounts ?? [])];
+
+    // A mount stays on the file or folder that it was made on, so one made anew needs a new box.
+    const mounted = [worktree, ...(git?.writable ?? []), ...filesystem.denyWrite, ...hidden];
+    const identities = await mapInSlices(mounted, async (path) => {
+      const stats = await statOf(path);
+      return [stats?.ino, stats?.birthtimeMs];
+    });
     return {
-      key: JSON.stringify([box.filesystem.allowWrite, box.filesystem.denyWrite, identities]),
-      wrap: (script) => this.terms.sandbox.wrap(script, box),
-      settle: async () => {
-        if (git) await removeLinks(git.own);
-        return isMirrored ? this.#mirror.publish(branch) : [];
-      },
+      key: JSON.stringify([filesystem, identities]),
+      wrap: (script) => this.terms.sandbox.wrap((git?.preamble ?? '') + script, box),
+      settle: git?.settle,
     };
   }
 
@@ -103,7 +128,10 @@ export class MemberBox {
   }): Promise<Blocked | undefined> {
     const { worktree, temp } = this.place;
     const { cache, grants, refusals } = this.terms;
-    const bounds = this.#bounds(await gitAccess(worktree).catch(() => undefined));
+    const denied = deniedIn(failure.output, this.#denied);
+    if (denied)
+      return { why: `A deny rule covers ${denied}, so the sandbox keeps commands from it.` };
+    const bounds = this.#bounds(await commonDirNamedBy(worktree).catch(() => undefined));
     const { folders } = await grantedFolders(grants().write, bounds);
     const writable = [worktree, temp, cache, ...folders];
     const refused = refusals.since(failure.since);
@@ -111,9 +139,9 @@ export class MemberBox {
   }
 
   /** The checkout may be a linked worktree, with the repository elsewhere. */
-  #bounds(git: GitAccess | undefined): Bounds {
+  #bounds(common: string | undefined): Bounds {
     const { bounds } = this.terms;
-    const repository = git ? [{ path: git.common, name: 'the repository' }] : [];
+    const repository = common ? [{ path: common, name: 'the repository' }] : [];
     return { ...bounds, closed: [...bounds.closed, ...repository] };
   }
 
@@ -125,19 +153,15 @@ export class MemberBox {
     };
   }
 
-  async #writable(git: GitAccess | undefined): Promise<Box> {
+  async #writable(common: string | undefined): Promise<Box> {
     const { worktree } = this.place;
     const { cache, env: inherited, userHome } = this.terms;
     await mkdir(cache, { recursive: true });
     const { filesystem, env } = this.#bare();
-    filesystem.allowWrite.push(...(await existing([worktree, cache])), ...(git?.writable ?? []));
-    const granted = await grantedFolders(this.terms.grants().write, this.#bounds(git));
+    filesystem.allowWrite.push(...(await existing([worktree, cache])));
+    const granted = await grantedFolders(this.terms.grants().write, this.#bounds(common));
     granted.problems.forEach(this.terms.onProblem);
     filesystem.allowWrite.push(...granted.folders);
-    filesystem.denyWrite.push(
-      ...(await existing([join(worktree, '.git')])),
-      ...(git?.guarded ?? []),
-    );
 
     for (const [name, folder] of Object.entries(CACHES)) env[name] = join(cache, folder);
     if (process.platform === 'linux') {
@@ -148,4 +172,10 @@ export class MemberBox {
     }
     return { filesystem, env };
   }
+}
+
+/** The library guards a missing path with a placeholder file, which `git add` would pick up. */
+async function existing(paths: string[]): Promise<string[]> {
+  const found = await Promise.all(paths.map((path) => realpath(path).catch(() => undefined)));
+  return found.filter((path) => path !== undefined);
 }

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { keysIn } from '../../git/git-crypt';
+import { privateFolderOf } from '../../git/private/folder';
+import { branchFolder, refreshPrivate, type View } from '../../git/private/refresh';
+import { takeIn } from '../../git/private/take-in';
+import { writeGitShim } from '../shell/git-shim';
+
+/** What a box needs for git to work in a worktree, with the repository itself read-only. */
+export interface BoxedGit {
+  /** The repository's git folder. */
+  common: string;
+  writable: string[];
+  /** Also to be writable, if a branch may move. */
+  forBranch: string[];
+  /** Inside those: what says where git looks. */
+  guarded: string[];
+  hidden: string[];
+  mounts: string[];
+  /** Bash to come before a script. */
+  preamble: string;
+  /** Resolves to remarks for the member. */
+  settle: () => Promise<string[]>;
+}
+
+/**
+ * Readies the worktree's private git folder for one command. On Linux a mount leads git there.
+ * macOS has no mounts, so a `git` in `bin` does; any other finds the real folder, and cannot write.
+ */
+export async function prepareGit(
+  worktree: string,
+  bin: string,
+  view: View,
+  platform = process.platform,
+): Promise<BoxedGit | undefined> {
+  const folder = await privateFolderOf(worktree);
+  if (!folder) return undefined;
+  // A background job may have used git since the last command.
+  const earlier = await takeIn(folder);
+  await refreshPrivate(folder, view);
+  const dotGit = join(worktree, '.git');
+  const canMount = platform === 'linux';
+  return {
+    common: folder.common,
+    writable: [folder.gitDir, folder.objects],
+    forBranch: [branchFolder(folder, view.prefix)],
+    guarded: [dotGit, join(folder.objects, 'info')],
+    hidden: [keysIn(folder.common)],
+    mounts: canMount ? ['--ro-bind', folder.pointer, dotGit] : [],
+    preamble: canMount ? '' : await writeGitShim(bin, folder, folder.gitDir, '*'),
+    settle: async () => [...earlier, ...(await takeIn(folder))],
+  };
+}
