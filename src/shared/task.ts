@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
 import { markSchema } from './marks';
+import { USER } from './names';
 
 export const taskIdSchema = z
   .string()
@@ -73,6 +74,11 @@ export const taskSchema = z.looseObject({
 export type Task = z.infer<typeof taskSchema>;
 
 export const progressOf = (task: Task): Progress => task.metadata?.kumiki ?? {};
+
+/** It was completed until the user took work off the team branch, and waits for their decision. */
+export function isTakenOff(task: Task): boolean {
+  return task.status === 'pending' && task.owner === USER && !!progressOf(task).takenOff;
+}
 
 /** A field set to `undefined` is dropped when the task is stored. */
 export function withProgress(task: Task, change: Progress): Task {

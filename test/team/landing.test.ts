@@ -54,7 +54,7 @@ describe('landing', () => {
     expect(world.repo.git('status', '--porcelain=v2', '--branch')).toBe(before);
   });
 
-  it('returns a conflict, then leftover markers, to the owner, and warns of the collision first', async () => {
+  it('returns a conflict, then leftover markers, to the owner', async () => {
     const together = meeting(2);
     const script = story(
       on(
@@ -79,13 +79,7 @@ describe('landing', () => {
       expect.stringContaining('Merge conflict with work that has landed, in README.md'),
       expect.stringContaining('Conflict markers are left in README.md'),
     ]);
-    for (const log of logs) {
-      expect(
-        letters(log)
-          .map(({ text }) => text)
-          .join(),
-      ).toMatch(/would conflict in README.md/);
-    }
+    expect(logs.flatMap(errors)[0]).toMatch(/- #\d [ab] [^]*README.md, line 1:\n<{7}/);
     expect(world.repo.show(BRANCH, 'README.md')).toBe('alice and bob');
   });
 

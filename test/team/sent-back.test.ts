@@ -106,3 +106,32 @@ it('keeps leftovers out of every commit, and hands them to the task’s next own
   expect(world.repo.show(BRANCH, 'size').trim()).toBe('8');
   expect(existsSync(join((await world.state('alice')).worktree, '.env'))).toBe(false);
 });
+
+it('tells of a collision once, however its files change', async () => {
+  const [first, second, third] = [hold(), hold(), hold()];
+  const world = await makeWorld({
+    'team-lead': lead(owned('a', 'alice'), owned('b', 'bob'), spawn('alice'), spawn('bob')),
+    alice: story(
+      on(
+        'task_assignment',
+        bash('echo a >x'),
+        first.before(bash('echo a >y')),
+        second.before(bash('ls')),
+      ),
+    ),
+    bob: story(on('task_assignment', bash('echo b >x; echo b >y'), third.before('Over.'))),
+  });
+  const files = async () =>
+    (await world.store.tasks.get('1')).metadata.kumiki.collisions?.[0].files;
+  await world.start(BOXED);
+  await Promise.all([first.reached, third.reached]);
+  await expect.poll(files).toEqual(['x']);
+  first.release();
+  await expect.poll(files).toEqual(['x', 'y']);
+  second.release();
+  third.release();
+  await world.finish();
+  expect((await told(world, 'alice')).match(/would conflict in .*?\./g)).toEqual([
+    'would conflict in x.',
+  ]);
+});

@@ -15,6 +15,7 @@ import type { SandboxStatus } from '../agent/sandbox/sandbox';
 import { currentBranch, listBranches } from '../git/refs';
 import { openRepository } from '../git/repository';
 import { git } from '../git/run';
+import { behindUpstream } from '../git/upstream';
 import { explainWrite } from '../store/errors';
 import type { Home } from '../store/home';
 import type { ApiContext } from './context';
@@ -131,6 +132,7 @@ async function inspect(
     path: join(root, folder ?? ''),
     branch,
     branches: branches.map(({ name }) => name),
+    behind: await behindUpstream(root),
     uncommitted: status.stdout.split('\0').length - 1,
     configured: { setup: configured('setup'), check: configured('check') },
     proposed,

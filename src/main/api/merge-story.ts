@@ -17,9 +17,13 @@ export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<
   const commits = await commitsOf(repo, plan);
   const ids = new Set(commits.map(({ id }) => id));
   const isBrought = (task: Task): boolean => {
-    const { landing } = progressOf(task);
+    const { landing, keptIn = '' } = progressOf(task);
     if (team && plan.branch === taskBranch(team.name, task.id)) return true;
-    return task.status === 'completed' && landing !== undefined && ids.has(landing.to);
+    return (
+      task.status === 'completed' &&
+      landing !== undefined &&
+      (ids.has(landing.to) || ids.has(keptIn))
+    );
   };
   const all = team ? await home.team(team.name).tasks.list() : [];
   const tasks = all.filter(isBrought).map((task) => ({

@@ -1,5 +1,6 @@
 import { graphOf, isReady } from '../../shared/graph';
 import { LEAD, USER } from '../../shared/names';
+import { isTakenOff } from '../../shared/task';
 import { Registry } from '../protocol/registry';
 import type { TeamStore } from '../store/team-store';
 
@@ -19,5 +20,5 @@ export async function hasWork(store: TeamStore): Promise<boolean> {
   if (members.some(({ joinedAt, prompt }) => prompt && joinedAt > outcome.endedAt)) return true;
   const tasks = await store.tasks.list();
   const graph = graphOf(tasks);
-  return members.length > 0 && tasks.some((task) => isReady(task, graph));
+  return members.length > 0 && tasks.some((task) => isReady(task, graph) && !isTakenOff(task));
 }

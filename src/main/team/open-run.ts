@@ -178,6 +178,7 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
       (text) => run.notice({ level: 'warning', text }),
     ),
     run.desk.follow(),
+    run.landedWork.watch(),
   ]);
   toUser();
   returnUnread();

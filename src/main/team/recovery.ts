@@ -28,6 +28,7 @@ export async function recover(run: Run): Promise<void> {
       );
     }
   }
+  await run.landedWork.verify();
 }
 
 /** A team branch that was deleted comes back where its last landing left it. */

@@ -21,6 +21,7 @@ import { Board } from './board';
 import { Desk } from './desk';
 import { Check } from './landing/check';
 import { LandingQueue } from './landing/queue';
+import { LandedWork } from './landing/taken-off';
 import { LoopGuard } from './loop-guard';
 import type { LiveMember } from './member/member';
 import { Meter } from './meter';
@@ -70,6 +71,7 @@ export class Run {
   readonly meter: Meter;
   readonly check = new Check(this);
   readonly landing = new LandingQueue(this);
+  readonly landedWork = new LandedWork(this);
   readonly collisions = new Collisions(this);
   readonly loopGuard = new LoopGuard();
   /** Empty where the lease was taken only to land a task or stop a member. */

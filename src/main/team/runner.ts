@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../shared/errors';
 import { LEAD } from '../../shared/names';
-import { progressOf } from '../../shared/task';
+import { isTakenOff, progressOf } from '../../shared/task';
 import type { Member, Outcome } from '../../shared/team';
 import { paragraphs } from '../protocol/wording';
 import { taskRefs } from './board';
@@ -135,6 +135,7 @@ export class Runner {
   async #confirm(): Promise<void> {
     const { run } = this;
     await Promise.all([run.store.tasks.list(), run.desk.registry.list()]);
+    await run.landedWork.verify();
     this.#confirmed = !(await this.#wakeLead());
     for (const member of run.members.values()) member.mailCame();
   }
@@ -149,6 +150,7 @@ export class Runner {
     );
     const unstaffed = run.board.ready.filter(
       (task) =>
+        !isTakenOff(task) &&
         // The lead may have left its own for later, but then the user's resume is that later.
         (progressOf(task).createdBy !== LEAD || !run.meter.answered) &&
         !teammatesOf(run.config).some((one) => mayTake(run.config, one, task)),

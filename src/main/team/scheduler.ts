@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { failedWith } from '../../shared/errors';
 import { openBlockers } from '../../shared/graph';
 import { LEAD, sameName, SYSTEM, taskBranch } from '../../shared/names';
-import { progressOf, withProgress, type Progress, type Task } from '../../shared/task';
+import { isTakenOff, progressOf, withProgress, type Progress, type Task } from '../../shared/task';
 import type { Member, TeamConfig } from '../../shared/team';
 import type { MessageOf } from '../protocol/messages';
 import { taskRefs } from './board';
 import { showProgress } from './landing/progress';
+import { takenOffAdvice } from './landing/taken-off';
 import { teammatesOf } from './roster';
 import type { Run } from './run';
 
@@ -55,6 +56,7 @@ export async function claimTask(run: Run, member: Member, id?: string): Promise<
   if (!wanted) return undefined;
   spokenFor.add(wanted.id);
   try {
+    if (wanted.blockedBy.length > 0) await run.landedWork.verify();
     if (wanted.owner && wanted.owner !== member.name) {
       // It was named before it was spawned, and spelt another way.
       await run.store.tasks.update(wanted.id, (task) =>
@@ -134,6 +136,7 @@ function causeOf(run: Run, task: Task, blockers: string[]): string | undefined {
   const missing = blockers.filter((id) => !run.board.tasks.has(id));
   if (missing.length > 0) return `blocked by ${taskRefs(missing)}, which does not exist`;
   if (task.status === 'pending' && blockers.length > 0) return undefined;
+  if (isTakenOff(task)) return takenOffAdvice(run.config.name, task.id);
   if (progressOf(task).held) return 'the lead did not finish planning';
   const { owner } = task;
   if (owner === LEAD) return 'owned by the lead, who takes no tasks';

@@ -21,6 +21,7 @@ import { Links } from './panel/Links';
 import { Overtaken } from './panel/Overtaken';
 import styles from './panel/panel.module.css';
 import { Properties } from './panel/Properties';
+import { TakenOff } from './panel/TakenOff';
 import { TextSection } from './panel/TextSection';
 import { StatusLabel } from './parts/StatusLabel';
 import { TitleInput } from './parts/TitleInput';
@@ -96,6 +97,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
         <RequestCard key={request.id} team={team.id} request={request} />
       ))}
       <Collisions task={task} />
+      <TakenOff task={task} />
       {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />
       <TextSection id={id} field="description" stored={task.description} />

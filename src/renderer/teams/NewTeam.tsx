@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { plural } from '../../shared/format';
+import { behindWarning, plural } from '../../shared/format';
 import type { Mode } from '../../shared/team';
 import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
@@ -56,6 +56,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
   const base = optionalText(values.base);
   const uncommitted =
     found && (base === undefined || base === found.branch) ? found.uncommitted : 0;
+  const behind = found?.behind.find(({ branch }) => branch === (base ?? found.branch));
 
   async function create(): Promise<'stay' | undefined> {
     stopper.current = new AbortController();
@@ -147,6 +148,17 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
           />
         </Field>
       </FieldRow>
+      {behind && (
+        <Notice
+          actions={
+            <Button size="small" onClick={() => form.set({ base: behind.upstream })}>
+              Use {behind.upstream}
+            </Button>
+          }
+        >
+          {behindWarning(behind)}
+        </Notice>
+      )}
       {uncommitted > 0 && (
         <Checkbox
           label={`Include my uncommitted changes (${plural(uncommitted, 'file')})`}

@@ -57,6 +57,8 @@ export const appCommands = {
       branch: z.string().optional(),
       branches: z.array(z.string()),
       uncommitted: z.number(),
+      /** The branches that lack commits of their upstream, as it was last fetched. */
+      behind: z.array(z.object({ branch: z.string(), upstream: z.string(), commits: z.number() })),
       /** From its settings. */
       configured: z.object({ setup: z.string().optional(), check: z.string().optional() }),
       /** From its manifest. */

@@ -47,7 +47,7 @@ export function hasLanded(repo: Repository, own: Commit[], holders: string[]): P
 type TrialMerge = (commits: string[]) => Promise<string | undefined>;
 
 /** Looking must leave nothing in the repository, so the merges' objects go elsewhere. */
-async function withTrialMerges<T>(
+export async function withTrialMerges<T>(
   repo: Repository,
   use: (merge: TrialMerge) => Promise<T>,
 ): Promise<T> {

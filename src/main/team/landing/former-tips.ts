@@ -5,13 +5,13 @@ import { commitsSince } from '../../git/history';
 /** Where the team branch is known to have been. The landing of the task `own` is that task's work. */
 export function formerTips(baseCommit: string, tasks: Task[], own?: string): string[] {
   const tips = tasks.flatMap((task) => {
-    const { landing, takenOff } = progressOf(task);
+    const { landing, takenOff, keptIn } = progressOf(task);
     const move = task.status === 'completed' ? landing : takenOff?.landing;
-    return move ? [move] : [];
+    return move ? [move.from, move.to, ...(keptIn && task.id !== own ? [keptIn] : [])] : [];
   });
   const ownTask = tasks.find(({ id }) => id === own);
   const ownEnd = ownTask && progressOf(ownTask).takenOff?.landing?.to;
-  return [baseCommit, ...tips.flatMap(({ from, to }) => [from, to])].filter((id) => id !== ownEnd);
+  return [baseCommit, ...tips].filter((id) => id !== ownEnd);
 }
 
 /** The newest of `former` that `work` holds and `tip` does not: its own changes begin there. */

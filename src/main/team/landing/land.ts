@@ -1,7 +1,13 @@
 import { KumikiError } from '../../../shared/errors';
 import { openBlockers } from '../../../shared/graph';
 import { taskBranch, USER } from '../../../shared/names';
-import { progressOf, withProgress, type Progress, type Task } from '../../../shared/task';
+import {
+  isTakenOff,
+  progressOf,
+  withProgress,
+  type Progress,
+  type Task,
+} from '../../../shared/task';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
@@ -45,6 +51,7 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
   }
   try {
     for (;;) {
+      await run.landedWork.verify();
       const task = await run.store.tasks.get(taskId);
       if (task.status === 'completed') return `Task #${taskId} is completed.`;
       await waitForBlockers(run, task, completion);
@@ -121,6 +128,7 @@ async function tryToLand(
           ),
         onStage: (stage, waitsFor) => run.track(setStage(run, task.id, stage, waitsFor)),
         beforeMove: async (move) => {
+          await run.landedWork.verify();
           await run.store.tasks.update(task.id, (fresh, all) => {
             signal.throwIfAborted();
             if (openBlockers(fresh, all).length > 0) throw new Held();
@@ -212,8 +220,9 @@ export async function markLanded(
   if (!run.board.tasks.has(id)) return;
   await run.store.tasks.update(id, (task, all) => {
     if (!landing && openBlockers(task, all).length > 0) throw new Held();
+    const owner = isTakenOff(task) ? progressOf(task).takenOff?.owner : task.owner;
     return withProgress(
-      { ...task, status: 'completed', owner: task.owner ?? by },
+      { ...task, status: 'completed', owner: owner ?? by },
       {
         landing,
         stat: landing && progressOf(task).stat,

@@ -2,7 +2,7 @@ import { plural } from '../../../shared/format';
 import { byId, downstream, openBlockers } from '../../../shared/graph';
 import { sameName, USER } from '../../../shared/names';
 import type { Request } from '../../../shared/request';
-import { progressOf, type Task } from '../../../shared/task';
+import { isTakenOff, progressOf, type Task } from '../../../shared/task';
 import type { MemberView, TeamView } from '../../../shared/views';
 import { idList } from './words';
 
@@ -47,6 +47,9 @@ export function statusOf(task: Task, tasks: Tasks, team: TeamView): Status {
   if (task.status === 'completed') return finished(task, team);
   if (task.status === 'in_progress') return underWay(task, tasks, team);
   const blockers = openBlockers(task, tasks).sort(byId);
+  if (blockers.length === 0 && isTakenOff(task)) {
+    return { kind: 'needs-you', word: 'Needs you', detail: 'Taken off the team branch' };
+  }
   if (blockers.length === 0) return { kind: 'ready', word: 'Ready', detail: delayOf(task, team) };
   const missing = blockers.filter((id) => !tasks.has(id));
   const detail =
