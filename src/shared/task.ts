@@ -34,6 +34,8 @@ const progressSchema = z.looseObject({
   note: z.string().optional(),
   /** The assignment that the owner is working on. */
   assignment: z.string().optional(),
+  /** Of the text that its owner was last sent, and the message that brought a change of it. */
+  wording: z.object({ digest: z.string(), mail: z.string().optional() }).optional(),
   /** The owner's worktree went missing, and the owner does not know yet. */
   worktreeLost: z.boolean().optional(),
   /** A teammate that can write has had it, so its branch may hold work. */

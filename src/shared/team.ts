@@ -73,6 +73,8 @@ const memberSchema = z.looseObject({
     .object({ requestId: z.string(), mode: modeSchema, taskId: z.string().optional() })
     .optional(),
   port: z.number().optional(),
+  /** The lead has had the notes of the tasks that were completed by then. */
+  toldUntil: z.number().optional(),
   spawnKey: z.string().optional(),
 });
 export type Member = z.infer<typeof memberSchema>;

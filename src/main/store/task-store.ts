@@ -23,7 +23,7 @@ const REPAIRS_AT_ONCE = 200;
 
 interface ClaimOptions {
   mayTake?: (task: Task) => boolean;
-  progress?: Progress;
+  progress?: (task: Task) => Progress;
 }
 
 /** A team's tasks, one file each. `blockedBy` is the truth, and `blocks` is derived from it. */
@@ -136,7 +136,7 @@ export class TaskStore {
           const blocks = this.#index.live ? task.blocks : this.#index.storedBlocks(task.id);
           const started: Task = { ...task, owner, status: 'in_progress', blocks };
           await this.#write(
-            new Map([[task.id, progress ? withProgress(started, progress) : started]]),
+            new Map([[task.id, progress ? withProgress(started, progress(task)) : started]]),
           );
           return { ...this.#stored(task.id), blocks };
         } finally {

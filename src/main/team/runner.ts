@@ -5,11 +5,12 @@ import { isTakenOff, progressOf } from '../../shared/task';
 import type { Member, Outcome } from '../../shared/team';
 import { paragraphs } from '../protocol/wording';
 import { taskRefs } from './board';
+import { completedNews } from './lead-news';
 import { serveOrders } from './orders';
 import { LiveMember } from './member/member';
 import type { OpenRun } from './open-run';
 import { concludeRun } from './outcome';
-import { teammatesOf } from './roster';
+import { teammatesOf, updateMember } from './roster';
 import type { Run } from './run';
 import { mayTake, stallReasons } from './scheduler';
 
@@ -165,16 +166,20 @@ export class Runner {
       open.length > 0
         ? `Not completed: ${taskRefs(open)}.`
         : run.board.tasks.size > 0 && 'Every task is completed.';
-    return run.tell(
+    const toldUntil = Date.now();
+    const isTold = await run.tell(
       LEAD,
       id,
       paragraphs(
         'The whole team is idle.',
+        completedNews(run.board.all, run.member(LEAD)?.toldUntil ?? 0),
         state,
         stallReasons(run).join('\n'),
         'Unless you give it more work, your next text ends the run, as its summary.',
       ),
     );
+    if (isTold) await updateMember(run.store, LEAD, (member) => ({ ...member, toldUntil }));
+    return isTold;
   }
 
   #finish(): void {

@@ -8,6 +8,7 @@ import type { MessageOf } from '../protocol/messages';
 import { taskRefs } from './board';
 import { showProgress } from './landing/progress';
 import { takenOffAdvice } from './landing/taken-off';
+import { wordingOf } from './member/rewording';
 import { teammatesOf } from './roster';
 import type { Run } from './run';
 
@@ -27,14 +28,16 @@ const FRESH: Progress = {
   landing: undefined,
   collisions: undefined,
   assignment: undefined,
+  wording: undefined,
   completedAt: undefined,
   worktreeLost: undefined,
 };
 
-export const newAssignment = (owner: Member | undefined): Progress => ({
+export const newAssignment = (owner: Member | undefined, task: Task): Progress => ({
   ...FRESH,
   ...(!owner?.readOnly && { begun: true }),
   assignment: `assignment:${randomUUID()}`,
+  wording: { digest: wordingOf(task) },
   startedAt: Date.now(),
 });
 
@@ -65,7 +68,7 @@ export async function claimTask(run: Run, member: Member, id?: string): Promise<
     }
     return await run.store.tasks.claim(member.name, {
       mayTake: suits,
-      progress: newAssignment(member),
+      progress: (task) => newAssignment(member, task),
     });
   } finally {
     spokenFor.delete(wanted.id);

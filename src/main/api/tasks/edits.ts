@@ -19,8 +19,8 @@ export interface Applied {
   task: Task;
   /** For the task's history. Absent if nothing changed. */
   text?: string;
-  /** Its subject or description changed. */
-  reworded?: boolean;
+  /** It is new, or its subject or description changed. */
+  hasNewWords?: boolean;
   undo: TaskEdit[];
 }
 
@@ -86,7 +86,7 @@ export class Editor {
     );
     if (ref !== undefined) this.#refs.set(ref, task.id);
     if (later.length > 0) this.#laterBlockers.set(task.id, later);
-    return { task, text: 'added it', undo: [{ op: 'delete', id: task.id }] };
+    return { task, text: 'added it', hasNewWords: true, undo: [{ op: 'delete', id: task.id }] };
   }
 
   #edge({ op, ...ends }: Op<'link' | 'unlink'>): Applied {
@@ -134,8 +134,8 @@ export class Editor {
     const back = Object.fromEntries(changed.map((field) => [field, before[field]]));
     const words = changed.map((field) => (field === 'activeForm' ? 'running label' : field));
     const text = reset ? 'released it' : `changed its ${words.join(', ')}`;
-    const reworded = changed.includes('subject') || changed.includes('description');
-    return { task, text, reworded, undo: [{ op: 'update', id, ...back }] };
+    const hasNewWords = changed.includes('subject') || changed.includes('description');
+    return { task, text, hasNewWords, undo: [{ op: 'update', id, ...back }] };
   }
 
   #withFields(old: Task, edit: Op<'update'>): Task {

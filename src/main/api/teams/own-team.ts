@@ -1,17 +1,18 @@
 import { join } from 'node:path';
 import type { TeamEvent } from '../../../shared/activity';
 import { KumikiError, messageOf } from '../../../shared/errors';
-import { graphOf } from '../../../shared/graph';
 import { LIMITS } from '../../../shared/limits';
 import type { LogEntry, LogPage } from '../../../shared/log';
-import { sameName, USER } from '../../../shared/names';
-import type { Task } from '../../../shared/task';
+import { LEAD, sameName, SYSTEM, USER } from '../../../shared/names';
+import { progressOf, type Task } from '../../../shared/task';
 import type { TeamSummary, TeamView } from '../../../shared/views';
 import { readLog, watchLog } from '../../agent/transcript-log';
+import { encode } from '../../protocol/messages';
 import { warn } from '../../store/errors';
 import type { TaskStore } from '../../store/task-store';
 import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
+import { editNews } from '../../team/lead-news';
 import type { ApiContext } from '../context';
 import type { Applied, EditRules } from '../tasks/edits';
 import { OwnView } from './own-view';
@@ -105,7 +106,7 @@ export class OwnTeam implements Team {
       text === undefined ? [] : { type: 'task', at, taskId: task.id, by: USER, text },
     );
     await this.store.events.append(history).catch(warn);
-    await this.#tellOwners(applied).catch(warn);
+    await this.#tellLead(applied).catch(warn);
     if (!madeWork) return;
     await this.context.wake(this.id).catch((error: unknown) => {
       const text = `The team could not go on. ${messageOf(error)}`;
@@ -118,7 +119,7 @@ export class OwnTeam implements Team {
       throw new KumikiError('invalid', `An owner's name holds at most ${LIMITS.name} characters.`);
     }
     const at = Date.now();
-    const task = await this.store.tasks.claim(owner, { progress: { startedAt: at } });
+    const task = await this.store.tasks.claim(owner, { progress: () => ({ startedAt: at }) });
     if (!task) {
       const message = `No task is ready for ${owner}: each is done, taken or waiting for a blocker.`;
       throw new KumikiError('not_found', message);
@@ -128,15 +129,14 @@ export class OwnTeam implements Team {
     return task;
   }
 
-  /** A teammate works from the words of its assignment, so it must hear of new ones. */
-  async #tellOwners(applied: Applied[]): Promise<void> {
-    const reworded = graphOf(applied.flatMap(({ task, reworded }) => (reworded ? task : [])));
-    for (const { id, subject, description, owner, status } of reworded.values()) {
-      if (status !== 'in_progress') continue;
-      const member = (await this.store.config.read()).members.find(({ name }) => name === owner);
-      const text = `I changed your task #${id}. It now reads: ${subject}\n\n${description}`.trim();
-      if (member) await this.store.mail.send(member.name, { from: USER, text, plain: true });
-    }
+  /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */
+  async #tellLead(applied: Applied[]): Promise<void> {
+    const edits = applied.flatMap(({ text, ...rest }) => (text ? { text, ...rest } : []));
+    const tasks = [...this.store.tasks.current.values(), ...edits.map(({ task }) => task)];
+    if (edits.length === 0 || !tasks.some((task) => progressOf(task).createdBy === LEAD)) return;
+    if (!(await this.store.config.read()).members.some(({ name }) => name === LEAD)) return;
+    const text = encode(SYSTEM, { type: 'notice', text: editNews(edits), quiet: true });
+    await this.store.mail.send(LEAD, { from: SYSTEM, text });
   }
 
   async #transcriptOf(member: string): Promise<string> {

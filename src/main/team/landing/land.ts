@@ -11,6 +11,7 @@ import {
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
+import { isUnread, rewordedMeanwhile } from '../member/rewording';
 import type { Run } from '../run';
 import { requireNothingAside } from '../worktree/set-aside';
 import type { Workspace } from '../worktree/workspace';
@@ -33,8 +34,13 @@ export interface Completion {
   onOutput?: (text: string) => void;
 }
 
-/** A blocker was added while the task was in the queue. */
+/** The task got a blocker, or new words, while it was in the queue. */
 class Held extends Error {}
+
+function isNewsTo(run: Run, task: Task, by: string): boolean {
+  const member = run.members.get(by);
+  return member !== undefined && isUnread(task, (mail) => member.hasSeen(mail));
+}
 
 /**
  * The one road to `completed`. In order: wait for blockers, commit, hooks, review, then the queue,
@@ -55,6 +61,8 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
       const task = await run.store.tasks.get(taskId);
       if (task.status === 'completed') return `Task #${taskId} is completed.`;
       await waitForBlockers(run, task, completion);
+      await run.members.get(by)?.duty.tellOfRewording();
+      if (isNewsTo(run, run.board.tasks.get(taskId) ?? task, by)) throw rewordedMeanwhile(taskId);
       const outcome = await tryToLand(run, task, completion).catch((error: unknown) => {
         if (!(error instanceof Held)) throw error;
       });
@@ -131,7 +139,7 @@ async function tryToLand(
           await run.landedWork.verify();
           await run.store.tasks.update(task.id, (fresh, all) => {
             signal.throwIfAborted();
-            if (openBlockers(fresh, all).length > 0) throw new Held();
+            if (openBlockers(fresh, all).length > 0 || isNewsTo(run, fresh, by)) throw new Held();
             return withProgress(fresh, {
               stage: 'checking',
               waitsFor: undefined,

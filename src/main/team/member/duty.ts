@@ -3,10 +3,13 @@ import { KumikiError } from '../../../shared/errors';
 import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
 import { progressOf, withProgress, type Task } from '../../../shared/task';
 import type { Agent } from '../../agent/agent';
+import { coalesced } from '../../store/turns';
+import { showProgress } from '../landing/progress';
 import { updateMember } from '../roster';
 import type { Run } from '../run';
 import { assignmentOf, isHeldByAnother, newAssignment } from '../scheduler';
 import { owesPlan } from './access';
+import { isReworded, rewordingOf, wordingOf } from './rewording';
 
 /**
  * Keeps a teammate's worktree and mail in step with the task that the files say is its own,
@@ -34,6 +37,24 @@ export class Duty {
       this.taskId !== undefined && !this.#isMine(this.task) && this.task?.status !== 'completed'
     );
   }
+
+  /** Its task reads otherwise than when it was sent. */
+  get reworded(): boolean {
+    const { task } = this;
+    return task !== undefined && this.#isMine(task) && isReworded(task);
+  }
+
+  readonly tellOfRewording = coalesced(async () => {
+    const { run, name, task } = this;
+    if (!task || !this.reworded) return;
+    const { mail, text } = rewordingOf(task);
+    // With no record, as in a task that a script assigned, there is nothing to compare with.
+    const isKnown = progressOf(task).wording !== undefined;
+    const isSent = isKnown && (await run.tell(name, mail, text));
+    if (isSent) run.members.get(name)?.inbox.invalidate();
+    const wording = { digest: wordingOf(task), ...(isSent && { mail }) };
+    await showProgress(run, task.id, { wording });
+  });
 
   /** After a restart, goes on with the task that it was told of before. */
   recall(): void {
@@ -100,7 +121,7 @@ export class Duty {
     const last = progressOf(task).assignment;
     if (last === undefined || this.agent.hasSeen(last)) {
       task = await run.store.tasks.update(id, (fresh) =>
-        withProgress(fresh, newAssignment(run.member(name))),
+        withProgress(fresh, newAssignment(run.member(name), fresh)),
       );
     }
 

@@ -87,6 +87,7 @@ export class LiveMember {
 
   poke(): void {
     if (this.inTurn && this.duty.lost) this.interrupt(CUT.lostTask);
+    if (this.duty.reworded && !this.#closed) this.run.track(this.duty.tellOfRewording());
     this.#due = true;
     if (!this.#suspended && !this.#closed) this.#steps ??= this.#drive();
   }

@@ -2,11 +2,18 @@ import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
 import { openBlockers } from '../../../shared/graph';
 import { LEAD } from '../../../shared/names';
-import { descriptionSchema, subjectSchema, withProgress, type Task } from '../../../shared/task';
+import {
+  descriptionSchema,
+  progressOf,
+  subjectSchema,
+  withProgress,
+  type Task,
+} from '../../../shared/task';
 import { defineTool } from '../../agent/tool';
 import type { CallContext, Tool } from '../../agent/types';
 import { taskRefs } from '../board';
 import { completeTask } from '../landing/land';
+import { isReworded, wordingOf } from '../member/rewording';
 import type { Run } from '../run';
 import { claimTask, released } from '../scheduler';
 import { describeTask } from './describe';
@@ -96,6 +103,11 @@ async function edit(run: Run, caller: string, change: Input): Promise<void> {
         (id) => !removeBlockedBy.includes(id),
       ),
     };
+    const { wording } = progressOf(task);
+    if (task.owner === caller && wording && !isReworded(task)) {
+      // Its own words are no news to it.
+      next = withProgress(next, { wording: { ...wording, digest: wordingOf(next) } });
+    }
     if (note !== undefined) next = withProgress(next, { note });
     if (releases(task)) next = released(next, owner);
     else if (reassigns(task)) next = { ...next, owner };
