@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { secretsIn } from '../../src/main/agent/shell/secret-variables';
 
 const INHERITED =
   /^(ANTHROPIC_|CLAUDE|KUMIKI_(?!BUILD$)|GIT_|XDG_|SSH_|GH_|NPM_|NO_COLOR$|(HTTPS?|ALL)_PROXY$)/i;
@@ -12,8 +13,12 @@ export function isolatedEnv(root, baseUrl = 'http://127.0.0.1:9'): Record<string
     join(home, '.gitconfig'),
     '[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n',
   );
+  const secrets = secretsIn(process.env);
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !INHERITED.test(name) && !secrets.has(name),
+  );
   return {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name))),
+    ...Object.fromEntries(inherited),
     HOME: home,
     KUMIKI_HOME: join(root, 'kumiki'),
     CLAUDE_CONFIG_DIR: join(root, 'claude'),

@@ -14,6 +14,7 @@ import { deny, type Judgement, namesTool, type Rules } from './permissions/rules
 import { commandIn } from './project/folder';
 import { Instructions, type PathRule } from './project/instructions';
 import type { Skill } from './project/skills';
+import type { Registries } from './registries/registries';
 import { type BoxTerms, MemberBox } from './sandbox/member-box';
 import type { Environment } from './shell/environment';
 import { divertGitConfig } from './shell/git-shim';
@@ -21,6 +22,7 @@ import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type RunResult, runToEnd } from './shell/run';
 import { type Enclosure, type Order, Shell } from './shell/shell';
 import { runSteps } from './shell/steps';
+import type { CommandEnvironment, Privilege, Variables } from './shell/variables';
 import { findTool } from './tool';
 import { bashTools } from './tools/bash';
 import { fileTools } from './tools/files';
@@ -57,7 +59,8 @@ export interface Fittings {
   claudeHome: string;
   userHome: string;
   stateDir: string;
-  env: Environment;
+  variables: Variables;
+  registries: Registries;
   rules: Rules;
   grants: () => SandboxGrants;
   pathRules: PathRule[];
@@ -80,6 +83,7 @@ interface Parts {
   shell: Shell;
   box?: MemberBox;
   unboxed: Enclosure;
+  environment: (privilege?: Privilege) => CommandEnvironment;
 }
 
 const TOLD = 'The user has been told.';
@@ -127,6 +131,13 @@ export class Bench {
     if (never.some((forbidden) => namesTool(forbidden, name))) {
       return deny(`Your role may not use ${call.name}.`);
     }
+    const writes = call.name === 'write' || call.name === 'edit';
+    const mark = writes && this.fittings.variables.mask.markIn(JSON.stringify(call.input));
+    if (mark) {
+      return deny(
+        `${mark} only stands for a secret: edit the text around it, and leave it in place.`,
+      );
+    }
     const policy = await this.#policy();
     const mcp = findTool(this.fittings.mcpTools, call.name);
     if (mcp) return judgeMcpCall(call.name, mcp.readOnly, policy);
@@ -153,25 +164,33 @@ export class Bench {
     const stop = (): void => stopper.abort();
     if (options.signal?.aborted) stop();
     options.signal?.addEventListener('abort', stop);
-    const result = this.#use().then(({ roots, box, unboxed }) => {
-      const group = { cwd: roots.worktree, env: this.#env(), ledger: this.fittings.ledger };
+    const result = this.#use().then(({ roots, box, unboxed, environment }) => {
+      const { ledger, variables } = this.fittings;
+      const hook = options.purpose === 'hook' ? { hook: options.command } : undefined;
+      const inBox = environment(hook);
+      const outside = environment(options.purpose === 'setup' ? 'unboxed setup' : hook);
+      const group = { cwd: roots.worktree, ledger, mask: variables.mask };
       const inFolder = (command: string): string => commandIn(this.fittings.folder, command);
-      const start = (script: string, signal = stopper.signal): Promise<RunResult> =>
-        runToEnd({ ...group, script }, { ...options, signal });
-      const startUnboxed = async (command: string, signal?: AbortSignal): Promise<RunResult> =>
-        start(await unboxed.wrap(inFolder(command)), signal);
-      if (!options.boxed || !box) return startUnboxed(options.command);
+      const start = (
+        script: string,
+        env: Environment,
+        signal = stopper.signal,
+      ): Promise<RunResult> => runToEnd({ ...group, env, script }, { ...options, signal });
+      const startUnboxed = async (script: string, signal?: AbortSignal): Promise<RunResult> =>
+        start(await unboxed.wrap(script), outside.env, signal);
+      if (!options.boxed || !box)
+        return startUnboxed(outside.toWorktree + inFolder(options.command));
 
       const steps = stepsOf(options.command, this.fittings.grants().outside);
       // The limit is for all of the steps together.
       return withTimeLimit(options.timeoutMs, async (limit) => {
         const signal = AbortSignal.any([stopper.signal, limit]);
         const all = await runSteps(steps, async (command, step) => {
-          if (step.outside) return startUnboxed(command, signal);
+          if (step.outside) return startUnboxed(inFolder(command), signal);
           const since = performance.now();
           const one = await box.run(
-            inFolder(command),
-            (script) => start(script, signal),
+            inBox.toWorktree + inFolder(command),
+            (script) => start(script, inBox.env, signal),
             this.access().branch,
           );
           const failure = { command: step.command, output: one.output, since };
@@ -202,10 +221,6 @@ export class Bench {
     this.fittings.onClose(this);
   }
 
-  #env(): Environment {
-    return { ...this.fittings.env, ...this.options.env };
-  }
-
   async #policy(): Promise<Policy> {
     const { roots, readable, shell, box } = await this.#use();
     const { mode, allow } = this.access();
@@ -229,11 +244,16 @@ export class Bench {
   }
 
   async #enclose(order: Order, apart: string): Promise<Enclosure> {
-    const { box, unboxed } = await this.#use();
+    const { box, unboxed, environment } = await this.#use();
+    const inWorktree = (enclosure: Enclosure): Enclosure => ({
+      ...enclosure,
+      key: `${enclosure.key} in the worktree`,
+      wrap: (script) => enclosure.wrap(environment().toWorktree + script),
+    });
     const { mode, branch } = this.access();
     const frozen = whyFrozen({ mode, readOnly: this.options.readOnly }) !== undefined;
     if (box && mode !== 'bypassPermissions') {
-      if (frozen) return box.enclose({ frozen, branch });
+      if (frozen) return inWorktree(await box.enclose({ frozen, branch }));
       if (order.outside || runsOutside(order.command, this.fittings.grants().outside)) {
         await mkdir(apart, { recursive: true });
         return { ...unboxed, apart };
@@ -244,10 +264,11 @@ export class Bench {
         this.fittings.onBlocked?.({ member: this.options.name, command: failure.command }, blocked);
         return [`${blocked.why} ${blocked.grant && !blocked.grant.domains ? OFFERED : TOLD}`];
       };
-      return { ...(await box.enclose({ frozen, branch })), explain };
+      return { ...inWorktree(await box.enclose({ frozen, branch })), explain };
     }
     // Variables from before, such as PATH, could make a reading command do more.
-    return frozen ? { ...unboxed, key: 'frozen' } : unboxed;
+    if (frozen) return { ...unboxed, key: 'frozen' };
+    return mode === 'bypassPermissions' ? inWorktree(unboxed) : unboxed;
   }
 
   async #instructionsFor(path: string): Promise<string[]> {
@@ -265,7 +286,7 @@ export class Bench {
   }
 
   async #assemble(): Promise<Parts> {
-    const { repo, userHome, skills, ledger, box: terms } = this.fittings;
+    const { repo, userHome, skills, ledger, variables, registries, box: terms } = this.fittings;
     const { outputDir } = this;
     const worktree = await followLinks(this.options.cwd);
     const roots = { worktree, repo, userHome };
@@ -273,25 +294,32 @@ export class Bench {
     const temp = join(folder, 'tmp');
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
 
-    const box = terms && new MemberBox(terms, { worktree, temp, bin: join(folder, 'bin') });
+    const environment = await variables.inWorktree(roots, folder, this.options.env);
+    const bin = join(folder, 'bin');
+    const box =
+      terms &&
+      new MemberBox(terms, { worktree, temp, bin, registries: await registries.view(folder) });
     const unboxed: Enclosure = {
       key: 'unboxed',
       wrap: async (script) => (await divertGitConfig(worktree, join(folder, 'shim'))) + script,
     };
-    const enclose = (order: Order): Promise<Enclosure> =>
-      this.#enclose(order, join(folder, 'outside'));
+    const enclose = async (order: Order): Promise<Enclosure & { env: Environment }> => ({
+      ...(await this.#enclose(order, join(folder, 'outside'))),
+      env: environment().env,
+    });
     return {
       roots,
       folder,
       box,
       unboxed,
+      environment,
       readable: [
         temp,
         outputDir,
         await followLinks(outputDir),
         ...skills.map((skill) => skill.folder),
       ],
-      shell: new Shell({ cwd: worktree, env: this.#env(), temp, ledger, outputDir, enclose }),
+      shell: new Shell({ cwd: worktree, mask: variables.mask, temp, ledger, outputDir, enclose }),
     };
   }
 }

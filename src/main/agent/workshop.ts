@@ -13,13 +13,16 @@ import { Instructions } from './project/instructions';
 import type { Project } from './project/settings';
 import { listSkills, readSkills } from './project/skills';
 import { repoKey } from './project/trust';
+import { Registries } from './registries/registries';
 import { DeniedFiles } from './sandbox/denied-files';
 import { domainGate } from './sandbox/domains';
 import { Refusals } from './sandbox/refusals';
 import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
 import { secretPaths } from './sandbox/secrets';
-import { commandEnvironment } from './shell/environment';
+import { apiKeysIn, commandEnvironment } from './shell/environment';
 import { Ledger } from './shell/ledger';
+import type { Mask } from './shell/mask';
+import { describeWithheld, Variables } from './shell/variables';
 
 export type { Bench } from './bench';
 
@@ -51,9 +54,17 @@ export interface Workshop {
   sandbox: SandboxStatus;
   /** CLAUDE.md, AGENTS.md and the list of skills, for the system prompt. It may be empty. */
   context: string;
+  /** Knows the secrets of the user's environment and registries. */
+  mask: Mask;
   bench: (options: BenchOptions) => Bench;
   /** Also closes its benches. */
   close: () => Promise<void>;
+}
+
+/** The user has seen these variables with their values, and trusted them to be set for commands. */
+function setByRepository({ env, trust }: Project): string[] {
+  const shown = trust.trusted ? trust.items.filter(({ kind }) => kind === 'variable') : [];
+  return Object.keys(env).filter((name) => shown.some(({ text }) => text.startsWith(`${name}=`)));
 }
 
 /** First ends the commands that a dead process left running. */
@@ -70,7 +81,23 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   };
   const worktrees = await followLinks(dirname(home.worktreesDir(team)));
   const cache = join(home.root, 'cache', await repoKey(repo));
-  const secrets = await secretPaths({ userHome, claudeHome, env }, rules.deny);
+  const registries = await Registries.read({
+    repo,
+    folder: project.folder,
+    userHome,
+    env,
+    onProblem,
+  });
+  const variables = new Variables({
+    env,
+    registries,
+    apiKeys: apiKeysIn(options.env),
+    granted: () => [...grants().env, ...setByRepository(project)],
+  });
+  const secrets = [
+    ...(await secretPaths({ userHome, claudeHome, env }, rules.deny)),
+    ...registries.files,
+  ];
 
   const roots = { worktree: repo, repo, userHome };
   const { folder } = project;
@@ -106,6 +133,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     startServers(project.mcpServers, { repo, env, ledger }, onProblem),
   ]);
 
+  if (sandbox) await registries.open(ledger.temp);
   if (sandbox && PATTERN_CHARACTERS.test(home.root)) {
     onProblem(
       `Commands in the sandbox cannot write to their worktrees under ${home.root}: set KUMIKI_HOME to a path without *, ?, [ or ].`,
@@ -132,7 +160,8 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     claudeHome,
     userHome,
     stateDir,
-    env,
+    variables,
+    registries,
     rules,
     grants,
     skills,
@@ -157,7 +186,13 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
   };
   return {
     sandbox: status,
-    context: [...describeFolder(folder), ...sections, ...listSkills(skills)].join('\n\n'),
+    context: [
+      ...describeFolder(folder),
+      ...sections,
+      ...listSkills(skills),
+      ...describeWithheld(variables.withheld()),
+    ].join('\n\n'),
+    mask: variables.mask,
     bench(benchOptions) {
       const bench = new Bench(fittings, benchOptions);
       benches.add(bench);
@@ -165,7 +200,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     },
     async close() {
       await Promise.all([...benches].map((bench) => bench.close()));
-      await Promise.all([sandbox?.close(), servers.close()]);
+      await Promise.all([sandbox?.close(), servers.close(), registries.close()]);
       await ledger.close();
     },
   };

@@ -4,13 +4,14 @@ import { Readable } from 'node:stream';
 import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
 import { withInterrupt, type Interruptible } from './interrupt';
+import { NO_GIT_PROMPTS } from './no-prompts';
 
 export interface GitOptions {
   /** Exit codes that are answers, besides 0. */
   ok?: number[];
   input?: string | Buffer;
   env?: Record<string, string>;
-  /** Runs the repository's hooks, as the user's own git would. */
+  /** Runs the repository's hooks, as the user's own git would, and lets ssh ask the user. */
   hooks?: boolean;
   /** Stops git once it has printed this many bytes. That counts as success. */
   limit?: number;
@@ -112,7 +113,7 @@ async function spawnGit(
     ? [...NO_MONITOR]
     : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8, ...SEE_EDITS];
   if (interruptible) config.push(interruptible.tag);
-  const env = { ...gitEnvironment(), ...options.env };
+  const env = { ...gitEnvironment(), ...(!options.hooks && NO_GIT_PROMPTS), ...options.env };
   let pipes: Socket[] = [];
   let ending: { exitCode: number; stdOut: Buffer[]; stdErr: Buffer[] } | undefined;
   await simpleGit({

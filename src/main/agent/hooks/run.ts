@@ -80,7 +80,14 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   }
 
   const { command } = hook;
-  const result = await bench.run({ command, stdin: `${input}\n`, timeoutMs, signal, boxed });
+  const result = await bench.run({
+    command,
+    stdin: `${input}\n`,
+    timeoutMs,
+    signal,
+    boxed,
+    purpose: 'hook',
+  });
   const stderr = result.stderr.trim().slice(-MAX_REASON);
   if (result.timedOut) throw late;
   if (result.exitCode === BLOCKING_EXIT) {

@@ -29,6 +29,9 @@ export interface Script {
 }
 
 const MAX_NESTING = 8;
+/** Counted without regard to quotes, before parsing, which for this many would take seconds. */
+const MAX_OPEN = 1000;
+const TOO_DEEP = `its substitutions are nested more than ${LIMITS.commandNesting} deep`;
 const HARMLESS_TARGETS = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/stdin'];
 
 /** These assign to variables or evaluate their values, which bash can turn into commands. */
@@ -66,6 +69,8 @@ export function parseScript(command: string): Script {
   const script: Script = { parts: [], phrases: [], reads: [], writes: [], intricate: false };
   if (command.length > LIMITS.command) {
     script.excess = `it is longer than ${LIMITS.command.toLocaleString('en')} characters`;
+  } else if (openSubstitutions(command) > MAX_OPEN) {
+    script.excess = TOO_DEEP;
   } else {
     addSource(script, command, 0);
   }
@@ -73,11 +78,21 @@ export function parseScript(command: string): Script {
   return script;
 }
 
+function openSubstitutions(command: string): number {
+  let open = 0;
+  let most = 0;
+  for (const [found] of command.matchAll(/[$<>]\(|\)/g)) {
+    open = found === ')' ? Math.max(0, open - 1) : open + 1;
+    most = Math.max(most, open);
+  }
+  return most;
+}
+
 function addSource(script: Script, source: string, depth: number): void {
   const visit = (node: SyntaxNode, around: number): void => {
     const nesting = around + Number(SUBSTITUTIONS.has(node.type));
     if (nesting > LIMITS.commandNesting) {
-      script.excess = `its substitutions are nested more than ${LIMITS.commandNesting} deep`;
+      script.excess = TOO_DEEP;
     }
     if (script.excess) return;
     if (PHRASES.has(node.type)) script.phrases.push(source.slice(node.pos, node.end));

@@ -5,6 +5,7 @@ import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
 import { commonDirNamedBy } from '../../git/admin';
 import { statOf } from '../../store/files';
 import { mapInSlices } from '../../store/turns';
+import type { RegistryView } from '../registries/registries';
 import type { Environment } from '../shell/environment';
 import type { Enclosure } from '../shell/shell';
 import { whyBlocked } from './blocked';
@@ -68,7 +69,12 @@ export class MemberBox {
 
   constructor(
     private readonly terms: BoxTerms,
-    private readonly place: { worktree: string; temp: string; bin: string },
+    private readonly place: {
+      worktree: string;
+      temp: string;
+      bin: string;
+      registries: RegistryView;
+    },
   ) {}
 
   /** For a check, a hook or setup, which move no branch. */
@@ -104,7 +110,8 @@ export class MemberBox {
         filesystem.denyWrite.push(...readOnly);
       }
     }
-    box.mounts = [...(box.mounts ?? []), ...(git?.mounts ?? [])];
+    Object.assign(box.env, this.place.registries.env);
+    box.mounts = [...(box.mounts ?? []), ...this.place.registries.mounts, ...(git?.mounts ?? [])];
 
     // A mount stays on the file or folder that it was made on, so one made anew needs a new box.
     const mounted = [worktree, ...(git?.writable ?? []), ...filesystem.denyWrite, ...hidden];

@@ -1,6 +1,5 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { specificRules } from '../permissions/rules';
-import { readProjectFile } from '../project/files';
 import type { Environment } from '../shell/environment';
 
 /** Under the user's home. Shell start-up files and histories are where API keys get exported. */
@@ -58,9 +57,6 @@ const IN_CLAUDE_HOME = [
   'shell-snapshots',
 ];
 
-/** These also name the registry, so they are hidden only if they hold a token. */
-const REGISTRY_SETTINGS = ['.npmrc', '.yarnrc.yml'];
-
 /** What no sandboxed command may read: credentials, and what deny rules name by a full path. */
 export async function secretPaths(
   { userHome, claudeHome, env }: { userHome: string; claudeHome: string; env: Environment },
@@ -76,9 +72,6 @@ export async function secretPaths(
     ...under(env.XDG_DATA_HOME, IN_DATA),
     ...under(resolve(claudeHome), IN_CLAUDE_HOME),
   ];
-  for (const path of under(userHome, REGISTRY_SETTINGS)) {
-    if (await mayHoldToken(path)) paths.push(path);
-  }
   for (const { specifier } of specificRules(denyRules, 'read')) {
     const path = specifier.replace(/\/\*\*$/, '');
     // To expand `**`, the library would walk everything below it for each box.
@@ -87,11 +80,4 @@ export async function secretPaths(
     else if (path.startsWith('~/')) paths.push(join(userHome, path.slice(2)));
   }
   return [...new Set(paths)];
-}
-
-function mayHoldToken(path: string): Promise<boolean> {
-  return readProjectFile(path).then(
-    (text = '') => /_auth|_password|npmAuth/.test(text),
-    () => true,
-  );
 }

@@ -1,4 +1,5 @@
 import { delimiter, isAbsolute } from 'node:path';
+import { NO_GIT_PROMPTS } from '../../git/no-prompts';
 
 export type Environment = Record<string, string>;
 
@@ -6,32 +7,57 @@ const CREDENTIAL = /^(ANTHROPIC_.*(KEY|TOKEN|HEADERS)|CLAUDE_CODE_OAUTH_TOKEN)$/
 
 /** Beside the credentials: what would aim git at another repository, or change how bash starts. */
 const WITHHELD =
-  /^(ANTHROPIC_.*|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|BASH_ENV|SHELLOPTS|CDPATH|ELECTRON_RUN_AS_NODE|npm_(package|lifecycle)_.*|npm_config_local_prefix)$/;
+  /^(ANTHROPIC_.*|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|BASH_ENV|SHELLOPTS|CDPATH|ELECTRON_RUN_AS_NODE)$/;
+
+/** Where and how Kumiki itself was started: by `npx` or a package's script, in a shell with direnv. */
+const OF_THE_START =
+  /^((OLD)?PWD|_|INIT_CWD|PROJECT_CWD|BERRY_BIN_FOLDER|PNPM_(SCRIPT_SRC_DIR|PACKAGE_NAME)|npm_(package_.*|lifecycle_.*|command|(node_)?execpath)|npm_config_(local_prefix|user_agent|call|package|workspaces?)|DIRENV_(DIR|FILE|DIFF|WATCHES)|__MISE_.*|_OLD_VIRTUAL_.*|GPG_TTY|SUDO_ASKPASS)$/;
+
+/** A command has no terminal and no input, but these would open a window, or wait all the same. */
+const NO_PROMPTS = {
+  ...NO_GIT_PROMPTS,
+  EDITOR: 'true',
+  VISUAL: 'true',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  MANPAGER: 'cat',
+  GH_PROMPT_DISABLED: '1',
+  PIP_NO_INPUT: '1',
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+  DEBIAN_FRONTEND: 'noninteractive',
+};
+/** Signing asks for a passphrase or a touch. */
+const UNSIGNED = `'commit.gpgSign=false' 'tag.gpgSign=false'`;
 
 /** Anything shorter is a placeholder for a local server, and would match by chance. */
 const MIN_SECRET_LENGTH = 8;
+
+export function apiKeysIn(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env)
+    .filter(([name]) => CREDENTIAL.test(name))
+    .map(([, value = '']) => value.trim())
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+}
 
 /** The user's environment without any trace of the key, for commands that nobody watches. */
 export function commandEnvironment(env: NodeJS.ProcessEnv): Environment {
   const entries = Object.entries(env).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
-  const secrets = entries
-    .filter(([name]) => CREDENTIAL.test(name))
-    .map(([, value]) => value.trim())
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const keys = apiKeysIn(env);
   const kept = entries.filter(
     ([name, value]) =>
-      !CREDENTIAL.test(name) && !WITHHELD.test(name) && !secrets.some((key) => value.includes(key)),
+      ![CREDENTIAL, WITHHELD, OF_THE_START].some((names) => names.test(name)) &&
+      !keys.some((key) => value.includes(key)),
   );
   return {
     ...Object.fromEntries(kept),
     // Through a relative entry, `ls` could be a file of the worktree.
     PATH: (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute).join(delimiter),
-    GIT_TERMINAL_PROMPT: '0',
-    GIT_EDITOR: 'true',
-    GIT_PAGER: 'cat',
-    PAGER: 'cat',
+    ...NO_PROMPTS,
+    GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ''} ${UNSIGNED}`.trim(),
   };
 }
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { wellFormed } from '../text';
+import type { MaskedStream } from './mask';
 
 /** Of long output the model sees the start, and more of the end, where failures are. */
 const HEAD = 8_000;
@@ -23,11 +24,15 @@ export class Output {
 
   constructor(
     private readonly folder: string,
+    private readonly masked: MaskedStream,
     private readonly onOutput: (text: string) => void,
   ) {}
 
   add(raw: string): void {
-    const text = printable(raw);
+    this.#keep(this.masked.add(printable(raw)));
+  }
+
+  #keep(text: string): void {
     if (text === '') return;
     const before = this.#length;
     this.#length += text.length;
@@ -47,6 +52,7 @@ export class Output {
   }
 
   async text(): Promise<string> {
+    this.#keep(this.masked.end());
     if (!this.#file) return this.#head + this.#tail;
     const amount = this.#length > MAX_SAVED ? 'The first 20 MB are' : 'All of the output is';
     const where = await finished(this.#file.end()).then(
@@ -70,8 +76,11 @@ export async function readLogFrom(
     const { size } = await file.stat();
     const start = Math.max(Math.min(offset, size), size - TAIL);
     const { buffer, bytesRead } = await file.read(Buffer.alloc(size - start), { position: start });
-    const cut = start > offset ? `[… ${start - offset} bytes cut. All of it is in ${path}.]\n` : '';
-    return { text: cut + printable(buffer.toString('utf8', 0, bytesRead)), offset: size };
+    const text = printable(buffer.toString('utf8', 0, bytesRead));
+    if (start <= offset) return { text, offset: size };
+    // The first word may be the end of a secret, which is masked only when whole.
+    const cut = `[… ${start - offset} bytes cut. All of it is in ${path}.]\n`;
+    return { text: cut + text.replace(/^\S{1,2000}/, ''), offset: size };
   } finally {
     await file.close();
   }

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Blocked } from '../../../shared/sandbox';
 import { TimeLimit } from '../../lib/awake-time';
 import { type GroupOptions, startGroup } from './group';
+import { Mask } from './mask';
 
 /** Characters kept of each stream. */
 const KEPT = 100_000;
@@ -14,6 +15,8 @@ export interface RunOptions {
   onOutput?: (text: string) => void;
   /** In the sandbox, where there is one. */
   boxed: boolean;
+  /** These get variables that other commands do not. */
+  purpose?: 'setup' | 'hook';
 }
 
 export interface RunResult {
@@ -30,16 +33,18 @@ export interface RunResult {
 
 /** Runs one script to its end. An abort ends it too, and is not an error. */
 export async function runToEnd(
-  place: Omit<GroupOptions, 'onOutput'>,
+  { mask = new Mask([]), ...place }: Omit<GroupOptions, 'onOutput'> & { mask?: Mask },
   { stdin = '', timeoutMs, signal, onOutput }: Omit<RunOptions, 'command' | 'boxed'>,
 ): Promise<RunResult> {
   const kept = { output: '', stdout: '', stderr: '' };
+  const masked = { stdout: mask.stream(), stderr: mask.stream() };
+  const keep = (text: string, stream: keyof typeof masked): void => {
+    for (const name of ['output', stream] as const) kept[name] = (kept[name] + text).slice(-KEPT);
+    if (text) onOutput?.(text);
+  };
   const group = await startGroup({
     ...place,
-    onOutput(text, stream) {
-      for (const name of ['output', stream] as const) kept[name] = (kept[name] + text).slice(-KEPT);
-      onOutput?.(stripVTControlCharacters(text));
-    },
+    onOutput: (text, stream) => keep(masked[stream].add(stripVTControlCharacters(text)), stream),
   });
 
   const limit = new TimeLimit(timeoutMs).start();
@@ -51,6 +56,7 @@ export async function runToEnd(
   group.stdin.end(stdin);
   const code = await group.ended.finally(() => limit.stop());
   for (const stopper of stoppers) stopper.removeEventListener('abort', group.end);
+  for (const stream of ['stdout', 'stderr'] as const) keep(masked[stream].end(), stream);
 
   return {
     exitCode: isStopped() ? null : code,

@@ -5,7 +5,8 @@ import { TimeLimit } from '../../lib/awake-time';
 import { LIMITS } from '../../../shared/limits';
 import { scriptOnlyReads } from '../permissions/read-only';
 import { parseScript } from '../permissions/script';
-import { withGitConfig } from './environment';
+import { type Environment, withGitConfig } from './environment';
+import type { Mask, MaskedStream } from './mask';
 import { Output, readLogFrom } from './output';
 import { type Job, type JobEnd, Session, type SessionOptions } from './session';
 
@@ -39,15 +40,17 @@ export interface Order {
   outside?: boolean;
 }
 
-interface ShellOptions extends Omit<SessionOptions, 'wrap'> {
+interface ShellOptions extends Omit<SessionOptions, 'wrap' | 'env'> {
   outputDir: string;
-  enclose: (order: Order) => Promise<Enclosure>;
+  mask: Mask;
+  enclose: (order: Order) => Promise<Enclosure & { env: Environment }>;
 }
 
 interface Background {
   job: Job;
   log: string;
   offset: number;
+  masked: MaskedStream;
   end?: JobEnd;
   explain: (output: string) => Promise<string[]> | undefined;
 }
@@ -80,7 +83,7 @@ export class Shell {
     const since = performance.now();
     const { session, enclosure, remarks } = await this.#prepare(order);
     call.signal.throwIfAborted();
-    const output = new Output(this.options.outputDir, call.onOutput);
+    const output = new Output(this.options.outputDir, this.options.mask.stream(), call.onOutput);
     const job = session.start({
       command,
       cwd: this.cwd,
@@ -123,6 +126,7 @@ export class Shell {
       job,
       log,
       offset: 0,
+      masked: this.options.mask.stream(),
       explain: (output) => enclosure.explain?.({ command, output, since }),
     };
     this.#background.set(id, entry);
@@ -139,8 +143,9 @@ export class Shell {
     }
     if (stop) await entry.job.stop();
     const { end } = entry;
-    const { text, offset } = await readLogFrom(entry.log, entry.offset);
-    entry.offset = offset;
+    const read = await readLogFrom(entry.log, entry.offset);
+    entry.offset = read.offset;
+    const text = entry.masked.add(read.text) + (end ? entry.masked.end() : '');
     const remarks = (end?.exitCode && text && (await entry.explain(text))) || [];
     const notes = [...remarks, `Job ${id} ${stateOf({ ...entry, end })}.`].map((one) => `[${one}]`);
     return [text.trimEnd() || '(no new output)', ...notes].join('\n');
@@ -162,11 +167,12 @@ export class Shell {
   async #prepare(
     order: Order,
   ): Promise<{ session: Session; enclosure: Enclosure; temp: string; remarks: string[] }> {
-    const { enclose, outputDir, ...options } = this.options;
+    const { enclose, outputDir, mask, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
     const enclosure = await enclose(order);
-    const { key, wrap, apart: temp = options.temp } = enclosure;
+    const { env, wrap, apart: temp = options.temp } = enclosure;
+    const key = enclosure.key + JSON.stringify(env);
     const earlier = this.#sessions.get(temp);
     if (earlier && (earlier.key !== key || earlier.session.isGone)) {
       await earlier.session.close();
@@ -178,7 +184,8 @@ export class Shell {
       remarks.push(`The working directory was gone, so this ran in ${this.cwd}.`);
     }
     if (this.#isClosed) throw new KumikiError('refused', 'This shell has been closed.');
-    const session = this.#sessions.get(temp)?.session ?? new Session({ ...options, temp, wrap });
+    const session =
+      this.#sessions.get(temp)?.session ?? new Session({ ...options, env, temp, wrap });
     this.#sessions.set(temp, { key, session });
     return { session, enclosure, temp, remarks };
   }
