@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Commands } from './commands';
 import { describeGrants, GRANT_KINDS, someGrantsSchema } from './sandbox';
 
 const keptCommand = z.object({
@@ -18,11 +19,6 @@ export const rememberedSchema = z.object({
   grants: someGrantsSchema.optional(),
 });
 export type Remembered = z.infer<typeof rememberedSchema>;
-
-export interface Commands {
-  setup?: string;
-  check?: string;
-}
 
 const KINDS = ['setup', 'check'] as const;
 

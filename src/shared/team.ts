@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { effortSchema } from './models';
+import { commandsSchema } from './commands';
 import { someGrantsSchema } from './sandbox';
 import { budgetSchema } from './usage';
 
@@ -88,6 +89,8 @@ export const outcomeSchema = z.object({
   reason: z.string().optional(),
   /** Branches with work that is not on the team branch. */
   unlanded: z.array(z.string()),
+  /** How many tasks have landed with no check, if any. */
+  unchecked: z.number().optional(),
   endedAt: z.number(),
   seen: z.boolean().optional(),
 });
@@ -118,6 +121,10 @@ export const teamConfigSchema = z.looseObject({
   demoPace: z.number().nonnegative().optional(),
   /** Rules that the user granted with "always". */
   allow: z.array(z.string()).default([]),
+  /** The repository's setup and check, as its latest run last read and trusted them. */
+  projectCommands: commandsSchema.optional(),
+  /** What its system prompts say of setup, the check and the sandbox. Written at its first run. */
+  firstTerms: z.string().optional(),
   members: z.array(memberSchema),
   /** Those that shut down. Their logs and worktrees stay. */
   formerMembers: z.array(memberSchema).default([]),

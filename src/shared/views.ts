@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { memberStatusSchema } from './activity';
+import { commandsSchema } from './commands';
 import { mailSchema } from './mail';
 import { requestSchema } from './request';
 import { modeSchema, outcomeSchema, teamOptionsSchema } from './team';
@@ -61,6 +62,8 @@ export const teamViewSchema = teamSummarySchema.extend({
   options: teamOptionsSchema.optional(),
   /** The one that counts: its own, or the user's setting. */
   budget: budgetSchema.optional(),
+  /** The repository's setup and check that a running team uses, where its options name none. */
+  projectCommands: commandsSchema.optional(),
   demo: z.boolean(),
   draft: z.boolean(),
   /** Also true of a team that was paused when its run was cut off. */

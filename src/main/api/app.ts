@@ -4,11 +4,14 @@ import { version } from '../../../package.json';
 import type { Handlers, OutputOf } from '../../shared/contract';
 import type { appCommands } from '../../shared/contract/app';
 import { failedWith, KumikiError } from '../../shared/errors';
+import { keptCommands } from '../../shared/remembered';
 import { isSandboxOn } from '../../shared/sandbox';
 import { NO_USAGE } from '../../shared/usage';
 import { credentialsFrom } from '../agent/model/credentials';
 import { projectFolder } from '../agent/project/folder';
+import { configuredCommands } from '../agent/project/in-effect';
 import { proposeFor } from '../agent/project/proposal';
+import { readRemembered } from '../agent/project/remembered';
 import { checkRules, grantTrust, readProject, readRoles } from '../agent/project/settings';
 import { probeSandbox } from '../agent/sandbox/probe';
 import type { SandboxStatus } from '../agent/sandbox/sandbox';
@@ -116,7 +119,7 @@ async function inspect(
   const start = path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~');
   const { root } = await openRepository(start);
   const folder = await projectFolder(root, start);
-  const [branch, branches, status, { trust }, proposed, { roles }] = await Promise.all([
+  const [branch, branches, status, project, proposed, { roles }] = await Promise.all([
     currentBranch(root),
     listBranches(root),
     git(root, ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames']),
@@ -124,9 +127,7 @@ async function inspect(
     proposeFor(root, folder),
     readRoles({ claudeHome, repo: root, folder }),
   ]);
-  // Shown whether or not they are trusted yet.
-  const configured = (kind: string): string | undefined =>
-    trust.items.find((item) => item.kind === kind)?.text;
+  const configured = configuredCommands(project);
   return {
     root,
     path: join(root, folder ?? ''),
@@ -134,9 +135,10 @@ async function inspect(
     branches: branches.map(({ name }) => name),
     behind: await behindUpstream(root),
     uncommitted: status.stdout.split('\0').length - 1,
-    configured: { setup: configured('setup'), check: configured('check') },
+    configured,
+    remembered: keptCommands(await readRemembered(home, root), folder, configured),
     proposed,
     roles: roles.map(({ name, description }) => ({ name, description })),
-    trust,
+    trust: project.trust,
   };
 }

@@ -8,6 +8,7 @@ import {
 } from '../../shared/contract';
 import { appCommands } from '../../shared/contract/app';
 import { mergeCommands } from '../../shared/contract/merge';
+import { rememberCommands } from '../../shared/contract/repos';
 import { memberCommands, messageCommands, runCommands } from '../../shared/contract/runs';
 import { taskCommands } from '../../shared/contract/tasks';
 import { teamCommands } from '../../shared/contract/teams';
@@ -51,6 +52,9 @@ const GROUPS = [
     (await import('./worktrees')).worktreeHandlers(context),
   ),
   group(mergeCommands, async (context) => (await import('./merge')).mergeHandlers(context)),
+  group(rememberCommands, async (context) =>
+    (await import('./remembered')).rememberHandlers(context),
+  ),
   group(teamCommands, async (context) => (await import('./teams')).teamHandlers(context)),
   group(taskCommands, async (context) => (await import('./tasks')).taskHandlers(context)),
   group(runCommands, async (context) => (await import('./runs')).runHandlers(context)),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { commandsInEffect } from '../../shared/commands';
 import type { TeamConfig } from '../../shared/team';
-import { commandsInEffect, grantsInEffect } from '../agent/project/in-effect';
+import { grantsInEffect } from '../agent/project/in-effect';
 import { readRemembered } from '../agent/project/remembered';
 import { readProject, type Project } from '../agent/project/settings';
 import type { ApiContext } from './context';

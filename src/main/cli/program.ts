@@ -6,6 +6,7 @@ import { mailCommands } from './commands/mail';
 import { memberCommands } from './commands/member';
 import { mergeCommand } from './commands/merge';
 import { openCommand } from './commands/open';
+import { repoCommands } from './commands/repo';
 import { requestCommands } from './commands/request';
 import { runCommands } from './commands/run';
 import { taskCommands } from './commands/task';
@@ -20,6 +21,7 @@ const groups = [
   memberCommands,
   mailCommands,
   requestCommands,
+  repoCommands,
   worktreeCommands,
   mergeCommand,
   doctorCommand,

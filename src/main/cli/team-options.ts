@@ -26,6 +26,11 @@ export const includeChangesOption = new Option(
 );
 export const trustOption = new Option('--trust', "trust the commands in the repository's settings");
 
+export const rememberOption = new Option(
+  '--remember',
+  "keep the team's setup, check and grants for this repository's later teams",
+);
+
 type Clearable = NonNullable<InputOf<'team.configure'>['clear']>[number];
 
 const CLEARABLE_FLAGS: Record<Clearable, string> = {
@@ -33,6 +38,7 @@ const CLEARABLE_FLAGS: Record<Clearable, string> = {
   check: 'check',
   checkTimeoutSeconds: 'check-timeout',
   effort: 'effort',
+  grants: 'grants',
   model: 'model',
   parallelChecks: 'parallel-checks',
   setup: 'setup',

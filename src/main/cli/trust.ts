@@ -5,7 +5,7 @@ import { confirm } from './prompt';
 import { color, indent, printableCopy } from './text';
 
 /** Shows what the repository's settings would do, and trusts them if `agrees`. */
-async function offerTrust(
+export async function offerTrust(
   cli: Cli,
   repo: string,
   agrees: () => Promise<boolean>,

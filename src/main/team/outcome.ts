@@ -1,3 +1,4 @@
+import { isUnchecked } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
 import { branchPrefix, LEAD, taskBranch } from '../../shared/names';
 import { progressOf } from '../../shared/task';
@@ -18,6 +19,7 @@ export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
     for (const { id } of run.desk.incidental) await run.desk.withdraw(id, 'The run has ended.');
     const summary = run.members.get(LEAD)?.lastText ?? '';
     outcome = { ...outcome, summary, unlanded: await unlandedBranches(run), endedAt: Date.now() };
+    outcome.unchecked = (await run.store.tasks.list()).filter(isUnchecked).length || undefined;
     await run.drain();
     if (run.halted?.resumes) return;
     await run.store.config.update((config) => ({ ...config, outcome }));

@@ -50,7 +50,10 @@ const WORKING = `# Working as a teammate
 /** From what every member shares to what is this one's alone, so that prefixes are cached once. */
 export function systemFor(run: Run, member: Member): string[] {
   const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
-  return [paragraphs(shared, run.context.workshop.context), identityOf(run, member)];
+  return [
+    paragraphs(shared, run.context.workshop.context),
+    paragraphs(run.config.firstTerms, identityOf(run, member)),
+  ];
 }
 
 function identityOf(run: Run, member: Member): string {
@@ -73,9 +76,6 @@ function identityOf(run: Run, member: Member): string {
   return paragraphs(
     `You are ${name}, the lead of ${team}. You read that branch in ${cwd}.`,
     `The team can have at most ${config.options.teammates} teammates.`,
-    run.check.command
-      ? `The check is: ${run.check.command}`
-      : 'There is no check, so have each task run its own tests.',
     roles.length > 0 &&
       `This project defines roles. Give one's name as a teammate's role to use it:\n${roles.join('\n')}`,
   );

@@ -1,12 +1,13 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import type { MemberStatus, TeamEvent } from '../../shared/activity';
+import { type Commands, commandsInEffect } from '../../shared/commands';
 import { failedWith, KumikiError, messageOf } from '../../shared/errors';
 import type { Delta } from '../../shared/log';
 import { SYSTEM } from '../../shared/names';
 import type { SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Member, TeamConfig } from '../../shared/team';
-import { type Commands, commandsInEffect, grantsInEffect } from '../agent/project/in-effect';
+import { grantsInEffect } from '../agent/project/in-effect';
 import type { LiveSources } from '../agent/project/live-sources';
 import type { Project, Role } from '../agent/project/settings';
 import type { Credentials } from '../agent/types';

@@ -1,3 +1,4 @@
+import type { Commands } from '../../shared/commands';
 import { failedWith, KumikiError } from '../../shared/errors';
 import type { Settings } from '../../shared/settings';
 import type { TeamConfig } from '../../shared/team';
@@ -9,6 +10,7 @@ import { Turns } from '../store/turns';
 import { budgetOf } from './budget';
 import { carryOut, type Order } from './carry-out';
 import { modelOf } from './member/access';
+import { termsOf } from './member/terms';
 import { openRun } from './open-run';
 import { sendOrder } from './orders';
 import { teammatesOf } from './roster';
@@ -55,7 +57,13 @@ export class Runners {
         const afterCrash =
           run.config.outcome === undefined ||
           ['stopped', 'failed'].includes(run.config.outcome.status);
-        await store.config.update((config) => ({ ...change(config), outcome: undefined }));
+        await store.config.update((config) => ({
+          ...change(config),
+          outcome: undefined,
+          projectCommands: projectCommandsOf(run),
+          firstTerms: config.firstTerms ?? termsOf(run),
+        }));
+        showProjectCommands(run);
         await ready?.();
         const runner = await Runner.start(opened, { afterCrash });
         this.#runners.set(store.name, runner);
@@ -135,6 +143,22 @@ export class Runners {
       }
     }, store.name);
   }
+}
+
+function projectCommandsOf({ context }: Run): Commands {
+  const { setup, check } = context.sources.current.project;
+  return { setup, check };
+}
+
+/** Any process may show the team's settings, and only this one knows which of the files' count. */
+function showProjectCommands(run: Run): void {
+  let shown = run.config.projectCommands;
+  run.onChange(() => {
+    const now = projectCommandsOf(run);
+    if (run.signal.aborted || (now.setup === shown?.setup && now.check === shown?.check)) return;
+    shown = now;
+    run.track(run.store.config.update((config) => ({ ...config, projectCommands: shown })));
+  });
 }
 
 function cautions({ config, context }: Run): string[] {

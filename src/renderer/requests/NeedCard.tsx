@@ -1,5 +1,6 @@
 import { CircleAlert, Flag, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../shared/format';
 import { requestTitle } from '../../shared/request';
 import type { Outcome } from '../../shared/team';
 import type { Need } from '../../shared/views';
@@ -115,6 +116,9 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
     >
       {outcome.reason && <p>{outcome.reason}</p>}
       {outcome.summary && <Markdown text={outcome.summary} />}
+      {outcome.unchecked !== undefined && (
+        <Notice>{plural(outcome.unchecked, 'task')} landed unchecked.</Notice>
+      )}
       {outcome.unlanded.length > 0 && (
         <p className="small">
           Work that has not landed is kept on{' '}

@@ -1,4 +1,4 @@
-import { Cpu, KeyRound, Monitor, Shield, Stethoscope, Users } from 'lucide-react';
+import { Cpu, FolderGit2, KeyRound, Monitor, Shield, Stethoscope, Users } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
@@ -12,6 +12,7 @@ import { Damaged } from './Damaged';
 import { Doctor } from './Doctor';
 import { saveKey } from './key';
 import { Models } from './Models';
+import { Repositories } from './Repositories';
 import { Account, Permissions, Teams, Window } from './sections';
 import styles from './Settings.module.css';
 import { toSettings, toValues } from './values';
@@ -21,6 +22,7 @@ const TABS = {
   Models: { Icon: Cpu, Section: Models },
   Teams: { Icon: Users, Section: Teams },
   Permissions: { Icon: Shield, Section: Permissions },
+  Repositories: { Icon: FolderGit2, Section: Repositories },
   Window: { Icon: Monitor, Section: Window },
   Doctor: { Icon: Stethoscope, Section: Doctor },
 };

@@ -8,6 +8,7 @@ import { Checkbox, Field, FieldRow, Input, Select, TextArea } from '../ui/Field'
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
 import type { Form } from '../ui/useForm';
+import { GrantFields } from './GrantFields';
 import { forgetKey, KEY_SOURCES } from './key';
 import styles from './Settings.module.css';
 import type { SettingsValues } from './values';
@@ -101,7 +102,6 @@ export function Teams({ form }: SectionProps): ReactNode {
 }
 
 const LISTS = [
-  ['allowedDomains', 'Allowed domains', 'One a line. A new domain asks you.', '*.example.com'],
   ['allow', 'Allow', 'One rule a line, as in Claude Code.', 'Bash(npm test:*)'],
   ['ask', 'Ask', 'Wins over Allow.', 'Bash(git push:*)'],
   ['deny', 'Deny', 'Wins over both.', 'Read(./.env)'],
@@ -117,6 +117,7 @@ export function Permissions({ form }: SectionProps): ReactNode {
         {...form.flag('sandbox')}
       />
       {reason !== undefined && <Notice icon={ShieldOff}>{reason}</Notice>}
+      <GrantFields value={form.values.grants} onChange={(grants) => form.set({ grants })} />
       <div className={styles.lists}>
         {LISTS.map(([key, label, hint, example]) => (
           <Field key={key} label={label} hint={hint}>

@@ -1,9 +1,10 @@
 import type { Effort } from '../../shared/models';
-import { isSandboxOn } from '../../shared/sandbox';
+import { grantsIn, isSandboxOn } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Price } from '../../shared/usage';
 import { optionalBudget } from '../teams/options';
 import { optionalNumber, optionalText } from '../ui/useForm';
+import { type GrantValues, toGrants, toGrantValues } from './grant-values';
 import type { KeyKind } from './key';
 
 export type PriceRow = Record<'model' | keyof Price, string>;
@@ -29,7 +30,7 @@ export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
   allow: string;
   ask: string;
   deny: string;
-  allowedDomains: string;
+  grants: GrantValues;
   editor: string;
   terminal: string;
 }
@@ -65,7 +66,7 @@ export function toValues(settings: Settings): SettingsValues {
     ask: settings.permissions.ask.join('\n'),
     deny: settings.permissions.deny.join('\n'),
     sandbox: isSandboxOn(settings.sandbox),
-    allowedDomains: settings.allowedDomains.join('\n'),
+    grants: toGrantValues({ ...grantsIn(settings.sandbox), domains: settings.allowedDomains }),
     editor: settings.editor ?? '',
     terminal: settings.terminal ?? '',
     theme: settings.theme,
@@ -91,6 +92,7 @@ function toPrice({ model, ...fields }: PriceRow): [string, Price] {
 
 /** An empty field goes back to its default. */
 export function toSettings(values: SettingsValues): Partial<Settings> {
+  const { domains = [], ...lists } = toGrants(values.grants);
   return {
     baseUrl: optionalText(values.baseUrl),
     workspaceId: optionalText(values.workspaceId),
@@ -107,8 +109,8 @@ export function toSettings(values: SettingsValues): Partial<Settings> {
     shutdownDeadlineSeconds: optionalNumber(values.shutdownDeadlineSeconds),
     stallSeconds: optionalNumber(values.stallSeconds),
     permissions: { allow: lines(values.allow), ask: lines(values.ask), deny: lines(values.deny) },
-    sandbox: values.sandbox,
-    allowedDomains: lines(values.allowedDomains),
+    sandbox: Object.keys(lists).length > 0 ? { enabled: values.sandbox, ...lists } : values.sandbox,
+    allowedDomains: domains,
     editor: optionalText(values.editor),
     terminal: optionalText(values.terminal),
     theme: values.theme,

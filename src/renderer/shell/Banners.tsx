@@ -1,14 +1,16 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isSandboxOn } from '../../shared/sandbox';
+import { commandsInEffect } from '../../shared/commands';
 import { plural } from '../../shared/format';
 import { SYSTEM } from '../../shared/names';
-import type { RequestType } from '../../shared/request';
+import { isGrantOffer, requestTitle, type RequestType } from '../../shared/request';
+import { isSandboxOn } from '../../shared/sandbox';
 import type { TeamView } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
 import { showView } from '../state/layout';
 import { useTeamView } from '../state/team';
+import { showTeamSettings } from '../teams/open';
 import { Button } from '../ui/Button';
 import { ActionButton } from './ActionButton';
 import { Banner } from './Banner';
@@ -34,6 +36,19 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
           }
         >
           This team cannot run until you add an API key.
+        </Banner>
+      )}
+      {team.runner && !commandsInEffect(team.projectCommands, team.options).check && (
+        <Banner
+          icon={FlaskConical}
+          dismissAs={`unchecked ${team.id} ${team.createdAt}`}
+          actions={
+            <Button size="small" onClick={() => showTeamSettings(team)}>
+              Set a check
+            </Button>
+          }
+        >
+          <strong>No check,</strong> so tasks land unchecked.
         </Banner>
       )}
       {isBypassed && (
@@ -81,6 +96,13 @@ function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
       Answer
     </Button>
   );
+  if (isGrantOffer(request)) {
+    return (
+      <Banner tone="accent" actions={answer}>
+        <strong>{requestTitle(request)}.</strong> You can grant what it needs.
+      </Banner>
+    );
+  }
   return (
     <Banner tone="accent" actions={answer}>
       <strong>{TEAM_REQUESTS[request.type] ?? 'The team needs you.'}</strong> Work waits for your

@@ -52,6 +52,9 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
     >
       <strong>{title}</strong> {status !== 'stopped' && reason}{' '}
       {team.draft ? 'Send the lead a message to go on drafting, or press Start.' : next}
+      {outcome.unchecked !== undefined && (
+        <p>{plural(outcome.unchecked, 'task')} landed unchecked.</p>
+      )}
       {unlanded.length > 0 && (
         <p>
           Work that did not land is kept on {plural(unlanded.length, 'branch', 'branches')}:{' '}

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { behindWarning, plural } from '../../shared/format';
+import { defaultCommand } from '../../shared/commands';
 import type { Mode } from '../../shared/team';
 import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
@@ -13,6 +14,7 @@ import { Dialog } from '../ui/Dialog';
 import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/Field';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
+import { attempt } from '../ui/toast';
 import { useDraft } from '../ui/useDraft';
 import { optionalText, useForm } from '../ui/useForm';
 import { ChoiceInput } from './ChoiceInput';
@@ -45,7 +47,13 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
   const [way, setWay] = useState<Way>('run');
   const [showsMore, setShowsMore] = useState(false);
   const [goal, setGoal] = useDraft('goal');
-  const form = useForm({ repo: repo ?? currentRepo(), name: '', base: '', includeChanges: false });
+  const form = useForm({
+    repo: repo ?? currentRepo(),
+    name: '',
+    base: '',
+    includeChanges: false,
+    remember: false,
+  });
   const options = useForm(() => toValues({ mode }));
   const stopper = useRef<AbortController>(undefined);
   const { values } = form;
@@ -62,14 +70,16 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     stopper.current = new AbortController();
     const cancelled = stopper.current.signal;
     if (naming.problem !== undefined) throw new Error(naming.problem);
-    const { path, configured, proposed } =
+    const { path, ...sources } =
       found ?? (await call('repo.inspect', { repo: values.repo.trim() }));
     const trust = await askTrust(path);
     if (!trust || cancelled.aborted) return 'stay';
 
     // The repository's own commands are left to its settings, where trust governs them.
-    const { setup = configured.setup === undefined ? proposed.setup : undefined } = options.values;
-    const { check = configured.check === undefined ? proposed.check : undefined } = options.values;
+    const [setup, check] = (['setup', 'check'] as const).map((kind) => {
+      const usual = defaultCommand(kind, sources);
+      return options.values[kind] ?? (usual?.source === 'configured' ? undefined : usual?.command);
+    });
     const team = {
       name: naming.name,
       repo: path,
@@ -82,6 +92,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
         ? await call('team.create', { ...team, draft: true })
         : await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
     if (!made) return 'stay';
+    if (values.remember) attempt(call('repo.remember', { repo: path, setup, check }));
     await showMade(made);
     if (way !== 'draw') setGoal('');
     return undefined;
@@ -170,7 +181,13 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
           {...form.flag('includeChanges')}
         />
       )}
-      <MainOptions form={options} configured={found?.configured} proposed={found?.proposed} />
+      <MainOptions form={options} found={found} />
+      {(options.values.setup ?? options.values.check) !== undefined && (
+        <Checkbox
+          label="Keep this setup and check for the repository’s later teams"
+          {...form.flag('remember')}
+        />
+      )}
       {showsMore && (
         <div className={styles.fields} ref={reveal}>
           <MoreOptions form={options} />

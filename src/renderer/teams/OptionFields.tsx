@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { OutputOf } from '../../shared/contract';
+import { type Commands, type CommandSource, defaultCommand } from '../../shared/commands';
 import { useApp } from '../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../ui/Field';
 import type { Form } from '../ui/useForm';
@@ -9,14 +9,10 @@ import { BudgetField, EffortField } from './ModelFields';
 import { ModelInput } from './ModelInput';
 import type { OptionValues } from './options';
 
-type Commands = OutputOf<'repo.inspect'>['configured'];
-
 interface Props {
   form: Form<OptionValues>;
-  /** From the repository's settings. */
-  configured?: Commands;
-  /** From its manifest. */
-  proposed?: Commands;
+  /** What counts until the user types a command, by where it is from. */
+  found?: Partial<Record<CommandSource, Commands>>;
 }
 
 const PURPOSES = {
@@ -24,23 +20,35 @@ const PURPOSES = {
   check: 'Must pass before a task lands.',
 };
 
-function CommandField({
-  name,
-  form,
-  configured,
-  proposed,
-}: Props & { name: keyof Commands }): ReactNode {
-  const typed = form.values[name];
-  let source = '';
-  if (typed === undefined && configured?.[name] !== undefined) source = 'From its settings.';
-  else if (typed === undefined && proposed?.[name] !== undefined) source = 'Proposed.';
+const SOURCES: Record<CommandSource, string> = {
+  remembered: 'Kept for this repository.',
+  configured: 'From its settings.',
+  proposed: 'Proposed.',
+};
 
+function CommandField({ name, form, found = {} }: Props & { name: keyof Commands }): ReactNode {
+  const typed = form.values[name];
+  const usual = defaultCommand(name, found);
+  const value = typed ?? usual?.command ?? '';
+  const hint = (
+    <>
+      {name === 'check' && value.trim() === ''
+        ? 'Without one, tasks land unchecked.'
+        : PURPOSES[name]}{' '}
+      {typed === undefined && usual && SOURCES[usual.source]}
+      {usual?.source === 'configured' && value !== usual.command && (
+        <button type="button" className="link" onClick={() => form.set({ [name]: undefined })}>
+          Use the repository’s
+        </button>
+      )}
+    </>
+  );
   return (
-    <Field label={name === 'setup' ? 'Setup' : 'Check'} hint={`${PURPOSES[name]} ${source}`}>
+    <Field label={name === 'setup' ? 'Setup' : 'Check'} hint={hint}>
       <Input
         mono
         placeholder="None"
-        value={typed ?? configured?.[name] ?? proposed?.[name] ?? ''}
+        value={value}
         onChange={(event) => form.set({ [name]: event.target.value })}
       />
     </Field>

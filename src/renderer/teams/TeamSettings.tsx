@@ -1,9 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import { projectPath, type TeamView } from '../../shared/views';
+import { toGrants, toGrantValues } from '../settings/grant-values';
+import { GrantFields } from '../settings/GrantFields';
 import { refreshSettings } from '../state/app';
 import { call } from '../state/bridge';
+import { useTeam } from '../state/team';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
+import { Checkbox } from '../ui/Field';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
 import { useForm } from '../ui/useForm';
@@ -21,6 +25,10 @@ export function TeamSettings({
 }): ReactNode {
   const [before] = useState(() => toValues(team.options ?? {}));
   const form = useForm(before);
+  const [grantsBefore] = useState(() => toGrantValues(team.options?.grants));
+  const sandbox = useForm({ grants: grantsBefore, remember: false });
+  // A run may take up the repository's new commands while this is open.
+  const now = useTeam(({ view }) => (view?.id === team.id ? view : team));
   const path = projectPath(team);
   const { data: repo, reload } = useLoad(
     'repo.inspect',
@@ -29,8 +37,15 @@ export function TeamSettings({
 
   async function save(): Promise<void> {
     const changes = toChanges(before, form.values, await refreshSettings());
+    const grants = toGrants(sandbox.values.grants);
+    if (sandbox.values.grants !== grantsBefore) changes.options = { ...changes.options, grants };
     await call('team.configure', { team: team.id, ...changes });
+    if (!sandbox.values.remember || path === undefined) return;
+    const { setup, check } = form.values;
+    await call('repo.remember', { repo: path, setup, check, grants });
   }
+
+  const trusted = repo?.trust.trusted ? repo.configured : undefined;
 
   return (
     <Dialog
@@ -51,11 +66,20 @@ export function TeamSettings({
             </Button>
           }
         >
-          The repository’s own commands and rules are not trusted, so they do not run.
+          The repository’s own commands and rules, as they are now, are not trusted, so they do not
+          run.
         </Notice>
       )}
-      <MainOptions form={form} configured={repo?.trust.trusted ? repo.configured : undefined} />
+      <MainOptions form={form} found={{ configured: now.runner ? now.projectCommands : trusted }} />
       <MoreOptions form={form} />
+      <p className="muted">
+        The sandbox grants this team the following, beside what Settings and the repository do.
+      </p>
+      <GrantFields value={sandbox.values.grants} onChange={(grants) => sandbox.set({ grants })} />
+      <Checkbox
+        label="Keep the setup, the check and these grants for the repository’s later teams"
+        {...sandbox.flag('remember')}
+      />
     </Dialog>
   );
 }

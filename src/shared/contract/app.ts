@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { commandsSchema } from '../commands';
 import { settingsSchema } from '../settings';
 import { command, nothing } from './define';
 
@@ -60,9 +61,11 @@ export const appCommands = {
       /** The branches that lack commits of their upstream, as it was last fetched. */
       behind: z.array(z.object({ branch: z.string(), upstream: z.string(), commits: z.number() })),
       /** From its settings. */
-      configured: z.object({ setup: z.string().optional(), check: z.string().optional() }),
+      configured: commandsSchema,
       /** From its manifest. */
-      proposed: z.object({ setup: z.string().optional(), check: z.string().optional() }),
+      proposed: commandsSchema,
+      /** What the user chose to keep for it. A new team starts with these. */
+      remembered: commandsSchema,
       roles: z.array(z.object({ name: z.string(), description: z.string() })),
       trust: trustSchema,
     }),

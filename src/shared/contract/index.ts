@@ -3,6 +3,7 @@ import { appCommands } from './app';
 import type { Command } from './define';
 import type { desktopCommands } from './desktop';
 import { mergeCommands } from './merge';
+import { rememberCommands } from './repos';
 import { memberCommands, messageCommands, runCommands } from './runs';
 import { taskCommands } from './tasks';
 import { teamCommands } from './teams';
@@ -13,6 +14,7 @@ export type { ApiEvent } from './events';
 /** The API that the window and the command line share. */
 export const apiCommands = {
   ...appCommands,
+  ...rememberCommands,
   ...teamCommands,
   ...taskCommands,
   ...runCommands,

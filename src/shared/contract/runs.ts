@@ -70,6 +70,7 @@ export const runCommands = {
             'check',
             'checkTimeoutSeconds',
             'effort',
+            'grants',
             'model',
             'parallelChecks',
             'setup',

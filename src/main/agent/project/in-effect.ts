@@ -1,3 +1,4 @@
+import type { Commands } from '../../../shared/commands';
 import type { Remembered } from '../../../shared/remembered';
 import { grantsIn, mergeGrants, type SandboxGrants } from '../../../shared/sandbox';
 import type { Settings } from '../../../shared/settings';
@@ -11,15 +12,10 @@ export interface Sources {
   remembered: Remembered;
 }
 
-export interface Commands {
-  setup?: string;
-  check?: string;
-}
-
-/** The team's own win over the repository's, and an empty one means none. */
-export function commandsInEffect(project: Commands, options: Commands = {}): Commands {
+/** What the repository's settings name, whether or not they are trusted yet. */
+export function configuredCommands(project: Project): Commands {
   const of = (kind: keyof Commands): string | undefined =>
-    (options[kind] ?? project[kind])?.trim() || undefined;
+    project.trust.items.find((item) => item.kind === kind)?.text ?? project[kind];
   return { setup: of('setup'), check: of('check') };
 }
 

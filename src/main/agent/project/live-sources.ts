@@ -46,7 +46,10 @@ export class LiveSources {
         problem = `The repository's settings have changed. The team keeps the earlier ones until you trust these, in Team settings or with "kumiki repo trust".`;
       }
       // Nothing is left to trust when the user checks out a branch that lacks the file.
-      const kept = trust.items.length === 0 && { setup: project.setup, check: project.check };
+      const kept = trust.items.length === 0 && {
+        setup: fresh.project.setup ?? project.setup,
+        check: fresh.project.check ?? project.check,
+      };
       this.current = { ...fresh, project: trust.trusted ? { ...fresh.project, ...kept } : project };
       this.#onChange?.();
     } catch (error) {

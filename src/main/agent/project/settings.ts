@@ -6,6 +6,7 @@ import {
   grantsIn,
   isSandboxOn,
   mergeGrants,
+  SANDBOX_OFF,
   type SandboxGrants,
 } from '../../../shared/sandbox';
 import type { Home } from '../../store/home';
@@ -156,7 +157,7 @@ function itemsToTrust(
   }
   for (const { file, sandbox } of kumikis) {
     const grants = describeGrants(grantsIn(sandbox)).map((grant) => `Commands may ${grant}`);
-    for (const text of isSandboxOn(sandbox) ? grants : ['The sandbox is off', ...grants]) {
+    for (const text of isSandboxOn(sandbox) ? grants : [SANDBOX_OFF, ...grants]) {
       items.push({ kind: 'sandbox', text, file });
     }
   }

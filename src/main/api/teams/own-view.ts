@@ -118,6 +118,7 @@ export class OwnView {
       branch: config.branch,
       options: config.options,
       budget: settings ? budgetOf(config, settings) : config.options.budget,
+      projectCommands: config.projectCommands,
       outcome: config.outcome,
       paused: config.paused,
       demo: config.demo ?? false,

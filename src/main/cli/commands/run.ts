@@ -1,12 +1,15 @@
 import { type Command, InvalidArgumentError } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
 import type { OutputOf } from '../../../shared/contract';
-import { KumikiError } from '../../../shared/errors';
+import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Cli } from '../cli';
 import { repoOption, teamOption } from '../options';
+import { withStartingCommands } from '../starting-commands';
+import { rememberTeam } from '../team-commands';
 import {
   baseOption,
   includeChangesOption,
+  rememberOption,
   teamOptionsOf,
   trustOption,
   withTeamOptions,
@@ -49,13 +52,20 @@ export function runCommands(program: Command, cli: Cli): void {
       .addOption(baseOption)
       .addOption(includeChangesOption)
       .option('--draft', 'only let the lead draft the tasks; resume starts them')
+      .addOption(rememberOption)
       .addOption(trustOption),
-  ).action(async (goal, { team, repo, base, includeChanges, draft, trust }, command) => {
-    const options = teamOptionsOf(command);
+  ).action(async (goal, { team, repo, base, includeChanges, draft, trust, remember }, command) => {
+    const given = { name: team, repo, trust, options: teamOptionsOf(command) };
+    const options = await withStartingCommands(cli, given);
     const input = { name: team, goal, repo, base, includeChanges, draft, options };
-    await follow(() =>
-      withTrust(cli, { repo: () => repo, trust }, () => cli.call('team.run', input)),
-    );
+    await follow(async () => {
+      const run = (): Promise<OutputOf<'team.run'>> => cli.call('team.run', input);
+      const started = await withTrust(cli, { repo: () => repo, trust }, run);
+      // The team is at work by now, and must be followed whatever becomes of this.
+      if (remember)
+        await rememberTeam(cli, team).catch((error: unknown) => cli.warn(messageOf(error)));
+      return started;
+    });
   });
 
   withTeamOptions(

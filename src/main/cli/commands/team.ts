@@ -1,12 +1,16 @@
 import type { Command } from '@commander-js/extra-typings';
 import type { OutputOf } from '../../../shared/contract';
+import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
 import { repoOption } from '../options';
 import { showCreated, showTeam, showTeams } from '../show/teams';
+import { withStartingCommands } from '../starting-commands';
+import { commandsOf, rememberTeam } from '../team-commands';
 import {
   baseOption,
   clearOption,
   includeChangesOption,
+  rememberOption,
   teamOptionsOf,
   trustOption,
   withTeamOptions,
@@ -20,7 +24,13 @@ export function teamCommands(program: Command, cli: Cli): void {
 
   async function printCreated({ team, warnings }: OutputOf<'team.create'>): Promise<void> {
     for (const warning of warnings) cli.warn(warning);
-    cli.print(await cli.call('team.show', { team }), showCreated);
+    await printTeam(team, showCreated);
+  }
+
+  async function printTeam(team: string, show: typeof showTeam): Promise<TeamView> {
+    const view = await cli.call('team.show', { team });
+    cli.print({ ...view, commands: await commandsOf(cli, view) }, show);
+    return view;
   }
 
   withTeamOptions(
@@ -31,12 +41,16 @@ export function teamCommands(program: Command, cli: Cli): void {
       .addOption(repoOption)
       .addOption(baseOption)
       .addOption(includeChangesOption)
+      .addOption(rememberOption)
       .addOption(trustOption),
-  ).action(async (name, { repo, base, includeChanges, trust }, command) => {
-    const input = { name, repo, base, includeChanges, options: teamOptionsOf(command) };
-    await printCreated(
-      await withTrust(cli, { repo: () => repo, trust }, () => cli.call('team.create', input)),
+  ).action(async (name, { repo, base, includeChanges, trust, remember }, command) => {
+    const given = { name, repo, trust, options: teamOptionsOf(command) };
+    const options = await withStartingCommands(cli, given);
+    const made = await withTrust(cli, { repo: () => repo, trust }, () =>
+      cli.call('team.create', { name, repo, base, includeChanges, options }),
     );
+    if (remember) await rememberTeam(cli, made.team);
+    await printCreated(made);
   });
 
   group
@@ -49,8 +63,7 @@ export function teamCommands(program: Command, cli: Cli): void {
     .description('print a team: its options, members, tokens and cost')
     .argument('<team>', 'the team')
     .action(async (team) => {
-      const view = await cli.call('team.show', { team });
-      cli.print(view, showTeam);
+      const view = await printTeam(team, showTeam);
       cli.warnOfDamage(view.damaged);
     });
 
@@ -60,13 +73,15 @@ export function teamCommands(program: Command, cli: Cli): void {
       .description("change a team's options, also while it runs")
       .argument('<team>', 'the team')
       .addOption(clearOption)
+      .addOption(rememberOption)
       .addOption(trustOption),
-  ).action(async (team, { clear, trust }, command) => {
+  ).action(async (team, { clear, trust, remember }, command) => {
     const input = { team, options: teamOptionsOf(command), clear };
     await withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
       cli.call('team.configure', input),
     );
-    cli.print(await cli.call('team.show', { team }), showTeam);
+    if (remember) await rememberTeam(cli, team);
+    await printTeam(team, showTeam);
   });
 
   steeringCommands(group, cli);

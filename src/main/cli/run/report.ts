@@ -1,12 +1,16 @@
+import { commandsInEffect } from '../../../shared/commands';
 import type { RunResult } from '../../../shared/contract/runs';
 import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { showTasks } from '../show/tasks';
-import { color, commandLine, costOf, indent, lines, tokensOf } from '../text';
+import { commandFacts } from '../show/teams';
+import { color, commandLine, costOf, facts, indent, lines, tokensOf } from '../text';
 
-export function showOpening({ name, repo = '', branch = '', demo }: TeamView): string {
+export function showOpening(view: TeamView): string {
+  const { name, repo = '', branch = '', demo } = view;
   return lines(
     `${color.bold(name)} works on ${branch}, in ${repo}`,
+    facts(commandFacts(commandsInEffect(view.projectCommands, view.options))),
     demo && color.yellow('This is a demo: the model is scripted. Git, files and tests are real.'),
   );
 }
@@ -49,6 +53,8 @@ export function showResult(result: RunResult, view: Setting): string {
     result.status !== 'stopped' && summary.trim() !== '' && `\n${summary.trim()}`,
     tasks.length > 0 && `\n${showTasks(tasks)}`,
     `\n${done} of ${plural(tasks.length, 'task')} completed, on ${color.bold(branch)}.${spent}`,
+    result.unchecked !== undefined &&
+      color.yellow(`${plural(result.unchecked, 'task')} landed unchecked.`),
     ...nextSteps(result, view).map((step) => indent(step)),
   );
 }

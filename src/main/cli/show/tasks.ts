@@ -1,3 +1,4 @@
+import { isUnchecked } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
 import { progressOf, type Task } from '../../../shared/task';
 import { color, facts, indent, lines, oneLine, table } from '../text';
@@ -5,6 +6,7 @@ import { color, facts, indent, lines, oneLine, table } from '../text';
 const ids = (list: string[]): string => list.map((id) => `#${id}`).join(', ');
 
 function statusOf(task: Task, completed: ReadonlySet<string>): string {
+  if (isUnchecked(task)) return `${color.green('completed')}, ${color.yellow('unchecked')}`;
   if (task.status === 'completed') return color.green('completed');
   if (task.status === 'in_progress') return color.cyan(progressOf(task).stage ?? 'in progress');
   return task.blockedBy.every((id) => completed.has(id)) ? 'ready' : color.dim('blocked');
@@ -42,7 +44,9 @@ export function showTask(task: Task): string {
       Blocks: ids(task.blocks),
       'Waits for': waitsFor,
       Changes: stat && `${plural(stat.files, 'file')}, +${stat.added} -${stat.removed}`,
-      Check: check && `${check.command} ${check.passed ? 'passed' : 'failed'}`,
+      Check: isUnchecked(task)
+        ? 'unchecked'
+        : check && `${check.command} ${check.passed ? 'passed' : 'failed'}`,
     }),
     task.description !== '' && `\n${indent(task.description)}`,
     note !== undefined && `\n${color.dim('Note')}\n${indent(note)}`,

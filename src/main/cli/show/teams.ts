@@ -1,6 +1,8 @@
 import type { MemberState } from '../../../shared/activity';
+import type { Commands } from '../../../shared/commands';
 import { formatCost, plural } from '../../../shared/format';
 import { sameName } from '../../../shared/names';
+import { describeGrants } from '../../../shared/sandbox';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
 import { color, commandLine, costOf, facts, indent, lines, table, tokensOf } from '../text';
@@ -46,11 +48,18 @@ export function showMembers(members: MemberView[]): string {
   );
 }
 
-function optionFacts(options: TeamOptions): Parameters<typeof facts>[0] {
+export function commandFacts({ setup, check }: Commands): Record<string, string> {
+  return { Setup: setup || 'none', Check: check || color.yellow('none, so tasks land unchecked') };
+}
+
+/** With the setup and check that count, where those can be told. */
+type ShownTeam = TeamView & { commands?: Commands };
+
+function optionFacts(options: TeamOptions, commands?: Commands): Parameters<typeof facts>[0] {
   return {
     Mode: options.mode,
-    Setup: options.setup === '' ? 'none' : options.setup,
-    Check: options.check === '' ? 'none' : options.check,
+    ...(commands ? commandFacts(commands) : { Setup: options.setup, Check: options.check }),
+    'Commands may': describeGrants(options.grants ?? {}).join('; '),
     'Check timeout': options.checkTimeoutSeconds?.toString().concat(' s'),
     'Parallel checks': options.parallelChecks?.toString(),
     Review: options.review && 'every task',
@@ -63,7 +72,7 @@ function optionFacts(options: TeamOptions): Parameters<typeof facts>[0] {
   };
 }
 
-export function showTeam(view: TeamView): string {
+export function showTeam(view: ShownTeam): string {
   const { runner, outcome, options, usage } = view;
   const pending = view.requests.filter((request) => request.status === 'pending').length;
   return lines(
@@ -75,7 +84,7 @@ export function showTeam(view: TeamView): string {
       Repository: view.repo,
       Folder: view.folder,
       Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
-      ...(options && optionFacts(options)),
+      ...(options && optionFacts(options, view.commands)),
       Tokens: tokensOf(usage),
       Cost: costOf(usage),
       Budget: typeof view.budget === 'number' ? formatCost(view.budget) : view.budget,
@@ -88,12 +97,14 @@ export function showTeam(view: TeamView): string {
 }
 
 /** A draft has its tasks and teammates already. */
-export function showCreated({ id, name, branch = '', draft }: TeamView): string {
+export function showCreated({ id, name, branch = '', draft, commands }: ShownTeam): string {
   const steps = draft
     ? [['task', 'list'], ['resume']]
     : [['task', 'add', 'SUBJECT'], ['member', 'add', 'NAME'], ['resume']];
   return lines(
-    `Created ${name}, on ${branch}. Next:`,
+    `Created ${name}, on ${branch}.`,
+    commands && facts(commandFacts(commands)),
+    'Next:',
     ...steps.map((words) => indent(commandLine(...words, '--team', id))),
   );
 }

@@ -11,6 +11,7 @@ import { teamToolsFor } from '../tools';
 import { effortOf, modelOf } from './access';
 import { gateFor } from './gate';
 import type { Inbox } from './inbox';
+import { TERMS_CHANGED, termsLetter, termsOf } from './terms';
 
 /** A member's first letter. It comes from the config, so no crash can lose it or put it second. */
 export function promptOf(
@@ -50,7 +51,16 @@ export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise
         const letters = (await inbox.read()).map(({ letter }) => letter);
         if (letters.some(({ from }) => from === USER)) run.loopGuard.reset(name);
         const prompt = promptOf(run, now());
-        return prompt && !agent.hasSeen(prompt.id) ? [prompt, ...letters] : letters;
+        if (prompt && !agent.hasSeen(prompt.id)) letters.unshift(prompt);
+        // A change is no reason for a request, so it waits for the next.
+        if (!agent.owesReply && letters.every(({ id }) => agent.hasSeen(id))) return letters;
+        const terms = termsOf(run);
+        const news = termsLetter(
+          terms,
+          run.config.firstTerms ?? terms,
+          agent.lastLetter(TERMS_CHANGED),
+        );
+        return news ? [...letters, news] : letters;
       },
       acknowledge: (ids) => inbox.acknowledge(ids),
     },

@@ -4,18 +4,25 @@
  * and its thinking. A change comes as a letter, with a request that is being made anyway.
  */
 import { createHash, randomUUID } from 'node:crypto';
+import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
 import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
-import type { Commands } from '../../agent/project/in-effect';
 import type { Letter } from '../../agent/types';
 import { paragraphs } from '../../protocol/wording';
+import type { Run } from '../run';
+import { isBoxed } from './access';
 
 export const TERMS_CHANGED = 'settings_changed';
 
 const SANDBOX = `Commands, setup and the check run in a sandbox. They can write only in the worktree and $TMPDIR, and cannot read the user's credentials. They reach neither the servers on this machine's localhost nor its sockets, such as Docker's; a server that you start yourself is reachable from your own commands. A new domain asks the user. When the sandbox is why a command failed, its result says so.`;
 
+export function termsOf(run: Run): string {
+  const hasSandbox = run.context.workshop.sandbox.available && isBoxed(run);
+  return describeTerms(run.commands, hasSandbox ? run.grants : undefined);
+}
+
 /** Without `grants` there is no sandbox. */
-export function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): string {
+function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): string {
   const granted = describeGrants(grants ?? {}).map((grant) => `- ${grant}`);
   return paragraphs(
     setup

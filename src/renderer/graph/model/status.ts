@@ -1,3 +1,4 @@
+import { isUnchecked } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
 import { byId, downstream, openBlockers } from '../../../shared/graph';
 import { sameName, USER } from '../../../shared/names';
@@ -61,7 +62,7 @@ function finished(task: Task, team: TeamView): Status {
   if (team.source === 'claude-code') return { kind: 'landed', word: 'Done' };
   const { stat } = progressOf(task);
   const detail = stat?.files ? `+${stat.added} −${stat.removed}` : 'No code change';
-  return { kind: 'landed', word: 'Landed', detail };
+  return { kind: 'landed', word: isUnchecked(task) ? 'Landed unchecked' : 'Landed', detail };
 }
 
 function underWay(task: Task, tasks: Tasks, team: TeamView): Status {

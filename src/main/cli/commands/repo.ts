@@ -1,0 +1,44 @@
+import type { Command } from '@commander-js/extra-typings';
+import { itemsOf, type Remembered } from '../../../shared/remembered';
+import type { Cli } from '../cli';
+import { repoOption } from '../options';
+import { confirm } from '../prompt';
+import { color, indent, lines, oneLine } from '../text';
+import { offerTrust } from '../trust';
+
+function showRemembered(all: Remembered[]): string {
+  const show = (kept: Remembered): string =>
+    lines(color.bold(kept.repo), ...itemsOf(kept).map(({ text }) => indent(oneLine(text))));
+  return all.map(show).join('\n\n') || 'Nothing is kept for any repository.';
+}
+
+export function repoCommands(program: Command, cli: Cli): void {
+  const group = program
+    .command('repo')
+    .description('see what is kept for repositories, or trust one');
+
+  group
+    .command('list')
+    .description('list the setup, check and grants that are kept for each repository')
+    .action(async () => cli.print(await cli.call('repo.remembered', {}), showRemembered));
+
+  group
+    .command('forget')
+    .description('forget what is kept for a repository')
+    .argument('[item]', 'only this, as a line of repo list')
+    .addOption(repoOption)
+    .action(async (item, { repo }) => {
+      await cli.call('repo.forget', { repo, item });
+      cli.print({ repo, item }, (shown) => `Forgot ${shown.item ?? `all about ${shown.repo}`}.`);
+    });
+
+  group
+    .command('trust')
+    .description("show a repository's settings and trust them, also for teams that are running")
+    .addOption(repoOption)
+    .action(async ({ repo }) => {
+      const agrees = async (): Promise<boolean> => !cli.interactive || confirm('Trust them?');
+      const trusted = await offerTrust(cli, repo, agrees);
+      cli.print({ repo, trusted }, () => (trusted ? 'Trusted.' : 'Not trusted.'));
+    });
+}

@@ -1,0 +1,69 @@
+/** The setup and check that a new team starts with, where the command line names none. */
+import { type Commands, defaultCommand } from '../../shared/commands';
+import type { OutputOf } from '../../shared/contract';
+import { sameName } from '../../shared/names';
+import { SANDBOX_OFF } from '../../shared/sandbox';
+import type { OptionChanges } from '../../shared/team';
+import type { Cli } from './cli';
+import { confirm } from './prompt';
+import { commandLine, indent, oneLine, printable } from './text';
+
+const KINDS = ['setup', 'check'] as const;
+
+interface NewTeam {
+  name: string;
+  repo: string;
+  options: OptionChanges;
+  trust?: boolean;
+}
+
+async function hasSandbox(
+  cli: Cli,
+  { mode }: OptionChanges,
+  { trust }: OutputOf<'repo.inspect'>,
+): Promise<boolean> {
+  if ((mode ?? (await cli.call('settings.read', {})).mode) === 'bypassPermissions') return false;
+  if (trust.items.some(({ kind, text }) => kind === 'sandbox' && text === SANDBOX_OFF))
+    return false;
+  return (await cli.call('app.info', {})).sandbox.available;
+}
+
+/** A manifest's scripts are the repository's code, which without a sandbox would run as the user. */
+async function agreesTo(cli: Cli, proposed: Commands): Promise<boolean> {
+  const entries = Object.entries(proposed);
+  if (cli.interactive) {
+    const list = entries.map(([kind, command]) => `${kind}: ${oneLine(printable(command))}`);
+    process.stderr.write('There is no sandbox, so these proposed commands would run as you:\n');
+    process.stderr.write(`${indent(list.join('\n'))}\n`);
+    return confirm('Use them?');
+  }
+  const flags = commandLine(...entries.flatMap(([kind, command]) => [`--${kind}`, command]));
+  cli.warn(
+    `There is no sandbox, so the proposed commands are not used. To agree to them, pass --trust, or: ${flags.replace(/^kumiki /, '')}`,
+  );
+  return false;
+}
+
+/** The options, with the commands that are kept for the repository or that its manifest suggests. */
+export async function withStartingCommands(cli: Cli, team: NewTeam): Promise<OptionChanges> {
+  const { name, repo, options, trust } = team;
+  const open = KINDS.filter((kind) => options[kind] === undefined);
+  if (open.length === 0) return options;
+  // One that was made earlier, and still waits for its goal, has had this choice.
+  const teams = await cli.call('team.list', {});
+  if (teams.some((one) => one.source === 'kumiki' && sameName(one.name, name))) return options;
+
+  const found = await cli.call('repo.inspect', { repo });
+  const from = { remembered: {} as Commands, proposed: {} as Commands };
+  for (const kind of open) {
+    const { command, source } = defaultCommand(kind, found) ?? {};
+    // The repository's own are left to its settings, where trust governs them.
+    if (source && source !== 'configured') from[source][kind] = command;
+  }
+  const mayRun =
+    Object.keys(from.proposed).length === 0 ||
+    trust === true ||
+    (await hasSandbox(cli, options, found)) ||
+    (await agreesTo(cli, from.proposed));
+  return { ...options, ...from.remembered, ...(mayRun && from.proposed) };
+}
