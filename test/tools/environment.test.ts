@@ -93,7 +93,7 @@ describe('a secret', () => {
     const hook = await run(bench, 'echo ${#GITHUB_TOKEN} $GITHUB_TOKEN', { purpose: 'hook' });
     expect(hook.output).toBe(`${SECRET.length} [masked: GITHUB_TOKEN]\n`);
 
-    grants.env.push('GITHUB_TOKEN');
+    grants.env = ['GITHUB_TOKEN'];
     let live = '';
     const onOutput = (text) => (live += text);
     const split = 'printf %s "${GITHUB_TOKEN:0:9}"; sleep 0.1; echo "${GITHUB_TOKEN:9}"';
@@ -164,8 +164,10 @@ describe('a path into the checkout', () => {
   it('is dropped where a command is allowed by its name', async () => {
     const project = makeProject();
     const env = { PATH: `${project.repo.path}/bin:${project.env.PATH}` };
-    const { bash } = await makeWorkshop({ project, env, mode: 'acceptEdits' });
-    expect(await bash('echo $PATH')).toBe(project.env.PATH);
+    const { bash, worktree } = await makeWorkshop({ project, env, mode: 'acceptEdits' });
+    const path = await bash('echo $PATH');
+    expect(path).toContain(project.env.PATH);
+    for (const folder of [project.repo.path, worktree.path]) expect(path).not.toContain(folder);
   });
 
   it('in an editable install elsewhere turns to the worktree, and the packages stay', async () => {

@@ -44,7 +44,10 @@ export async function relocateText(text: string, roots: Roots): Promise<string> 
 /** The worktree comes first, as it may lie in the checkout. */
 function rootsPattern({ repo, worktree }: Roots): RegExp {
   const escaped = [worktree, repo].map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(`(?<![\\w.]|[\\w.]-)(?:${escaped.join('|')})(?=$|[/;,'")]|\\s(?:$|[-/]))`, 'g');
+  return new RegExp(
+    `(?<=^|[^\\w.]|(?:^|\\s)-[A-Za-z]+)(?:${escaped.join('|')})(?=$|[/;,'")]|\\s(?:$|[-/]))`,
+    'g',
+  );
 }
 
 /** An environment in which nothing points into the checkout, so that no test runs the user's code. */

@@ -38,6 +38,9 @@ async function missing(electron: string, forTests: boolean): Promise<Need[]> {
   if (forTests && !hasDisplay() && !(await hasPrograms('xvfb-run', 'xauth'))) {
     needs.push({ purpose: 'a display for the tests', packages: ['xvfb', 'xauth'] });
   }
+  if (forTests && !(await succeeds('python3', ['-c', 'import ensurepip, venv']))) {
+    needs.push({ purpose: 'Python for the tests', packages: ['python3-venv'] });
+  }
   if (!(await hasPrograms('bwrap', 'socat', 'rg'))) {
     needs.push({
       purpose: "the sandbox for teammates' commands",
