@@ -6,7 +6,6 @@ import type { appCommands } from '../../shared/contract/app';
 import { failedWith, KumikiError } from '../../shared/errors';
 import { keptCommands } from '../../shared/remembered';
 import { isSandboxOn } from '../../shared/sandbox';
-import { NO_USAGE } from '../../shared/usage';
 import { credentialsFrom } from '../agent/model/credentials';
 import { projectFolder } from '../agent/project/folder';
 import { configuredCommands } from '../agent/project/in-effect';
@@ -25,7 +24,7 @@ import type { ApiContext } from './context';
 
 /** The SDK and the price list are large, so the handlers that need them load them. */
 export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
-  const { home, claudeHome, env } = context;
+  const { home, env } = context;
 
   const probes = new Map<boolean, Promise<SandboxStatus>>();
   context.onDispose(async () => {
@@ -67,12 +66,12 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
 
     'models.list': async () => {
       const { ModelClient } = await import('../agent/model/client');
-      const { costOf } = await import('../agent/model/prices');
+      const { hasPrice } = await import('../agent/model/prices');
       const { prices } = await home.readSettings();
       const models = await new ModelClient(context.credentials).list();
       return models.map((model) => ({
         ...model,
-        priced: costOf(model.id, NO_USAGE, prices) !== null,
+        priced: hasPrice(model.id, prices),
       }));
     },
 
@@ -81,7 +80,12 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
     'repo.trust': async ({ repo, digest }) => {
       const { root } = await openRepository(repo);
       const folder = await projectFolder(root, repo);
-      const { trust } = await readProject({ home, claudeHome, repo: root, folder });
+      const { trust } = await readProject({
+        home,
+        claudeHome: context.claudeHome,
+        repo: root,
+        folder,
+      });
       if (trust.digest !== digest) {
         const message = `The commands of ${root} changed after you saw them: look at them again.`;
         throw new KumikiError('untrusted', message);

@@ -1,6 +1,7 @@
 import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/contract';
 import type { Credentials } from '../agent/types';
 import type { Home } from '../store/home';
+import type { KeepAwake } from '../team/keep-awake';
 import type { Runners } from '../team/runners';
 
 /** A key that the user entered. Only the window has one. */
@@ -17,6 +18,8 @@ export interface ApiOptions {
   storedKey?: () => StoredKey | undefined;
   /** A new message or task continues a team whose run has ended. */
   wakeTeams?: boolean;
+  /** Called while a team works. */
+  keepAwake?: KeepAwake;
 }
 
 export type Call = <Name extends ApiCommandName>(

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
+import { firstModel } from '../../shared/models';
 import { misspeltSettings } from '../../shared/settings';
-import { NO_USAGE } from '../../shared/usage';
 import { ModelClient } from '../agent/model/client';
 import { credentialsFrom, requireUrl } from '../agent/model/credentials';
 import { isModelError } from '../agent/model/errors';
-import { costOf } from '../agent/model/prices';
+import { hasPrice } from '../agent/model/prices';
 import { checkRules } from '../agent/project/settings';
 import type { SandboxStatus } from '../agent/sandbox/sandbox';
 import { requireRecentGit } from '../git/repository';
@@ -75,7 +75,9 @@ async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Findi
   }
   const credentials = credentialsFrom(env, settings, storedKey?.());
   const client = new ModelClient(() => Promise.resolve(credentials));
-  const models = [...new Set([settings.model, settings.teammateModel ?? settings.model])];
+  const models = [
+    ...new Set([firstModel(settings.model), firstModel(settings.teammateModel, settings.model)]),
+  ];
   const accepted = (): Finding => ({
     name: 'key',
     ok: true,
@@ -99,9 +101,9 @@ async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Findi
   }
 
   const described = models.map((model) =>
-    costOf(model, NO_USAGE, settings.prices) === null
-      ? `${model} is available; its price is unknown until you set it in Settings.`
-      : `${model} is available.`,
+    hasPrice(model, settings.prices)
+      ? `${model} is available.`
+      : `${model} is available; its price is unknown until you set it in Settings.`,
   );
   return [accepted(), { name: 'model', ok: true, detail: described.join(' ') }];
 }

@@ -4,12 +4,13 @@ import { hasWork } from '../team/has-work';
 import type { ApiContext } from './context';
 
 export function createRunners(context: ApiContext): Runners {
-  const { home, claudeHome, env, label } = context;
+  const { home, claudeHome, env, label, keepAwake } = context;
   return new Runners({
     home,
     claudeHome,
     env,
     label,
+    keepAwake,
     credentials: async (config) =>
       config.demo
         ? (await import('./demo')).demoCredentials(context, config)

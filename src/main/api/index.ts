@@ -81,7 +81,10 @@ export function createApi(options: ApiOptions): Api {
   const context: ApiContext = {
     ...options,
     home: new Home(homeRoot(env)),
-    claudeHome: resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')),
+    // The window learns the shell's environment only after it has opened.
+    get claudeHome() {
+      return resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'));
+    },
     call: call as Call,
     credentials: async () =>
       credentialsFrom(env, await context.home.readSettings(), options.storedKey?.()),

@@ -3,6 +3,7 @@ import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/c
 import { KumikiError, messageOf } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import type { Api } from '../api';
+import { keepAwake } from './keep-awake';
 import { color, printable, printableCopy, printableJson } from './text';
 
 /** What a teammate's shell may call. Everything else acts with the user's authority. */
@@ -107,7 +108,7 @@ export class Cli {
   /** Loaded on first use, so that help and usage errors answer at once. */
   #open(): Promise<Api> {
     return (this.#api ??= import('../api').then(({ createApi }) =>
-      createApi({ label: 'the kumiki command', env: process.env }),
+      createApi({ label: 'the kumiki command', env: process.env, keepAwake }),
     ));
   }
 }

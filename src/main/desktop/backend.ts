@@ -7,7 +7,9 @@ import { KumikiError, messageOf } from '../../shared/errors';
 import { createApi } from '../api';
 import { parseInput } from '../api/input';
 import { drawAttention } from './attention';
+import { trustSystemCertificates } from './certificates';
 import { desktopHandlers } from './handlers';
+import { keepAwake } from './keep-awake';
 import { KeyStore } from './key-store';
 import type { Log } from './log';
 import { addContextMenu } from './menu';
@@ -22,20 +24,21 @@ export interface Backend {
 }
 
 /** These start no program, so the first screen need not wait for the user's shell to start. */
-const NEEDS_NO_PATH = /^(teams\.watch|team\.watch|settings\.read|layout\.read|log\.\w+)$/;
+const NEEDS_NO_ENVIRONMENT = /^(teams\.watch|team\.watch|settings\.read|layout\.read|log\.\w+)$/;
 
 const isIn = <Group extends object>(group: Group, name: unknown): name is keyof Group =>
   typeof name === 'string' && Object.hasOwn(group, name);
 
 export async function startBackend(window: MainWindow, log: Log): Promise<Backend> {
   log.info(`Started on Electron ${process.versions.electron}, ${process.platform}`);
-  const hasPath = adoptShellEnv(log);
+  const hasEnvironment = adoptShellEnv(log).then(() => trustSystemCertificates(log));
   const keys = await KeyStore.open(app.getPath('userData'), log);
   const api = createApi({
     label: 'the Kumiki window',
     env: process.env,
     storedKey: () => keys.current,
     wakeTeams: true,
+    keepAwake,
   });
   const handlers = desktopHandlers({ api, window, keys, log });
   const watches = new Watches(api);
@@ -48,13 +51,13 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
     .overview()
     .then(async ({ teams, needs }) => {
       drawAttention(api, window, needs);
-      await hasPath;
+      await hasEnvironment;
       await resumeInterrupted(api, teams, log);
     })
     .catch((error: unknown) => log.error('Could not read the teams', error));
 
   async function callApi(name: ApiCommandName, input: unknown): Promise<unknown> {
-    if (!NEEDS_NO_PATH.test(name)) await hasPath;
+    if (!NEEDS_NO_ENVIRONMENT.test(name)) await hasEnvironment;
     const output = await watches.call(name, input as InputOf<ApiCommandName>);
     if (name === 'settings.read' || name === 'settings.write') {
       nativeTheme.themeSource = apiCommands[name].output.parse(output).theme;

@@ -4,23 +4,30 @@ import type { Log } from './log';
 
 /** A shell that takes longer may be waiting for input. Its answer still counts if it ever comes. */
 const PATIENCE_MS = 10_000;
-const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
+/**
+ * What describes that one shell or was set to read it, what would change Electron itself, and the
+ * home, which is open by now.
+ */
+const NOT_ADOPTED =
+  /^(_|PWD|OLDPWD|SHLVL|TERM|DISABLE_AUTO_UPDATE|ZSH_TMUX_\w+|ELECTRON_\w+|KUMIKI_HOME)$/;
+/** The library reads each further line of a value as another variable. */
+const NAME = /^[A-Za-z_]\w*$/;
 
 async function readShellEnv(): Promise<void> {
   const { shellEnv } = await import('shell-env');
   const env = await shellEnv(process.env.SHELL);
   const folders = [env.PATH, process.env.PATH].flatMap((path) => path?.split(delimiter) ?? []);
-  process.env.PATH = [...new Set(folders)].join(delimiter);
   for (const [name, value] of Object.entries(env)) {
-    if (PROXY_VARIABLE.test(name)) process.env[name] ??= value;
+    if (NAME.test(name) && !NOT_ADOPTED.test(name)) process.env[name] = value;
   }
+  process.env.PATH = [...new Set(folders)].join(delimiter);
 }
 
-/** Started from an icon, the app has no proxy and a bare PATH, without the user's node or git. */
+/** Started from an icon, the app has none of the user's variables, and a PATH without their tools. */
 export async function adoptShellEnv(log: Log): Promise<void> {
   const isFromTerminal = process.env.TERM !== undefined;
   if (isFromTerminal) return;
   // The error is left out, as it may hold all of the shell's environment.
-  const reading = readShellEnv().catch(() => log.error("Could not read the shell's PATH."));
+  const reading = readShellEnv().catch(() => log.error("Could not read the shell's environment."));
   await Promise.race([reading, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
 }

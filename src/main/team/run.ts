@@ -20,6 +20,7 @@ import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 import { Board } from './board';
 import { Desk } from './desk';
+import type { KeepAwake } from './keep-awake';
 import { Check } from './landing/check';
 import { LandingQueue } from './landing/queue';
 import { LandedWork } from './landing/taken-off';
@@ -35,6 +36,7 @@ export interface Host {
   claudeHome: string;
   env: NodeJS.ProcessEnv;
   label: string;
+  keepAwake?: KeepAwake;
   credentials: (config: TeamConfig) => Promise<Credentials>;
   onDelta: (team: string, member: string, delta: Delta) => void;
 }

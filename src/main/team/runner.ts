@@ -6,6 +6,7 @@ import type { Member, Outcome } from '../../shared/team';
 import { paragraphs } from '../protocol/wording';
 import { taskRefs } from './board';
 import { completedNews } from './lead-news';
+import { isAtWork, WakeLock } from './keep-awake';
 import { serveOrders } from './orders';
 import { LiveMember } from './member/member';
 import type { OpenRun } from './open-run';
@@ -22,6 +23,7 @@ export class Runner {
   ending = false;
 
   readonly #opening = new Set<string>();
+  readonly #wakeLock: WakeLock;
   #end: () => void = () => undefined;
   /** The files were read afresh after the last turn ended. */
   #confirmed = false;
@@ -29,6 +31,7 @@ export class Runner {
 
   private constructor(opened: OpenRun) {
     this.run = opened.run;
+    this.#wakeLock = new WakeLock(opened.run.context.host.keepAwake);
     this.done = new Promise<void>((resolve) => (this.#end = resolve)).then(() =>
       concludeRun(opened),
     );
@@ -112,7 +115,11 @@ export class Runner {
       if (!this.#opening.has(member.name)) run.track(this.#join(member));
     }
     const members = [...run.members.values()];
-    if (members.some(({ status }) => status.current.state === 'working')) this.#confirmed = false;
+    const statuses = members.map(({ status }) => status.current);
+    this.#wakeLock.set(
+      isAtWork({ members: statuses, pending: run.desk.pending, paused: run.config.paused }),
+    );
+    if (statuses.some(({ state }) => state === 'working')) this.#confirmed = false;
     if (run.busy || members.some(({ busy, unpark }) => busy && !unpark)) return;
     if (run.config.paused || members.some(({ stoppage }) => stoppage.interrupted)) return;
 
@@ -184,6 +191,7 @@ export class Runner {
 
   #finish(): void {
     this.ending = true;
+    this.#wakeLock.release();
     this.#end();
   }
 }
