@@ -50,6 +50,9 @@ export async function withTeam(teammate, { flags = [], prepare, contextWindow } 
     'bypassPermissions',
     '--teammates',
     '60',
+    // A scripted model costs nothing, and nobody is here to answer.
+    '--budget',
+    'none',
     ...flags,
   ];
   const execArgv = [

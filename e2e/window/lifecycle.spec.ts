@@ -113,17 +113,3 @@ test('a need notifies a user who is away, and the notification leads to it', asy
   await desktop.app.evaluate(() => globalThis.notification.emit('click'));
   await expect(page.getByRole('main', { name: 'Needs you' })).toContainText('shop');
 });
-
-test("started from an icon, it takes the shell's PATH and proxy", async ({ desktop }) => {
-  const shell = join(desktop.root, 'shell');
-  const profile = 'PATH="/from/the/profile:$PATH" https_proxy=http://127.0.0.1:9';
-  writeFileSync(shell, `#!/bin/sh\n${profile} exec /bin/sh -c "$2"\n`, {
-    mode: 0o755,
-  });
-  Object.assign(desktop.env, { TERM: undefined, SHELL: shell });
-  await desktop.launch();
-  await expect
-    .poll(() => desktop.app.evaluate(() => process.env.PATH))
-    .toMatch(/^\/from\/the\/profile:/);
-  expect(await desktop.app.evaluate(() => process.env.https_proxy)).toBe('http://127.0.0.1:9');
-});

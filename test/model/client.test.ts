@@ -230,7 +230,9 @@ describe('credentials', () => {
       code: 'no_key',
     });
     await expect(ask(clientOf(server))).rejects.toThrow('Enough');
-    expect(seen).toMatchObject([{ authorization: `Bearer ${KEY}`, 'x-team': 'shop' }]);
+    expect(seen).toMatchObject([
+      { authorization: `Bearer ${KEY}`, 'x-api-key': KEY, 'x-team': 'shop' },
+    ]);
     expect(JSON.stringify(seen)).not.toContain('stray');
   });
 });
@@ -241,7 +243,7 @@ describe('models', () => {
     expect(await client.list()).toEqual([{ id: 'a', name: 'a' }]);
     await expect
       .poll(() => client.limits('a'))
-      .toMatchObject({ contextWindow: 50_000, maxOutput: 64_000 });
+      .toMatchObject({ contextWindow: 50_000, maxOutput: 128_000 });
   });
 
   test('have known or usual limits on a server with no such route', async () => {

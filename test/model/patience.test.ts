@@ -4,15 +4,17 @@ import { diagnose } from '../../src/main/agent/model/diagnose';
 import { Patience } from '../../src/main/agent/model/patience';
 
 const server = { url: 'http://gateway.invalid', hasAnswered: true };
+const QUICK = { ms: 5, slept: false };
 
-function waitsFor(fault) {
+function waitsFor(fault, { to = server, attempt = QUICK } = {}) {
   const patience = new Patience();
   const waits = [];
-  for (;;) {
-    const wait = patience.after(fault, server);
+  while (waits.length < 5000) {
+    const wait = patience.after(fault, to, attempt);
     if (typeof wait !== 'number') return { waits, error: wait };
     waits.push(wait);
   }
+  return { waits };
 }
 
 test('waits longer each time, never twice alike, and gives up after a minute or two', () => {
@@ -33,6 +35,18 @@ test('comes back when a rate limit says so, many times over, but not after hours
   expect(waits.length).toBeGreaterThan(50);
   expect(waits.filter((wait) => wait < 20_000 || wait > 21_000)).toEqual([]);
   expect(waitsFor({ kind: 'throttled', reason: '', retryAfterMs: 1e12 }).waits).toEqual([]);
+});
+
+test('waits out a lost network or a sleep, but no request that may have been billed', () => {
+  const lost = { kind: 'connection', reason: 'no connection' };
+  const to = { ...server, hasAnswered: false, hasReplied: true };
+  const { waits, error } = waitsFor(lost, { to });
+  expect([error, Math.max(...waits) <= 30_000]).toEqual([undefined, true]);
+  const slept = { ms: 1e7, slept: true };
+  expect(waitsFor({ kind: 'stalled', reason: '' }, { attempt: slept }).error).toBeUndefined();
+
+  expect(waitsFor(lost, { to, attempt: { ms: 60_000, slept: false } }).waits).toHaveLength(11);
+  expect(waitsFor(lost, { to: { ...to, hasReplied: false } }).error.kind).toBe('unreachable');
 });
 
 test('reads retry-after as seconds, as a date and as milliseconds', () => {

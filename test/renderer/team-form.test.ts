@@ -17,6 +17,13 @@ it('an emptied check is no check, and an emptied budget is cleared', () => {
   });
 });
 
+it('a budget can be none, and a mistyped one is refused', () => {
+  const before = toValues({ budget: 10, teammates: 8 });
+  const changed = (budget) => toChanges(before, { ...before, budget }, settingsSchema.parse({}));
+  expect(changed('none').options).toEqual({ budget: 'none' });
+  expect(() => changed('lots')).toThrow('The budget is no amount');
+});
+
 it('an emptied option goes back to its default, and an untouched one is not sent', () => {
   const settings = settingsSchema.parse({ teammates: 6 });
   const before = toValues({ model: 'special', parallelChecks: 1, teammates: 3, budget: 5 });

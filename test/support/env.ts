@@ -24,6 +24,8 @@ export function isolatedEnv(root, baseUrl = 'http://127.0.0.1:9'): Record<string
     CLAUDE_CONFIG_DIR: join(root, 'claude'),
     KUMIKI_MANAGED_DIR: join(root, 'managed'),
     GIT_CONFIG_NOSYSTEM: '1',
+    // No run asks the system of whoever runs the tests to stay awake.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(root, 'no-bus')}`,
     ANTHROPIC_API_KEY: 'sk-ant-made-up-for-tests',
     ANTHROPIC_BASE_URL: baseUrl,
   };

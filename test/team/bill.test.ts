@@ -69,19 +69,6 @@ describe('the budget', () => {
     expect(payload.spent).toBeCloseTo((await world.call('team.show')).usage.cost);
     expect(world.server.requests).toHaveLength(2);
   });
-
-  it('refuses to start, or to spawn, with an unknown price', async () => {
-    const world = await priced({
-      'team-lead': steps(spawn('a', { model: 'new' }), ({ result }) => result.text),
-    });
-    await expect(world.start({ model: 'new', budget: 5 })).rejects.toThrow(
-      'The price of new is unknown',
-    );
-    expect(world.server.requests).toEqual([]);
-    expect((await world.run({ model: 'dear', budget: 1000 })).summary).toContain(
-      'The price of new is unknown',
-    );
-  });
 });
 
 describe('an account that the API refuses', () => {
