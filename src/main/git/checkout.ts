@@ -1,6 +1,9 @@
 import { KumikiError } from '../../shared/errors';
-import { mergeHead, type Identity } from './commit-all';
+import { commonDirNamedBy } from './admin';
+import { mergeHead, readHead, type Identity } from './commit-all';
 import { noteConflicts } from './conflict-notes';
+import { writeBesideGc } from './gc';
+import { isIndexWhole, isWhole, takeBack } from './pruned';
 import { git } from './run';
 
 const namesFrom = async (cwd: string, args: string[]): Promise<string[]> =>
@@ -64,11 +67,17 @@ export async function mergeInto(
     '--no-edit',
   ];
   const unsigned = ['--no-gpg-sign', '--no-verify-signatures'];
-  const { exitCode, stderr } = await git(
-    cwd,
-    ['-c', 'rerere.enabled=false', 'merge', ...flags, ...unsigned, '-m', `Merge ${what}`, commit],
-    { ok: [1], env: identity },
-  );
+  const merge = ['merge', ...flags, ...unsigned, '-m', `Merge ${what}`, commit];
+  const head = await readHead(cwd);
+  const { exitCode, stderr } = await writeBesideGc(await commonDirNamedBy(cwd), {
+    write: () => git(cwd, ['-c', 'rerere.enabled=false', ...merge], { ok: [1], env: identity }),
+    survived: async () => (await isWhole(cwd, 'HEAD', head.commit, commit)) && isIndexWhole(cwd),
+    // Nothing is uncommitted before a merge.
+    undo: async () => {
+      await takeBack(cwd, head.ref, head.commit);
+      await git(cwd, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+    },
+  });
   if (exitCode === 0) return [];
   if (!(await mergeHead(cwd))) throw new KumikiError('git', `git merge failed: ${stderr.trim()}`);
   return noteConflicts(cwd, what);

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
+import { adminNamedBy, commonDirNamedBy } from './admin';
 import { unstageIncluded } from './furnish';
+import { writeBesideGc } from './gc';
 import { lineIn } from './paths';
+import { isWhole, restageMissing, takeBack } from './pruned';
 import { git, gitLines, gitText } from './run';
 import { stageAll } from './stage-all';
-import { adminNamedBy } from './worktrees';
 
 /** Variables that give git an author and a committer. */
 export type Identity = Record<string, string>;
@@ -72,17 +74,38 @@ export async function commitAll(
     except,
   }: { head: Head; ref: string; except?: string[] } & Omit<CommitSpec, 'tree' | 'parents'>,
 ): Promise<string> {
-  await stageAll(cwd, { except });
-  await unstageIncluded(cwd);
-  const [tree, merging] = await Promise.all([gitText(cwd, ['write-tree']), mergeHead(cwd)]);
+  const merging = await mergeHead(cwd);
   const parents = merging ? [head.commit, merging] : [head.commit];
-  const commit =
-    tree === head.tree && !merging
-      ? head.commit
-      : await commitTree(cwd, { tree, parents, message, identity });
-  if (commit !== head.commit || ref !== head.ref) {
-    await git(cwd, ['update-ref', '--no-deref', '-m', 'kumiki: commit', ref, commit, head.commit]);
-  }
+  let written: string | undefined;
+  const result = await writeBesideGc(await commonDirNamedBy(cwd), {
+    write: async () => {
+      await stageAll(cwd, { except });
+      await unstageIncluded(cwd);
+      const tree = await gitText(cwd, ['write-tree']);
+      const commit =
+        tree === head.tree && !merging
+          ? head.commit
+          : await commitTree(cwd, { tree, parents, message, identity });
+      if (commit !== head.commit || ref !== head.ref) {
+        await git(cwd, [
+          'update-ref',
+          '--no-deref',
+          '-m',
+          'kumiki: commit',
+          ref,
+          commit,
+          head.commit,
+        ]);
+      }
+      return (written = commit);
+    },
+    survived: (commit) => isWhole(cwd, commit, ...parents),
+    undo: async () => {
+      if (written) await takeBack(cwd, ref, head.commit);
+      written = undefined;
+      await restageMissing(cwd);
+    },
+  });
   if (merging) await git(cwd, ['merge', '--quit']);
-  return commit;
+  return result;
 }

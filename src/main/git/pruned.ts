@@ -1,10 +1,10 @@
 /** Mends a worktree whose newest objects `git gc --prune=now` took. Its files still hold the work. */
 import { join } from 'node:path';
 import { adminNamedBy, commonDirNamedBy } from './admin';
-import { rawInput } from './names';
+import { rawFields, rawInput } from './names';
 import { lineIn } from './paths';
 import { git, gitLines, gitText } from './run';
-import { GITLINK, readIndex } from './status';
+import { type Entry, GITLINK } from './status';
 
 /** Whether the repository has every object of `commit`, given that it has those of `sound`. */
 export async function isWhole(cwd: string, commit: string, ...sound: string[]): Promise<boolean> {
@@ -37,7 +37,7 @@ export async function mendPruned(path: string, sound: string): Promise<void> {
       break;
     }
   }
-  await restageMissing(path);
+  if (now) await restageMissing(path);
 }
 
 /** Moves `ref` from a commit that is not whole, and leaves no trace of that for `git fsck`. */
@@ -48,19 +48,39 @@ export async function takeBack(path: string, ref: string, commit: string): Promi
   await git(path, ['reflog', 'expire', ...flags, ...new Set([ref, 'HEAD'])], { ok: [1, 255] });
 }
 
-export async function restageMissing(path: string): Promise<void> {
-  const files = (await readIndex(path)).filter(({ mode }) => mode !== GITLINK);
+/** The index entries that differ from HEAD, conflicts aside. A removed file has the mode 0. */
+async function staged(path: string): Promise<Entry[]> {
+  const args = ['diff-index', '--cached', '-z', '--no-renames', '--diff-filter=u', 'HEAD', '--'];
+  const fields = rawFields((await git(path, args)).bytes);
+  const entries: Entry[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [, mode = '', , id = ''] = fields[at]?.split(' ') ?? [];
+    entries.push({ mode, id, name: fields[at + 1] ?? '' });
+  }
+  return entries;
+}
+
+async function lostAmong(path: string, entries: Entry[]): Promise<Entry[]> {
+  const files = entries.filter(({ mode }) => mode !== GITLINK && Number(mode) !== 0);
   const missing = await missingAmong(
     path,
     files.map(({ id }) => id),
   );
-  const lost = files.filter(({ id }) => missing.has(id));
-  if (lost.length === 0) return;
-  // Entered anew, an entry has no cached time, so git reads its file again.
+  return files.filter(({ id }) => missing.has(id));
+}
+
+export async function isIndexWhole(path: string): Promise<boolean> {
+  return (await lostAmong(path, await staged(path))).length === 0;
+}
+
+export async function restageMissing(path: string): Promise<void> {
+  const entries = await staged(path);
+  if (entries.length === 0) return;
+  // Entered anew, an entry has no cached time, and the trees above it are no longer taken on trust.
   await git(path, ['update-index', '-z', '--index-info'], {
-    input: rawInput(lost.map(({ mode, id, name }) => `${mode} ${id}\t${name}`)),
+    input: rawInput(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`)),
   });
   await git(path, ['update-index', '--remove', '-z', '--stdin'], {
-    input: rawInput(lost.map(({ name }) => name)),
+    input: rawInput((await lostAmong(path, entries)).map(({ name }) => name)),
   });
 }

@@ -21,6 +21,7 @@ import { formerTips } from './former-tips';
 import { passHooks, passReview, waitForBlockers } from './hurdles';
 import { nestedAdvice, withMeant } from './leftovers';
 import { setProgress, setStage } from './progress';
+import { vetProtected } from './protected';
 import type { Landing } from './queue';
 
 export interface Completion {
@@ -107,11 +108,19 @@ async function tryToLand(
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
   if (await passHooks(run, task, workspace, completion)) commit = await save();
-  if (commit) {
-    const change = await changeOf(run.context.repo.root, await run.tip(), commit);
-    const reasons: string[] = [];
-    if (by !== USER && (await passReview(run, task, change, reasons, completion))) {
-      commit = await save();
+  if (commit && by !== USER) {
+    const { repo, host, project } = run.context;
+    const { root } = repo;
+    const { claudeHome, env } = host;
+    const protection = { root, claudeHome, userHome: env.HOME, rules: project.rules, mergeIn };
+    const putBack = holder?.restore.bind(holder);
+    const change = await changeOf(root, await run.tip(), commit);
+    const reasons = await vetProtected(change, protection, putBack);
+    if (await passReview(run, task, change, reasons, completion)) {
+      commit = (await save()) ?? commit;
+      // A background job may have changed a guard while the user looked.
+      const since = await changeOf(root, change.commit, commit);
+      if ((await vetProtected(since, protection, putBack)).length > 0) return undefined;
     }
   }
   if (!commit) return finishUnchanged(run, task, by, holder);

@@ -1,6 +1,8 @@
 import type { CheckResult, Progress } from '../../../shared/task';
 import { checkoutsOf } from '../../git/admin';
+import { buildPinned, unpinAll } from '../../git/pin';
 import { branchRef, moveRef } from '../../git/refs';
+import { warn } from '../../store/errors';
 import type { Run } from '../run';
 import { buildCandidate, type Candidate, type Work } from './candidate';
 
@@ -81,6 +83,8 @@ export class LandingQueue {
       }
       const [first] = this.#slots;
       if (first) await this.#advance(first).catch((error: unknown) => this.#drop(first, error));
+      if (this.#slots.length === 0)
+        await unpinAll(this.run.context.repo, this.run.config.branch).catch(warn);
     }
     this.#working = false;
   }
@@ -104,7 +108,13 @@ export class LandingQueue {
     if (slot.attempt?.base === base && slot.attempt.command === command) return slot.attempt;
     slot.attempt?.cancel.abort();
     const { repo, identity } = this.run.context;
-    const candidate = await buildCandidate(repo.root, base, slot.job, identity);
+    const candidate = await buildPinned(
+      repo,
+      { holder: this.run.config.branch, base },
+      () => buildCandidate(repo.root, base, slot.job, identity),
+      (built) =>
+        built.kind === 'commit' && built.commit !== slot.job.commit ? built.commit : undefined,
+    );
     const attempt: Attempt = {
       base,
       command,

@@ -5,9 +5,12 @@ import { removeAbandonedLocks } from '../../git/abandoned-locks';
 import { checkout, discardChanges, uncommitted, type Target } from '../../git/checkout';
 import { readHead } from '../../git/commit-all';
 import { furnishWorktree } from '../../git/furnish';
+import { writeBesideGc } from '../../git/gc';
 import { listLeftovers } from '../../git/leftover-kinds';
 import { findLeftovers } from '../../git/leftovers';
 import { lineIn } from '../../git/paths';
+import { recoverPrivate } from '../../git/private/take-in';
+import { isWhole, mendPruned, takeBack } from '../../git/pruned';
 import { branchName } from '../../git/refs';
 import { git } from '../../git/run';
 import { snapshotWithout } from '../../git/snapshot';
@@ -98,6 +101,8 @@ export class Folder {
     const admin = await adminNamedBy(this.path);
     const locks = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
     await removeAbandonedLocks(locks.map((name) => join(admin, name)));
+    await mendPruned(this.path, await this.run.tip());
+    await recoverPrivate(this.path);
     await this.#dropHalfWrites();
     const back = await lineIn(join(admin, MOVING));
     if (back === undefined) return;
@@ -135,9 +140,19 @@ export class Folder {
       await setAside(this.path, leftovers, aside);
       this.#report([`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`]);
     }
-    const snapshot = await snapshotWithout(this.path, [], 'Files that were no part of any task');
-    await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], {
-      env: this.run.context.identity,
+    const { repo, identity } = this.run.context;
+    await writeBesideGc(repo.commonDir, {
+      write: async () => {
+        const snapshot = await snapshotWithout(
+          this.path,
+          [],
+          'Files that were no part of any task',
+        );
+        await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], { env: identity });
+        return snapshot;
+      },
+      survived: (snapshot) => isWhole(this.path, snapshot, 'HEAD'),
+      undo: () => takeBack(this.path, ref, 'HEAD'),
     });
     await discardChanges(this.path);
   }

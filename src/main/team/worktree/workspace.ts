@@ -1,6 +1,7 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
 import type { Bench } from '../../agent/workshop';
+import { restoreFrom } from '../../git/restore';
 import { Turns } from '../../store/turns';
 import { refusalFor, withAsked } from '../landing/leftovers';
 import { setMarks, setProgress } from '../landing/progress';
@@ -99,6 +100,11 @@ export class Workspace {
         `The worktree is not on ${this.#position.branchOf(task.id)}. Finish or abort any rebase, bring the work to that branch, and try again.`,
       );
     });
+  }
+
+  /** Makes these files as `commit` has them. */
+  restore(commit: string, paths: string[]): Promise<void> {
+    return this.#step(() => restoreFrom(this.path, commit, paths));
   }
 
   catchUp(tip: string): Promise<string[]> {
