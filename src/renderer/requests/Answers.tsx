@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Answer, RequestOf } from '../../shared/request';
+import { type Answer, grantOfferedBy, isGrantOffer, type RequestOf } from '../../shared/request';
 import { Composer } from '../chat/Composer';
 import { showSettings } from '../settings/open';
 import { call } from '../state/bridge';
@@ -109,6 +109,17 @@ function QuestionAnswer(props: AnswerProps<RequestOf<'question'>>): ReactNode {
 /** The ways to answer a pending request. */
 export function Answers(props: AnswerProps): ReactNode {
   const { team, request, answering, send } = props;
+  const grant = grantOfferedBy(request);
+  const approving = (label: string, answer: Partial<Answer>, keys?: string): ReactNode => (
+    <Choice
+      keys={keys}
+      answering={answering}
+      onClick={() => answering.run(() => send({ approve: true, ...answer }))}
+    >
+      {label}
+    </Choice>
+  );
+  const forRepository = grant && approving('Allow for this repository', { remember: true });
   switch (request.type) {
     case 'plan_approval':
       return <PlanAnswer {...props} request={request} />;
@@ -120,20 +131,16 @@ export function Answers(props: AnswerProps): ReactNode {
     case 'permission':
       return (
         <Verdict {...props}>
-          {request.payload.rules.length > 0 && (
-            <Choice
-              keys="Shift+A"
-              answering={answering}
-              onClick={() => answering.run(() => send({ approve: true, always: true }))}
-            >
-              Always allow
-            </Choice>
-          )}
+          {(request.payload.rules.length > 0 || (grant && !isGrantOffer(request))) &&
+            approving('Always allow', { always: true }, 'Shift+A')}
+          {forRepository}
         </Verdict>
       );
     case 'broken_check':
       return (
-        <Verdict {...props}>
+        <Verdict {...props} approval={grant && { accept: true }}>
+          {forRepository}
+          {grant && approving('Only check again', {})}
           <Choice onClick={() => attempt(call('team.show', { team }).then(showTeamSettings))}>
             Change the check…
           </Choice>

@@ -1,7 +1,13 @@
 import { Maximize2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCost } from '../../shared/format';
-import type { Request, RequestOf } from '../../shared/request';
+import {
+  blockedCommandSchema,
+  grantTakenBy,
+  isGrantOffer,
+  type Request,
+  type RequestOf,
+} from '../../shared/request';
 import { WHY_UNPRICED } from '../../shared/usage';
 import { CallInput } from '../chat/CallInput';
 import { diffOf } from '../chat/tool-diff';
@@ -17,6 +23,7 @@ import { Markdown } from '../ui/Markdown';
 import { Notice } from '../ui/Notice';
 import { useLoad } from '../ui/useLoad';
 import styles from './Card.module.css';
+import { GrantOffer } from './GrantOffer';
 import { useComments } from './useComments';
 
 function Literal({ text }: { text: string }): ReactNode {
@@ -24,6 +31,56 @@ function Literal({ text }: { text: string }): ReactNode {
     <code className={styles.literal}>
       <Tokens tokens={[{ text }]} />
     </code>
+  );
+}
+
+/** An answered card shows a grant only if it was made. */
+const showsGrant = (request: Request): boolean =>
+  request.status === 'pending' || grantTakenBy(request) !== undefined;
+
+function BlockedCommand({ request }: { request: RequestOf<'permission'> }): ReactNode {
+  const { input, reason, grant } = request.payload;
+  return (
+    <>
+      <Code text={blockedCommandSchema.safeParse(input).data?.command ?? ''} language="bash" />
+      <p>{reason}</p>
+      {grant && showsGrant(request) && <GrantOffer lead="Allowing" grant={grant} />}
+    </>
+  );
+}
+
+function OutsideCommand({ request }: { request: RequestOf<'permission'> }): ReactNode {
+  const { tool, input, reason, outside, grant } = request.payload;
+  const { outside_sandbox, ...rest } = input as Record<string, unknown>;
+  return (
+    <>
+      <CallInput tool={tool} input={rest} />
+      <p>
+        Its reason: <q>{outside}</q>
+      </p>
+      <Notice tone="accent">{reason}</Notice>
+      {grant && showsGrant(request) && <GrantOffer lead="“Always allow”" grant={grant} />}
+    </>
+  );
+}
+
+function BrokenCheck({ request }: { request: RequestOf<'broken_check'> }): ReactNode {
+  const { command, output, blocked } = request.payload;
+  return (
+    <>
+      {blocked ? (
+        <Notice tone="accent">{blocked.why}</Notice>
+      ) : (
+        <p>
+          No task can land until it passes. Fix what it needs and check again, or change the check.
+        </p>
+      )}
+      <Code text={command} language="bash" />
+      <Code text={output} output />
+      {blocked?.grant && showsGrant(request) && (
+        <GrantOffer lead="Allowing" grant={blocked.grant} />
+      )}
+    </>
   );
 }
 
@@ -120,6 +177,8 @@ export function RequestBody({ team, request }: { team: string; request: Request 
     case 'question':
       return <Markdown text={request.payload.question} />;
     case 'permission':
+      if (isGrantOffer(request)) return <BlockedCommand request={request} />;
+      if (request.payload.outside) return <OutsideCommand request={request} />;
       return <Permission request={request} />;
     case 'review':
       return <Review team={team} request={request} />;
@@ -133,16 +192,7 @@ export function RequestBody({ team, request }: { team: string; request: Request 
         </>
       );
     case 'broken_check':
-      return (
-        <>
-          <p>
-            No task can land until it passes. Fix what it needs and check again, or change the
-            check.
-          </p>
-          <Code text={request.payload.command} language="bash" />
-          <Code text={request.payload.output} output />
-        </>
-      );
+      return <BrokenCheck request={request} />;
     case 'budget': {
       const { spent, budget, unpricedCalls } = request.payload;
       if (unpricedCalls) return <p>{WHY_UNPRICED}</p>;

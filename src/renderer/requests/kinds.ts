@@ -11,7 +11,7 @@ import {
   ShieldQuestion,
 } from 'lucide-react';
 import { USER } from '../../shared/names';
-import type { Request, RequestType } from '../../shared/request';
+import { grantOfferedBy, isGrantOffer, type Request, type RequestType } from '../../shared/request';
 import { textOf } from '../chat/tool-input';
 import { summarize } from '../chat/tool-summary';
 import { excerpt } from '../ui/markdown/blocks';
@@ -89,7 +89,21 @@ const NETWORK: Kind = {
   reject: ['Deny', 'denied'],
 };
 
+const GRANT_OFFER: Kind = {
+  icon: ShieldQuestion,
+  noun: 'Sandbox grant',
+  approve: ['Allow for this team', 'made'],
+  reject: ['Not now', 'declined'],
+};
+
+const BLOCKED_CHECK: Kind = {
+  ...KINDS.broken_check,
+  approve: ['Allow and check again', 'checked again'],
+};
+
 export function kindOf(request: Request): Kind {
+  if (isGrantOffer(request)) return GRANT_OFFER;
+  if (request.type === 'broken_check' && grantOfferedBy(request)) return BLOCKED_CHECK;
   const isNetwork = request.type === 'permission' && request.payload.tool === 'network';
   return isNetwork ? NETWORK : KINDS[request.type];
 }
@@ -110,6 +124,7 @@ export function previewOf(request: Request): string {
     case 'plan_approval':
       return excerpt(request.payload.plan);
     case 'permission':
+      if (isGrantOffer(request)) return request.payload.reason;
       return textOf(request.payload.input, 'domain') ?? summarize(request.payload).subject ?? '';
     case 'question':
       return excerpt(request.payload.question);

@@ -39,14 +39,27 @@ export function requestCommands(program: Command, cli: Cli): void {
     .addOption(teamOption)
     .option('--feedback <text>', 'a remark, or the answer to a question')
     .option('--always', "with a permission: also add the request's rule to the team")
+    .option('--accept', 'with a failed check: take what the request offers, for this team')
+    .option(
+      '--remember',
+      "make the grant that it offers, and keep it for the repository's later teams",
+    )
     .addOption(
       new Option('--mode <mode>', 'with a plan: the mode to carry it out in').choices(
         modeSchema.exclude(['plan']).options,
       ),
     )
     .option('--budget <usd>', 'with a spent budget: the new one', dollars)
-    .action(async (id, { team, feedback, always, mode, budget }) => {
-      const answer = { approve: true, feedback, always, permissionMode: mode, budget };
+    .action(async (id, { team, feedback, always, accept, remember, mode, budget }) => {
+      const answer = {
+        approve: true,
+        feedback,
+        always,
+        accept,
+        remember,
+        permissionMode: mode,
+        budget,
+      };
       cli.print(await cli.call('request.answer', { team, id, ...answer }), showAnswered);
     });
 

@@ -1,5 +1,11 @@
 import { formatCost } from '../../../shared/format';
-import type { Answer, Request, RequestOf } from '../../../shared/request';
+import {
+  type Answer,
+  grantOfferedBy,
+  isGrantOffer,
+  type Request,
+  type RequestOf,
+} from '../../../shared/request';
 import { budgetIn } from '../../../shared/usage';
 import { ask, choose } from '../prompt';
 
@@ -10,21 +16,47 @@ const YES_OR_NO = {
   account: { y: 'try again', n: 'end the run' },
 };
 
+const FOR_REPOSITORY = 'allow for this repository';
+
 async function rejection(question: string, signal: AbortSignal): Promise<Answer> {
   return { approve: false, feedback: (await ask(question, signal)) || undefined };
 }
 
 async function answerPermission(
-  { tool, rules }: RequestOf<'permission'>['payload'],
+  request: RequestOf<'permission'>,
   signal: AbortSignal,
 ): Promise<Answer> {
+  const { tool, rules, grant } = request.payload;
+  if (isGrantOffer(request)) {
+    const choice = await choose(
+      { y: 'allow for this team', r: FOR_REPOSITORY, n: 'not now' },
+      signal,
+    );
+    return { approve: choice !== 'n', remember: choice === 'r' || undefined };
+  }
   const y = tool === 'network' ? 'for the team, until the run ends' : 'once';
-  const choice =
-    rules.length > 0
-      ? await choose({ y, a: 'always', n: 'deny' }, signal)
-      : await choose({ y, n: 'deny' }, signal);
+  const choice = await choose<string>(
+    {
+      y,
+      ...((rules.length > 0 || grant) && { a: 'always' }),
+      ...(grantOfferedBy(request) && { r: FOR_REPOSITORY }),
+      n: 'deny',
+    },
+    signal,
+  );
   if (choice === 'n') return rejection('Why? (optional)', signal);
-  return { approve: true, always: choice === 'a' };
+  return { approve: true, always: choice === 'a', remember: choice === 'r' || undefined };
+}
+
+async function answerBrokenCheck(request: Request, signal: AbortSignal): Promise<Answer> {
+  const { y, n } = YES_OR_NO.broken_check;
+  const offers = grantOfferedBy(request) && { a: 'allow and check again', r: FOR_REPOSITORY };
+  const choice = await choose<string>({ ...offers, y, n }, signal);
+  return {
+    approve: choice !== 'n',
+    accept: choice === 'a' || undefined,
+    remember: choice === 'r' || undefined,
+  };
 }
 
 async function answerPlan(signal: AbortSignal): Promise<Answer> {
@@ -65,7 +97,9 @@ async function answerBudget(
 export async function askForAnswer(request: Request, signal: AbortSignal): Promise<Answer> {
   switch (request.type) {
     case 'permission':
-      return answerPermission(request.payload, signal);
+      return answerPermission(request, signal);
+    case 'broken_check':
+      return answerBrokenCheck(request, signal);
     case 'plan_approval':
       return answerPlan(signal);
     case 'question':

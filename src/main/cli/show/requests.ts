@@ -1,15 +1,38 @@
 import { formatCost } from '../../../shared/format';
 import { SYSTEM, USER } from '../../../shared/names';
-import { type Request, type RequestOf, requestTitle } from '../../../shared/request';
+import {
+  grantOfferedBy,
+  isGrantOffer,
+  type Request,
+  type RequestOf,
+  requestTitle,
+} from '../../../shared/request';
+import { describeGrants, type SomeGrants } from '../../../shared/sandbox';
 import { WHY_UNPRICED } from '../../../shared/usage';
 import { color, commandLine, indent, lines, oneLine } from '../text';
 import { showInput } from './input';
 
-function showPermission({ input, reason, rules }: RequestOf<'permission'>['payload']): string {
+function showGrant(lead: string, grant: SomeGrants | undefined): string | undefined {
+  if (!grant) return undefined;
+  return lines(
+    `${lead} lets the team's commands:`,
+    indent(lines(...describeGrants(grant))),
+    grant.outside && "It then runs as you, and so does any of the team's code that it starts.",
+  );
+}
+
+function showPermission({
+  input,
+  reason,
+  rules,
+  outside,
+  grant,
+}: RequestOf<'permission'>['payload']): string {
   return lines(
     showInput(input),
     color.dim(reason),
     rules.length > 0 && `"Always" adds to this team's rules: ${rules.join(', ')}`,
+    showGrant(outside ? '"Always"' : 'Allowing', grant),
   );
 }
 
@@ -36,7 +59,11 @@ function bodyOf(request: Request): string {
       );
     }
     case 'broken_check':
-      return lines(`$ ${request.payload.command}`, request.payload.output);
+      return lines(
+        `$ ${request.payload.command}`,
+        request.payload.output,
+        showGrant('Allowing', grantOfferedBy(request)),
+      );
     case 'budget':
       return request.payload.unpricedCalls
         ? WHY_UNPRICED
@@ -70,6 +97,9 @@ export function showRequest(request: Request): string {
 function approvalFlags(request: Request): string {
   if (request.type === 'question') return ' --feedback ANSWER';
   if (request.type === 'budget' && !request.payload.unpricedCalls) return ' [--budget USD]';
+  if (isGrantOffer(request)) return ' [--remember]';
+  if (grantOfferedBy(request))
+    return request.type === 'permission' ? ' [--always] [--remember]' : ' [--accept] [--remember]';
   return request.type === 'permission' && request.payload.rules.length > 0 ? ' [--always]' : '';
 }
 
