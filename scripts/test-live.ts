@@ -4,6 +4,7 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { credentialsFrom, requireKey } from '../src/main/agent/model/credentials';
+import { hasPrice } from '../src/main/agent/model/prices';
 import { createApi } from '../src/main/api';
 import { messageOf } from '../src/shared/errors';
 import { isolatedEnv } from '../test/support/env';
@@ -69,6 +70,7 @@ async function verify(api, repo, result) {
 let root;
 try {
   requireKey(credentialsFrom(process.env, {}));
+  if (!hasPrice(model, {})) throw new Error(`${model} has no known price to keep the budget by.`);
   root = await realpath(await mkdtemp(join(tmpdir(), 'kumiki-live-')));
   const own = { KUMIKI_HOME: join(root, 'kumiki'), CLAUDE_CONFIG_DIR: join(root, 'claude') };
   const files = { 'package.json': '{ "type": "module" }\n' };
