@@ -226,7 +226,10 @@ describe("the user's git settings", () => {
     const { warnings } = await call('merge.apply');
     expect(read('list')).toBe('app.js\napp.local\ndata\nlib/cart.js\nold.js\n');
     expect(user.git('log', '-1', '--format=%B')).toContain('Reviewed-by: hook');
-    expect([read('.git/after'), warnings]).toEqual(['two\n', ['Your post-merge hook failed.']]);
+    expect([read('.git/after'), warnings]).toEqual([
+      'two\n',
+      [expect.stringContaining('pre-commit hook changed list.'), 'Your post-merge hook failed.'],
+    ]);
     expect(user.git('worktree', 'list')).not.toContain('\n');
   });
 

@@ -12,6 +12,7 @@ import type { ApiContext } from './context';
 import { Jobs, type Job } from './jobs';
 import { finishByHand, resolveByHand } from './merge-by-hand';
 import { checkMerge } from './merge-check';
+import { requireHooksSeen, unseenHookChanges } from './merge-hooks';
 import { openMerge, requireAsSeen, type Merge } from './merge-open';
 import { storyOf } from './merge-story';
 import { commandOf, projectAt, untrustedCommand } from './project-commands';
@@ -39,6 +40,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async (job) => {
         const merge = await openMerge(home, request);
         requireAsSeen(merge.plan, request);
+        await requireHooksSeen(context, merge, request.hookChanges);
         return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
       }),
 
@@ -46,9 +48,11 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async ({ signal }) => {
         const merge = await openMerge(home, request);
         requireAsSeen(merge.plan, request);
+        await requireHooksSeen(context, merge, request.hookChanges);
         const proposed = splitMessage((await storyOf(home, merge)).message);
         const { title = proposed.title, body = proposed.body } = request;
-        return { url: await openPullRequest(merge.repo, merge.plan, { title, body, signal }) };
+        const pull = { title, body, signal, skippedHooks: merge.team !== undefined };
+        return { url: await openPullRequest(merge.repo, merge.plan, pull) };
       }),
 
     'merge.resolve': async (request) =>
@@ -57,6 +61,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async (job) => {
         const merge = await openMerge(home, { ...request, byHand: true });
         requireAsSeen(merge.plan, request);
+        await requireHooksSeen(context, merge, request.hookChanges);
         return finishByHand(context, merge, await choiceFor(merge, request, job));
       }),
 
@@ -89,6 +94,7 @@ async function previewOf(context: ApiContext, merge: Merge): Promise<MergePrevie
     team: team?.name,
     upToDate: plan.contained || plan.empty,
     conflicts,
+    hookChanges: await unseenHookChanges(context, merge),
     resolvingIn,
     byHand: progress && { stage: progress.stage, outdated: progress.outdated },
     check: commandOf('check', project, team),

@@ -13,9 +13,12 @@ const merge = { repo, branch: z.string().min(1), into: z.string().min(1).optiona
 const look = { ...merge, byHand: z.boolean().optional() };
 /** A preview's. The call is refused if the branch or the result is no longer what was looked at. */
 const seen = { tip: z.string().optional(), tree: z.string().optional() };
+/** Those of a preview's `hookChanges` that the user was shown. Any other refuses the call. */
+const hookChanges = z.array(z.string()).optional();
 const commit = {
   ...merge,
   ...seen,
+  hookChanges,
   job,
   squash: z.boolean().optional(),
   message: messageTextSchema.optional(),
@@ -63,6 +66,8 @@ const mergePreviewSchema = z.object({
   inTheWay: z.array(z.string()),
   /** How many other uncommitted files the checkout has. They are left as they are. */
   untouched: z.number(),
+  /** What the user's git hooks would run, that the team changed and the user has not reviewed. */
+  hookChanges: z.array(z.string()),
   /** Another thing that stops the merge, such as a rebase under way. */
   obstacle: z.string().optional(),
   /** The scratch worktree in which the conflicts are being resolved by hand. */
@@ -99,6 +104,8 @@ export const pastMergeSchema = z.object({
   after: z.string(),
   /** Where `branch` was. */
   tip: z.string().optional(),
+  /** A commit of the user's uncommitted changes that the merge took over. */
+  carried: z.string().optional(),
   at: z.number(),
 });
 export type PastMerge = z.infer<typeof pastMergeSchema>;
@@ -110,7 +117,14 @@ export const mergeCommands = {
   'merge.apply': command(commit, mergeResultSchema),
   /** Pushes the branch, and opens a pull request or finds the open one. */
   'merge.publish': command(
-    { ...merge, tip: seen.tip, job, title: subjectSchema.optional(), body: z.string().optional() },
+    {
+      ...merge,
+      tip: seen.tip,
+      hookChanges,
+      job,
+      title: subjectSchema.optional(),
+      body: z.string().optional(),
+    },
     z.object({ url: z.string() }),
   ),
   /**

@@ -1,11 +1,12 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { shortRef, splitMessage } from '../../../shared/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
-import { KumikiError } from '../../../shared/errors';
+import { failedWith, KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';
 import type { Cli } from '../cli';
 import { stoppable } from '../errand';
 import { repoOption } from '../options';
+import { confirm } from '../prompt';
 import {
   conflictMessage,
   hindranceTo,
@@ -30,7 +31,10 @@ export function mergeCommand(program: Command, cli: Cli): void {
     .option('--squash', 'as one commit, without its history')
     .option('-m, --message <text>', "the commit's message (default: drawn from the tasks)")
     .option('--check', 'first run the check on the merged tree, and stop if it fails')
-    .option('--trust', "with --check: trust the commands in the repository's settings")
+    .option(
+      '--trust',
+      "trust the repository's commands for --check, and the team's changes to git hooks",
+    )
     .option('--dry-run', 'show what would happen, and change nothing')
     .addOption(
       new Option(
@@ -62,13 +66,36 @@ export function mergeCommand(program: Command, cli: Cli): void {
 
 async function merge(cli: Cli, request: Request): Promise<void> {
   const seen = request.check && (await checkFirst(cli, request));
-  const result = await cli.call(request.byHand ? 'merge.finish' : 'merge.apply', {
-    ...request,
-    ...(seen && { tip: seen.tip, tree: seen.tree }),
-  });
+  const result = await withHookChanges(cli, request, (hookChanges) =>
+    cli.call(request.byHand ? 'merge.finish' : 'merge.apply', {
+      ...request,
+      ...(seen && { tip: seen.tip, tree: seen.tree }),
+      hookChanges,
+    }),
+  );
   for (const warning of result.warnings) cli.warn(warning);
   cli.print(result, (shown) => printable(showResult(request, shown)));
   if (result.commit === null) cli.fail(conflictMessage(request, result));
+}
+
+/** Shows what the team changed in the git hooks, and goes on with `--trust` or the user's yes. */
+async function withHookChanges<Result>(
+  cli: Cli,
+  request: Request,
+  act: (hookChanges?: string[]) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await act();
+  } catch (error) {
+    if (!failedWith(error, 'untrusted')) throw error;
+    const { hookChanges, files } = await cli.call('merge.preview', request);
+    for (const { path, patch = '' } of files.filter((file) => hookChanges.includes(file.path))) {
+      process.stderr.write(`${printable(`${path}\n${patch}`)}\n`);
+    }
+    const question = 'Let your git hooks run these changes, outside the sandbox?';
+    if (!request.trust && !(cli.interactive && (await confirm(question)))) throw error;
+    return act(hookChanges);
+  }
 }
 
 /** The answer is what was checked. A merge that has conflicts is left to report them. */
@@ -154,6 +181,8 @@ async function publish(cli: Cli, request: Request): Promise<void> {
   }
   const { title, body } = splitMessage(request.message ?? '');
   const text = { title: title || undefined, body: body || undefined };
-  const opened = await cli.call('merge.publish', { ...request, ...text, tip: seen?.tip });
+  const opened = await withHookChanges(cli, request, (hookChanges) =>
+    cli.call('merge.publish', { ...request, ...text, tip: seen?.tip, hookChanges }),
+  );
   cli.print(opened, ({ url }) => url);
 }

@@ -38,6 +38,7 @@ export function showPreview(preview: MergePreview): string {
       plural(files.length, 'changed file'),
       files.map(({ path, added, removed }) => `${path} +${added} -${removed}`),
     ),
+    section('Changes that your git hooks would run, outside the sandbox', preview.hookChanges),
     section('Conflicts', conflicts),
     section('Your files in the way', inTheWay),
     untouched > 0 && `Your ${plural(untouched, 'other uncommitted file')} would stay untouched.`,

@@ -33,8 +33,16 @@ export interface Overlap {
   untouched: number;
 }
 
-/** git's own check is not enough: it silently overwrites an ignored file, or a whole ignored folder. */
-export async function findOverlap(checkout: string, changes: Change[]): Promise<Overlap> {
+/**
+ * git's own check is not enough: it silently overwrites an ignored file, or a whole ignored folder.
+ * The `carried` files may be overwritten, as a commit holds them.
+ */
+export async function findOverlap(
+  checkout: string,
+  changes: Change[],
+  carried: { name: string }[],
+): Promise<Overlap> {
+  const isKept = new Set(carried.map(({ name }) => name));
   const [status, index] = await Promise.all([readStatus(checkout), readIndex(checkout)]);
   const changed = new Map(changes.map((change) => [change.name, change]));
   const added = changes.filter(
@@ -47,7 +55,9 @@ export async function findOverlap(checkout: string, changes: Change[]): Promise<
     parentsOf(name).some((parent) => changed.get(parent)?.after);
 
   // A submodule that is merely checked out at another commit is left alone, as git leaves it.
-  const edited = status.changed.filter(({ record }) => !record.startsWith('1 .M S'));
+  const edited = status.changed.filter(
+    ({ name, record }) => !record.startsWith('1 .M S') && !isKept.has(name),
+  );
   const flagged = await filterAsync(
     index.filter(({ name, hidden }) => hidden && changed.has(name)),
     async ({ name, skipped }) => !skipped || (await exists(rawPath(checkout, name))),
@@ -57,7 +67,8 @@ export async function findOverlap(checkout: string, changes: Change[]): Promise<
     ...(await differingFrom(checkout, flagged)),
   ]);
 
-  const goes = (name: string): boolean => changed.get(name)?.before !== undefined;
+  const goes = (name: string): boolean =>
+    changed.get(name)?.before !== undefined || isKept.has(name);
   for (const { name, before, after } of added) {
     if (before && after?.mode === GITLINK) continue;
     for (const found of await occupants(checkout, name, goes)) inTheWay.add(found);
@@ -65,7 +76,7 @@ export async function findOverlap(checkout: string, changes: Change[]): Promise<
   const uncommitted = [...status.changed.map(({ name }) => name), ...status.untracked];
   return {
     inTheWay: [...inTheWay].map(shown).sort(),
-    untouched: uncommitted.filter((name) => !inTheWay.has(name)).length,
+    untouched: uncommitted.filter((name) => !inTheWay.has(name) && !isKept.has(name)).length,
   };
 }
 

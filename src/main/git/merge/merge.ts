@@ -1,6 +1,7 @@
 import { shortRef } from '../../../shared/commit';
 import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
+import { changedFiles } from '../diff';
 import { withSoundRepo } from '../recover';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../state';
@@ -30,7 +31,7 @@ export async function applyMerge(
 
   // Asked now too, so that nobody waits for hooks or types a passphrase in vain.
   const checkout = await checkoutToUpdate(repo, into);
-  if (checkout) await requireClearWay(checkout.path, base, plan.tree);
+  if (checkout) await requireClearWay(checkout.path, base, plan.tree, plan.snapshot);
   const commit = await commitAsUser(repo, {
     cwd: checkout?.path ?? repo.root,
     tree: plan.tree,
@@ -41,8 +42,16 @@ export async function applyMerge(
   });
 
   const merge = { branch, into, before: base, after: commit, tip: plan.tip, at: Date.now() };
-  const updated = await withSoundRepo(repo, () => moveBranch(repo, { kind: 'merge', merge }));
+  const updated = await withSoundRepo(repo, () =>
+    moveBranch(repo, { kind: 'merge', merge }, plan.snapshot),
+  );
   const warnings = updated ? await runAfterHooks(updated, squash, signal) : [];
+  const rewritten = (await changedFiles(repo.root, plan.tree, commit)).map(({ path }) => path);
+  if (rewritten.length > 0) {
+    warnings.unshift(
+      `Your pre-commit hook changed ${rewritten.join(', ')}. The merge holds those changes, which no check has seen.`,
+    );
+  }
   return { ...result, commit, warnings };
 }
 

@@ -15,6 +15,7 @@ import { clearRefLocks, withIntent, type Move } from '../pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import type { Repository } from '../state';
+import { carriedRef, findCarried, recordCarried, type Carried } from './carried';
 import { changesBetween, findOverlap } from './changes';
 import { noteMove } from './history';
 import {
@@ -25,7 +26,7 @@ import {
   outwaitDraft,
   unlockIndex,
 } from './index-lock';
-import { rollBack } from './roll-back';
+import { rollBack, type State } from './roll-back';
 
 type Place = NonNullable<Move['checkout']>;
 
@@ -69,9 +70,17 @@ export async function checkoutToUpdate(
   return checkout;
 }
 
-export async function requireClearWay(checkout: string, from: string, to: string): Promise<void> {
-  const { inTheWay } = await findOverlap(checkout, await changesBetween(checkout, from, to));
-  if (inTheWay.length === 0) return;
+/** The answer is the user's changes that `snapshot` holds, and that the move takes over. */
+export async function requireClearWay(
+  checkout: string,
+  from: string,
+  to: string,
+  snapshot?: string,
+): Promise<Carried[]> {
+  const changes = await changesBetween(checkout, from, to);
+  const carried = await findCarried(checkout, changes, snapshot);
+  const { inTheWay } = await findOverlap(checkout, changes, carried);
+  if (inTheWay.length === 0) return carried;
   const more = inTheWay.length - FILES_NAMED;
   const names = inTheWay.slice(0, FILES_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
   throw new KumikiError(
@@ -84,8 +93,18 @@ function endsOf({ kind, merge }: Move): [from: string, to: string] {
   return kind === 'merge' ? [merge.before, merge.after] : [merge.after, merge.before];
 }
 
+function statesOf({ kind, merge: { before, after, carried } }: Move): [from: State, to: State] {
+  const unmerged = { files: carried ?? before, index: carried ? `${carried}^` : before };
+  const merged = { files: after, index: after };
+  return kind === 'merge' ? [unmerged, merged] : [merged, unmerged];
+}
+
 /** Call it inside `withSoundRepo`, which rolls back a failure. The answer is the checkout's path. */
-export async function moveBranch(repo: Repository, plan: Move): Promise<string | undefined> {
+export async function moveBranch(
+  repo: Repository,
+  plan: Move,
+  snapshot?: string,
+): Promise<string | undefined> {
   const found = await checkoutToUpdate(repo, plan.merge.into);
   const checkout = found && { path: found.path, gitDir: found.gitDir };
   const move = { ...plan, checkout };
@@ -98,19 +117,28 @@ export async function moveBranch(repo: Repository, plan: Move): Promise<string |
     if (checkout) {
       await lockIndex(checkout.gitDir);
       if (!(await isAt(checkout, into, from))) throw moved;
-      await requireClearWay(checkout.path, from, to);
+      const carried = await requireClearWay(checkout.path, from, to, snapshot);
+      if (carried.length > 0) {
+        const commit = await recordCarried(checkout.path, from, carried);
+        await git(repo.root, ['update-ref', carriedRef(commit), commit]);
+        move.merge = { ...move.merge, carried: commit };
+      }
     }
     await withIntent(repo, move, async () => {
-      if (checkout) await updateCheckout(checkout, from, to);
+      if (checkout) await updateCheckout(checkout, ...statesOf(move));
       const reason = `kumiki: ${move.kind === 'undo' ? 'undo the merge of' : 'merge'} ${branch}`;
       if (!(await moveRef(checkout?.path ?? repo.root, branchRef(into), to, from, reason))) {
-        if (checkout) await rollBack(checkout, from, to);
+        if (checkout) await rollBack(checkout, ...statesOf(move));
         throw moved;
       }
       await noteMove(repo, move);
     });
     if (checkout) await unlockIndex(checkout.gitDir);
   });
+  const { carried } = move.merge;
+  if (move.kind === 'undo' && checkout && carried) {
+    await git(repo.root, ['update-ref', '-d', carriedRef(carried)]);
+  }
   return checkout?.path;
 }
 
@@ -119,11 +147,18 @@ async function isAt({ path }: Place, branch: string, commit: string): Promise<bo
   return on === branch && head === commit;
 }
 
-function updateCheckout({ path, gitDir }: Place, from: string, to: string): Promise<void> {
+function updateCheckout({ path, gitDir }: Place, from: State, to: State): Promise<void> {
   return editIndex(gitDir, async (env) => {
+    const restage = async (was: string, now: string): Promise<void> => {
+      if (was !== now) await git(path, ['read-tree', '-m', '-i', was, now], { env });
+    };
+    await restage(from.index, from.files);
     // Without this, a file that was merely touched would stop the merge.
     await git(path, ['update-index', '-q', '--refresh'], { env, ok: [1] });
-    await git(path, ['read-tree', '-m', '-u', '--no-recurse-submodules', from, to], { env });
+    await git(path, ['read-tree', '-m', '-u', '--no-recurse-submodules', from.files, to.files], {
+      env,
+    });
+    await restage(to.files, to.index);
   });
 }
 
@@ -135,7 +170,7 @@ export async function settleMove(repo: Repository, move: Move, since: number): P
     if (checkout) await (locked ? unlockIndex : discardDraft)(checkout.gitDir);
     return;
   }
-  const [from, to] = endsOf(move);
+  const [from] = endsOf(move);
   await clearRefLocks(repo.commonDir, [`${branchRef(merge.into)}.lock`], since);
   if (checkout) await clearRefLocks(checkout.gitDir, ['HEAD.lock'], since);
 
@@ -150,6 +185,6 @@ export async function settleMove(repo: Repository, move: Move, since: number): P
   if (!(await isAt(checkout, merge.into, from))) return;
   await outwaitDraft(checkout.gitDir);
   if (!locked) await lockIndex(checkout.gitDir);
-  await rollBack(checkout, from, to);
+  await rollBack(checkout, ...statesOf(move));
   await unlockIndex(checkout.gitDir);
 }

@@ -10,6 +10,7 @@ import {
 } from '../refs';
 import { gitText } from '../run';
 import type { Repository } from '../state';
+import { startingChanges } from './carried';
 
 export interface MergeRequest {
   /** A branch, or any other name of a commit. */
@@ -29,6 +30,8 @@ export interface MergePlan extends MergedTree {
   contained: boolean;
   /** The merge would change no file, as after a squash. */
   empty: boolean;
+  /** The user's uncommitted changes, as the branch started from them. */
+  snapshot?: string;
 }
 
 export async function planMerge(repo: Repository, request: MergeRequest): Promise<MergePlan> {
@@ -49,12 +52,13 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
   const fork = await mergeBase(root, base, tip);
   if (!fork) throw new KumikiError('refused', `${branch} and ${into} share no history.`);
 
-  const [merged, baseTree] = await Promise.all([
+  const [merged, baseTree, snapshot] = await Promise.all([
     mergeTree(root, base, tip),
     gitText(root, ['rev-parse', `${base}^{tree}`]),
+    startingChanges(root, base, tip),
   ]);
   const empty = merged.tree === baseTree && merged.conflicts.length === 0;
-  return { ...merged, branch, into, tip, base, contained: fork === tip, empty };
+  return { ...merged, branch, into, tip, base, contained: fork === tip, empty, snapshot };
 }
 
 /** A branch can be an alias of another, as `master` of `main`. Moving it moves the other. */

@@ -3,6 +3,7 @@ import { KumikiError } from '../../../shared/errors';
 import { diffFiles } from '../diff';
 import { gitLines } from '../run';
 import type { Repository } from '../state';
+import { findCarried } from './carried';
 import { changesBetween, findOverlap } from './changes';
 import { checkoutToUpdate } from './move';
 import type { MergePlan } from './plan';
@@ -23,13 +24,17 @@ export async function commitsOf(
 }
 
 /** What the merge would do to the branch and to the user's files. */
-export async function effectOf(repo: Repository, { into, base, tree }: MergePlan): Promise<Effect> {
+export async function effectOf(
+  repo: Repository,
+  { into, base, tree, snapshot }: MergePlan,
+): Promise<Effect> {
   const clear = { files: await diffFiles(repo.root, base, tree), inTheWay: [], untouched: 0 };
   try {
     const checkout = await checkoutToUpdate(repo, into);
     if (!checkout) return clear;
     const changes = await changesBetween(repo.root, base, tree);
-    return { ...clear, ...(await findOverlap(checkout.path, changes)) };
+    const carried = await findCarried(checkout.path, changes, snapshot);
+    return { ...clear, ...(await findOverlap(checkout.path, changes, carried)) };
   } catch (error) {
     if (!(error instanceof KumikiError)) throw error;
     return { ...clear, obstacle: error.message };

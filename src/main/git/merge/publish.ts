@@ -1,22 +1,29 @@
 import { execa } from 'execa';
 import { KumikiError } from '../../../shared/errors';
-import { branchRef, resolveCommit } from '../refs';
+import { checkoutsOf } from '../admin';
+import { branchRef, mergeBase, moveRef, resolveCommit } from '../refs';
 import { git, gitEnvironment, gitLines, gitText } from '../run';
 import type { Repository } from '../state';
+import { commitPassed } from './commit';
 import type { MergePlan } from './plan';
+import { passPreCommit } from './pre-commit';
 
 interface PullRequest {
   title: string;
   body: string;
+  /** Its commits ran no hooks, as a team's do not. */
+  skippedHooks: boolean;
   signal?: AbortSignal;
 }
 
 /** Pushes the branch, never by force, and gives the address of its pull request. */
 export async function openPullRequest(
-  { root }: Repository,
-  { branch, into, tip }: MergePlan,
-  { title, body, signal }: PullRequest,
+  repo: Repository,
+  plan: MergePlan,
+  { title, body, skippedHooks, signal }: PullRequest,
 ): Promise<string> {
+  const { root } = repo;
+  const { branch, into, tip } = plan;
   if ((await resolveCommit(root, branchRef(branch))) !== tip) {
     throw new KumikiError('invalid', `${branch} is not a local branch: make one to push.`);
   }
@@ -24,12 +31,43 @@ export async function openPullRequest(
   // Asked first, so that nothing is pushed if gh is missing or not signed in.
   const query = ['pr', 'list', `--head=${branch}`, `--base=${into}`, '--json=url', '--jq=.[].url'];
   const open = await gh(root, query, { signal });
-  await git(root, ['push', '--', remote, `${tip}:${branchRef(branch)}`], { hooks: true, signal });
+  const passed = skippedHooks ? await passHook(repo, plan, signal) : tip;
+  await git(root, ['push', '--', remote, `${passed}:${branchRef(branch)}`], {
+    hooks: true,
+    signal,
+  });
 
   const head = forkOwner ? `${forkOwner}:${branch}` : branch;
   const create = ['pr', 'create', `--head=${head}`, `--base=${into}`, `--title=${title}`];
   const said = open || (await gh(root, [...create, '--body-file=-'], { input: body, signal }));
   return said.split('\n').at(-1) ?? '';
+}
+
+/** Shows `pre-commit` all that the branch brings. What it rewrites becomes a commit on the branch. */
+async function passHook(
+  repo: Repository,
+  { branch, base, tip }: MergePlan,
+  signal?: AbortSignal,
+): Promise<string> {
+  const cwd = repo.root;
+  const [fork = base, own] = await Promise.all([
+    mergeBase(cwd, base, tip),
+    gitText(cwd, ['rev-parse', `${tip}^{tree}`]),
+  ]);
+  const tree = await passPreCommit(repo, { cwd, tree: own, base: fork, signal });
+  if (tree === own) return tip;
+
+  const [holder] = await checkoutsOf(repo, branch);
+  if (holder) {
+    throw new KumikiError(
+      'refused',
+      `Your pre-commit hook changes files of ${branch}, which is checked out in ${holder.path}: switch away from it there.`,
+    );
+  }
+  const message = 'Apply the changes of the pre-commit hook';
+  const commit = await commitPassed({ cwd, tree, base: tip, message, signal });
+  if (await moveRef(cwd, branchRef(branch), commit, tip, 'kumiki: pre-commit')) return commit;
+  throw new KumikiError('refused', `${branch} moved just now, so nothing was pushed.`);
 }
 
 /** The remote of `into`, unless the user pushes elsewhere: that is then their fork of it. */

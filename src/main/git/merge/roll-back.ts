@@ -7,6 +7,12 @@ import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../s
 import { changesBetween } from './changes';
 import { editIndex } from './index-lock';
 
+/** What a checkout holds at one end of a move. They differ from its commit by the carried changes. */
+export interface State {
+  files: string;
+  index: string;
+}
+
 /**
  * Takes a checkout back to `from`, wherever its update to `to` stopped. Every changed path was
  * clean when that began, so one that is now neither version is the user's later edit, and stays.
@@ -14,10 +20,13 @@ import { editIndex } from './index-lock';
  */
 export async function rollBack(
   { path, gitDir }: { path: string; gitDir: string },
-  from: string,
-  to: string,
+  from: State,
+  to: State,
 ): Promise<void> {
-  const [changes, index] = await Promise.all([changesBetween(path, from, to), readIndex(path)]);
+  const [changes, index] = await Promise.all([
+    changesBetween(path, from.files, to.files),
+    readIndex(path),
+  ]);
   const written = changes.flatMap(({ after }) => (after && after.mode !== GITLINK ? [after] : []));
   const old = changes.flatMap(({ before }) => before ?? []);
   const notNew = new Set(await differingFrom(path, written));
@@ -42,7 +51,7 @@ export async function rollBack(
   await withIndexOf(path, missing, [], (run) => run(['checkout-index', '--all']));
   await editIndex(gitDir, async (env) => {
     // This refuses only if the user has since staged something else at a changed path.
-    await git(path, ['read-tree', '-m', '-i', to, from], { env, ok: [128] });
+    await git(path, ['read-tree', '-m', '-i', to.index, from.index], { env, ok: [128] });
     await git(path, ['update-index', '-q', '--refresh'], { env, ok: [1] });
   });
 }

@@ -31,9 +31,18 @@ export interface GuardPlaces {
 
 /** Why a change to these files needs the user's review, if it does. */
 export async function guardReasons(paths: string[], places: GuardPlaces): Promise<string[]> {
+  const guards = await guardsAmong(paths, places);
+  if (guards.length === 0) return [];
+  const more = guards.length > NAMED ? ` and ${guards.length - NAMED} more` : '';
+  return [
+    `It changes the agents’ settings or a hook: ${guards.slice(0, NAMED).join(', ')}${more}.`,
+  ];
+}
+
+export async function guardsAmong(paths: string[], places: GuardPlaces): Promise<string[]> {
   if (paths.length === 0) return [];
   const { hooks, scripts } = await hookFiles(places);
-  const guards = [...new Set(paths)].filter((path) => {
+  return [...new Set(paths)].filter((path) => {
     const whole = `/${path}/`.toLowerCase();
     return (
       GUARD_FOLDER.test(path) ||
@@ -42,11 +51,6 @@ export async function guardReasons(paths: string[], places: GuardPlaces): Promis
       scripts.some((name) => whole.endsWith(name))
     );
   });
-  if (guards.length === 0) return [];
-  const more = guards.length > NAMED ? ` and ${guards.length - NAMED} more` : '';
-  return [
-    `It changes the agents’ settings or a hook: ${guards.slice(0, NAMED).join(', ')}${more}.`,
-  ];
 }
 
 /**

@@ -119,6 +119,12 @@ export function Status(props: StatusProps): ReactNode {
           <Conflicts {...props} />
           {conflicts.length === 0 && <Checked {...props} />}
           <Checkout {...props} />
+          {preview.hookChanges.length > 0 && (
+            <Line mood="bad" text="The team changed what your git hooks run, outside the sandbox">
+              <Items items={preview.hookChanges} />
+              <p className={styles.advice}>Read these changes before you merge.</p>
+            </Line>
+          )}
         </>
       )}
       {byHand?.outdated && (

@@ -70,8 +70,8 @@ function resolveStep({ repo, preview: { branch, into } }: Situation, label: stri
 }
 
 function publishStep({ repo, preview, draft, jobs, onEnd }: Situation): Submit {
-  const { branch, into, tip } = preview;
-  const request = { repo, branch, into, tip, ...messageIn(preview, draft) };
+  const { branch, into, tip, hookChanges } = preview;
+  const request = { repo, branch, into, tip, hookChanges, ...messageIn(preview, draft) };
   return {
     label: 'Push and open a pull request',
     disabled: request.title.trim() === '',
@@ -102,7 +102,9 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
     onStop: jobs.stop,
     async run() {
       const command = byHand ? 'merge.finish' : 'merge.apply';
-      const result = await changing(jobs.run((job) => call(command, { ...request, job })));
+      const result = await changing(
+        jobs.run((job) => call(command, { ...request, hookChanges: preview.hookChanges, job })),
+      );
       if (result.commit === null) {
         throw new Error(
           `Nothing was merged: ${into} has moved, and now conflicts in ${result.conflicts.join(', ')}.`,

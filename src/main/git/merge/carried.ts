@@ -1,0 +1,88 @@
+/**
+ * The user's uncommitted changes that a team started from are in its branch. Where they are still
+ * what they were, a merge takes them over, and its undo gives them back.
+ */
+import { join } from 'node:path';
+import { commitTree, KUMIKI_IDENTITY } from '../commit-all';
+import { rawInput, rawPath } from '../names';
+import { entryAt, filterAsync, withTempFolder } from '../paths';
+import { configFlags, git, gitLines, gitText } from '../run';
+import { STARTING_CHANGES } from '../snapshot';
+import { differingFrom, GITLINK, readIndex, type Entry } from '../status';
+import { changesBetween, type Change } from './changes';
+
+export interface Carried {
+  name: string;
+  /** None if the user had deleted it. */
+  entry?: Entry;
+  staged: boolean;
+}
+
+/** The newest snapshot of such changes that `tip` has and `base` lacks. */
+export async function startingChanges(
+  cwd: string,
+  base: string,
+  tip: string,
+): Promise<string | undefined> {
+  const grep = ['--basic-regexp', `--grep=^${STARTING_CHANGES}$`];
+  return (
+    await gitLines(cwd, ['rev-list', '-1', '--no-merges', ...grep, tip, `^${base}`, '--'])
+  )[0];
+}
+
+/** Among `changes`, the files that the checkout has just as `snapshot` does, and not as its HEAD. */
+export async function findCarried(
+  checkout: string,
+  changes: Change[],
+  snapshot: string | undefined,
+): Promise<Carried[]> {
+  if (!snapshot) return [];
+  const inHead = new Map(changes.map(({ name, before }) => [name, before]));
+  const [own, index] = await Promise.all([
+    changesBetween(checkout, `${snapshot}^`, snapshot),
+    readIndex(checkout),
+  ]);
+  const inIndex = new Map(index.map((entry) => [entry.name, entry]));
+  const candidates = own.flatMap(({ name, before, after: entry }): Carried[] => {
+    const [head, indexed] = [inHead.get(name), inIndex.get(name)];
+    const isLink = [before, entry].some((one) => one?.mode === GITLINK);
+    if (!inHead.has(name) || isLink || indexed?.hidden || isSame(head, entry)) return [];
+    const staged = isSame(indexed, entry);
+    // A third version in the index exists nowhere else.
+    return staged || isSame(indexed, head) ? [{ name, entry, staged }] : [];
+  });
+  const differing = new Set(
+    await differingFrom(
+      checkout,
+      candidates.flatMap(({ entry }) => entry ?? []),
+    ),
+  );
+  return filterAsync(candidates, async ({ name, entry }) =>
+    entry ? !differing.has(name) : !(await entryAt(rawPath(checkout, name))),
+  );
+}
+
+/** A commit of `head` with the carried files as they are. Its parent has them as they are staged. */
+export async function recordCarried(cwd: string, head: string, all: Carried[]): Promise<string> {
+  const commitWith = (carried: Carried[], parent: string, message: string): Promise<string> =>
+    withTempFolder(async (folder) => {
+      const env = { GIT_INDEX_FILE: join(folder, 'index') };
+      const plain = configFlags(['core.splitIndex=false', 'core.sparseCheckout=false']);
+      const records = carried.map(({ name, entry }) =>
+        entry ? `${entry.mode} ${entry.id}\t${name}` : `0 ${'0'.repeat(head.length)}\t${name}`,
+      );
+      await git(cwd, [...plain, 'read-tree', head], { env });
+      const input = rawInput(records);
+      await git(cwd, [...plain, 'update-index', '-z', '--index-info'], { env, input });
+      const tree = await gitText(cwd, [...plain, 'write-tree'], { env });
+      return commitTree(cwd, { tree, parents: [parent], message, identity: KUMIKI_IDENTITY });
+    });
+  const staged = all.filter((one) => one.staged);
+  const index = await commitWith(staged, head, 'Staged before a merge');
+  return commitWith(all, index, 'Uncommitted before a merge');
+}
+
+/** Keeps that commit from `git gc` for as long as the merge can be undone. */
+export const carriedRef = (commit: string): string => `refs/kumiki/carried/${commit}`;
+
+const isSame = (a?: Entry, b?: Entry): boolean => a?.id === b?.id && a?.mode === b?.mode;
