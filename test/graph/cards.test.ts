@@ -91,7 +91,9 @@ describe('a card’s status', () => {
 
   test('shows the lines that landed; Claude Code’s tasks are only done', () => {
     const task = { status: 'completed', progress: { stat: { files: 2, added: 14, removed: 8 } } };
-    expect(card({ 1: task })).toMatchObject({ word: 'Landed', detail: '+14 −8' });
+    expect(card({ 1: task })).toMatchObject({ word: 'Landed unchecked', detail: '+14 −8' });
+    const checked = { ...task, progress: { ...task.progress, check: { passed: true } } };
+    expect(card({ 1: checked })).toMatchObject({ word: 'Landed', detail: '+14 −8' });
     expect(card({ 1: task }, { source: 'claude-code' }).word).toBe('Done');
   });
 

@@ -6,7 +6,7 @@ export interface Symptoms {
   unwritable: { path: string; isFolder: boolean }[];
   sockets: string[];
   unreadable: string[];
-  /** A proxy turned it away. */
+  /** A proxy may have turned it away. */
   refusedByProxy: boolean;
   nests: boolean;
 }
@@ -16,7 +16,7 @@ const LINE_LENGTH = 1000;
 const MOST = 20;
 
 const REFUSED =
-  /ECONNREFUSED|connection refused|\brefused\b|(could ?n[o']t|can[o']*n?o?t|failed to|unable to) connect/i;
+  /ECONNREFUSED|connection refused|\brefused\b|connect call failed|(could ?n[o']t|can[o']*n?o?t|failed to|unable to) connect/i;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)(?:\]?:|["')]*,? ?\(?port[ =]|', )(\d{1,5})\b/gi;
 const READ_ONLY = /EROFS|read-only file system/i;
 /** Seatbelt has one error for all that it refuses. */
@@ -25,7 +25,7 @@ const MAKES_FOLDER = /mkdir|makedirs|creat\w+ (\w+ )?(dir|folder)/i;
 const CONNECTS = /connect|socket|dial unix/i;
 const UNREADABLE =
   /ENOENT|EACCES|EPERM|no such file|permission denied|not permitted|not accessible/i;
-const PROXY = /blocked-by-allowlist|network allowlist|(tunnel|proxy|CONNECT)\b.{0,60}\b403\b/i;
+const PROXY = /allowlist|\bE?403\b|\bforbidden\b/i;
 const NESTS =
   /sandbox_apply: Operation not permitted|No usable sandbox|Failed to move to new namespace|bwrap: (No permissions to creat|Creating new namespace|setting up uid map)|unshare: (unshare failed|write failed)|bootstrap_check_in.*Permission denied/;
 
