@@ -25,7 +25,6 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
     const card = page.getByRole('group', { name: title });
     await expect(card).toContainText(shown);
     await expect(card.getByRole('button', { name: choice })).toBeEnabled();
-    await desktop.screenshots('/tmp/grants/shot-' + choice.replaceAll(' ', '')); // SHOT
     await card.getByRole('button', { name: choice }).click();
     await expect(card).toBeHidden();
   };
@@ -43,7 +42,6 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
   await expect(team).toContainText('The sandbox cannot take “db”');
   await team.getByLabel('Local ports').fill('5432, 6379');
   await team.getByLabel(/Keep the setup/).click();
-  await desktop.screenshots('/tmp/grants/shot-team'); // SHOT
   await button(team, 'Save').click();
   await expect(team).toBeHidden();
 
@@ -58,7 +56,6 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
     'Commands may write to ~/.tool',
   ]);
   await expectAccessible(desktop);
-  await desktop.screenshots('/tmp/grants/shot-kept'); // SHOT
   await button(settings, 'Forget “Commands may reach local port 6379”').click();
   await expect(settings.getByRole('listitem')).toHaveCount(4);
   await button(settings, 'Forget all').click();
@@ -66,7 +63,6 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
 
   await settings.getByRole('tab', { name: 'Permissions' }).click();
   await settings.getByLabel('Outside the sandbox').fill('docker compose *');
-  await desktop.screenshots('/tmp/grants/shot-settings'); // SHOT
   await button(settings, 'Save').click();
   await expect(settings).toBeHidden();
   const stored = JSON.parse(readFileSync(join(desktop.env.KUMIKI_HOME, 'settings.json'), 'utf8'));
