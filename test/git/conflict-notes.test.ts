@@ -54,7 +54,7 @@ it.each([
   ['two renames', 'mv lock a', 'mv lock b', ['a', 'b'], /renamed to a .* to b in the team branch/],
   ['a rename and a deletion', 'mv lock a', 'rm lock', ['a'], /but deleted in the team branch/],
   ['a file and a folder', 'echo >new', 'mkdir new; echo 1 >new/a', ['new~HEAD'], /in the way/],
-  ['a file in a moved folder', 'echo 3 >dir/c', 'mv dir lib', ['lib/c'], /dir\/c added in HEAD/],
+  ['a file in a moved folder', 'echo 3 >dir/c', 'mv dir lib', ['lib/c'], /dir\/c added in yours/],
   [
     'a folder that was split',
     'echo 3 >dir/c',
@@ -78,13 +78,21 @@ it('is seen through a filter that scrambles the file, and with its markers cut o
   expect(await filesWithNewMarkers(work.path, tip, work.commit({}))).toEqual(['lock']);
 });
 
-it('notes what a teammate’s own merge left undecided, and nothing that was resolved', async () => {
-  const edit = (text) => `echo ${text} >>lock; echo ${text} >dir/a; ln -sfn ${text} link`;
-  const { work, tip } = diverged(edit('x'), edit('y'));
-  sh(work.path, 'git merge main || true; echo x >dir/a; ln -sfn z link');
-  await noteUndecided(work.path);
-  expect(await filesWithNewMarkers(work.path, tip, work.commit({}))).toEqual(['lock']);
-});
+it.each(['true', 'git add -A', 'git commit -qam Merged'])(
+  'notes once what a teammate’s own merge left undecided, after: %s',
+  async (after) => {
+    const edit = (text) => `echo ${text} >>lock; echo ${text} >dir/a; ln -sfn ${text} link`;
+    const { work, tip, read } = diverged(edit('x'), edit('y'));
+    const markedAfter = async (script) => {
+      sh(work.path, script);
+      await noteUndecided(work.path, work.git('rev-parse', 'HEAD'), [tip]);
+      return filesWithNewMarkers(work.path, tip, work.commit({}));
+    };
+    const resolveTwo = 'git merge main || true; echo x >dir/a; ln -sfn z link';
+    expect(await markedAfter(`${resolveTwo}; ${after}`)).toEqual(['lock']);
+    expect(await markedAfter(commandsIn(read('lock'))[0])).toEqual([]);
+  },
+);
 
 it('shows the marked places of a file, and cuts a long side short', () => {
   const long = Array.from({ length: 500 }, (_, at) => `mine ${at}`);

@@ -136,6 +136,14 @@ describe('changes that the team started from', () => {
   });
 });
 
+it('does not merge a task’s branch that was saved in the middle of a conflict', async () => {
+  const { user, call } = await withTeam({ work: `printf '<<<<<<< a\\n>>>>>>> b\\n' >a.js` });
+  const branch = 'kumiki/shop/task-1';
+  user.git('branch', branch, BRANCH);
+  expect((await call('merge.preview', { branch })).obstacle).toContain('conflicts in a.js');
+  await expect(call('merge.apply', { branch })).rejects.toThrow('unresolved conflicts in a.js');
+});
+
 it('warns of a base that is behind its fetched upstream', async () => {
   const root = scratch();
   const origin = makeRepo(join(root, 'origin'));

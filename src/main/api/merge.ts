@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { splitMessage } from '../../shared/commit';
 import type { Handlers, InputOf } from '../../shared/contract';
 import type { mergeCommands, MergePreview } from '../../shared/contract/merge';
+import { KumikiError } from '../../shared/errors';
+import { filesWithNewMarkers } from '../git/markers';
 import { pastMerges } from '../git/merge/history';
 import { applyMerge, undoMerge, type CommitChoice } from '../git/merge/merge';
 import { effectOf } from '../git/merge/preview';
@@ -29,6 +31,12 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
     return { squash, signal, message: message ?? (await storyOf(home, merge)).message };
   }
 
+  async function requireFit(merge: Merge, hookChanges: string[] | undefined): Promise<void> {
+    const unresolved = await unresolvedIn(merge);
+    if (unresolved) throw new KumikiError('refused', unresolved);
+    await requireHooksSeen(context, merge, hookChanges);
+  }
+
   return {
     'merge.preview': async (request) => previewOf(context, await openMerge(home, request)),
     'merge.check': (request) =>
@@ -40,7 +48,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async (job) => {
         const merge = await openMerge(home, request);
         requireAsSeen(merge.plan, request);
-        await requireHooksSeen(context, merge, request.hookChanges);
+        await requireFit(merge, request.hookChanges);
         return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
       }),
 
@@ -48,7 +56,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async ({ signal }) => {
         const merge = await openMerge(home, request);
         requireAsSeen(merge.plan, request);
-        await requireHooksSeen(context, merge, request.hookChanges);
+        await requireFit(merge, request.hookChanges);
         const proposed = splitMessage((await storyOf(home, merge)).message);
         const { title = proposed.title, body = proposed.body } = request;
         const pull = { title, body, signal, skippedHooks: merge.team !== undefined };
@@ -61,7 +69,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       jobs.run(request.job, async (job) => {
         const merge = await openMerge(home, { ...request, byHand: true });
         requireAsSeen(merge.plan, request);
-        await requireHooksSeen(context, merge, request.hookChanges);
+        await requireFit(merge, request.hookChanges);
         return finishByHand(context, merge, await choiceFor(merge, request, job));
       }),
 
@@ -75,6 +83,14 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
     },
     'merge.undo': async ({ repo, ...which }) => undoMerge(await openRepository(repo), which),
   };
+}
+
+/** Unfinished work is saved with its conflicts, and a task's own branch has passed no landing. */
+async function unresolvedIn({ repo, plan, team }: Merge): Promise<string | undefined> {
+  if (!team || plan.branch === team.branch || plan.conflicts.length > 0) return undefined;
+  const files = await filesWithNewMarkers(repo.root, plan.base, plan.tree);
+  if (files.length === 0) return undefined;
+  return `${plan.branch} holds unresolved conflicts in ${files.join(', ')}: have a teammate finish it.`;
 }
 
 async function previewOf(context: ApiContext, merge: Merge): Promise<MergePreview> {
@@ -102,6 +118,6 @@ async function previewOf(context: ApiContext, merge: Merge): Promise<MergePrevie
     untrustedCheck: untrustedCommand('check', project, team),
     ...story,
     ...effect,
-    obstacle: progress?.obstacle ?? effect.obstacle,
+    obstacle: progress?.obstacle ?? effect.obstacle ?? (await unresolvedIn(merge)),
   };
 }

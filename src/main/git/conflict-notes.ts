@@ -3,12 +3,15 @@
  * `git add` then drops the other side without a word. So a note with markers takes that file's place.
  * Whatever commits it, it is caught as markers are, and it goes only when somebody chooses.
  */
-import { rm, writeFile } from 'node:fs/promises';
+import { appendFile, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { quote } from '../lib/quote';
-import { mergeHead } from './commit-all';
+import { unlessMissing } from '../store/errors';
+import { adminNamedBy } from './admin';
+import { mergeHead, readHead } from './commit-all';
 import { filesWithNewMarkers, NOTE_SIGN } from './markers';
 import { rawFields, rawInput, rawPath, shown } from './names';
-import { git } from './run';
+import { git, gitLines } from './run';
 import { differingFrom, GITLINK, type Entry } from './status';
 
 interface Conflict {
@@ -25,6 +28,13 @@ interface Remark {
   text: string;
 }
 
+interface Merge {
+  conflicts: Conflict[];
+  /** The files that git gave markers. */
+  marked: string[];
+  remarks: Remark[];
+}
+
 const STAGES = ['base', 'ours', 'theirs'] as const;
 const KINDS: Partial<Record<string, string>> = {
   '100755': 'an executable file',
@@ -35,46 +45,84 @@ const DIFF_LINES = 30;
 const DIFF_BYTES = 20_000;
 /** For a conflict that belongs to no file, such as a folder that was renamed two ways. */
 const GENERAL_NOTE = 'MERGE.conflict';
+/** In the admin folder: the two parents of each merge whose conflicts have had their notes. */
+const NOTED = 'kumiki-noted';
+const OTHER = 'the other side';
 
 /** For a merge that has just stopped. `other` names what is merged in. Gives every file to resolve. */
 export async function noteConflicts(cwd: string, other: string): Promise<string[]> {
-  const conflicts = await unmerged(cwd);
-  const { marked, remarks } = await replay(cwd, other);
-  if (conflicts.length === 0) {
-    const advice = 'Put the files where they belong, then delete this note.';
-    await addNote(cwd, GENERAL_NOTE, framed([...remarks.map(({ text }) => text), advice], []));
-    return [GENERAL_NOTE];
-  }
+  const [conflicts, { commit }, merging = ''] = await Promise.all([
+    unmerged(cwd),
+    readHead(cwd),
+    mergeHead(cwd),
+  ]);
+  const { marked, remarks } = await replay(cwd, 'HEAD', merging, other);
   const files: string[] = [];
   for (const conflict of conflicts) {
     const name = shown(conflict.name);
     files.push(marked.includes(name) ? name : await writeNote(cwd, conflict, remarks, other));
   }
+  if (files.length === 0) {
+    const advice = 'Put the files where they belong, then delete this note.';
+    await addNote(cwd, GENERAL_NOTE, framed([...remarks.map(({ text }) => text), advice], []));
+    files.push(GENERAL_NOTE);
+  }
+  await appendFile(join(await adminNamedBy(cwd), NOTED), `${commit} ${merging}\n`);
   return files;
 }
 
-/** Before a commit: for what is still unmerged and holds one side's version, whoever began the merge. */
-export async function noteUndecided(cwd: string): Promise<void> {
-  const conflicts = await unmerged(cwd);
-  if (conflicts.length === 0) return;
-  const other = 'the other side';
-  const { marked, remarks } = await replay(cwd, other);
-  const open = conflicts.filter(({ name }) => !marked.includes(shown(name)));
-  const asOneSide = new Set<string>();
-  for (const side of ['ours', 'theirs'] as const) {
-    const entries = open.flatMap((conflict) => conflict[side] ?? []);
-    const differing = await differingFrom(cwd, entries);
-    for (const { name } of entries) if (!differing.includes(name)) asOneSide.add(name);
+/**
+ * Before a commit, notes what nobody has decided: a path that is still unmerged and holds one side's
+ * version, and what a teammate's own merge since `known` left as git had left it.
+ */
+export async function noteUndecided(cwd: string, head: string, known: string[]): Promise<void> {
+  const record = join(await adminNamedBy(cwd), NOTED);
+  const [open, merging, closed, noted = ''] = await Promise.all([
+    unmerged(cwd),
+    mergeHead(cwd),
+    gitLines(cwd, ['rev-list', '--merges', '--parents', head, '--not', ...known, '--']),
+    unlessMissing(readFile(record, 'utf8')),
+  ]);
+  if (open.length > 0) {
+    const merge = merging ? await replay(cwd, 'HEAD', merging, OTHER) : undefined;
+    const sides = [open.map(({ ours }) => ours), open.map(({ theirs }) => theirs)];
+    await noteUnchanged(cwd, { marked: [], remarks: [], ...merge, conflicts: open }, sides);
   }
-  for (const conflict of open) {
-    if (asOneSide.has(conflict.name)) await writeNote(cwd, conflict, remarks, other);
+  const merges = closed.map((line) => line.split(' ').slice(1, 3));
+  for (const [ours = '', theirs = ''] of merging ? [[head, merging], ...merges] : merges) {
+    if (noted.includes(`${ours} ${theirs}`)) continue;
+    const merge = await replay(cwd, ours, theirs, OTHER);
+    await noteUnchanged(cwd, merge, [merge.conflicts.map((one) => one.ours ?? one.theirs)]);
+    await appendFile(record, `${ours} ${theirs}\n`);
   }
 }
 
-/** A name that both sides gave up, as when each renamed the file, leaves nothing to choose. */
+/** Notes each conflict without markers whose file is one of these versions, which a commit holds. */
+async function noteUnchanged(
+  cwd: string,
+  { conflicts, marked, remarks }: Merge,
+  versions: (Entry | undefined)[][],
+): Promise<void> {
+  const unchanged = new Set<string>();
+  for (const version of versions) {
+    const entries = version.flatMap((entry) => entry ?? []);
+    const differing = await differingFrom(cwd, entries);
+    for (const { name } of entries) if (!differing.includes(name)) unchanged.add(name);
+  }
+  for (const conflict of conflicts) {
+    if (!unchanged.has(conflict.name) || marked.includes(shown(conflict.name))) continue;
+    await writeNote(cwd, conflict, remarks, OTHER);
+  }
+}
+
 async function unmerged(cwd: string): Promise<Conflict[]> {
+  return conflictsOf(rawFields((await git(cwd, ['ls-files', '-z', '--unmerged'])).bytes));
+}
+
+/** A name that both sides gave up, as when each renamed the file, leaves nothing to choose. */
+function conflictsOf(records: string[]): Conflict[] {
   const conflicts = new Map<string, Conflict>();
-  for (const record of rawFields((await git(cwd, ['ls-files', '-z', '--unmerged'])).bytes)) {
+  for (const record of records) {
     const tab = record.indexOf('\t');
     const [mode = '', id = '', stage] = record.slice(0, tab).split(' ');
     const name = record.slice(tab + 1);
@@ -84,27 +132,26 @@ async function unmerged(cwd: string): Promise<Conflict[]> {
   return [...conflicts.values()].filter(({ ours, theirs }) => ours ?? theirs);
 }
 
-/** Makes the open merge again in memory, to learn which files git could mark, and what it said. */
-async function replay(
-  cwd: string,
-  other: string,
-): Promise<{ marked: string[]; remarks: Remark[] }> {
-  const merging = await mergeHead(cwd);
-  if (!merging) return { marked: [], remarks: [] };
-  const args = ['merge-tree', '--write-tree', '--name-only', '-z', 'HEAD', merging];
-  const fields = rawFields((await git(cwd, args, { ok: [1] })).bytes);
+/** Makes a merge again in memory, to learn which files git could mark, and what it said. */
+async function replay(cwd: string, ours: string, theirs: string, other: string): Promise<Merge> {
+  const args = ['merge-tree', '--write-tree', '--allow-unrelated-histories', '-z', ours, theirs];
+  const { exitCode, bytes } = await git(cwd, args, { ok: [1] });
+  if (exitCode === 0) return { conflicts: [], marked: [], remarks: [] };
+  const [tree = '', ...fields] = rawFields(bytes);
+  const end = fields.indexOf('');
   const remarks: Remark[] = [];
   // After the tree and the files, each message is a count, that many names, a type and a text.
-  for (let at = fields.indexOf('') + 1; at > 0 && at < fields.length;) {
+  for (let at = end + 1; at > 0 && at < fields.length;) {
     const names = fields.slice(at + 1, at + 1 + Number(fields[at]));
-    const [type = '', said = ''] = fields.slice(at + 1 + names.length);
-    const text = shown(said).trim().replaceAll(` ${merging}`, ` ${other}`);
+    const [type = '', said = ''] = fields.slice(at + 1 + names.length, at + 3 + names.length);
+    const text = shown(said).replaceAll(` ${theirs}`, ` ${other}`).replaceAll(` ${ours}`, ' yours');
     if (type.startsWith('CONFLICT') && !/contents|binary|modify\/delete/.test(type)) {
-      remarks.push({ names, text: `git says (HEAD is your side): ${text}` });
+      remarks.push({ names, text: `git says: ${text.trim()}` });
     }
     at += names.length + 3;
   }
-  return { marked: await filesWithNewMarkers(cwd, 'HEAD', fields[0] ?? ''), remarks };
+  const conflicts = conflictsOf(fields.slice(0, end));
+  return { conflicts, marked: await filesWithNewMarkers(cwd, ours, tree), remarks };
 }
 
 /** Gives the note's name. A submodule's folder stays, so its note lies beside it. */

@@ -36,11 +36,11 @@ export interface SavedWork {
  */
 export async function commitWork(path: string, work: Work): Promise<SavedWork> {
   const { head, message, tip, progress, identity } = work;
-  await noteUndecided(path);
   const merging = await mergeHead(path);
   const start = await startOf(path, merging ?? head.commit, work);
   const merged = progress.mergeIn ? [progress.mergeIn] : [];
   const known = [start, tip, ...merged];
+  await noteUndecided(path, head.commit, known);
 
   const isMeant = ({ name, kind }: Leftover): boolean =>
     kind !== 'repository' &&

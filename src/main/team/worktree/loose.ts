@@ -56,7 +56,7 @@ async function commitLoose(
   head: Head,
   merging: string | undefined,
 ): Promise<string> {
-  await noteUndecided(path);
+  await noteUndecided(path, head.commit, [head.commit]);
   const leftovers = await findLeftovers(path, merging ? [head.commit, merging] : [head.commit]);
   await unstage(path, leftovers, head.commit);
   return commitAll(path, {

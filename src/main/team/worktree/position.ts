@@ -5,6 +5,7 @@ import { commitAll, commitTree, mergeHead, readHead } from '../../git/commit-all
 import { withParent } from '../../git/history';
 import { listLeftovers, type Leftover } from '../../git/leftover-kinds';
 import { findLeftovers } from '../../git/leftovers';
+import { filesWithNewMarkers } from '../../git/markers';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
 import { showConflicts } from '../landing/conflict-report';
 import { droppedStart, formerTips } from '../landing/former-tips';
@@ -68,6 +69,11 @@ export class Position {
 
     const conflicts = loose ? await this.#carryIn(loose, start) : [];
     if (start !== tip) conflicts.push(...(await this.catchUp(tip)));
+    if (earlier) {
+      // Its last owner may have left some unresolved.
+      const marked = await filesWithNewMarkers(folder.path, tip, 'HEAD');
+      conflicts.push(...marked.filter((file) => !conflicts.includes(file)));
+    }
     const stuck = await bringBack(aside, folder.path);
     return [
       `You are on its branch, ${branch}.`,
