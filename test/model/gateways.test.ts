@@ -52,7 +52,12 @@ async function behind(...answers) {
   const inputs = [];
   const act = tool('act', (input) => (inputs.push(input), 'x'.repeat(input.size ?? 1)));
   const model = clientOf({ url });
-  return { ...(await agentOn('Unused.', { model, tools: [act] })), model, requests, inputs };
+  return {
+    ...(await agentOn('Unused.', { model, modelId: () => 'local', tools: [act] })),
+    model,
+    requests,
+    inputs,
+  };
 }
 
 test.each([
