@@ -50,7 +50,12 @@ export default defineConfig({
       target: 'node20.19',
       externalizeDeps: { exclude: BUNDLED },
       rolldownOptions: {
-        input: { desktop: 'src/main/desktop/main.ts', cli: 'src/main/cli/main.ts' },
+        input: {
+          desktop: 'src/main/desktop/main.ts',
+          cli: 'src/main/cli/main.ts',
+          // Beside the chunk that starts it.
+          'chunks/library-thread': 'src/main/agent/sandbox/library-thread.js',
+        },
         output: { codeSplitting: { groups: CHUNKS } },
       },
     },

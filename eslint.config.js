@@ -67,6 +67,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['src/main/**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['src/renderer/**'], extends: [reactHooks.configs.flat.recommended] },
   ...layerRules,
   restrict(

@@ -15,6 +15,7 @@ import { commandIn } from './project/folder';
 import { Instructions, type PathRule } from './project/instructions';
 import type { Skill } from './project/skills';
 import type { Registries } from './registries/registries';
+import { entranceRecord } from './sandbox/dev-servers';
 import { type BoxTerms, MemberBox } from './sandbox/member-box';
 import type { Environment } from './shell/environment';
 import { divertGitConfig } from './shell/git-shim';
@@ -191,7 +192,7 @@ export class Bench {
           const one = await box.run(
             inBox.toWorktree + inFolder(command),
             (script) => start(script, inBox.env, signal),
-            this.access().branch,
+            { branch: this.access().branch, shown: step.command, onEntrance: options.onEntrance },
           );
           const failure = { command: step.command, output: one.output, since };
           return { ...one, blocked: one.exitCode ? await this.#explain(box, failure) : undefined };
@@ -295,10 +296,18 @@ export class Bench {
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
 
     const environment = await variables.inWorktree(roots, folder, this.options.env);
+    const { name } = this.options;
     const bin = join(folder, 'bin');
     const box =
       terms &&
-      new MemberBox(terms, { worktree, temp, bin, registries: await registries.view(folder) });
+      new MemberBox(terms, {
+        member: name,
+        entranceRecord: entranceRecord(this.fittings.stateDir, name),
+        worktree,
+        temp,
+        bin,
+        registries: await registries.view(folder),
+      });
     const unboxed: Enclosure = {
       key: 'unboxed',
       wrap: async (script) => (await divertGitConfig(worktree, join(folder, 'shim'))) + script,

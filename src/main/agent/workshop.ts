@@ -15,7 +15,7 @@ import { listSkills, readSkills } from './project/skills';
 import { repoKey } from './project/trust';
 import { Registries } from './registries/registries';
 import { DeniedFiles } from './sandbox/denied-files';
-import { domainGate } from './sandbox/domains';
+import { type AskDomain, domainGate } from './sandbox/domains';
 import { Refusals } from './sandbox/refusals';
 import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
 import { secretPaths } from './sandbox/secrets';
@@ -45,7 +45,7 @@ export interface WorkshopOptions {
   /** Something in the project's context is broken; the rest works. */
   onProblem: (text: string) => void;
   /** A sandboxed command wants a domain that no setting or rule covers. */
-  askDomain: (domain: string) => Promise<boolean>;
+  askDomain: AskDomain;
   onBlocked?: Fittings['onBlocked'];
 }
 
@@ -124,8 +124,10 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     openSandbox(isSandboxOn(settings.sandbox) && project.sandbox.enabled, {
       env,
       ledger,
-      mayReach: async (host) => {
-        const allowed = await mayReach(host);
+      layout: { private: [worktrees], needed: [repo, userHome, claudeHome, home.root] },
+      ports: () => grants().ports,
+      mayReach: async (host, asker) => {
+        const allowed = await mayReach(host, asker);
         if (!allowed) refusals.add(host, ruleForDomain(rules.deny, host) !== undefined);
         return allowed;
       },

@@ -1,25 +1,47 @@
 import { matchesDomain, ruleForDomain, type Rules } from '../permissions/rules';
+import type { Asker } from './askers';
 
 /** Long enough that a command's own retries don't ask again. */
 const REFUSAL_MS = 120_000;
 
+/** Registries that one install reaches under several names. They make one question. */
+const REGISTRIES = [
+  ['registry.npmjs.org', 'registry.yarnpkg.com'],
+  ['pypi.org', 'files.pythonhosted.org'],
+  ['index.crates.io', 'static.crates.io'],
+  ['proxy.golang.org', 'sum.golang.org'],
+  ['rubygems.org', 'index.rubygems.org'],
+];
+
+export interface DomainQuestion extends Partial<Asker> {
+  /** What else a yes allows. */
+  also: string[];
+}
+
+export type AskDomain = (domain: string, question: DomainQuestion) => Promise<boolean>;
+
 interface DomainOptions {
   allowedDomains: string[];
   rules: () => Rules;
-  ask: (domain: string) => Promise<boolean>;
+  ask: AskDomain;
 }
 
 /** Decides which hosts a team's sandboxed commands reach. The user's yes holds for the run. */
-export function domainGate(options: DomainOptions): (host: string) => Promise<boolean> {
+export function domainGate(
+  options: DomainOptions,
+): (host: string, asker?: Asker) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>();
 
-  const askOnce = async (domain: string): Promise<boolean> => {
-    const allowed = await options.ask(domain).catch(() => false);
-    if (!allowed) setTimeout(() => answers.delete(domain), REFUSAL_MS).unref();
-    return allowed;
+  const askOnce = (domain: string, question: DomainQuestion): Promise<boolean> => {
+    const covered = [domain, ...question.also];
+    const forget = (): void => covered.forEach((one) => answers.delete(one));
+    const answer = options.ask(domain, question).catch(() => false);
+    for (const one of covered) answers.set(one, answer);
+    void answer.then((allowed) => allowed || setTimeout(forget, REFUSAL_MS).unref());
+    return answer;
   };
 
-  return async (host) => {
+  return async (host, asker) => {
     // In the one spelling that rules use: lower case, Punycode, a dotted IPv4 address.
     const { hostname } = new URL(`http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}`);
     const domain = hostname.replace(/\.$/, '');
@@ -29,8 +51,9 @@ export function domainGate(options: DomainOptions): (host: string) => Promise<bo
       ruleForDomain(rules.allow, domain) !== undefined ||
       options.allowedDomains.some((pattern) => matchesDomain(pattern, domain));
     if (isAllowed && !ruleForDomain(rules.ask, domain)) return true;
-    const answer = answers.get(domain) ?? askOnce(domain);
-    answers.set(domain, answer);
-    return answer;
+    const also = (REGISTRIES.find((names) => names.includes(domain)) ?? []).filter(
+      (name) => name !== domain && !ruleForDomain(rules.deny, name),
+    );
+    return answers.get(domain) ?? askOnce(domain, { ...asker, also });
   };
 }

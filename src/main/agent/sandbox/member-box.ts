@@ -1,5 +1,5 @@
 import { mkdir, realpath } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { branchPrefix } from '../../../shared/names';
 import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
 import { commonDirNamedBy } from '../../git/admin';
@@ -11,6 +11,8 @@ import type { Enclosure } from '../shell/shell';
 import { whyBlocked } from './blocked';
 import { prepareGit } from './boxed-git';
 import { type DeniedFiles, deniedIn } from './denied-files';
+import { recordEntrance } from './dev-servers';
+import { portProblems } from './port-relays';
 import type { Refusals } from './refusals';
 import type { Box, Sandbox } from './sandbox';
 import { type Bounds, grantedFolders } from './write-grants';
@@ -61,6 +63,7 @@ interface Use {
   branch?: string;
   /** A command of the user's, which may build files that agents must not edit. */
   isUsers?: boolean;
+  onEntrance?: Box['onEntrance'];
 }
 
 /** Decides what the sandbox lets one member's commands read and write. */
@@ -70,6 +73,9 @@ export class MemberBox {
   constructor(
     private readonly terms: BoxTerms,
     private readonly place: {
+      member: string;
+      /** The file that says how its shell's servers are reached. */
+      entranceRecord: string;
       worktree: string;
       temp: string;
       bin: string;
@@ -77,19 +83,19 @@ export class MemberBox {
     },
   ) {}
 
-  /** For a check, a hook or setup, which move no branch. */
+  /** For a check, a hook or setup, which move no branch. A prompt calls the command `shown`. */
   async run<T>(
     command: string,
     start: (script: string) => Promise<T>,
-    branch?: string,
+    { shown, ...use }: Pick<Use, 'branch' | 'onEntrance'> & { shown: string },
   ): Promise<T> {
-    const { wrap, settle } = await this.enclose({ frozen: false, branch, isUsers: true });
-    const result = await start(await wrap(command));
+    const { wrap, settle } = await this.enclose({ ...use, frozen: false, isUsers: true });
+    const result = await start(await wrap(`${this.#label(shown)}; ${command}`));
     await settle?.();
     return result;
   }
 
-  async enclose({ frozen, branch, isUsers }: Use): Promise<Enclosure> {
+  async enclose({ frozen, branch, isUsers, onEntrance }: Use): Promise<Enclosure> {
     const { worktree, bin } = this.place;
     const { hidden, hiddenHere, hiddenBlobs, readOnly } = await this.terms.denied.find(worktree);
     this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
@@ -112,6 +118,10 @@ export class MemberBox {
     }
     Object.assign(box.env, this.place.registries.env);
     box.mounts = [...(box.mounts ?? []), ...this.place.registries.mounts, ...(git?.mounts ?? [])];
+    box.onEntrance = isUsers
+      ? onEntrance
+      : (path) => recordEntrance(this.place.entranceRecord, path);
+    portProblems(this.terms.grants().ports).forEach(this.terms.onProblem);
 
     // A mount stays on the file or folder that it was made on, so one made anew needs a new box.
     const mounted = [worktree, ...(git?.writable ?? []), ...filesystem.denyWrite, ...hidden];
@@ -120,7 +130,8 @@ export class MemberBox {
       return [stats?.ino, stats?.birthtimeMs];
     });
     return {
-      key: JSON.stringify([filesystem, identities]),
+      key: JSON.stringify([filesystem, identities, await this.terms.sandbox.revision(box)]),
+      prelude: (command) => this.#label(command),
       wrap: (script) => this.terms.sandbox.wrap((git?.preamble ?? '') + script, box),
       settle: git?.settle,
     };
@@ -152,10 +163,16 @@ export class MemberBox {
     return { ...bounds, closed: [...bounds.closed, ...repository] };
   }
 
+  #label(command: string): string {
+    return this.terms.sandbox.askers.label({ member: this.place.member, command });
+  }
+
   #bare(): Box {
-    const { temp } = this.place;
+    const { worktree, temp } = this.place;
     return {
       filesystem: { denyRead: this.terms.secrets, allowWrite: [temp], denyWrite: [] },
+      // Beside its temporary folder lie the files that Kumiki prepares for it.
+      own: [worktree, dirname(temp)],
       env: { TMPDIR: temp },
     };
   }

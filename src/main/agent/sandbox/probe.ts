@@ -14,7 +14,8 @@ export async function probeSandbox(
   try {
     const ledger = await Ledger.open(stateDir);
     const mayReach = (): Promise<boolean> => Promise.resolve(false);
-    const options = { env: commandEnvironment(env), ledger, mayReach };
+    const layout = { private: [], needed: [] };
+    const options = { env: commandEnvironment(env), ledger, layout, ports: () => [], mayReach };
     const { sandbox, status } = await openSandbox(isWanted, options);
     await sandbox?.close();
     await ledger.close();

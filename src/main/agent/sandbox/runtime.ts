@@ -1,77 +1,48 @@
 import { mkdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import type { FilesystemConfig, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { KumikiError } from '../../../shared/errors';
 import type { Environment } from '../shell/environment';
-import type { Ledger } from '../shell/ledger';
 
-/**
- * The library gets a thread for each team. It keeps one proxy and one policy in module state, and
- * cannot tell whose command wants a domain. It also blocks on I/O, takes over SIGINT, and puts
- * placeholder files in the current folder, which here is an empty one.
- */
-const THREAD = `
-const { parentPort, workerData } = require('node:worker_threads');
-process.cwd = () => workerData.empty;
+export interface ThreadData {
+  empty: string;
+  config: SandboxRuntimeConfig;
+}
 
-// The library's relay would outlive a kill. So it starts beside a guard, whose input ends with us.
-// The relay stays the child: a shell between could be ended before it had passed a signal on.
-const childProcess = require('node:child_process');
-const { spawn } = childProcess;
-const GUARD = '{ read -r _; kill -KILL $$; } <&0 & exec socat "$@"';
-childProcess.spawn = (file, args, options) =>
-  file === 'socat'
-    ? spawn('bash', ['--norc', '-c', GUARD, 'bash', ...args], { stdio: ['pipe', 'ignore', 'ignore'] })
-    : spawn(file, args, options);
-require('node:module').syncBuiltinESMExports();
+interface Wrap {
+  script: string;
+  filesystem: FilesystemConfig;
+  /** On macOS: the folders in which Unix sockets work. */
+  sockets: string[];
+}
 
-const questions = new Map();
-let lastId = 0;
-const ask = ({ host }) =>
-  new Promise((resolve) => {
-    questions.set(++lastId, resolve);
-    parentPort.postMessage({ type: 'ask', id: lastId, host });
-  });
-
-const ready = import(workerData.library).then(async ({ SandboxManager }) => {
-  await SandboxManager.initialize(workerData.config, ask);
-  return SandboxManager;
-});
-ready.catch(() => {});
-
-parentPort.on('message', async ({ type, id, allowed, script, filesystem }) => {
-  if (type === 'answer') {
-    questions.get(id)(allowed);
-    questions.delete(id);
-    return;
-  }
-  try {
-    const manager = await ready;
-    const text = await (type === 'wrap'
-      ? manager.wrapWithSandbox(script, 'bash', { filesystem })
-      : manager.reset());
-    parentPort.postMessage({ type: 'reply', id, text });
-  } catch (error) {
-    parentPort.postMessage({ type: 'reply', id, error: error.message });
-  }
-});
-`;
+type Order = ({ type: 'wrap' } & Wrap) | { type: 'reset' };
+export type ToThread = { id: number } & (Order | { type: 'answer'; allowed: boolean });
 
 interface Reply {
   text?: string;
   error?: string;
 }
 
-type FromThread =
-  { type: 'ask'; id: number; host: string } | ({ type: 'reply'; id: number } & Reply);
+/** A connection that a command asks the proxy for. */
+export interface ProxyRequest {
+  host: string;
+  port?: number;
+  /** The user name that it gave the proxy. SOCKS requests have none. */
+  login?: string;
+}
 
-export interface RuntimeOptions {
+export type FromThread = { id: number } & (
+  ({ type: 'ask' } & ProxyRequest) | ({ type: 'reply' } & Reply)
+);
+
+interface RuntimeOptions {
+  platform: NodeJS.Platform;
   env: Environment;
-  ledger: Ledger;
-  mayReach: (host: string) => Promise<boolean>;
+  /** For the proxy's socket. */
+  folder: string;
+  mayReach: (request: ProxyRequest) => Promise<boolean>;
 }
 
 /** One instance of `@anthropic-ai/sandbox-runtime`, with its network proxy. */
@@ -82,7 +53,7 @@ export class Runtime {
 
   private constructor(
     private readonly worker: Worker,
-    private readonly options: RuntimeOptions,
+    private readonly mayReach: RuntimeOptions['mayReach'],
   ) {
     worker.on('message', (message: FromThread) => void this.#receive(message));
     worker.on('error', (error) => (this.#failure = error.message));
@@ -92,27 +63,32 @@ export class Runtime {
     });
   }
 
-  static async start(options: RuntimeOptions): Promise<Runtime> {
-    const { temp } = options.ledger;
-    const empty = join(temp, 'empty');
+  static async start({ platform, env, folder, mayReach }: RuntimeOptions): Promise<Runtime> {
+    const empty = join(folder, 'empty');
     await mkdir(empty, { recursive: true });
-    const library = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime');
-    const config = {
-      network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
+    const config: SandboxRuntimeConfig = {
+      network: {
+        allowedDomains: [],
+        deniedDomains: [],
+        allowLocalBinding: true,
+        // On Linux the library blocks all or none, so `Sandbox` keeps the host's out of reach.
+        allowAllUnixSockets: platform === 'linux',
+      },
       filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+      // This allows only `trustd`, without which Go's programs cannot verify a certificate on macOS.
+      enableWeakerNetworkIsolation: true,
     };
-    const worker = new Worker(THREAD, {
-      eval: true,
+    const worker = new Worker(new URL('./library-thread.js', import.meta.url), {
       execArgv: [],
-      env: { ...options.env, TMPDIR: temp },
-      workerData: { library: pathToFileURL(library).href, empty, config },
+      env: { ...env, TMPDIR: folder },
+      workerData: { empty, config } satisfies ThreadData,
     });
-    return new Runtime(worker, options);
+    return new Runtime(worker, mayReach);
   }
 
-  /** The command line that runs `script` in a box. */
-  async wrap(script: string, filesystem: FilesystemConfig): Promise<string> {
-    const { text, error } = await this.#request({ type: 'wrap', script, filesystem });
+  /** The command line that runs a script in a box. */
+  async wrap(wrap: Wrap): Promise<string> {
+    const { text, error } = await this.#request({ type: 'wrap', ...wrap });
     if (text === undefined) {
       throw new KumikiError('refused', error ?? 'The sandbox gave no command');
     }
@@ -124,17 +100,21 @@ export class Runtime {
     await this.worker.terminate();
   }
 
-  #request(message: object): Promise<Reply> {
+  #send(message: ToThread): void {
+    this.worker.postMessage(message);
+  }
+
+  #request(order: Order): Promise<Reply> {
     if (this.#failure !== undefined) return Promise.resolve({ error: this.#failure });
     const id = ++this.#lastId;
-    this.worker.postMessage({ ...message, id });
+    this.#send({ ...order, id });
     return new Promise((resolve) => this.#replies.set(id, resolve));
   }
 
   async #receive(message: FromThread): Promise<void> {
     if (message.type === 'ask') {
-      const allowed = await this.options.mayReach(message.host).catch(() => false);
-      this.worker.postMessage({ type: 'answer', id: message.id, allowed });
+      const allowed = await this.mayReach(message).catch(() => false);
+      this.#send({ type: 'answer', id: message.id, allowed });
       return;
     }
     this.#replies.get(message.id)?.(message);

@@ -1,32 +1,41 @@
-import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
-import { KumikiError, messageOf } from '../../../shared/errors';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { messageOf } from '../../../shared/errors';
 import { type Environment, quote, withGitConfig } from '../shell/environment';
+import type { Ledger } from '../shell/ledger';
 import { runToEnd } from '../shell/run';
-import { Runtime, type RuntimeOptions } from './runtime';
+import { type Asker, Askers } from './askers';
+import type { Layout } from './hidden-sockets';
+import { type LinuxBox, LinuxBoxes } from './linux-box';
+import { macosCaches, macosWritable } from './macos';
+import { QUIET } from './quiet';
+import { type ProxyRequest, Runtime } from './runtime';
 
 export interface SandboxStatus {
   available: boolean;
   reason?: string;
 }
 
-export interface Box {
-  filesystem: FilesystemConfig;
+export interface Box extends LinuxBox {
   env: Environment;
-  /** On Linux: more arguments for bubblewrap, after the library's own mounts. */
-  mounts?: string[];
+}
+
+interface SandboxOptions {
+  env: Environment;
+  ledger: Ledger;
+  layout: Layout;
+  /** The local ports that are granted at this moment. */
+  ports: () => number[];
+  mayReach: (host: string, asker?: Asker) => Promise<boolean>;
 }
 
 const PROBE_TIMEOUT_MS = 60_000;
-/** Where the library's mounts end on bubblewrap's command line. */
-const AFTER_MOUNTS = ' --dev /dev --unshare-pid ';
-/** On Linux the library starts a relay to its proxy in each box, and does not wait for it. */
-const AWAIT_RELAY =
-  'for _ in {1..200}; do grep -q ":0C38 " /proc/net/tcp* && break; sleep 0.01; done';
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[?::1\]?)$/i;
 
 /** Its parts may be installed and still be barred, so only a real command tells if it works. */
 export async function openSandbox(
   isWanted: boolean,
-  options: RuntimeOptions,
+  options: SandboxOptions,
 ): Promise<{ sandbox?: Sandbox; status: SandboxStatus }> {
   const none = (reason: string): { status: SandboxStatus } => ({
     status: { available: false, reason },
@@ -38,7 +47,7 @@ export async function openSandbox(
   const { env, ledger } = options;
   let sandbox: Sandbox | undefined;
   try {
-    sandbox = new Sandbox(await Runtime.start(options));
+    sandbox = await Sandbox.open(process.platform, options);
     const filesystem = { denyRead: [], allowWrite: [], denyWrite: [] };
     const script = await sandbox.wrap('true', { filesystem, env: {} });
     const { exitCode, output } = await runToEnd(
@@ -54,28 +63,58 @@ export async function openSandbox(
 }
 
 export class Sandbox {
-  constructor(private readonly runtime: Runtime) {}
+  private constructor(
+    private readonly runtime: Runtime,
+    readonly askers: Askers,
+    private readonly system: { linux: LinuxBoxes } | { linux?: undefined; writable: string[] },
+  ) {}
 
-  /** The command line that runs `script` in `box`. */
-  async wrap(script: string, { filesystem, env, mounts = [] }: Box): Promise<string> {
-    const preamble = [
+  static async open(platform: 'linux' | 'darwin', options: SandboxOptions): Promise<Sandbox> {
+    const { env, ports } = options;
+    const { temp } = options.ledger;
+    const shared = join(temp, 'net');
+    // Java is started with a file of the library's.
+    const needed = [...options.layout.needed, fileURLToPath(import.meta.url)];
+    const layout = { ...options.layout, needed };
+    const system =
+      platform === 'linux'
+        ? { linux: await LinuxBoxes.open({ env, temp, shared, layout, ports }) }
+        : { writable: await macosWritable(env) };
+
+    const askers = new Askers();
+    const mayReach = async ({ host, port = 0, login }: ProxyRequest): Promise<boolean> =>
+      (LOOPBACK.test(host) && ports().includes(port)) || options.mayReach(host, askers.find(login));
+    const runtime = await Runtime.start({ platform, env, folder: shared, mayReach });
+    return new Sandbox(runtime, askers, system);
+  }
+
+  /** Changes when a box that is running must make way for a new one. */
+  async revision(box: Box): Promise<unknown> {
+    return this.system.linux?.revision(box);
+  }
+
+  /** The command line that runs `command` in `box`. */
+  wrap(command: string, box: Box): Promise<string> {
+    const { runtime, system } = this;
+    const env = { ...QUIET, ...(!system.linux && macosCaches(box.env)), ...box.env };
+    const script = [
       ...Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}`),
       // Housekeeping would need to write all over the repository, and signing to read a key.
       withGitConfig('gc.auto=0', 'maintenance.auto=false', 'commit.gpgSign=false'),
-      ...(process.platform === 'linux' ? [AWAIT_RELAY] : []),
-    ];
-    const line = await this.runtime.wrap([...preamble, script].join('; '), filesystem);
-    if (mounts.length === 0) return line;
-
-    // The library has no option for mounting one folder over another.
-    const at = line.indexOf(AFTER_MOUNTS);
-    if (at < 0) {
-      throw new KumikiError('internal', 'The sandbox’s command line has an unknown form.');
+      command,
+    ].join('; ');
+    if (system.linux) {
+      return system.linux.wrap(script, box, (inner, filesystem) =>
+        runtime.wrap({ script: inner, filesystem, sockets: [] }),
+      );
     }
-    return `${line.slice(0, at)} ${mounts.map(quote).join(' ')}${line.slice(at)}`;
+    const { allowWrite } = box.filesystem;
+    const filesystem = { ...box.filesystem, allowWrite: [...allowWrite, ...system.writable] };
+    // Not in all that it writes to: a granted folder may hold a socket of the host's.
+    return runtime.wrap({ script, filesystem, sockets: box.own ?? [] });
   }
 
-  close(): Promise<void> {
-    return this.runtime.close();
+  async close(): Promise<void> {
+    await Promise.all([this.runtime.close(), this.system.linux?.close()]);
   }
 }

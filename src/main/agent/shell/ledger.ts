@@ -41,7 +41,7 @@ export class Ledger {
     const root = join(stateDir, 'running');
     await Promise.all((await namesIn(root)).map((name) => sweep(join(root, name))));
 
-    const temp = await realpath(await mkdtemp(join(tmpdir(), TEMP_PREFIX)));
+    const temp = await realpath(await mkdtemp(join(await shortTemp(), TEMP_PREFIX)));
     const folder = join(root, basename(temp));
     await mkdir(folder, { recursive: true });
     const owner = { process: await identify(process.pid), temp };
@@ -62,6 +62,12 @@ export class Ledger {
     await removeFolder(this.temp).catch(() => undefined);
     await removeFolder(this.folder);
   }
+}
+
+/** A socket's path has room for about 100 bytes, and socat reads punctuation in one as its own. */
+async function shortTemp(): Promise<string> {
+  const folder = await realpath(tmpdir());
+  return /^[\w./-]{1,32}$/.test(folder) ? folder : '/tmp';
 }
 
 async function sweep(folder: string): Promise<void> {

@@ -17,6 +17,8 @@ export interface RunOptions {
   boxed: boolean;
   /** These get variables that other commands do not. */
   purpose?: 'setup' | 'hook';
+  /** For a dev server: hears of the socket through which its box is reached. */
+  onEntrance?: (path: string) => void;
 }
 
 export interface RunResult {

@@ -33,6 +33,8 @@ export interface Job {
 interface JobOptions {
   command: string;
   cwd: string;
+  /** Bash to run before it. */
+  prelude?: string;
   /** Lines of bash for this command alone. With them, its variables are not kept. */
   guard?: string;
   /** Where its output goes: a listener in the foreground, a file in the background. */
@@ -70,7 +72,7 @@ export class Session {
     return startGroup({ script: await wrap(script), cwd, env, ledger, onOutput });
   }
 
-  start({ command, cwd, guard, output }: JobOptions): Job {
+  start({ command, cwd, prelude, guard, output }: JobOptions): Job {
     const id = ++this.#lastId;
     const ended = new Promise<JobEnd>((resolve) => this.#waiting.set(id, resolve));
     const inForeground = typeof output === 'function';
@@ -81,6 +83,7 @@ export class Session {
     const script = [
       '. "$kumiki_state" 2>/dev/null',
       `cd -- ${quote(cwd)} || exit`,
+      prelude ?? '',
       guard ?? '',
       keep.length > 0 ? `trap ${quote(`{ set +ex; ${keep.join('; ')}; } 2>/dev/null`)} EXIT` : '',
       `eval ${quote(command)}`,

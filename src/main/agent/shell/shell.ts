@@ -23,6 +23,8 @@ export interface Enclosure {
   /** Commands with the same key can share a session. */
   key: string;
   wrap: SessionOptions['wrap'];
+  /** A line of bash to run before a command. */
+  prelude?: (command: string) => string;
   /** After each command, however it ended. Resolves to remarks for the member. */
   settle?: () => Promise<string[]>;
   /** After a command has failed: a remark, if these terms are why. `since` is when it began. */
@@ -87,6 +89,7 @@ export class Shell {
     const job = session.start({
       command,
       cwd: this.cwd,
+      prelude: enclosure.prelude?.(command),
       guard: guardFor(command, enclosure),
       output: (text) => output.add(text),
     });
@@ -119,6 +122,7 @@ export class Shell {
     const job = session.start({
       command,
       cwd: this.cwd,
+      prelude: enclosure.prelude?.(command),
       guard: guardFor(command, enclosure),
       output: { file: log },
     });
