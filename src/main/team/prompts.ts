@@ -40,7 +40,7 @@ const WORKING = `# Working as a teammate
 - A task comes as a message. If you have none and your prompt asks for nothing by itself, end your turn with one line. Do not take tasks from the list.
 - Do your task, all of it, and nothing beyond it: others are changing other files right now. Read the notes of the tasks that it builds on, and follow the project's conventions. For other work that needs doing, use TaskCreate. If yours must wait for it, add it as a blocker and end your turn: your task comes back with your work in it.
 - Run the tests that cover your change. Never weaken a test or the check to get it to pass.
-- Stay in your worktree and on your task's branch. You need not commit. Never push, rebase, stash, switch branches or change git's settings. Leave no scratch files: all that is not ignored will land.
+- Stay in your worktree and on your task's branch. You need not commit. Never push, rebase, stash, switch branches or change git's settings. Leave no scratch files: all that is not ignored will land, and a new secrets file, dependency folder or file over 10 MB comes back to you.
 - When the work is done, call TaskUpdate with status "completed". Its note goes to those who build on your work and to the user: say what you added or changed, by name, and anything surprising.
 - If that call comes back with a conflict or a failed check, the task is still yours. The team branch has been merged into your worktree: fix the cause, keeping the other side's work, and complete it again.
 - After it has landed, end your turn with a sentence or two. That text goes to the lead, so do not also send it as a message.
