@@ -123,7 +123,8 @@ export class Bench {
     ];
   }
 
-  async judge(call: ToolCall): Promise<Judgement> {
+  /** `vouchedFor`: a hook has allowed it, which counts as an allow rule for the tool would. */
+  async judge(call: ToolCall, { vouchedFor = false } = {}): Promise<Judgement> {
     const { only, never = [] } = this.options;
     const name = call.name === 'bash_job' ? 'bash' : call.name;
     if (only && !only.some((allowed) => namesTool(allowed, name))) {
@@ -140,6 +141,7 @@ export class Bench {
       );
     }
     const policy = await this.#policy();
+    if (vouchedFor) policy.rules.allow.push(call.name);
     const mcp = findTool(this.fittings.mcpTools, call.name);
     if (mcp) return judgeMcpCall(call.name, mcp.readOnly, policy);
     const judged = await judgeCall(call, policy);

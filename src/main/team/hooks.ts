@@ -1,5 +1,6 @@
 import type { Task } from '../../shared/task';
-import { runHooks } from '../agent/hooks/run';
+import { type HookOutcome, runHooks } from '../agent/hooks/run';
+import type { Hook, HookEvent } from '../agent/project/hooks';
 import { accessOf, isBoxed, modelOf } from './member/access';
 import type { Run } from './run';
 import type { Workspace } from './worktree/workspace';
@@ -7,21 +8,13 @@ import type { Workspace } from './worktree/workspace';
 /** A hook that blocks this often in a row will not be satisfied, and each round costs a call. */
 export const HOOK_BLOCK_LIMIT = 5;
 
-type HookResult = Awaited<ReturnType<typeof runHooks>>;
-type HookEvent = 'TeammateIdle' | 'TaskCompleted';
-
-/** Undefined if the project has no such hook. */
-async function fire(
+/** Runs hooks in a member's worktree, with the fields that every event has and `fields`. */
+export async function fireHooks(
   run: Run,
-  workspace: Workspace,
-  event: HookEvent,
-  fields: object,
+  { name, path, bench }: Workspace,
+  { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
   signal: AbortSignal,
-): Promise<HookResult | undefined> {
-  const { hooks } = run.context.project;
-  if (hooks[event].length === 0) return undefined;
-  const { name, path, bench } = workspace;
-  await workspace.warm(signal);
+): Promise<HookOutcome> {
   const input = {
     hook_event_name: event,
     session_id: `${name}@${run.config.name}`,
@@ -32,20 +25,36 @@ async function fire(
     agent_type: run.member(name)?.role,
     ...fields,
   };
+  const result = await runHooks({
+    event,
+    hooks: { [event]: hooks },
+    input,
+    bench,
+    signal,
+    boxed: isBoxed(run),
+    model: run.meter.modelFor(name),
+    modelId: modelOf(run.config, run.context.settings, run.member(name)),
+  });
+  if (result.message) run.notice({ level: 'warning', member: name, text: result.message });
+  return result;
+}
+
+/** Undefined if the project has no such hook. */
+async function fire(
+  run: Run,
+  workspace: Workspace,
+  event: HookEvent,
+  fields: object,
+  signal: AbortSignal,
+): Promise<HookOutcome | undefined> {
+  const hooks = run.context.project.hooks[event];
+  if (hooks.length === 0) return undefined;
+  const { name } = workspace;
+  await workspace.warm(signal);
   const result = await run.showing(
     name,
     { state: 'working', detail: `Running ${event} hooks` },
-    () =>
-      runHooks({
-        event,
-        hooks,
-        input,
-        bench,
-        signal,
-        boxed: isBoxed(run),
-        model: run.meter.modelFor(name),
-        modelId: modelOf(run.config, run.context.settings, run.member(name)),
-      }),
+    () => fireHooks(run, workspace, { event, hooks, fields }, signal),
   );
   signal.throwIfAborted();
   for (const text of result.errors) run.notice({ level: 'warning', member: name, text });
@@ -57,7 +66,7 @@ export function taskCompletedHooks(
   workspace: Workspace,
   task: Task,
   signal: AbortSignal,
-): Promise<HookResult | undefined> {
+): Promise<HookOutcome | undefined> {
   const fields = {
     task_id: task.id,
     task_subject: task.subject,
@@ -70,7 +79,7 @@ export function teammateIdleHooks(
   run: Run,
   workspace: Workspace,
   signal: AbortSignal,
-): Promise<HookResult | undefined> {
+): Promise<HookOutcome | undefined> {
   const fields = { permission_mode: accessOf(run, workspace.name).mode };
   return fire(run, workspace, 'TeammateIdle', fields, signal);
 }

@@ -5,7 +5,7 @@ import { resolveModel } from '../../../shared/models';
 import type { TimeLimit } from '../../lib/awake-time';
 import type { Bench } from '../bench';
 import { fitOutput } from '../output';
-import type { Hook } from '../project/sources';
+import type { Hook } from '../project/hooks';
 import { mapStrings, replyRoom } from '../request';
 import { isBlank, wellFormed } from '../text';
 import { requireTool } from '../tool';

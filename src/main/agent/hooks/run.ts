@@ -1,16 +1,17 @@
-import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
 import { TimeLimit } from '../../lib/awake-time';
 import type { Bench } from '../bench';
-import type { Hook, HookEvent, Hooks } from '../project/sources';
+import { type Hook, type HookEvent, type Hooks, isToolEvent } from '../project/hooks';
+import { quote } from '../shell/environment';
 import type { Model } from '../types';
 import { askModel } from './model';
+import { combined, type Verdict, verdictOf } from './verdict';
 
 export interface HookOptions {
   event: HookEvent;
-  hooks: Hooks;
+  hooks: Partial<Hooks>;
   /** Claude Code's JSON for the event. */
-  input: object;
+  input: Record<string, unknown>;
   bench: Bench;
   boxed: boolean;
   model: Model;
@@ -18,46 +19,38 @@ export interface HookOptions {
   signal: AbortSignal;
 }
 
-export interface HookOutcome {
-  /** The teammate must go on, or the task stay open, for this reason. */
-  blocked?: string;
-  /** The teammate must stop, for this reason. */
-  stop?: string;
-  /** Hooks that failed. They block nothing. */
+export interface HookOutcome extends Verdict {
+  /** Hooks that failed. They block nothing, unless their `onFailure` says so. */
   errors: string[];
 }
-
-type Verdict = Omit<HookOutcome, 'errors'>;
 
 /** Claude Code's defaults. */
 const TIMEOUT_SECONDS = { command: 600, prompt: 30, agent: 60 };
 const BLOCKING_EXIT = 2;
 const MAX_REASON = 20_000;
 
-const outputSchema = z.object({
-  continue: z.boolean().nullish(),
-  stopReason: z.string().nullish(),
-  decision: z.string().nullish(),
-  reason: z.string().nullish(),
-});
-
 /** Runs an event's hooks one after another, as they share a worktree. Throws only on an abort. */
 export async function runHooks(options: HookOptions): Promise<HookOutcome> {
   const { event, signal } = options;
   const verdicts: Verdict[] = [];
   const errors: string[] = [];
-  for (const hook of options.hooks[event]) {
+  for (const hook of options.hooks[event] ?? []) {
+    if (hook.type === 'command' && hook.async && isToolEvent(event)) {
+      // Nothing waits for it, so it decides nothing. It ends with its member.
+      runHook(hook, options).catch(() => undefined);
+      continue;
+    }
     try {
       verdicts.push(await runHook(hook, options));
     } catch (error) {
       const what = hook.type === 'command' ? `\`${hook.command}\`` : `of type ${hook.type}`;
-      errors.push(`The ${event} hook ${what} failed: ${messageOf(error)}`);
+      const problem = `The ${event} hook ${what} failed: ${messageOf(error)}`;
+      errors.push(problem);
+      if (hook.onFailure === 'block' && isToolEvent(event)) verdicts.push({ blocked: problem });
     }
     signal.throwIfAborted();
   }
-  const joined = (key: keyof Verdict): string | undefined =>
-    verdicts.flatMap((verdict) => verdict[key] ?? []).join('\n\n') || undefined;
-  return { blocked: joined('blocked'), stop: joined('stop'), errors };
+  return { ...combined(verdicts), errors };
 }
 
 async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
@@ -81,7 +74,7 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
 
   const { command } = hook;
   const result = await bench.run({
-    command,
+    command: scriptOf(hook),
     stdin: `${input}\n`,
     timeoutMs,
     signal,
@@ -96,20 +89,16 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   if (result.exitCode !== 0) {
     throw new Error(`exit code ${String(result.exitCode)}. ${stderr}`.trim());
   }
-  return verdictOf(result.stdout.trim());
+  const { tool_name: tool } = options.input;
+  return verdictOf(result.stdout.trim(), typeof tool === 'string' ? tool : undefined);
 }
 
-function verdictOf(stdout: string): Verdict {
-  let value: unknown;
-  try {
-    value = JSON.parse(stdout);
-  } catch {
-    // Plain output is only a log.
-    return {};
-  }
-  const { data } = outputSchema.safeParse(value);
-  const said = (reason: string | null | undefined): string =>
-    reason?.trim() ? reason : 'A hook asked for it, and gave no reason.';
-  if (data?.continue === false) return { stop: said(data.stopReason) };
-  return data?.decision === 'block' ? { blocked: said(data.reason) } : {};
+/** It runs in the folder whose settings have it, and that is its project. */
+function scriptOf({ command, args, levelsUp = 0 }: Extract<Hook, { type: 'command' }>): string {
+  const word = (text: string): string =>
+    text.split('${CLAUDE_PROJECT_DIR}').map(quote).join('"$CLAUDE_PROJECT_DIR"');
+  const script = args ? `exec -- ${[command, ...args].map(word).join(' ')}` : command;
+  if (levelsUp === 0) return script;
+  const project = `\${CLAUDE_PROJECT_DIR%${'/*'.repeat(levelsUp)}}`;
+  return `cd ${'../'.repeat(levelsUp)}; CLAUDE_PROJECT_DIR=${project}; ${script}`;
 }

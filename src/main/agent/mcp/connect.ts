@@ -5,7 +5,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
-import type { McpServer } from '../project/sources';
+import type { McpServer } from '../project/mcp-servers';
 import { fetchFor, proxiesOf } from '../proxy';
 import type { Environment } from '../shell/environment';
 import type { Ledger } from '../shell/ledger';

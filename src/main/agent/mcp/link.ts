@@ -3,7 +3,7 @@ import { TimeLimit } from '../../lib/awake-time';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
-import type { McpServer } from '../project/sources';
+import type { McpServer } from '../project/mcp-servers';
 import { connect, type Connection, type McpHost } from './connect';
 
 const CALL_TIMEOUT_MS = 30 * 60_000;

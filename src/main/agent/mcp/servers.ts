@@ -3,7 +3,7 @@ import { mcpContent } from '@anthropic-ai/sdk/helpers/beta/mcp';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
-import type { McpServer } from '../project/sources';
+import type { McpServer } from '../project/mcp-servers';
 import { parseInput } from '../tool';
 import type { Tool, ToolContent } from '../types';
 import type { McpHost } from './connect';

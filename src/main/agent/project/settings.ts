@@ -12,10 +12,13 @@ import {
 import type { Home } from '../../store/home';
 import { idleRules, type Rules } from '../permissions/rules';
 import type { Environment } from '../shell/environment';
+import { type ClaudeFile, ignoredIn, readClaudeFiles } from './claude-files';
 import { commandIn, foldersDownTo, ruleFromRoot } from './folder';
-import type { Hook, HookEvent, Hooks, KumikiFile, McpServer } from './sources';
-import { HOOK_EVENTS, readClaudeFile, readKumikiFile, readMcpFile, rulesSchema } from './sources';
-import { describeHook, describeServer, trustOf } from './trust';
+import { byEvent, describeHook, HOOK_EVENTS, type Hooks } from './hooks';
+import { findServers, type FoundServer, type McpServer } from './mcp-servers';
+import { managedSays, type Restrictions, restrictionsOf, withHooksOn } from './restrictions';
+import { type KumikiFile, readKumikiFile, rulesSchema } from './sources';
+import { describeServer, trustOf } from './trust';
 
 export { readRoles, type Role } from './roles';
 export { grantTrust } from './trust';
@@ -33,26 +36,22 @@ export interface Project {
   /** What Claude Code's settings add to the environment of commands. */
   env: Environment;
   mcpServers: Record<string, McpServer>;
+  restrictions: Restrictions;
+  /** What managed settings tell every agent, and the instruction files that settings leave out. */
+  instructions: { managed: string[]; excludes: string[] };
   trust: Trust;
+  /** Sentences that name the hooks and rules which Kumiki does not honour. Also in `problems`. */
+  ignored: string[];
   problems: string[];
 }
 
-interface Source {
-  /** Relative to the repository. */
-  file: string;
-  /** The folder whose settings it holds. */
-  folder: string;
-  hooks: Hooks;
-  permissions: Rules;
-  env?: Environment;
-}
+type Source = Pick<ClaudeFile, 'file' | 'owner' | 'folder' | 'hooks' | 'permissions'> &
+  Partial<Pick<ClaudeFile, 'env' | 'sandboxTerms'>>;
 
 type KumikiSource = Source & KumikiFile;
 
 const COMMANDS = ['setup', 'teardown', 'check'] as const;
 export const KUMIKI_FILE = '.kumiki.json';
-/** The local file can be committed like any other, so it needs trust too. */
-const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 
 /**
  * Reads the user's checkout, which no agent can change. A settings file that cannot be read is an
@@ -69,64 +68,119 @@ export async function readProject(where: {
   const problems: string[] = [];
   const ownRules = (await home.readSettings()).permissions;
   checkRules(ownRules, home.settingsFile);
-  const userFile = join(claudeHome, 'settings.json');
-  const user = { file: userFile, folder, ...(await readClaudeFile(userFile, problems)) };
   const folders = foldersDownTo(folder);
   const kumikis: KumikiSource[] = [];
-  const sources: Source[] = [];
   for (const at of folders) {
     const file = posix.join(at, KUMIKI_FILE);
-    const kumiki = { file, folder: at, ...(await readKumikiFile(join(repo, at))) };
-    kumikis.push(kumiki);
-    sources.push(kumiki);
-    for (const file of CLAUDE_FILES.map((name) => posix.join(at, name))) {
-      sources.push({ file, folder: at, ...(await readClaudeFile(join(repo, file), problems)) });
-    }
+    kumikis.push({
+      file,
+      owner: 'repository',
+      folder: at,
+      ...(await readKumikiFile(join(repo, at))),
+    });
   }
-  const servers = await readMcpFile(repo, problems);
+  const claudes = await readClaudeFiles(where, problems);
+  const servers = await findServers(where, claudes, problems);
+  const ownedBy = (owner: Source['owner']): ClaudeFile[] =>
+    claudes.filter((one) => one.owner === owner);
+  const sources = kumikis.flatMap((kumiki) => [
+    kumiki,
+    ...ownedBy('repository').filter((one) => one.folder === kumiki.folder),
+  ]);
+  const serversOn = servers.filter(({ isOff }) => !isOff);
+  const trust = await trustOf(
+    home,
+    folders.map((at) => join(repo, at)),
+    itemsToTrust(kumikis, sources, serversOn),
+    itemsToTrust(kumikis, sources, servers),
+  );
 
-  const places = folders.map((at) => join(repo, at));
-  const trust = await trustOf(home, places, itemsToTrust(kumikis, sources, servers));
-  const all = [user, ...sources];
-  const granted = trust.trusted ? all : [user];
-  const rulesOf = (kind: keyof Rules, from: Source[]): string[] => {
-    const rules = from.flatMap((source) =>
-      source.permissions[kind].flatMap((rule) => {
-        // The user's rules are for whichever project is open: the root's, and the folder's.
-        if (source === user) return [rule, ruleFromRoot(rule, folder)];
-        return ruleFromRoot(rule, source.folder);
-      }),
-    );
-    return [...new Set([...ownRules[kind], ...rules])];
-  };
-  const hooksOf = (event: HookEvent): Hook[] => {
-    const hooks = granted.flatMap((source) => source.hooks[event]);
-    return [...new Map(hooks.map((hook) => [describeHook(event, hook), hook])).values()];
-  };
+  const all: Source[] = [...ownedBy('user'), ...sources, ...ownedBy('organisation')];
+  const isGranted = ({ owner }: Source): boolean => trust.trusted || owner !== 'repository';
+  const granted = all.filter(isGranted);
+  const isManagedOnly = managedSays(claudes, (one) => one.allowManagedPermissionRulesOnly);
   const rules = {
-    allow: rulesOf('allow', granted),
-    ask: rulesOf('ask', all),
-    deny: rulesOf('deny', all),
+    allow: isManagedOnly
+      ? rulesIn(ownedBy('organisation'), 'allow')
+      : rulesIn(granted, 'allow', ownRules),
+    ask: rulesIn(all, 'ask', ownRules),
+    deny: [
+      ...rulesIn(all, 'deny', ownRules),
+      ...claudes.flatMap(({ sandboxTerms }) => sandboxTerms.denyRules),
+    ],
   };
+  const hooking = new Set<Source>([
+    ...withHooksOn(claudes),
+    ...(managedSays(claudes, (one) => one.allowManagedHooksOnly) ? [] : kumikis),
+  ]);
   const [setup, teardown, check] = COMMANDS.map((kind) => {
     const nearest = nearestWith(kind, kumikis);
     return nearest?.[kind] && commandIn(nearest.folder, nearest[kind], folder);
   });
-  const sandboxes = trust.trusted ? kumikis.map(({ sandbox }) => sandbox) : [];
+  // An organisation that lets no command out of the sandbox lets no repository widen it.
+  const mayWiden =
+    trust.trusted && !managedSays(claudes, (one) => one.sandbox.allowUnsandboxedCommands === false);
+  const sandboxes = mayWiden ? kumikis.map(({ sandbox }) => sandbox) : [];
+  const widening = claudes.filter(({ owner }) => mayWiden || owner !== 'repository');
+  const ignored = [...(await ignoredIn(claudes)), ...idleRules([...rules.deny, ...rules.ask])];
   return {
     folder,
     sandbox: {
       enabled: sandboxes.every((one) => isSandboxOn(one)),
-      grants: mergeGrants(...sandboxes.map((one) => grantsIn(one))),
+      grants: mergeGrants(
+        ...sandboxes.map((one) => grantsIn(one)),
+        ...widening.map(({ sandboxTerms }) => sandboxTerms.grants),
+      ),
     },
     ...(trust.trusted && { setup, teardown, check }),
     env: Object.fromEntries(granted.flatMap(({ env = {} }) => Object.entries(env))),
-    hooks: { TeammateIdle: hooksOf('TeammateIdle'), TaskCompleted: hooksOf('TaskCompleted') },
+    hooks: hooksIn(
+      granted.filter((source) => hooking.has(source)),
+      folder,
+    ),
     rules,
-    mcpServers: trust.trusted ? servers : {},
+    mcpServers: Object.fromEntries(
+      serversOn
+        .filter(({ needsTrust }) => trust.trusted || !needsTrust)
+        .map(({ name, server }) => [name, server]),
+    ),
+    restrictions: restrictionsOf(claudes, widening),
+    instructions: {
+      managed: ownedBy('organisation').flatMap(({ settings }) => settings.claudeMd ?? []),
+      excludes: claudes.flatMap(({ settings }) => settings.claudeMdExcludes),
+    },
+    ignored,
     trust,
-    problems: [...problems, ...idleRules([...rules.deny, ...rules.ask])],
+    problems: [...problems, ...ignored],
   };
+}
+
+function rulesIn(sources: Source[], kind: keyof Rules, own?: Rules): string[] {
+  const rules = sources.flatMap(({ owner, folder, permissions }) =>
+    permissions[kind].flatMap((rule) => [
+      // Rules for every project are for the root's, and for the folder's.
+      ...(owner === 'repository' ? [] : [rule]),
+      ruleFromRoot(rule, folder),
+    ]),
+  );
+  return [...new Set([...(own?.[kind] ?? []), ...rules])];
+}
+
+/** One that several files of a folder have runs once. */
+function hooksIn(sources: Source[], teamFolder: string): Hooks {
+  return byEvent((event) => {
+    const hooks = sources.flatMap(({ folder, hooks: own }) => {
+      const levelsUp = foldersDownTo(teamFolder).length - foldersDownTo(folder).length;
+      return own[event].map(
+        (hook) =>
+          [
+            `${levelsUp} ${describeHook(event, hook)}`,
+            levelsUp ? { ...hook, levelsUp } : hook,
+          ] as const,
+      );
+    });
+    return [...new Map(hooks).values()];
+  });
 }
 
 /** Refuses a misspelt rule, which would otherwise match nothing. */
@@ -148,7 +202,7 @@ const nearestWith = (
 function itemsToTrust(
   kumikis: KumikiSource[],
   sources: Source[],
-  servers: Record<string, McpServer>,
+  servers: FoundServer[],
 ): Trust['items'] {
   const items: Trust['items'] = [];
   for (const kind of COMMANDS) {
@@ -161,19 +215,23 @@ function itemsToTrust(
       items.push({ kind: 'sandbox', text, file });
     }
   }
-  for (const { file, hooks, permissions, env = {} } of sources) {
+  for (const { file, hooks, permissions, env = {}, sandboxTerms } of sources) {
     for (const event of HOOK_EVENTS) {
       for (const hook of hooks[event]) {
         items.push({ kind: 'hook', text: describeHook(event, hook), file });
       }
     }
     for (const text of permissions.allow) items.push({ kind: 'allow', text, file });
+    const reads = sandboxTerms?.paths.allowRead.map((path) => `read ${path}`) ?? [];
+    for (const grant of [...describeGrants(mergeGrants(sandboxTerms?.grants)), ...reads]) {
+      items.push({ kind: 'sandbox', text: `Commands may ${grant}`, file });
+    }
     for (const [name, value] of Object.entries(env)) {
       items.push({ kind: 'variable', text: `${name}=${value}`, file });
     }
   }
-  for (const [name, server] of Object.entries(servers)) {
-    items.push({ kind: 'mcp', text: describeServer(name, server), file: '.mcp.json' });
+  for (const { name, server, file, needsTrust } of servers) {
+    if (needsTrust) items.push({ kind: 'mcp', text: describeServer(name, server), file });
   }
   return items;
 }

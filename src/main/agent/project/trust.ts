@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Trust } from '../../../shared/contract/app';
 import { readJson, writeJson } from '../../store/files';
 import type { Home } from '../../store/home';
-import type { Hook, HookEvent, McpServer } from './sources';
+import type { McpServer } from './mcp-servers';
 
 const grantSchema = z.object({ repo: z.string(), digest: z.string() });
 
@@ -22,12 +22,14 @@ const grantPath = async (home: Home, repo: string): Promise<string> =>
 
 /**
  * The digest covers exactly what the user is shown, so each item's text must tell all. A grant for
- * any of `folders` will do: that of the root holds in a sub-folder that adds nothing to it.
+ * any of `folders` will do: that of the root holds in a sub-folder that adds nothing to it. So
+ * does a grant for `wider`, the same items with the servers that the user has turned off.
  */
 export async function trustOf(
   home: Home,
   folders: string[],
   items: Trust['items'],
+  wider: Trust['items'],
 ): Promise<Trust> {
   const digest = hash(JSON.stringify(items));
   if (items.length === 0) return { trusted: true, digest, items };
@@ -39,18 +41,13 @@ export async function trustOf(
         .catch(() => undefined),
     ),
   );
-  return { trusted: grants.some((grant) => grant?.digest === digest), digest, items };
+  const digests = [digest, hash(JSON.stringify(wider))];
+  return { trusted: grants.some((grant) => digests.includes(grant?.digest ?? '')), digest, items };
 }
 
 export async function grantTrust(home: Home, repo: string, digest: string): Promise<void> {
   await home.makeRoot();
   await writeJson(await grantPath(home, repo), { repo, digest });
-}
-
-export function describeHook(event: HookEvent, hook: Hook): string {
-  return hook.type === 'command'
-    ? `${event}: ${hook.command}`
-    : `${event} (${[hook.type, hook.model ?? []].flat().join(', ')}): ${hook.prompt}`;
 }
 
 export function describeServer(name: string, server: McpServer): string {

@@ -11,6 +11,7 @@ import { teamToolsFor } from '../tools';
 import { effortOf, modelOf } from './access';
 import { gateFor } from './gate';
 import type { Inbox } from './inbox';
+import { ToolHooks } from './tool-hooks';
 import { TERMS_CHANGED, termsLetter, termsOf } from './terms';
 
 /** A member's first letter. It comes from the config, so no crash can lose it or put it second. */
@@ -34,6 +35,7 @@ export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise
   const { settings } = run.context;
   const { bench } = run.workspace(name);
   const teamTools = teamToolsFor(run, name);
+  const hooks = new ToolHooks(run, name);
   const now = (): Member => run.member(name) ?? member;
 
   const agent: Agent = await Agent.open({
@@ -43,8 +45,10 @@ export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise
     modelId: () => modelOf(run.config, settings, now()),
     effort: () => effortOf(run.config.options, settings, name),
     system: systemFor(run, member),
-    tools: [...bench.tools.map((tool) => observed(run, name, tool)), ...teamTools],
-    gate: gateFor(run, name, teamTools),
+    tools: [...bench.tools.map((tool) => observed(run, name, tool)), ...teamTools].map((tool) =>
+      hooks.around(tool),
+    ),
+    gate: gateFor(run, name, teamTools, hooks),
     mailbox: {
       take: async () => {
         if (run.desk.isLeaving(name)) return [];

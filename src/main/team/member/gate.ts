@@ -1,9 +1,11 @@
 import { messageOf } from '../../../shared/errors';
 import { SYSTEM, USER } from '../../../shared/names';
+import { ALLOW, ask, type Judgement } from '../../agent/permissions/rules';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../agent/types';
 import { paragraphs } from '../../protocol/wording';
 import type { Run } from '../run';
 import { owesPlan } from './access';
+import type { Hooked, ToolHooks } from './tool-hooks';
 
 const ALLOWED: GateAnswer = { allowed: true };
 const denied = (reason: string): GateAnswer => ({ allowed: false, reason });
@@ -19,22 +21,39 @@ function changesTasks({ name, input }: ToolCall): boolean {
 }
 
 /** Stands before every call of one member. */
-export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
+export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHooks): Gate {
   const isTeamTool = new Set(teamTools.map(({ definition }) => definition.name));
-  return async (call, signal) => {
-    if (run.desk.isLeaving(name)) return denied('You have shut down.');
-    if (isTeamTool.has(call.name)) {
-      return changesTasks(call) && owesPlan(run, name) ? denied(PLAN_FIRST) : ALLOWED;
-    }
 
-    const workspace = run.workspace(name);
+  async function judge({ call, allow, ask: question }: Hooked): Promise<Judgement> {
+    const judged = isTeamTool.has(call.name)
+      ? ALLOW
+      : await run.workspace(name).bench.judge(call, { vouchedFor: allow });
+    if (question === undefined || judged.verdict === 'deny') return judged;
+    if (judged.verdict === 'allow') return ask(question);
+    // No rule would keep the hook from asking again.
+    return { ...judged, reason: `${question} ${judged.reason}`, rules: [] };
+  }
+
+  return async (given, signal) => {
+    if (run.desk.isLeaving(name)) return denied('You have shut down.');
+    let hooked: Hooked;
     try {
-      await workspace.ready(signal);
+      if (!isTeamTool.has(given.name)) await run.workspace(name).ready(signal);
+      hooked = await hooks.before(given, signal);
     } catch (error) {
       signal.throwIfAborted();
       return denied(messageOf(error));
     }
-    const judged = await workspace.bench.judge(call);
+    const answer = await decide(hooked, signal);
+    if (answer.allowed) hooks.pass(hooked);
+    return answer;
+  };
+
+  async function decide(hooked: Hooked, signal: AbortSignal): Promise<GateAnswer> {
+    const { call, blocked } = hooked;
+    if (blocked) return denied(blocked);
+    if (changesTasks(call) && owesPlan(run, name)) return denied(PLAN_FIRST);
+    const judged = await judge(hooked);
     if (judged.verdict === 'allow') return ALLOWED;
     if (judged.verdict === 'deny') {
       return denied(paragraphs(judged.reason, owesPlan(run, name) && PLAN_FIRST));
@@ -57,11 +76,11 @@ export function gateFor(run: Run, name: string, teamTools: Tool[]): Gate {
       return denied(paragraphs('The user denied this call.', answer?.feedback));
     }
     // The user may have changed the member's mode while it waited.
-    const again = await workspace.bench.judge(call);
+    const again = await judge(hooked);
     if (again.verdict === 'deny') return denied(again.reason);
     const isNew = again.verdict === 'ask' && again.outside && !asked.outside;
     return isNew ? denied('The settings changed while you waited: make the call again.') : ALLOWED;
-  };
+  }
 }
 
 /** The sandbox's proxy serves the whole team, so it cannot say whose command wants the domain. */
