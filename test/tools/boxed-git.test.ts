@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { prepareGit } from '../../src/main/agent/sandbox/boxed-git';
 import { recoverPrivate } from '../../src/main/git/private/take-in';
 import { addWorktree } from '../../src/main/git/worktrees';
-import { repoAt } from '../support/repo';
+import { makeRepo, repoAt } from '../support/repo';
 import { makeProject, makeWorkshop, TASK_BRANCH, writeFiles } from './support';
 
 const TEAM_BRANCH = 'kumiki/shop/main';
@@ -75,10 +75,19 @@ describe('git in the sandbox', () => {
     expect(repo.git('fsck', '--no-dangling')).toBe('');
   });
 
+  it('commits in a repository whose path looks like a pattern', async () => {
+    const project = makeProject();
+    const repo = makeRepo(join(project.root, 'shop [old]'));
+    const where = { ...project.where, repo: repo.path };
+    const { bash } = await boxed({ project: { ...project, repo, where } });
+    await bash('echo a > a; git add a; git commit -qm A');
+    expect(repo.filesAt(TASK_BRANCH)).toEqual(['README.md', 'a']);
+  });
+
   it('as on macOS, a git on the PATH leads to the private folder, for this repository alone', async () => {
     const { repo, worktree, root, env } = await makeWorkshop();
     const view = { prefix: 'kumiki/shop/', branch: TASK_BRANCH, hidden: [], hiddenBlobs: [] };
-    const git = await prepareGit(worktree.path, join(root, 'bin'), view, 'darwin');
+    const git = await prepareGit(worktree.path, join(root, 'bin'), view, 'commit', 'darwin');
     const script = `mkdir src; cd src; echo a > a; git add a; git -C .. commit -qm A
       git init -q '${root}/other'; git -C '${root}/other' commit -q --allow-empty -m Other`;
     execFileSync('bash', ['-ec', git.preamble + script], { cwd: worktree.path, env });

@@ -39,7 +39,6 @@ async function updateIn(parent: Parent): Promise<string[]> {
     const [source, target] = [join(twin, path), join(folder, path)];
     try {
       await requireKnownAddress(parent, name);
-      // It must exist to be guarded, also if the clone fails.
       await mkdir(modules, { recursive: true });
       const isThere = await isOwnClone(target, modules);
       if (!isThere && (await exists(join(source, '.git')))) {

@@ -10,8 +10,6 @@ export interface BoxedGit {
   /** The repository's git folder. */
   common: string;
   writable: string[];
-  /** Also to be writable, if a branch may move. */
-  forBranch: string[];
   /** Inside those: what says where git looks. */
   guarded: string[];
   hidden: string[];
@@ -30,6 +28,7 @@ export async function prepareGit(
   worktree: string,
   bin: string,
   view: View,
+  may: 'read' | 'stage' | 'commit',
   platform = process.platform,
 ): Promise<BoxedGit | undefined> {
   const folder = await privateFolderOf(worktree);
@@ -37,15 +36,21 @@ export async function prepareGit(
   // A background job may have used git since the last command.
   const earlier = await takeIn(folder);
   await refreshPrivate(folder, view);
-  const dotGit = join(worktree, '.git');
+  const writable = may === 'read' ? [] : [folder.gitDir, folder.objects];
+  if (may === 'commit') writable.push(branchFolder(folder, view.prefix));
+  const info = join(folder.objects, 'info');
+  // The library would drop these if the repository's path held a bracket.
+  const mounts = [
+    ...writable.flatMap((path) => ['--bind', path, path]),
+    ...['--ro-bind', info, info, '--ro-bind', folder.pointer, join(worktree, '.git')],
+  ];
   const canMount = platform === 'linux';
   return {
     common: folder.common,
-    writable: [folder.gitDir, folder.objects],
-    forBranch: [branchFolder(folder, view.prefix)],
-    guarded: [dotGit, join(folder.objects, 'info')],
+    writable,
+    guarded: [info],
     hidden: [keysIn(folder.common)],
-    mounts: canMount ? ['--ro-bind', folder.pointer, dotGit] : [],
+    mounts: canMount ? mounts : [],
     preamble: canMount ? '' : await writeGitShim(bin, folder, folder.gitDir, '*'),
     settle: async () => [...earlier, ...(await takeIn(folder))],
   };

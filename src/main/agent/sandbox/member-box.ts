@@ -100,7 +100,8 @@ export class MemberBox {
     const { hidden, hiddenHere, hiddenBlobs, readOnly } = await this.terms.denied.find(worktree);
     this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
     const view = { prefix: branchPrefix(this.terms.team), branch, hidden: hiddenHere, hiddenBlobs };
-    const git = await prepareGit(worktree, bin, view);
+    const may = frozen ? 'read' : isUsers ? 'stage' : 'commit';
+    const git = await prepareGit(worktree, bin, view, may);
     const box = frozen ? this.#bare() : await this.#writable(git?.common);
     const { filesystem } = box;
     filesystem.denyRead = [
@@ -110,11 +111,11 @@ export class MemberBox {
     if (hidden.length > 0) filesystem.allowRead = [worktree];
     if (!frozen) {
       filesystem.allowWrite.push(...(git?.writable ?? []));
-      filesystem.denyWrite.push(...(git?.guarded ?? (await existing([join(worktree, '.git')]))));
-      if (!isUsers) {
-        filesystem.allowWrite.push(...(git?.forBranch ?? []));
-        filesystem.denyWrite.push(...readOnly);
-      }
+      filesystem.denyWrite.push(
+        ...(await existing([join(worktree, '.git')])),
+        ...(git?.guarded ?? []),
+      );
+      if (!isUsers) filesystem.denyWrite.push(...readOnly);
     }
     Object.assign(box.env, this.place.registries.env);
     box.mounts = [...(box.mounts ?? []), ...this.place.registries.mounts, ...(git?.mounts ?? [])];

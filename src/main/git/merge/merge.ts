@@ -2,6 +2,8 @@ import { shortRef } from '../../../shared/commit';
 import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import { changedFiles } from '../diff';
+import { buildPinned, unpinAll } from '../pin';
+import { isWhole } from '../pruned';
 import { withSoundRepo } from '../recover';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../state';
@@ -42,9 +44,16 @@ export async function applyMerge(
   });
 
   const merge = { branch, into, before: base, after: commit, tip: plan.tip, at: Date.now() };
+  const holder = `merge-${commit}`;
+  await buildPinned(
+    repo,
+    { holder, base },
+    () => requireWhole(repo, commit, base),
+    (id) => id,
+  );
   const updated = await withSoundRepo(repo, () =>
     moveBranch(repo, { kind: 'merge', merge }, plan.snapshot),
-  );
+  ).finally(() => unpinAll(repo, holder));
   const warnings = updated ? await runAfterHooks(updated, squash, signal) : [];
   const rewritten = (await changedFiles(repo.root, plan.tree, commit)).map(({ path }) => path);
   if (rewritten.length > 0) {
@@ -53,6 +62,11 @@ export async function applyMerge(
     );
   }
   return { ...result, commit, warnings };
+}
+
+async function requireWhole({ root }: Repository, commit: string, base: string): Promise<string> {
+  if (await isWhole(root, commit, base)) return commit;
+  throw new KumikiError('refused', '"git gc" pruned the merge while it was made: merge again.');
 }
 
 /** Undoes the last merge that fits. Later edits to other files stay. */
