@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { execa } from 'execa';
 import { lockFolder } from '../../src/main/store/lock';
 import { failedWith } from '../../src/shared/errors';
 import { TEAMMATES } from './model';
@@ -42,6 +43,14 @@ export function userActs({ call, random, ledger, world, store, home }) {
     (await store.config.read()).members
       .map(({ name }) => name)
       .filter((one) => one !== 'team-lead');
+  // git gives up if a file that it listed has gone, or another gc runs: only the damage counts.
+  const gc = (...flags) =>
+    execa('git', ['gc', '--quiet', ...flags], {
+      cwd: world.repo.path,
+      env: world.env,
+      extendEnv: false,
+      reject: false,
+    });
   const aWhile = () => setTimeout(random.below(400));
 
   return {
@@ -114,6 +123,12 @@ export function userActs({ call, random, ledger, world, store, home }) {
       await call('member.stop', { member });
       ledger.stopped.add(member);
     },
+    async reword() {
+      const id = (await running())?.id ?? anyTask();
+      await edit({ op: 'update', id, description: `Version ${random.below(1e9)}` });
+    },
+    collectGarbage: () => gc(),
+    pruneNow: () => gc('--prune=now'),
     async moveBase() {
       world.repo.write({ news: `${random.below(1e9)}\n` });
       world.repo.git('add', 'news');

@@ -68,7 +68,8 @@ function teammate({ history, task, result, letters, member, step }) {
     return write(`notes/${task.id}-${member}-${step}`, 'draft\n');
   }
   const succeeded = result?.isError ? undefined : result?.name;
-  if (succeeded === 'write') {
+  if (succeeded === 'write') return call('read', { file_path: result.input.file_path });
+  if (succeeded === 'read') {
     const { file_path } = result.input;
     return call('edit', { file_path, old_string: 'draft', new_string: 'final' });
   }

@@ -1,14 +1,14 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '../cli/world';
 import { PLANNER } from './model';
 
 export const BRANCH = 'kumiki/shop/main';
-/** It records each commit that it passes as a blob, which it can write from the sandbox too. */
-export const CHECK = 'test ! -e bug && git rev-parse HEAD | git hash-object -w --stdin';
+/** It records each commit that it passes in a folder that the settings let it write. */
+export const receiptsIn = (root) => join(root, 'receipts');
+export const checkIn = (root) =>
+  `test ! -e bug && touch '${receiptsIn(root)}'/$(git rev-parse HEAD)`;
 
-const receiptOf = (commit) => createHash('sha1').update(`blob 41\0${commit}\n`).digest('hex');
 const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
 export const notesIn = (worktree) =>
   namesIn(join(worktree, 'notes')).map((name) => `notes/${name}`);
@@ -28,9 +28,7 @@ export async function expectPromisesKept(soak) {
   const completed = tasks.filter(({ status }) => status === 'completed');
   expect(files).toEqual(expect.arrayContaining(completed.map(({ id }) => `task-${id}`)));
   const moves = repo.git('reflog', '--format=%H', BRANCH).split('\n').slice(0, -1);
-  for (const commit of moves) {
-    expect(() => repo.git('cat-file', '-e', receiptOf(commit)), `${commit} passed`).not.toThrow();
-  }
+  expect(namesIn(receiptsIn(world.root)), 'each passed').toEqual(expect.arrayContaining(moves));
   const EXPECTED = /^(README\.md|shared|\.kumiki\.json|task-\d+|notes\/\d+-[\w-]+)$/;
   expect(files.filter((file) => !EXPECTED.test(file))).toEqual([]);
 

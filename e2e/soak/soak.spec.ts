@@ -1,7 +1,7 @@
 // Seeded rounds of a team that is killed again and again while the user edits its graph.
 // SOAK_ROUNDS and SOAK_KILLS make it long; see docs/testing.md.
 import { createHash } from 'node:crypto';
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { createApi } from '../../src/main/api';
@@ -11,7 +11,7 @@ import { expect, resultOf, test } from '../cli/world';
 import { keepAnswering, openQuestion, userActs } from './acts';
 import { fillDisk, mishaps } from './faults';
 import { script } from './model';
-import { BRANCH, CHECK, expectPromisesKept } from './promises';
+import { BRANCH, checkIn, expectPromisesKept, receiptsIn } from './promises';
 
 const FIRST = Number(process.env.SOAK_SEED ?? 1);
 const ROUNDS = Number(process.env.SOAK_ROUNDS ?? 1);
@@ -23,18 +23,8 @@ const UNTRUSTED = {
     TaskCompleted: [{ hooks: [{ type: 'command', command: 'touch "$HOME/untrusted-hook-ran"' }] }],
   },
 };
-const OPTIONS = [
-  '--team',
-  'shop',
-  '--check',
-  CHECK,
-  '--plans',
-  'user',
-  '--ignore-untrusted',
-  '--json',
-];
-/** With the sandbox and without. */
-const MODES = ['acceptEdits', 'bypassPermissions'];
+/** The default alone, unless asked: `acceptEdits,bypassPermissions` also starts with no sandbox. */
+const MODES = process.env.SOAK_MODES?.split(',');
 
 function seeded(seed) {
   let count = 0;
@@ -78,6 +68,10 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
 
     const head = world.repo.commit({ shared: '0\n', '.kumiki.json': JSON.stringify(UNTRUSTED) });
     world.repo.write({ 'README.md': 'Edited\n', draft: 'Mine\n' });
+    mkdirSync(receiptsIn(world.root));
+    world.settings({ sandbox: { write: [receiptsIn(world.root)] } });
+    const check = ['--check', checkIn(world.root)];
+    const options = ['--team', 'shop', ...check, '--plans', 'user', '--ignore-untrusted', '--json'];
     await world.json('team', 'create', 'shop');
     const { tasks } = await call('task.edit', { edits: randomGraph(random, KILLS + 2) });
     const status = world.repo.git('status', '--porcelain');
@@ -102,7 +96,11 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
 
     for (let kill = 0; kill < KILLS; kill++) {
       const command = kill === 0 ? ['run', 'Build it'] : ['resume'];
-      const run = world.start([...command, ...OPTIONS, '--mode', random.pick(MODES)]);
+      const run = world.start([
+        ...command,
+        ...options,
+        ...(MODES ? ['--mode', random.pick(MODES)] : []),
+      ]);
       // Some requests in, or once the team has run dry; then some way into whatever comes next.
       let requestsLeft = 2 + random.below(12);
       const reached = new Promise(
@@ -131,7 +129,7 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
       await anyOf(acts);
     }
 
-    const last = world.start(['resume', ...OPTIONS]);
+    const last = world.start(['resume', ...options]);
     await expect.poll(() => openQuestion(call)).toBeDefined();
     await call('request.answer', { id: (await openQuestion(call)).id, approve: true });
     ledger.answered = true;
@@ -140,6 +138,7 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
     expect(unlanded.filter((branch) => !ledger.deleted.has(branch.split('-').at(-1)))).toEqual([]);
 
     const all = await expectPromisesKept(soak);
+    world.repo.git('fsck', '--no-dangling');
     const thirds = all.map(({ id }) => id).filter((id) => id % 3 === 0);
     const shared = world.repo.show(BRANCH, 'shared').split('\n');
     expect(shared.filter((id) => !ledger.deleted.has(id))).toEqual(['0', ...thirds]);
@@ -150,7 +149,7 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
 
     // Waiting is free.
     const requests = server.requests.length;
-    resultOf(await world.kumiki(['resume', ...OPTIONS]));
+    resultOf(await world.kumiki(['resume', ...options]));
     expect(server.requests).toHaveLength(requests);
     await api.dispose();
   });

@@ -52,7 +52,7 @@ export function systemFor(run: Run, member: Member): string[] {
   const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
   return [
     paragraphs(shared, run.context.workshop.context),
-    paragraphs(run.config.firstTerms, identityOf(run, member)),
+    paragraphs(identityOf(run, member), run.config.firstTerms),
   ];
 }
 
