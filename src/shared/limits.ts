@@ -9,6 +9,7 @@ export const LIMITS = {
   commandNesting: 20,
   /** What one background job may print. */
   jobOutputBytes: 50 * 2 ** 20,
+  setupSeconds: 30 * 60,
   tasksPerTeam: 20_000,
   importBytes: 10_000_000,
   settingsBytes: 1_000_000,

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 
-const kindSchema = z.enum(['test-deleted', 'test-skipped', 'test-edited', 'leftover']);
+const kindSchema = z.enum([
+  'check-changed',
+  'test-deleted',
+  'test-skipped',
+  'test-edited',
+  'leftover',
+]);
 export type MarkKind = z.infer<typeof kindSchema>;
 
 /** A file in a task's work that whoever accepts the work should know of. */
@@ -8,6 +14,7 @@ export const markSchema = z.object({ kind: kindSchema, path: z.string() });
 export type Mark = z.infer<typeof markSchema>;
 
 const LABELS: Record<MarkKind, string> = {
+  'check-changed': 'Check changed',
   'test-deleted': 'Tests deleted',
   'test-skipped': 'Tests skipped',
   'test-edited': 'Tests edited',

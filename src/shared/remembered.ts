@@ -17,6 +17,8 @@ export const rememberedSchema = z.object({
     .record(z.string(), z.object({ setup: keptCommand, check: keptCommand }).partial())
     .optional(),
   grants: someGrantsSchema.optional(),
+  /** Ignored files of the checkout, to copy into every team's worktrees. */
+  copied: z.array(z.string()).optional(),
 });
 export type Remembered = z.infer<typeof rememberedSchema>;
 
@@ -50,5 +52,9 @@ export function itemsOf(kept: Remembered): { text: string; rest: Remembered }[] 
       rest: { ...kept, grants: { ...kept.grants, [kind]: all.filter((other) => other !== one) } },
     }));
   });
-  return [...commands, ...grants];
+  const copied = (kept.copied ?? []).map((path, _, all) => ({
+    text: `Worktrees get a copy of ${path}`,
+    rest: { ...kept, copied: all.filter((other) => other !== path) },
+  }));
+  return [...commands, ...grants, ...copied];
 }

@@ -84,12 +84,20 @@ export const requestSchema = z.discriminatedUnion('type', [
     commit: z.string(),
     /** Why it cannot land without the user, a sentence each. */
     reasons: z.array(z.string()).optional(),
+    /** The failure of the check as it stood before the task. */
+    failure: z.object({ command: z.string(), output: z.string() }).optional(),
   }),
   /** The check fails without the task too. Approving checks again; rejecting tells the owner. */
   kind('broken_check', {
     command: z.string(),
     output: z.string(),
     blocked: blockedSchema.optional(),
+    /** Set if `command` is the setup that comes before the check. */
+    step: z.literal('setup').optional(),
+    /** Ignored files of the checkout that it seems to lack. Accepting copies them in. */
+    copy: z.array(z.string()).optional(),
+    /** It passes without the task, and is brought up only for what it offers. */
+    onlyWithTask: z.boolean().optional(),
   }),
   /** Approving goes on; rejecting ends the run. */
   kind('budget', {
@@ -162,8 +170,12 @@ export function requestTitle(request: Request): string {
       return `${request.sender} has a question`;
     case 'review':
       return `"${request.payload.subject}" is ready for review`;
-    case 'broken_check':
-      return 'The check fails without any task’s changes';
+    case 'broken_check': {
+      const { step, onlyWithTask, copy } = request.payload;
+      const what = step ? 'Setup' : 'The check';
+      if (!onlyWithTask) return `${what} fails without any task’s changes`;
+      return copy ? `${what} lacks a file that your checkout has` : `${what} fails in the sandbox`;
+    }
     case 'budget':
       return overrunTitle(request.payload);
     case 'account':

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
 import { markSchema } from './marks';
+import { blockedSchema } from './sandbox';
 import { USER } from './names';
 
 export const taskIdSchema = z
@@ -9,13 +10,19 @@ export const taskIdSchema = z
 const taskStatusSchema = z.enum(['pending', 'in_progress', 'completed']);
 
 export const checkResultSchema = z.object({
+  /** Set if setup failed, so that the check never ran. `command` is then setup's. */
+  step: z.literal('setup').optional(),
   command: z.string(),
   passed: z.boolean(),
   /** The end of what it printed. */
   output: z.string(),
+  blocked: blockedSchema.optional(),
   at: z.number(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
+
+export const failureOf = ({ step, command }: Pick<CheckResult, 'step' | 'command'>): string =>
+  `${step ? 'Setup failed, so the check could not run' : 'The check failed'}: ${command}`;
 
 const landingSchema = z.object({ from: z.string(), to: z.string() });
 

@@ -121,6 +121,8 @@ export const teamConfigSchema = z.looseObject({
   demoPace: z.number().nonnegative().optional(),
   /** Rules that the user granted with "always". */
   allow: z.array(z.string()).default([]),
+  /** Ignored files of the checkout that the user chose to copy into its worktrees. */
+  copied: z.array(z.string()).optional(),
   /** The repository's setup and check, as its latest run last read and trusted them. */
   projectCommands: commandsSchema.optional(),
   /** What its system prompts say of setup, the check and the sandbox. Written at its first run. */

@@ -42,6 +42,19 @@ export async function checkout(cwd: string, target: Target): Promise<void> {
   await git(cwd, ['checkout', '--quiet', '--no-recurse-submodules', ...flagsFor(target), '--']);
 }
 
+/** Shows `commit`, whatever was done to the tracked files. */
+export async function forceCheckout(cwd: string, commit: string): Promise<void> {
+  await git(cwd, [
+    'checkout',
+    '--quiet',
+    '--no-recurse-submodules',
+    '--force',
+    '--detach',
+    commit,
+    '--',
+  ]);
+}
+
 /** Drops every uncommitted change and untracked file. Ignored files stay. */
 export async function discardChanges(cwd: string): Promise<void> {
   await git(cwd, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);

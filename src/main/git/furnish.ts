@@ -5,7 +5,7 @@ import { messageOf } from '../../shared/errors';
 import { unlessMissing } from '../store/errors';
 import { exists, writeText } from '../store/files';
 import { rawFields, rawInput, rawPath, shown } from './names';
-import { entryAt } from './paths';
+import { entryAt, filterAsync } from './paths';
 import type { Repository } from './repository';
 import { git } from './run';
 import { updateSubmodules } from './submodules';
@@ -17,14 +17,15 @@ const COPIED_LIST = 'kumiki-included';
 
 /**
  * Gives a worktree what a checkout alone lacks: its submodules, and the ignored files that
- * `.worktreeinclude` names. It may run again, and overwrites nothing.
+ * `.worktreeinclude` or `copied` names. It may run again, and overwrites nothing.
  */
 export async function furnishWorktree(
   repo: Repository,
   path: string,
+  copied: string[] = [],
 ): Promise<{ problems: string[] }> {
-  const steps = [updateSubmodules, copyIncluded].map((step) =>
-    step(repo.root, path).catch((error: unknown) => [messageOf(error)]),
+  const steps = [updateSubmodules(repo.root, path), copyIncluded(repo.root, path, copied)].map(
+    (step) => step.catch((error: unknown) => [messageOf(error)]),
   );
   return { problems: (await Promise.all(steps)).flat() };
 }
@@ -67,11 +68,25 @@ async function copiedList(path: string): Promise<Buffer> {
   return (await unlessMissing(readFile(list))) ?? Buffer.alloc(0);
 }
 
-async function copyIncluded(checkout: string, worktree: string): Promise<string[]> {
-  if (!(await exists(join(checkout, INCLUDE_FILE)))) return [];
-  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`];
-  const named = rawFields((await git(checkout, args)).bytes);
-  const wanted = await ignoredAmong(checkout, named);
+/** The raw names of the checkout's ignored files that `.worktreeinclude` or `copied` names. */
+export async function includedNames(checkout: string, copied: string[]): Promise<string[]> {
+  const chosen = copied.map((name) => Buffer.from(name).toString('latin1'));
+  const named = new Set(await filterAsync(chosen, (name) => exists(rawPath(checkout, name))));
+  if (await exists(join(checkout, INCLUDE_FILE))) {
+    const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`];
+    for (const name of rawFields((await git(checkout, args)).bytes)) named.add(name);
+  }
+  return named.size > 0 ? ignoredAmong(checkout, [...named]) : [];
+}
+
+/** The answer names those that could not be copied. */
+export async function copyIncluded(
+  checkout: string,
+  worktree: string,
+  copied: string[],
+): Promise<string[]> {
+  const wanted = await includedNames(checkout, copied);
+  if (wanted.length === 0) return [];
   const safe = new Set(await ignoredAmong(worktree, wanted));
 
   const all = new Set([...rawFields(await copiedList(worktree)), ...safe]);
@@ -83,7 +98,9 @@ async function copyIncluded(checkout: string, worktree: string): Promise<string[
       if (!safe.has(name)) throw new Error('The committed .gitignore does not ignore it.');
       await copyOne(checkout, worktree, name);
     } catch (error) {
-      problems.push(`${shown(name)} in ${INCLUDE_FILE} was not copied. ${messageOf(error)}`);
+      problems.push(
+        `${shown(name)}${copied.includes(shown(name)) ? '' : ` in ${INCLUDE_FILE}`} was not copied. ${messageOf(error)}`,
+      );
     }
   }
   return problems;

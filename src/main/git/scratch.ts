@@ -55,10 +55,15 @@ async function readNotes(repo: Repository): Promise<Note[]> {
 }
 
 async function discard(repo: Repository, { path, file }: Note): Promise<void> {
+  await discardWorktree(repo, path);
+  await rm(file, { force: true });
+}
+
+/** Deletes a worktree with no trash, so it is only for one that nobody works in. `path` is canonical. */
+export async function discardWorktree(repo: Repository, path: string): Promise<void> {
   await withRepoLock(repo.commonDir, async () => {
     const admin = (await adminFolders(repo)).get(path);
     if (admin) await rm(admin, { recursive: true, force: true });
   });
   await deleteFolder(path);
-  await rm(file, { force: true });
 }

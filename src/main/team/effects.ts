@@ -6,6 +6,7 @@ import { withApproval } from './budget';
 import { announceExit, retire } from './retire';
 import { updateMember } from './roster';
 import type { Run } from './run';
+import { takeCopies } from './take-copies';
 
 /** What an answer changes. Each effect may run twice, if a crash falls just after it. */
 export async function takeEffect(
@@ -16,6 +17,7 @@ export async function takeEffect(
   const approved = request.status === 'approved';
   const { config } = run.store;
   await takeGrant(run, request);
+  await takeCopies(run, request);
   switch (request.type) {
     case 'shutdown':
       if (approved) {

@@ -19,8 +19,10 @@ import { encode, type Message } from '../protocol/messages';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 import { Board } from './board';
+import { copiedInEffect } from './check/copied';
 import { Desk } from './desk';
 import type { KeepAwake } from './keep-awake';
+import { Blame } from './landing/blame';
 import { Check } from './landing/check';
 import { LandingQueue } from './landing/queue';
 import { LandedWork } from './landing/taken-off';
@@ -73,6 +75,7 @@ export class Run {
   readonly desk: Desk;
   readonly meter: Meter;
   readonly check = new Check(this);
+  readonly blame = new Blame(this);
   readonly landing = new LandingQueue(this);
   readonly landedWork = new LandedWork(this);
   readonly collisions = new Collisions(this);
@@ -110,6 +113,11 @@ export class Run {
 
   get grants(): SandboxGrants {
     return grantsInEffect(this.context.sources.current, this.config.options);
+  }
+
+  /** The checkout's ignored files that its worktrees get, beside those of `.worktreeinclude`. */
+  get copied(): string[] {
+    return copiedInEffect(this.context.sources.current, this.context.repo.root, this.config);
   }
 
   /** Work is under way that belongs to no member's turn. */

@@ -1,15 +1,11 @@
-import { randomInt } from 'node:crypto';
-import { createServer } from 'node:net';
 import type { Spawn } from '../../shared/contract/runs';
 import { KumikiError } from '../../shared/errors';
 import { LEAD, sameName } from '../../shared/names';
 import { MEMBER_COLORS, type Member } from '../../shared/team';
 import { readRoles, requireRole } from '../agent/project/roles';
 import type { TeamStore } from '../store/team-store';
+import { freePort } from './free-port';
 import { findMember, newMember, teammatesOf, type Place } from './roster';
-
-/** Below the ports that systems hand out by themselves, and above those that dev servers like. */
-const PORTS = { from: 20_000, to: 30_000 };
 
 /** Adds a teammate to the config. Whichever process runs the team then starts it. */
 export async function addTeammate(
@@ -57,17 +53,4 @@ export async function addTeammate(
     return { ...team, members: [...team.members, member] };
   });
   return findMember(config, spawn.name);
-}
-
-async function freePort(taken: (number | undefined)[]): Promise<number> {
-  for (;;) {
-    const port = randomInt(PORTS.from, PORTS.to);
-    if (taken.includes(port)) continue;
-    const inUse = await new Promise<boolean>((resolve) => {
-      const probe = createServer();
-      probe.once('error', (error: NodeJS.ErrnoException) => resolve(error.code === 'EADDRINUSE'));
-      probe.listen(port, '127.0.0.1', () => probe.close(() => resolve(false)));
-    });
-    if (!inUse) return port;
-  }
 }

@@ -1,7 +1,7 @@
 import { KumikiError } from '../../../shared/errors';
 import { openBlockers } from '../../../shared/graph';
 import { USER } from '../../../shared/names';
-import type { Answer } from '../../../shared/request';
+import type { Answer, RequestOf } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
@@ -81,7 +81,7 @@ export async function passReview(
   run: Run,
   task: Task,
   { base, commit, files }: TaskChange,
-  reasons: string[],
+  { reasons = [], failure }: Pick<RequestOf<'review'>['payload'], 'reasons' | 'failure'>,
   { by, signal }: Completion,
 ): Promise<boolean> {
   const { review, note = '' } = progressOf(task);
@@ -110,6 +110,7 @@ export async function passReview(
         note,
         base,
         commit,
+        failure,
         ...(reasons.length > 0 && { reasons }),
       },
     }));
@@ -120,6 +121,7 @@ export async function passReview(
     paragraphs(
       `The user reviewed #${task.id} and sent it back.`,
       ...reasons,
+      failure?.output,
       ...reviewRemarks(answer),
       'Make the changes, then complete it again.',
     ),

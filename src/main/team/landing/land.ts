@@ -1,8 +1,10 @@
 import { KumikiError } from '../../../shared/errors';
 import { openBlockers } from '../../../shared/graph';
+import { markLines } from '../../../shared/marks';
 import { taskBranch, USER } from '../../../shared/names';
 import {
   isTakenOff,
+  failureOf,
   progressOf,
   withProgress,
   type Progress,
@@ -12,10 +14,12 @@ import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { paragraphs } from '../../protocol/wording';
 import { taskRefs } from '../board';
 import { isUnread, rewordedMeanwhile } from '../member/rewording';
+import { didNotLand, ignoredIn } from '../check/ignored-files';
 import type { Run } from '../run';
 import { requireNothingAside } from '../worktree/set-aside';
 import type { Workspace } from '../worktree/workspace';
 import { changeOf } from './change';
+import { checkWork, markTests, ownChange } from './check-work';
 import { rivalsOf, showConflicts } from './conflict-report';
 import { formerTips } from './former-tips';
 import { passHooks, passReview, waitForBlockers } from './hurdles';
@@ -108,22 +112,30 @@ async function tryToLand(
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
   if (await passHooks(run, task, workspace, completion)) commit = await save();
-  if (commit && by !== USER) {
-    const { repo, host, project } = run.context;
-    const { root } = repo;
+  if (!commit) return finishUnchanged(run, task, by, holder);
+  const { repo, host, project } = run.context;
+  const { root } = repo;
+  let change = await changeOf(root, await run.tip(), commit);
+  let own = await ownChange(root, task, change);
+  await markTests(run, task.id, own);
+  if (by !== USER) {
     const { claudeHome, env } = host;
     const protection = { root, claudeHome, userHome: env.HOME, rules: project.rules, mergeIn };
     const putBack = holder?.restore.bind(holder);
-    const change = await changeOf(root, await run.tip(), commit);
     const reasons = await vetProtected(change, protection, putBack);
-    if (await passReview(run, task, change, reasons, completion)) {
+    if (await passReview(run, task, change, { reasons }, completion)) {
       commit = (await save()) ?? commit;
+    }
+    if (commit !== change.commit) {
       // A background job may have changed a guard while the user looked.
       const since = await changeOf(root, change.commit, commit);
       if ((await vetProtected(since, protection, putBack)).length > 0) return undefined;
+      change = await changeOf(root, await run.tip(), commit);
+      own = await ownChange(root, task, change);
+      await markTests(run, task.id, own);
     }
   }
-  if (!commit) return finishUnchanged(run, task, by, holder);
+  const work = { taskId: task.id, own, isReviewed: by === USER, member: workspace.name, onOutput };
   if (holder) run.collisions.touched(holder.name, commit);
   await run.collisions.settled();
 
@@ -137,12 +149,7 @@ async function tryToLand(
         message: paragraphs(`Land #${task.id}: ${task.subject}`, note),
         isMerge: mergeIn !== undefined,
         formerTips: formerTips(run.config.baseCommit, run.board.all, task.id),
-        check: (candidate, command, cancel) =>
-          run.showing(
-            workspace.name,
-            { state: 'working', detail: 'Running the check', landing: true },
-            () => run.check.on(workspace, candidate, command, cancel, onOutput),
-          ),
+        check: (what, cancel) => checkWork(run, { ...work, signal: cancel }, what),
         onStage: (stage, waitsFor) => run.track(setStage(run, task.id, stage, waitsFor)),
         beforeMove: async (move) => {
           await run.landedWork.verify();
@@ -160,14 +167,26 @@ async function tryToLand(
   );
 
   if (landing.kind === 'unchanged') return finishUnchanged(run, task, by, holder, landing.base);
+  if (landing.kind === 'failed' && landing.report.reviewReason) {
+    const { reviewReason, result } = landing.report;
+    const failure = { command: result.command, output: result.output };
+    await passReview(run, task, change, { reasons: [reviewReason], failure }, completion);
+    return undefined;
+  }
   if (landing.kind !== 'landed') {
     return sendBack(run, task, workspace, { ...landing, work: commit }, completion);
   }
   await markLanded(run, task.id, by, { from: landing.base, to: landing.commit });
   await holder?.advance(landing.commit);
-  const unblocked = run.board.tasks.get(task.id)?.blocks ?? [];
+  const landed = run.board.tasks.get(task.id) ?? task;
+  const unblocked = landed.blocks;
+  const marks = markLines(progressOf(landed).marks);
   return paragraphs(
     `Task #${task.id} is completed, and has landed on ${run.config.branch}.`,
+    landing.report
+      ? `The check passed on that commit: ${landing.report.result.command}`
+      : 'It is unchecked, as the team has no check.',
+    marks.length > 0 && `The user and the lead are shown:\n${marks.join('\n')}`,
     unblocked.length > 0 && `Your note goes to the owners of ${taskRefs(unblocked)}.`,
   );
 }
@@ -192,23 +211,28 @@ async function sendBack(
   landing: Exclude<Landing, { kind: 'landed' | 'unchanged' }> & { work: string },
   { by, signal }: Completion,
 ): Promise<undefined> {
-  const refuse = (...parts: (string | false)[]): never => {
+  const refuse = (...parts: (string | false | undefined)[]): never => {
     throw new KumikiError('refused', paragraphs(...parts));
   };
   const holds = workspace.taskId === task.id;
   const merged = holds && `${run.config.branch} has been merged into the worktree.`;
   const again = `Task #${task.id} is not completed: fix this, then complete it again.`;
   if (landing.kind === 'failed') {
-    const { check, base } = landing;
+    const { report, base } = landing;
+    const { result: check, ignored } = report;
     await setProgress(run, task.id, { check });
-    const blame =
-      by === USER
-        ? 'work'
-        : await run.check.blame({ check, base, taskId: task.id, workspace, signal });
+    const failure = { report, base, taskId: task.id, member: workspace.name, signal };
+    const blame = by === USER ? 'work' : await run.blame.of(failure);
     if (blame === 'again') return undefined;
+    const had = new Set(ignored);
+    const lacked = holds && !check.step ? await ignoredIn(workspace.path) : [];
+    const unlanded = didNotLand(
+      lacked.filter((path) => !had.has(path)),
+      check.output,
+    );
     if (holds) await workspace.catchUp(base);
     const alone = blame === 'broken' && 'It also failed without your changes, and the user knows.';
-    return refuse(`The check failed: ${check.command}`, check.output, merged, alone, again);
+    return refuse(failureOf(check), check.output, unlanded, merged, alone, again);
   }
   const { files, work, base } = landing;
   if (landing.kind === 'nested') return refuse(nestedAdvice(files), again);

@@ -1,17 +1,21 @@
-import type { CheckResult, Progress } from '../../../shared/task';
+import type { Progress } from '../../../shared/task';
 import { checkoutsOf } from '../../git/admin';
 import { buildPinned, unpinAll } from '../../git/pin';
 import { branchRef, moveRef } from '../../git/refs';
 import { warn } from '../../store/errors';
 import type { Run } from '../run';
 import { buildCandidate, type Candidate, type Work } from './candidate';
+import type { WorkReport } from './check-work';
 
 /** git announces no checkout, so a landing that waits for one to end has to look again. */
 const CHECKED_OUT_RETRY_MS = 1000;
 
 export interface Job extends Work {
   signal: AbortSignal;
-  check: (commit: string, command: string, signal: AbortSignal) => Promise<CheckResult>;
+  check: (
+    what: { base: string; commit: string; command: string },
+    signal: AbortSignal,
+  ) => Promise<WorkReport>;
   onStage: (stage: 'queued' | 'checking', waitsFor?: string) => void;
   /** Records the move that is about to be made, or throws to call it off. */
   beforeMove: (move: Pick<Progress, 'landing' | 'stat' | 'check'>) => Promise<void>;
@@ -19,16 +23,16 @@ export interface Job extends Work {
 
 export type Landing = { base: string } & (
   | Exclude<Candidate, { kind: 'commit' }>
-  | { kind: 'landed'; commit: string }
-  | { kind: 'failed'; check: CheckResult }
+  | { kind: 'landed'; commit: string; report?: WorkReport }
+  | { kind: 'failed'; report: WorkReport }
 );
 
 interface Attempt {
   base: string;
-  command: string | undefined;
+  terms: string;
   candidate: Candidate;
   cancel: AbortController;
-  check?: CheckResult;
+  report?: WorkReport;
   checking: boolean;
 }
 
@@ -94,9 +98,9 @@ export class LandingQueue {
     let base = await this.run.tip();
     for (const slot of this.#slots.slice(0, command ? parallel : 1)) {
       try {
-        const { candidate, check } = await this.#attempt(slot, base, command);
+        const { candidate, report } = await this.#attempt(slot, base);
         if (slot === first && (await this.#finish(slot))) return;
-        if (candidate.kind === 'commit' && check?.passed !== false) base = candidate.commit;
+        if (candidate.kind === 'commit' && report?.result.passed !== false) base = candidate.commit;
       } catch (error) {
         this.#drop(slot, error);
         return;
@@ -104,8 +108,9 @@ export class LandingQueue {
     }
   }
 
-  async #attempt(slot: Slot, base: string, command: string | undefined): Promise<Attempt> {
-    if (slot.attempt?.base === base && slot.attempt.command === command) return slot.attempt;
+  async #attempt(slot: Slot, base: string): Promise<Attempt> {
+    const { command, terms } = this.run.check;
+    if (slot.attempt?.base === base && slot.attempt.terms === terms) return slot.attempt;
     slot.attempt?.cancel.abort();
     const { repo, identity } = this.run.context;
     const candidate = await buildPinned(
@@ -117,7 +122,7 @@ export class LandingQueue {
     );
     const attempt: Attempt = {
       base,
-      command,
+      terms,
       candidate,
       cancel: new AbortController(),
       checking: false,
@@ -134,9 +139,9 @@ export class LandingQueue {
     attempt.checking = true;
     slot.job.onStage('checking');
     try {
-      const check = await slot.job.check(commit, command, signal);
+      const report = await slot.job.check({ base: attempt.base, commit, command }, signal);
       if (signal.aborted) return;
-      Object.assign(attempt, { check, checking: false });
+      Object.assign(attempt, { report, checking: false });
       if (slot !== this.#slots[0]) slot.job.onStage('queued');
       this.review();
     } catch (error) {
@@ -147,9 +152,10 @@ export class LandingQueue {
   /** Settles the first job, if it can be settled now. */
   async #finish(slot: Slot): Promise<boolean> {
     if (!slot.attempt || slot.attempt.checking) return false;
-    const { base, candidate, check } = slot.attempt;
+    const { base, candidate, report } = slot.attempt;
     if (candidate.kind !== 'commit') return this.#settle(slot, { ...candidate, base });
-    if (check?.passed === false) return this.#settle(slot, { kind: 'failed', check, base });
+    if (report?.result.passed === false)
+      return this.#settle(slot, { kind: 'failed', report, base });
 
     const { branch } = this.run.config;
     const { repo } = this.run.context;
@@ -164,9 +170,9 @@ export class LandingQueue {
       return false;
     }
     const { commit, stat } = candidate;
-    await slot.job.beforeMove({ landing: { from: base, to: commit }, stat, check });
+    await slot.job.beforeMove({ landing: { from: base, to: commit }, stat, check: report?.result });
     if (await moveRef(repo.root, branchRef(branch), commit, base, 'kumiki: land')) {
-      return this.#settle(slot, { kind: 'landed', commit, base });
+      return this.#settle(slot, { kind: 'landed', commit, base, report });
     }
     // Someone else moved the branch, so everything is built again on its new tip.
     this.review();

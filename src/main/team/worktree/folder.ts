@@ -53,15 +53,15 @@ export class Folder {
     this.moves++;
     const made = await addWorktree(repo, this.path, await this.run.tip());
     if (!made) await this.#mend();
-    this.#report((await furnishWorktree(repo, this.path)).problems);
+    this.#report((await furnishWorktree(repo, this.path, this.run.copied)).problems);
     this.#opened = true;
     return made ? 'HEAD' : (await readHead(this.path)).ref;
   }
 
   /** Runs git commands that change the files. Nothing may be uncommitted. */
-  async move<Result>(act: () => Promise<Result>, back = ''): Promise<Result> {
+  async move<Result>(act: () => Promise<Result>): Promise<Result> {
     const marker = join(await adminNamedBy(this.path), MOVING);
-    await writeFile(marker, back);
+    await writeFile(marker, '');
     this.moves++;
     try {
       const result = await act();
@@ -70,26 +70,12 @@ export class Folder {
     } catch (error) {
       // If this fails too, the marker stays, and the next step mends the folder first.
       this.#opened = false;
-      await this.#putBack(back);
+      await this.#putBack('');
       this.#opened = true;
       throw error;
     } finally {
       if (this.#opened) await rm(marker, { force: true });
     }
-  }
-
-  /** Shows exactly `commit` while `look` runs. Whatever that writes does not become work. */
-  async visit<Result>(commit: string, look: () => Promise<Result>): Promise<Result> {
-    const head = await readHead(this.path);
-    const back = branchName(head.ref) ? head.ref : head.commit;
-    return this.move(async () => {
-      await this.#clear();
-      await checkout(this.path, { detach: commit });
-      await this.#submodules();
-      const result = await look();
-      await this.#putBack(back);
-      return result;
-    }, back);
   }
 
   /** Lets go of its branch, and changes no file. */
@@ -128,7 +114,7 @@ export class Folder {
     if (back) await checkout(this.path, target);
   }
 
-  /** What it clears is a check's litter or half a checkout, but a person may have typed there too. */
+  /** What it clears is half a checkout, but a person may have typed there too. */
   async #clear(): Promise<void> {
     if ((await uncommitted(this.path)).length === 0) return;
     const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;

@@ -1,51 +1,84 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LIMITS } from '../../../shared/limits';
 import { SETUP_CALL } from '../../../shared/log';
-import { LOCKFILES } from '../../agent/project/manifest';
 import { lineIn } from '../../git/paths';
-import { gitText } from '../../git/run';
 import { adminNamedBy } from '../../git/worktrees';
+import { reportBlocked } from '../grants';
 import { isBoxed } from '../member/access';
 import type { Run } from '../run';
+import { conflictedAmong, lockfilesIn } from './lockfiles';
 import type { Workspace } from './workspace';
 
 /** In the admin folder, so that it goes with the worktree: what setup last ran for. */
 const STAMP = 'kumiki-setup';
-const TIMEOUT_MS = 30 * 60_000;
 
-/** Runs the setup command, unless it has run here for the same command and lockfiles. */
-export async function runSetup(run: Run, workspace: Workspace, signal: AbortSignal): Promise<void> {
+const digest = (...parts: unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+
+/**
+ * Runs the setup command, unless it has run here for the same command and lockfiles. False if it
+ * has to wait for a lockfile's conflict to be resolved.
+ */
+export async function runSetup(
+  run: Run,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<boolean> {
   const command = run.commands.setup;
-  if (!command) return;
+  if (!command) return true;
   const { path, name, bench } = workspace;
-  const patterns = LOCKFILES.map((file) => `:(glob)**/${file}`);
-  const lockfiles = await gitText(path, ['ls-files', '--stage', '--', ...patterns]);
-  const stamp = createHash('sha256').update(`${command}\0${lockfiles}`).digest('hex');
+  const lockfiles = await lockfilesIn(path);
+  const stamps = {
+    passed: digest(command, lockfiles),
+    // Running it before every call would not help, but a new grant or a copied file may.
+    failed: digest(command, lockfiles, run.grants, run.copied),
+    waiting: digest(command, lockfiles, 'waiting'),
+  };
   const stampFile = join(await adminNamedBy(path), STAMP);
-  if ((await lineIn(stampFile)) === stamp) return;
+  const stamp = await lineIn(stampFile);
+  if (stamp === stamps.passed || stamp === stamps.failed) return true;
+
+  const tell = async (text: string): Promise<void> => {
+    if (run.member(name)) await run.tell(name, randomUUID(), text, { quiet: true });
+  };
+  const conflicted = await conflictedAmong(path, lockfiles);
+  if (conflicted.length > 0) {
+    if (stamp === stamps.waiting) return false;
+    await writeFile(stampFile, stamps.waiting);
+    await tell(
+      `Setup will run once the conflict markers in ${conflicted.join(', ')} are resolved. Until then your packages may be out of date.`,
+    );
+    return false;
+  }
 
   const onOutput = (text: string): void =>
     run.stream(name, { kind: 'output', callId: SETUP_CALL, text });
-  const { exitCode, timedOut, output } = await run.showing(
+  const { exitCode, timedOut, output, blocked } = await run.showing(
     name,
     { state: 'working', detail: `Setting up: ${command}`, settingUp: true },
     () => {
       onOutput(`$ ${command}\n`);
-      return bench.run({ command, timeoutMs: TIMEOUT_MS, signal, onOutput, boxed: isBoxed(run) });
+      return bench.run({
+        command,
+        purpose: 'setup',
+        timeoutMs: LIMITS.setupSeconds * 1000,
+        signal,
+        onOutput,
+        boxed: isBoxed(run),
+      });
     },
   );
   signal.throwIfAborted();
-  // A failure is stamped too: its member is told, and running it before every call would not help.
-  await writeFile(stampFile, stamp);
+  await writeFile(stampFile, exitCode === 0 ? stamps.passed : stamps.failed);
   if (exitCode === 0) {
     run.notice({ level: 'info', member: name, text: `Setup ran: ${command}`, output });
-    return;
+    return true;
   }
   const text = `Setup ${timedOut ? 'timed out' : 'failed'}: ${command}`;
   run.notice({ level: 'warning', member: name, text, output });
-  if (!run.member(name)) return;
-  await run.tell(name, randomUUID(), `${text}\nYour worktree may lack its packages.\n\n${output}`, {
-    quiet: true,
-  });
+  if (blocked) await reportBlocked(run, { member: name, command }, blocked);
+  await tell(`${text}\nYour worktree may lack its packages.\n\n${output}`);
+  return true;
 }

@@ -22,8 +22,8 @@ export class Workspace {
   readonly #folder: Folder;
   readonly #position: Position;
   readonly #steps = new Turns();
-  /** The folder's `moves` when setup was last looked at. */
-  #setUpAt: number | undefined;
+  /** How things stood when setup was last settled. */
+  #setUpAt: string | undefined;
   /** The submodules whose untracked files have been reported. */
   readonly #reported = new Set<string>();
 
@@ -111,17 +111,6 @@ export class Workspace {
     return this.#step(() => this.#position.catchUp(tip));
   }
 
-  /** Shows `commit` while `look` runs, then returns to the saved work. */
-  visit<Result>(commit: string, signal: AbortSignal, look: () => Promise<Result>): Promise<Result> {
-    return this.#step(() => {
-      signal.throwIfAborted();
-      return this.#folder.visit(commit, async () => {
-        await this.#setUp(signal);
-        return look();
-      });
-    });
-  }
-
   advance(commit: string): Promise<void> {
     return this.#step(() => this.#position.advance(commit));
   }
@@ -200,16 +189,15 @@ export class Workspace {
     const fresh = submodules.filter((one) => !this.#reported.has(one));
     if (fresh.length === 0) return;
     for (const one of fresh) this.#reported.add(one);
-    const text = `New files inside a submodule do not land: ${fresh.join(', ')}. They stay in ${this.path}, where the check sees them, so #${id} is incomplete if it needs them.`;
+    const text = `New files inside a submodule do not land: ${fresh.join(', ')}. They stay in ${this.path}, and the check does not see them, so #${id} cannot rely on them.`;
     this.run.notice({ level: 'warning', member: this.name, text });
     await this.run.tell(this.name, `submodules:${id}:${fresh.join()}`, text, { quiet: true });
   }
 
   async #setUp(signal: AbortSignal): Promise<void> {
-    const { moves } = this.#folder;
-    if (this.#setUpAt === moves || this.#readOnly) return;
-    await runSetup(this.run, this, signal);
-    this.#setUpAt = moves;
+    const now = `${this.#folder.moves} ${this.run.check.terms}`;
+    if (this.#setUpAt === now || this.#readOnly) return;
+    if (await runSetup(this.run, this, signal)) this.#setUpAt = now;
   }
 
   get #readOnly(): boolean {
