@@ -30,7 +30,7 @@ test('a user who is not root is given the exact command', async () => {
   await expect(
     ensureSystem({ electron: 'electron', forTests: true, say: vi.fn() }),
   ).rejects.toThrow(
-    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth bubblewrap socat ripgrep',
+    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth postgresql bubblewrap socat ripgrep',
   );
   expect(electronFlags()).toEqual([]);
 });
@@ -38,7 +38,10 @@ test('a user who is not root is given the exact command', async () => {
 test('root gets what is missing installed, and nothing else', async () => {
   const aptGet = `[ "$*" = "install --yes --no-install-recommends xvfb xauth" ] &&
     /bin/cp "$PATH/rg" "$PATH/xvfb-run" && /bin/cp "$PATH/rg" "$PATH/xauth"`;
-  machine({ uid: 0, programs: { ldd: '', bwrap: '', socat: '', rg: '', 'apt-get': aptGet } });
+  machine({
+    uid: 0,
+    programs: { ldd: '', initdb: '', bwrap: '', socat: '', rg: '', 'apt-get': aptGet },
+  });
   const say = vi.fn();
   await ensureSystem({ electron: 'electron', forTests: true, say });
   expect(say.mock.calls).toEqual([['Installing xvfb, xauth…']]);

@@ -10,6 +10,7 @@ import { appCommands } from '../../shared/contract/app';
 import { mergeCommands } from '../../shared/contract/merge';
 import { rememberCommands } from '../../shared/contract/repos';
 import { memberCommands, messageCommands, runCommands } from '../../shared/contract/runs';
+import { serverCommands } from '../../shared/contract/servers';
 import { taskCommands } from '../../shared/contract/tasks';
 import { teamCommands } from '../../shared/contract/teams';
 import { worktreeCommands } from '../../shared/contract/worktrees';
@@ -55,6 +56,7 @@ const GROUPS = [
   group(rememberCommands, async (context) =>
     (await import('./remembered')).rememberHandlers(context),
   ),
+  group(serverCommands, async (context) => (await import('./servers')).serverHandlers(context)),
   group(teamCommands, async (context) => (await import('./teams')).teamHandlers(context)),
   group(taskCommands, async (context) => (await import('./tasks')).taskHandlers(context)),
   group(runCommands, async (context) => (await import('./runs')).runHandlers(context)),

@@ -15,6 +15,8 @@ export interface Site {
   team?: TeamConfig;
   member?: string;
   job?: Job;
+  /** For a dev server, which has no time limit: hears how it can be reached. */
+  server?: { onEntrance: (path: string) => void; onOutput: (text: string) => void };
 }
 
 export interface Outcome {
@@ -56,7 +58,7 @@ export function untrustedCommand(
 export async function runCommands(
   context: ApiContext,
   project: Project,
-  { checkout, worktree, team, member = 'kumiki', job }: Site,
+  { checkout, worktree, team, member = 'kumiki', job, server }: Site,
   commands: string[],
 ): Promise<Outcome> {
   const { home, claudeHome, env } = context;
@@ -66,6 +68,7 @@ export async function runCommands(
   const mode = team?.options.mode ?? settings.mode;
   const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
   const onOutput = (text: string): void => {
+    server?.onOutput(text);
     if (job?.name) context.emit({ type: 'output', job: job.name, text });
   };
 
@@ -103,7 +106,8 @@ export async function runCommands(
       onOutput(`$ ${command}\n`);
       const result = await bench.run({
         command,
-        timeoutMs: seconds * 1000,
+        timeoutMs: server ? Infinity : seconds * 1000,
+        onEntrance: server?.onEntrance,
         signal: job?.signal,
         onOutput,
         boxed: mode !== 'bypassPermissions',

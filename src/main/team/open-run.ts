@@ -102,7 +102,7 @@ export async function openRun(
       stateDir: store.dir,
       onProblem: (text) => onProblem(text),
       onBlocked: (what, blocked) => run.track(reportBlocked(run, what, blocked)),
-      askDomain: (domain) => askForDomain(run, domain),
+      askDomain: (domain, question) => askForDomain(run, domain, question),
     });
     disposers.push(() => workshop.close());
 

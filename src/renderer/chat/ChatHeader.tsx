@@ -13,6 +13,7 @@ import type { ReactNode } from 'react';
 import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
+import { OpenServers } from '../servers/OpenServers';
 import { call } from '../state/bridge';
 import { closeChat, showChat, showTask } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
@@ -61,7 +62,7 @@ interface ChatHeaderProps {
 export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): ReactNode {
   const { name, role, model, worktree, modeNow = member.mode } = member;
   const owesPlan = modeNow === 'plan' && member.mode !== 'plan';
-  const { members } = useTeamView();
+  const { id, members, runner, source } = useTeamView();
   const steering = useSteering(member);
   const others = members.filter((other) => other.name !== name);
   const modeLabel = member.readOnly ? 'Read-only' : modeNow && MODE_LABELS[modeNow];
@@ -155,6 +156,9 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
           </Button>
         ) : (
           model && <span className={styles.fact}>{model.replace(/^claude-/, '')}</span>
+        )}
+        {runner && source === 'kumiki' && (
+          <OpenServers team={id} member={name} variant="ghost" className={styles.server} />
         )}
         <Spending member={member} />
       </div>

@@ -87,6 +87,7 @@ function BrokenCheck({ request }: { request: RequestOf<'broken_check'> }): React
 function Permission({ request }: { request: RequestOf<'permission'> }): ReactNode {
   const { tool, input, reason, rules } = request.payload;
   const diff = diffOf(tool, input);
+  const asker = tool === 'network' && blockedCommandSchema.safeParse(input).data;
   const { status, answer } = request;
   return (
     <>
@@ -96,6 +97,7 @@ function Permission({ request }: { request: RequestOf<'permission'> }): ReactNod
         </p>
       )}
       {tool !== 'network' && <CallInput tool={tool} input={input} />}
+      {asker && <Code text={asker.command} language="bash" />}
       <p className={tool === 'network' ? undefined : 'small'}>{reason}</p>
       {rules.length > 0 && (status === 'pending' || answer?.always) && (
         <p className="small">

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
+import { TryItServer } from '../servers/TryItServer';
 import { call } from '../state/bridge';
 import { Code } from '../ui/Code';
 import { Dialog } from '../ui/Dialog';
@@ -47,6 +48,7 @@ export function TryItDialog(props: { team: TeamView; onClose: () => void }): Rea
       ))}
       {output && <Code text={output} output />}
       {made && <Folder path={made.path} onError={fail} />}
+      {made && <TryItServer team={id} />}
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { attempt } from '../ui/toast';
 
 const KEPT_CHARACTERS = 30_000;
 
-type StopCommand = 'merge.stop' | 'worktree.stop';
+type StopCommand = 'merge.stop' | 'server.stop' | 'worktree.stop';
 
 /** Runs commands that take a `job`, one after another. */
 export interface JobRunner {

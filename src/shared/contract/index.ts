@@ -5,6 +5,7 @@ import type { desktopCommands } from './desktop';
 import { mergeCommands } from './merge';
 import { rememberCommands } from './repos';
 import { memberCommands, messageCommands, runCommands } from './runs';
+import { serverCommands } from './servers';
 import { taskCommands } from './tasks';
 import { teamCommands } from './teams';
 import { worktreeCommands } from './worktrees';
@@ -22,6 +23,7 @@ export const apiCommands = {
   ...messageCommands,
   ...worktreeCommands,
   ...mergeCommands,
+  ...serverCommands,
 };
 
 type Commands = typeof apiCommands & typeof desktopCommands;

@@ -5,6 +5,7 @@ import { asErrand } from '../errand';
 import { teamOption } from '../options';
 import { showMembers } from '../show/teams';
 import { trustOption } from '../team-options';
+import { openMemberServers } from './servers';
 
 const NUDGES = [
   { verb: 'interrupt', description: "end a member's turn", done: 'Interrupted' },
@@ -58,6 +59,13 @@ export function memberCommands(program: Command, cli: Cli): void {
       await cli.call('member.configure', { team, member: name, model });
       cli.print({ team, name, model }, (set) => `${set.name} uses ${set.model}.`);
     });
+
+  group
+    .command('open')
+    .description("print addresses for a teammate's dev servers, and serve them until Ctrl-C")
+    .argument('<name>', 'the teammate')
+    .addOption(teamOption)
+    .action((name, { team }) => openMemberServers(cli, team, name));
 
   group
     .command('shutdown')

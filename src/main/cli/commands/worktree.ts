@@ -9,6 +9,7 @@ import { repoOption, teamOption } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
 import { commandLine, lines, printable, printableCopy } from '../text';
+import { serveTryIt } from './servers';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
 export async function showOutput(cli: Cli): Promise<string> {
@@ -92,13 +93,15 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .description("make a detached worktree of a team's branch, to try its work")
     .addOption(teamOption)
     .option('--trust', "trust the commands in the repository's settings")
-    .action(async ({ team, trust }) => {
+    .option('--serve [command]', 'then run its dev server, by default its dev script, until Ctrl-C')
+    .action(async ({ team, trust, serve }) => {
       const job = await showOutput(cli);
       const made = await asErrand(cli, { team, trust }, () =>
         cli.call('worktree.tryIt', { team, job }),
       );
       for (const problem of made.problems) cli.warn(problem);
       cli.print(made, ({ path }) => path);
+      if (serve !== undefined) await serveTryIt(cli, { team, job, given: serve });
     });
 }
 

@@ -41,6 +41,11 @@ async function missing(electron: string, forTests: boolean): Promise<Need[]> {
   if (forTests && !(await succeeds('python3', ['-c', 'import ensurepip, venv']))) {
     needs.push({ purpose: 'Python for the tests', packages: ['python3-venv'] });
   }
+  // Debian keeps the server's programs off the PATH.
+  const hasPostgres = ['-c', 'command -v initdb || ls /usr/lib/postgresql/*/bin/initdb'];
+  if (forTests && !(await succeeds('sh', hasPostgres))) {
+    needs.push({ purpose: 'a database for the tests', packages: ['postgresql'] });
+  }
   if (!(await hasPrograms('bwrap', 'socat', 'rg'))) {
     needs.push({
       purpose: "the sandbox for teammates' commands",

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../shared/errors';
 import { SYSTEM, USER } from '../../../shared/names';
 import { ALLOW, ask, type Judgement } from '../../agent/permissions/rules';
+import type { DomainQuestion } from '../../agent/sandbox/domains';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../agent/types';
 import { paragraphs } from '../../protocol/wording';
 import type { Run } from '../run';
@@ -83,13 +84,21 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
   }
 }
 
-/** The sandbox's proxy serves the whole team, so it cannot say whose command wants the domain. */
-export async function askForDomain(run: Run, domain: string): Promise<boolean> {
+/** Kumiki is the sender: the answer holds for the whole team, and may come after the command. */
+export async function askForDomain(
+  run: Run,
+  domain: string,
+  { member, command, also }: DomainQuestion,
+): Promise<boolean> {
+  const domains = [domain, ...also];
+  const whose = member === undefined ? 'A sandboxed command' : `This command, run for ${member},`;
+  const others =
+    also.length > 0 ? ` A yes also covers ${also.join(' and ')}, of the same registry.` : '';
   const payload = {
     tool: 'network',
-    input: { domain },
-    reason: `A sandboxed command wants to reach ${domain}.`,
-    rules: [`WebFetch(domain:${domain})`],
+    input: { domain, member, command },
+    reason: `${whose} wants to reach ${domain}.${others}`,
+    rules: domains.map((one) => `WebFetch(domain:${one})`),
   };
   const asking = run.desk.ask(
     { type: 'permission', sender: SYSTEM, target: USER, payload },
