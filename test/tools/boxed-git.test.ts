@@ -75,6 +75,14 @@ describe('git in the sandbox', () => {
     expect(repo.git('fsck', '--no-dangling')).toBe('');
   });
 
+  it('has a stash of its own, as lint-staged needs, and no tags', async () => {
+    const { bash, repo } = await boxed();
+    expect(await bash('echo new > README.md; git stash -q')).toContain('pop or drop it');
+    expect(repo.git('stash', 'list')).toBe('');
+    expect(await bash('git stash pop -q; cat README.md')).toBe('new');
+    await expect(bash('git tag v1')).rejects.toThrow();
+  });
+
   it('commits in a repository whose path looks like a pattern', async () => {
     const project = makeProject();
     const repo = makeRepo(join(project.root, 'shop [old]'));

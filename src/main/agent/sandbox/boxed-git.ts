@@ -3,7 +3,10 @@ import { keysIn } from '../../git/git-crypt';
 import { privateFolderOf } from '../../git/private/folder';
 import { branchFolder, refreshPrivate, type View } from '../../git/private/refresh';
 import { takeIn } from '../../git/private/take-in';
+import { exists } from '../../store/files';
 import { writeGitShim } from '../shell/git-shim';
+
+const STASHED = 'What is in your stash does not land, and goes with this worktree: pop or drop it.';
 
 /** What a box needs for git to work in a worktree, with the repository itself read-only. */
 export interface BoxedGit {
@@ -39,19 +42,31 @@ export async function prepareGit(
   const writable = may === 'read' ? [] : [folder.gitDir, folder.objects];
   if (may === 'commit') writable.push(branchFolder(folder, view.prefix));
   const info = join(folder.objects, 'info');
+  // Hooks such as lint-staged need a stash. Only Seatbelt can allow a file that does not exist yet.
+  const refs = join(folder.root, 'refs');
+  const stash = may === 'read' ? [] : [join(refs, 'stash'), join(refs, 'stash.lock')];
   // The library would drop these if the repository's path held a bracket.
+  const inPlace = (how: string, paths: string[]): string[] =>
+    paths.flatMap((path) => [how, path, path]);
   const mounts = [
-    ...writable.flatMap((path) => ['--bind', path, path]),
-    ...['--ro-bind', info, info, '--ro-bind', folder.pointer, join(worktree, '.git')],
+    ...inPlace('--bind', may === 'read' ? [] : [refs]),
+    ...inPlace('--ro-bind', [join(refs, 'heads'), join(refs, 'tags')]),
+    ...inPlace('--bind', writable),
+    ...inPlace('--ro-bind', [info]),
+    ...['--ro-bind', folder.pointer, join(worktree, '.git')],
   ];
   const canMount = platform === 'linux';
   return {
     common: folder.common,
-    writable,
+    writable: canMount ? writable : [...writable, ...stash],
     guarded: [info],
     hidden: [keysIn(folder.common)],
     mounts: canMount ? mounts : [],
     preamble: canMount ? '' : await writeGitShim(bin, folder, folder.gitDir, '*'),
-    settle: async () => [...earlier, ...(await takeIn(folder))],
+    settle: async () => [
+      ...earlier,
+      ...(await takeIn(folder)),
+      ...((await exists(join(refs, 'stash'))) ? [STASHED] : []),
+    ],
   };
 }

@@ -31,7 +31,13 @@ export async function layOut(
 ): Promise<void> {
   const { root, gitDir, objects, common, admin } = folder;
   const [refs, info, config] = [join(root, 'refs'), join(root, 'info'), join(root, 'config')];
-  for (const path of [gitDir, join(objects, 'info'), join(refs, 'heads'), info]) {
+  for (const path of [
+    gitDir,
+    join(objects, 'info'),
+    join(refs, 'heads'),
+    join(refs, 'tags'),
+    info,
+  ]) {
     await mkdir(path, { recursive: true });
   }
   await mkdir(noticesOf(folder), { recursive: true });
