@@ -32,7 +32,7 @@ export async function serveRegistry(folder, { secure = false } = {}) {
   };
   server.on('request', (request, response) => {
     const isKnown = request.headers.authorization === `Bearer ${TOKEN}`;
-    const body = files[decodeURIComponent(request.url)];
+    const body = files[decodeURIComponent(request.url.split('?')[0])];
     requests.push({ method: request.method, path: request.url, isKnown });
     if (isKnown) response.writeHead(body ? 200 : 404).end(body ?? '{}');
     else response.writeHead(401).end('{}');

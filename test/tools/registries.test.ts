@@ -71,6 +71,10 @@ describe('a private registry', () => {
     await bash('npm install @acme/vat');
     const lockfile = JSON.parse(readFileSync(join(worktree.path, 'package-lock.json'), 'utf8'));
     expect(lockfile.packages['node_modules/@acme/vat'].resolved).toBe(registry.dist.tarball);
+    // As for a registry on another machine, npm now takes the proxy.
+    expect(await bash('NO_PROXY= no_proxy= npm view --prefer-online @acme/vat version')).toBe(
+      '1.0.0',
+    );
     const copy = '{ env; cat ~/.npmrc ~/.yarnrc.yml "$NPM_CONFIG_USERCONFIG"; } > copy; true';
     await bash(copy);
     const seen = readFileSync(join(worktree.path, 'copy'), 'utf8');

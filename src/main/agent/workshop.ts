@@ -126,8 +126,9 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
       ledger,
       layout: { private: [worktrees], needed: [repo, userHome, claudeHome, home.root] },
       ports: () => grants().ports,
-      mayReach: async (host, asker) => {
-        const allowed = await mayReach(host, asker);
+      registries,
+      mayReach: async (host, asker, isUsers) => {
+        const allowed = await mayReach(host, asker, isUsers);
         if (!allowed) refusals.add(host, ruleForDomain(rules.deny, host) !== undefined);
         return allowed;
       },

@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { isIgnored } from '../../git/ignored';
 import { readText } from '../../store/files';
@@ -187,6 +188,22 @@ export class Registries {
     );
     if (!this.#relay || found.length === 0) return undefined;
     return { socket: this.#relay.socket, isOwn: found.every(({ isOwn }) => isOwn) };
+  }
+
+  /** The ports of the user's own registries on this machine. */
+  get localPorts(): number[] {
+    if (!this.#relay) return [];
+    return this.#local().flatMap(({ url, isOwn }) => (isOwn ? portOf(url) : []));
+  }
+
+  /** A connection through the relay, if a registry on this machine has that port. */
+  connect(port: number): Promise<Socket> | undefined {
+    const registry = this.#local().find(({ url }) => portOf(url) === port);
+    return registry && this.#relay?.connect(registry.url);
+  }
+
+  #local(): (Registry & { isOwn: boolean })[] {
+    return this.registries.filter(({ url }) => LOOPBACK.includes(hostOf(url)));
   }
 
   get isRelayed(): boolean {

@@ -3,7 +3,13 @@
  * sandbox's proxy hands it their connections. They keep the registry's real address, so lockfiles do.
  */
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingMessage,
+  request as send,
+  type ServerResponse,
+} from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createSecureContext, TLSSocket } from 'node:tls';
@@ -25,6 +31,8 @@ export interface RelayOptions {
 export interface Relay {
   /** What package managers must trust. */
   certificate: string;
+  /** A connection on which the relay answers as this registry. */
+  connect: (registry: URL) => Promise<Socket>;
   close: () => Promise<void>;
 }
 
@@ -133,6 +141,12 @@ export async function openRelay({
 
   return {
     certificate: cert,
+    async connect(url) {
+      const path = `${url.hostname}:${portOf(url)}`;
+      const tunnel = send({ socketPath: socket, method: 'CONNECT', path, agent: false }).end();
+      const [, connection] = (await once(tunnel, 'connect')) as [IncomingMessage, Socket];
+      return connection;
+    },
     async close() {
       server.close();
       for (const connection of connections) connection.destroy();

@@ -26,10 +26,13 @@ interface DomainOptions {
   ask: AskDomain;
 }
 
-/** Decides which hosts a team's sandboxed commands reach. The user's yes holds for the run. */
+/**
+ * Decides which hosts a team's sandboxed commands reach. The user's yes holds for the run.
+ * `isUsers` is for a registry that the user's own settings log in to, which needs no yes.
+ */
 export function domainGate(
   options: DomainOptions,
-): (host: string, asker?: Asker) => Promise<boolean> {
+): (host: string, asker?: Asker, isUsers?: boolean) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>();
 
   const askOnce = (domain: string, question: DomainQuestion): Promise<boolean> => {
@@ -41,13 +44,14 @@ export function domainGate(
     return answer;
   };
 
-  return async (host, asker) => {
+  return async (host, asker, isUsers = false) => {
     // In the one spelling that rules use: lower case, Punycode, a dotted IPv4 address.
     const { hostname } = new URL(`http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}`);
     const domain = hostname.replace(/\.$/, '');
     const rules = options.rules();
     if (ruleForDomain(rules.deny, domain)) return false;
     const isAllowed =
+      isUsers ||
       ruleForDomain(rules.allow, domain) !== undefined ||
       options.allowedDomains.some((pattern) => matchesDomain(pattern, domain));
     if (isAllowed && !ruleForDomain(rules.ask, domain)) return true;

@@ -5,7 +5,7 @@
  *
  * Node loads this file as it is, also where the rest runs from source, so its types are in JSDoc.
  *
- * @import { FromThread, ThreadData, ToThread } from './runtime'
+ * @import { FromThread, ThreadData, ToThread, Verdict } from './runtime'
  */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';
@@ -33,8 +33,8 @@ Object.assign(childProcess, {
 syncBuiltinESMExports();
 
 // The library does not say who wants a domain, so its proxy handles each request with the login at hand.
-/** @type {AsyncLocalStorage<string | undefined>} */
-const logins = new AsyncLocalStorage();
+/** @type {AsyncLocalStorage<{ login?: string, relay?: string }>} */
+const requests = new AsyncLocalStorage();
 const { emit } = http.Server.prototype;
 Object.assign(http.Server.prototype, {
   /** @type {(this: http.Server, event: string, ...args: unknown[]) => boolean} */
@@ -43,14 +43,15 @@ Object.assign(http.Server.prototype, {
     const [request] = args;
     if (!(request instanceof http.IncomingMessage)) return deliver();
     const login = request.headers['proxy-authorization']?.split(' ')[1];
-    return logins.run(login && Buffer.from(login, 'base64').toString().split(':')[0], deliver);
+    const name = login && Buffer.from(login, 'base64').toString().split(':')[0];
+    return requests.run({ login: name }, deliver);
   },
 });
 
 /** @param {FromThread} message */
 const send = (message) => parentPort?.postMessage(message);
 
-/** @type {Map<number, (allowed: boolean) => void>} */
+/** @type {Map<number, (verdict: Verdict) => void>} */
 const questions = new Map();
 let lastId = 0;
 
@@ -59,8 +60,12 @@ const ready = import('@anthropic-ai/sandbox-runtime').then(async ({ SandboxManag
     config,
     ({ host, port }) =>
       new Promise((resolve) => {
-        questions.set(++lastId, resolve);
-        send({ type: 'ask', id: lastId, host, port, login: logins.getStore() });
+        const request = requests.getStore() ?? {};
+        questions.set(++lastId, ({ allowed, relay }) => {
+          request.relay = relay;
+          resolve(allowed);
+        });
+        send({ type: 'ask', id: lastId, host, port, login: request.login });
       }),
   );
   return SandboxManager;
@@ -73,6 +78,13 @@ async function serve(request) {
   const { script, filesystem, sockets } = request;
   // It reads these from its state alone, which is why requests take turns.
   manager.updateConfig({ ...config, network: { ...config.network, allowUnixSockets: sockets } });
+  // The library would send all of a host's traffic to a relay. Each request has its own verdict.
+  Object.defineProperty(manager.getConfig()?.network, 'mitmProxy', {
+    get() {
+      const socketPath = requests.getStore()?.relay;
+      return socketPath && { socketPath, domains: ['*'] };
+    },
+  });
   return manager.wrapWithSandbox(script, 'bash', { filesystem }, undefined, { commandId: 'box' });
 }
 
@@ -81,7 +93,7 @@ let turn = ready.catch(() => undefined);
 parentPort?.on('message', (/** @type {ToThread} */ message) => {
   const { id } = message;
   if (message.type === 'answer') {
-    questions.get(id)?.(message.allowed);
+    questions.get(id)?.(message);
     questions.delete(id);
     return;
   }

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
 import { KumikiError } from '../../../shared/errors';
 import { type Environment, quote } from '../shell/environment';
@@ -24,6 +25,8 @@ interface LinuxOptions {
   shared: string;
   layout: Layout;
   ports: () => number[];
+  /** Makes the connection that a box wants to one of them. */
+  connectTo: (port: number) => Promise<Socket>;
 }
 
 /**
@@ -56,7 +59,7 @@ export class LinuxBoxes {
     /** Absent where Landlock does its job. */
     private readonly hidden?: HiddenSockets,
   ) {
-    this.#relays = new PortRelays(options.shared, options.ports);
+    this.#relays = new PortRelays(options.shared, options.ports, options.connectTo);
   }
 
   static async open(options: LinuxOptions): Promise<LinuxBoxes> {

@@ -52,6 +52,7 @@ export class PortRelays {
   constructor(
     private readonly folder: string,
     private readonly granted: () => number[],
+    private readonly connectTo: (port: number) => Promise<Socket> = connectToLoopback,
   ) {}
 
   /** The lines of bash that start the relays in a box. */
@@ -83,7 +84,7 @@ export class PortRelays {
     // A box may outlive the grant.
     const dial = (): Promise<Socket> =>
       this.granted().includes(port)
-        ? connectToLoopback(port)
+        ? this.connectTo(port)
         : Promise.reject(new KumikiError('refused', `Port ${port} is no longer granted.`));
     const pipe = this.#pipes.get(port) ?? openPipe({ path: this.#path(port) }, dial);
     this.#pipes.set(port, pipe);

@@ -18,7 +18,7 @@ interface Wrap {
 }
 
 type Order = ({ type: 'wrap' } & Wrap) | { type: 'reset' };
-export type ToThread = { id: number } & (Order | { type: 'answer'; allowed: boolean });
+export type ToThread = { id: number } & (Order | ({ type: 'answer' } & Verdict));
 
 interface Reply {
   text?: string;
@@ -33,6 +33,12 @@ export interface ProxyRequest {
   login?: string;
 }
 
+export interface Verdict {
+  allowed: boolean;
+  /** The socket of another proxy, which takes the connection. */
+  relay?: string;
+}
+
 export type FromThread = { id: number } & (
   ({ type: 'ask' } & ProxyRequest) | ({ type: 'reply' } & Reply)
 );
@@ -42,7 +48,7 @@ interface RuntimeOptions {
   env: Environment;
   /** For the proxy's socket. */
   folder: string;
-  mayReach: (request: ProxyRequest) => Promise<boolean>;
+  mayReach: (request: ProxyRequest) => Promise<Verdict>;
 }
 
 /** One instance of `@anthropic-ai/sandbox-runtime`, with its network proxy. */
@@ -113,8 +119,8 @@ export class Runtime {
 
   async #receive(message: FromThread): Promise<void> {
     if (message.type === 'ask') {
-      const allowed = await this.mayReach(message).catch(() => false);
-      this.#send({ type: 'answer', id: message.id, allowed });
+      const verdict = await this.mayReach(message).catch(() => ({ allowed: false }));
+      this.#send({ type: 'answer', id: message.id, ...verdict });
       return;
     }
     this.#replies.get(message.id)?.(message);

@@ -1,15 +1,17 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { messageOf } from '../../../shared/errors';
+import type { Registries } from '../registries/registries';
 import { type Environment, quote, withGitConfig } from '../shell/environment';
 import type { Ledger } from '../shell/ledger';
 import { runToEnd } from '../shell/run';
-import { type Asker, Askers } from './askers';
+import { type Asker, Askers, isInstaller } from './askers';
 import type { Layout } from './hidden-sockets';
 import { type LinuxBox, LinuxBoxes } from './linux-box';
 import { macosCaches, macosWritable } from './macos';
+import { connectToLoopback } from './port-relays';
 import { QUIET } from './quiet';
-import { type ProxyRequest, Runtime } from './runtime';
+import { type ProxyRequest, Runtime, type Verdict } from './runtime';
 
 export interface SandboxStatus {
   available: boolean;
@@ -26,7 +28,8 @@ interface SandboxOptions {
   layout: Layout;
   /** The local ports that are granted at this moment. */
   ports: () => number[];
-  mayReach: (host: string, asker?: Asker) => Promise<boolean>;
+  registries?: Pick<Registries, 'isRelayed' | 'route' | 'localPorts' | 'connect'>;
+  mayReach: (host: string, asker?: Asker, isUsers?: boolean) => Promise<boolean>;
 }
 
 const PROBE_TIMEOUT_MS = 60_000;
@@ -70,20 +73,30 @@ export class Sandbox {
   ) {}
 
   static async open(platform: 'linux' | 'darwin', options: SandboxOptions): Promise<Sandbox> {
-    const { env, ports } = options;
+    const { env, ports, registries } = options;
     const { temp } = options.ledger;
     const shared = join(temp, 'net');
     // Java is started with a file of the library's.
     const needed = [...options.layout.needed, fileURLToPath(import.meta.url)];
     const layout = { ...options.layout, needed };
+    // npm takes no proxy to `localhost`, so a registry there comes into the box as a port.
+    const local = {
+      ports: () => [...new Set([...ports(), ...(registries?.localPorts ?? [])])],
+      connectTo: (port: number) => registries?.connect(port) ?? connectToLoopback(port),
+    };
     const system =
       platform === 'linux'
-        ? { linux: await LinuxBoxes.open({ env, temp, shared, layout, ports }) }
+        ? { linux: await LinuxBoxes.open({ env, temp, shared, layout, ...local }) }
         : { writable: await macosWritable(env) };
 
-    const askers = new Askers();
-    const mayReach = async ({ host, port = 0, login }: ProxyRequest): Promise<boolean> =>
-      (LOOPBACK.test(host) && ports().includes(port)) || options.mayReach(host, askers.find(login));
+    const askers = new Askers(() => registries?.isRelayed ?? false);
+    const mayReach = async ({ host, port = 0, login }: ProxyRequest): Promise<Verdict> => {
+      const route = isInstaller(login) ? registries?.route(host, port) : undefined;
+      const allowed =
+        (LOOPBACK.test(host) && ports().includes(port)) ||
+        (await options.mayReach(host, askers.find(login), route?.isOwn));
+      return { allowed, relay: route?.socket };
+    };
     const runtime = await Runtime.start({ platform, env, folder: shared, mayReach });
     return new Sandbox(runtime, askers, system);
   }
