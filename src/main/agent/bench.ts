@@ -35,6 +35,8 @@ export interface Access {
   mode: Mode;
   /** Rules that the user granted with "always". */
   allow: string[];
+  /** It is read-only, but what its commands change is thrown away, so in the sandbox they may. */
+  scratch?: boolean;
   /** The one branch that its sandboxed commands may move. */
   branch?: string;
 }
@@ -144,8 +146,9 @@ export class Bench {
     if (vouchedFor) policy.rules.allow.push(call.name);
     const mcp = findTool(this.fittings.mcpTools, call.name);
     if (mcp) return judgeMcpCall(call.name, mcp.readOnly, policy);
-    const judged = await judgeCall(call, policy);
-    if (call.name !== 'bash') return judged;
+    if (call.name !== 'bash') return judgeCall(call, policy);
+    const mayTry = policy.boxed && this.access().scratch === true;
+    const judged = await judgeCall(call, mayTry ? { ...policy, readOnly: false } : policy);
     return judgeOutside(judged, call.input, policy, this.fittings.grants().outside);
   }
 
@@ -253,10 +256,12 @@ export class Bench {
       key: `${enclosure.key} in the worktree`,
       wrap: (script) => enclosure.wrap(environment().toWorktree + script),
     });
-    const { mode, branch } = this.access();
-    const frozen = whyFrozen({ mode, readOnly: this.options.readOnly }) !== undefined;
+    const { mode, branch, scratch } = this.access();
+    const readOnly = this.options.readOnly && !(scratch && box);
+    const frozen = whyFrozen({ mode, readOnly }) !== undefined;
     if (box && mode !== 'bypassPermissions') {
       if (frozen) return inWorktree(await box.enclose({ frozen, branch }));
+      if (scratch) return inWorktree(await box.enclose({ frozen }));
       if (order.outside || runsOutside(order.command, this.fittings.grants().outside)) {
         await mkdir(apart, { recursive: true });
         return { ...unboxed, apart };

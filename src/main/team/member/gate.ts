@@ -1,5 +1,5 @@
 import { messageOf } from '../../../shared/errors';
-import { SYSTEM, USER } from '../../../shared/names';
+import { LEAD, SYSTEM, USER } from '../../../shared/names';
 import { ALLOW, ask, type Judgement } from '../../agent/permissions/rules';
 import type { DomainQuestion } from '../../agent/sandbox/domains';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../agent/types';
