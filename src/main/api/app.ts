@@ -48,11 +48,11 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
       sandbox: await sandbox(),
     }),
 
-    'app.doctor': async () => {
+    'app.doctor': async ({ repo }) => {
       // The user may have just installed what was missing.
       probes.clear();
       const { examine } = await import('./doctor');
-      return examine(context, sandbox());
+      return examine(context, sandbox(), repo);
     },
 
     'settings.read': () => home.readSettings(),
@@ -144,5 +144,6 @@ async function inspect(
     proposed,
     roles: roles.map(({ name, description }) => ({ name, description })),
     trust: project.trust,
+    ignored: project.ignored,
   };
 }

@@ -17,6 +17,7 @@ import { gitText } from '../git/run';
 import { DamagedFile, explainWrite } from '../store/errors';
 import type { Home } from '../store/home';
 import type { ApiContext } from './context';
+import { settingsWarnings } from './doctor-project';
 
 type Finding = OutputOf<'app.doctor'>[number];
 
@@ -28,6 +29,7 @@ const SANDBOX_FIX =
 export async function examine(
   context: ApiContext,
   sandbox: Promise<SandboxStatus>,
+  repo?: string,
 ): Promise<Finding[]> {
   const findings = await Promise.all([
     finding('git', checkGit),
@@ -35,7 +37,20 @@ export async function examine(
     sandbox.then(describeSandbox),
     finding('store', () => checkStore(context.home)),
   ]);
-  return findings.flat();
+  const found = findings.flat();
+  // Kumiki's own settings are read for a project too, and their damage is the store's finding.
+  const hasStore = found.some(({ name, ok }) => name === 'store' && ok);
+  return hasStore ? [...found, ...(await checkProject(context, repo))] : found;
+}
+
+/** Nothing, unless there is something to say. A hook that does not run keeps no team from working. */
+async function checkProject(context: ApiContext, repo: string | undefined): Promise<Finding[]> {
+  try {
+    const warnings = await settingsWarnings(context, repo);
+    return warnings.length > 0 ? [{ name: 'settings', ok: true, detail: warnings.join(' ') }] : [];
+  } catch (error) {
+    return [failure('settings', error)];
+  }
 }
 
 /** An expected failure's message is its cause, a colon, and its fix. */

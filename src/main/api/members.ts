@@ -5,6 +5,7 @@ import { findMember, updateMember, withMode } from '../team/roster';
 import { askToShutDown } from '../team/shutdown';
 import { addTeammate } from '../team/spawn';
 import type { TeamStore } from '../store/team-store';
+import { requireModeFor } from './allowed-mode';
 import type { ApiContext } from './context';
 import { openOwnTeam } from './own-team';
 
@@ -25,6 +26,7 @@ export function memberHandlers(context: ApiContext): Handlers<typeof memberComma
     },
     'member.configure': async ({ mode, model, ...input }) => {
       const { store, member } = await find(input);
+      await requireModeFor(context, store, mode);
       await updateMember(store, member, (one) => ({
         ...(mode ? withMode(one, mode) : one),
         model: model ?? one.model,

@@ -9,6 +9,7 @@ import { recipientsOf, sendText } from '../team/mail';
 import { createMergeTask } from '../team/merge-task';
 import { configured } from '../team/options';
 import { released } from '../team/scheduler';
+import { requireModeFor } from './allowed-mode';
 import type { ApiContext } from './context';
 import { deleteTeam } from './delete-team';
 import { runTeam } from './first-run';
@@ -87,6 +88,7 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
     },
     'team.configure': async ({ team, options, clear }) => {
       const store = await openOwnTeam(context, team);
+      await requireModeFor(context, store, options.mode);
       await store.config.update((stored) => {
         const config = configured(stored, options);
         for (const field of clear) config.options[field] = undefined;

@@ -10,13 +10,14 @@ export async function offerTrust(
   repo: string,
   agrees: () => Promise<boolean>,
 ): Promise<boolean> {
-  const { path, trust } = await cli.call('repo.inspect', { repo });
+  const { path, trust, ignored } = await cli.call('repo.inspect', { repo });
   if (trust.trusted) return true;
   const items = printableCopy(trust.items).map(
     ({ kind, text, file }) => `${color.dim(`${kind}, from ${file}:`)}\n${indent(text)}`,
   );
   process.stderr.write(`This repository's settings would run or allow:\n`);
   process.stderr.write(`${indent(items.join('\n'))}\n`);
+  for (const sentence of printableCopy(ignored)) process.stderr.write(`${sentence}\n`);
   if (!(await agrees())) return false;
   await cli.call('repo.trust', { repo: path, digest: trust.digest });
   return true;

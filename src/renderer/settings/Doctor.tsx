@@ -1,7 +1,9 @@
 import { CircleCheck, CircleX, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { projectPath } from '../../shared/views';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
+import { useTeam } from '../state/team';
 import { Button } from '../ui/Button';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/toast';
@@ -10,7 +12,8 @@ import type { SectionProps } from './sections';
 import styles from './Settings.module.css';
 
 export function Doctor({ save }: SectionProps): ReactNode {
-  const { data: checks = [], error, loading, reload } = useLoad('app.doctor', {});
+  const repo = useTeam(({ view }) => (view ? projectPath(view) : undefined));
+  const { data: checks = [], error, loading, reload } = useLoad('app.doctor', { repo });
   const info = useApp((state) => state.info);
 
   return (

@@ -6,6 +6,7 @@ import { Button } from '../ui/Button';
 import { Tokens } from '../ui/code/Tokens';
 import { Dialog } from '../ui/Dialog';
 import { baseName } from '../ui/format';
+import { Notice } from '../ui/Notice';
 import styles from './forms.module.css';
 
 const KINDS: Record<Trust['items'][number]['kind'], string> = {
@@ -22,11 +23,13 @@ const KINDS: Record<Trust['items'][number]['kind'], string> = {
 interface TrustDialogProps {
   repo: string;
   trust: Trust;
+  /** What will not count, trusted or not. */
+  ignored: string[];
   /** With the options to run with, or with none if the user cancels. */
   onAnswer: (options?: OptionChanges) => void;
 }
 
-export function TrustDialog({ repo, trust, onAnswer }: TrustDialogProps): ReactNode {
+export function TrustDialog({ repo, trust, ignored, onAnswer }: TrustDialogProps): ReactNode {
   async function grant(): Promise<void> {
     await call('repo.trust', { repo, digest: trust.digest });
     onAnswer({ ignoreUntrusted: false });
@@ -55,6 +58,13 @@ export function TrustDialog({ repo, trust, onAnswer }: TrustDialogProps): ReactN
           </li>
         ))}
       </ul>
+      {ignored.length > 0 && (
+        <Notice tone="warning">
+          {ignored.map((sentence) => (
+            <p key={sentence}>{sentence}</p>
+          ))}
+        </Notice>
+      )}
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { showDialog } from '../ui/dialogs';
 
 /** Asks, if there is anything to ask. Gives the options to run with, or nothing if the user cancels. */
 export async function askTrust(repo: string): Promise<OptionChanges | undefined> {
-  const { path, trust } = await call('repo.inspect', { repo });
+  const { path, trust, ignored } = await call('repo.inspect', { repo });
   if (trust.trusted) return {};
 
   const { TrustDialog } = await import('./TrustDialog');
@@ -14,7 +14,7 @@ export async function askTrust(repo: string): Promise<OptionChanges | undefined>
         resolve(options);
         close();
       };
-      return <TrustDialog repo={path} trust={trust} onAnswer={answer} />;
+      return <TrustDialog repo={path} trust={trust} ignored={ignored} onAnswer={answer} />;
     });
   });
 }

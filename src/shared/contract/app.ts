@@ -31,8 +31,9 @@ export const appCommands = {
       sandbox: z.object({ available: z.boolean(), reason: z.string().optional() }),
     }),
   ),
+  /** With `repo`, also the settings that count in that folder. */
   'app.doctor': command(
-    {},
+    { repo: z.string().min(1).optional() },
     z.array(
       z.object({
         name: z.string(),
@@ -68,6 +69,8 @@ export const appCommands = {
       remembered: commandsSchema,
       roles: z.array(z.object({ name: z.string(), description: z.string() })),
       trust: trustSchema,
+      /** Sentences that name the hooks and rules which Kumiki does not honour. */
+      ignored: z.array(z.string()),
     }),
   ),
   /** Refused if the items are no longer those of `digest`. */

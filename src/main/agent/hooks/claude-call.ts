@@ -40,6 +40,7 @@ function renamed(input: unknown, pairs: [string, string][]): Input {
 /** As there, the path of a file is a full one. */
 export function toClaudeInput({ name, input }: ToolCall, worktree: string): Input {
   const fields = renamed(input, FIELDS.get(name) ?? []);
+  if (name === 'bash' && fields.outside_sandbox) fields.dangerouslyDisableSandbox = true;
   for (const key of CLAUDE_NAMES.has(name) ? ['file_path', 'path'] : []) {
     const path = fields[key];
     if (typeof path === 'string') fields[key] = resolve(worktree, path);
@@ -48,8 +49,9 @@ export function toClaudeInput({ name, input }: ToolCall, worktree: string): Inpu
 }
 
 export function fromClaudeInput(tool: string, input: Input): Input {
+  const { dangerouslyDisableSandbox, ...forBash } = input;
   return renamed(
-    input,
+    tool === 'bash' ? forBash : input,
     (FIELDS.get(tool) ?? []).map(([ours, theirs]) => [theirs, ours]),
   );
 }

@@ -7,7 +7,7 @@ export function doctorCommand(program: Command, cli: Cli): void {
     .command('doctor')
     .description('check git, the key, the model, the sandbox and the store')
     .action(async () => {
-      const checks = await cli.call('app.doctor', {});
+      const checks = await cli.call('app.doctor', { repo: process.cwd() });
       cli.print(checks, (shown) =>
         table(
           shown.flatMap(({ name, ok, detail, fix }) => [
