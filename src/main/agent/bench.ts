@@ -5,6 +5,8 @@ import { fileKey } from '../../shared/names';
 import type { Blocked, SandboxGrants } from '../../shared/sandbox';
 import type { Mode } from '../../shared/team';
 import { withTimeLimit } from '../lib/awake-time';
+import { type Site, worktreeSite } from './mcp/launch';
+import type { McpServers, McpTools } from './mcp/servers';
 import { judgeCall, judgeMcpCall } from './permissions/judge';
 import { judgeOutside } from './permissions/judge-outside';
 import { runsOutside, stepsOf } from './permissions/outside';
@@ -13,6 +15,7 @@ import { type Policy, whyFrozen } from './permissions/policy';
 import { deny, type Judgement, namesTool, type Rules } from './permissions/rules';
 import { commandIn } from './project/folder';
 import { Instructions, type PathRule } from './project/instructions';
+import { allowedMode, type Restrictions } from './project/restrictions';
 import type { Skill } from './project/skills';
 import type { Registries } from './registries/registries';
 import { entranceRecord } from './sandbox/dev-servers';
@@ -51,6 +54,8 @@ export interface BenchOptions {
   only?: string[];
   /** The tools that a role forbids. */
   never?: string[];
+  /** Although it is read-only, it may call the MCP tools that `only` names. */
+  keepsMcpTools?: boolean;
   readOnly: boolean;
 }
 
@@ -67,8 +72,10 @@ export interface Fittings {
   rules: Rules;
   grants: () => SandboxGrants;
   pathRules: PathRule[];
+  excludes: string[];
   skills: Skill[];
-  mcpTools: Tool[];
+  servers?: McpServers;
+  restrictions: Restrictions;
   ledger: Ledger;
   /** Absent without a sandbox. */
   box?: BoxTerms;
@@ -99,6 +106,7 @@ export class Bench {
   /** Holds the rest of long output. The member can read it. */
   readonly outputDir: string;
   readonly access: () => Access;
+  readonly #mcp?: McpTools;
   #parts?: Promise<Parts>;
   #instructions?: Instructions;
   readonly #running = new Map<AbortController, Promise<unknown>>();
@@ -108,7 +116,11 @@ export class Bench {
     private readonly fittings: Fittings,
     private readonly options: BenchOptions,
   ) {
-    this.access = options.access;
+    this.access = () => {
+      const access = options.access();
+      return { ...access, mode: allowedMode(access.mode, fittings.restrictions) };
+    };
+    this.#mcp = fittings.servers?.toolsFor(this.mcpSite);
     this.outputDir = join(fittings.stateDir, 'output', fileKey(options.name));
     this.tools = [
       ...bashTools(async () => (await this.#use()).shell),
@@ -121,13 +133,13 @@ export class Bench {
         },
       }),
       ...skillTools(fittings.skills),
-      ...fittings.mcpTools,
+      ...(this.#mcp?.tools ?? []),
     ];
   }
 
   /** `vouchedFor`: a hook has allowed it, which counts as an allow rule for the tool would. */
   async judge(call: ToolCall, { vouchedFor = false } = {}): Promise<Judgement> {
-    const { only, never = [] } = this.options;
+    const { only, never = [], keepsMcpTools = false } = this.options;
     const name = call.name === 'bash_job' ? 'bash' : call.name;
     if (only && !only.some((allowed) => namesTool(allowed, name))) {
       return deny(`Your role may not use ${call.name}. Its tools are: ${only.join(', ')}.`);
@@ -144,13 +156,37 @@ export class Bench {
     }
     const policy = await this.#policy();
     if (vouchedFor) policy.rules.allow.push(call.name);
-    const mcp = findTool(this.fittings.mcpTools, call.name);
-    if (mcp) return judgeMcpCall(call.name, mcp.readOnly, policy);
+    const mcp = findTool(this.#mcp?.tools ?? [], call.name);
+    if (mcp) return judgeMcpCall(call.name, mcp.readOnly || keepsMcpTools, policy);
     if (call.name !== 'bash') return judgeCall(call, policy);
     const mayTry = policy.boxed && this.access().scratch === true;
     const judged = await judgeCall(call, mayTry ? { ...policy, readOnly: false } : policy);
-    return judgeOutside(judged, call.input, policy, this.fittings.grants().outside);
+    const last = judgeOutside(judged, call.input, policy, this.fittings.grants().outside);
+    const { outsideDisabledBy: file } = this.fittings.restrictions;
+    if (last.verdict !== 'ask' || !last.outside || !file) return last;
+    return deny(
+      `${file} sets allowUnsandboxedCommands to false, so you cannot ask to leave the sandbox. Say what it keeps you from.`,
+    );
   }
+
+  /** Where this member's instance of a project's MCP server runs. */
+  readonly mcpSite = async (folder: string): Promise<Site> => {
+    const { roots, box, environment } = await this.#use();
+    const { env, toWorktree } = environment();
+    const isBoxed = box !== undefined && this.access().mode !== 'bypassPermissions';
+    return worktreeSite(
+      { cwd: roots.worktree, env, ledger: this.fittings.ledger },
+      {
+        folder,
+        toWorktree,
+        outside: this.fittings.grants().outside,
+        inBox: isBoxed
+          ? (script, start, shown) =>
+              box.run(script, start, { shown, branch: this.access().branch })
+          : undefined,
+      },
+    );
+  };
 
   /** For a hook that looks at the member's work. What it reads, the member has not been told. */
   readingTools(): Tool[] {
@@ -184,7 +220,9 @@ export class Bench {
       ): Promise<RunResult> => runToEnd({ ...group, env, script }, { ...options, signal });
       const startUnboxed = async (script: string, signal?: AbortSignal): Promise<RunResult> =>
         start(await unboxed.wrap(script), outside.env, signal);
-      if (!options.boxed || !box)
+      const mayBypass =
+        allowedMode('bypassPermissions', this.fittings.restrictions) === 'bypassPermissions';
+      if ((!options.boxed && mayBypass) || !box)
         return startUnboxed(outside.toWorktree + inFolder(options.command));
 
       const steps = stepsOf(options.command, this.fittings.grants().outside);
@@ -222,7 +260,7 @@ export class Bench {
     this.#isClosed = true;
     for (const stopper of this.#running.keys()) stopper.abort();
     const parts = await this.#parts?.catch(() => undefined);
-    await Promise.allSettled([...this.#running.values(), parts?.shell.close()]);
+    await Promise.allSettled([...this.#running.values(), parts?.shell.close(), this.#mcp?.close()]);
     if (parts) await removeFolder(parts.folder).catch(() => undefined);
     this.fittings.onClose(this);
   }

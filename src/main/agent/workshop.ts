@@ -1,11 +1,14 @@
-import { realpath } from 'node:fs/promises';
+import { mkdtemp, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { KumikiError } from '../../shared/errors';
 import { isSandboxOn, type SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Home } from '../store/home';
-import { Bench, type BenchOptions, type Fittings } from './bench';
+import { type Access, Bench, type BenchOptions, type Fittings } from './bench';
+import { sharedSite } from './mcp/launch';
 import { startServers } from './mcp/servers';
+import { onTrial, type TrialTerms } from './mcp/trial';
 import { followLinks } from './permissions/paths';
 import { ruleForDomain } from './permissions/rules';
 import { describeFolder } from './project/folder';
@@ -46,6 +49,8 @@ export interface WorkshopOptions {
   onProblem: (text: string) => void;
   /** A sandboxed command wants a domain that no setting or rule covers. */
   askDomain: AskDomain;
+  /** How the project's MCP servers are started to learn their tools. */
+  trial?: TrialTerms;
   onBlocked?: Fittings['onBlocked'];
 }
 
@@ -71,13 +76,13 @@ function setByRepository({ env, trust }: Project): string[] {
 export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> {
   const { home, claudeHome, team, stateDir, project, settings, onProblem } = options;
   const { grants } = options;
-  const { rules } = project;
+  const { rules, restrictions } = project;
   const repo = await realpath(options.repo);
   const userHome = await followLinks(options.env.HOME ?? homedir());
   // In the checkout, not the worktree, so that an agent cannot edit the scripts of its own hooks.
   const env = {
     ...commandEnvironment({ ...options.env, ...project.env }),
-    CLAUDE_PROJECT_DIR: repo,
+    CLAUDE_PROJECT_DIR: join(repo, project.folder),
   };
   const worktrees = await followLinks(dirname(home.worktreesDir(team)));
   const cache = join(home.root, 'cache', await repoKey(repo));
@@ -101,40 +106,58 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
 
   const roots = { worktree: repo, repo, userHome };
   const { folder } = project;
-  const reader = new Instructions({ roots, folder, claudeHome, rules, onProblem });
+  const { excludes, managed } = project.instructions;
+  const reader = new Instructions({ roots, folder, claudeHome, rules, excludes, onProblem });
   const { sections, pathRules } = await reader.atStart();
   const { skills, problems } = await readSkills({ claudeHome, repo, folder });
   for (const problem of problems) onProblem(problem);
 
   const benches = new Set<Bench>();
-  const granted = (): string[] => [
-    ...[...benches].flatMap((bench) => bench.access().allow),
-    ...grants().domains.map((domain) => `WebFetch(domain:${domain})`),
-  ];
+  const ruleFor = (domain: string): string => `WebFetch(domain:${domain})`;
+  // Nobody can be asked yet, and only the user's own code runs, as `npx` does to fetch a server.
+  let isOnTrial = !restrictions.strictDomains;
+  const allowing = (): string[] =>
+    restrictions.onlyDomains?.map(ruleFor) ?? [
+      ...rules.allow,
+      ...[...benches].flatMap((bench) => bench.access().allow),
+      ...(isOnTrial ? ['*'] : grants().domains).map(ruleFor),
+    ];
   const mayReach = domainGate({
     allowedDomains: [],
-    rules: () => ({ ...rules, allow: [...rules.allow, ...granted()] }),
-    ask: options.askDomain,
+    rules: () => ({ ...rules, allow: allowing() }),
+    ask: restrictions.strictDomains ? () => Promise.resolve(false) : options.askDomain,
   });
 
   const refusals = new Refusals();
 
   const ledger = await Ledger.open(stateDir);
-  const [{ sandbox, status }, servers] = await Promise.all([
-    openSandbox(isSandboxOn(settings.sandbox) && project.sandbox.enabled, {
-      env,
-      ledger,
-      layout: { private: [worktrees], needed: [repo, userHome, claudeHome, home.root] },
-      ports: () => grants().ports,
-      registries,
-      mayReach: async (host, asker, isUsers) => {
-        const allowed = await mayReach(host, asker, isUsers);
-        if (!allowed) refusals.add(host, ruleForDomain(rules.deny, host) !== undefined);
-        return allowed;
-      },
-    }),
-    startServers(project.mcpServers, { repo, env, ledger }, onProblem),
-  ]);
+  const { sandboxRequiredBy, sandboxLimitedBy } = restrictions;
+  const isWanted = isSandboxOn(settings.sandbox) && project.sandbox.enabled;
+  const { sandbox, status } = await openSandbox(isWanted || sandboxRequiredBy !== undefined, {
+    env,
+    ledger,
+    layout: { private: [worktrees], needed: [repo, userHome, claudeHome, home.root] },
+    ports: () => grants().ports,
+    registries,
+    mayReach: async (host, asker, isUsers) => {
+      const allowed = await mayReach(host, asker, isUsers && !restrictions.strictDomains);
+      const byRule = restrictions.onlyDomains ?? ruleForDomain(rules.deny, host);
+      if (!allowed) refusals.add(host, byRule !== undefined);
+      return allowed;
+    },
+  });
+  if (!sandbox && sandboxRequiredBy) {
+    await ledger.close();
+    throw new KumikiError(
+      'refused',
+      `${sandboxRequiredBy} requires the sandbox. ${status.reason ?? ''} "kumiki doctor" gives the fix.`,
+    );
+  }
+  if (!sandbox && sandboxLimitedBy) {
+    onProblem(
+      `With no sandbox, Kumiki does not honour the sandbox settings in ${sandboxLimitedBy}.`,
+    );
+  }
 
   if (sandbox) await registries.open(ledger.temp);
   if (sandbox && PATTERN_CHARACTERS.test(home.root)) {
@@ -160,6 +183,7 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     repo,
     folder,
     pathRules,
+    excludes,
     claudeHome,
     userHome,
     stateDir,
@@ -170,13 +194,15 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     skills,
     ledger,
     onProblem,
-    mcpTools: servers.tools,
+    restrictions,
     box: sandbox && {
       sandbox,
       team,
       denied: new DeniedFiles(rules, { repo, userHome, worktrees }),
       cache,
       secrets,
+      limits: restrictions.paths,
+      repo,
       userHome,
       env,
       grants,
@@ -187,17 +213,33 @@ export async function openWorkshop(options: WorkshopOptions): Promise<Workshop> 
     onBlocked: options.onBlocked,
     onClose: (bench) => benches.delete(bench),
   };
+  const { trial = { commit: 'HEAD', mode: 'acceptEdits' } } = options;
+  const access = (): Access => ({ mode: trial.mode, allow: [] });
+  const benchAt = (cwd: string): Bench =>
+    new Bench(fittings, { name: 'kumiki', cwd, env: {}, access, readOnly: false });
+  let empty: Promise<string> | undefined;
+  const servers = await startServers(project.mcpServers, {
+    env,
+    shared: async () =>
+      sharedSite({ cwd: await (empty ??= mkdtemp(join(ledger.temp, 'm'))), env, ledger }),
+    onTrial: (use) =>
+      onTrial(trial, { checkout: repo, parent: join(worktrees, '.checks'), benchAt }, use),
+    onProblem: (text) => onProblem(variables.mask.text(text)),
+  });
+  isOnTrial = false;
+
   return {
     sandbox: status,
     context: [
       ...describeFolder(folder),
+      ...managed.map((text) => `# Instructions from the organisation\n\n${text}`),
       ...sections,
       ...listSkills(skills),
       ...describeWithheld(variables.withheld()),
     ].join('\n\n'),
     mask: variables.mask,
     bench(benchOptions) {
-      const bench = new Bench(fittings, benchOptions);
+      const bench = new Bench({ ...fittings, servers }, benchOptions);
       benches.add(bench);
       return bench;
     },

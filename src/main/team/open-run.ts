@@ -1,3 +1,4 @@
+import { commandsInEffect } from '../../shared/commands';
 import { failedWith, KumikiError } from '../../shared/errors';
 import { fileKey, USER } from '../../shared/names';
 import type { SandboxGrants } from '../../shared/sandbox';
@@ -6,6 +7,7 @@ import type { TeamConfig } from '../../shared/team';
 import { QUIT } from '../agent/agent';
 import { grantsInEffect } from '../agent/project/in-effect';
 import { LiveSources, readSources } from '../agent/project/live-sources';
+import { requireAllowedMode } from '../agent/project/restrictions';
 import { requireRole } from '../agent/project/roles';
 import { readRoles, type Project } from '../agent/project/settings';
 import { openWorkshop } from '../agent/workshop';
@@ -80,6 +82,8 @@ export async function openRun(
     const { roles, problems } = found;
     for (const { role } of teammatesOf(config)) requireRole(found, role);
     const { settings, project } = atStart;
+    const modes = [config.options, ...config.members].map(({ mode }) => mode);
+    for (const mode of modes) requireAllowedMode(mode, project.restrictions);
     const sources = new LiveSources(where, atStart);
     const warnings = [
       ...judgeTrust(project, config),
@@ -87,6 +91,13 @@ export async function openRun(
       ...problems,
       ...misspeltSettings(settings),
     ];
+
+    const { sandboxLimitedBy } = project.restrictions;
+    if (sandboxLimitedBy && modes.includes('bypassPermissions')) {
+      warnings.push(
+        `In bypassPermissions, Kumiki does not honour the sandbox settings in ${sandboxLimitedBy}.`,
+      );
+    }
 
     let onProblem = (text: string): void => void warnings.push(text);
     let grants = (): SandboxGrants => grantsInEffect(atStart, config.options);
@@ -100,6 +111,12 @@ export async function openRun(
       repo: repo.root,
       team: config.name,
       stateDir: store.dir,
+      trial: {
+        commit: config.baseCommit,
+        mode: config.options.mode,
+        setup: commandsInEffect(project, config.options).setup,
+        teardown: project.teardown,
+      },
       onProblem: (text) => onProblem(text),
       onBlocked: (what, blocked) => run.track(reportBlocked(run, what, blocked)),
       askDomain: (domain, question) => askForDomain(run, domain, question),

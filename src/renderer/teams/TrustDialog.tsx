@@ -59,7 +59,7 @@ export function TrustDialog({ repo, trust, ignored, onAnswer }: TrustDialogProps
         ))}
       </ul>
       {ignored.length > 0 && (
-        <Notice tone="warning">
+        <Notice tone="info">
           {ignored.map((sentence) => (
             <p key={sentence}>{sentence}</p>
           ))}

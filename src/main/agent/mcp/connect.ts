@@ -1,40 +1,52 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/mcp-servers';
 import { fetchFor, proxiesOf } from '../proxy';
 import type { Environment } from '../shell/environment';
-import type { Ledger } from '../shell/ledger';
+import type { Site } from './launch';
+import { ProcessTransport } from './process-transport';
 
 const START_TIMEOUT_MS = 30_000;
 
-export interface McpHost {
-  repo: string;
-  env: Environment;
-  ledger: Ledger;
-}
+/** The client's own schema would refuse the whole list for one tool's. */
+const pageSchema = z.object({
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string().optional().catch(undefined),
+      inputSchema: z.unknown().optional(),
+      annotations: z.object({ readOnlyHint: z.unknown().optional() }).optional().catch(undefined),
+    }),
+  ),
+  nextCursor: z.string().nullish(),
+});
+export type Listed = z.infer<typeof pageSchema>['tools'][number];
 
 export interface Connection {
   client: Client;
-  tools: McpTool[];
+  tools: Listed[];
   /** Settles once it is closed, for whatever reason, with the last of what the server wrote to stderr. */
   ended: Promise<string>;
 }
 
-export async function connect(server: McpServer, host: McpHost): Promise<Connection> {
+/** `env` fills in `${NAME}`. */
+export async function connect(
+  server: McpServer,
+  env: Environment,
+  site: Site,
+): Promise<Connection> {
   const client = new Client({ name: 'kumiki', version: '1' });
-  const transport = await transportFor(server, host);
-  let complaint = '';
-  if (transport instanceof StdioClientTransport) {
-    transport.stderr?.on('data', (chunk: Buffer) => {
-      complaint = (complaint + chunk.toString()).slice(-300);
-    });
-  }
-  const lastWords = (): string => complaint.replace(/\s+/g, ' ').trim();
+  const transport = await transportFor(
+    server,
+    { ...env, CLAUDE_PROJECT_DIR: site.projectDir },
+    site,
+  );
+  const lastWords = (): string =>
+    transport instanceof ProcessTransport ? transport.lastWords : '';
   const ended = new Promise<string>((resolve) => {
     client.onclose = () => resolve(lastWords());
   });
@@ -45,9 +57,6 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
   try {
     const { signal } = deadline;
     await client.connect(transport, { signal });
-    if (transport instanceof StdioClientTransport && transport.pid !== null) {
-      await host.ledger.record(transport.pid, { group: false });
-    }
     return { client, tools: await listTools(client, signal), ended };
   } catch (cause) {
     await client.close();
@@ -58,19 +67,21 @@ export async function connect(server: McpServer, host: McpHost): Promise<Connect
   }
 }
 
-async function listTools(client: Client, signal: AbortSignal): Promise<McpTool[]> {
-  const tools: McpTool[] = [];
+async function listTools(client: Client, signal: AbortSignal): Promise<Listed[]> {
+  const tools: Listed[] = [];
   if (!client.getServerCapabilities()?.tools) return tools;
   let cursor: string | undefined;
   do {
-    const page = await client.listTools({ cursor }, { signal });
+    const page = await client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
+      signal,
+    });
     tools.push(...page.tools);
-    cursor = page.nextCursor;
+    cursor = page.nextCursor ?? undefined;
   } while (cursor);
   return tools;
 }
 
-async function transportFor(server: McpServer, { repo, env }: McpHost): Promise<Transport> {
+async function transportFor(server: McpServer, env: Environment, site: Site): Promise<Transport> {
   const expand = (text: string): string =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_match, name: string, fallback?: string) => {
       const value = env[name] ?? fallback;
@@ -81,14 +92,8 @@ async function transportFor(server: McpServer, { repo, env }: McpHost): Promise<
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]));
 
   if (server.type === 'stdio') {
-    return new StdioClientTransport({
-      command: expand(server.command),
-      args: server.args.map(expand),
-      env: { ...env, ...expandAll(server.env) },
-      // In a worktree it would run, outside the sandbox, code that an agent can change.
-      cwd: repo,
-      stderr: 'pipe',
-    });
+    const words = [server.command, ...server.args].map(expand);
+    return new ProcessTransport(site.launch, { words, env: expandAll(server.env) });
   }
   const url = new URL(expand(server.url));
   const options = {

@@ -4,7 +4,9 @@ import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamable
 import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/mcp-servers';
-import { connect, type Connection, type McpHost } from './connect';
+import type { Environment } from '../shell/environment';
+import { connect, type Connection } from './connect';
+import type { Site } from './launch';
 
 const CALL_TIMEOUT_MS = 30 * 60_000;
 /** The client's own limit would count the time that the machine sleeps. */
@@ -13,23 +15,30 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SESSION_LOST = [404, 400];
 
 /**
- * A team's line to one server. One that has ended is started again by the next call, and not
+ * A line to one server. One that has ended is started again by the next call, and not
  * before, so one that keeps crashing costs nothing while nobody needs it.
  */
 export class Link {
   #connection: Promise<Connection> | undefined;
+  /** Of the site in which the server was started. */
+  #key: string | undefined;
   #closed = false;
 
   constructor(
     private readonly name: string,
     private readonly server: McpServer,
-    private readonly host: McpHost,
+    private readonly place: { env: Environment; site: () => Promise<Site> },
     private readonly onProblem: (text: string) => void,
   ) {}
 
-  open(): Promise<Connection> {
-    if (this.#closed) return Promise.reject(new Error(`${this.#title} has been closed.`));
-    return (this.#connection ??= this.#connect());
+  async open(): Promise<Connection> {
+    const site = await this.place.site();
+    if (this.#key !== site.key) {
+      this.#key = site.key;
+      await this.#hangUp();
+    }
+    if (this.#closed) throw new Error(`${this.#title} has been closed.`);
+    return (this.#connection ??= this.#connect(site));
   }
 
   /** A call that was cut off is never repeated: it may have had its effect. */
@@ -61,30 +70,43 @@ export class Link {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await (await this.#connection)?.client.close();
+    await this.#hangUp();
+  }
+
+  async #hangUp(): Promise<void> {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    await (await connection?.catch(() => undefined))?.client.close();
   }
 
   get #title(): string {
     return `The MCP server "${this.name}"`;
   }
 
-  async #connect(): Promise<Connection> {
-    try {
-      const connection = await connect(this.server, this.host);
-      void connection.ended.then((lastWords) => this.#ended(lastWords));
-      return connection;
-    } catch (cause) {
-      this.#connection = undefined;
-      const problem = `${this.#title} did not start: ${messageOf(cause)}`;
-      this.onProblem(problem);
-      throw new Error(problem, { cause });
-    }
-  }
-
-  #ended(lastWords: string): void {
-    this.#connection = undefined;
-    if (this.#closed) return;
-    const said = lastWords && ` (${lastWords})`;
-    this.onProblem(`${this.#title} ended${said}. It is started again when a member calls it.`);
+  #connect(site: Site): Promise<Connection> {
+    /** False if Kumiki itself has hung up. */
+    const forget = (): boolean => {
+      const wasCurrent = this.#connection === attempt;
+      if (wasCurrent) this.#connection = undefined;
+      return wasCurrent;
+    };
+    const attempt: Promise<Connection> = connect(this.server, this.place.env, site).then(
+      (connection) => {
+        void connection.ended.then((lastWords) => {
+          const said = lastWords && ` (${lastWords})`;
+          if (!forget()) return;
+          this.onProblem(
+            `${this.#title} ended${said}. It is started again when a member calls it.`,
+          );
+        });
+        return connection;
+      },
+      (cause: unknown) => {
+        const problem = `${this.#title} did not start: ${messageOf(cause)}`;
+        if (forget()) this.onProblem(problem);
+        throw new Error(problem, { cause });
+      },
+    );
+    return attempt;
   }
 }

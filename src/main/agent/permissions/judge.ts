@@ -48,7 +48,7 @@ export function judgeMcpCall(name: string, onlyReads: boolean, policy: Policy): 
   const asking = ruleForTool(rules.ask, name);
   if (asking) return ask(`The rule ${asking} asks for this tool.`);
   if (mode === 'bypassPermissions' || ruleForTool(rules.allow, name)) return ALLOW;
-  return ask('An MCP tool runs outside the sandbox.', [name]);
+  return ask('Only its server knows what this tool does.', [name]);
 }
 
 /** The path as written, and where it leads. */

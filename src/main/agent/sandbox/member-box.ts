@@ -5,6 +5,7 @@ import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
 import { commonDirNamedBy } from '../../git/admin';
 import { statOf } from '../../store/files';
 import { mapInSlices } from '../../store/turns';
+import type { PathLimits } from '../project/claude-sandbox';
 import type { RegistryView } from '../registries/registries';
 import type { Environment } from '../shell/environment';
 import type { Enclosure } from '../shell/shell';
@@ -13,6 +14,7 @@ import { prepareGit } from './boxed-git';
 import { type DeniedFiles, deniedIn } from './denied-files';
 import { recordEntrance } from './dev-servers';
 import { portProblems } from './port-relays';
+import { limitPaths } from './path-limits';
 import type { Refusals } from './refusals';
 import type { Box, Sandbox } from './sandbox';
 import { type Bounds, grantedFolders } from './write-grants';
@@ -25,6 +27,9 @@ export interface BoxTerms {
   /** Stands in for the user's caches, which code outside the box would trust. */
   cache: string;
   secrets: string[];
+  /** From Claude Code's settings. */
+  limits: PathLimits;
+  repo: string;
   userHome: string;
   env: Environment;
   grants: () => SandboxGrants;
@@ -117,6 +122,14 @@ export class MemberBox {
       );
       if (!isUsers) filesystem.denyWrite.push(...readOnly);
     }
+    const { limits, repo, userHome } = this.terms;
+    const needed = [worktree, bin, ...(git ? [git.common] : [])];
+    await limitPaths(
+      filesystem,
+      limits,
+      { worktree, repo, userHome },
+      { needed: await existing(needed), existing },
+    );
     Object.assign(box.env, this.place.registries.env);
     box.mounts = [...(box.mounts ?? []), ...this.place.registries.mounts, ...(git?.mounts ?? [])];
     box.onEntrance = isUsers

@@ -42,6 +42,7 @@ export class Workspace {
       cwd: this.path,
       readOnly: member?.readOnly ?? false,
       only: role?.tools,
+      keepsMcpTools: member?.definition?.keepsMcpTools === true && role?.tools !== undefined,
       never: role?.disallowedTools,
       env: {
         ...identity,
