@@ -131,6 +131,19 @@ export function grantOfferedBy(request: Request): SomeGrants | undefined {
   return { domains: rules.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []) };
 }
 
+export function copiesOfferedBy(request: Request): string[] | undefined {
+  return request.type === 'broken_check' ? request.payload.copy : undefined;
+}
+
+export const WHAT_COPYING_DOES =
+  'A copy goes to the check and to the teammates, who can read it. It never lands.';
+
+/** What taking the request's offer is called. */
+export function offerVerb(request: Request): 'Allow' | 'Copy' | 'Allow, copy' | undefined {
+  if (!copiesOfferedBy(request)) return grantOfferedBy(request) && 'Allow';
+  return grantOfferedBy(request) ? 'Allow, copy' : 'Copy';
+}
+
 export function grantTakenBy(request: Request): SomeGrants | undefined {
   const { status, answer } = request;
   if (status !== 'approved' || answer?.by !== USER) return undefined;

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
+import { checksFolder } from '../team/check/worktree';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/delete';
+import { removeCheckWorktrees } from './check-worktrees';
 import type { ApiContext } from './context';
 import { openOwnTeam } from './own-team';
 import { policyOf, readTeamSites } from './repo-teams';
@@ -15,6 +17,7 @@ export async function deleteTeam(context: ApiContext, team: string): Promise<{ k
   const kept = await removeWorktrees(context, context.home.worktreesDir(store.name));
   const release = await store.lease.acquire(context.label);
   try {
+    await removeCheckWorktrees(context, config);
     const { keepBranch } = policyOf(context.home, await readTeamSites(context.home));
     if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
     await removeTeamFiles(context.home, store.name);
@@ -28,6 +31,7 @@ async function removeWorktrees(context: ApiContext, folder: string): Promise<str
   const kept: string[] = [];
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
+    if (path === checksFolder(folder)) continue;
     const removal = await context.call('worktree.remove', { path }).catch((error: unknown) => {
       if (!(error instanceof KumikiError)) throw error;
     });

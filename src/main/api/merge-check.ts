@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import type { CheckResult } from '../../shared/task';
 import { commitTree, KUMIKI_IDENTITY } from '../git/commit-all';
-import { furnishWorktree } from '../git/furnish';
 import { withScratchWorktree } from '../git/scratch';
 import type { ApiContext } from './context';
 import type { Job } from './jobs';
 import type { Merge } from './merge-open';
-import { commandOf, projectAt, runCommands } from './project-commands';
+import { commandOf, furnishForTeam, projectAt, runCommands } from './project-commands';
 
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
@@ -29,13 +28,18 @@ export async function checkMerge(
   });
   const parent = join(context.home.root, 'worktrees', '.checks');
   const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
-    const { problems } = await furnishWorktree(repo, worktree);
     const setup = commandOf('setup', project, team);
     const site = { checkout, worktree, team };
+    const problems = await furnishForTeam(context, repo, project, site);
     try {
       const commands = setup ? [setup, command] : [command];
-      const { passed, output } = await runCommands(context, project, { ...site, job }, commands);
-      return { command, passed, output: [...problems, output].join('\n'), at: Date.now() };
+      const outcome = await runCommands(context, project, { ...site, job }, commands);
+      return {
+        ...outcome,
+        command: (outcome.step && setup) ?? command,
+        output: [...problems, outcome.output].join('\n'),
+        at: Date.now(),
+      };
     } finally {
       // What setup started, such as a database, would outlive the folder. A stop does not skip this.
       if (setup && project.teardown) await runCommands(context, project, site, [project.teardown]);

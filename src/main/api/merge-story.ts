@@ -31,6 +31,7 @@ export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<
     subject: task.subject,
     owner: task.owner,
     note: progressOf(task).note,
+    marks: progressOf(task).marks,
     completed: task.status === 'completed',
   }));
 

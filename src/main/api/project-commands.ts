@@ -1,9 +1,14 @@
 import { join } from 'node:path';
 import { commandsInEffect } from '../../shared/commands';
+import type { CheckResult } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
 import { grantsInEffect } from '../agent/project/in-effect';
 import { readRemembered } from '../agent/project/remembered';
 import { readProject, type Project } from '../agent/project/settings';
+import { furnishWorktree } from '../git/furnish';
+import type { Repository } from '../git/repository';
+import { copiedInEffect } from '../team/check/copied';
+import { whySetupCannotRun } from '../team/worktree/lockfiles';
 import type { ApiContext } from './context';
 import type { Job } from './jobs';
 
@@ -14,15 +19,14 @@ export interface Site {
   worktree: string;
   team?: TeamConfig;
   member?: string;
+  /** For one that is no member's. */
+  port?: number;
   job?: Job;
   /** For a dev server, which has no time limit: hears how it can be reached. */
   server?: { onEntrance: (path: string) => void; onOutput: (text: string) => void };
 }
 
-export interface Outcome {
-  passed: boolean;
-  output: string;
-}
+export type Outcome = Pick<CheckResult, 'passed' | 'output' | 'step' | 'blocked'>;
 
 export function projectAt(
   { home, claudeHome }: ApiContext,
@@ -51,6 +55,18 @@ export function untrustedCommand(
   return trust.items.find((item) => item.kind === kind)?.text;
 }
 
+/** Gives a worktree what a team's own get. The answer names what failed. */
+export async function furnishForTeam(
+  { home }: ApiContext,
+  repo: Repository,
+  project: Project,
+  { checkout, worktree, team }: Site,
+): Promise<string[]> {
+  const remembered = await readRemembered(home, checkout);
+  const copied = copiedInEffect({ project, remembered }, checkout, team);
+  return (await furnishWorktree(repo, worktree, copied)).problems;
+}
+
 /**
  * Runs commands in order until one fails. They run code that agents wrote, so they get a
  * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
@@ -58,7 +74,7 @@ export function untrustedCommand(
 export async function runCommands(
   context: ApiContext,
   project: Project,
-  { checkout, worktree, team, member = 'kumiki', job, server }: Site,
+  { checkout, worktree, team, member = 'kumiki', job, server, ...site }: Site,
   commands: string[],
 ): Promise<Outcome> {
   const { home, claudeHome, env } = context;
@@ -88,7 +104,9 @@ export async function runCommands(
     askDomain: () => Promise.resolve(false),
   });
   try {
-    const port = team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
+    const port =
+      site.port ??
+      team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
     const bench = workshop.bench({
       name: member,
       cwd: worktree,
@@ -104,8 +122,15 @@ export async function runCommands(
     for (const command of commands) {
       job?.signal.throwIfAborted();
       onOutput(`$ ${command}\n`);
+      const step = command === commandOf('setup', project, team) ? 'setup' : undefined;
+      const hindrance = step && (await whySetupCannotRun(worktree));
+      if (hindrance) {
+        onOutput(`${hindrance}\n`);
+        return { passed: false, step, output: `${output}$ ${command}\n${hindrance}` };
+      }
       const result = await bench.run({
         command,
+        purpose: step,
         timeoutMs: server ? Infinity : seconds * 1000,
         onEntrance: server?.onEntrance,
         signal: job?.signal,
@@ -116,7 +141,7 @@ export async function runCommands(
       const late = result.timedOut ? `\nIt timed out after ${seconds} seconds.\n` : '';
       if (late) onOutput(late);
       output += `$ ${command}\n${result.output}${late}`;
-      if (result.exitCode !== 0) return { passed: false, output };
+      if (result.exitCode !== 0) return { passed: false, step, output, blocked: result.blocked };
     }
     return { passed: true, output };
   } finally {

@@ -4,7 +4,6 @@ import { KumikiError } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
 import { adminNamedBy } from '../git/admin';
 import { follow } from '../git/follow';
-import { furnishWorktree } from '../git/furnish';
 import { branchTip } from '../git/refs';
 import { openRepository, type Repository } from '../git/repository';
 import { addWorktree } from '../git/worktrees';
@@ -12,7 +11,13 @@ import { readText, writeText } from '../store/files';
 import { Turns } from '../store/turns';
 import type { ApiContext } from './context';
 import type { Job } from './jobs';
-import { commandOf, projectAt, runCommands, untrustedCommand } from './project-commands';
+import {
+  commandOf,
+  furnishForTeam,
+  projectAt,
+  runCommands,
+  untrustedCommand,
+} from './project-commands';
 import { tryItPath } from './repo-teams';
 
 /** In the worktree's admin folder: the commit and the command of the last setup that went well. */
@@ -53,10 +58,10 @@ async function setUp(
   const ready = JSON.stringify([tip, setup, untrusted]);
   if ((await readText(file)) === ready) return [];
 
-  const { problems } = await furnishWorktree(repo, path);
+  const site = { checkout: repo.root, worktree: path, team, job };
+  const problems = await furnishForTeam(context, repo, project, site);
   if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
   if (setup) {
-    const site = { checkout: repo.root, worktree: path, team, job };
     const { passed } = await runCommands(context, project, site, [setup]);
     if (!passed) problems.push(`Setup failed: ${setup}`);
   }

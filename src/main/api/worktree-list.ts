@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import type { WorktreeView } from '../../shared/worktree';
 import { listWorktrees, type Worktree } from '../git/admin';
@@ -12,6 +12,7 @@ import { sizeOf } from '../git/size';
 import { countUncommitted } from '../git/status';
 import { exists, isInside } from '../store/files';
 import type { Home } from '../store/home';
+import { checksFolder } from '../team/check/worktree';
 import {
   objectionTo,
   policyOf,
@@ -23,17 +24,19 @@ import {
 
 const AT_ONCE = 4;
 
-/** Every worktree but Kumiki's short-lived ones, the main checkout first. */
-async function lastingWorktrees(repo: Repository): Promise<Worktree[]> {
+/** Every worktree but Kumiki's short-lived ones and those of checks, the main checkout first. */
+async function lastingWorktrees(home: Home, repo: Repository): Promise<Worktree[]> {
   const [listed, scratch] = await Promise.all([listWorktrees(repo.root), scratchPaths(repo)]);
   const all = await Promise.all(
     listed.map(async (worktree) => ({ ...worktree, path: await canonical(worktree.path) })),
   );
-  return all.filter(({ path }) => !scratch.includes(path));
+  const folders = (await home.teamNames()).map((team) => checksFolder(home.worktreesDir(team)));
+  const checks = await Promise.all(folders.map(canonical));
+  return all.filter(({ path }) => !scratch.includes(path) && !checks.includes(dirname(path)));
 }
 
-export async function worktreeSizes(repo: Repository): Promise<Record<string, number>> {
-  const linked = (await lastingWorktrees(repo)).filter(({ main }) => !main);
+export async function worktreeSizes(home: Home, repo: Repository): Promise<Record<string, number>> {
+  const linked = (await lastingWorktrees(home, repo)).filter(({ main }) => !main);
   const sizes: Record<string, number> = {};
   const measure = async ({ path }: Worktree): Promise<void> => {
     sizes[path] = await sizeOf(path);
@@ -44,7 +47,7 @@ export async function worktreeSizes(repo: Repository): Promise<Record<string, nu
 
 export async function viewWorktrees(home: Home, repo: Repository): Promise<WorktreeView[]> {
   const [worktrees, teams, resolutions] = await Promise.all([
-    lastingWorktrees(repo),
+    lastingWorktrees(home, repo),
     readTeamSites(home),
     listResolutions(repo),
   ]);

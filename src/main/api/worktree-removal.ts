@@ -3,11 +3,14 @@ import type { Removal } from '../../shared/contract/worktrees';
 import { KumikiError } from '../../shared/errors';
 import type { Inspection, Teardown } from '../../shared/worktree';
 import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';
-import { canonical } from '../git/paths';
+import { canonical, filterAsync } from '../git/paths';
 import { hasWorktreeAt, repositoryClaimedBy, type Repository } from '../git/repository';
 import { isConfirmed, removeWorktree } from '../git/trash/remove';
 import { keepWorktree } from '../git/worktrees';
+import { warn } from '../store/errors';
 import { exists } from '../store/files';
+import { checksFolder } from '../team/check/worktree';
+import { removeCheckWorktrees } from './check-worktrees';
 import type { ApiContext } from './context';
 import type { Job } from './jobs';
 import { projectAt, runCommands, untrustedCommand } from './project-commands';
@@ -43,8 +46,29 @@ export async function keepAt(context: ApiContext, target: Target, keep: boolean)
   await keepWorktree(repo, path, keep);
 }
 
+/** The worktrees of a team's check are in no list, so they go with its last member's. */
+export async function removeAt(
+  context: ApiContext,
+  request: RemovalRequest,
+  job: Job,
+): Promise<Removal> {
+  const removal = await removeWithTeardown(context, request, job);
+  if (removal.status !== 'removed') return removal;
+  const team = teamAt(await readTeamSites(context.home), await canonical(request.path));
+  if (!team?.config || team.running || !(await exists(checksFolder(team.folder)))) return removal;
+  if ((await filterAsync(team.members, ({ path }) => exists(path))).length > 0) return removal;
+  try {
+    const release = await context.home.team(team.name).lease.acquire(context.label);
+    await removeCheckWorktrees(context, team.config, request).finally(release);
+  } catch (error) {
+    // They then go with the team, and what was asked for is done.
+    warn(error);
+  }
+  return removal;
+}
+
 /** Runs the teardown, then removes. What the teardown changes is inspected with the rest. */
-export async function removeWithTeardown(
+async function removeWithTeardown(
   context: ApiContext,
   request: RemovalRequest,
   job: Job,

@@ -14,7 +14,7 @@ import { Jobs } from './jobs';
 import { taskDiff } from './task-diff';
 import { tryIt } from './try-it';
 import { viewWorktrees, worktreeSizes } from './worktree-list';
-import { inspectAt, keepAt, removeWithTeardown } from './worktree-removal';
+import { inspectAt, keepAt, removeAt } from './worktree-removal';
 
 export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeCommands> {
   const { home } = context;
@@ -30,15 +30,14 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
       await expireTrash(repo);
       const views = await viewWorktrees(home, repo);
       if (!input.sizes) return views;
-      const sizes = await worktreeSizes(repo);
+      const sizes = await worktreeSizes(home, repo);
       return views.map((view) => ({ ...view, size: sizes[view.path] }));
     },
-    'worktree.sizes': async ({ repo }) => worktreeSizes(await openMainRepository(repo)),
+    'worktree.sizes': async ({ repo }) => worktreeSizes(home, await openMainRepository(repo)),
     'worktree.watch': ({ repo }) => watchOnly(repo),
     'worktree.unwatch': () => watchOnly(undefined),
     'worktree.inspect': (target) => inspectAt(context, target),
-    'worktree.remove': (request) =>
-      jobs.run(request.job, (job) => removeWithTeardown(context, request, job)),
+    'worktree.remove': (request) => jobs.run(request.job, (job) => removeAt(context, request, job)),
     'worktree.keep': ({ keep, ...target }) => keepAt(context, target, keep),
     'worktree.tryIt': (request) =>
       jobs.run(request.job, (job) => tryIt(context, request.team, job)),

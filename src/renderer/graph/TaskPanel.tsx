@@ -6,6 +6,7 @@ import { RequestCard } from '../requests/RequestCard';
 import { closeSide } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { IconButton } from '../ui/Button';
+import { Marks } from '../ui/Marks';
 import { Menu } from '../ui/Menu';
 import { attempt } from '../ui/toast';
 import { showTeamMerge } from '../worktrees/open';
@@ -72,7 +73,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
   const isOurs = team.source === 'kumiki';
   const { id } = task;
   const isEditable = useEditable(id);
-  const { note, check } = progressOf(task);
+  const { note, check, marks } = progressOf(task);
   return (
     <>
       <div className={styles.lead}>
@@ -98,6 +99,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
       ))}
       <Collisions task={task} />
       <TakenOff task={task} />
+      <Marks marks={marks} />
       {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />
       <TextSection id={id} field="description" stored={task.description} />

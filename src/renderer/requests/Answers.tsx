@@ -1,5 +1,11 @@
 import { type ReactNode, useState } from 'react';
-import { type Answer, grantOfferedBy, isGrantOffer, type RequestOf } from '../../shared/request';
+import {
+  type Answer,
+  grantOfferedBy,
+  isGrantOffer,
+  offerVerb,
+  type RequestOf,
+} from '../../shared/request';
 import { Composer } from '../chat/Composer';
 import { showSettings } from '../settings/open';
 import { call } from '../state/bridge';
@@ -110,6 +116,7 @@ function QuestionAnswer(props: AnswerProps<RequestOf<'question'>>): ReactNode {
 export function Answers(props: AnswerProps): ReactNode {
   const { team, request, answering, send } = props;
   const grant = grantOfferedBy(request);
+  const verb = offerVerb(request);
   const approving = (label: string, answer: Partial<Answer>, keys?: string): ReactNode => (
     <Choice
       keys={keys}
@@ -119,7 +126,7 @@ export function Answers(props: AnswerProps): ReactNode {
       {label}
     </Choice>
   );
-  const forRepository = grant && approving('Allow for this repository', { remember: true });
+  const forRepository = verb && approving(`${verb} for this repository`, { remember: true });
   switch (request.type) {
     case 'plan_approval':
       return <PlanAnswer {...props} request={request} />;
@@ -138,9 +145,9 @@ export function Answers(props: AnswerProps): ReactNode {
       );
     case 'broken_check':
       return (
-        <Verdict {...props} approval={grant && { accept: true }}>
+        <Verdict {...props} approval={verb && { accept: true }}>
           {forRepository}
-          {grant && approving('Only check again', {})}
+          {verb && approving('Only check again', {})}
           <Choice onClick={() => attempt(call('team.show', { team }).then(showTeamSettings))}>
             Change the check…
           </Choice>

@@ -7,6 +7,7 @@ import {
   isGrantOffer,
   type Request,
   type RequestOf,
+  WHAT_COPYING_DOES,
 } from '../../shared/request';
 import { WHY_UNPRICED } from '../../shared/usage';
 import { CallInput } from '../chat/CallInput';
@@ -65,12 +66,16 @@ function OutsideCommand({ request }: { request: RequestOf<'permission'> }): Reac
 }
 
 function BrokenCheck({ request }: { request: RequestOf<'broken_check'> }): ReactNode {
-  const { command, output, blocked } = request.payload;
+  const { command, output, blocked, copy } = request.payload;
   return (
     <>
-      {blocked ? (
-        <Notice tone="accent">{blocked.why}</Notice>
-      ) : (
+      {blocked && <Notice tone="accent">{blocked.why}</Notice>}
+      {copy && (
+        <Notice tone="accent">
+          Your checkout has {copy.join(', ')}, which git ignores. {WHAT_COPYING_DOES}
+        </Notice>
+      )}
+      {!blocked && !copy && (
         <p>
           No task can land until it passes. Fix what it needs and check again, or change the check.
         </p>
@@ -143,7 +148,7 @@ function ReviewDiff({ team, request }: ReviewProps): ReactNode {
 }
 
 function Review({ team, request }: ReviewProps): ReactNode {
-  const { subject, note, reasons = [] } = request.payload;
+  const { subject, note, reasons = [], failure } = request.payload;
   const enlarge = (): void =>
     showDialog((close) => (
       <Dialog size="full" title={subject} onClose={close}>
@@ -157,6 +162,7 @@ function Review({ team, request }: ReviewProps): ReactNode {
           {reason}
         </Notice>
       ))}
+      {failure && <Code text={`$ ${failure.command}\n${failure.output}`} output />}
       {note && <Markdown text={note} />}
       <ReviewDiff team={team} request={request} />
       <div className={styles.split}>

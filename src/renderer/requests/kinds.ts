@@ -11,7 +11,7 @@ import {
   ShieldQuestion,
 } from 'lucide-react';
 import { USER } from '../../shared/names';
-import { grantOfferedBy, isGrantOffer, type Request, type RequestType } from '../../shared/request';
+import { offerVerb, isGrantOffer, type Request, type RequestType } from '../../shared/request';
 import { textOf } from '../chat/tool-input';
 import { summarize } from '../chat/tool-summary';
 import { excerpt } from '../ui/markdown/blocks';
@@ -96,14 +96,10 @@ const GRANT_OFFER: Kind = {
   reject: ['Not now', 'declined'],
 };
 
-const BLOCKED_CHECK: Kind = {
-  ...KINDS.broken_check,
-  approve: ['Allow and check again', 'checked again'],
-};
-
 export function kindOf(request: Request): Kind {
   if (isGrantOffer(request)) return GRANT_OFFER;
-  if (request.type === 'broken_check' && grantOfferedBy(request)) return BLOCKED_CHECK;
+  const verb = request.type === 'broken_check' && offerVerb(request);
+  if (verb) return { ...KINDS.broken_check, approve: [`${verb} and check again`, 'checked again'] };
   const isNetwork = request.type === 'permission' && request.payload.tool === 'network';
   return isNetwork ? NETWORK : KINDS[request.type];
 }

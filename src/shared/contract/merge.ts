@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { fileDiffSchema } from '../diff';
 import { messageTextSchema } from '../mail';
+import { markSchema } from '../marks';
 import { checkResultSchema, subjectSchema } from '../task';
 import { command, nothing } from './define';
 
@@ -54,6 +55,7 @@ const mergePreviewSchema = z.object({
       owner: z.string().optional(),
       note: z.string().optional(),
       completed: z.boolean(),
+      marks: z.array(markSchema).optional(),
     }),
   ),
   /** The newest, of `commitCount`. */

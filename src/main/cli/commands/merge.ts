@@ -101,8 +101,10 @@ async function withHookChanges<Result>(
 /** The answer is what was checked. A merge that has conflicts is left to report them. */
 async function checkFirst(cli: Cli, request: Request): Promise<MergePreview> {
   const preview = await cli.call('merge.preview', request);
-  if ((await runCheck(cli, request, preview))?.passed === false) {
-    throw new KumikiError('refused', 'The check failed, so nothing was changed.');
+  const result = await runCheck(cli, request, preview);
+  if (result?.passed === false) {
+    const what = result.step ? 'Setup failed before the check' : 'The check failed';
+    throw new KumikiError('refused', `${what}, so nothing was changed.`);
   }
   return preview;
 }

@@ -3,6 +3,7 @@ import {
   type Answer,
   grantOfferedBy,
   isGrantOffer,
+  offerVerb,
   type Request,
   type RequestOf,
 } from '../../../shared/request';
@@ -50,7 +51,8 @@ async function answerPermission(
 
 async function answerBrokenCheck(request: Request, signal: AbortSignal): Promise<Answer> {
   const { y, n } = YES_OR_NO.broken_check;
-  const offers = grantOfferedBy(request) && { a: 'allow and check again', r: FOR_REPOSITORY };
+  const verb = offerVerb(request)?.toLowerCase();
+  const offers = verb && { a: `${verb} and check again`, r: `${verb} for this repository` };
   const choice = await choose<string>({ ...offers, y, n }, signal);
   return {
     approve: choice !== 'n',

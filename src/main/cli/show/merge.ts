@@ -1,6 +1,7 @@
 import { shortRef } from '../../../shared/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
+import { groupMarks } from '../../../shared/marks';
 import { color, commandLine, lines } from '../text';
 import { showItems } from './worktrees';
 
@@ -39,6 +40,9 @@ export function showPreview(preview: MergePreview): string {
       files.map(({ path, added, removed }) => `${path} +${added} -${removed}`),
     ),
     section('Changes that your git hooks would run, outside the sandbox', preview.hookChanges),
+    ...groupMarks(tasks.flatMap(({ marks = [] }) => marks)).map(({ label, paths }) =>
+      section(label, paths),
+    ),
     section('Conflicts', conflicts),
     section('Your files in the way', inTheWay),
     untouched > 0 && `Your ${plural(untouched, 'other uncommitted file')} would stay untouched.`,

@@ -1,11 +1,13 @@
 import { formatCost } from '../../../shared/format';
 import { SYSTEM, USER } from '../../../shared/names';
 import {
+  copiesOfferedBy,
   grantOfferedBy,
   isGrantOffer,
   type Request,
   type RequestOf,
   requestTitle,
+  WHAT_COPYING_DOES,
 } from '../../../shared/request';
 import { describeGrants, type SomeGrants } from '../../../shared/sandbox';
 import { WHY_UNPRICED } from '../../../shared/usage';
@@ -51,9 +53,10 @@ function bodyOf(request: Request): string {
       return lines(reason, request.status === 'pending' && `Approving forces ${name} to stop.`);
     }
     case 'review': {
-      const { note, base, commit, reasons = [] } = request.payload;
+      const { note, base, commit, reasons = [], failure } = request.payload;
       return lines(
         ...reasons,
+        failure && indent(lines(`$ ${failure.command}`, failure.output)),
         note,
         `See it with: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`,
       );
@@ -63,6 +66,8 @@ function bodyOf(request: Request): string {
         `$ ${request.payload.command}`,
         request.payload.output,
         showGrant('Allowing', grantOfferedBy(request)),
+        request.payload.copy &&
+          `Your checkout has ${request.payload.copy.join(', ')}, which git ignores. ${WHAT_COPYING_DOES}`,
       );
     case 'budget':
       return request.payload.unpricedCalls
@@ -98,7 +103,7 @@ function approvalFlags(request: Request): string {
   if (request.type === 'question') return ' --feedback ANSWER';
   if (request.type === 'budget' && !request.payload.unpricedCalls) return ' [--budget USD]';
   if (isGrantOffer(request)) return ' [--remember]';
-  if (grantOfferedBy(request))
+  if (grantOfferedBy(request) ?? copiesOfferedBy(request))
     return request.type === 'permission' ? ' [--always] [--remember]' : ' [--accept] [--remember]';
   return request.type === 'permission' && request.payload.rules.length > 0 ? ' [--always]' : '';
 }

@@ -1,5 +1,6 @@
 import { isUnchecked } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
+import { markLines } from '../../../shared/marks';
 import { progressOf, type Task } from '../../../shared/task';
 import { color, facts, indent, lines, oneLine, table } from '../text';
 
@@ -34,7 +35,7 @@ export function taskTitle(task: Task): string {
 }
 
 export function showTask(task: Task): string {
-  const { note, check, stat, waitsFor } = progressOf(task);
+  const { note, check, marks, stat, waitsFor } = progressOf(task);
   return lines(
     color.bold(taskTitle(task)),
     facts({
@@ -46,8 +47,10 @@ export function showTask(task: Task): string {
       Changes: stat && `${plural(stat.files, 'file')}, +${stat.added} -${stat.removed}`,
       Check: isUnchecked(task)
         ? 'unchecked'
-        : check && `${check.command} ${check.passed ? 'passed' : 'failed'}`,
+        : check &&
+          `${check.step ? 'its setup, ' : ''}${check.command} ${check.passed ? 'passed' : 'failed'}`,
     }),
+    ...markLines(marks).map(oneLine),
     task.description !== '' && `\n${indent(task.description)}`,
     note !== undefined && `\n${color.dim('Note')}\n${indent(note)}`,
   );

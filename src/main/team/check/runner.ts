@@ -3,7 +3,7 @@ import { LIMITS } from '../../../shared/limits';
 import type { CheckResult } from '../../../shared/task';
 import type { Bench } from '../../agent/workshop';
 import type { Repository } from '../../git/state';
-import { conflictedAmong, lockfilesIn } from '../worktree/lockfiles';
+import { whySetupCannotRun } from '../worktree/lockfiles';
 import { ignoredIn } from './ignored-files';
 import { CheckTurns, type Turn } from './turns';
 import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
@@ -83,9 +83,8 @@ export class CheckRunner {
     for (const problem of preparation.problems) this.options.onProblem(problem);
     const { setup } = job;
     if (setup) {
-      const conflicted = await conflictedAmong(path, await lockfilesIn(path));
-      if (conflicted.length > 0) {
-        const output = `It did not run, as conflict markers are left in ${conflicted.join(', ')}.`;
+      const output = await whySetupCannotRun(path);
+      if (output) {
         return { step: 'setup', command: setup, passed: false, output, at: Date.now() };
       }
       const result = await job.showing('Setting up the check', () =>

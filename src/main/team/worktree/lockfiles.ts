@@ -22,3 +22,10 @@ export function conflictedAmong(worktree: string, lockfiles: string[]): Promise<
     return /^(<{7,}|>{7,})( |\r?$)/m.test(await readFile(file, 'latin1'));
   });
 }
+
+/** For a worktree in which nobody will resolve a conflict. */
+export async function whySetupCannotRun(worktree: string): Promise<string | undefined> {
+  const conflicted = await conflictedAmong(worktree, await lockfilesIn(worktree));
+  if (conflicted.length === 0) return undefined;
+  return `It did not run, as conflict markers are left in ${conflicted.join(', ')}.`;
+}

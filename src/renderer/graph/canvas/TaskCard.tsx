@@ -1,5 +1,5 @@
 import { Handle, Position, type NodeProps } from '@xyflow/react';
-import { TriangleAlert } from 'lucide-react';
+import { Flag, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { plural } from '../../../shared/format';
 import { Avatar } from '../../ui/Avatar';
@@ -52,6 +52,12 @@ const TaskCard = memo(function TaskCard({ id, mark }: { id: string; mark?: Mark 
         <p className={styles.collision} title={card.collision}>
           <TriangleAlert size={11} aria-hidden />
           <span className="truncate">{card.collision}</span>
+        </p>
+      )}
+      {card.collision === undefined && card.marked !== undefined && (
+        <p className={styles.marked} title={card.marked}>
+          <Flag size={11} aria-hidden />
+          <span className="truncate">{card.marked}</span>
         </p>
       )}
       <Handle className={styles.handle} type="target" position={Position.Top} />

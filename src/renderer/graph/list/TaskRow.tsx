@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, TriangleAlert } from 'lucide-react';
+import { ChevronDown, ChevronRight, Flag, TriangleAlert } from 'lucide-react';
 import { memo, type MouseEvent, type ReactNode } from 'react';
 import { Avatar } from '../../ui/Avatar';
 import { IconButton } from '../../ui/Button';
@@ -21,6 +21,7 @@ export const TaskRow = memo(function TaskRow({ id, onPick }: TaskRowProps): Reac
   const isSelected = useBoard(({ selected }) => selected.has(id));
   const isRenaming = useBoard(({ renaming }) => renaming === id);
   if (!card) return null;
+  const detail = [card.marked, card.detail].filter(Boolean).join(' · ');
   return (
     <div
       id={rowElementId(id)}
@@ -42,10 +43,13 @@ export const TaskRow = memo(function TaskRow({ id, onPick }: TaskRowProps): Reac
         role="gridcell"
         className={styles.detail}
         data-collides={card.collision !== undefined}
-        title={card.collision ?? card.detail}
+        title={card.collision ?? detail}
       >
         {card.collision !== undefined && <TriangleAlert size={12} aria-hidden />}
-        <span className="truncate">{card.collision ?? card.detail}</span>
+        {card.collision === undefined && card.marked !== undefined && (
+          <Flag size={12} aria-hidden />
+        )}
+        <span className="truncate">{card.collision ?? detail}</span>
       </span>
       <span role="gridcell" className={styles.owner} title={card.owner}>
         {card.owner !== undefined && <Avatar name={card.owner} color={card.ownerColor} size={16} />}

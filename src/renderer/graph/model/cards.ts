@@ -1,5 +1,6 @@
 import { shallow } from 'zustand/vanilla/shallow';
 import { byId } from '../../../shared/graph';
+import { groupMarks } from '../../../shared/marks';
 import { progressOf, type Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
 import { ownerOf, statusOf, type Status, type Tasks } from './status';
@@ -12,6 +13,8 @@ export interface Card extends Status {
   owner?: string;
   ownerColor?: string;
   collision?: string;
+  /** Tests that it edited, and the like. */
+  marked?: string;
 }
 
 export type Cards = ReadonlyMap<string, Card>;
@@ -24,6 +27,7 @@ function cardOf(task: Task, tasks: Tasks, team: TeamView): Card {
     owner: task.owner,
     ownerColor: ownerOf(task, team)?.color,
     collision: collisionOf(task),
+    marked: markedOf(task),
   };
 }
 
@@ -38,17 +42,35 @@ export function cardsOf(tasks: Tasks, team: TeamView, previous: Cards = new Map(
   return isSame ? previous : new Map(cards.map((card) => [card.id, card]));
 }
 
+const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+function markedOf(task: Task): string | undefined {
+  const groups = groupMarks(progressOf(task).marks);
+  return (
+    groups.map(({ label, paths }) => `${label}: ${listOf(paths.map(nameOf))}`).join('; ') ||
+    undefined
+  );
+}
+
 function collisionOf(task: Task): string | undefined {
   const { collisions = [] } = progressOf(task);
   if (task.status !== 'in_progress' || collisions.length === 0) return undefined;
   const paths = new Set(collisions.flatMap(({ files }) => files));
-  const names = [...paths].map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const names = [...paths].map(nameOf);
   return `Collides with ${idList(collisions.map(({ taskId }) => taskId))} in ${listOf(names)}`;
 }
 
 /** A card in one sentence, for a screen reader. */
-export function describeCard({ id, subject, word, owner, detail, collision }: Card): string {
-  return [`#${id} ${subject}`, word, owner, detail, collision].filter(Boolean).join(', ');
+export function describeCard({
+  id,
+  subject,
+  word,
+  owner,
+  detail,
+  collision,
+  marked,
+}: Card): string {
+  return [`#${id} ${subject}`, word, owner, detail, collision, marked].filter(Boolean).join(', ');
 }
 
 const normal = (text: string): string => text.normalize('NFKC').toLowerCase();

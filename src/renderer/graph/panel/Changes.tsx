@@ -22,7 +22,7 @@ export function CheckOutput({ check }: { check: CheckResult }): ReactNode {
       title="Check"
       summary={
         <Badge tone={check.passed ? 'success' : 'danger'}>
-          {check.passed ? 'Passed' : 'Failed'}
+          {check.passed ? 'Passed' : check.step ? 'Setup failed' : 'Failed'}
         </Badge>
       }
       tools={<span className={styles.aside}>{formatClock(check.at)}</span>}

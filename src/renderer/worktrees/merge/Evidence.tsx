@@ -11,13 +11,14 @@ import { Button } from '../../ui/Button';
 import { Code } from '../../ui/Code';
 import { DiffView } from '../../ui/DiffView';
 import { Markdown } from '../../ui/Markdown';
+import { Marks } from '../../ui/Marks';
 import { Spinner } from '../../ui/Spinner';
 import { Working } from '../Working';
 import styles from './merge.module.css';
 import type { Check } from './useCheck';
 
 function TaskItem({ task }: { task: MergePreview['tasks'][number] }): ReactNode {
-  const { id, subject, owner, note, completed } = task;
+  const { id, subject, owner, note, completed, marks } = task;
   const member = useMember(owner);
   return (
     <li>
@@ -32,6 +33,7 @@ function TaskItem({ task }: { task: MergePreview['tasks'][number] }): ReactNode 
           </span>
         )}
       </div>
+      <Marks marks={marks} />
       {note && (
         <div className="muted">
           <Markdown text={note} />

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
+import { groupMarks } from '../../../shared/marks';
 import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/Button';
 import { Spinner } from '../../ui/Spinner';
@@ -22,6 +23,7 @@ const CHECKS: Record<Check['state'], [Mood, string]> = {
   running: ['busy', 'Checking the merged tree…'],
   passed: ['good', 'The check passes on the merged tree'],
   failed: ['bad', 'The check fails on the merged tree'],
+  'setup-failed': ['bad', 'Setup fails on the merged tree, so the check did not run'],
   broken: ['bad', 'The check could not be run'],
 };
 
@@ -126,6 +128,13 @@ export function Status(props: StatusProps): ReactNode {
             </Line>
           )}
         </>
+      )}
+      {groupMarks(preview.tasks.flatMap(({ marks = [] }) => marks)).map(
+        ({ kind, label, paths }) => (
+          <Line key={kind} mood="plain" text={label}>
+            <Items items={paths} />
+          </Line>
+        ),
       )}
       {byHand?.outdated && (
         <Line

@@ -91,12 +91,14 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
   const squash = draft.way === 'squash';
   const request = { repo, branch, into, tip, tree, squash, message: `${title}\n\n${body}`.trim() };
   const verb = squash ? 'Squash' : 'Merge';
-  const [label, despite] = byHand
-    ? ['Finish the merge', 'Finish anyway']
-    : [verb, `${verb} anyway`];
+  const act = byHand ? 'Finish' : verb;
+  const isUnchecked =
+    ['running', 'setup-failed', 'broken'].includes(check.state) ||
+    preview.untrustedCheck !== undefined;
+  const label = isUnchecked ? `${act} without the check` : byHand ? 'Finish the merge' : verb;
   const isBlocked = conflicts.length > 0 || inTheWay.length > 0 || obstacle !== undefined;
   return {
-    label: check.state === 'failed' ? despite : label,
+    label: check.state === 'failed' ? `${act} anyway` : label,
     disabled: title.trim() === '' || isBlocked,
     waitsFor: 'Committing, with your hooks…',
     onStop: jobs.stop,

@@ -6,7 +6,7 @@ import { jobRunner } from '../jobs';
 
 interface Progress {
   /** `broken`: it could not be run, and `output` says why. */
-  state: 'none' | 'running' | 'passed' | 'failed' | 'broken';
+  state: 'none' | 'running' | 'passed' | 'failed' | 'setup-failed' | 'broken';
   output: string;
 }
 
@@ -31,7 +31,8 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
     const { run, stop } = jobRunner('merge.stop', (output) => report('running', output));
     run((job) => call('merge.check', { repo, branch, into, byHand: true, job })).then(
       (result) => {
-        if (result) report(result.passed ? 'passed' : 'failed', result.output.trimStart());
+        const failed = result?.step ? 'setup-failed' : 'failed';
+        if (result) report(result.passed ? 'passed' : failed, result.output.trimStart());
         else report('none');
       },
       (error: unknown) => report('broken', messageOf(error)),
