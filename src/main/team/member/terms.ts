@@ -29,7 +29,7 @@ function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): stri
       ? `The setup is: ${setup}\nKumiki runs it in each teammate's worktree, and again when a lockfile changes.`
       : 'There is no setup command, so a new worktree has no packages installed.',
     check
-      ? `The check is: ${check}\nIt must pass before a task lands.`
+      ? `The check is: ${check}\nIt must pass before a task lands, on a fresh checkout of the commit, which has none of your ignored files. If a task changes what the check runs or deletes a test, the check as it stood must pass too, or the user has to review the task.`
       : 'There is no check, so each task must run its own tests: it lands unchecked.',
     grants ? SANDBOX : 'Commands run without a sandbox.',
     granted.length > 0 && `The user also lets them:\n${granted.join('\n')}`,
