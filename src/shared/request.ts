@@ -113,7 +113,7 @@ export type Request = z.infer<typeof requestSchema>;
 export type RequestType = Request['type'];
 export type RequestOf<Type extends RequestType> = Extract<Request, { type: Type }>;
 
-const domainSchema = z.object({ domain: z.string() });
+const domainSchema = z.object({ domain: z.string(), member: z.string().optional() });
 
 /** Kumiki's own offer of what the sandbox kept from a command. Nobody waits for its answer. */
 export const isGrantOffer = (request: Request): boolean =>
@@ -173,10 +173,10 @@ export function requestTitle(request: Request): string {
       }
       if (request.payload.outside)
         return `${request.sender} asks to run a command outside the sandbox`;
-      const domain =
-        request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data?.domain;
-      return domain
-        ? `A command asks to reach ${domain}`
+      const wanted =
+        request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data;
+      return wanted
+        ? `A command${wanted.member ? ` for ${wanted.member}` : ''} asks to reach ${wanted.domain}`
         : `${request.sender} asks to use ${request.payload.tool}`;
     }
     case 'question':

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
+import { requestTitle } from '../../src/shared/request';
 import { bash, complete, createTask, on, spawn, story } from '../support/model';
 import { makeWorld } from '../support/team';
 
@@ -18,8 +19,9 @@ test('a request for a domain that outlives its command does not hold the run ope
   onTestFinished(() => void site.close());
 
   const fetch = `node fetch.cjs http://127.0.0.1:${site.address().port}/ >/dev/null 2>&1 &`;
+  let asked;
   const giveUp = async () => {
-    await world.asked('permission');
+    asked = await world.asked('permission');
     return bash('kill $FETCH');
   };
   const world = await makeWorld(
@@ -33,4 +35,6 @@ test('a request for a domain that outlives its command does not hold the run ope
   expect((await world.run({ mode: 'acceptEdits' })).tasks).toMatchObject([{ status: 'completed' }]);
   expect(await world.call('request.list')).toEqual([]);
   expect(visits).toBe(0);
+  expect(requestTitle(asked)).toBe('A command for alice asks to reach 127.0.0.1');
+  expect(asked.payload.input.command).toContain('node fetch.cjs');
 });

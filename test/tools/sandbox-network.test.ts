@@ -146,6 +146,8 @@ it('$TMPDIR leaves room for a socket’s name, however long the user’s is', as
   vi.stubEnv('TMPDIR', long);
   onTestFinished(() => void vi.unstubAllEnvs());
   const { bash } = await boxed({ project });
+  const manager = 'import multiprocessing as m; print(m.Manager().list([1, 2]))';
+  expect(await bash(`python3 -c '${manager}'`)).toBe('[1, 2]');
   const path = `$TMPDIR/${'s'.repeat(40)}`;
   expect(await bash(`${serving(path)}; node dial.cjs ${path}`)).toBe('own');
 });
@@ -262,9 +264,12 @@ describe('a dev server in a box', () => {
 
   it('cannot lead the user to a socket of the host’s', async () => {
     const { place, bash, root } = await started(5173);
+    const handler = join(place.entrance, '../handler');
     let visits = 0;
     const host = createServer((peer) => (visits++, peer.end()));
     await listen(host, join(root, 'host.sock'));
+    await bash(`echo 'socat -u /dev/null UNIX:${root}/host.sock' > '${handler}'`);
+    expect(await listServers(place)).toEqual([]);
     await bash(`ln -sf '${root}/host.sock' '${place.entrance}'`);
     expect(await listServers(place)).toEqual([]);
     expect(visits).toBe(0);

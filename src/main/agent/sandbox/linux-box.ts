@@ -87,7 +87,9 @@ export class LinuxBoxes {
 
     // In a shell of its own, or the relays would be among its jobs, and `wait` would never end.
     const start = `export -n ${SCRIPT}; exec ${this.hidden ? '' : WITH_LANDLOCK} "$BASH" --norc -c "$${SCRIPT}" bash`;
-    const lines = [...(await this.#relays.lines()), ...(entrance?.lines ?? []), ...AWAIT_PROXY];
+    const lines = [...(await this.#relays.lines()), ...AWAIT_PROXY];
+    // The box can change what its entrance runs, so that starts under Landlock, unlike the relays.
+    const confined = [...(entrance?.lines ?? []), script].join('\n');
     let line = await library([...lines, start].join('\n'), filesystem);
 
     const {
@@ -96,7 +98,7 @@ export class LinuxBoxes {
       last = [],
     } = (await this.hidden?.mounts({ ...box, filesystem })) ?? {};
     const mounts = [...after, ...(box.mounts ?? []), ...last];
-    line = splice(line, line.indexOf(AFTER_MOUNTS), [...mounts, '--setenv', SCRIPT, script]);
+    line = splice(line, line.indexOf(AFTER_MOUNTS), [...mounts, '--setenv', SCRIPT, confined]);
     const root = line.indexOf(ROOT_MOUNT);
     return splice(line, root < 0 ? root : root + ROOT_MOUNT.trimEnd().length, first);
   }

@@ -27,7 +27,7 @@ const UNREADABLE =
   /ENOENT|EACCES|EPERM|no such file|permission denied|not permitted|not accessible/i;
 const PROXY = /allowlist|\bE?403\b|\bforbidden\b/i;
 const NESTS =
-  /sandbox_apply: Operation not permitted|No usable sandbox|Failed to move to new namespace|bwrap: (No permissions to creat|Creating new namespace|setting up uid map)|unshare: (unshare failed|write failed)|bootstrap_check_in.*Permission denied/;
+  /sandbox_apply: Operation not permitted|No usable sandbox|Failed to move to new namespace|bwrap: (No permissions to creat|Creating new namespace|setting up uid map|Failed to make \/ slave)|unshare: (unshare failed|write failed)|bootstrap_check_in.*Permission denied/;
 
 /** Quoted ones may hold spaces. */
 const PATH = /['"‘“`](\/[^'"’”`]+)['"’”`]|(?:^|[\s(=]|unix:\/\/)(\/[^\s'"’”`:,;()]+)/g;
