@@ -17,11 +17,10 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
         on('task_assignment', bash('echo > cart; mkdir ~/.mine'), outside, complete(), 'Landed.'),
       ),
     }),
-    { check: 'mkdir -p ~/.tool/cache' },
+    { check: 'mkdir -p ~/.tool && touch ~/.tool/a' },
   );
   const { page } = desktop;
   const answer = async (title, shown, choice) => {
-    await page.getByRole('button', { name: title }).click();
     const card = page.getByRole('group', { name: title });
     await expect(card).toContainText(shown);
     await expect(card.getByRole('button', { name: choice })).toBeEnabled();
@@ -34,9 +33,17 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
   await answer(/The check fails/, 'write to ~/.tool', 'Allow and check again');
   expect((await desktop.call('team.wait', { team: 'shop' })).status).toBe('finished');
 
+  await desktop.call('team.configure', { team: 'shop', options: {}, clear: ['grants'] });
+  await button(page, 'Review and merge…').click();
+  const merge = page.getByRole('dialog');
+  await merge.getByRole('tab', { name: /Check/ }).click();
+  await expect(merge).toContainText('The sandbox is why it failed');
+  await button(merge, 'Allow for this repository').click();
+  await expect(merge.getByRole('tab', { name: /Check/ })).toContainText('Passed');
+  await page.keyboard.press('Escape');
+
   await chooseForTeam(page, 'Team settings…');
   const team = page.getByRole('dialog', { name: 'Settings of shop' });
-  await expect(team.getByLabel('Writable folders')).toHaveValue('~/.tool');
   await team.getByLabel('Local ports').fill('db');
   await button(team, 'Save').click();
   await expect(team).toContainText('The sandbox cannot take “db”');
@@ -49,7 +56,7 @@ test('the sandbox’s grants are made on cards, edited in settings, and forgotte
   const settings = page.getByRole('dialog', { name: 'Settings' });
   await settings.getByRole('tab', { name: 'Repositories' }).click();
   await expect(settings.getByRole('listitem')).toHaveText([
-    'Check: mkdir -p ~/.tool/cache',
+    'Check: mkdir -p ~/.tool && touch ~/.tool/a',
     'Commands may reach local port 5432',
     'Commands may reach local port 6379',
     'Commands may write to ~/.mine',

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { bash, call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
 import { BRANCH, errors, letters, makeWorld } from '../support/team';
 import { lead, worker } from './scripts';
@@ -39,6 +41,21 @@ it('grants a blocked check what it needs, and asks a second team nothing', async
   expect(await api.call('repo.remembered', {})).toEqual([]);
   const again = await api.call('merge.check', { repo: repo.path, branch: BRANCH });
   expect(again).toMatchObject({ passed: false, blocked: { grant: GRANT } });
+});
+
+it('lets the merge’s check reach a domain that was allowed in the run', async () => {
+  const registry = createServer((_request, response) => response.end('{}'));
+  await once(registry.listen(0, '127.0.0.2'), 'listening');
+  onTestFinished(() => void registry.close().closeAllConnections());
+  const url = `http://127.0.0.2:${registry.address().port}/`;
+  const check = `NO_PROXY= no_proxy= npm ping --fetch-retries 0 --registry ${url}`;
+  const world = await makeWorld(oneTask());
+  await world.start({ ...BOXED, check });
+  await world.answer('permission', { approve: true });
+  await world.finish();
+
+  const result = await world.api.call('merge.check', { repo: world.repo.path, branch: BRANCH });
+  expect(result.passed, result.output).toBe(true);
 });
 
 it('offers what a teammate’s command was kept from, and tells it of the grant', async () => {

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { commandsInEffect } from '../../shared/commands';
+import { grantOfferedBy } from '../../shared/request';
+import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
 import type { CheckResult } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
 import { grantsInEffect } from '../agent/project/in-effect';
@@ -7,6 +9,8 @@ import { readRemembered } from '../agent/project/remembered';
 import { readProject, type Project } from '../agent/project/settings';
 import { furnishWorktree } from '../git/furnish';
 import type { Repository } from '../git/repository';
+import { Registry } from '../protocol/registry';
+import type { TeamStore } from '../store/team-store';
 import { copiedInEffect } from '../team/check/copied';
 import { whySetupCannotRun } from '../team/worktree/lockfiles';
 import type { ApiContext } from './context';
@@ -67,6 +71,16 @@ export async function furnishForTeam(
   return (await furnishWorktree(repo, worktree, copied)).problems;
 }
 
+/** Setup needs the same domains to check a team's work as it did to make it. */
+async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
+  const domains = (await Registry.of(store).list()).flatMap((request) => {
+    // One that was kept counts for as long as it is.
+    const isForRun = request.status === 'approved' && !request.answer?.remember;
+    return (isForRun && request.type === 'permission' && grantOfferedBy(request)?.domains) || [];
+  });
+  return { domains };
+}
+
 /**
  * Runs commands in order until one fails. They run code that agents wrote, so they get a
  * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
@@ -80,7 +94,10 @@ export async function runCommands(
   const { home, claudeHome, env } = context;
   const settings = await home.readSettings();
   const remembered = await readRemembered(home, checkout);
-  const grants = grantsInEffect({ settings, project, remembered }, team?.options);
+  const grants = mergeGrants(
+    grantsInEffect({ settings, project, remembered }, team?.options),
+    team && (await domainsAllowedIn(home.team(team.name))),
+  );
   const mode = team?.options.mode ?? settings.mode;
   const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
   const onOutput = (text: string): void => {

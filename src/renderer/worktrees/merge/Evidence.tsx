@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
 import type { FileDiff } from '../../../shared/diff';
+import { GrantOffer } from '../../requests/GrantOffer';
 import { useMember } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { Badge } from '../../ui/Badge';
@@ -12,7 +13,9 @@ import { Code } from '../../ui/Code';
 import { DiffView } from '../../ui/DiffView';
 import { Markdown } from '../../ui/Markdown';
 import { Marks } from '../../ui/Marks';
+import { Notice } from '../../ui/Notice';
 import { Spinner } from '../../ui/Spinner';
+import { attempt } from '../../ui/toast';
 import { Working } from '../Working';
 import styles from './merge.module.css';
 import type { Check } from './useCheck';
@@ -63,9 +66,20 @@ function Commits({ commits, commitCount }: MergePreview): ReactNode {
   );
 }
 
-function CheckOutput({ check: { state, output, runAgain } }: { check: Check }): ReactNode {
+function CheckOutput({ check }: { check: Check }): ReactNode {
+  const { state, output, grant, runAgain, allow } = check;
+  const allowing = (
+    <Button size="small" onClick={() => attempt(allow())}>
+      Allow for this repository
+    </Button>
+  );
   return (
     <div className={styles.check}>
+      {grant && (
+        <Notice tone="accent" actions={allowing}>
+          <GrantOffer lead="The sandbox is why it failed. Allowing" grant={grant} />
+        </Notice>
+      )}
       {output ? <Code text={output} output /> : <Working>Making a scratch worktree…</Working>}
       <Button size="small" icon={RotateCw} busy={state === 'running'} onClick={runAgain}>
         {state === 'running' ? 'Running…' : 'Run it again'}

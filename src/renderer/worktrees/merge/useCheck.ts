@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
+import type { SomeGrants } from '../../../shared/sandbox';
 import { call } from '../../state/bridge';
 import { jobRunner } from '../jobs';
 
@@ -8,10 +9,14 @@ interface Progress {
   /** `broken`: it could not be run, and `output` says why. */
   state: 'none' | 'running' | 'passed' | 'failed' | 'setup-failed' | 'broken';
   output: string;
+  /** What would let it through, if the sandbox is why it failed. */
+  grant?: SomeGrants;
 }
 
 export interface Check extends Progress {
   runAgain: () => void;
+  /** Keeps `grant` for the repository, and runs it again. */
+  allow: () => Promise<void>;
 }
 
 /** Runs the check on the merged tree, anew when that changes. Leaving stops it. */
@@ -25,14 +30,19 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
   useEffect(() => {
     if (key === undefined || branch === undefined) return;
     let isWanted = true;
-    const report = (state: Progress['state'], output = ''): void => {
-      if (isWanted) setProgress({ key, state, output });
+    const report = (state: Progress['state'], output = '', grant?: SomeGrants): void => {
+      if (isWanted) setProgress({ key, state, output, grant });
     };
     const { run, stop } = jobRunner('merge.stop', (output) => report('running', output));
     run((job) => call('merge.check', { repo, branch, into, byHand: true, job })).then(
       (result) => {
         const failed = result?.step ? 'setup-failed' : 'failed';
-        if (result) report(result.passed ? 'passed' : failed, result.output.trimStart());
+        if (result)
+          report(
+            result.passed ? 'passed' : failed,
+            result.output.trimStart(),
+            result.blocked?.grant,
+          );
         else report('none');
       },
       (error: unknown) => report('broken', messageOf(error)),
@@ -44,6 +54,8 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
   }, [repo, branch, into, key]);
 
   const runAgain = (): void => setRound(round + 1);
-  if (progress && progress.key === key) return { ...progress, runAgain };
-  return { state: isDue ? 'running' : 'none', output: '', runAgain };
+  const allow = (): Promise<void> =>
+    call('repo.remember', { repo, grants: progress?.grant }).then(runAgain);
+  if (progress && progress.key === key) return { ...progress, runAgain, allow };
+  return { state: isDue ? 'running' : 'none', output: '', runAgain, allow };
 }
