@@ -27,7 +27,12 @@ export async function serveRegistry(folder, { secure = false } = {}) {
   const dist = { tarball: `${url}@acme/vat/-/vat-1.0.0.tgz`, integrity };
   const versions = { '1.0.0': { ...manifest, dist } };
   const files = {
-    '/@acme/vat': JSON.stringify({ ...manifest, 'dist-tags': { latest: '1.0.0' }, versions }),
+    '/@acme/vat': JSON.stringify({
+      ...manifest,
+      'dist-tags': { latest: '1.0.0' },
+      time: { '1.0.0': '2020-01-01T00:00:00Z' },
+      versions,
+    }),
     '/@acme/vat/-/vat-1.0.0.tgz': tarball,
   };
   server.on('request', (request, response) => {

@@ -69,9 +69,9 @@ export async function openRelay({
   proxies,
   tls,
 }: RelayOptions): Promise<Relay> {
-  const { key, cert } = await certificateFor([
-    ...new Set(registries.map(({ url }) => hostOf(url))),
-  ]);
+  // Through a proxy, pnpm checks the certificate of an IP address against `localhost`.
+  const hosts = new Set(['localhost', ...registries.map(({ url }) => hostOf(url))]);
+  const { key, cert } = await certificateFor([...hosts]);
   const secureContext = createSecureContext({ key, cert });
   const upstream = new EnvHttpProxyAgent({
     httpProxy: proxies?.httpProxy ?? '',
