@@ -142,6 +142,7 @@ it('builds the new code under the check as it stood', async () => {
     'app.js': 'new',
     'jest.config.js': 'off',
     'b.test.js': 'new test',
+    'fresh/jest.config.js': 'for a new package',
   });
   const commit = repo.git('rev-parse', 'HEAD');
   const files = await changedFiles(repo.path, base, commit);
@@ -156,7 +157,9 @@ it('builds the new code under the check as it stood', async () => {
   expect(
     await tree.read(['run.sh', 'app.js', 'test/組木.test.js', 'test/fixtures/a.json', 'b.test.js']),
   ).toEqual(['node --test', 'new', 'a test', '{}', 'new test']);
-  expect(tree.files.has('jest.config.js')).toBe(false);
+  expect([...tree.files.keys()].filter((path) => path.includes('jest'))).toEqual([
+    'fresh/jest.config.js',
+  ]);
 });
 
 it.each([

@@ -136,15 +136,17 @@ describe('checks that can meet', () => {
     expect((await Promise.all(['alice', 'bob'].map(world.log))).flatMap(errors)).toEqual([]);
   });
 
-  it('run one at a time once a port is granted, though the settings hold the default', async () => {
+  it('take turns in one warm worktree once a port is granted, though settings hold the default', async () => {
     const world = await pair();
     await world.home.writeSettings(await world.home.readSettings());
-    const check = 'sleep 0.5; echo $KUMIKI_AGENT';
-    const { tasks } = await world.run({ ...BOXED, check, grants: { ports: [5432] } });
-    expect(tasks.map(({ metadata }) => metadata.kumiki.check.output)).toEqual([
-      'check-1\n',
-      'check-1\n',
-    ]);
+    const setup =
+      'mkdir node_modules; echo "*" >node_modules/.gitignore; echo $RANDOM$RANDOM >node_modules/id';
+    const check =
+      'sleep 0.5; test ! -e built && touch built && echo $KUMIKI_AGENT $(cat node_modules/id)';
+    const { tasks } = await world.run({ ...BOXED, setup, check, grants: { ports: [5432] } });
+    const [first, second] = tasks.map(({ metadata }) => metadata.kumiki.check.output);
+    expect(first).toMatch(/^check-1 \d+\n$/);
+    expect(second).toBe(first);
   });
 });
 

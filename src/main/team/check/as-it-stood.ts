@@ -2,7 +2,7 @@ import type { ChangedFile } from '../../git/diff';
 import { type FileEdit, readBlobs, readTree } from '../../git/tree';
 import { reachOf } from './reach';
 import { mayConfigure, restorerOf } from './runner-config';
-import { isInTestFolder, isSample, isTestFile, removedTest } from './test-files';
+import { isInTestFolder, isSample, mayHoldTests, removedTest } from './test-files';
 
 interface Change {
   /** The team branch, and what it would become. */
@@ -38,10 +38,15 @@ export async function restorationFor(
   const paths = files.flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path));
   const check = paths.filter((path) => reach.files.has(path)).map(putBack);
 
-  // A project's first tests come with their configuration, which replaces nothing.
-  const hadTests = reach.files.size > 0 || [...tree.files.keys()].some(isTestFile);
+  // A package's first tests come with their configuration, which replaces nothing.
+  const checked = [...reach.files, ...[...tree.files.keys()].filter(mayHoldTests)];
+  const governsTests = (config: string): boolean => {
+    const scope = config.replace(/(\.[^/]+\/)?[^/]+$/, '');
+    return tree.files.has(config) || checked.some((path) => path.startsWith(scope));
+  };
   const configs = paths.flatMap((path) => {
-    const counts = !reach.files.has(path) && !isSample(path) && (hadTests || tree.files.has(path));
+    const counts =
+      !reach.files.has(path) && !isSample(path) && mayConfigure(path) && governsTests(path);
     const restore = counts && restorerOf(path, reach);
     return restore ? { path, restore } : [];
   });

@@ -35,6 +35,8 @@ export function isTestFile(path: string): boolean {
   return TEST_NAME.test(posix.basename(path)) || TEST_FOLDER.test(path);
 }
 
+export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
+
 /** The test file that this change takes away from where the check found it. */
 export function removedTest({
   change,
@@ -69,9 +71,7 @@ export async function testMarks(
   cwd: string,
   { base, commit, files }: { base: string; commit: string; files: ChangedFile[] },
 ): Promise<Mark[]> {
-  const tests = files.filter(({ path, oldPath = path }) =>
-    [path, oldPath].some((name) => isTestFile(name) || name.endsWith('.rs')),
-  );
+  const tests = files.filter(({ path, oldPath = path }) => [path, oldPath].some(mayHoldTests));
   const texts = await readBlobs(
     cwd,
     tests.flatMap(({ path, oldPath = path }) => [`${base}:${oldPath}`, `${commit}:${path}`]),

@@ -87,6 +87,9 @@ export class Check {
             KUMIKI_TEAM: run.config.name,
             KUMIKI_AGENT: name,
             KUMIKI_PORT: String(port),
+            // Kept elsewhere, an environment would outlive the worktree, with its older packages.
+            POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+            PIPENV_VENV_IN_PROJECT: '1',
           },
           access: () => ({ mode: run.config.options.mode, allow: run.config.allow }),
         }),
