@@ -39,7 +39,7 @@ it.each(['acceptEdits', 'bypassPermissions'])(
       'app.txt',
       'installed',
       'new\nagain',
-      expect.stringContaining('read-only'),
+      expect.stringContaining('no tool named write'),
       expect.stringContaining('nothing runs outside the sandbox'),
       'old\napp.txt\npackages',
     ]);

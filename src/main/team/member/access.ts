@@ -2,6 +2,7 @@ import { type Effort, firstModel } from '../../../shared/models';
 import { LEAD, sameName } from '../../../shared/names';
 import type { Settings } from '../../../shared/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../../shared/team';
+import type { Access } from '../../agent/bench';
 import type { Run } from '../run';
 
 /** The approved plan, if it covers what the member is working on now. */
@@ -24,11 +25,14 @@ export function owesPlan(run: Run, name: string): boolean {
   return member !== undefined && mustPlan(member, run.members.get(member.name)?.duty.taskId);
 }
 
-export function accessOf(run: Run, name: string): { mode: Mode; allow: string[] } {
+export function accessOf(run: Run, name: string): Access {
   const member = run.member(name);
   const { allow, options } = run.config;
   if (!member) return { mode: options.mode, allow };
-  return { mode: modeOf(member, run.members.get(member.name)?.duty.taskId), allow };
+  const mode = modeOf(member, run.members.get(member.name)?.duty.taskId);
+  if (name !== LEAD) return { mode, allow };
+  // Only the sandbox makes sure that the lead's changes can be thrown away, so no mode lifts it.
+  return { mode: mode === 'bypassPermissions' ? 'acceptEdits' : mode, allow, scratch: true };
 }
 
 /** Setup, hooks and the check run code that any teammate wrote, so the team's mode decides. */

@@ -2,6 +2,8 @@ import { messageOf } from '../../../shared/errors';
 import { LEAD, SYSTEM, USER } from '../../../shared/names';
 import { ALLOW, ask, type Judgement } from '../../agent/permissions/rules';
 import type { DomainQuestion } from '../../agent/sandbox/domains';
+import { scriptOnlyReads } from '../../agent/permissions/read-only';
+import { parseScript } from '../../agent/permissions/script';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../agent/types';
 import { paragraphs } from '../../protocol/wording';
 import type { Run } from '../run';
@@ -19,6 +21,11 @@ function changesTasks({ name, input }: ToolCall): boolean {
   if (name !== 'TaskUpdate') return name === 'TaskCreate';
   const { taskId, owner, status, ...rest } = (input ?? {}) as Record<string, unknown>;
   return status !== 'in_progress' || Object.keys(rest).length > 0;
+}
+
+function mayChangeFiles({ name, input }: ToolCall): boolean {
+  const { command } = (input ?? {}) as { command?: unknown };
+  return name === 'bash' && typeof command === 'string' && !scriptOnlyReads(parseScript(command));
 }
 
 /** Stands before every call of one member. */
@@ -46,7 +53,10 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
       return denied(messageOf(error));
     }
     const answer = await decide(hooked, signal);
-    if (answer.allowed) hooks.pass(hooked);
+    if (!answer.allowed) return answer;
+    if (name === LEAD && mayChangeFiles(hooked.call))
+      await run.workspace(name).startScratch(signal);
+    hooks.pass(hooked);
     return answer;
   };
 

@@ -223,6 +223,7 @@ export class LiveMember {
     this.#retry = false;
     this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
     const end = await this.#interruptibly(() => this.agent.runTurn(signal));
+    await this.run.workspace(this.name).endScratch();
 
     if (this.stoppage.failure !== undefined) {
       this.stoppage.report();

@@ -34,6 +34,8 @@ const HALF_WRITTEN = ':(glob)**/.secure-fs-tmp-*';
 export class Folder {
   /** Counts the times that Kumiki has replaced its files. */
   moves = 0;
+  /** The commit to go back to, while its changes are to be thrown away. */
+  scratchOf: string | undefined;
   #opened = false;
 
   constructor(
@@ -51,6 +53,7 @@ export class Folder {
     if (this.#opened && (await this.exists())) return undefined;
     const { repo } = this.run.context;
     this.moves++;
+    this.scratchOf = undefined;
     const made = await addWorktree(repo, this.path, await this.run.tip());
     if (!made) await this.#mend();
     this.#report((await furnishWorktree(repo, this.path, this.run.copied)).problems);
@@ -76,6 +79,21 @@ export class Folder {
     } finally {
       if (this.#opened) await rm(marker, { force: true });
     }
+  }
+
+  /** From now until `endScratch`, or the next start after a crash, changes here are no work. */
+  async startScratch(): Promise<void> {
+    if (this.scratchOf !== undefined) return;
+    const { commit } = await readHead(this.path);
+    await writeFile(join(await adminNamedBy(this.path), MOVING), commit);
+    this.scratchOf = commit;
+  }
+
+  async endScratch(): Promise<void> {
+    if (this.scratchOf === undefined) return;
+    await this.#putBack(this.scratchOf);
+    await rm(join(await adminNamedBy(this.path), MOVING), { force: true });
+    this.scratchOf = undefined;
   }
 
   /** Lets go of its branch, and changes no file. */
@@ -114,7 +132,7 @@ export class Folder {
     if (back) await checkout(this.path, target);
   }
 
-  /** What it clears is half a checkout, but a person may have typed there too. */
+  /** What it clears is half a checkout or the lead's scratch work, but a person may have typed there too. */
   async #clear(): Promise<void> {
     if ((await uncommitted(this.path)).length === 0) return;
     const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;

@@ -74,10 +74,25 @@ export class Workspace {
   /** Readies it for a tool call. It throws once if work has gone with the folder. */
   ready(signal: AbortSignal): Promise<void> {
     return this.#step(async () => {
+      const { scratchOf } = this.#folder;
+      if (scratchOf && scratchOf !== (await this.run.tip())) await this.#folder.endScratch();
       await this.#position.follow();
       await this.#setUp(signal);
       await this.#reportLoss();
     });
+  }
+
+  /** Readies the lead's for a command that may need packages, and may change files. */
+  startScratch(signal: AbortSignal): Promise<void> {
+    return this.#step(async () => {
+      await this.#folder.startScratch();
+      await this.#setUp(signal);
+    });
+  }
+
+  /** Throws away what such commands changed. */
+  async endScratch(): Promise<void> {
+    if (this.#folder.scratchOf) await this.#step(() => this.#folder.endScratch());
   }
 
   /** Starts the slow part of `ready` early. */
@@ -122,6 +137,7 @@ export class Workspace {
 
   /** Puts all that is in it on a branch, for the end of a run. It stays on its task. */
   async keep(): Promise<void> {
+    await this.endScratch();
     if (await this.#folder.exists()) await this.#step(() => this.#position.keep());
   }
 
@@ -197,7 +213,7 @@ export class Workspace {
 
   async #setUp(signal: AbortSignal): Promise<void> {
     const now = `${this.#folder.moves} ${this.run.check.terms}`;
-    if (this.#setUpAt === now || this.#readOnly) return;
+    if (this.#setUpAt === now || (this.#readOnly && !this.#folder.scratchOf)) return;
     if (await runSetup(this.run, this, signal)) this.#setUpAt = now;
   }
 
