@@ -38,8 +38,9 @@ it('mends a branch and an index that name pruned objects, and keeps the files', 
   const { repo, worktree, prune } = makeWorktree();
   const whole = worktree.commit({ 'a.txt': 'a\n' });
   const broken = worktree.commit({ 'src/b.txt': 'b\n' });
-  for (const id of worktree.git('rev-parse', ':src/b.txt', 'HEAD:src', broken).split('\n'))
+  for (const id of worktree.git('rev-parse', ':src/b.txt', 'HEAD:src', broken).split('\n')) {
     prune(id);
+  }
 
   await mendPruned(worktree.path, 'main');
 

@@ -222,8 +222,9 @@ export class Bench {
         start(await unboxed.wrap(script), outside.env, signal);
       const mayBypass =
         allowedMode('bypassPermissions', this.fittings.restrictions) === 'bypassPermissions';
-      if ((!options.boxed && mayBypass) || !box)
+      if ((!options.boxed && mayBypass) || !box) {
         return startUnboxed(outside.toWorktree + inFolder(options.command));
+      }
 
       const steps = stepsOf(options.command, this.fittings.grants().outside);
       // The limit is for all of the steps together.

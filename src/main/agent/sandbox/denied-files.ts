@@ -118,7 +118,7 @@ export class DeniedFiles {
 
   async #inUsersCheckouts(worktree: string): Promise<string[]> {
     if (this.#names('read').length === 0) return [];
-    const { repo: root, worktrees } = this.places;
+    const { repo: root } = this.places;
     const commonDir = await (this.#commonDir ??= commonDirOf(root));
     const linked = commonDir ? [...(await adminFolders({ root, commonDir })).keys()] : [];
     const main = commonDir?.endsWith('/.git') ? [commonDir.slice(0, -'/.git'.length)] : [];

@@ -161,8 +161,9 @@ export class MemberBox {
     const { worktree, temp } = this.place;
     const { cache, grants, refusals } = this.terms;
     const denied = deniedIn(failure.output, this.#denied);
-    if (denied)
+    if (denied) {
       return { why: `A deny rule covers ${denied}, so the sandbox keeps commands from it.` };
+    }
     const bounds = this.#bounds(await commonDirNamedBy(worktree).catch(() => undefined));
     const { folders } = await grantedFolders(grants().write, bounds);
     const writable = [worktree, temp, cache, ...folders];

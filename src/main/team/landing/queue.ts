@@ -87,8 +87,9 @@ export class LandingQueue {
       }
       const [first] = this.#slots;
       if (first) await this.#advance(first).catch((error: unknown) => this.#drop(first, error));
-      if (this.#slots.length === 0)
+      if (this.#slots.length === 0) {
         await unpinAll(this.run.context.repo, this.run.config.branch).catch(warn);
+      }
     }
     this.#working = false;
   }
@@ -154,8 +155,9 @@ export class LandingQueue {
     if (!slot.attempt || slot.attempt.checking) return false;
     const { base, candidate, report } = slot.attempt;
     if (candidate.kind !== 'commit') return this.#settle(slot, { ...candidate, base });
-    if (report?.result.passed === false)
+    if (report?.result.passed === false) {
       return this.#settle(slot, { kind: 'failed', report, base });
+    }
 
     const { branch } = this.run.config;
     const { repo } = this.run.context;
