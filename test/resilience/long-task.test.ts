@@ -71,11 +71,13 @@ test('teammates read what they share of their prompt from the cache', async () =
 });
 
 test('a teammate can read the part of a result that was cut', async () => {
-  const big = Array.from({ length: 5000 }, (_, n) => `This is line ${n + 1}.`).join('\n');
+  const big = Array.from({ length: 1000 }, (_, n) =>
+    `This is line ${n + 1}.`.padEnd(100, '.'),
+  ).join('\n');
   const readRest = ({ result }) =>
-    call('read', { file_path: /are in (.*\.txt):/.exec(result.text)[1], view_range: [3000, 3000] });
+    call('read', { file_path: /are in (.*\.txt):/.exec(result.text)[1], view_range: [600, 600] });
   const alice = story(
-    on('task_assignment', call('read', { file_path: 'big.txt' }), readRest, complete(), 'Read.'),
+    on('task_assignment', call('grep', { pattern: 'line' }), readRest, complete(), 'Read.'),
   );
   const world = await makeWorld({ 'team-lead': lead, alice }, { files: { 'big.txt': big } });
   await world.run({ mode: 'acceptEdits' });
@@ -83,6 +85,6 @@ test('a teammate can read the part of a result that was cut', async () => {
   const log = await world.log('alice');
   const [cut, rest] = log.filter(({ kind }) => kind === 'result');
   expect(errors(log)).toEqual([]);
-  expect(cut.output).not.toContain('line 3000.');
-  expect(rest.output).toContain('This is line 3000.');
+  expect(cut.output).not.toContain('line 600.');
+  expect(rest.output).toContain('This is line 600.');
 });

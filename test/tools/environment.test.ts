@@ -3,9 +3,11 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { proposeCommands } from '../../src/main/agent/project/manifest';
 import { Mask } from '../../src/main/agent/shell/mask';
 import { relocate } from '../../src/main/agent/shell/relocate';
 import { secretsIn, standInFor } from '../../src/main/agent/shell/secret-variables';
+import { git } from '../../src/main/git/run';
 import { scratch } from '../support/scratch';
 import { makeProject, makeWorkshop, writeFiles } from './support';
 
@@ -210,4 +212,24 @@ describe.each([
     await expect(bash('read -r line </dev/tty')).rejects.toThrow('/dev/tty');
     expect(await bash('$VISUAL a; $EDITOR a; read -r line || echo none')).toBe('none');
   });
+});
+
+it('Kumiki’s own git asks for no password', async () => {
+  const { repo, root } = makeProject();
+  writeFileSync(join(root, 'ask'), '#!/bin/sh\necho typed', { mode: 0o755 });
+  repo.git('config', 'core.askPass', join(root, 'ask'));
+  const fill = ['-c', 'credential.helper=', 'credential', 'fill'];
+  await expect(git(repo.path, fill, { input: 'url=https://git.test\n' })).rejects.toThrow(
+    'terminal prompts disabled',
+  );
+});
+
+it.each([
+  [['requirements.txt', 'pyproject.toml'], '-r requirements.txt'],
+  [['requirements.txt', 'pyproject.toml', 'src/a.py'], '-r requirements.txt -e .'],
+  [['requirements-dev.txt', 'setup.py'], '-r requirements-dev.txt -e .'],
+])('the setup proposed for %j installs %s', async (names, what) => {
+  const folder = scratch();
+  writeFiles(folder, Object.fromEntries(names.map((name) => [name, ''])));
+  expect((await proposeCommands(folder)).setup).toContain(`pip install ${what} pytest`);
 });

@@ -24,7 +24,7 @@ const HARMLESS =
   /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults?|schema|pub|public|enc|vault|sops)([._-]|$)|\.(md|[cm]?[jt]s)$/;
 
 const DEPENDENCY_FOLDER =
-  /(^|\/)(node_modules|bower_components|jspm_packages|\.pnpm-store|\.venv|site-packages|__pypackages__|\.tox|\.nox|\.terraform|vendor\/bundle)$/;
+  /(^|\/)(node_modules|bower_components|jspm_packages|\.pnpm-store|\.venv|site-packages|__pypackages__|[^/]+\.egg-info|\.tox|\.nox|\.terraform|vendor\/bundle)$/;
 /** For folders that may have any name, or a name that source code has too. */
 const DEPENDENCY_SIGN =
   /\/pyvenv\.cfg$|(^|\/)(vendor\/(autoload\.php|modules\.txt)|Pods\/Manifest\.lock)$/;

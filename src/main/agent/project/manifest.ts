@@ -130,6 +130,8 @@ async function forNode(
   return proposal(installs ? 'npm install --no-package-lock' : undefined, 'npm test');
 }
 
+const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
+
 function forPython(files: Set<string>): Proposal | undefined {
   if (files.has('uv.lock')) return { setup: 'uv sync', check: 'uv run pytest' };
   if (files.has('poetry.lock')) return { setup: 'poetry install', check: 'poetry run pytest' };
@@ -137,7 +139,13 @@ function forPython(files: Set<string>): Proposal | undefined {
   if (files.has('Pipfile')) return { setup: 'pipenv install --dev', check: 'pipenv run pytest' };
   const isPackage = files.has('pyproject.toml') || files.has('setup.py');
   if (!isPackage && !files.has('requirements.txt')) return undefined;
-  const what = files.has('requirements.txt') ? '-r requirements.txt' : '-e .';
+  const lists = REQUIREMENTS.filter((name) => files.has(name));
+  // Beside a list of requirements, pyproject.toml may only hold the settings of tools.
+  const installsItself =
+    isPackage && (!files.has('requirements.txt') || files.has('setup.py') || files.has('src'));
+  const what = [...lists.map((name) => `-r ${name}`), ...(installsItself ? ['-e .'] : [])].join(
+    ' ',
+  );
   return {
     // The environment ignores itself, so that it never lands.
     setup: `python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install ${what} pytest`,
