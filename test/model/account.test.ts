@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { credentialsFrom, identityHeaders } from '../../src/main/agent/model/credentials';
+import { clientOf } from '../support/agent';
 import { makeWorld } from '../support/team';
 
 test.each([
@@ -10,6 +11,20 @@ test.each([
   ['a token', { authToken: 'k', baseUrl: 'http://gateway.invalid' }, null],
 ])('%s goes out as a bearer, with %j as x-api-key %s', (_what, credentials, key) => {
   expect(identityHeaders(credentials)).toEqual({ authorization: 'Bearer k', 'x-api-key': key });
+});
+
+test('a redirect is followed within the gateway, and takes the key nowhere else', async () => {
+  const paths = [];
+  const server = createServer(({ url, headers }, response) => {
+    paths.push(url.split('?')[0]);
+    const elsewhere = `http://${headers.host.replace('127.0.0.1', 'localhost')}/login`;
+    response.writeHead(307, { location: url === '/moved' ? elsewhere : '/moved' }).end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const client = clientOf({ url: `http://127.0.0.1:${server.address().port}` });
+  await expect(client.list()).rejects.toThrow(/redirects to .*login, where the key is not sent/);
+  expect(paths).toEqual(['/v1/models', '/moved']);
 });
 
 test('a workspace id comes from the settings, else the environment, and must fit a header', () => {

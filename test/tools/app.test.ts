@@ -82,12 +82,11 @@ it('tells where the key comes from, and never the key', async () => {
 });
 
 it('stores settings, refuses a bad rule, and prices models by them', async () => {
-  const { app } = await appOn();
-  const priced = async () =>
-    (await app['models.list']()).find(({ id }) => id === 'claude-opus-5-6').priced;
+  const { app } = await appOn({ server: { models: ['local'] } });
+  const priced = async () => (await app['models.list']()).find(({ id }) => id === 'local').priced;
   expect(await priced()).toBe(false);
   const price = { input: 1, output: 2, cacheRead: 0, cacheWrite: 1 };
-  const settings = settingsSchema.parse({ prices: { 'claude-opus-5-6': price } });
+  const settings = settingsSchema.parse({ prices: { local: price } });
   await app['settings.write']({ settings });
   expect(await priced()).toBe(true);
 

@@ -61,7 +61,7 @@ export function Account({ form }: SectionProps): ReactNode {
       <FieldRow>
         <Field label="Send the new key as">
           <Select {...form.text('keyKind')}>
-            <option value="apiKey">An API key</option>
+            <option value="apiKey">An ordinary key</option>
             <option value="authToken">A bearer token</option>
           </Select>
         </Field>

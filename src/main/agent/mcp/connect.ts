@@ -4,6 +4,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
+import { TimeLimit } from '../../lib/awake-time';
 import type { McpServer } from '../project/mcp-servers';
 import { fetchFor, proxiesOf } from '../proxy';
 import type { Environment } from '../shell/environment';
@@ -11,6 +12,8 @@ import type { Site } from './launch';
 import { ProcessTransport } from './process-transport';
 
 const START_TIMEOUT_MS = 30_000;
+/** For the client's own limit, which would count the time that the machine sleeps. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The client's own schema would refuse the whole list for one tool's. */
 const pageSchema = z.object({
@@ -51,19 +54,20 @@ export async function connect(
     client.onclose = () => resolve(lastWords());
   });
   // It must not fire later: the client would then cancel requests that are long over.
-  const deadline = new AbortController();
-  const late = new Error(`it was not ready in ${START_TIMEOUT_MS / 1000} s`);
-  const timer = setTimeout(() => deadline.abort(late), START_TIMEOUT_MS);
+  const deadline = new TimeLimit(START_TIMEOUT_MS).start();
   try {
     const { signal } = deadline;
-    await client.connect(transport, { signal });
+    await client.connect(transport, { signal, timeout: LONGEST_TIMER_MS });
     return { client, tools: await listTools(client, signal), ended };
   } catch (cause) {
     await client.close();
     const said = lastWords();
-    throw new Error(said ? `${messageOf(cause)} (${said})` : messageOf(cause), { cause });
+    const why = deadline.signal.aborted
+      ? `it was not ready in ${START_TIMEOUT_MS / 1000} s`
+      : messageOf(cause);
+    throw new Error(said ? `${why} (${said})` : why, { cause });
   } finally {
-    clearTimeout(timer);
+    deadline.stop();
   }
 }
 
@@ -74,6 +78,7 @@ async function listTools(client: Client, signal: AbortSignal): Promise<Listed[]>
   do {
     const page = await client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
       signal,
+      timeout: LONGEST_TIMER_MS,
     });
     tools.push(...page.tools);
     cursor = page.nextCursor ?? undefined;

@@ -5,12 +5,10 @@ import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/
 import { messageOf } from '../../../shared/errors';
 import type { McpServer } from '../project/mcp-servers';
 import type { Environment } from '../shell/environment';
-import { connect, type Connection } from './connect';
+import { connect, type Connection, LONGEST_TIMER_MS } from './connect';
 import type { Site } from './launch';
 
 const CALL_TIMEOUT_MS = 30 * 60_000;
-/** The client's own limit would count the time that the machine sleeps. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The protocol's answer to a session that the server does not know, and what many give instead. */
 const SESSION_LOST = [404, 400];
 

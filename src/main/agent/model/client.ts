@@ -10,6 +10,7 @@ import { ModelError } from './errors';
 import { Limiter } from './limiter';
 import { checkTheRoute, isOutage, Patience } from './patience';
 import { knownSizes } from './prices';
+import { fetchWithin } from './redirects';
 import { withSizeLimit } from './size-limit';
 import { streamReply } from './stream';
 
@@ -183,8 +184,9 @@ export class ModelClient implements Model {
       logLevel: 'off',
       openTelemetry: false,
       fetch: async (input, init) => {
-        const response = await send(input, init).catch((error: unknown) => {
-          if (init?.signal?.aborted) throw error;
+        const target = new URL(input instanceof Request ? input.url : input);
+        const response = await fetchWithin(send, target, init).catch((error: unknown) => {
+          if (init?.signal?.aborted || error instanceof ModelError) throw error;
           // The SDK reads an error's words, and would take a connection that timed out for a stall.
           throw Object.assign(new Error('No connection.'), { code: systemCodeOf(error) });
         });

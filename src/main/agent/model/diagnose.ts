@@ -63,6 +63,7 @@ export function diagnose(error: unknown, scene: Scene): Fault | ModelError {
     return { kind: 'stalled', reason: 'no answer in time' };
   }
   if (error instanceof APIConnectionError) {
+    if (error.cause instanceof ModelError) return error.cause;
     const code = systemCodeOf(error);
     return { kind: 'connection', reason: code ? `no connection, ${code}` : 'no connection' };
   }
