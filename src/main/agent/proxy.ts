@@ -53,5 +53,5 @@ function dispatcherFor(Agent: typeof EnvHttpProxyAgent, proxies: Proxies): Dispa
   }
 }
 
-const withScheme = (proxy: string): string =>
+export const withScheme = (proxy: string): string =>
   proxy === '' || proxy.includes('://') ? proxy : `http://${proxy}`;

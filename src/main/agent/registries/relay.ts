@@ -15,7 +15,7 @@ import { pipeline } from 'node:stream/promises';
 import { createSecureContext, TLSSocket } from 'node:tls';
 import { EnvHttpProxyAgent } from 'undici';
 import { messageOf } from '../../../shared/errors';
-import type { Proxies } from '../proxy';
+import { type Proxies, withScheme } from '../proxy';
 import { hostOf, portOf, type Registry } from './address';
 import { certificateFor } from './certificate';
 
@@ -48,10 +48,11 @@ const endToEnd = <T>(headers: NodeJS.Dict<T>): NodeJS.Dict<T> =>
 
 function refuse(response: ServerResponse, status: number, error: string): void {
   if (response.headersSent) response.destroy();
-  else
+  else {
     response
       .writeHead(status, { 'content-type': 'application/json' })
       .end(JSON.stringify({ error }));
+  }
 }
 
 /** As npm does: the longest path that fits, or else the host's, as tarballs may lie beside it. */
@@ -74,8 +75,8 @@ export async function openRelay({
   const { key, cert } = await certificateFor([...hosts]);
   const secureContext = createSecureContext({ key, cert });
   const upstream = new EnvHttpProxyAgent({
-    httpProxy: proxies?.httpProxy ?? '',
-    httpsProxy: proxies?.httpsProxy ?? '',
+    httpProxy: withScheme(proxies?.httpProxy ?? ''),
+    httpsProxy: withScheme(proxies?.httpsProxy ?? ''),
     noProxy: `localhost,127.0.0.1,[::1],${proxies?.noProxy ?? ''}`,
     connect: tls,
     requestTls: tls,
@@ -93,7 +94,10 @@ export async function openRelay({
       (isRead || (method === 'POST' && AUDIT.test(path))) &&
       !ACCOUNTS.test(path) &&
       !/(^|\/)\.\.[/;]/.test(path);
-    if (!isAllowed) return refuse(response, 403, REFUSAL);
+    if (!isAllowed) {
+      refuse(response, 403, REFUSAL);
+      return;
+    }
 
     const gone = new AbortController();
     response.on('close', () => gone.abort());

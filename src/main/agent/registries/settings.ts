@@ -125,8 +125,9 @@ export function npmSettings(
   });
   const loginIn = (address: string): string[] => /:\/\/([^\s/]+)@/.exec(address)?.slice(1) ?? [];
   for (const address of addresses) {
-    for (const login of loginIn(address))
+    for (const login of loginIn(address)) {
       logins.push({ scope: scopeOf(address), header: basic(unescape(login)) });
+    }
   }
   const secrets = raw.flatMap(([key, value]) =>
     NPM_SECRET.test(key) ? value : loginIn(value).map((login) => login.replace(/^[^:]*:/, '')),

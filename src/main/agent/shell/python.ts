@@ -61,7 +61,7 @@ async function editableAt(prefix: string, roots: Roots): Promise<Installation | 
   for (const version of versions.sort((a, b) => b.length - a.length)) {
     const site = join('lib', version, 'site-packages');
     const pointers = new Map<string, string>();
-    let isEditable = false;
+    const changed = new Set<string>();
     for (const name of (await namesAt(join(prefix, site))).filter((one) => POINTER.test(one))) {
       const text = (await readText(join(prefix, site, name)).catch(() => undefined)) ?? '';
       const lines = text.split('\n').map(async (line) => {
@@ -69,12 +69,12 @@ async function editableAt(prefix: string, roots: Roots): Promise<Installation | 
         const isRelative = name.endsWith('.pth') && /^(?!import[ \t])[^/#\s]/.test(line);
         const meant = isRelative ? join(prefix, site, line.trim()) : line;
         const moved = await relocateText(meant, roots);
-        isEditable ||= moved !== meant;
+        if (moved !== meant) changed.add(name);
         return moved;
       });
       pointers.set(name, (await Promise.all(lines)).join('\n'));
     }
-    if (isEditable) return { prefix, site, pointers };
+    if (changed.size > 0) return { prefix, site, pointers };
   }
   return undefined;
 }

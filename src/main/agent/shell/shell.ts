@@ -105,8 +105,9 @@ export class Shell {
     if (cwd) this.cwd = cwd;
     const text = (await output.text()).trimEnd();
     remarks.push(...((await enclosure.settle?.()) ?? []));
-    if (exitCode)
+    if (exitCode) {
       remarks.push(...((await enclosure.explain?.({ command, output: text, since })) ?? []));
+    }
     const notes = remarks.map((remark) => `[${remark}]`);
     call.signal.throwIfAborted();
     return { text: [text, ...notes].filter(Boolean).join('\n'), exitCode, timedOut };

@@ -82,8 +82,9 @@ export class Variables {
         if (unmoved.length > 0) result.env[name] = unmoved.join(delimiter);
         // Kumiki's own programs have been put in front by then, and stay there.
         const front = name === 'PATH' ? `\${PATH%${quote(unmoved.join(delimiter))}}` : '';
-        if (/^[a-z_]\w*$/i.test(name))
+        if (/^[a-z_]\w*$/i.test(name)) {
           result.toWorktree += `${name}=${front}${quote(other)}; export ${name}; `;
+        }
       }
       return { ...result, env: { ...result.env, ...added } };
     };
