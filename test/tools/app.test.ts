@@ -20,14 +20,14 @@ async function appOn({ files = {}, server: options = {}, env = {}, storedKey } =
     onDispose: onTestFinished,
   };
   const app = appHandlers(context);
-  const failures = async () => (await app['app.doctor']()).filter(({ ok }) => !ok);
+  const failures = async () => (await app['app.doctor']({})).filter(({ ok }) => !ok);
   return { ...project, app, server, failures };
 }
 
 describe('the doctor', () => {
   it('checks git, the key, the model, the sandbox and the store, for free', async () => {
     const { app, server } = await appOn();
-    const findings = await app['app.doctor']();
+    const findings = await app['app.doctor']({});
     expect(findings.map(({ name, ok }) => [name, ok])).toEqual(
       ['git', 'key', 'model', 'sandbox', 'store'].map((name) => [name, true]),
     );
