@@ -36,7 +36,7 @@ test('a missing .env is copied, a weakened check is reviewed, and the merge name
   await expect(main.locator('[data-task="1"]')).toContainText('Tests deleted: sum.test.sh');
   await button(panel, 'Land').click();
 
-  await expect(page.getByRole('group', { name: 'The run finished' })).toBeVisible();
+  await expect(main).toContainText('Every task has landed.');
   await page.keyboard.press('ControlOrMeta+Shift+M');
   const dialog = page.getByRole('dialog');
   await expect(dialog.getByRole('list', { name: 'Status' })).toContainText(

@@ -67,5 +67,5 @@ export async function restorationFor(
   const tests = [...new Set(removed.length > 0 ? [...removed, ...theirData] : [])]
     .flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path))
     .map(putBack);
-  return { check, tests };
+  return { check: check.filter(({ path }) => !tests.some((test) => test.path === path)), tests };
 }
