@@ -53,7 +53,7 @@ it('an agent uses a CLAUDE.md, a skill and a real MCP server', async () => {
     [expect.stringContaining('Follow '), false],
     ['1\tTag it, then push.', false],
     [expect.stringContaining('Sold out.'), true],
-    [expect.stringContaining('outside the sandbox'), true],
+    [expect.stringContaining('Only its server knows'), true],
   ]);
   expect(system(server.requests[0])).not.toContain('Follow ');
   expect(problems).toEqual([]);
@@ -286,7 +286,7 @@ describe('MCP servers', () => {
     expect(problems.sort()).toEqual([
       expect.stringMatching(/"crashing" did not start.*no database/),
       expect.stringMatching(/"greedy" did not start.*ANTHROPIC_API_KEY/),
-      expect.stringMatching(/"missing" did not start.*ENOENT/),
+      expect.stringMatching(/"missing" did not start.*no-such-program: not found/),
       expect.stringContaining('mcp__odd__odd was left out'),
     ]);
   });

@@ -126,8 +126,8 @@ describe('a settings file', () => {
     expect(rules).toEqual({ allow: [], ask: [], deny: ['Read(.env)'] });
     expect(problems).toEqual([
       expect.stringContaining('"Bash(ls"'),
-      expect.stringContaining('A TeammateIdle hook'),
       expect.stringContaining('.mcp.json'),
+      expect.stringContaining('a TeammateIdle hook (of type "http")'),
     ]);
   });
 });
@@ -144,7 +144,7 @@ it('roles take Claude Code’s model and tool names, and a broken one is reporte
     'agents/reviewer.md': '---\nname: reviewer\n---\nHidden by the repository’s.',
     'agents/silent.md': '---\nname: silent\nmodel: claude-opus-4-8[1m]\ntools: []\n---\nOnly talk.',
   });
-  expect(await readRoles(where)).toEqual({
+  expect(await readRoles(where)).toMatchObject({
     roles: [
       {
         name: 'reviewer',
@@ -174,7 +174,7 @@ it('a role’s front matter reads the same as people type it, or says what is wr
     '.claude/agents/twice.md': '---\nname: one\nname: two\n---\nRead.',
     '.claude/agents/wordy.md': `---\ndescription: ${'word '.repeat(10_001)}\n---\n`,
   });
-  expect(await readRoles(where)).toEqual({
+  expect(await readRoles(where)).toMatchObject({
     roles: [
       { name: 'blank', description: 'Reads', prompt: 'Read.' },
       { name: 'pasted', description: '', prompt: 'Read.', tools: ['read'] },

@@ -82,6 +82,7 @@ export const strictHooksSchema = z
     ),
   );
 
+const otherTypeSchema = z.object({ type: z.enum(['http', 'mcp_tool']) });
 const groupSchema = z.object({ matcher: z.unknown().optional(), hooks: z.array(z.unknown()) });
 
 /** From a file of Claude Code's. `ignore` is told of each hook that will not run. */
@@ -103,7 +104,9 @@ export function usableHooks(
         const hook = handlerSchema.safeParse(handler);
         const matcher = matcherSchema.safeParse(isToolEvent(event) ? group?.matcher : undefined);
         const error = hook.error ?? matcher.error;
-        if (error) ignore(`a ${event} hook (${describeIssues(error)})`);
+        const type = otherTypeSchema.safeParse(handler).data?.type;
+        if (type) ignore(`a ${event} hook (of type "${type}")`);
+        else if (error) ignore(`a ${event} hook (${describeIssues(error)})`);
         else if (hook.data) hooks[event].push(withMatcher(event, hook.data, matcher.data));
       }
     }
