@@ -1,8 +1,8 @@
 import { messageOf } from '../../../shared/errors';
 import { TimeLimit } from '../../lib/awake-time';
+import { quote } from '../../lib/quote';
 import type { Bench } from '../bench';
 import { type Hook, type HookEvent, type Hooks, isToolEvent } from '../project/hooks';
-import { quote } from '../shell/environment';
 import type { Model } from '../types';
 import { askModel } from './model';
 import { combined, type Verdict, verdictOf } from './verdict';

@@ -1,8 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quote } from '../../lib/quote';
 import { runsOutside } from '../permissions/outside';
 import { commandIn } from '../project/folder';
-import { type Environment, quote } from '../shell/environment';
+import type { Environment } from '../shell/environment';
 import { type Group, type GroupOptions, startGroup } from '../shell/group';
 
 export interface Program {

@@ -1,10 +1,10 @@
 /** A team may be started in a sub-folder that is a project of its own, as in a monorepo. */
 import { realpath } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
+import { quote } from '../../lib/quote';
 import { namesIn } from '../../store/files';
 import { holdsPath } from '../permissions/paths';
 import { parseRule } from '../permissions/rules';
-import { quote } from '../shell/environment';
 import { MANIFESTS } from './manifest';
 
 const PROJECT_MARKS = new Set([

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
-import { type Environment, quote } from '../shell/environment';
+import { quote } from '../../lib/quote';
+import type { Environment } from '../shell/environment';
 
 /**
  * Node cannot make a system call of its own, and Perl comes with git. The calls are 444 to create a

@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
 import { KumikiError } from '../../../shared/errors';
-import { type Environment, quote } from '../shell/environment';
+import { quote } from '../../lib/quote';
+import type { Environment } from '../shell/environment';
 import { prepareEntrance } from './entrance';
 import { HiddenSockets, type Layout } from './hidden-sockets';
 import { hasLandlock, WITH_LANDLOCK } from './landlock';

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { messageOf } from '../../../shared/errors';
+import { quote } from '../../lib/quote';
 import type { Registries } from '../registries/registries';
-import { type Environment, quote, withGitConfig } from '../shell/environment';
+import { type Environment, withGitConfig } from '../shell/environment';
 import type { Ledger } from '../shell/ledger';
 import { runToEnd } from '../shell/run';
 import { type Asker, Askers, isInstaller } from './askers';

@@ -1,5 +1,6 @@
 import { delimiter, isAbsolute } from 'node:path';
 import { NO_GIT_PROMPTS } from '../../git/no-prompts';
+import { quote } from '../../lib/quote';
 
 export type Environment = Record<string, string>;
 
@@ -60,8 +61,6 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): Environment {
     GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ''} ${UNSIGNED}`.trim(),
   };
 }
-
-export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** A line of bash that gives these settings to every git after it. */
 export function withGitConfig(...settings: string[]): string {

@@ -1,8 +1,8 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { privateFolderOf, type PrivateFolder } from '../../git/private/folder';
+import { quote } from '../../lib/quote';
 import { writeText } from '../../store/files';
-import { quote } from './environment';
 
 /**
  * Puts a `git` in `bin` that gives the worktree's repository, and no other, the git folder `gitDir`.

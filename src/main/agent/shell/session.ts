@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { type Environment, quote } from './environment';
+import { quote } from '../../lib/quote';
+import type { Environment } from './environment';
 import { type Group, startGroup } from './group';
 import type { Ledger } from './ledger';
 import { SUPERVISOR } from './supervisor';

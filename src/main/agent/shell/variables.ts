@@ -1,7 +1,8 @@
 import { delimiter } from 'node:path';
+import { quote } from '../../lib/quote';
 import type { Roots } from '../permissions/paths';
 import type { Registries } from '../registries/registries';
-import { type Environment, quote } from './environment';
+import type { Environment } from './environment';
 import { Mask, type Secret } from './mask';
 import { replaceEditableInstalls } from './python';
 import { relocate } from './relocate';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
-import { quote } from '../../agent/shell/environment';
 import { touchedSince } from '../../git/checkout';
 import { shown } from '../../git/names';
 import { mergeBase, resolveCommit } from '../../git/refs';
 import { linksIn } from '../../git/stage-all';
+import { quote } from '../../lib/quote';
 import { exists } from '../../store/files';
 import { isBoxed } from '../member/access';
 import type { Run } from '../run';
