@@ -171,8 +171,9 @@ export function requestTitle(request: Request): string {
         const member = blockedCommandSchema.safeParse(request.payload.input).data?.member;
         return `The sandbox stopped a command${member ? ` of ${member}’s` : ''}`;
       }
-      if (request.payload.outside)
+      if (request.payload.outside) {
         return `${request.sender} asks to run a command outside the sandbox`;
+      }
       const wanted =
         request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data;
       return wanted

@@ -42,7 +42,7 @@ export const sandboxSettingSchema = z.union(
   [z.boolean(), z.strictObject({ enabled: z.boolean(), ...lists }).partial()],
   {
     error: (issue) => {
-      const [first] = issue.code === 'invalid_union' ? (issue.errors[1] ?? []) : [];
+      const [first] = issue.errors[1] ?? [];
       return first && [...first.path, first.message].join(': ');
     },
   },

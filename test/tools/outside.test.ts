@@ -132,7 +132,7 @@ async function listening(address) {
 
 describe('in the sandbox', () => {
   it('says which folder was read-only, and writes there once it is granted', async () => {
-    const { bash, check, grants, mine, repo } = await boxed();
+    const { access, bash, check, grants, mine, repo } = await boxed();
     const command = 'mkdir -p ~/.tool/cache && touch ~/.tool/cache/a';
     await expect(bash(command)).rejects.toThrow('The sandbox kept it from writing to ~/.tool');
     expect((await check(command)).blocked.grant).toEqual({ write: ['~/.tool'] });
@@ -142,6 +142,10 @@ describe('in the sandbox', () => {
     grants.write = ['~/.tool'];
     await bash(command);
     expect(existsSync(mine('.tool/cache/a'))).toBe(true);
+
+    // The lead's changes are thrown away, so it can make none that would stay.
+    access.scratch = true;
+    await expect(bash(command)).rejects.toThrow('Read-only');
   });
 
   it('runs a matching command outside, with none of the sandboxed shell’s variables', async () => {

@@ -300,7 +300,7 @@ export class Bench {
     const frozen = whyFrozen({ mode, readOnly }) !== undefined;
     if (box && mode !== 'bypassPermissions') {
       if (frozen) return inWorktree(await box.enclose({ frozen, branch }));
-      if (scratch) return inWorktree(await box.enclose({ frozen }));
+      if (scratch) return inWorktree(await box.enclose({ frozen, scratch }));
       if (order.outside || runsOutside(order.command, this.fittings.grants().outside)) {
         await mkdir(apart, { recursive: true });
         return { ...unboxed, apart };

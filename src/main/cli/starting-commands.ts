@@ -23,8 +23,9 @@ async function hasSandbox(
   { trust }: OutputOf<'repo.inspect'>,
 ): Promise<boolean> {
   if ((mode ?? (await cli.call('settings.read', {})).mode) === 'bypassPermissions') return false;
-  if (trust.items.some(({ kind, text }) => kind === 'sandbox' && text === SANDBOX_OFF))
+  if (trust.items.some(({ kind, text }) => kind === 'sandbox' && text === SANDBOX_OFF)) {
     return false;
+  }
   return (await cli.call('app.info', {})).sandbox.available;
 }
 

@@ -13,7 +13,7 @@ export function GrantOffer({ lead, grant }: { lead: string; grant: SomeGrants })
           <Tokens tokens={[{ text }]} />
         </code>
       ))}
-      {grant.outside && ' It then runs as you, and so does any of the team’s code that it starts.'}
+      {grant.outside && '. It then runs as you, and so does any of the team’s code that it starts.'}
     </p>
   );
 }

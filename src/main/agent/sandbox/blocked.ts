@@ -102,8 +102,9 @@ const folder: Look = async ({ bounds, writable }, { unwritable }) => {
     const real = await followLinks(resolve(path));
     if (writable.some((own) => holdsPath(own, real))) continue;
     let [existing, missing] = [real, real];
-    while (!(await statOf(existing))?.isDirectory())
+    while (!(await statOf(existing))?.isDirectory()) {
       [existing, missing] = [dirname(existing), existing];
+    }
     // Otherwise it would fail without the sandbox too.
     const isUsers = await access(existing, constants.W_OK).then(
       () => true,

@@ -62,6 +62,8 @@ const CACHES = {
 const asPattern = (path: string): string => path.replace(/[*[\]]/g, '?');
 
 interface Use {
+  /** Its changes are thrown away, which those in a granted folder could not be. */
+  scratch?: boolean;
   /** It writes only temporary files. */
   frozen: boolean;
   /** The branch of the member's task. */
@@ -100,14 +102,15 @@ export class MemberBox {
     return result;
   }
 
-  async enclose({ frozen, branch, isUsers, onEntrance }: Use): Promise<Enclosure> {
+  async enclose({ frozen, branch, scratch, isUsers, onEntrance }: Use): Promise<Enclosure> {
     const { worktree, bin } = this.place;
     const { hidden, hiddenHere, hiddenBlobs, readOnly } = await this.terms.denied.find(worktree);
     this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
     const view = { prefix: branchPrefix(this.terms.team), branch, hidden: hiddenHere, hiddenBlobs };
     const may = frozen ? 'read' : isUsers ? 'stage' : 'commit';
     const git = await prepareGit(worktree, bin, view, may);
-    const box = frozen ? this.#bare() : await this.#writable(git?.common);
+    const folders = scratch ? [] : this.terms.grants().write;
+    const box = frozen ? this.#bare() : await this.#writable(git?.common, folders);
     const { filesystem } = box;
     filesystem.denyRead = [
       ...filesystem.denyRead,
@@ -192,13 +195,13 @@ export class MemberBox {
     };
   }
 
-  async #writable(common: string | undefined): Promise<Box> {
+  async #writable(common: string | undefined, folders: string[]): Promise<Box> {
     const { worktree } = this.place;
     const { cache, env: inherited, userHome } = this.terms;
     await mkdir(cache, { recursive: true });
     const { filesystem, env } = this.#bare();
     filesystem.allowWrite.push(...(await existing([worktree, cache])));
-    const granted = await grantedFolders(this.terms.grants().write, this.#bounds(common));
+    const granted = await grantedFolders(folders, this.#bounds(common));
     granted.problems.forEach(this.terms.onProblem);
     filesystem.allowWrite.push(...granted.folders);
 

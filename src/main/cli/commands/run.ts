@@ -62,8 +62,9 @@ export function runCommands(program: Command, cli: Cli): void {
       const run = (): Promise<OutputOf<'team.run'>> => cli.call('team.run', input);
       const started = await withTrust(cli, { repo: () => repo, trust }, run);
       // The team is at work by now, and must be followed whatever becomes of this.
-      if (remember)
+      if (remember) {
         await rememberTeam(cli, team).catch((error: unknown) => cli.warn(messageOf(error)));
+      }
       return started;
     });
   });

@@ -103,8 +103,9 @@ function approvalFlags(request: Request): string {
   if (request.type === 'question') return ' --feedback ANSWER';
   if (request.type === 'budget' && !request.payload.unpricedCalls) return ' [--budget USD]';
   if (isGrantOffer(request)) return ' [--remember]';
-  if (grantOfferedBy(request) ?? copiesOfferedBy(request))
+  if (grantOfferedBy(request) ?? copiesOfferedBy(request)) {
     return request.type === 'permission' ? ' [--always] [--remember]' : ' [--accept] [--remember]';
+  }
   return request.type === 'permission' && request.payload.rules.length > 0 ? ' [--always]' : '';
 }
 

@@ -37,13 +37,13 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
     run((job) => call('merge.check', { repo, branch, into, byHand: true, job })).then(
       (result) => {
         const failed = result?.step ? 'setup-failed' : 'failed';
-        if (result)
+        if (result) {
           report(
             result.passed ? 'passed' : failed,
             result.output.trimStart(),
             result.blocked?.grant,
           );
-        else report('none');
+        } else report('none');
       },
       (error: unknown) => report('broken', messageOf(error)),
     );
