@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { electronFlags, ensureElectron } from '../../src/main/cli/setup/electron';
 import { hold } from '../../test/support/model';

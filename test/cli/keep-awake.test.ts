@@ -8,8 +8,9 @@ test("the system's program holds the machine awake until it is released", async 
   const bin = scratch();
   const log = join(bin, 'log');
   const standIn = `#!/bin/sh\nfor last; do :; done\necho held > '${log}'\n"$last"\necho released > '${log}'\n`;
-  for (const name of ['caffeinate', 'systemd-inhibit'])
+  for (const name of ['caffeinate', 'systemd-inhibit']) {
     writeFileSync(join(bin, name), standIn, { mode: 0o755 });
+  }
   vi.stubEnv('PATH', bin + delimiter + process.env.PATH);
   onTestFinished(() => void vi.unstubAllEnvs());
 
