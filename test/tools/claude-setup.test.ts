@@ -98,8 +98,9 @@ describe('a role', () => {
 
   it('that is broken is refused under its own name and its file’s', async () => {
     const found = await rolesOf({ 'bugs.md': '---\nname: Reviewer\ntools: [Read\n---\n' });
-    for (const name of ['reviewer', 'bugs'])
+    for (const name of ['reviewer', 'bugs']) {
       expect(() => requireRole(found, name)).toThrow('bugs.md');
+    }
     expect(requireRole(found, 'backend')).toBeUndefined();
   });
 });

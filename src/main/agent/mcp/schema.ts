@@ -180,7 +180,9 @@ function flattened(node: unknown, root: unknown, depth: number): Schema {
   );
   return {
     description:
-      [own.description ?? always[0]?.description ?? [], hints].flat().join(' ') || undefined,
+      [own.description ?? always[0]?.description, ...hints]
+        .filter((text) => typeof text === 'string')
+        .join(' ') || undefined,
     properties: Object.fromEntries(properties),
     required,
   };

@@ -85,11 +85,12 @@ export async function startServers(
       const links = projectLinks(siteFor, () => undefined);
       let failures = await list(links);
       // Setup may take minutes, and many servers need none.
-      if (failures.length > 0 && setUp)
+      if (failures.length > 0 && setUp) {
         failures = await setUp().then(
           () => list(links),
           () => failures,
         );
+      }
       await closeAll(links);
       for (const failure of failures) host.onProblem(failure);
     });

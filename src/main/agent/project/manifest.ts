@@ -117,8 +117,9 @@ async function forNode(
     check: tested || always ? check : undefined,
   });
 
-  if (uses('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml'))
+  if (uses('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml')) {
     return proposal('pnpm install', 'pnpm test');
+  }
   if (uses('yarn', 'yarn.lock')) return proposal('yarn install', 'yarn test');
   if (uses('bun', 'bun.lock', 'bun.lockb')) return proposal('bun install', 'bun run test');
   if (files.has('package-lock.json') || files.has('npm-shrinkwrap.json')) {

@@ -20,8 +20,9 @@ export async function proposeFor(repo: string, folder = ''): Promise<Proposal> {
     }
     if (own.setup !== undefined || own.check !== undefined) continue;
     const { setup, check } = await proposeCommands(join(repo, at));
-    if (setup !== undefined || check !== undefined)
+    if (setup !== undefined || check !== undefined) {
       return { setup: from(setup), check: from(check) };
+    }
   }
   return own;
 }

@@ -64,7 +64,7 @@ export async function readProject(where: {
   /** Its settings count on top of those of the folders above it. */
   folder?: string;
 }): Promise<Project> {
-  const { home, claudeHome, repo, folder = '' } = where;
+  const { home, repo, folder = '' } = where;
   const problems: string[] = [];
   const ownRules = (await home.readSettings()).permissions;
   checkRules(ownRules, home.settingsFile);

@@ -54,8 +54,9 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
     }
     const answer = await decide(hooked, signal);
     if (!answer.allowed) return answer;
-    if (name === LEAD && mayChangeFiles(hooked.call))
+    if (name === LEAD && mayChangeFiles(hooked.call)) {
       await run.workspace(name).startScratch(signal);
+    }
     hooks.pass(hooked);
     return answer;
   };
