@@ -307,7 +307,13 @@ it('domains follow settings and rules, deny first, and the user is asked once', 
     'x.invalid',
     'x.invalid',
   ];
-  expect(await Promise.all(hosts.map(mayReach))).toEqual([true, true, false, false, false]);
+  expect(await Promise.all(hosts.map((host) => mayReach(host)))).toEqual([
+    true,
+    true,
+    false,
+    false,
+    false,
+  ]);
   expect(asked).toEqual(['x.invalid']);
 });
 
