@@ -137,8 +137,9 @@ export class CheckWorktree {
     const found = new Set(listed);
     const touched = new Set(listed.filter((name, at) => name === listed[at - 1]));
     const tracked = new Set(rawNamesOf(tree));
-    if (made.some((name) => !found.has(name) || touched.has(name) || tracked.has(name)))
+    if (made.some((name) => !found.has(name) || touched.has(name) || tracked.has(name))) {
       return false;
+    }
 
     const wanted = withParents([...tracked, ...made]);
     const litter = [...found].filter(
