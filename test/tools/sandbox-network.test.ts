@@ -100,6 +100,15 @@ describe.each([
     await expect(bash('mkdir /tmp/kumiki-test-never-made')).rejects.toThrow('Read-only');
   });
 
+  it('the proxy, a granted port and what Kumiki puts beside $TMPDIR are within reach', async () => {
+    const port = await standIn(0, '127.0.0.1');
+    const { bash, grants } = await open();
+    grants.ports = [port];
+    writeFileSync(join(await bash('echo $TMPDIR'), '../prepared'), 'ready\n');
+    const dial = `node dial.cjs localhost:${port}; node proxied.cjs CONNECT 127.0.0.1:${port}`;
+    expect(await bash(`cat $TMPDIR/../prepared; ${dial}`)).toBe('ready\nhost\n200');
+  });
+
   it('the host’s are out of reach, wherever and whenever they were made', async () => {
     const { bash, check, root, env, worktree } = await open();
     const [early, late, relative] = ['early', 'late', 'relative'].map((n) => join(env.HOME, n));

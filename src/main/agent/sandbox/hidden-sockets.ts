@@ -41,6 +41,8 @@ export class HiddenSockets {
 
   constructor(
     private readonly layout: Layout,
+    /** The folder of the sockets that are meant for boxes. */
+    private readonly shared: string,
     private readonly env: Environment,
   ) {}
 
@@ -58,7 +60,7 @@ export class HiddenSockets {
     const exposed = (await listHostSockets()).filter(
       ({ path, isForeign }) =>
         deepest(hidden, path).length <= deepest(shown, path).length &&
-        !deepest(denied, path) &&
+        !deepest([...denied, this.shared], path) &&
         // A box made that one, maybe this very box.
         !(isForeign && deepest(allowWrite, path)),
     );
@@ -91,7 +93,7 @@ export class HiddenSockets {
     const programs = PATH.split(delimiter).flatMap((path) =>
       basename(path) === 'bin' ? [path, dirname(path)] : [path],
     );
-    const named = [...this.layout.needed, ...own, ...programs];
+    const named = [...this.layout.needed, this.shared, ...own, ...programs];
     const shown = [...named, ...(await real(named))].flatMap((path) => {
       const folder = deepest(hidden, path);
       if (!folder || folder === path) return [];

@@ -66,8 +66,8 @@ export class LinuxBoxes {
   static async open(options: LinuxOptions): Promise<LinuxBoxes> {
     const { env, temp, shared, layout } = options;
     if (await hasLandlock(env)) return new LinuxBoxes(options);
-    const all = { private: [...layout.private, temp], needed: [...layout.needed, shared] };
-    return new LinuxBoxes(options, new HiddenSockets(all, env));
+    const all = { ...layout, private: [...layout.private, temp] };
+    return new LinuxBoxes(options, new HiddenSockets(all, shared, env));
   }
 
   /** Changes when a running box is out of date. */

@@ -199,7 +199,8 @@ export class MemberBox {
     const { worktree } = this.place;
     const { cache, env: inherited, userHome } = this.terms;
     await mkdir(cache, { recursive: true });
-    const { filesystem, env } = this.#bare();
+    const box = this.#bare();
+    const { filesystem, env } = box;
     filesystem.allowWrite.push(...(await existing([worktree, cache])));
     const granted = await grantedFolders(folders, this.#bounds(common));
     granted.problems.forEach(this.terms.onProblem);
@@ -212,7 +213,7 @@ export class MemberBox {
       env.PLAYWRIGHT_BROWSERS_PATH =
         inherited.PLAYWRIGHT_BROWSERS_PATH ?? join(userCache, 'ms-playwright');
     }
-    return { filesystem, env };
+    return box;
   }
 }
 
