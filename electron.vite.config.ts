@@ -22,8 +22,8 @@ const BUNDLED = [
  */
 const CHUNKS = [
   { name: 'before-api', test: /src\/(main\/store\/root|shared\/bridge)\.ts$/, priority: 2 },
-  { name: 'api', test: /src\/main\/api\/index\.ts$/, priority: 1 },
-  { name: 'teams', test: /src\/main\/api\/teams\/index\.ts$/ },
+  { name: 'api', test: /src\/main\/runtime\/index\.ts$/, priority: 1 },
+  { name: 'teams', test: /src\/main\/runtime\/handlers\/teams\.ts$/ },
 ];
 
 /**
@@ -54,7 +54,7 @@ export default defineConfig({
           desktop: 'src/main/desktop/main.ts',
           cli: 'src/main/cli/main.ts',
           // Beside the chunk that starts it.
-          'chunks/library-thread': 'src/main/agent/sandbox/library-thread.js',
+          'chunks/library-thread': 'src/main/exec/sandbox/library-thread.js',
         },
         output: { codeSplitting: { groups: CHUNKS } },
       },

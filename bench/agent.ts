@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { z } from 'zod';
-import { Agent } from '../src/main/agent/agent';
-import { ModelClient } from '../src/main/agent/model/client';
-import { defineTool } from '../src/main/agent/tool';
-import { readLog } from '../src/main/agent/transcript-log';
+import { Agent } from '../src/main/engines/builtin/agent';
+import { ModelClient } from '../src/main/engines/builtin/model/client';
+import { defineTool } from '../src/main/engines/builtin/tool';
+import { readLog } from '../src/main/engines/builtin/history/transcript-log';
 import { call, startScriptedServer } from '../test/support/model';
 import { benchFolder, timed } from './support/measure';
 

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createApi } from '../src/main/api';
+import { createApi } from '../src/main/runtime';
 import { isolatedEnv } from '../test/support/env';
 
 const root = mkdtempSync(join(tmpdir(), 'kumiki-bench-'));

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
-import { createApi } from '../src/main/api';
+import { createApi } from '../src/main/runtime';
 import { writeJson } from '../src/main/store/files';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';

@@ -1,9 +1,9 @@
 /** Removing a worktree with 30,000 ignored files, and adding one of 50,000 tracked files. */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createApi } from '../src/main/api';
+import { createApi } from '../src/main/runtime';
 import { openRepository } from '../src/main/git/repository';
-import { addWorktree } from '../src/main/git/worktrees';
+import { addWorktree } from '../src/main/git/worktree/worktrees';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
 import { benchFolder, median, timed } from './support/measure';

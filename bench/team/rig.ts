@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { createApi } from '../../src/main/api';
+import { createApi } from '../../src/main/runtime';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from '../../test/support/env';
 import { call, cast, startScriptedServer, steps } from '../../test/support/model';

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { identify } from '../../src/main/store/process';
+import { identify } from '../../src/main/store/locks/process';
 import { cast, complete, hold, on, stop, story, write } from '../../test/support/model';
 import { expect, resultOf, test } from './world';
 

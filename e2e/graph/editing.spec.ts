@@ -23,16 +23,16 @@ test('edges and tasks are reconnected, deleted and moved by mouse, and each edit
 
   await graph.click(await graph.on(3, 0.9), { clickCount: 2 });
   await expect(page.getByLabel('Title of #3')).toBeFocused();
-  await page.keyboard.type('Duty');
+  await page.keyboard.type('Assignment');
   await page.keyboard.press('Enter');
-  await expect.poll(graph.stored).toContain('3 Duty');
+  await expect.poll(graph.stored).toContain('3 Assignment');
 
   await graph.click(await graph.on(2), { button: 'right' });
   await expect(mark(1, 2)).toHaveAttribute('data-mark', 'before');
   await expect(mark(2, 4)).toHaveAttribute('data-mark', 'after');
   await expect(graph.card(3)).toHaveAttribute('data-mark', 'unrelated');
   await page.getByRole('menuitem', { name: 'Delete' }).click();
-  const edited = ['1 Schema', '3 Duty', '4 Checkout after 1'];
+  const edited = ['1 Schema', '3 Assignment', '4 Checkout after 1'];
   await expect.poll(graph.stored).toEqual(edited);
   await expect(graph.card(2)).toBeHidden();
 

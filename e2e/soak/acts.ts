@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
-import { lockFolder } from '../../src/main/store/lock';
+import { lockFolder } from '../../src/main/store/locks/lock';
 import { failedWith } from '../../src/shared/errors';
 import { TEAMMATES } from './model';
 

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { createApi } from '../../src/main/api';
+import { createApi } from '../../src/main/runtime';
 import { Home } from '../../src/main/store/home';
 import { flaky } from '../../test/support/model';
 import { expect, resultOf, test } from '../cli/world';

@@ -1,4 +1,4 @@
-import { openTranscript, stamped } from '../../src/main/agent/transcript';
+import { openTranscript, stamped } from '../../src/main/engines/builtin/history/transcript';
 import { Home } from '../../src/main/store/home';
 import type { Desktop } from './desktop';
 

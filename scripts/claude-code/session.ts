@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createApi } from '../../src/main/api';
+import { createApi } from '../../src/main/runtime';
 import { isolatedEnv } from '../../test/support/env';
 import { call, startScriptedServer } from '../../test/support/model';
 import { makeRepo } from '../../test/support/repo';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/live';
-import { buildRows, rowText } from '../../src/renderer/chat/rows';
-import { diffOf } from '../../src/renderer/chat/tool-diff';
-import { summarize } from '../../src/renderer/chat/tool-summary';
+import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/log/live';
+import { buildRows, rowText } from '../../src/renderer/chat/rows/rows';
+import { diffOf } from '../../src/renderer/chat/rows/tool-diff';
+import { summarize } from '../../src/renderer/chat/rows/tool-summary';
 import { SETUP_CALL } from '../../src/shared/log';
 
 const text = (at, words) => ({ kind: 'text', id: `t${at}`, at, text: words });

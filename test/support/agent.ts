@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Agent } from '../../src/main/agent/agent';
-import { ModelClient } from '../../src/main/agent/model/client';
-import { defineTool } from '../../src/main/agent/tool';
-import { readLog } from '../../src/main/agent/transcript-log';
+import { Agent } from '../../src/main/engines/builtin/agent';
+import { ModelClient } from '../../src/main/engines/builtin/model/client';
+import { defineTool } from '../../src/main/engines/builtin/tool';
+import { readLog } from '../../src/main/engines/builtin/history/transcript-log';
 import { scratch } from './scratch';
 import { serve } from './serve';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { secretsIn } from '../../src/main/agent/shell/secret-variables';
+import { secretsIn } from '../../src/main/exec/environment/secret-variables';
 
 const INHERITED =
   /^(ANTHROPIC_|CLAUDE|KUMIKI_(?!BUILD$)|GIT_|XDG_|SSH_|GH_|NPM_|NO_COLOR$|(HTTPS?|ALL)_PROXY$)/i;

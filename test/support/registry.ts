@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
-import { certificateFor } from '../../src/main/agent/registries/certificate';
+import { certificateFor } from '../../src/main/exec/registries/certificate';
 
 export const TOKEN = 'made-up-registry-token-4444';
 

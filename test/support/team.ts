@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { createApi } from '../../src/main/api';
+import { createApi } from '../../src/main/runtime';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from './env';
 import { cast, startScriptedServer } from './model';

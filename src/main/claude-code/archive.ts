@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileKey } from '../../shared/names';
 import { DamagedFile } from '../store/errors';
 import { namesIn, readJson, statOf, toJson, withLock, writeJson } from '../store/files';
-import { mapInSlices } from '../store/turns';
+import { mapInSlices } from '../lib/concurrency';
 import { recordSchema, type TeamRecord } from './record';
 
 const MAX_KEY = 80;
@@ -75,7 +75,7 @@ export class Archive {
 
   async #locked<T>(job: () => Promise<T>): Promise<T> {
     await mkdir(this.root, { recursive: true, mode: 0o700 });
-    // One baton for all, so that a forgotten team leaves not even its name.
+    // One process lock for all, so that a forgotten team leaves not even its name.
     return withLock(join(this.root, '.teams'), job);
   }
 

@@ -4,8 +4,8 @@ import { uptime } from 'node:os';
 import { basename, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { namesIn } from '../store/files';
-import { identify, startTicks } from '../store/process';
-import { mapInSlices } from '../store/turns';
+import { identify, startTicks } from '../store/locks/process';
+import { mapInSlices } from '../lib/concurrency';
 import { leadOf, type ClaudeConfig } from './config';
 
 /** The name that Claude Code gives its process. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { LEAD } from '../../shared/names';
 import { namesIn, readJson, statOf } from '../store/files';
 import { jsonOf, linesBefore, linesFrom } from '../store/lines';
-import { mapInSlices } from '../store/turns';
+import { mapInSlices } from '../lib/concurrency';
 import { chatLineOf, lettersIn, type ChatLine } from './chat-line';
 import { leadOf, text, type ClaudeConfig, type ClaudeMember } from './config';
 import { inboxKey, projectKey } from './names';

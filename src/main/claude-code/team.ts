@@ -10,7 +10,7 @@ import type { Task } from '../../shared/task';
 import type { TeamSummary, Withheld } from '../../shared/views';
 import { DamagedFile, warn } from '../store/errors';
 import { statOf, toJson } from '../store/files';
-import { coalesced } from '../store/turns';
+import { coalesced } from '../lib/concurrency';
 import { digestOf, type Archive } from './archive';
 import { leadOf } from './config';
 import { readAll, readRequests, type Reader } from './digest';

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { LogEntry, LogPage } from '../../shared/log';
 import { warn } from '../store/errors';
 import { readJson, statOf, writeText } from '../store/files';
-import { Pacer } from '../store/pacer';
-import { coalesced, mapInSlices, Turns } from '../store/turns';
+import { Pacer } from '../lib/pacer';
+import { coalesced, mapInSlices, KeyedMutex } from '../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from '../store/watch';
 import type { ClaudeConfig, ClaudeMember } from './config';
 import { digestSchema, emptyDigest, type Digest, type Reader } from './digest';
@@ -165,7 +165,7 @@ export class Transcripts {
   /** Members may join in other folders, so the watches follow each look for transcripts. */
   async #arm(): Promise<Stop> {
     const stops = new Map<string, Stop>();
-    const turns = new Turns();
+    const turns = new KeyedMutex();
     const changed = (name?: string): void => {
       if (/\.jsonl?$/.test(name ?? '.json')) this.#listeners.emit(undefined);
     };

@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError, messageOf } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 import { keepAwake } from './keep-awake';
 import { color, printable, printableCopy, printableJson } from './text';
 
@@ -107,7 +107,7 @@ export class Cli {
 
   /** Loaded on first use, so that help and usage errors answer at once. */
   #open(): Promise<Api> {
-    return (this.#api ??= import('../api').then(({ createApi }) =>
+    return (this.#api ??= import('../runtime').then(({ createApi }) =>
       createApi({ label: 'the kumiki command', env: process.env, keepAwake }),
     ));
   }

@@ -1,7 +1,7 @@
 import { app, Notification } from 'electron';
 import { requestTitle } from '../../shared/request';
 import type { Need } from '../../shared/views';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 import type { MainWindow } from './window';
 
 function describe(need: Need): string {

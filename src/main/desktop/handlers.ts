@@ -6,7 +6,7 @@ import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { decodeImport } from '../../shared/transfer/decode';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';
 import { setMenu } from './menu';

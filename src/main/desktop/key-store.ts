@@ -3,7 +3,7 @@ import { safeStorage } from 'electron';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { StoredKey } from '../api/context';
+import type { StoredKey } from '../runtime/context';
 import type { Log } from './log';
 
 const secretsSchema = z.object({ apiKey: z.string().optional(), authToken: z.string().optional() });

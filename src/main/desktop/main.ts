@@ -2,7 +2,7 @@
 import { app, dialog, Menu } from 'electron';
 import Module from 'node:module';
 import { join, resolve } from 'node:path';
-import { homeRoot, logFileIn } from '../api/home';
+import { homeRoot, logFileIn } from '../runtime/home';
 import { answerCalls } from './ipc';
 import { Log } from './log';
 import { setMenu } from './menu';

@@ -1,5 +1,5 @@
 import { app, dialog } from 'electron';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 import type { Log } from './log';
 import type { MainWindow } from './window';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../shared/errors';
 import type { TeamSummary } from '../../shared/views';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 import type { Log } from './log';
 
 /** Goes on with the runs that a quit or a crash cut off. */

@@ -1,5 +1,5 @@
 import type { ApiCommandName, InputOf, OutputOf } from '../../shared/contract';
-import type { Api } from '../api';
+import type { Api } from '../runtime';
 
 type Overview = OutputOf<'teams.watch'>;
 

@@ -3,7 +3,7 @@ import { lstat, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../store/errors';
-import { mapInSlices } from '../store/turns';
+import { mapInSlices } from '../lib/concurrency';
 
 /** Never follows a link. */
 export function entryAt(path: PathLike): Promise<Stats | undefined> {

@@ -2,11 +2,11 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { unlessMissing, warn } from '../store/errors';
-import { adminFolders, adminNamedBy, listWorktrees } from './admin';
+import { adminFolders, adminNamedBy, listWorktrees } from './worktree/admin';
 import { entryAt, lineIn } from './paths';
-import { recover } from './recover';
+import { recover } from './safety/recover';
 import { git, gitText } from './run';
-import { sweepScratch } from './scratch';
+import { sweepScratch } from './worktree/scratch';
 import type { Repository } from './state';
 
 export type { Repository } from './state';

@@ -155,9 +155,9 @@ async function spawnGit(
   };
 }
 
-/** Waits until all output is in. Pipes that outlast `patienceMs` do not keep this process alive. */
-async function drain(pipes: Socket[], patienceMs?: number): Promise<void> {
-  const signal = patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs);
+/** Waits until all output is in. Pipes that outlast `waitMs` do not keep this process alive. */
+async function drain(pipes: Socket[], waitMs?: number): Promise<void> {
+  const signal = waitMs === undefined ? undefined : AbortSignal.timeout(waitMs);
   const open = pipes.filter(({ closed }) => !closed);
   try {
     await Promise.all(open.map((pipe) => once(pipe, 'close', { signal })));

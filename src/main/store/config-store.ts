@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { describeIssues, KumikiError } from '../../shared/errors';
 import { FORMAT_VERSION, teamConfigSchema, type TeamConfig } from '../../shared/team';
 import { parseJson, readText, toJson, withLock, writeText } from './files';
-import { coalesced, Turns } from './turns';
+import { coalesced, KeyedMutex } from '../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from './watch';
 
 const versionSchema = z.object({ formatVersion: z.number() });
@@ -18,7 +18,7 @@ export function validConfig(config: TeamConfig): TeamConfig {
 export class ConfigStore {
   readonly #listeners = new Listeners<TeamConfig>(() => this.#arm());
   /** Keeps a slow read from being announced after a later write. */
-  readonly #turns = new Turns();
+  readonly #turns = new KeyedMutex();
   #announced?: string;
 
   constructor(

@@ -9,7 +9,7 @@ import { LIMITS } from '../../shared/limits';
 import { DamagedFile, explainWrite, hasCode, isMissing, unlessMissing } from './errors';
 
 export { unlessMissing } from './errors';
-export { withLock } from './lock';
+export { withLock } from './locks/lock';
 
 // Over thousands of small files, these take a fraction of the time of those in fs/promises.
 const readFile = promisify(fs.readFile);

@@ -11,7 +11,7 @@ import { explainWrite, unlessMissing } from './errors';
 import { namesIn, parseJson, readText, statOf, withLock, writeJson } from './files';
 import { logFileIn } from './root';
 import { TeamStore } from './team-store';
-import { mapInSlices } from './turns';
+import { mapInSlices } from '../lib/concurrency';
 
 const DELETED = '.deleted-';
 const NAMES_SHOWN = 20;

@@ -15,7 +15,7 @@ import {
   toJson,
   writeText,
 } from './files';
-import { withLock } from './lock';
+import { withLock } from './locks/lock';
 import { Listeners, watchFolder, type Stop } from './watch';
 
 /** As milliseconds this is in 1973, and as seconds it is thousands of years away. */
@@ -71,7 +71,7 @@ export class Inboxes {
 
   constructor(
     private readonly dir: string,
-    private readonly batons: string | false,
+    private readonly processLocks: string | false,
   ) {}
 
   /** As of the last reading of each. */
@@ -125,7 +125,7 @@ export class Inboxes {
       await afterwards?.();
       return next;
     };
-    return withLock(path, rewrite, { batons: this.batons });
+    return withLock(path, rewrite, { processLocks: this.processLocks });
   }
 
   /** Throws if one is damaged, so that a message to many does not reach only some. */

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { explainWrite, warn } from './errors';
 import { inFolderOf, statOf } from './files';
 import { jsonOf, linesBefore, linesFrom, NEWLINE } from './lines';
-import { coalesced, Turns } from './turns';
+import { coalesced, KeyedMutex } from '../lib/concurrency';
 import { watchFolder, type Stop } from './watch';
 
 /**
@@ -12,7 +12,7 @@ import { watchFolder, type Stop } from './watch';
  * that is torn, or does not fit the schema, is skipped. Offsets are in bytes.
  */
 export class Journal<T> {
-  readonly #turns = new Turns();
+  readonly #turns = new KeyedMutex();
   readonly #followers = new Set<() => Promise<void>>();
 
   constructor(

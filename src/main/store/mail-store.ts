@@ -49,11 +49,11 @@ function withIds(items: unknown[]): unknown[] {
 export class MailStore {
   readonly delivered: Journal<Mail>;
   readonly #inboxes: Inboxes;
-  readonly #batons: string;
+  readonly #processLocks: string;
 
   constructor(teamDir: string) {
-    this.#batons = join(teamDir, '.locks', 'inboxes');
-    this.#inboxes = new Inboxes(join(teamDir, 'inboxes'), this.#batons);
+    this.#processLocks = join(teamDir, '.locks', 'inboxes');
+    this.#inboxes = new Inboxes(join(teamDir, 'inboxes'), this.#processLocks);
     this.delivered = new Journal(join(teamDir, 'delivered.jsonl'), mailSchema);
   }
 
@@ -111,7 +111,7 @@ export class MailStore {
   async acknowledge(name: string, ids: readonly string[]): Promise<void> {
     if (ids.length === 0) return;
     const key = fileKey(name);
-    const marker = join(this.#batons, `${key}.moving`);
+    const marker = join(this.#processLocks, `${key}.moving`);
     const move = async (found: unknown[]): Promise<unknown[]> => {
       const items = withIds(found);
       const moved = await this.#movedSince(marker, key);

@@ -4,9 +4,9 @@ import { fileKey } from '../../shared/names';
 import { usageRecordSchema, type UsageRecord } from '../../shared/usage';
 import { ConfigStore } from './config-store';
 import { Journal } from './journal';
-import { Lease } from './lease';
+import { Lease } from './locks/lease';
 import { MailStore } from './mail-store';
-import { TaskStore } from './task-store';
+import { TaskStore } from './tasks/store';
 import { watchAll, watchFolder, type Stop } from './watch';
 
 /**

@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from 'chokidar';
 import type { Stats } from 'node:fs';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { warn } from './errors';
-import { coalesced } from './turns';
+import { coalesced } from '../lib/concurrency';
 
 export type Stop = () => Promise<void>;
 

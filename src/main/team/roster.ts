@@ -3,7 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import { fileKey, LEAD, sameName } from '../../shared/names';
 import type { Member, Mode, TeamConfig } from '../../shared/team';
 import type { TeamStore } from '../store/team-store';
-import type { Host } from './run';
+import type { Host } from './run/run';
 
 export type Place = Pick<Host, 'home' | 'claudeHome'>;
 

@@ -1,9 +1,9 @@
 import { Activity } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useTeamView } from '../state/team';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { EmptyState, Loading } from '../ui/EmptyState';
-import { Input, Select } from '../ui/Field';
+import { Input, Select } from '../ui/controls/Field';
 import styles from './ActivityView.module.css';
 import { buildFeed, type FeedFilter, filterFeed } from './feed';
 import { FeedList } from './FeedList';

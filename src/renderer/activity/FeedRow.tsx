@@ -2,15 +2,15 @@ import { CircleAlert, Info, Mail, Play, Square, SquareCheck, TriangleAlert } fro
 import { type ReactNode, useState } from 'react';
 import { SYSTEM, USER } from '../../shared/names';
 import { requestTitle } from '../../shared/request';
-import { displayName } from '../chat/MessageRow';
+import { displayName } from '../chat/rows/MessageRow';
 import { kindOf, previewOf, statusWords } from '../requests/kinds';
 import { RequestCard } from '../requests/RequestCard';
 import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Badge } from '../ui/Badge';
-import { Code } from '../ui/Code';
+import { Code } from '../ui/code/Code';
 import { formatDay, isToday } from '../ui/format';
-import { Markdown } from '../ui/Markdown';
+import { Markdown } from '../ui/markdown/Markdown';
 import { excerpt } from '../ui/markdown/blocks';
 import styles from './ActivityView.module.css';
 import type { FeedItem } from './feed';

@@ -4,7 +4,7 @@ import { showChat } from '../state/layout';
 import { useMember } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { formatClock, formatDuration } from '../ui/format';
-import { useNow } from '../ui/useNow';
+import { useNow } from '../ui/hooks/useNow';
 import styles from './Lanes.module.css';
 import {
   buildTimeline,

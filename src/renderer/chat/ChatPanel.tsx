@@ -9,19 +9,19 @@ import { call } from '../state/bridge';
 import { matchesKeys } from '../state/keys';
 import { closeChat } from '../state/layout';
 import { useMember, useTeamView } from '../state/team';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { EmptyState, Loading } from '../ui/EmptyState';
 import { Notice } from '../ui/Notice';
-import { attempt, toast } from '../ui/toast';
+import { attempt, toast } from '../ui/overlays/toast';
 import { ChatHeader } from './ChatHeader';
 import styles from './ChatPanel.module.css';
 import { Composer } from './Composer';
-import { LogList, type LogListHandle } from './LogList';
-import { MessageRow } from './MessageRow';
-import { buildRows, rowText } from './rows';
-import { LiveRows, RowView, SetupRow } from './RowView';
-import { type Found, SearchBar } from './SearchBar';
-import { useLog } from './useLog';
+import { LogList, type LogListHandle } from './log/LogList';
+import { MessageRow } from './rows/MessageRow';
+import { buildRows, rowText } from './rows/rows';
+import { LiveRows, RowView, SetupRow } from './rows/RowView';
+import { type Found, SearchBar } from './log/SearchBar';
+import { useLog } from './log/useLog';
 
 const NOT_READ = 'Claude Code no longer runs this team, so a message waits unread in the inbox.';
 

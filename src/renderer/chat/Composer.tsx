@@ -2,10 +2,10 @@ import { ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, type Ref, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { messageTextSchema } from '../../shared/mail';
-import { IconButton } from '../ui/Button';
-import { TextArea } from '../ui/Field';
+import { IconButton } from '../ui/controls/Button';
+import { TextArea } from '../ui/controls/Field';
 import { Notice } from '../ui/Notice';
-import { useDraft } from '../ui/useDraft';
+import { useDraft } from '../ui/hooks/useDraft';
 import styles from './Composer.module.css';
 
 /** Enter, unless it makes a new line or confirms an input method's candidate. */

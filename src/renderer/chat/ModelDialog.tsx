@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { call } from '../state/bridge';
-import { ModelInput } from '../teams/ModelInput';
-import { Dialog } from '../ui/Dialog';
-import { Field } from '../ui/Field';
-import { useLoad } from '../ui/useLoad';
+import { ModelInput } from '../teams/fields/ModelInput';
+import { Dialog } from '../ui/overlays/Dialog';
+import { Field } from '../ui/controls/Field';
+import { useLoad } from '../ui/hooks/useLoad';
 
 interface ModelDialogProps {
   team: string;

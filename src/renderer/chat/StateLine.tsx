@@ -4,11 +4,11 @@ import { USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { kindOf } from '../requests/kinds';
 import { useTeamView } from '../state/team';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { formatDuration } from '../ui/format';
 import { Countdown, stateWord } from '../ui/member-state';
-import { attempt } from '../ui/toast';
-import { useNow } from '../ui/useNow';
+import { attempt } from '../ui/overlays/toast';
+import { useNow } from '../ui/hooks/useNow';
 import styles from './ChatHeader.module.css';
 import type { Steering } from './useSteering';
 

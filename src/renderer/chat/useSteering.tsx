@@ -4,7 +4,7 @@ import type { MemberView } from '../../shared/views';
 import { useActions } from '../state/actions';
 import { call } from '../state/bridge';
 import { useTeamView } from '../state/team';
-import { confirm, showDialog } from '../ui/dialogs';
+import { confirm, showDialog } from '../ui/overlays/dialogs';
 import { ModelDialog } from './ModelDialog';
 
 export interface Steering {

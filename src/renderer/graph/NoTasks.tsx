@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { LEAD } from '../../shared/names';
 import { runAction } from '../state/actions';
 import { useTeam } from '../state/team';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { EmptyState } from '../ui/EmptyState';
 import styles from './graph.module.css';
 import { usePreferences } from './state/preferences';

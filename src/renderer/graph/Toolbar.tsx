@@ -1,8 +1,8 @@
 import { Ellipsis, List, Plus, Redo2, Search, Undo2, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { runAction, useRegistry } from '../state/actions';
-import { Button, IconButton } from '../ui/Button';
-import { Menu, type MenuEntry } from '../ui/Menu';
+import { Button, IconButton } from '../ui/controls/Button';
+import { Menu, type MenuEntry } from '../ui/overlays/Menu';
 import styles from './graph.module.css';
 import { useBoard } from './state/board';
 import { useEditable } from './state/editable';

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { useActions, type Action } from '../state/actions';
-import { attempt } from '../ui/toast';
+import { attempt } from '../ui/overlays/toast';
 import { findTask, pickBlocker, pickOwner } from './parts/pickers';
 import { setBoard, useBoard } from './state/board';
 import { useEditable } from './state/editable';

@@ -1,5 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import type { Answering } from './useAnswering';
 
 interface ChoiceProps extends ComponentProps<typeof Button> {

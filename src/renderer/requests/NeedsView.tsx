@@ -10,8 +10,8 @@ import { Badge } from '../ui/Badge';
 import { EmptyState } from '../ui/EmptyState';
 import { formatAgo } from '../ui/format';
 import { Kbd } from '../ui/Kbd';
-import { attempt } from '../ui/toast';
-import { useNow } from '../ui/useNow';
+import { attempt } from '../ui/overlays/toast';
+import { useNow } from '../ui/hooks/useNow';
 import { describeNeed, NeedCard, openLog } from './NeedCard';
 import styles from './NeedsView.module.css';
 

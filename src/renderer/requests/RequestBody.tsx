@@ -10,19 +10,19 @@ import {
   WHAT_COPYING_DOES,
 } from '../../shared/request';
 import { WHY_UNPRICED } from '../../shared/usage';
-import { CallInput } from '../chat/CallInput';
-import { diffOf } from '../chat/tool-diff';
+import { CallInput } from '../chat/rows/CallInput';
+import { diffOf } from '../chat/rows/tool-diff';
 import { useApp } from '../state/app';
-import { Button } from '../ui/Button';
-import { Code } from '../ui/Code';
+import { Button } from '../ui/controls/Button';
+import { Code } from '../ui/code/Code';
 import { Tokens } from '../ui/code/Tokens';
-import { Dialog } from '../ui/Dialog';
-import { showDialog } from '../ui/dialogs';
-import { DiffView } from '../ui/DiffView';
+import { Dialog } from '../ui/overlays/Dialog';
+import { showDialog } from '../ui/overlays/dialogs';
+import { DiffView } from '../ui/diff/DiffView';
 import { Loading } from '../ui/EmptyState';
-import { Markdown } from '../ui/Markdown';
+import { Markdown } from '../ui/markdown/Markdown';
 import { Notice } from '../ui/Notice';
-import { useLoad } from '../ui/useLoad';
+import { useLoad } from '../ui/hooks/useLoad';
 import styles from './Card.module.css';
 import { GrantOffer } from './GrantOffer';
 import { useComments } from './useComments';

@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
 import { type Answer, type Request, requestTitle } from '../../shared/request';
-import { Fold } from '../chat/Fold';
+import { Fold } from '../chat/rows/Fold';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { MODE_LABELS } from '../ui/format';

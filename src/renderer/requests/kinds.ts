@@ -12,8 +12,8 @@ import {
 } from 'lucide-react';
 import { USER } from '../../shared/names';
 import { offerVerb, isGrantOffer, type Request, type RequestType } from '../../shared/request';
-import { textOf } from '../chat/tool-input';
-import { summarize } from '../chat/tool-summary';
+import { textOf } from '../chat/rows/tool-input';
+import { summarize } from '../chat/rows/tool-summary';
 import { excerpt } from '../ui/markdown/blocks';
 
 interface Kind {

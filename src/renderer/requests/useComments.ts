@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import type { LineComment } from '../../shared/request';
-import { useDraft } from '../ui/useDraft';
+import { useDraft } from '../ui/hooks/useDraft';
 
 /** The comments on a review that have not been sent yet. */
 export function useComments(requestId: string): [LineComment[], (next: LineComment[]) => void] {

@@ -1,9 +1,9 @@
 import { ExternalLink } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect } from 'react';
 import { call } from '../state/bridge';
-import { Button } from '../ui/Button';
-import { attempt } from '../ui/toast';
-import { useLoad } from '../ui/useLoad';
+import { Button } from '../ui/controls/Button';
+import { attempt } from '../ui/overlays/toast';
+import { useLoad } from '../ui/hooks/useLoad';
 
 /** Nothing announces that a program has started to listen. */
 const LOOK_MS = 1500;

@@ -2,11 +2,11 @@ import { type ReactNode, useEffect } from 'react';
 import { failedWith } from '../../shared/errors';
 import { refreshInfo, useApp } from '../state/app';
 import { call } from '../state/bridge';
-import { Button } from '../ui/Button';
-import { Dialog } from '../ui/Dialog';
-import { confirm } from '../ui/dialogs';
+import { Button } from '../ui/controls/Button';
+import { Dialog } from '../ui/overlays/Dialog';
+import { confirm } from '../ui/overlays/dialogs';
 import { Notice } from '../ui/Notice';
-import { dismissToast } from '../ui/toast';
+import { dismissToast } from '../ui/overlays/toast';
 import { Path } from '../worktrees/Folder';
 
 /** The file may have been repaired since it was read, and then it stays. */

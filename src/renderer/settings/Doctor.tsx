@@ -4,10 +4,10 @@ import { projectPath } from '../../shared/views';
 import { useApp } from '../state/app';
 import { call } from '../state/bridge';
 import { useTeam } from '../state/team';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { Notice } from '../ui/Notice';
-import { attempt } from '../ui/toast';
-import { useLoad } from '../ui/useLoad';
+import { attempt } from '../ui/overlays/toast';
+import { useLoad } from '../ui/hooks/useLoad';
 import type { SectionProps } from './sections';
 import styles from './Settings.module.css';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Field, TextArea } from '../ui/Field';
+import { Field, TextArea } from '../ui/controls/Field';
 import type { GrantValues } from './grant-values';
 import styles from './Settings.module.css';
 

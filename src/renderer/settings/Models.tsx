@@ -1,11 +1,11 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { resolveModel } from '../../shared/models';
-import { EffortField } from '../teams/ModelFields';
-import { ModelInput } from '../teams/ModelInput';
-import { Button, IconButton } from '../ui/Button';
-import { Field, FieldRow, Input } from '../ui/Field';
-import { useLoad } from '../ui/useLoad';
+import { EffortField } from '../teams/fields/ModelFields';
+import { ModelInput } from '../teams/fields/ModelInput';
+import { Button, IconButton } from '../ui/controls/Button';
+import { Field, FieldRow, Input } from '../ui/controls/Field';
+import { useLoad } from '../ui/hooks/useLoad';
 import type { SectionProps } from './sections';
 import styles from './Settings.module.css';
 import type { PriceRow } from './values';

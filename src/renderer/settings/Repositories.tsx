@@ -2,11 +2,11 @@ import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { itemsOf } from '../../shared/remembered';
 import { call } from '../state/bridge';
-import { Button, IconButton } from '../ui/Button';
+import { Button, IconButton } from '../ui/controls/Button';
 import { Tokens } from '../ui/code/Tokens';
 import { Notice } from '../ui/Notice';
-import { attempt } from '../ui/toast';
-import { useLoad } from '../ui/useLoad';
+import { attempt } from '../ui/overlays/toast';
+import { useLoad } from '../ui/hooks/useLoad';
 import styles from './Repositories.module.css';
 
 /** What the user chose to keep for each repository. */

@@ -1,7 +1,7 @@
 import type { InputOf } from '../../shared/contract';
 import { refreshInfo, useApp } from '../state/app';
 import { call } from '../state/bridge';
-import { toast } from '../ui/toast';
+import { toast } from '../ui/overlays/toast';
 
 export type KeyKind = InputOf<'desktop.saveKey'>['kind'];
 

@@ -1,5 +1,5 @@
 import { deferred } from '../ui/deferred';
-import { showDialog } from '../ui/dialogs';
+import { showDialog } from '../ui/overlays/dialogs';
 import type { Tab } from './SettingsDialog';
 
 const SettingsDialog = deferred(async () => (await import('./SettingsDialog')).SettingsDialog);

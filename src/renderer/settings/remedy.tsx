@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type ErrorCode, KumikiError } from '../../shared/errors';
-import { Button } from '../ui/Button';
+import { Button } from '../ui/controls/Button';
 import { showSettings } from './open';
 import type { Tab } from './SettingsDialog';
 

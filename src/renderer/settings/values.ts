@@ -3,7 +3,7 @@ import { grantsIn, isSandboxOn } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import type { Price } from '../../shared/usage';
 import { optionalBudget } from '../teams/options';
-import { optionalNumber, optionalText } from '../ui/useForm';
+import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 import { type GrantValues, toGrants, toGrantValues } from './grant-values';
 import type { KeyKind } from './key';
 

@@ -2,9 +2,9 @@ import { Tooltip } from 'radix-ui';
 import { type ReactNode, useEffect } from 'react';
 import { useTeam, TeamIdContext, TeamViewContext } from '../state/team';
 import { Boundary } from '../ui/Boundary';
-import { Dialogs } from '../ui/dialogs';
-import { Toasts } from '../ui/Toasts';
-import { AppActions } from './app-actions';
+import { Dialogs } from '../ui/overlays/dialogs';
+import { Toasts } from '../ui/overlays/Toasts';
+import { AppActions } from './actions/app-actions';
 import { Frame } from './Frame';
 
 /** Takes its content as children, so that a change of the team renders only what reads it. */

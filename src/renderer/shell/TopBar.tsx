@@ -7,11 +7,11 @@ import { projectPath, type TeamView } from '../../shared/views';
 import { runAction, useRegistry } from '../state/actions';
 import { TeamViewContext, useTeam } from '../state/team';
 import { Badge } from '../ui/Badge';
-import { IconButton } from '../ui/Button';
+import { IconButton } from '../ui/controls/Button';
 import { baseName } from '../ui/format';
-import { Menu } from '../ui/Menu';
-import { Tooltip } from '../ui/Tooltip';
-import { ActionButton } from './ActionButton';
+import { Menu } from '../ui/overlays/Menu';
+import { Tooltip } from '../ui/overlays/Tooltip';
+import { ActionButton } from './actions/ActionButton';
 import { countTasks, isAllLanded, type TaskCounts } from './standing';
 import styles from './TopBar.module.css';
 

@@ -6,9 +6,9 @@ import { saveKey } from '../settings/key';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
 import { showNewTeam } from '../teams/open';
-import { Button } from '../ui/Button';
-import { Field, Input } from '../ui/Field';
-import { ActionButton } from './ActionButton';
+import { Button } from '../ui/controls/Button';
+import { Field, Input } from '../ui/controls/Field';
+import { ActionButton } from './actions/ActionButton';
 import styles from './Welcome.module.css';
 
 function KeyCard(): ReactNode {

@@ -1,13 +1,13 @@
 import { messageOf } from '../../shared/errors';
 import { projectPath, type TeamSummary } from '../../shared/views';
-import { watchDeltas } from '../chat/useLive';
+import { watchDeltas } from '../chat/log/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { call, onEvent } from '../state/bridge';
 import { firstRead } from '../state/first-read';
 import { closeTeam, lastTeam, useTeam } from '../state/team';
 import { showNewTeam, showTeam } from '../teams/open';
-import { attempt } from '../ui/toast';
-import { bindActions } from './shortcuts';
+import { attempt } from '../ui/overlays/toast';
+import { bindActions } from './actions/shortcuts';
 import { ChatPanel } from './views';
 
 /** After this long, the frame is drawn without its content. */

@@ -1,7 +1,7 @@
 import { useEffect, useId, useLayoutEffect, useRef } from 'react';
 import { create } from 'zustand';
 import type { MenuItem } from '../../shared/contract/desktop';
-import { toastError } from '../ui/toast';
+import { toastError } from '../ui/overlays/toast';
 
 /** One thing the user can do: by its keys, from the palette and from the native menu. */
 export interface Action extends MenuItem {

@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import { teammateNameSchema } from '../../shared/names';
 import { projectPath, type TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
-import { Dialog } from '../ui/Dialog';
-import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/Field';
-import { optionalText, useForm } from '../ui/useForm';
-import { useLoad } from '../ui/useLoad';
-import { ChoiceInput } from './ChoiceInput';
-import { ModelInput } from './ModelInput';
+import { Dialog } from '../ui/overlays/Dialog';
+import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/controls/Field';
+import { optionalText, useForm } from '../ui/hooks/useForm';
+import { useLoad } from '../ui/hooks/useLoad';
+import { ChoiceInput } from './fields/ChoiceInput';
+import { ModelInput } from './fields/ModelInput';
 import { proposeName } from './naming';
 
 export function AddTeammate({ team, onClose }: { team: TeamView; onClose: () => void }): ReactNode {

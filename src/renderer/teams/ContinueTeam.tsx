@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
-import { Dialog } from '../ui/Dialog';
-import { Field, Input } from '../ui/Field';
-import { useForm } from '../ui/useForm';
+import { Dialog } from '../ui/overlays/Dialog';
+import { Field, Input } from '../ui/controls/Field';
+import { useForm } from '../ui/hooks/useForm';
 import { showMade } from './open';
-import { RepoField } from './RepoField';
+import { RepoField } from './fields/RepoField';
 import { useRepository } from './useRepository';
 import { useTeamName } from './useTeamName';
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { LEAD } from '../../shared/names';
 import { Countdown } from '../ui/member-state';
-import { useLoad } from '../ui/useLoad';
+import { useLoad } from '../ui/hooks/useLoad';
 
 const EVERY_MS = 1000;
 

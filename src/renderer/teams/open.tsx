@@ -5,8 +5,8 @@ import { call } from '../state/bridge';
 import { showChat, showView, useLayout } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
 import { deferred } from '../ui/deferred';
-import { showDialog } from '../ui/dialogs';
-import { attempt, toast } from '../ui/toast';
+import { showDialog } from '../ui/overlays/dialogs';
+import { attempt, toast } from '../ui/overlays/toast';
 
 const NewTeam = deferred(async () => (await import('./NewTeam')).NewTeam);
 const TeamSettings = deferred(async () => (await import('./TeamSettings')).TeamSettings);

@@ -3,7 +3,7 @@ import type { Effort } from '../../shared/models';
 import type { Settings } from '../../shared/settings';
 import type { Mode, OptionChanges, TeamOptions } from '../../shared/team';
 import { type Budget, budgetIn } from '../../shared/usage';
-import { optionalNumber, optionalText } from '../ui/useForm';
+import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 
 /** A team's options as a form holds them. */
 export interface OptionValues {

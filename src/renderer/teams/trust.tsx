@@ -1,6 +1,6 @@
 import type { OptionChanges } from '../../shared/team';
 import { call } from '../state/bridge';
-import { showDialog } from '../ui/dialogs';
+import { showDialog } from '../ui/overlays/dialogs';
 
 /** Asks, if there is anything to ask. Gives the options to run with, or nothing if the user cancels. */
 export async function askTrust(repo: string): Promise<OptionChanges | undefined> {

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
-import { useLoad } from '../ui/useLoad';
+import { useLoad } from '../ui/hooks/useLoad';
 
 const TYPING_PAUSE_MS = 250;
 

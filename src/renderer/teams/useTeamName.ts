@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { useApp } from '../state/app';
-import { optionalText } from '../ui/useForm';
+import { optionalText } from '../ui/hooks/useForm';
 import { nameProblem, proposeName, teamsOfBranches } from './naming';
 
 interface TeamName {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { LEAD } from '../../shared/names';
-import { memberColor } from './colors';
+import { memberColor } from './theme/colors';
 import styles from './small.module.css';
 
 interface AvatarProps {

@@ -1,7 +1,7 @@
 import { CircleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../shared/errors';
-import { Button } from './Button';
+import { Button } from './controls/Button';
 import { EmptyState } from './EmptyState';
 
 /** Keeps a fault in one part of the window from blanking the rest. */

@@ -1,7 +1,7 @@
 import type { ComponentType, ReactNode } from 'react';
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import { attempt } from './toast';
+import { attempt } from './overlays/toast';
 
 export type Deferred<Props> = ComponentType<Props> & { preload: () => void };
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { MemberState } from '../../shared/activity';
 import { formatDuration } from './format';
-import { useNow } from './useNow';
+import { useNow } from './hooks/useNow';
 
 export const stateWord = (state: MemberState): string =>
   state.charAt(0).toUpperCase() + state.slice(1);

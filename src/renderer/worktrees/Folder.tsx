@@ -1,8 +1,8 @@
 import { SquarePen, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../state/bridge';
-import { Button } from '../ui/Button';
-import { CopyButton } from '../ui/CopyButton';
+import { Button } from '../ui/controls/Button';
+import { CopyButton } from '../ui/controls/CopyButton';
 import styles from './parts.module.css';
 
 export function Path({ path }: { path: string }): ReactNode {

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { Inspection, Teardown } from '../../shared/worktree';
 import { call } from '../state/bridge';
-import { Code } from '../ui/Code';
-import { Dialog } from '../ui/Dialog';
-import { showDialog } from '../ui/dialogs';
+import { Code } from '../ui/code/Code';
+import { Dialog } from '../ui/overlays/Dialog';
+import { showDialog } from '../ui/overlays/dialogs';
 import { Notice } from '../ui/Notice';
-import { useReturnFocus } from '../ui/useReturnFocus';
+import { useReturnFocus } from '../ui/hooks/useReturnFocus';
 import { Path } from './Folder';
 import { useJob } from './jobs';
 import styles from './parts.module.css';

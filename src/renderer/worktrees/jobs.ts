@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import { call, onEvent } from '../state/bridge';
-import { attempt } from '../ui/toast';
+import { attempt } from '../ui/overlays/toast';
 
 const KEPT_CHARACTERS = 30_000;
 

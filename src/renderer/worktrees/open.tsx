@@ -3,8 +3,8 @@ import type { PastMerge } from '../../shared/contract/merge';
 import type { TeamView } from '../../shared/views';
 import { call } from '../state/bridge';
 import { deferred } from '../ui/deferred';
-import { confirm, showDialog } from '../ui/dialogs';
-import { toast } from '../ui/toast';
+import { confirm, showDialog } from '../ui/overlays/dialogs';
+import { toast } from '../ui/overlays/toast';
 import type { MergeTarget } from './merge/MergeDialog';
 import { changing } from './refresh';
 

@@ -1,7 +1,7 @@
 import type { Removal } from '../../shared/contract/worktrees';
 import { plural } from '../../shared/format';
 import { call } from '../state/bridge';
-import { toast } from '../ui/toast';
+import { toast } from '../ui/overlays/toast';
 import { changing } from './refresh';
 import { folderName } from './words';
 

@@ -1,5 +1,5 @@
 import type { PastMerge } from '../../shared/contract/merge';
-import { useLoad } from '../ui/useLoad';
+import { useLoad } from '../ui/hooks/useLoad';
 import { useFollow } from './refresh';
 
 /** The merge that can be undone, if there is one. */

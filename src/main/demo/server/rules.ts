@@ -5,7 +5,7 @@ const MAX_BREAKPOINTS = 4;
 
 /** The first rule of the API that a well-shaped request breaks. */
 export function brokenRule(body: Body, prefixes: Prefix[]): string | undefined {
-  return checkTools(body) ?? checkTurns(body) ?? checkMarkers(prefixes) ?? checkThinking(prefixes);
+  return checkTools(body) ?? checkSlots(body) ?? checkMarkers(prefixes) ?? checkThinking(prefixes);
 }
 
 function checkTools({ tools, tool_choice }: Body): string | undefined {
@@ -29,7 +29,7 @@ function turnsOf({ messages }: Body): { role: string; blocks: Block[] }[] {
   return turns;
 }
 
-function checkTurns(body: Body): string | undefined {
+function checkSlots(body: Body): string | undefined {
   const turns = turnsOf(body);
   if (turns.at(-1)?.role !== 'user') {
     return 'This model does not support assistant message prefill. The conversation must end with a user message.';

@@ -3,7 +3,7 @@ import { exists, namesIn } from '../../store/files';
 import { parentsOf, rawFields, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git, gitLines } from '../run';
-import { differingFrom, GITLINK, readIndex, readStatus, type IndexEntry } from '../status';
+import { differingFrom, GITLINK, readIndex, readStatus, type IndexEntry } from '../read/status';
 import { refuse, type Subject } from './identity';
 import { preciousAmong } from './ignored';
 import { risk, type Risk } from './risk';

@@ -2,7 +2,13 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { exists, isInside, namesIn } from '../../store/files';
-import { adminFolders, checkoutsOf, listWorktrees, suspendedBranch, type Worktree } from '../admin';
+import {
+  adminFolders,
+  checkoutsOf,
+  listWorktrees,
+  suspendedBranch,
+  type Worktree,
+} from '../worktree/admin';
 import { canonical, entryAt } from '../paths';
 import { branchName, branchRef } from '../refs';
 import { git, gitText } from '../run';

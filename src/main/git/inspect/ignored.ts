@@ -4,7 +4,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { unlessMissing } from '../../store/errors';
 import { exists } from '../../store/files';
-import { digestOf } from '../digest';
+import { digestOf } from '../../lib/digest';
 import { parentsOf, rawPath } from '../names';
 import { entryAt, filterAsync } from '../paths';
 

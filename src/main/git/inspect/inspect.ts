@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { failedWith, KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/worktree';
-import { operationIn } from '../admin';
+import { operationIn } from '../worktree/admin';
 import { canonical } from '../paths';
 import type { Repository } from '../state';
 import { inspectCommits } from './commits';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { exists, namesIn } from '../../store/files';
-import { operationIn } from '../admin';
+import { operationIn } from '../worktree/admin';
 import { entryAt } from '../paths';
 import { gitLines, type GitOptions } from '../run';
 import type { Repository } from '../state';

@@ -1,7 +1,7 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { execa } from 'execa';
 import { isInside } from '../../store/files';
-import { mapInSlices } from '../../store/turns';
+import { mapInSlices } from '../../lib/concurrency';
 import { risk, type Risk } from './risk';
 
 interface Program {

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
 import { exists, readJson, writeJson } from '../../store/files';
-import { adminFolders, adminNamedBy } from '../admin';
-import { commitAll, identityFor, KUMIKI_IDENTITY, readHead } from '../commit-all';
+import { adminFolders, adminNamedBy } from '../worktree/admin';
+import { commitAll, identityFor, KUMIKI_IDENTITY, readHead } from '../commit/commit-all';
 import { git } from '../run';
 import type { Repository } from '../state';
-import { addWorktree } from '../worktrees';
+import { addWorktree } from '../worktree/worktrees';
 import type { MergePlan } from './plan';
 
 const NOTE_FILE = 'kumiki-merge.json';

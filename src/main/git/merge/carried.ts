@@ -3,12 +3,12 @@
  * what they were, a merge takes them over, and its undo gives them back.
  */
 import { join } from 'node:path';
-import { commitTree, KUMIKI_IDENTITY } from '../commit-all';
+import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
 import { rawInput, rawPath } from '../names';
 import { entryAt, filterAsync, withTempFolder } from '../paths';
 import { configFlags, git, gitLines, gitText } from '../run';
-import { STARTING_CHANGES } from '../snapshot';
-import { differingFrom, GITLINK, readIndex, type Entry } from '../status';
+import { STARTING_CHANGES } from '../commit/snapshot';
+import { differingFrom, GITLINK, readIndex, type Entry } from '../read/status';
 import { changesBetween, type Change } from './changes';
 
 export interface Carried {

@@ -3,7 +3,7 @@ import { exists } from '../../store/files';
 import { parentsOf, rawFields, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
-import { differingFrom, GITLINK, readIndex, readStatus, type Entry } from '../status';
+import { differingFrom, GITLINK, readIndex, readStatus, type Entry } from '../read/status';
 
 /** One path that differs between two commits. Its name is raw: see names.ts. */
 export interface Change {

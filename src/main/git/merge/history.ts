@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pastMergeSchema, type PastMerge } from '../../../shared/contract/merge';
 import { readJson, writeJson } from '../../store/files';
-import type { Move } from '../pending';
+import type { Move } from '../safety/pending';
 import { stateDir, type Repository } from '../state';
 
 const KEPT = 100;

@@ -7,7 +7,7 @@ import { copyFile, cp, link, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { hasCode } from '../../store/errors';
-import { removeAbandonedLocks } from '../abandoned-locks';
+import { removeAbandonedLocks } from '../safety/abandoned-locks';
 import { entryAt, lineIn } from '../paths';
 
 const SIGNATURE = 'Kumiki is merging. After a crash, run "kumiki worktree list" here to recover.';

@@ -1,10 +1,10 @@
 import { shortRef } from '../../../shared/commit';
 import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
-import { changedFiles } from '../diff';
-import { buildPinned, unpinAll } from '../pin';
-import { isWhole } from '../pruned';
-import { withSoundRepo } from '../recover';
+import { changedFiles } from '../read/diff';
+import { buildPinned, unpinAll } from '../safety/pin';
+import { isWhole } from '../safety/pruned';
+import { withSoundRepo } from '../safety/recover';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../state';
 import { bringBackMerged } from './bring-back';

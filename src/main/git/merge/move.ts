@@ -9,9 +9,9 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { exists } from '../../store/files';
-import { checkoutsOf, operationIn, type Checkout } from '../admin';
-import { uncommitted, unmergedAmong } from '../checkout';
-import { clearRefLocks, withIntent, type Move } from '../pending';
+import { checkoutsOf, operationIn, type Checkout } from '../worktree/admin';
+import { uncommitted, unmergedAmong } from '../worktree/checkout';
+import { clearRefLocks, withIntent, type Move } from '../safety/pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import type { Repository } from '../state';

@@ -2,10 +2,10 @@
 import { constants } from 'node:fs';
 import { access, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
-import { adminNamedBy } from '../admin';
-import { hooksFolder } from '../hooks';
+import { adminNamedBy } from '../worktree/admin';
+import { hooksFolder } from '../read/hooks';
 import { git, gitText } from '../run';
-import { withScratchWorktree } from '../scratch';
+import { withScratchWorktree } from '../worktree/scratch';
 import { stateDir, type Repository } from '../state';
 import { requirePass, runHook } from './run-hook';
 

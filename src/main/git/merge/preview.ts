@@ -1,6 +1,6 @@
 import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
-import { diffFiles } from '../diff';
+import { diffFiles } from '../read/diff';
 import { gitLines } from '../run';
 import type { Repository } from '../state';
 import { findCarried } from './carried';

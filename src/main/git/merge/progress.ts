@@ -1,11 +1,11 @@
 /** How far the user is with a conflict that they resolve by hand. Looking changes none of it. */
 import type { ByHand } from '../../../shared/contract/merge';
-import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead } from '../commit-all';
-import { filesWithNewMarkers } from '../markers';
+import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead } from '../commit/commit-all';
+import { filesWithNewMarkers } from '../commit/markers';
 import { mergeTree } from '../merge-tree';
 import { isAncestor } from '../refs';
 import { git } from '../run';
-import { snapshotWithout } from '../snapshot';
+import { snapshotWithout } from '../commit/snapshot';
 import type { Repository } from '../state';
 import type { Resolution } from './by-hand';
 import type { MergePlan } from './plan';

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { KumikiError } from '../../../shared/errors';
-import { checkoutsOf } from '../admin';
+import { checkoutsOf } from '../worktree/admin';
 import { branchRef, mergeBase, moveRef, resolveCommit } from '../refs';
 import { git, gitEnvironment, gitLines, gitText } from '../run';
 import type { Repository } from '../state';

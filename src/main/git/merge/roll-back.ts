@@ -3,7 +3,7 @@ import { hasCode, unlessMissing } from '../../store/errors';
 import { parentsOf, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
-import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../status';
+import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../read/status';
 import { changesBetween } from './changes';
 import { editIndex } from './index-lock';
 

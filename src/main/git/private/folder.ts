@@ -12,8 +12,8 @@ import { open, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { readJson, writeJson } from '../../store/files';
-import { Turns } from '../../store/turns';
-import { adminNamedBy, commonDirNamedBy } from '../admin';
+import { KeyedMutex } from '../../lib/concurrency';
+import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
 import { entryAt } from '../paths';
 
 export interface PrivateFolder {
@@ -82,7 +82,7 @@ export function forgetAgreed({ root }: PrivateFolder): Promise<void> {
   return rm(join(root, 'agreed.json'), { force: true });
 }
 
-const turns = new Turns();
+const turns = new KeyedMutex();
 
 export function inTurn<T>({ root }: PrivateFolder, job: () => Promise<T>): Promise<T> {
   return turns.take(job, root);

@@ -1,7 +1,7 @@
 import { cp, mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { exists, namesIn, statOf } from '../../store/files';
-import { keylessConfig } from '../git-crypt';
+import { keylessConfig } from '../worktree/git-crypt';
 import { put, readPlain, type PrivateFolder } from './folder';
 
 const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;

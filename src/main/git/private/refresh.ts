@@ -2,12 +2,12 @@ import { cp, mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { namesIn } from '../../store/files';
-import { readHead } from '../commit-all';
-import { cryptFilters, encryptedFiles } from '../git-crypt';
+import { readHead } from '../commit/commit-all';
+import { cryptFilters, encryptedFiles } from '../worktree/git-crypt';
 import { rawInput, shown } from '../names';
 import { branchRef } from '../refs';
 import { git, gitText } from '../run';
-import { GITLINK, readIndex } from '../status';
+import { GITLINK, readIndex } from '../read/status';
 import {
   type Agreed,
   indexStamp,

@@ -2,22 +2,22 @@ import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/errors';
 import { namesIn } from '../../store/files';
-import { removeAbandonedLocks } from '../abandoned-locks';
-import { readHead } from '../commit-all';
-import { writeBesideGc } from '../gc';
-import { decryptCheckedOut } from '../git-crypt';
+import { removeAbandonedLocks } from '../safety/abandoned-locks';
+import { readHead } from '../commit/commit-all';
+import { writeBesideGc } from '../safety/gc';
+import { decryptCheckedOut } from '../worktree/git-crypt';
 import {
   covers,
   type Leftover,
   leftoversAmong,
   listLeftovers,
   SIZE_LIMIT,
-} from '../leftover-kinds';
+} from '../commit/leftover-kinds';
 import { rawFields, rawInput } from '../names';
-import { missingAmong } from '../pruned';
+import { missingAmong } from '../safety/pruned';
 import { branchName, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
-import { GITLINK } from '../status';
+import { GITLINK } from '../read/status';
 import {
   type Agreed,
   forgetAgreed,

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { unlessMissing } from '../../store/errors';
 import { rawPath } from '../names';
 import { entryAt } from '../paths';
-import { digestOf } from '../digest';
+import { digestOf } from '../../lib/digest';
 
 /** What npm, pnpm and the two Yarns write into `node_modules` when an install is over. */
 const INSTALL_RECORDS = [

@@ -5,12 +5,12 @@
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
-import { mapInSlices } from '../../store/turns';
-import { digestOf } from '../digest';
+import { mapInSlices } from '../../lib/concurrency';
+import { digestOf } from '../../lib/digest';
 import { isReplaceable } from '../inspect/ignored';
 import { rawPath, shown } from '../names';
 import type { Repository } from '../state';
-import { readIndex } from '../status';
+import { readIndex } from '../read/status';
 import { Installed } from './installed';
 
 /** Folders that a tool keeps to itself, and fills again unasked. */

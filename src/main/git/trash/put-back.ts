@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { unlessMissing } from '../../store/errors';
 import { exists, isInside, writeText } from '../../store/files';
-import { adminFolders, adminNamedBy, checkoutsOf } from '../admin';
+import { adminFolders, adminNamedBy, checkoutsOf } from '../worktree/admin';
 import { moduleFolders } from '../inspect/modules';
 import { canonical, entryAt } from '../paths';
 import { branchRef, listBranches, resolveCommit } from '../refs';

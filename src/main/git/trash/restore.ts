@@ -1,6 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
-import { withIntent } from '../pending';
-import { withSoundRepo } from '../recover';
+import { withIntent } from '../safety/pending';
+import { withSoundRepo } from '../safety/recover';
 import type { Repository } from '../state';
 import { detachIfBranchLeft, obstacleTo } from './put-back';
 import { filesOf, readRecord } from './record';

@@ -1,7 +1,7 @@
 /** Takes a removal or a restore that was cut off to the old state or to the new one. */
 import { exists } from '../../store/files';
-import { checkoutsOf } from '../admin';
-import { clearRefLocks } from '../pending';
+import { checkoutsOf } from '../worktree/admin';
+import { clearRefLocks } from '../safety/pending';
 import { branchRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import type { Repository } from '../state';

@@ -1,9 +1,9 @@
-import { commitTree, type Identity } from '../../git/commit-all';
-import { diffSummary, type DiffStat } from '../../git/diff';
-import { withParent } from '../../git/history';
-import { filesWithNewMarkers } from '../../git/markers';
+import { commitTree, type Identity } from '../../git/commit/commit-all';
+import { diffSummary, type DiffStat } from '../../git/read/diff';
+import { withParent } from '../../git/read/history';
+import { filesWithNewMarkers } from '../../git/commit/markers';
 import { mergeTree } from '../../git/merge-tree';
-import { undeclaredLinks } from '../../git/nested';
+import { undeclaredLinks } from '../../git/commit/nested';
 import { mergeBase } from '../../git/refs';
 import { droppedStart } from './former-tips';
 

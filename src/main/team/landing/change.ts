@@ -1,4 +1,4 @@
-import { changedFiles, type ChangedFile } from '../../git/diff';
+import { changedFiles, type ChangedFile } from '../../git/read/diff';
 import { mergeBase } from '../../git/refs';
 
 /** What a task's work does to the files, since it parted from the team branch at `base`. */

@@ -1,10 +1,10 @@
 /** What a task's owner needs to resolve a conflict: whose work it meets, and the places. */
 import { join } from 'node:path';
 import { progressOf, type Task } from '../../../shared/task';
-import { changedFiles } from '../../git/diff';
-import { commitsSince } from '../../git/history';
+import { changedFiles } from '../../git/read/diff';
+import { commitsSince } from '../../git/read/history';
 import { entryAt } from '../../git/paths';
-import { paragraphs } from '../../protocol/wording';
+import { paragraphs } from '../mail/wording';
 import { readStart } from '../../store/files';
 
 const BYTES_READ = 2_000_000;

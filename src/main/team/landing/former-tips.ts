@@ -1,6 +1,6 @@
 /** After the user resets or rebases the team branch, work that had begun still holds the old commits. */
 import { progressOf, type Task } from '../../../shared/task';
-import { commitsSince } from '../../git/history';
+import { commitsSince } from '../../git/read/history';
 
 /** Where the team branch is known to have been. The landing of the task `own` is that task's work. */
 export function formerTips(baseCommit: string, tasks: Task[], own?: string): string[] {

@@ -11,21 +11,21 @@ import {
   type Task,
 } from '../../../shared/task';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
-import { paragraphs } from '../../protocol/wording';
-import { taskRefs } from '../board';
-import { isUnread, rewordedMeanwhile } from '../member/rewording';
-import { didNotLand, ignoredIn } from '../check/ignored-files';
-import type { Run } from '../run';
+import { paragraphs } from '../mail/wording';
+import { taskRefs } from '../tasks/board';
+import { isUnread, rewordedMeanwhile } from '../tasks/rewording';
+import { didNotLand, ignoredIn } from './check/ignored-files';
+import type { Run } from '../run/run';
 import { requireNothingAside } from '../worktree/set-aside';
-import type { Workspace } from '../worktree/workspace';
+import type { MemberWorktree } from '../worktree/member-worktree';
 import { changeOf } from './change';
-import { checkWork, markTests, ownChange } from './check-work';
+import { checkWork, markTests, ownChange } from './check/check-work';
 import { rivalsOf, showConflicts } from './conflict-report';
 import { formerTips } from './former-tips';
-import { passHooks, passReview, waitForBlockers } from './hurdles';
-import { nestedAdvice, withMeant } from './leftovers';
-import { setProgress, setStage } from './progress';
-import { vetProtected } from './protected';
+import { passHooks, passReview, waitForBlockers } from './gates';
+import { nestedAdvice, withMeant } from './gates/leftovers';
+import { setProgress, setStage } from '../tasks/progress';
+import { vetProtected } from './gates/protected';
 import type { Landing } from './queue';
 
 export interface Completion {
@@ -66,7 +66,7 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
       const task = await run.store.tasks.get(taskId);
       if (task.status === 'completed') return `Task #${taskId} is completed.`;
       await waitForBlockers(run, task, completion);
-      await run.members.get(by)?.duty.tellOfRewording();
+      await run.members.get(by)?.assignment.tellOfRewording();
       if (isNewsTo(run, run.board.tasks.get(taskId) ?? task, by)) throw rewordedMeanwhile(taskId);
       const outcome = await tryToLand(run, task, completion).catch((error: unknown) => {
         if (!(error instanceof Held)) throw error;
@@ -99,8 +99,8 @@ async function tryToLand(
   completion: Completion,
 ): Promise<string | undefined> {
   const { by, signal, onOutput } = completion;
-  const holder = [...run.workspaces.values()].find(({ taskId }) => taskId === task.id);
-  const workspace = holder ?? run.workspace(by);
+  const holder = [...run.worktrees.values()].find(({ taskId }) => taskId === task.id);
+  const worktree = holder ?? run.worktree(by);
   const { note, mergeIn } = progressOf(task);
   const message = paragraphs(task.subject, note);
   const save = async (): Promise<string | undefined> =>
@@ -111,7 +111,7 @@ async function tryToLand(
   if (!holder) await requireNothingAside(run.context.host.home, run.config, task.id);
   let commit = await save();
   // A hook may format the files, and a reviewer may edit them.
-  if (await passHooks(run, task, workspace, completion)) commit = await save();
+  if (await passHooks(run, task, worktree, completion)) commit = await save();
   if (!commit) return finishUnchanged(run, task, by, holder);
   const { repo, host, project } = run.context;
   const { root } = repo;
@@ -135,12 +135,12 @@ async function tryToLand(
       await markTests(run, task.id, own);
     }
   }
-  const work = { taskId: task.id, own, isReviewed: by === USER, member: workspace.name, onOutput };
+  const work = { taskId: task.id, own, isReviewed: by === USER, member: worktree.name, onOutput };
   if (holder) run.collisions.touched(holder.name, commit);
   await run.collisions.settled();
 
   const landing = await run.showing(
-    workspace.name,
+    worktree.name,
     { state: 'waiting', detail: `Landing #${task.id}`, landing: true },
     () =>
       run.landing.land({
@@ -174,7 +174,7 @@ async function tryToLand(
     return undefined;
   }
   if (landing.kind !== 'landed') {
-    return sendBack(run, task, workspace, { ...landing, work: commit }, completion);
+    return sendBack(run, task, worktree, { ...landing, work: commit }, completion);
   }
   await markLanded(run, task.id, by, { from: landing.base, to: landing.commit });
   await holder?.advance(landing.commit);
@@ -195,7 +195,7 @@ async function finishUnchanged(
   run: Run,
   task: Task,
   by: string,
-  holder?: Workspace,
+  holder?: MemberWorktree,
   tip?: string,
 ): Promise<string> {
   await markLanded(run, task.id, by);
@@ -207,46 +207,46 @@ async function finishUnchanged(
 async function sendBack(
   run: Run,
   task: Task,
-  workspace: Workspace,
+  worktree: MemberWorktree,
   landing: Exclude<Landing, { kind: 'landed' | 'unchanged' }> & { work: string },
   { by, signal }: Completion,
 ): Promise<undefined> {
   const refuse = (...parts: (string | false | undefined)[]): never => {
     throw new KumikiError('refused', paragraphs(...parts));
   };
-  const holds = workspace.taskId === task.id;
+  const holds = worktree.taskId === task.id;
   const merged = holds && `${run.config.branch} has been merged into the worktree.`;
   const again = `Task #${task.id} is not completed: fix this, then complete it again.`;
   if (landing.kind === 'failed') {
     const { report, base } = landing;
     const { result: check, ignored } = report;
     await setProgress(run, task.id, { check });
-    const failure = { report, base, taskId: task.id, member: workspace.name, signal };
+    const failure = { report, base, taskId: task.id, member: worktree.name, signal };
     const blame = by === USER ? 'work' : await run.blame.of(failure);
     if (blame === 'again') return undefined;
     const had = new Set(ignored);
-    const lacked = holds && !check.step ? await ignoredIn(workspace.path) : [];
+    const lacked = holds && !check.step ? await ignoredIn(worktree.path) : [];
     const unlanded = didNotLand(
       lacked.filter((path) => !had.has(path)),
       check.output,
     );
-    if (holds) await workspace.catchUp(base);
+    if (holds) await worktree.catchUp(base);
     const alone = blame === 'broken' && 'It also failed without your changes, and the user knows.';
     return refuse(failureOf(check), check.output, unlanded, merged, alone, again);
   }
   const { files, work, base } = landing;
   if (landing.kind === 'nested') return refuse(nestedAdvice(files), again);
   if (landing.kind === 'markers') {
-    const places = holds && (await showConflicts(workspace.path, files));
+    const places = holds && (await showConflicts(worktree.path, files));
     return refuse(`Conflict markers are left in ${files.join(', ')}.`, places, again);
   }
-  const open = holds ? await workspace.catchUp(base) : files;
+  const open = holds ? await worktree.catchUp(base) : files;
   const rivals = await rivalsOf(run.context.repo.root, run.board.all, { work, tip: base, files });
   return refuse(
     `Merge conflict with work that has landed, in ${(open.length > 0 ? open : files).join(', ')}.`,
     rivals.length > 0 && `The other side is the work of:\n${rivals.join('\n')}`,
     merged && `${merged} Resolve each conflict so that both sides' work still does its job.`,
-    holds && (await showConflicts(workspace.path, open)),
+    holds && (await showConflicts(worktree.path, open)),
     again,
   );
 }

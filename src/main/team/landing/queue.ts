@@ -1,11 +1,11 @@
 import type { Progress } from '../../../shared/task';
-import { checkoutsOf } from '../../git/admin';
-import { buildPinned, unpinAll } from '../../git/pin';
+import { checkoutsOf } from '../../git/worktree/admin';
+import { buildPinned, unpinAll } from '../../git/safety/pin';
 import { branchRef, moveRef } from '../../git/refs';
 import { warn } from '../../store/errors';
-import type { Run } from '../run';
+import type { Run } from '../run/run';
 import { buildCandidate, type Candidate, type Work } from './candidate';
-import type { WorkReport } from './check-work';
+import type { WorkReport } from './check/check-work';
 
 /** git announces no checkout, so a landing that waits for one to end has to look again. */
 const CHECKED_OUT_RETRY_MS = 1000;

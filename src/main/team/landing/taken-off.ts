@@ -14,18 +14,18 @@ import {
   type Progress,
   type Task,
 } from '../../../shared/task';
-import { withParent } from '../../git/history';
+import { withParent } from '../../git/read/history';
 import { branchRef, branchTip, moveRef, resolveCommit } from '../../git/refs';
-import { readLog, rewrittenAs, type LoggedCommit, type Step } from '../../git/rewritten';
-import { Turns } from '../../store/turns';
+import { readLog, rewrittenAs, type LoggedCommit, type Step } from '../../git/read/rewritten';
+import { KeyedMutex } from '../../lib/concurrency';
 import { watchFolder, type Stop } from '../../store/watch';
-import type { Run } from '../run';
+import type { Run } from '../run/run';
 
 type Parts = Pick<Run, 'context' | 'config' | 'store' | 'board' | 'notice' | 'record' | 'track'>;
 type Log = Map<string, LoggedCommit>;
 
 export class LandedWork {
-  readonly #looks = new Turns();
+  readonly #looks = new KeyedMutex();
   /** The tip and the tasks as they were at the last look. */
   #seen: string | undefined;
 

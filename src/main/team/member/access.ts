@@ -2,8 +2,8 @@ import { type Effort, firstModel } from '../../../shared/models';
 import { LEAD, sameName } from '../../../shared/names';
 import type { Settings } from '../../../shared/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../../shared/team';
-import type { Access } from '../../agent/bench';
-import type { Run } from '../run';
+import type { Access } from '../../exec/bench';
+import type { Run } from '../run/run';
 
 /** The approved plan, if it covers what the member is working on now. */
 function planInForce(member: Member, taskId: string | undefined): Member['plan'] {
@@ -22,14 +22,14 @@ export function modeOf(member: Member, taskId: string | undefined): Mode {
 
 export function owesPlan(run: Run, name: string): boolean {
   const member = run.member(name);
-  return member !== undefined && mustPlan(member, run.members.get(member.name)?.duty.taskId);
+  return member !== undefined && mustPlan(member, run.members.get(member.name)?.assignment.taskId);
 }
 
 export function accessOf(run: Run, name: string): Access {
   const member = run.member(name);
   const { allow, options } = run.config;
   if (!member) return { mode: options.mode, allow };
-  const mode = modeOf(member, run.members.get(member.name)?.duty.taskId);
+  const mode = modeOf(member, run.members.get(member.name)?.assignment.taskId);
   if (name !== LEAD) return { mode, allow };
   // Only the sandbox makes sure that the lead's changes can be thrown away, so no mode lifts it.
   return { mode: mode === 'bypassPermissions' ? 'acceptEdits' : mode, allow, scratch: true };

@@ -1,12 +1,12 @@
 import { messageOf } from '../../../shared/errors';
 import { LEAD, SYSTEM, USER } from '../../../shared/names';
-import { ALLOW, ask, type Judgement } from '../../agent/permissions/rules';
-import type { DomainQuestion } from '../../agent/sandbox/domains';
-import { scriptOnlyReads } from '../../agent/permissions/read-only';
-import { parseScript } from '../../agent/permissions/script';
-import type { Gate, GateAnswer, Tool, ToolCall } from '../../agent/types';
-import { paragraphs } from '../../protocol/wording';
-import type { Run } from '../run';
+import { ALLOW, ask, type Judgement } from '../../permissions/rules';
+import type { DomainQuestion } from '../../exec/sandbox/network/domains';
+import { scriptOnlyReads } from '../../permissions/read-only';
+import { parseScript } from '../../permissions/script';
+import type { Gate, GateAnswer, Tool, ToolCall } from '../../engines/builtin/types';
+import { paragraphs } from '../mail/wording';
+import type { Run } from '../run/run';
 import { owesPlan } from './access';
 import type { Hooked, ToolHooks } from './tool-hooks';
 
@@ -35,7 +35,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
   async function judge({ call, allow, ask: question }: Hooked): Promise<Judgement> {
     const judged = isTeamTool.has(call.name)
       ? ALLOW
-      : await run.workspace(name).bench.judge(call, { vouchedFor: allow });
+      : await run.worktree(name).bench.judge(call, { vouchedFor: allow });
     if (question === undefined || judged.verdict === 'deny') return judged;
     if (judged.verdict === 'allow') return ask(question);
     // No rule would keep the hook from asking again.
@@ -43,10 +43,10 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
   }
 
   return async (given, signal) => {
-    if (run.desk.isLeaving(name)) return denied('You have shut down.');
+    if (run.requests.isLeaving(name)) return denied('You have shut down.');
     let hooked: Hooked;
     try {
-      if (!isTeamTool.has(given.name)) await run.workspace(name).ready(signal);
+      if (!isTeamTool.has(given.name)) await run.worktree(name).ready(signal);
       hooked = await hooks.before(given, signal);
     } catch (error) {
       signal.throwIfAborted();
@@ -55,7 +55,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
     const answer = await decide(hooked, signal);
     if (!answer.allowed) return answer;
     if (name === LEAD && mayChangeFiles(hooked.call)) {
-      await run.workspace(name).startScratch(signal);
+      await run.worktree(name).startScratch(signal);
     }
     hooks.pass(hooked);
     return answer;
@@ -72,13 +72,13 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
     }
 
     const { verdict, ...asked } = judged;
-    const { status, answer } = await run.desk.ask(
+    const { status, answer } = await run.requests.ask(
       {
         type: 'permission',
         key: `${run.config.name} ${call.key} permission`,
         sender: name,
         target: USER,
-        taskId: run.members.get(name)?.duty.taskId,
+        taskId: run.members.get(name)?.assignment.taskId,
         payload: { tool: call.name, input: call.input, ...asked },
       },
       signal,
@@ -111,7 +111,7 @@ export async function askForDomain(
     reason: `${whose} wants to reach ${domain}.${others}`,
     rules: domains.map((one) => `WebFetch(domain:${one})`),
   };
-  const asking = run.desk.ask(
+  const asking = run.requests.ask(
     { type: 'permission', sender: SYSTEM, target: USER, payload },
     run.signal,
   );

@@ -2,12 +2,12 @@ import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Mail } from '../../../shared/mail';
 import { LEAD, USER } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
-import type { Letter } from '../../agent/types';
-import { contentOf, type Message } from '../../protocol/messages';
-import { answerIn, askMailId, protocolOf, replyMailId } from '../../protocol/protocols';
-import { letterOf } from '../../protocol/wording';
-import { coalesced, Turns } from '../../store/turns';
-import type { Run } from '../run';
+import type { Letter } from '../../engines/builtin/types';
+import { contentOf, type Message } from '../mail/messages';
+import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
+import { letterOf } from '../mail/wording';
+import { coalesced, KeyedMutex } from '../../lib/concurrency';
+import type { Run } from '../run/run';
 
 /** `wake` starts a turn, `ride` waits for one, and `drop` never reaches the model. */
 type Route = 'wake' | 'ride' | 'drop';
@@ -45,7 +45,7 @@ async function routeProtocol(
   mail: Mail,
   message: Extract<Message, { requestId: string }>,
 ): Promise<Route> {
-  const { registry } = run.desk;
+  const { registry } = run.requests;
   const id = message.requestId;
   const request = await registry.get(id);
   const given = answerIn(message);
@@ -78,7 +78,7 @@ function ignore(run: Run, { from, to }: Mail, why: string): Route {
 export class Inbox {
   #letters: Routed[] = [];
   #stale = true;
-  readonly #readings = new Turns();
+  readonly #readings = new KeyedMutex();
 
   constructor(
     private readonly run: Run,

@@ -1,14 +1,14 @@
 import { messageOf } from '../../../shared/errors';
 import { fileKey, LEAD, USER } from '../../../shared/names';
 import type { Member } from '../../../shared/team';
-import type { Agent } from '../../agent/agent';
-import type { Run } from '../run';
-import { claimTask, releaseHolds } from '../scheduler';
-import { Duty } from './duty';
-import { openAgent, promptOf } from './equip';
+import type { Agent } from '../../engines/builtin/agent';
+import type { Run } from '../run/run';
+import { claimTask, releaseHolds } from '../tasks/scheduler';
+import { Assignment } from './assignment';
+import { openAgent, promptOf } from './open-agent';
 import { Inbox } from './inbox';
 import { Status } from './status';
-import { Stoppage } from './stoppage';
+import { StopState } from './stop-state';
 import { windDown } from './wind-down';
 
 /** Why a turn is being cut short. */
@@ -20,9 +20,9 @@ const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its tas
  */
 export class LiveMember {
   readonly key: string;
-  readonly duty: Duty;
+  readonly assignment: Assignment;
   readonly status: Status;
-  readonly stoppage: Stoppage;
+  readonly stopState: StopState;
   /** What it has told peers since it was last idle. */
   readonly peerMessages: string[] = [];
   inTurn = false;
@@ -44,12 +44,12 @@ export class LiveMember {
     readonly inbox: Inbox,
   ) {
     this.key = fileKey(name);
-    this.duty = new Duty(run, name, agent);
-    this.status = new Status(run, name, () => this.duty.taskId);
-    this.stoppage = new Stoppage(run, this);
-    this.duty.recall();
+    this.assignment = new Assignment(run, name, agent);
+    this.status = new Status(run, name, () => this.assignment.taskId);
+    this.stopState = new StopState(run, this);
+    this.assignment.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.
-    const isOver = agent.wasInterrupted && name !== LEAD && !this.duty.taskId;
+    const isOver = agent.wasInterrupted && name !== LEAD && !this.assignment.taskId;
     this.#retry = agent.owesReply && !isOver;
   }
 
@@ -86,8 +86,9 @@ export class LiveMember {
   }
 
   poke(): void {
-    if (this.inTurn && this.duty.lost) this.interrupt(CUT.lostTask);
-    if (this.duty.reworded && !this.#closed) this.run.track(this.duty.tellOfRewording());
+    if (this.inTurn && this.assignment.lost) this.interrupt(CUT.lostTask);
+    if (this.assignment.reworded && !this.#closed)
+      this.run.track(this.assignment.tellOfRewording());
     this.#due = true;
     if (!this.#suspended && !this.#closed) this.#steps ??= this.#drive();
   }
@@ -105,13 +106,13 @@ export class LiveMember {
 
   retry(): void {
     this.#retry = true;
-    this.stoppage.forgetFailures();
+    this.stopState.forgetFailures();
     this.poke();
   }
 
   /** Ends its turn for a reason that only the user should overrule. */
   stopAsFailed(reason: string): void {
-    this.stoppage.failForGood(reason);
+    this.stopState.failForGood(reason);
     this.interrupt();
   }
 
@@ -169,22 +170,22 @@ export class LiveMember {
   async #step(signal: AbortSignal): Promise<boolean> {
     const { run, name } = this;
     const member = run.member(name);
-    if (!member || run.halted || run.desk.isLeaving(name)) return false;
+    if (!member || run.halted || run.requests.isLeaving(name)) return false;
     if (run.config.draft && name !== LEAD) return this.#rest('Waits for Start');
 
-    if (this.duty.lost) {
+    if (this.assignment.lost) {
       // An assignment that is still queued no longer stands.
       this.inbox.invalidate();
       // A turn that a crash cut off ends here, with no call, as it would have in a live run.
       if (this.#retry) return this.#takeTurn(signal);
     }
-    await this.duty.settle();
+    await this.assignment.settle();
     if (await this.#staysStopped()) {
-      await this.stoppage.hold();
+      await this.stopState.hold();
       return false;
     }
-    this.stoppage.lift();
-    await this.duty.takeUp();
+    this.stopState.lift();
+    await this.assignment.takeUp();
 
     if (this.#windingDown) return this.#windDown(signal);
     const prompt = promptOf(run, member);
@@ -198,8 +199,8 @@ export class LiveMember {
 
   /** An interrupt holds its task, or the lead's plan, for the user. With neither it is just idle. */
   async #staysStopped(): Promise<boolean> {
-    if (!this.stoppage.current || this.#retry) return false;
-    if (this.stoppage.interrupted && this.name !== LEAD && !this.duty.taskId) return false;
+    if (!this.stopState.current || this.#retry) return false;
+    if (this.stopState.interrupted && this.name !== LEAD && !this.assignment.taskId) return false;
     return !(await this.#hasWakingMail());
   }
 
@@ -208,7 +209,7 @@ export class LiveMember {
   }
 
   get #idleDetail(): string {
-    const { taskId } = this.duty;
+    const { taskId } = this.assignment;
     return taskId ? `Stopped short of completing #${taskId}` : 'Ready for a task';
   }
 
@@ -218,23 +219,23 @@ export class LiveMember {
   }
 
   async #takeTurn(signal: AbortSignal): Promise<true> {
-    const { task } = this.duty;
+    const { task } = this.assignment;
     const before = this.turnId;
     this.#retry = false;
     this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
     const end = await this.#interruptibly(() => this.agent.runTurn(signal));
-    await this.run.workspace(this.name).endScratch();
+    await this.run.worktree(this.name).endScratch();
 
-    if (this.stoppage.failure !== undefined) {
-      this.stoppage.report();
+    if (this.stopState.failure !== undefined) {
+      this.stopState.report();
     } else if (end.kind === 'failed') {
       this.#fail(end.reason, end.error);
     } else if (end.kind === 'done') {
-      this.stoppage.forgetFailures();
+      this.stopState.forgetFailures();
       this.#windingDown = this.turnId !== before;
       if (this.name === LEAD) await releaseHolds(this.run).then(() => this.run.poke());
     } else if (signal.reason === CUT.interrupt) {
-      await this.stoppage.interrupt();
+      await this.stopState.interrupt();
     }
     return true;
   }
@@ -242,13 +243,13 @@ export class LiveMember {
   async #windDown(signal: AbortSignal): Promise<true> {
     this.#windingDown = false;
     await windDown(this.run, this, signal);
-    this.stoppage.report();
+    this.stopState.report();
     return true;
   }
 
   async #interruptibly<Result>(act: () => Promise<Result>): Promise<Result> {
     this.inTurn = true;
-    if (this.duty.lost) this.interrupt(CUT.lostTask);
+    if (this.assignment.lost) this.interrupt(CUT.lostTask);
     try {
       return await act();
     } finally {
@@ -258,7 +259,7 @@ export class LiveMember {
 
   #fail(reason: string, error: unknown): void {
     this.#retry = false;
-    this.stoppage.fail(reason, error);
+    this.stopState.fail(reason, error);
   }
 
   async #hasWakingMail(): Promise<boolean> {
@@ -266,7 +267,7 @@ export class LiveMember {
     // These reached the transcript just before a crash.
     const seen = letters.filter(({ letter }) => this.hasSeen(letter.id));
     if (seen.length > 0) await this.inbox.acknowledge(seen.map(({ letter }) => letter.id));
-    const { onlyUserWakes } = this.stoppage;
+    const { onlyUserWakes } = this.stopState;
     return letters.some(
       ({ letter, wakes }) =>
         wakes && !this.hasSeen(letter.id) && (!onlyUserWakes || letter.from === USER),

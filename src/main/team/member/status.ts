@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { MemberStatus } from '../../../shared/activity';
-import type { Run } from '../run';
+import type { Run } from '../run/run';
 
 /** A member's state: its own, unless something that it waits for is shown over that. */
 export class Status {

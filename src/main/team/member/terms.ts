@@ -7,9 +7,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
 import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
-import type { Letter } from '../../agent/types';
-import { paragraphs } from '../../protocol/wording';
-import type { Run } from '../run';
+import type { Letter } from '../../engines/builtin/types';
+import { paragraphs } from '../mail/wording';
+import type { Run } from '../run/run';
 import { isBoxed } from './access';
 
 export const TERMS_CHANGED = 'settings_changed';

@@ -4,13 +4,13 @@ import {
   namesOf,
   toClaudeInput,
   toClaudeResponse,
-} from '../../agent/hooks/claude-call';
-import { isHookFor } from '../../agent/hooks/match';
-import type { Verdict } from '../../agent/hooks/verdict';
-import type { Tool, ToolCall, ToolContent } from '../../agent/types';
-import { paragraphs } from '../../protocol/wording';
-import { fireHooks } from '../hooks';
-import type { Run } from '../run';
+} from '../../exec/hooks/claude-call';
+import { isHookFor } from '../../exec/hooks/match';
+import type { Verdict } from '../../exec/hooks/verdict';
+import type { Tool, ToolCall, ToolContent } from '../../engines/builtin/types';
+import { paragraphs } from '../mail/wording';
+import { fireHooks } from '../landing/hooks';
+import type { Run } from '../run/run';
 import { accessOf } from './access';
 
 /** What the `PreToolUse` hooks made of a call. */
@@ -74,9 +74,9 @@ export class ToolHooks {
     const { project, repo, host } = run.context;
     const event = result === undefined ? 'PreToolUse' : 'PostToolUse';
     if (project.hooks[event].length === 0) return {};
-    const workspace = run.workspace(name);
+    const worktree = run.worktree(name);
     const roots = {
-      worktree: workspace.path,
+      worktree: worktree.path,
       repo: repo.root,
       userHome: host.env.HOME ?? homedir(),
     };
@@ -84,8 +84,8 @@ export class ToolHooks {
     const hooks = project.hooks[event].filter((hook) => isHookFor(hook, call, place));
     if (hooks.length === 0) return {};
 
-    await workspace.warm(signal);
-    const input = toClaudeInput(call, workspace.path);
+    await worktree.warm(signal);
+    const input = toClaudeInput(call, worktree.path);
     const fields = {
       permission_mode: accessOf(run, name).mode,
       tool_name: namesOf(call.name)[0],
@@ -93,12 +93,7 @@ export class ToolHooks {
       tool_use_id: call.id,
       tool_response: result === undefined ? undefined : toClaudeResponse(call.name, input, result),
     };
-    const { errors, ...verdict } = await fireHooks(
-      run,
-      workspace,
-      { event, hooks, fields },
-      signal,
-    );
+    const { errors, ...verdict } = await fireHooks(run, worktree, { event, hooks, fields }, signal);
     // A broken hook fails at every call.
     for (const text of errors.filter((error) => !this.#reported.has(error))) {
       this.#reported.add(text);

@@ -3,11 +3,11 @@ import { openBlockers } from '../../../shared/graph';
 import { LEAD } from '../../../shared/names';
 import { requestTitle } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
-import type { MessageOf } from '../../protocol/messages';
-import { askMailId } from '../../protocol/protocols';
-import { HOOK_BLOCK_LIMIT, taskCompletedHooks, teammateIdleHooks } from '../hooks';
-import type { Run } from '../run';
-import { released } from '../scheduler';
+import type { MessageOf } from '../mail/messages';
+import { askMailId } from '../requests/protocols';
+import { HOOK_BLOCK_LIMIT, taskCompletedHooks, teammateIdleHooks } from '../landing/hooks';
+import type { Run } from '../run/run';
+import { released } from '../tasks/scheduler';
 import type { LiveMember } from './member';
 
 // What happens between the end of a turn and idleness. Each reminder has a fixed id, so the
@@ -17,12 +17,12 @@ import type { LiveMember } from './member';
 export async function windDown(run: Run, member: LiveMember, signal: AbortSignal): Promise<void> {
   if ((await remindOfRequests(run, member)) || member.name === LEAD) return;
   await putAsideIfBlocked(run, member);
-  const { task } = member.duty;
+  const { task } = member.assignment;
   if (task && (await holdToTask(run, member, task, signal))) return;
 
-  const hooks = await teammateIdleHooks(run, run.workspace(member.name), signal);
+  const hooks = await teammateIdleHooks(run, run.worktree(member.name), signal);
   if (await obey(run, member, 'TeammateIdle', hooks)) return;
-  member.duty.hookBlocks = 0;
+  member.assignment.hookBlocks = 0;
 
   // One that has written to a peer is most likely waiting for the answer.
   const quiet = member.peerMessages.length > 0;
@@ -41,10 +41,10 @@ export async function windDown(run: Run, member: LiveMember, signal: AbortSignal
 }
 
 /** The scheduler hands it back once its blockers have landed, with their code and notes. */
-async function putAsideIfBlocked(run: Run, { name, duty }: LiveMember): Promise<void> {
-  const { task } = duty;
+async function putAsideIfBlocked(run: Run, { name, assignment }: LiveMember): Promise<void> {
+  const { task } = assignment;
   if (!task || openBlockers(task, run.board.tasks).length === 0) return;
-  await duty.giveUp(() => run.store.tasks.update(task.id, (fresh) => released(fresh, name)));
+  await assignment.giveUp(() => run.store.tasks.update(task.id, (fresh) => released(fresh, name)));
   run.record(task.id, name, 'put it aside until its blockers land');
 }
 
@@ -61,11 +61,11 @@ export async function notifyLead(
 
 async function remindOfRequests(run: Run, member: LiveMember): Promise<boolean> {
   let reminded = false;
-  for (const request of run.desk.pending) {
+  for (const request of run.requests.pending) {
     const { id, target } = request;
     if (target !== member.name || !member.hasSeen(askMailId(id))) continue;
     if (member.hasSeen(`${id}:reminder`)) {
-      await run.desk.escalate(id, `${target} did not answer, although it was reminded.`);
+      await run.requests.escalate(id, `${target} did not answer, although it was reminded.`);
     } else {
       const text = `Reminder: request ${id} (${requestTitle(request)}) waits for your answer. Call Respond now, or it goes to the user.`;
       await run.tell(target, `${id}:reminder`, text);
@@ -81,7 +81,7 @@ async function holdToTask(
   task: Task,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const hooks = await taskCompletedHooks(run, run.workspace(member.name), task, signal);
+  const hooks = await taskCompletedHooks(run, run.worktree(member.name), task, signal);
   if (await obey(run, member, 'TaskCompleted', hooks)) return true;
   const id = `${progressOf(task).assignment ?? task.id}:reminder`;
   if (member.hasSeen(id)) return false;
@@ -105,7 +105,7 @@ async function obey(
     return true;
   }
   if (!result?.blocked) return false;
-  if (++member.duty.hookBlocks > HOOK_BLOCK_LIMIT) {
+  if (++member.assignment.hookBlocks > HOOK_BLOCK_LIMIT) {
     const text = `A ${event} hook has blocked ${member.name} ${HOOK_BLOCK_LIMIT} times in a row, so it goes idle anyway.`;
     run.notice({ level: 'warning', member: member.name, text, output: result.blocked });
     return false;

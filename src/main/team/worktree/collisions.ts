@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { KumikiError } from '../../../shared/errors';
 import { progressOf, type Progress } from '../../../shared/task';
-import { touchedSince } from '../../git/checkout';
+import { touchedSince } from '../../git/worktree/checkout';
 import { mergeTree } from '../../git/merge-tree';
 import { branchRef } from '../../git/refs';
-import { snapshotWorktree } from '../../git/snapshot';
-import { coalesced } from '../../store/turns';
-import { showProgress } from '../landing/progress';
-import type { Run } from '../run';
+import { snapshotWorktree } from '../../git/commit/snapshot';
+import { coalesced } from '../../lib/concurrency';
+import { showProgress } from '../tasks/progress';
+import type { Run } from '../run/run';
 
 const MAIL_PREFIX = 'collision:';
 
@@ -34,7 +34,7 @@ export class Collisions {
 
   /** A member may have changed files. `commit` holds its work if that has just been saved. */
   touched(owner: string, commit?: string): void {
-    const { taskId, path } = this.run.workspace(owner);
+    const { taskId, path } = this.run.worktree(owner);
     if (!taskId) return;
     const work: Work = this.#work.get(taskId) ?? {
       taskId,

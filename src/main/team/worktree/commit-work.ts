@@ -1,9 +1,15 @@
 import type { Progress } from '../../../shared/task';
-import { commitAll, commitTree, mergeHead, type Head, type Identity } from '../../git/commit-all';
-import { noteUndecided } from '../../git/conflict-notes';
-import { includedInHistory } from '../../git/furnish';
-import type { Leftover } from '../../git/leftover-kinds';
-import { findLeftovers, leftoversInCommits, unstage } from '../../git/leftovers';
+import {
+  commitAll,
+  commitTree,
+  mergeHead,
+  type Head,
+  type Identity,
+} from '../../git/commit/commit-all';
+import { noteUndecided } from '../../git/commit/conflict-notes';
+import { includedInHistory } from '../../git/worktree/fill';
+import type { Leftover } from '../../git/commit/leftover-kinds';
+import { findLeftovers, leftoversInCommits, unstage } from '../../git/commit/leftovers';
 import { shown } from '../../git/names';
 import { mergeBase, moveRef } from '../../git/refs';
 import { droppedStart } from '../landing/former-tips';

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LOCKFILES } from '../../agent/project/manifest';
+import { LOCKFILES } from '../../project/manifests/manifest';
 import { entryAt, filterAsync } from '../../git/paths';
-import { indexEntries } from '../../git/tree';
-import { isSample } from '../check/test-files';
+import { indexEntries } from '../../git/read/tree';
+import { isSample } from '../landing/check/definition/test-files';
 
 /** The index's records of a worktree's lockfiles. */
 export function lockfilesIn(worktree: string): Promise<string[]> {

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { branchPrefix, fileKey } from '../../../shared/names';
-import { uncommitted } from '../../git/checkout';
-import { commitAll, mergeHead, readHead, type Head } from '../../git/commit-all';
-import { noteUndecided } from '../../git/conflict-notes';
-import { findLeftovers, unstage } from '../../git/leftovers';
+import { uncommitted } from '../../git/worktree/checkout';
+import { commitAll, mergeHead, readHead, type Head } from '../../git/commit/commit-all';
+import { noteUndecided } from '../../git/commit/conflict-notes';
+import { findLeftovers, unstage } from '../../git/commit/leftovers';
 import { lineIn } from '../../git/paths';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { git, gitLines } from '../../git/run';
-import { adminNamedBy } from '../../git/worktrees';
+import { adminNamedBy } from '../../git/worktree/worktrees';
 import { namesIn } from '../../store/files';
 import { formerTips } from '../landing/former-tips';
-import type { Run } from '../run';
-import type { Folder } from './folder';
+import type { Run } from '../run/run';
+import type { WorktreeFiles } from './files';
 
 const refOf = (run: Run, member: string): string =>
   branchRef(`${branchPrefix(run.config.name)}unlanded-${fileKey(member)}`);
@@ -22,7 +22,7 @@ const refOf = (run: Run, member: string): string =>
  */
 export async function keepLoose(
   run: Run,
-  folder: Folder,
+  folder: WorktreeFiles,
   tip: string,
   restsAt: string | undefined,
 ): Promise<string | undefined> {
@@ -52,7 +52,7 @@ export async function keepLoose(
 /** Its leftovers stay as files. */
 async function commitLoose(
   { context }: Run,
-  { member, path }: Folder,
+  { member, path }: WorktreeFiles,
   head: Head,
   merging: string | undefined,
 ): Promise<string> {

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { LIMITS } from '../../../shared/limits';
 import { SETUP_CALL } from '../../../shared/log';
 import { lineIn } from '../../git/paths';
-import { adminNamedBy } from '../../git/worktrees';
-import { reportBlocked } from '../grants';
+import { adminNamedBy } from '../../git/worktree/worktrees';
+import { reportBlocked } from '../requests/grants';
 import { isBoxed } from '../member/access';
-import type { Run } from '../run';
+import type { Run } from '../run/run';
 import { conflictedAmong, lockfilesIn } from './lockfiles';
-import type { Workspace } from './workspace';
+import type { MemberWorktree } from './member-worktree';
 
 /** In the admin folder, so that it goes with the worktree: what setup last ran for. */
 const STAMP = 'kumiki-setup';
@@ -23,12 +23,12 @@ const digest = (...parts: unknown[]): string =>
  */
 export async function runSetup(
   run: Run,
-  workspace: Workspace,
+  worktree: MemberWorktree,
   signal: AbortSignal,
 ): Promise<boolean> {
   const command = run.commands.setup;
   if (!command) return true;
-  const { path, name, bench } = workspace;
+  const { path, name, bench } = worktree;
   const lockfiles = await lockfilesIn(path);
   const stamps = {
     passed: digest(command, lockfiles),

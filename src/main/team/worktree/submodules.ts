@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
-import { touchedSince } from '../../git/checkout';
+import { touchedSince } from '../../git/worktree/checkout';
 import { shown } from '../../git/names';
 import { mergeBase, resolveCommit } from '../../git/refs';
-import { linksIn } from '../../git/stage-all';
+import { linksIn } from '../../git/commit/stage-all';
 import { quote } from '../../lib/quote';
 import { exists } from '../../store/files';
 import { isBoxed } from '../member/access';
-import type { Run } from '../run';
-import type { Workspace } from './workspace';
+import type { Run } from '../run/run';
+import type { MemberWorktree } from './member-worktree';
 
 /** It honours a submodule's own `ignore` setting, but none that hides the state of them all. */
 const STATUS = [
@@ -24,13 +24,13 @@ const TIMEOUT_MS = 5 * 60_000;
  * Refuses work in a submodule that the check would see and nobody else would get. The answer names
  * those with untracked files, which are no reason to refuse, as builds leave them too.
  */
-export async function vetSubmodules(run: Run, workspace: Workspace): Promise<string[]> {
-  if (!(await exists(join(workspace.path, '.gitmodules')))) return [];
-  const links = (await linksIn(workspace.path)).map(shown);
+export async function vetSubmodules(run: Run, worktree: MemberWorktree): Promise<string[]> {
+  if (!(await exists(join(worktree.path, '.gitmodules')))) return [];
+  const links = (await linksIn(worktree.path)).map(shown);
   if (links.length === 0) return [];
   const [status, touched] = await Promise.all([
-    boxedGit(run, workspace, [...STATUS, ...links]),
-    touchedByTask(run, workspace.path),
+    boxedGit(run, worktree, [...STATUS, ...links]),
+    touchedByTask(run, worktree.path),
   ]);
   const named = (pattern: RegExp): string[] =>
     status.split('\0').flatMap((record) => pattern.exec(record)?.[1] ?? []);
@@ -43,7 +43,7 @@ export async function vetSubmodules(run: Run, workspace: Workspace): Promise<str
     );
   }
   for (const link of links.filter((one) => touched.includes(one))) {
-    if (!(await isOnlyHere(run, workspace, link))) continue;
+    if (!(await isOnlyHere(run, worktree, link))) continue;
     throw new KumikiError(
       'refused',
       `The submodule ${link} is at a commit that only this worktree has, so nobody else could check it out. Put it back at its earlier commit and say what must change there, or ask the user whether that commit may be pushed.`,
@@ -57,16 +57,16 @@ async function touchedByTask(run: Run, path: string): Promise<string[]> {
 }
 
 /** Neither a remote of the submodule nor the user's checkout has the commit that it is at. */
-async function isOnlyHere(run: Run, workspace: Workspace, link: string): Promise<boolean> {
-  if (!(await exists(join(workspace.path, link, '.git')))) return false;
-  const commit = (await boxedGit(run, workspace, ['-C', link, ...UNPUSHED_HEAD])).trim();
+async function isOnlyHere(run: Run, worktree: MemberWorktree, link: string): Promise<boolean> {
+  if (!(await exists(join(worktree.path, link, '.git')))) return false;
+  const commit = (await boxedGit(run, worktree, ['-C', link, ...UNPUSHED_HEAD])).trim();
   if (!commit) return false;
   const usersOwn = join(run.context.repo.root, link);
   return !((await exists(join(usersOwn, '.git'))) && (await resolveCommit(usersOwn, commit)));
 }
 
 /** In the sandbox, as git obeys the submodule's own settings, which a member can write. */
-async function boxedGit(run: Run, { bench }: Workspace, args: string[]): Promise<string> {
+async function boxedGit(run: Run, { bench }: MemberWorktree, args: string[]): Promise<string> {
   const { exitCode, stdout, stderr } = await bench.run({
     command: `git --no-optional-locks ${args.map(quote).join(' ')}`,
     timeoutMs: TIMEOUT_MS,

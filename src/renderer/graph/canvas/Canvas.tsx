@@ -10,7 +10,7 @@ import {
 } from '@xyflow/react';
 import { useCallback, useEffect, useState, type MouseEvent, type ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { attempt } from '../../ui/toast';
+import { attempt } from '../../ui/overlays/toast';
 import { CARD, cardAt } from '../layout/geometry';
 import { board, boardState, useBoard } from '../state/board';
 import { useEditable } from '../state/editable';

@@ -5,7 +5,7 @@ import { useStore } from 'zustand';
 import { plural } from '../../../shared/format';
 import { useActions } from '../../state/actions';
 import { useTeam } from '../../state/team';
-import { IconButton } from '../../ui/Button';
+import { IconButton } from '../../ui/controls/Button';
 import { boundsOf } from '../layout/geometry';
 import { describeCard } from '../model/cards';
 import { relationsOf } from '../model/relations';

@@ -1,6 +1,6 @@
 import type { EdgeChangeset, NodeChangeset } from '@xyflow/react';
 import type { KeyboardEvent, MouseEvent } from 'react';
-import { attempt } from '../../ui/toast';
+import { attempt } from '../../ui/overlays/toast';
 import { neighbourOf, UNIT, type Direction } from '../layout/geometry';
 import { FOLD } from '../layout/shape';
 import { clickTask } from '../parts/clicks';

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, Flag, TriangleAlert } from 'lucide-react';
 import { memo, type MouseEvent, type ReactNode } from 'react';
 import { Avatar } from '../../ui/Avatar';
-import { IconButton } from '../../ui/Button';
+import { IconButton } from '../../ui/controls/Button';
 import { StatusIcon } from '../parts/StatusLabel';
 import { Rename } from '../parts/TitleInput';
 import { useBoard } from '../state/board';

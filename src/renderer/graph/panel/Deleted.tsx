@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { CopyButton } from '../../ui/CopyButton';
+import { CopyButton } from '../../ui/controls/CopyButton';
 import { EmptyState } from '../../ui/EmptyState';
 import { useDraft } from '../state/drafts';
 import styles from './panel.module.css';

@@ -5,7 +5,7 @@ import { onEvent } from '../../state/bridge';
 import { useTeamId } from '../../state/team';
 import { formatClock } from '../../ui/format';
 import { Notice } from '../../ui/Notice';
-import { useLoad } from '../../ui/useLoad';
+import { useLoad } from '../../ui/hooks/useLoad';
 import styles from './panel.module.css';
 import { Section } from './Section';
 

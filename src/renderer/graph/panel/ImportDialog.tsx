@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ImportPreview } from '../../../shared/contract/tasks';
 import { plural } from '../../../shared/format';
-import { Dialog } from '../../ui/Dialog';
+import { Dialog } from '../../ui/overlays/Dialog';
 import { Notice } from '../../ui/Notice';
 import styles from './import.module.css';
 

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { progressOf, type Task } from '../../../shared/task';
 import { call } from '../../state/bridge';
-import { Dialog } from '../../ui/Dialog';
-import { showDialog } from '../../ui/dialogs';
-import { Field, TextArea } from '../../ui/Field';
-import { attempt, toast } from '../../ui/toast';
+import { Dialog } from '../../ui/overlays/Dialog';
+import { showDialog } from '../../ui/overlays/dialogs';
+import { Field, TextArea } from '../../ui/controls/Field';
+import { attempt, toast } from '../../ui/overlays/toast';
 
 interface LandDialogProps {
   team: string;

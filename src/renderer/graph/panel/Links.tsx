@@ -1,8 +1,8 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Task } from '../../../shared/task';
-import { IconButton } from '../../ui/Button';
-import { attempt } from '../../ui/toast';
+import { IconButton } from '../../ui/controls/Button';
+import { attempt } from '../../ui/overlays/toast';
 import { pickBlocker } from '../parts/pickers';
 import { StatusIcon } from '../parts/StatusLabel';
 import { useBoard } from '../state/board';

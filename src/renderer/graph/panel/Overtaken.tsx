@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Button } from '../../ui/Button';
+import { Button } from '../../ui/controls/Button';
 import { Notice } from '../../ui/Notice';
 import { dropDraft, useDraft, type TextField } from '../state/drafts';
 import styles from './panel.module.css';

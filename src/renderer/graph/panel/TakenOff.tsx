@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { isTakenOff, progressOf, type Task } from '../../../shared/task';
 import { useTeamView } from '../../state/team';
-import { Button } from '../../ui/Button';
+import { Button } from '../../ui/controls/Button';
 import { Notice } from '../../ui/Notice';
 import { showLandDialog } from './LandDialog';
 

@@ -1,9 +1,9 @@
 import { Pencil } from 'lucide-react';
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { Button, IconButton } from '../../ui/Button';
-import { TextArea } from '../../ui/Field';
-import { Markdown } from '../../ui/Markdown';
-import { attempt } from '../../ui/toast';
+import { Button, IconButton } from '../../ui/controls/Button';
+import { TextArea } from '../../ui/controls/Field';
+import { Markdown } from '../../ui/markdown/Markdown';
+import { attempt } from '../../ui/overlays/toast';
 import { dropDraft, setDraft, useDraft } from '../state/drafts';
 import { useEditable } from '../state/editable';
 import { saveDraft } from '../state/edits';

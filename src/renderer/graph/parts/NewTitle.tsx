@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { attempt } from '../../ui/toast';
+import { attempt } from '../../ui/overlays/toast';
 import type { Point } from '../layout/geometry';
 import { idList } from '../model/words';
 import type { NewTask } from '../state/board';

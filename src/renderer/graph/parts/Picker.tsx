@@ -1,7 +1,7 @@
 import { Command } from 'cmdk';
 import { SquareCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { Dialog } from '../../ui/Dialog';
+import { Dialog } from '../../ui/overlays/Dialog';
 import styles from './Picker.module.css';
 
 export interface Choice {

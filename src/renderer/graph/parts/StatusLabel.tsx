@@ -12,7 +12,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../ui/format';
-import { useNow } from '../../ui/useNow';
+import { useNow } from '../../ui/hooks/useNow';
 import type { Status, StatusKind } from '../model/status';
 import styles from './parts.module.css';
 import './status.css';

@@ -1,7 +1,7 @@
 import { ContextMenu } from 'radix-ui';
 import { useRef, type MouseEvent, type ReactElement, type ReactNode } from 'react';
 import { runAction, useRegistry } from '../../state/actions';
-import floating from '../../ui/floating.module.css';
+import floating from '../../ui/overlays/floating.module.css';
 import { Kbd } from '../../ui/Kbd';
 import { boardState, NOTHING, setBoard, useBoard } from '../state/board';
 import { focusTasks, select } from '../state/selection';

@@ -1,6 +1,6 @@
 import type { ComponentProps, KeyboardEvent, ReactNode } from 'react';
 import { LIMITS } from '../../../shared/limits';
-import { attempt } from '../../ui/toast';
+import { attempt } from '../../ui/overlays/toast';
 import { cx } from '../../ui/cx';
 import { boardState, setBoard } from '../state/board';
 import { dropDraft, setDraft, useDraft } from '../state/drafts';

@@ -3,7 +3,7 @@ import { downstream, cycleWith, formatCycle } from '../../../shared/graph';
 import { LEAD } from '../../../shared/names';
 import { useTeam } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
-import { showDialog } from '../../ui/dialogs';
+import { showDialog } from '../../ui/overlays/dialogs';
 import { searchCards, type Card } from '../model/cards';
 import { idList } from '../model/words';
 import { boardState } from '../state/board';

@@ -1,8 +1,8 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import { plural } from '../../../shared/format';
 import { useTeam } from '../../state/team';
-import { Dialog } from '../../ui/Dialog';
-import { showDialog } from '../../ui/dialogs';
+import { Dialog } from '../../ui/overlays/Dialog';
+import { showDialog } from '../../ui/overlays/dialogs';
 import styles from '../graph.module.css';
 import { impactOf } from '../model/impact';
 

@@ -2,7 +2,7 @@ import { useStore } from 'zustand';
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
-import { toastError } from '../../ui/toast';
+import { toastError } from '../../ui/overlays/toast';
 import { arrange } from '../layout/elk';
 import type { Point } from '../layout/geometry';
 import { Layout } from '../layout/layout';

@@ -1,6 +1,6 @@
 import type { Task } from '../../../shared/task';
 import { call } from '../../state/bridge';
-import { dismissToast, toast, toastError } from '../../ui/toast';
+import { dismissToast, toast, toastError } from '../../ui/overlays/toast';
 import type { Places } from '../layout/geometry';
 import { record, travel, type Step, type Travel } from '../model/history';
 import { approve } from './approve';

@@ -1,7 +1,7 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
-import { Button, IconButton } from '../Button';
-import { TextArea } from '../Field';
+import { Button, IconButton } from '../controls/Button';
+import { TextArea } from '../controls/Field';
 import styles from './diff.module.css';
 
 interface LineNoteProps {

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { SETUP_CALL } from '../../../shared/log';
 import { useActivity } from '../../activity/useActivity';
-import { useLive } from '../../chat/useLive';
+import { useLive } from '../../chat/log/useLive';
 import { useMember, useTeamId } from '../../state/team';
-import { Code } from '../../ui/Code';
+import { Code } from '../../ui/code/Code';
 import { formatClock } from '../../ui/format';
 import { Working } from '../Working';
 

@@ -9,7 +9,7 @@ import {
 } from 'lucide-react';
 import type { WorktreeView } from '../../../shared/worktree';
 import { call, isMac } from '../../state/bridge';
-import type { MenuEntry } from '../../ui/Menu';
+import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';
 import type { MergeTarget } from '../merge/MergeDialog';
 import { showMerge } from '../open';

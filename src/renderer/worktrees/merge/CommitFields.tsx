@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
-import { Field, Input, TextArea } from '../../ui/Field';
+import { Field, Input, TextArea } from '../../ui/controls/Field';
 import { messageIn, wayOf } from './next-step';
 import { Options } from './Options';
 import type { Draft } from './Review';

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
-import { Dialog } from '../../ui/Dialog';
-import { useLoad } from '../../ui/useLoad';
-import { useReturnFocus } from '../../ui/useReturnFocus';
+import { Dialog } from '../../ui/overlays/Dialog';
+import { useLoad } from '../../ui/hooks/useLoad';
+import { useReturnFocus } from '../../ui/hooks/useReturnFocus';
 import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
 import { Merged, Published } from './Merged';

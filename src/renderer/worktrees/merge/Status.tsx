@@ -4,7 +4,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
 import { groupMarks } from '../../../shared/marks';
 import { askTrust } from '../../teams/trust';
-import { Button } from '../../ui/Button';
+import { Button } from '../../ui/controls/Button';
 import { Spinner } from '../../ui/Spinner';
 import { Items } from '../Verdict';
 import styles from './merge.module.css';

@@ -1,0 +1,145 @@
+import { addAbortListener, setMaxListeners } from 'node:events';
+import { messageOf } from '../../../shared/errors';
+import type { Conversation, OpenCall } from './history/conversation';
+import { fitOutput } from './output';
+import { Repeats } from './repeats';
+import { mapStrings } from './request';
+import { sequelOf } from './stop';
+import { findTool, requireTool } from './tool';
+import type { Draft } from './history/transcript';
+import type { AgentOptions, Tool, ToolCall, ToolContent } from './types';
+
+/** How long a tool or the gate may take to notice an abort. */
+const GRACE_MS = 5000;
+
+const INTERRUPTED =
+  'This call was interrupted. It may have done all, some or none of its work: check before you repeat it.';
+const NOT_RUN = 'This call was not run, because the turn was interrupted.';
+const CUT_OFF = 'This call was not run, because the reply that held it was cut off.';
+
+const failure = ({ key }: ToolCall, content: string): Draft => ({
+  type: 'result',
+  key,
+  content,
+  isError: true,
+});
+
+const withWarning = (content: ToolContent, text: string): ToolContent =>
+  typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }];
+
+/** Waits for the work, but not for long after an abort. */
+async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  let listener: Disposable | undefined;
+  const overdue = new Promise<never>((_resolve, reject) => {
+    listener = addAbortListener(signal, () => {
+      timer = setTimeout(() => reject(new Error('It did not stop in time.')), GRACE_MS);
+    });
+  });
+  try {
+    return await Promise.race([work, overdue]);
+  } finally {
+    listener?.[Symbol.dispose]();
+    clearTimeout(timer);
+  }
+}
+
+/** Gives each call of a turn its result. A call that was cut off stays open for `abandon`. */
+export class Calls {
+  readonly repeats = new Repeats();
+
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly options: AgentOptions,
+    private readonly signal: AbortSignal,
+  ) {
+    // Any number of calls may listen at once.
+    setMaxListeners(Infinity, signal);
+  }
+
+  /** Runs the open calls: neighbours that only read side by side, all others in order. */
+  async settle(contextWindow: number): Promise<void> {
+    await this.#closeUnsafe();
+    this.repeats.nextReply();
+    const batches: OpenCall[][] = [];
+    for (const call of this.#open()) {
+      const batch = batches.at(-1);
+      const joins = batch && [...batch, call].every((each) => this.#toolFor(each)?.readOnly);
+      if (joins) batch.push(call);
+      else batches.push([call]);
+    }
+    for (const batch of batches) {
+      this.signal.throwIfAborted();
+      await Promise.all(batch.map((call) => this.#answer(call, contextWindow)));
+    }
+    this.signal.throwIfAborted();
+  }
+
+  /** The results that close whatever is still open. */
+  abandon(): Draft[] {
+    return this.#open().map((call) => failure(call, call.started ? INTERRUPTED : NOT_RUN));
+  }
+
+  #open(): OpenCall[] {
+    return [...this.conversation.openCalls.values()];
+  }
+
+  #toolFor({ name }: ToolCall): Tool | undefined {
+    return findTool(this.options.tools, name);
+  }
+
+  /** Closes the calls of a reply that was cut off, and those that a crash has put in doubt. */
+  async #closeUnsafe(): Promise<void> {
+    const reply = this.conversation.entries.findLast((entry) => entry.type === 'reply');
+    const whole = reply && sequelOf(reply).whole;
+    let inDoubt = false;
+    const results = this.#open().flatMap((call) => {
+      if (!whole) return failure(call, CUT_OFF);
+      if (!call.started) return inDoubt ? failure(call, NOT_RUN) : [];
+      if (this.#toolFor(call)?.resumable) return [];
+      inDoubt = true;
+      return failure(call, INTERRUPTED);
+    });
+    if (results.length > 0) await this.conversation.record(results);
+  }
+
+  async #answer(call: OpenCall, contextWindow: number): Promise<void> {
+    const { model, outputDir } = this.options;
+    let content: ToolContent;
+    let isError = false;
+    const startedAt = performance.now();
+    try {
+      content = await this.#run(call);
+    } catch (error) {
+      if (this.signal.aborted) return;
+      isError = true;
+      content = messageOf(error);
+    }
+    const readOnly = this.#toolFor(call)?.readOnly ?? true;
+    const ms = performance.now() - startedAt;
+    const warning = this.repeats.add({ call, content, isError, readOnly, ms });
+    if (warning) content = withWarning(content, warning);
+    const { key } = call;
+    const redacted = mapStrings(content, (text) => model.redact(text));
+    const fitted = await fitOutput(redacted, { key, dir: outputDir, contextWindow });
+    await this.conversation.record([{ type: 'result', key, content: fitted, isError }]);
+  }
+
+  async #run({ started, ...call }: OpenCall): Promise<ToolContent> {
+    const { signal } = this;
+    const { gate, tools, model, onDelta } = this.options;
+    const tool = requireTool(tools, call.name);
+    if (!started) {
+      const answer = await bounded(gate(call, signal), signal);
+      signal.throwIfAborted();
+      if (!answer.allowed) throw new Error(answer.reason);
+      // Synced, so that not even a power cut can make a change run twice.
+      const sync = !tool.readOnly && !tool.resumable;
+      await this.conversation.record([{ type: 'start', key: call.key }], { sync });
+      signal.throwIfAborted();
+    }
+    const onOutput = (text: string): void =>
+      onDelta({ kind: 'output', callId: call.key, text: model.redact(text) });
+    return bounded(tool.run({ ...call, signal, onOutput }), signal);
+  }
+}

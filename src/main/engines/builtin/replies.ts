@@ -1,0 +1,131 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Delta } from '../../../shared/log';
+import { canCompact, compact, contextSize, fullAt } from './history/compaction';
+import type { Conversation } from './history/conversation';
+import { historyOf } from './history/history';
+import { isModelError } from './model/errors';
+import { tokensOf } from './model/stream';
+import { PartialReply } from './history/partial-reply';
+import { paramsFor, type Setup, setupOf, type Target, withBreakpoints } from './request';
+import { INTERRUPTED, QUIT } from './stop';
+import type { Draft, EntryOf } from './history/transcript';
+import type { AgentOptions } from './types';
+
+type Reply = Draft<EntryOf<'reply'>>;
+
+interface Answer {
+  reply: Reply;
+  /** The API's own, for a refusal. */
+  explanation?: string;
+}
+
+/** One refusal does not prove that the window is tiny, so what is learned from it has a floor. */
+const SMALLEST_LEARNED_WINDOW = 16_000;
+
+/** Gets the model's next reply, making room for it first if need be. */
+export class Replies {
+  readonly #setup: Setup;
+  /** By model: a size that the API has refused, though the model was said to take more. */
+  readonly #learnedWindows = new Map<string, number>();
+
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly options: AgentOptions,
+  ) {
+    this.#setup = setupOf(options.system, options.tools);
+  }
+
+  async target(): Promise<Target> {
+    const model = this.options.modelId();
+    const limits = await this.options.model.limits(model);
+    const learned = this.#learnedWindows.get(model) ?? Infinity;
+    const contextWindow = Math.min(limits.contextWindow, learned);
+    return { model, limits: { ...limits, contextWindow }, effort: this.options.effort?.() };
+  }
+
+  /** The reply is recorded before it is returned. */
+  async next(signal: AbortSignal): Promise<Answer> {
+    const { conversation } = this;
+    const last = conversation.entries.findLast((entry) => entry.type === 'reply');
+    const ranOut = last?.stop === 'model_context_window_exceeded';
+    const full = contextSize(conversation, this.#setup) > fullAt((await this.target()).limits);
+    if ((ranOut || full) && canCompact(conversation)) await this.#compact(signal, ranOut);
+
+    let answer: Answer;
+    try {
+      answer = await this.#askWithFallback(signal);
+    } catch (error) {
+      if (!isModelError(error, 'context') || !canCompact(conversation)) throw error;
+      const refused = contextSize(conversation, this.#setup);
+      const floor = Math.max(SMALLEST_LEARNED_WINDOW, this.#setup.tokens * 4);
+      if (refused >= floor) this.#learnedWindows.set(this.options.modelId(), refused);
+      await this.#compact(signal, true);
+      answer = await this.#ask(signal, false);
+    }
+    await conversation.record([answer.reply]);
+    return answer;
+  }
+
+  async #compact(signal: AbortSignal, overflowed: boolean): Promise<void> {
+    const { model: client, briefing, tools } = this.options;
+    const job = { ...(await this.target()), client, setup: this.#setup, signal };
+    await compact(this.conversation, { ...job, briefing, overflowed });
+    for (const tool of tools) tool.onCompaction?.();
+  }
+
+  /**
+   * An image that the API cannot read, or thinking from another account, would have every later
+   * request refused too. So a refused request gets one more try without either.
+   */
+  async #askWithFallback(signal: AbortSignal): Promise<Answer> {
+    try {
+      return await this.#ask(signal, false);
+    } catch (error) {
+      if (!isModelError(error, 'rejected')) throw error;
+      const { entries } = this.conversation;
+      const { digest } = this.#setup;
+      if (isDeepStrictEqual(historyOf(entries, digest), historyOf(entries, digest, true))) {
+        throw error;
+      }
+      return this.#ask(signal, true);
+    }
+  }
+
+  async #ask(signal: AbortSignal, bare: boolean): Promise<Answer> {
+    const { conversation, options } = this;
+    const setup = this.#setup;
+    const target = await this.target();
+    const messages = withBreakpoints(historyOf(conversation.entries, setup.digest, bare));
+    const params = paramsFor(target, setup, messages, contextSize(conversation, setup));
+    const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
+
+    const partial = new PartialReply();
+    const onDelta = (delta: Delta): void => {
+      if (!signal.aborted) partial.add(delta);
+      options.onDelta(delta);
+    };
+    try {
+      const message = await options.model.send({ purpose: 'turn', params, signal, onDelta });
+      const { input, cacheRead, cacheWrite, output } = tokensOf(message.usage);
+      const sent = input + cacheRead + cacheWrite;
+      // A server that counts only its output says nothing about the size of the context.
+      const tokens = sent > 0 ? sent + output : 0;
+      const reply: Reply = {
+        ...origin,
+        content: message.content,
+        stop: message.stop_reason,
+        tokens,
+      };
+      if (bare) reply.bare = true;
+      return { reply, explanation: message.stop_details?.explanation ?? undefined };
+    } catch (error) {
+      // The user's next message is often about what they saw.
+      if (signal.aborted && signal.reason !== QUIT && partial.blocks.length > 0) {
+        await conversation.record([
+          { ...origin, content: partial.blocks, stop: INTERRUPTED, tokens: 0 },
+        ]);
+      }
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { createHash } from 'node:crypto';
+import { type Effort, effortSchema } from '../../../shared/models';
+import { ENVELOPE_GUIDE } from './envelope';
+import type { Message } from './history/history';
+import { estimateTokens, isBlank, wellFormed } from '../../lib/text';
+import type { ModelLimits, ModelRequest, Tool } from './types';
+
+export type Params = ModelRequest['params'];
+
+/** The start of each of an agent's requests. */
+export interface Setup {
+  system: Anthropic.TextBlockParam[];
+  tools: Anthropic.Tool[];
+  digest: string;
+  tokens: number;
+}
+
+export interface Target {
+  model: string;
+  limits: ModelLimits;
+  effort?: Effort;
+}
+
+const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
+/** Keeping more free for a reply would only bring each compaction forward. */
+const REPLY_ROOM = 32_000;
+/** The rest allows for an estimate that is low. */
+const USABLE_SHARE = 0.95;
+
+export function setupOf(prompts: string[], tools: Tool[]): Setup {
+  const texts = [ENVELOPE_GUIDE, ...prompts.filter((text) => !isBlank(text))];
+  // Two of the four breakpoints: after what teammates share, and after what is this agent's own.
+  const system = texts.map((text, index) => ({
+    type: 'text' as const,
+    text,
+    ...(index >= texts.length - 2 ? BREAKPOINT : {}),
+  }));
+  // The order in which MCP servers happen to answer must not change the prefix.
+  const definitions = tools
+    .map(({ definition }) => definition)
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const json = JSON.stringify([texts, definitions]);
+  const digest = createHash('sha256').update(json).digest('hex').slice(0, 16);
+  return { system, tools: definitions, digest, tokens: estimateTokens(json) };
+}
+
+/**
+ * The other two: at the end, for the next request, and where the last request ended. A breakpoint
+ * looks only twenty blocks back, and a reply with many calls adds more than that.
+ */
+export function withBreakpoints(messages: Message[], atEnd = true): Message[] {
+  const last = messages.length - 1;
+  return messages.map((message, index) => {
+    const block = message.content.at(-1);
+    const marked = index === last - 2 || (atEnd && index === last);
+    if (!marked || (block?.type !== 'text' && block?.type !== 'tool_result')) return message;
+    return { ...message, content: message.content.with(-1, { ...block, ...BREAKPOINT }) };
+  });
+}
+
+/** The least that a reply may take, however full the context is. */
+export const replyRoom = ({ maxOutput, contextWindow }: ModelLimits): number =>
+  Math.min(REPLY_ROOM, maxOutput, Math.floor(contextWindow / 5));
+
+export const usableWindow = ({ contextWindow }: ModelLimits): number =>
+  Math.floor(contextWindow * USABLE_SHARE);
+
+/** The model's own limit, as far as it fits beside a request of `size` tokens. */
+export const outputLimit = (limits: ModelLimits, size: number): number =>
+  Math.min(limits.maxOutput, Math.max(replyRoom(limits), usableWindow(limits) - size));
+
+/** The level that was asked for, or the highest below it that the model has. */
+function effortFor({ effort, limits }: Target): Effort | undefined {
+  if (!effort) return undefined;
+  const levels = effortSchema.options;
+  const allowed = levels.slice(0, levels.indexOf(effort) + 1);
+  return allowed.findLast((level) => limits.efforts?.includes(level) ?? true);
+}
+
+/** A copy with `change` applied to every string. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
+  const fields = Object.entries(value).map(([key, field]: [string, unknown]) => [
+    key,
+    mapStrings(field, change),
+  ]);
+  return Object.fromEntries(fields) as T;
+}
+
+/** Without the request's `size` in tokens, the reply gets only the room that is always kept. */
+export function paramsFor(
+  target: Target,
+  { system, tools }: Pick<Setup, 'system' | 'tools'>,
+  messages: Message[],
+  size = Infinity,
+): Params {
+  const { model, limits } = target;
+  const effort = effortFor(target);
+  const params: Params = { model, max_tokens: outputLimit(limits, size), system, messages };
+  if (tools.length > 0) params.tools = tools;
+  if (limits.adaptiveThinking) params.thinking = { type: 'adaptive', display: 'summarized' };
+  if (effort) params.output_config = { effort };
+  return mapStrings(params, wellFormed);
+}

@@ -1,0 +1,116 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Letter } from '../../../shared/letter';
+import type { Delta } from '../../../shared/log';
+import type { Effort } from '../../../shared/models';
+import type { Purpose, Tokens } from '../../../shared/usage';
+import type { Proxies } from './model/proxy';
+
+export type { Letter };
+
+export interface ToolCall {
+  /** The model's id for the call. */
+  id: string;
+  /** Unique among all calls, and the same when the call is taken up after a crash. */
+  key: string;
+  name: string;
+  input: unknown;
+}
+
+export interface CallContext extends ToolCall {
+  signal: AbortSignal;
+  onOutput: (text: string) => void;
+}
+
+export type ToolContent = NonNullable<Anthropic.ToolResultBlockParam['content']>;
+
+export interface Tool {
+  definition: Anthropic.Tool;
+  /** It changes nothing, so it may run beside other such calls. */
+  readOnly: boolean;
+  /** Running it again with the same `key` is harmless, so a crash need not interrupt it. */
+  resumable?: boolean;
+  /** Whatever it throws becomes a result with `is_error`. */
+  run: (call: CallContext) => Promise<ToolContent>;
+  /** Its earlier results have left the model's context. */
+  onCompaction?: () => void;
+}
+
+export type GateAnswer = { allowed: true } | { allowed: false; reason: string };
+
+/** Asked before every call. It may wait for the user. */
+export type Gate = (call: ToolCall, signal: AbortSignal) => Promise<GateAnswer>;
+
+interface Mailbox {
+  /** What has come and is not yet acknowledged, oldest first. */
+  take: () => Promise<Letter[]>;
+  /** These are safe in the transcript. */
+  acknowledge: (ids: string[]) => Promise<void>;
+}
+
+export interface ModelRequest {
+  purpose: Purpose;
+  params: Omit<Anthropic.MessageCreateParamsNonStreaming, 'stream'>;
+  signal: AbortSignal;
+  onDelta?: (delta: Delta) => void;
+  /** The API has accepted an attempt, and its reply begins. */
+  onStart?: () => void;
+  /** Before each wait for another attempt. */
+  onRetry?: (retry: { at: number; attempt: number; reason: string }) => void;
+  /** After that wait. The next attempt is held until it resolves. */
+  beforeRetry?: () => Promise<void>;
+  /** For every attempt that is billed, also one that was cut off. */
+  onUsage?: (tokens: Tokens) => void;
+}
+
+export interface ModelLimits {
+  contextWindow: number;
+  maxOutput: number;
+  /** The API says that the model can decide for itself when to think. */
+  adaptiveThinking?: boolean;
+  /** The levels that it takes, if the API says. */
+  efforts?: Effort[];
+}
+
+export interface Model {
+  /** Retries passing faults itself, and throws a `ModelError` for the rest. */
+  send: (request: ModelRequest) => Promise<Anthropic.Message>;
+  limits: (model: string) => Promise<ModelLimits>;
+  /** Takes the key out of text that is about to be stored or shown. */
+  redact: (text: string) => string;
+}
+
+/** How to reach the API. */
+export interface Credentials {
+  apiKey?: string;
+  authToken?: string;
+  baseUrl?: string;
+  /** For a key that belongs to no one workspace. */
+  workspaceId?: string;
+  /** How long this server may be silent before a request counts as stalled. */
+  stallSeconds?: number;
+  proxies?: Proxies;
+}
+
+export interface AgentOptions {
+  /** The transcript's file. */
+  path: string;
+  model: Model;
+  modelId: () => string;
+  /** Without one, the model's default. */
+  effort?: () => Effort | undefined;
+  /** From the part that most agents share to the least; each is a stable cache prefix. */
+  system: string[];
+  tools: Tool[];
+  /** A folder that its `read` tool can reach, for the whole of any output that is cut. */
+  outputDir?: string;
+  gate: Gate;
+  mailbox: Mailbox;
+  /** What the agent must still know after a compaction. */
+  briefing: () => Promise<string>;
+  onDelta: (delta: Delta) => void;
+}
+
+export type TurnEnd =
+  | { kind: 'done'; text: string }
+  | { kind: 'interrupted' }
+  | { kind: 'failed'; reason: string; error?: unknown };

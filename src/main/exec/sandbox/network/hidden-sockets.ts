@@ -1,0 +1,110 @@
+import { realpath } from 'node:fs/promises';
+import { basename, delimiter, dirname, join, relative, sep } from 'node:path';
+import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import type { Environment } from '../../environment/environment';
+import { listHostSockets } from './host-sockets';
+
+const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
+const RUNTIME_FOLDERS = ['/run', '/var/run', '/mnt/wsl', '/mnt/wslg'];
+
+export interface Layout {
+  /** Folders that hold what other members make. */
+  private: string[];
+  /** What every box must be able to read, wherever it lies. */
+  needed: string[];
+}
+
+interface View {
+  filesystem: FilesystemConfig;
+  /** What this box must be able to read, beside what it writes. */
+  own?: string[];
+}
+
+const isWithin = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder + sep);
+
+const deepest = (folders: string[], path: string): string =>
+  folders.reduce((best, one) => (isWithin(path, one) && one.length > best.length ? one : best), '');
+
+async function real(paths: string[]): Promise<string[]> {
+  const found = await Promise.all(paths.map((path) => realpath(path).catch(() => [])));
+  return [...new Set(found.flat())];
+}
+
+/**
+ * Keeps the host's Unix sockets from boxes where the kernel cannot, as a read-only mount stops no
+ * connection. The folders where sockets are usually made are hidden whole, which also holds for
+ * those made later. Any other socket is covered by itself.
+ */
+export class HiddenSockets {
+  readonly #seen = new Set<string>();
+
+  constructor(
+    private readonly layout: Layout,
+    /** The folder of the sockets that are meant for boxes. */
+    private readonly shared: string,
+    private readonly env: Environment,
+  ) {}
+
+  /** Rises when a socket has appeared that a running box would reach. */
+  async revision(view: View): Promise<number> {
+    await this.mounts(view);
+    return this.#seen.size;
+  }
+
+  /** Arguments for bubblewrap: before the library's mounts, after them, and at the very end. */
+  async mounts(view: View): Promise<{ first: string[]; after: string[]; last: string[] }> {
+    const { allowWrite, denyRead } = view.filesystem;
+    const { hidden, shown } = await this.#folders([...(view.own ?? []), ...allowWrite]);
+    const denied = await real(denyRead);
+    const exposed = (await listHostSockets()).filter(
+      ({ path, isForeign }) =>
+        deepest(hidden, path).length <= deepest(shown, path).length &&
+        !deepest([...denied, this.shared], path) &&
+        // A box made that one, maybe this very box.
+        !(isForeign && deepest(allowWrite, path)),
+    );
+    for (const { id } of exposed) this.#seen.add(id);
+
+    const outerFirst = [...hidden, ...shown].sort((a, b) => a.length - b.length);
+    return {
+      first: outerFirst.flatMap((path) =>
+        hidden.includes(path) ? ['--tmpfs', path] : ['--ro-bind-try', path, path],
+      ),
+      after: [...new Set(exposed.map(({ path }) => path))].flatMap((path) => [
+        ...['--ro-bind', '/dev/null', path],
+      ]),
+      last: hidden
+        .filter((path) => !deepest(allowWrite, path) && !deepest(denied, path))
+        .flatMap((path) => ['--remount-ro', path]),
+    };
+  }
+
+  async #folders(own: string[]): Promise<{ hidden: string[]; shown: string[] }> {
+    const { PATH = '', XDG_RUNTIME_DIR = '/run' } = this.env;
+    const temps = await real(TEMP_FOLDERS);
+    const hidden = await real([
+      ...TEMP_FOLDERS,
+      ...RUNTIME_FOLDERS,
+      XDG_RUNTIME_DIR,
+      ...this.layout.private,
+    ]);
+    // The programs in a `bin` use what lies beside it. Nix and fnm keep theirs under /run.
+    const programs = PATH.split(delimiter).flatMap((path) =>
+      basename(path) === 'bin' ? [path, dirname(path)] : [path],
+    );
+    const named = [...this.layout.needed, this.shared, ...own, ...programs];
+    const shown = [...named, ...(await real(named))].flatMap((path) => {
+      const folder = deepest(hidden, path);
+      if (!folder || folder === path) return [];
+      // A project in /tmp keeps its neighbours: all of the folder there that holds it.
+      const [top = ''] = relative(folder, path).split(sep);
+      return temps.includes(folder) ? join(folder, top) : path;
+    });
+    // Within one that is shown already, a link could lead the mount astray.
+    const outermost = [...new Set(shown)].filter(
+      (path) => deepest(shown, dirname(path)).length < deepest(hidden, path).length,
+    );
+    return { hidden, shown: outermost };
+  }
+}

@@ -1,0 +1,197 @@
+import { mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { KumikiError } from '../../../shared/errors';
+import { TimeLimit } from '../../lib/awake-time';
+import { LIMITS } from '../../../shared/limits';
+import { scriptOnlyReads } from '../../permissions/read-only';
+import { parseScript } from '../../permissions/script';
+import { type Environment, withGitConfig } from '../environment/environment';
+import type { Mask, MaskedStream } from '../environment/mask';
+import { Output, readLogFrom } from './output';
+import { type Job, type JobEnd, Session, type SessionOptions } from './session';
+
+/** Even `git status` would refresh the index, and obey a bare repository among the files. */
+const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
+
+function guardFor(command: string, { apart }: Enclosure): string | undefined {
+  if (scriptOnlyReads(parseScript(command))) return READING_GUARD;
+  return apart === undefined ? undefined : '';
+}
+
+/** The terms on which a member's next command runs. */
+export interface Enclosure {
+  /** Commands with the same key can share a session. */
+  key: string;
+  wrap: SessionOptions['wrap'];
+  /** A line of bash to run before a command. */
+  prelude?: (command: string) => string;
+  /** After each command, however it ended. Resolves to remarks for the member. */
+  settle?: () => Promise<string[]>;
+  /** After a command has failed: a remark, if these terms are why. `since` is when it began. */
+  explain?: (failure: { command: string; output: string; since: number }) => Promise<string[]>;
+  /**
+   * For a command that leaves the sandbox, a folder that sandboxed ones cannot write to. It runs in
+   * a session beside theirs, and takes no variable from an earlier command.
+   */
+  apart?: string;
+}
+
+export interface Order {
+  command: string;
+  /** The user has let this one command out of the sandbox. */
+  outside?: boolean;
+}
+
+interface ShellOptions extends Omit<SessionOptions, 'wrap' | 'env'> {
+  outputDir: string;
+  mask: Mask;
+  enclose: (order: Order) => Promise<Enclosure & { env: Environment }>;
+}
+
+interface Background {
+  job: Job;
+  log: string;
+  offset: number;
+  masked: MaskedStream;
+  end?: JobEnd;
+  explain: (output: string) => Promise<string[]> | undefined;
+}
+
+function stateOf({ end, offset }: Background): string {
+  if (offset >= LIMITS.jobOutputBytes) {
+    return `was stopped, as it printed more than ${LIMITS.jobOutputBytes / 2 ** 20} MB: make it print less`;
+  }
+  if (!end) return 'is running';
+  return end.exitCode === null ? 'was stopped' : `exited with code ${end.exitCode}`;
+}
+
+/** One member's shell: its working directory, its background commands and their session. */
+export class Shell {
+  cwd: string;
+  /** By the folder that holds each one's state. */
+  readonly #sessions = new Map<string, { key: string; session: Session }>();
+  readonly #background = new Map<number, Background>();
+  #isClosed = false;
+
+  constructor(private readonly options: ShellOptions) {
+    this.cwd = options.cwd;
+  }
+
+  async run(
+    order: Order,
+    call: { timeoutMs: number; signal: AbortSignal; onOutput: (text: string) => void },
+  ): Promise<{ text: string; exitCode: number | null; timedOut: boolean }> {
+    const { command } = order;
+    const since = performance.now();
+    const { session, enclosure, remarks } = await this.#prepare(order);
+    call.signal.throwIfAborted();
+    const output = new Output(this.options.outputDir, this.options.mask.stream(), call.onOutput);
+    const job = session.start({
+      command,
+      cwd: this.cwd,
+      prelude: enclosure.prelude?.(command),
+      guard: guardFor(command, enclosure),
+      output: (text) => output.add(text),
+    });
+
+    const stop = (): void => void job.stop();
+    const limit = new TimeLimit(call.timeoutMs).start();
+    const timeout = limit.signal;
+    for (const stopper of [timeout, call.signal]) stopper.addEventListener('abort', stop);
+    const { exitCode, cwd } = await job.ended.finally(() => limit.stop());
+    for (const stopper of [timeout, call.signal]) stopper.removeEventListener('abort', stop);
+    const timedOut = exitCode === null && timeout.aborted;
+
+    if (cwd) this.cwd = cwd;
+    const text = (await output.text()).trimEnd();
+    remarks.push(...((await enclosure.settle?.()) ?? []));
+    if (exitCode) {
+      remarks.push(...((await enclosure.explain?.({ command, output: text, since })) ?? []));
+    }
+    const notes = remarks.map((remark) => `[${remark}]`);
+    call.signal.throwIfAborted();
+    return { text: [text, ...notes].filter(Boolean).join('\n'), exitCode, timedOut };
+  }
+
+  /** Resolves to the job's number. */
+  async runInBackground(order: Order): Promise<number> {
+    const { command } = order;
+    const since = performance.now();
+    const { session, enclosure, temp } = await this.#prepare(order);
+    const id = this.#background.size + 1;
+    const log = join(temp, `job-${id}.log`);
+    const job = session.start({
+      command,
+      cwd: this.cwd,
+      prelude: enclosure.prelude?.(command),
+      guard: guardFor(command, enclosure),
+      output: { file: log },
+    });
+    const entry: Background = {
+      job,
+      log,
+      offset: 0,
+      masked: this.options.mask.stream(),
+      explain: (output) => enclosure.explain?.({ command, output, since }),
+    };
+    this.#background.set(id, entry);
+    void job.ended.then((end) => (entry.end = end));
+    return id;
+  }
+
+  /** What a background command has printed since the last look, and how it stands. */
+  async look(id: number, { stop }: { stop: boolean }): Promise<string> {
+    const entry = this.#background.get(id);
+    if (!entry) {
+      const known = [...this.#background.keys()].join(', ') || 'none';
+      throw new KumikiError('not_found', `There is no background job ${id}. Your jobs: ${known}.`);
+    }
+    if (stop) await entry.job.stop();
+    const { end } = entry;
+    const read = await readLogFrom(entry.log, entry.offset);
+    entry.offset = read.offset;
+    const text = entry.masked.add(read.text) + (end ? entry.masked.end() : '');
+    const remarks = (end?.exitCode && text && (await entry.explain(text))) || [];
+    const notes = [...remarks, `Job ${id} ${stateOf({ ...entry, end })}.`].map((one) => `[${one}]`);
+    return [text.trimEnd() || '(no new output)', ...notes].join('\n');
+  }
+
+  /** Ends all its commands. The next one starts afresh, in the worktree. */
+  async restart(): Promise<void> {
+    const sessions = [...this.#sessions.values()];
+    this.#sessions.clear();
+    this.cwd = this.options.cwd;
+    await Promise.all(sessions.map(({ session }) => session.close()));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.restart();
+  }
+
+  async #prepare(
+    order: Order,
+  ): Promise<{ session: Session; enclosure: Enclosure; temp: string; remarks: string[] }> {
+    const { enclose, outputDir, mask, ...options } = this.options;
+    const remarks: string[] = [];
+    await mkdir(outputDir, { recursive: true });
+    const enclosure = await enclose(order);
+    const { env, wrap, apart: temp = options.temp } = enclosure;
+    const key = enclosure.key + JSON.stringify(env);
+    const earlier = this.#sessions.get(temp);
+    if (earlier && (earlier.key !== key || earlier.session.isGone)) {
+      await earlier.session.close();
+      this.#sessions.delete(temp);
+      remarks.push('This ran in a new shell, without earlier variables and background jobs.');
+    }
+    if (!(await stat(this.cwd).catch(() => undefined))?.isDirectory()) {
+      this.cwd = options.cwd;
+      remarks.push(`The working directory was gone, so this ran in ${this.cwd}.`);
+    }
+    if (this.#isClosed) throw new KumikiError('refused', 'This shell has been closed.');
+    const session =
+      this.#sessions.get(temp)?.session ?? new Session({ ...options, env, temp, wrap });
+    this.#sessions.set(temp, { key, session });
+    return { session, enclosure, temp, remarks };
+  }
+}

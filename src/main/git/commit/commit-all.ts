@@ -1,0 +1,111 @@
+import { join } from 'node:path';
+import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
+import { unstageIncluded } from '../worktree/fill';
+import { writeBesideGc } from '../safety/gc';
+import { lineIn } from '../paths';
+import { isWhole, restageMissing, takeBack } from '../safety/pruned';
+import { git, gitLines, gitText } from '../run';
+import { stageAll } from './stage-all';
+
+/** Variables that give git an author and a committer. */
+export type Identity = Record<string, string>;
+
+export const KUMIKI_IDENTITY: Identity = {
+  GIT_AUTHOR_NAME: 'Kumiki',
+  GIT_AUTHOR_EMAIL: 'kumiki@localhost',
+  GIT_COMMITTER_NAME: 'Kumiki',
+  GIT_COMMITTER_EMAIL: 'kumiki@localhost',
+};
+
+/** Nothing where the user has an identity, so that theirs is used. */
+export async function identityFor(cwd: string): Promise<Identity> {
+  const known = async (role: string): Promise<boolean> =>
+    (await git(cwd, ['var', `GIT_${role}_IDENT`], { ok: [128] })).exitCode === 0;
+  const answers = await Promise.all([known('AUTHOR'), known('COMMITTER')]);
+  return answers.every(Boolean) ? {} : KUMIKI_IDENTITY;
+}
+
+interface CommitSpec {
+  tree: string;
+  parents: string[];
+  message: string;
+  identity: Identity;
+}
+
+/** An unsigned commit that runs no hook and moves no ref. */
+export function commitTree(cwd: string, spec: CommitSpec): Promise<string> {
+  const parents = spec.parents.flatMap((parent) => ['-p', parent]);
+  return gitText(cwd, ['commit-tree', '--no-gpg-sign', ...parents, spec.tree], {
+    input: `${spec.message.replaceAll('\0', '')}\n`,
+    env: spec.identity,
+  });
+}
+
+export interface Head {
+  commit: string;
+  tree: string;
+  /** The full name of its branch, or `HEAD` when detached. */
+  ref: string;
+}
+
+export async function readHead(cwd: string): Promise<Head> {
+  const args = ['rev-parse', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD'];
+  const [commit = '', tree = '', ref = ''] = await gitLines(cwd, args);
+  return { commit, tree, ref };
+}
+
+/** The other side of the merge that a linked worktree is in the middle of. */
+export async function mergeHead(cwd: string): Promise<string | undefined> {
+  return (await lineIn(join(await adminNamedBy(cwd), 'MERGE_HEAD')))?.split('\n')[0];
+}
+
+/**
+ * Commits everything in a linked worktree, and concludes a merge. It moves `ref` alone, never the
+ * branch that HEAD happens to name: an agent can point HEAD at any of the user's. With `HEAD` as
+ * the ref, the worktree ends detached.
+ */
+export async function commitAll(
+  cwd: string,
+  {
+    head,
+    ref,
+    message,
+    identity,
+    except,
+  }: { head: Head; ref: string; except?: string[] } & Omit<CommitSpec, 'tree' | 'parents'>,
+): Promise<string> {
+  const merging = await mergeHead(cwd);
+  const parents = merging ? [head.commit, merging] : [head.commit];
+  let written: string | undefined;
+  const result = await writeBesideGc(await commonDirNamedBy(cwd), {
+    write: async () => {
+      await stageAll(cwd, { except });
+      await unstageIncluded(cwd);
+      const tree = await gitText(cwd, ['write-tree']);
+      const commit =
+        tree === head.tree && !merging
+          ? head.commit
+          : await commitTree(cwd, { tree, parents, message, identity });
+      if (commit !== head.commit || ref !== head.ref) {
+        await git(cwd, [
+          'update-ref',
+          '--no-deref',
+          '-m',
+          'kumiki: commit',
+          ref,
+          commit,
+          head.commit,
+        ]);
+      }
+      return (written = commit);
+    },
+    survived: (commit) => isWhole(cwd, commit, ...parents),
+    undo: async () => {
+      if (written) await takeBack(cwd, ref, head.commit);
+      written = undefined;
+      await restageMissing(cwd);
+    },
+  });
+  if (merging) await git(cwd, ['merge', '--quit']);
+  return result;
+}

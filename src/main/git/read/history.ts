@@ -1,0 +1,17 @@
+import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
+import { gitLines } from '../run';
+
+/** What `to` holds and `from` does not. No commit comes before one of its descendants. */
+export function commitsSince(cwd: string, from: string, to: string): Promise<string[]> {
+  return gitLines(cwd, ['rev-list', '--topo-order', to, `^${from}`, '--']);
+}
+
+/** The files of `commit` on top of `parent`, so that a merge with it takes `parent` as its base. */
+export function withParent(cwd: string, commit: string, parent: string): Promise<string> {
+  return commitTree(cwd, {
+    tree: `${commit}^{tree}`,
+    parents: [parent],
+    message: `The files of ${commit}`,
+    identity: KUMIKI_IDENTITY,
+  });
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { rawFields, rawInput } from '../names';
+import { withTempFolder } from '../paths';
+import { configFlags, git } from '../run';
+
+/** Every name in this file is raw: see names.ts. */
+export interface Entry {
+  mode: string;
+  id: string;
+  name: string;
+}
+
+export interface IndexEntry extends Entry {
+  /** assume-unchanged or skip-worktree, which make `git status` blind to it. */
+  hidden: boolean;
+  /** skip-worktree, which is also how a sparse checkout leaves a file out. */
+  skipped: boolean;
+}
+
+export interface Status {
+  /** `record` holds the modes and the ids in HEAD and in the index. */
+  changed: { name: string; record: string }[];
+  /** A nested repository is one entry that ends in a slash. */
+  untracked: string[];
+  /** So is an ignored folder. */
+  ignored: string[];
+  /** git's words for each folder that it could not open, and so left out. */
+  unopened: string[];
+}
+
+export const GITLINK = '160000';
+
+/** Settings with which git would trust less than it can see. */
+const THOROUGH = ['core.trustctime=true', 'core.checkStat=default', 'core.untrackedCache=false'];
+const FIELDS_BEFORE_NAME: Partial<Record<string, number>> = { '1': 8, u: 10 };
+/** git exits 0 all the same, so this warning is the only sign. */
+const UNOPENED = /(?<=^warning: )could not open directory .*/gm;
+
+/** Every flag is spelled out, since settings change the defaults. Submodules are not entered. */
+export async function readStatus(cwd: string, settings: string[] = []): Promise<Status> {
+  const args = [
+    ...configFlags([...THOROUGH, ...settings]),
+    'status',
+    '--porcelain=v2',
+    '-z',
+    '--no-renames',
+    '--untracked-files=all',
+    '--ignored=matching',
+    '--ignore-submodules=dirty',
+  ];
+  const { bytes, stderr } = await git(cwd, args, { env: { LANGUAGE: 'en' } });
+  const unopened = stderr.match(UNOPENED) ?? [];
+  const status: Status = { changed: [], untracked: [], ignored: [], unopened };
+  for (const record of rawFields(bytes)) {
+    const kind = record.charAt(0);
+    const fields = record.split(' ');
+    const name = fields.slice(FIELDS_BEFORE_NAME[kind] ?? 1).join(' ');
+    if (kind === '?') status.untracked.push(name);
+    else if (kind === '!') status.ignored.push(name);
+    else if (kind !== '#') status.changed.push({ name, record });
+  }
+  return status;
+}
+
+export async function countUncommitted(cwd: string): Promise<number> {
+  const { changed, untracked } = await readStatus(cwd);
+  return changed.length + untracked.length;
+}
+
+export async function readIndex(cwd: string, env?: Record<string, string>): Promise<IndexEntry[]> {
+  const { bytes } = await git(cwd, ['ls-files', '-z', '-v', '--stage'], { env });
+  return rawFields(bytes).map((record) => {
+    const [tag = '', mode = '', id = ''] = record.split(' ', 3);
+    const name = record.slice(record.indexOf('\t') + 1);
+    return { mode, id, name, hidden: /[a-zS]/.test(tag), skipped: /s/i.test(tag) };
+  });
+}
+
+type GitOnIndex = (args: string[]) => Promise<Buffer>;
+
+/** Runs git on an index that holds only `entries`, with no flags and no cached times. */
+export function withIndexOf<T>(
+  cwd: string,
+  entries: Entry[],
+  settings: string[],
+  use: (run: GitOnIndex) => Promise<T>,
+): Promise<T> {
+  const plain = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.sparseCheckout=false'];
+  const flags = configFlags([...plain, ...settings]);
+  return withTempFolder(async (folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, 'index') };
+    const input = rawInput(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`));
+    await git(cwd, [...flags, 'update-index', '-z', '--index-info'], { env, input });
+    return use(async (args) => (await git(cwd, [...flags, ...args], { env })).bytes);
+  });
+}
+
+/** The entries whose working file is missing or is something else, judged by its content. */
+export async function differingFrom(
+  cwd: string,
+  entries: Entry[],
+  settings: string[] = [],
+): Promise<string[]> {
+  if (entries.length === 0) return [];
+  return withIndexOf(cwd, entries, settings, async (run) => {
+    await run(['update-index', '-q', '--refresh']);
+    return rawFields(await run(['diff-files', '-z', '--name-only', '--ignore-submodules=all']));
+  });
+}

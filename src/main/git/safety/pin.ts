@@ -1,0 +1,42 @@
+/** A commit that waits for a check or a hook has no branch yet, so a ref keeps `git gc` from it. */
+import { writeBesideGc } from './gc';
+import { isWhole } from './pruned';
+import { git } from '../run';
+import type { Repository } from '../state';
+
+const PINS = 'refs/kumiki/pins';
+
+/** Pins, under `holder`, the commit that `build` makes on top of `base`, if it makes one. */
+export function buildPinned<T>(
+  repo: Repository,
+  { holder, base }: { holder: string; base: string },
+  build: () => Promise<T>,
+  commitOf: (built: T) => string | undefined,
+): Promise<T> {
+  const { root } = repo;
+  let commit: string | undefined;
+  const update = async (line: string): Promise<void> => {
+    if (commit) await git(root, ['update-ref', '--stdin'], { input: `${line}\n` });
+  };
+  return writeBesideGc(repo.commonDir, {
+    write: async () => {
+      commit = undefined;
+      const built = await build();
+      commit = commitOf(built);
+      await update(`update ${PINS}/${holder}/${commit} ${commit}`);
+      return built;
+    },
+    survived: async () => commit === undefined || isWhole(root, commit, base),
+    undo: () => update(`delete ${PINS}/${holder}/${commit}`),
+  });
+}
+
+/** Also those that a crash left. */
+export async function unpinAll({ root }: Repository, holder: string): Promise<void> {
+  const { bytes } = await git(root, [
+    'for-each-ref',
+    '--format=delete %(refname)',
+    `${PINS}/${holder}/`,
+  ]);
+  if (bytes.length > 0) await git(root, ['update-ref', '--stdin'], { input: bytes });
+}

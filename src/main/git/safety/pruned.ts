@@ -1,0 +1,86 @@
+/** Mends a worktree whose newest objects `git gc --prune=now` took. Its files still hold the work. */
+import { join } from 'node:path';
+import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
+import { rawFields, rawInput } from '../names';
+import { lineIn } from '../paths';
+import { git, gitLines, gitText } from '../run';
+import { type Entry, GITLINK } from '../read/status';
+
+/** Whether the repository has every object of `commit`, given that it has those of `sound`. */
+export async function isWhole(cwd: string, commit: string, ...sound: string[]): Promise<boolean> {
+  const flags = ['--objects', '--quiet', '--missing=allow-promisor'];
+  const args = ['rev-list', ...flags, commit, '--not', ...sound, '--'];
+  return (await git(cwd, args, { ok: [128] })).exitCode === 0;
+}
+
+export async function missingAmong(cwd: string, ids: string[]): Promise<Set<string>> {
+  if (ids.length === 0) return new Set();
+  const input = `${ids.join('\n')}\n`;
+  const lines = await gitLines(cwd, ['cat-file', '--batch-check=%(objectname)', '--buffer'], {
+    input,
+  });
+  return new Set(lines.flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
+}
+
+/** Takes HEAD back to its last whole commit, and stages anew what the index has lost. */
+export async function mendPruned(path: string, sound: string): Promise<void> {
+  const ref = (await gitText(path, ['symbolic-ref', '--quiet', 'HEAD'], { ok: [1] })) || 'HEAD';
+  const now = await gitText(path, ['rev-parse', '--quiet', '--verify', ref], { ok: [1] });
+  if (now && !(await isWhole(path, now, sound))) {
+    const folder = await (ref === 'HEAD' ? adminNamedBy(path) : commonDirNamedBy(path));
+    // Read by hand, as git shows no reflog of a ref that is broken.
+    const log = (await lineIn(join(folder, 'logs', ref)))?.split('\n') ?? [];
+    for (const line of log.reverse()) {
+      const [before = ''] = line.split(' ');
+      if (!(await isWhole(path, before, sound))) continue;
+      await takeBack(path, ref, before);
+      break;
+    }
+  }
+  if (now) await restageMissing(path);
+}
+
+/** Moves `ref` from a commit that is not whole, and leaves no trace of that for `git fsck`. */
+export async function takeBack(path: string, ref: string, commit: string): Promise<void> {
+  await git(path, ['update-ref', '--no-deref', '-m', 'kumiki: objects were pruned', ref, commit]);
+  const flags = ['--stale-fix', '--expire=never', '--expire-unreachable=never'];
+  // A ref may have no reflog.
+  await git(path, ['reflog', 'expire', ...flags, ...new Set([ref, 'HEAD'])], { ok: [1, 255] });
+}
+
+/** The index entries that differ from HEAD, conflicts aside. A removed file has the mode 0. */
+async function staged(path: string): Promise<Entry[]> {
+  const args = ['diff-index', '--cached', '-z', '--no-renames', '--diff-filter=u', 'HEAD', '--'];
+  const fields = rawFields((await git(path, args)).bytes);
+  const entries: Entry[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [, mode = '', , id = ''] = fields[at]?.split(' ') ?? [];
+    entries.push({ mode, id, name: fields[at + 1] ?? '' });
+  }
+  return entries;
+}
+
+async function lostAmong(path: string, entries: Entry[]): Promise<Entry[]> {
+  const files = entries.filter(({ mode }) => mode !== GITLINK && Number(mode) !== 0);
+  const missing = await missingAmong(
+    path,
+    files.map(({ id }) => id),
+  );
+  return files.filter(({ id }) => missing.has(id));
+}
+
+export async function isIndexWhole(path: string): Promise<boolean> {
+  return (await lostAmong(path, await staged(path))).length === 0;
+}
+
+export async function restageMissing(path: string): Promise<void> {
+  const entries = await staged(path);
+  if (entries.length === 0) return;
+  // Entered anew, an entry has no cached time, and the trees above it are no longer taken on trust.
+  await git(path, ['update-index', '-z', '--index-info'], {
+    input: rawInput(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`)),
+  });
+  await git(path, ['update-index', '--remove', '-z', '--stdin'], {
+    input: rawInput((await lostAmong(path, entries)).map(({ name }) => name)),
+  });
+}

@@ -1,0 +1,97 @@
+import { KumikiError } from '../../../shared/errors';
+import { commonDirNamedBy } from './admin';
+import { mergeHead, readHead, type Identity } from '../commit/commit-all';
+import { noteConflicts } from '../commit/conflict-notes';
+import { writeBesideGc } from '../safety/gc';
+import { isIndexWhole, isWhole, takeBack } from '../safety/pruned';
+import { git } from '../run';
+
+const namesFrom = async (cwd: string, args: string[]): Promise<string[]> =>
+  (await git(cwd, args)).stdout.split('\0').filter(Boolean);
+
+/** Uncommitted changes and untracked files, a record each. */
+export function uncommitted(cwd: string): Promise<string[]> {
+  const flags = ['--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+  return namesFrom(cwd, ['status', '--porcelain', '-z', ...flags]);
+}
+
+/** Among those records, the files whose conflict is not resolved. */
+export function unmergedAmong(records: string[]): string[] {
+  return records.filter((one) => /^(U.|.U|AA|DD) /.test(one)).map((one) => one.slice(3));
+}
+
+/** The files that a worktree has changed, committed or not, since it parted from `ref`. */
+export async function touchedSince(cwd: string, ref: string): Promise<string[]> {
+  const flags = ['-z', '--name-only', '--ignore-submodules=dirty', '--merge-base'];
+  const lists = await Promise.all([
+    namesFrom(cwd, ['diff-index', ...flags, ref, '--']),
+    namesFrom(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
+  ]);
+  return lists.flat();
+}
+
+export type Target = { detach: string } | { branch: string; createAt?: string };
+
+function flagsFor(target: Target): string[] {
+  if ('detach' in target) return ['--detach', target.detach];
+  const { branch, createAt } = target;
+  return createAt ? ['--no-track', '-b', branch, createAt] : ['--no-guess', branch];
+}
+
+export async function checkout(cwd: string, target: Target): Promise<void> {
+  await git(cwd, ['checkout', '--quiet', '--no-recurse-submodules', ...flagsFor(target), '--']);
+}
+
+/** Shows `commit`, whatever was done to the tracked files. */
+export async function forceCheckout(cwd: string, commit: string): Promise<void> {
+  await git(cwd, [
+    'checkout',
+    '--quiet',
+    '--no-recurse-submodules',
+    '--force',
+    '--detach',
+    commit,
+    '--',
+  ]);
+}
+
+/** Drops every uncommitted change and untracked file. Ignored files stay. */
+export async function discardChanges(cwd: string): Promise<void> {
+  await git(cwd, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+  await git(cwd, ['clean', '--quiet', '--force', '-d']);
+}
+
+/**
+ * Merges `commit`, which is called `what`, into a linked worktree's HEAD. With conflicts the merge
+ * is left open, and each file that it names holds markers.
+ */
+export async function mergeInto(
+  cwd: string,
+  commit: string,
+  what: string,
+  identity: Identity,
+): Promise<string[]> {
+  const flags = [
+    '--strategy=ort',
+    '--ff',
+    '--commit',
+    '--no-squash',
+    '--no-autostash',
+    '--no-edit',
+  ];
+  const unsigned = ['--no-gpg-sign', '--no-verify-signatures'];
+  const merge = ['merge', ...flags, ...unsigned, '-m', `Merge ${what}`, commit];
+  const head = await readHead(cwd);
+  const { exitCode, stderr } = await writeBesideGc(await commonDirNamedBy(cwd), {
+    write: () => git(cwd, ['-c', 'rerere.enabled=false', ...merge], { ok: [1], env: identity }),
+    survived: async () => (await isWhole(cwd, 'HEAD', head.commit, commit)) && isIndexWhole(cwd),
+    // Nothing is uncommitted before a merge.
+    undo: async () => {
+      await takeBack(cwd, head.ref, head.commit);
+      await git(cwd, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+    },
+  });
+  if (exitCode === 0) return [];
+  if (!(await mergeHead(cwd))) throw new KumikiError('git', `git merge failed: ${stderr.trim()}`);
+  return noteConflicts(cwd, what);
+}

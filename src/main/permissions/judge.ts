@@ -1,0 +1,113 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type { ToolCall } from '../engines/builtin/types';
+import { judgeCommand } from './judge-command';
+import { editRule, followLinks, holdsPath, isGitFile, pathMatcher } from './paths';
+import { type Policy, whyFrozen } from './policy';
+import { ALLOW, ask, deny, type Judgement, ruleForTool, specificRules } from './rules';
+
+const inputSchema = z.object({
+  command: z.string().optional(),
+  file_path: z.string().optional(),
+  path: z.string().optional(),
+  name: z.string().optional(),
+});
+
+/** Decides a call to one of the built-in tools. */
+export async function judgeCall(call: ToolCall, policy: Policy): Promise<Judgement> {
+  const denying = ruleForTool(policy.rules.deny, call.name);
+  if (denying) return deny(`The rule ${denying} denies ${call.name}.`);
+  const { data: input } = inputSchema.safeParse(call.input);
+  if (!input) return deny(`Bad input for ${call.name}: a command, path or name must be a string.`);
+
+  switch (call.name) {
+    case 'bash':
+      return judgeCommand(input.command ?? '', policy);
+    case 'write':
+    case 'edit':
+      return judgeEdit(call.name, input.file_path ?? '', policy);
+    case 'read':
+      return judgeRead(call.name, input.file_path ?? '', policy);
+    case 'glob':
+    case 'grep':
+      return judgeRead(call.name, input.path ?? '.', policy);
+    case 'Skill':
+      return judgeSkill(input.name ?? '', policy);
+    default:
+      return ALLOW;
+  }
+}
+
+/** Only the server knows what its tool does, so even one that says it only reads needs consent. */
+export function judgeMcpCall(name: string, onlyReads: boolean, policy: Policy): Judgement {
+  const { rules, mode } = policy;
+  const denying = ruleForTool(rules.deny, name);
+  if (denying) return deny(`The rule ${denying} denies ${name}.`);
+  const frozen = whyFrozen(policy);
+  if (frozen && !onlyReads) return deny(`${frozen}, and ${name} may change things.`);
+  const asking = ruleForTool(rules.ask, name);
+  if (asking) return ask(`The rule ${asking} asks for this tool.`);
+  if (mode === 'bypassPermissions' || ruleForTool(rules.allow, name)) return ALLOW;
+  return ask('Only its server knows what this tool does.', [name]);
+}
+
+/** The path as written, and where it leads. */
+async function spellings(file: string, { roots }: Policy): Promise<[string, string]> {
+  const path = resolve(roots.worktree, file);
+  return [path, await followLinks(path)];
+}
+
+function ruleFor(
+  paths: string[],
+  kind: 'deny' | 'ask',
+  tool: 'read' | 'edit',
+  { rules, roots }: Policy,
+): string | undefined {
+  return paths.map(pathMatcher(rules, kind, tool, roots)).find(Boolean);
+}
+
+async function judgeRead(tool: string, file: string, policy: Policy): Promise<Judgement> {
+  const paths = await spellings(file, policy);
+  const denying = ruleFor(paths, 'deny', 'read', policy);
+  if (denying) return deny(`The rule ${denying} denies reading ${file}.`);
+  const asking = ruleForTool(policy.rules.ask, tool) ?? ruleFor(paths, 'ask', 'read', policy);
+  return asking ? ask(`The rule ${asking} asks before ${file} is read.`) : ALLOW;
+}
+
+async function judgeEdit(tool: string, file: string, policy: Policy): Promise<Judgement> {
+  const { rules, roots, mode } = policy;
+  const frozen = whyFrozen(policy);
+  if (frozen) return deny(`${frozen}.`);
+
+  const paths = await spellings(file, policy);
+  const [, real] = paths;
+  // The file tools do not expand a tilde, and would make a folder of that name.
+  if (file.startsWith('~/') || !holdsPath(roots.worktree, real)) {
+    return deny(`${file} is outside your worktree, ${roots.worktree}.`);
+  }
+  if (paths.some((path) => isGitFile(roots.worktree, path))) {
+    return deny(`${file} belongs to git and cannot be edited.`);
+  }
+  // An edit's success or failure tells what a file holds, so a rule against all reading counts too.
+  const denying =
+    ruleFor(paths, 'deny', 'edit', policy) ??
+    (tool === 'edit' ? ruleFor(paths, 'deny', 'read', policy) : undefined);
+  if (denying) return deny(`The rule ${denying} denies changing ${file}.`);
+  const asking = ruleForTool(rules.ask, tool) ?? ruleFor(paths, 'ask', 'edit', policy);
+  if (asking) return ask(`The rule ${asking} asks before ${file} is changed.`);
+
+  const allowing =
+    ruleForTool(rules.allow, tool) ?? pathMatcher(rules, 'allow', 'edit', roots)(real);
+  if (mode !== 'default' || allowing) return ALLOW;
+  return ask(`It changes ${file}.`, [editRule(roots.worktree, real)]);
+}
+
+function judgeSkill(name: string, { rules }: Policy): Judgement {
+  const naming = (list: string[]): string | undefined =>
+    specificRules(list, 'Skill').find(({ specifier }) => specifier.split(/[ :]\*$/)[0] === name)
+      ?.text;
+  const denying = naming(rules.deny);
+  if (denying) return deny(`The rule ${denying} denies this skill.`);
+  const asking = ruleForTool(rules.ask, 'Skill') ?? naming(rules.ask);
+  return asking ? ask(`The rule ${asking} asks for this skill.`) : ALLOW;
+}

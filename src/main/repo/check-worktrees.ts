@@ -1,0 +1,32 @@
+import type { TeamConfig } from '../../shared/team';
+import { deleteFolder } from '../lib/delete-folder';
+import { openRepository } from '../git/repository';
+import { exists } from '../store/files';
+import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';
+import type { ApiContext } from '../runtime/context';
+import { projectAt, runCommands } from './project-commands';
+
+/** Tears down and deletes the worktrees of a team's check. The caller holds the team's lease. */
+export async function removeCheckWorktrees(
+  context: ApiContext,
+  team: TeamConfig,
+  { skipTeardown = false } = {},
+): Promise<void> {
+  const teamFolder = context.home.worktreesDir(team.name);
+  if (!(await exists(checksFolder(teamFolder)))) return;
+  if (await exists(team.repo)) {
+    const repo = await openRepository(team.repo);
+    const project = await projectAt(context, repo.root, team.folder);
+    for (const worktree of await checkWorktreesIn(repo, teamFolder)) {
+      const { name, path } = worktree;
+      if (project.teardown && !skipTeardown && (await exists(path))) {
+        const site = { checkout: repo.root, worktree: path, team, member: name };
+        await runCommands(context, project, { ...site, port: await worktree.port() }, [
+          project.teardown,
+        ]);
+      }
+      await worktree.discard();
+    }
+  }
+  await deleteFolder(checksFolder(teamFolder));
+}

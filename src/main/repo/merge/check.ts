@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { KumikiError } from '../../../shared/errors';
+import type { CheckResult } from '../../../shared/task';
+import { commitTree, KUMIKI_IDENTITY } from '../../git/commit/commit-all';
+import { withScratchWorktree } from '../../git/worktree/scratch';
+import type { ApiContext } from '../../runtime/context';
+import type { Job } from '../../runtime/jobs';
+import type { Merge } from './open';
+import { commandOf, fillForTeam, projectAt, runCommands } from '../project-commands';
+
+/** Runs the check on what the branch would hold after the merge. Null if there is no check. */
+export async function checkMerge(
+  context: ApiContext,
+  { repo, plan, team, checkout, folder }: Merge,
+  job: Job,
+): Promise<CheckResult | null> {
+  const project = await projectAt(context, checkout, folder);
+  const command = commandOf('check', project, team);
+  if (!command) return null;
+  if (plan.conflicts.length > 0) {
+    throw new KumikiError('refused', 'The merge has conflicts, so there is no result to check.');
+  }
+  const commit = await commitTree(repo.root, {
+    tree: plan.tree,
+    parents: [...new Set([plan.base, plan.tip])],
+    message: `Trial merge of ${plan.branch} into ${plan.into}`,
+    identity: KUMIKI_IDENTITY,
+  });
+  const parent = join(context.home.root, 'worktrees', '.checks');
+  const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
+    const setup = commandOf('setup', project, team);
+    const site = { checkout, worktree, team };
+    const problems = await fillForTeam(context, repo, project, site);
+    try {
+      const commands = setup ? [setup, command] : [command];
+      const outcome = await runCommands(context, project, { ...site, job }, commands);
+      return {
+        ...outcome,
+        command: (outcome.step && setup) ?? command,
+        output: [...problems, outcome.output].join('\n'),
+        at: Date.now(),
+      };
+    } finally {
+      // What setup started, such as a database, would outlive the folder. A stop does not skip this.
+      if (setup && project.teardown) await runCommands(context, project, site, [project.teardown]);
+    }
+  });
+  // A check that passed would be taken as leave to merge.
+  job.signal.throwIfAborted();
+  return result;
+}

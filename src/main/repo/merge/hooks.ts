@@ -1,0 +1,106 @@
+/** A merge runs the user's git hooks outside the sandbox, so they must run no change of an agent's unseen. */
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { KumikiError } from '../../../shared/errors';
+import { readProjectFile } from '../../project/files';
+import { changedFiles } from '../../git/read/diff';
+import { hooksFolder } from '../../git/read/hooks';
+import { git } from '../../git/run';
+import { Registry } from '../../team/requests/registry';
+import { namesIn } from '../../store/files';
+import { guardsAmong } from '../../team/landing/gates/guards';
+import type { ApiContext } from '../../runtime/context';
+import type { Merge } from './open';
+
+type Homes = Pick<ApiContext, 'home' | 'claudeHome'>;
+
+const RUN_BY_A_MERGE =
+  /^(pre-commit|pre-merge-commit|(prepare-)?commit-msg|post-(merge|commit)|pre-push)$/;
+const AGENTS_SETTINGS = /(^|\/)(\.claude\/|\.(kumiki|mcp)\.json$)/;
+const manifestSchema = z.object({
+  scripts: z.record(z.string(), z.unknown()).default({}),
+  'lint-staged': z.unknown().optional(),
+});
+
+/** The hooks, their settings and their scripts that a team changed, and the user has not reviewed. */
+export async function unseenHookChanges(
+  { home, claudeHome }: Homes,
+  { repo: { root }, plan, team }: Merge,
+): Promise<string[]> {
+  const hooks = team && (await hookTexts(root));
+  if (!team || !hooks) return [];
+  const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
+  const guards = await guardsAmong(paths, { root, claudeHome });
+  const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
+  if (paths.includes('package.json')) {
+    const [before, after] = await Promise.all(
+      [plan.base, plan.tree].map((tree) => manifestPartsFor(root, tree, hooks)),
+    );
+    if (!isDeepStrictEqual(before, after)) changed.push('package.json');
+  }
+
+  let unseen = changed;
+  for (const request of await Registry.of(home.team(team.name)).list()) {
+    if (unseen.length === 0 || request.type !== 'review' || request.status !== 'approved') continue;
+    const { base, commit } = request.payload;
+    const [shown, since] = await Promise.all([
+      pathsBetween(root, base, commit),
+      pathsBetween(root, commit, plan.tree),
+    ]);
+    unseen = unseen.filter((path) => !shown.includes(path) || since.includes(path));
+  }
+  return unseen;
+}
+
+export async function requireHooksSeen(
+  homes: Homes,
+  merge: Merge,
+  seen: string[] = [],
+): Promise<void> {
+  const unseen = (await unseenHookChanges(homes, merge)).filter((path) => !seen.includes(path));
+  if (unseen.length === 0) return;
+  throw new KumikiError(
+    'untrusted',
+    `Your git hooks would run the team's changes to ${unseen.join(', ')} outside the sandbox, so nothing was changed: read those, then pass --trust.`,
+  );
+}
+
+/** Nothing if one of the commits has been collected. */
+async function pathsBetween(root: string, from: string, to: string): Promise<string[]> {
+  const args = ['diff-tree', '-r', '-z', '--name-only', from, to];
+  return (await git(root, args, { ok: [128] })).stdout.split('\0');
+}
+
+/** Undefined if a merge would run none. Husky's stubs run the scripts of their names one folder up. */
+async function hookTexts(root: string): Promise<string | undefined> {
+  const folder = await hooksFolder(root);
+  const names = (await namesIn(folder)).filter((name) => RUN_BY_A_MERGE.test(name));
+  if (names.length === 0) return undefined;
+  const folders = basename(folder) === '_' ? [folder, dirname(folder)] : [folder];
+  const files = folders.flatMap((one) => names.map((name) => join(one, name)));
+  // One that cannot be read as text is a program.
+  return (await Promise.all(files.map((file) => readProjectFile(file).catch(() => '')))).join('\n');
+}
+
+/** What `package.json` gives the hooks to run: the scripts that they name, and those that these do. */
+async function manifestPartsFor(root: string, tree: string, hooks: string): Promise<unknown> {
+  const { stdout } = await git(root, ['cat-file', 'blob', `${tree}:package.json`], { ok: [128] });
+  let manifest: z.infer<typeof manifestSchema>;
+  try {
+    manifest = manifestSchema.parse(JSON.parse(stdout.trim()));
+  } catch {
+    return {};
+  }
+  const wordsOf = (text: unknown): string[] => JSON.stringify(text).split(/\\.|[^\w:.-]/);
+  const parts: Record<string, unknown> = {};
+  const words = new Set(wordsOf(hooks));
+  for (const word of words) {
+    const named = [word, `pre${word}`, `post${word}`].map((name) => manifest.scripts[name]);
+    const found = word === 'lint-staged' ? [...named, manifest[word]] : named;
+    if (found.every((one) => one === undefined)) continue;
+    parts[word] = found;
+    for (const next of wordsOf(found)) words.add(next);
+  }
+  return parts;
+}

@@ -1,0 +1,77 @@
+import { KumikiError } from '../../../shared/errors';
+import type { TeamConfig } from '../../../shared/team';
+import { projectFolder } from '../../project/folder';
+import { findResolution, listResolutions } from '../../git/merge/by-hand';
+import { planMerge, type MergePlan, type MergeRequest } from '../../git/merge/plan';
+import { readProgress, type Progress } from '../../git/merge/progress';
+import {
+  commonDirOf,
+  openMainRepository,
+  openRepository,
+  type Repository,
+} from '../../git/repository';
+import type { Home } from '../../store/home';
+import { readTeamSites, teamOfBranch } from '../repo-teams';
+
+/** What every merge command starts from. */
+export interface Merge {
+  repo: Repository;
+  plan: MergePlan;
+  /** The team whose branch it is. */
+  team?: TeamConfig;
+  /** Whose settings count. */
+  checkout: string;
+  /** Its sub-folder: the team's, or else the one that the request came from. */
+  folder?: string;
+  /** The scratch worktree in which its conflicts are being resolved. */
+  resolvingIn?: string;
+  /** With `byHand`. The plan then has the resolution in it. */
+  progress?: Progress;
+}
+
+export interface OpenRequest extends MergeRequest {
+  repo: string;
+  byHand?: boolean;
+}
+
+export async function openMerge(home: Home, request: OpenRequest): Promise<Merge> {
+  const here = await openRepository(request.repo);
+  // Asked from inside a scratch worktree, it is about that one's merge, which will remove it.
+  const inside = (await listResolutions(here)).find(({ path }) => path === here.root);
+  const repo = inside ? await openMainRepository(here.root) : here;
+  const plan = await planMerge(repo, {
+    branch: request.branch,
+    into: request.into ?? inside?.into,
+  });
+  const [team, resolution] = await Promise.all([
+    teamOf(home, repo, plan.branch),
+    findResolution(repo, plan),
+  ]);
+  const checkout = team?.repo ?? repo.root;
+  const folder = team ? team.folder : await projectFolder(here.root, request.repo);
+  const merge = { repo, plan, team, checkout, folder, resolvingIn: resolution?.path };
+  if (!resolution || !request.byHand) return merge;
+  const progress = await readProgress(repo, plan, resolution);
+  return { ...merge, plan: progress.plan, progress };
+}
+
+/** What was reviewed or checked is what is merged. A conflict merges nothing, and is reported as such. */
+export function requireAsSeen(plan: MergePlan, seen: { tip?: string; tree?: string }): void {
+  const refuse = (what: string): never => {
+    throw new KumikiError('refused', `${what} has changed since the preview: look at it again.`);
+  };
+  if (seen.tip !== undefined && seen.tip !== plan.tip) refuse(plan.branch);
+  if (seen.tree !== undefined && seen.tree !== plan.tree && plan.conflicts.length === 0) {
+    refuse('The result of the merge');
+  }
+}
+
+/** Another clone may have a branch of the same name, and must not get this team's commands. */
+async function teamOf(
+  home: Home,
+  repo: Repository,
+  branch: string,
+): Promise<TeamConfig | undefined> {
+  const team = teamOfBranch(await readTeamSites(home), branch)?.config;
+  return team && (await commonDirOf(team.repo)) === repo.commonDir ? team : undefined;
+}

@@ -1,0 +1,167 @@
+import { join } from 'node:path';
+import { commandsInEffect } from '../../shared/commands';
+import { grantOfferedBy } from '../../shared/request';
+import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
+import type { CheckResult } from '../../shared/task';
+import type { TeamConfig } from '../../shared/team';
+import { grantsInEffect } from '../project/in-effect';
+import { readRemembered } from '../project/remembered';
+import { readProject, type Project } from '../project/settings';
+import { fillWorktree } from '../git/worktree/fill';
+import type { Repository } from '../git/repository';
+import { Registry } from '../team/requests/registry';
+import type { TeamStore } from '../store/team-store';
+import { copiedInEffect } from '../team/landing/check/copied';
+import { whySetupCannotRun } from '../team/worktree/lockfiles';
+import type { ApiContext } from '../runtime/context';
+import type { Job } from '../runtime/jobs';
+
+/** Where a setup, a check or a teardown runs outside any run of a team. */
+export interface Site {
+  /** The user's checkout, whose settings count. */
+  checkout: string;
+  worktree: string;
+  team?: TeamConfig;
+  member?: string;
+  /** For one that is no member's. */
+  port?: number;
+  job?: Job;
+  /** For a dev server, which has no time limit: hears how it can be reached. */
+  server?: { onEntrance: (path: string) => void; onOutput: (text: string) => void };
+}
+
+export type Outcome = Pick<CheckResult, 'passed' | 'output' | 'step' | 'blocked'>;
+
+export function projectAt(
+  { home, claudeHome }: ApiContext,
+  checkout: string,
+  folder: string | undefined,
+): Promise<Project> {
+  return readProject({ home, claudeHome, repo: checkout, folder });
+}
+
+/** The team's own wins over the repository's, and an empty one means none. */
+export function commandOf(
+  kind: 'setup' | 'check',
+  project: Project,
+  team?: TeamConfig,
+): string | undefined {
+  return commandsInEffect(project, team?.options)[kind];
+}
+
+/** A command of the repository's that would run, if the user trusted it. */
+export function untrustedCommand(
+  kind: 'setup' | 'check' | 'teardown',
+  { trust }: Project,
+  team?: TeamConfig,
+): string | undefined {
+  if (trust.trusted || (kind !== 'teardown' && team?.options[kind] !== undefined)) return undefined;
+  return trust.items.find((item) => item.kind === kind)?.text;
+}
+
+/** Gives a worktree what a team's own get. The answer names what failed. */
+export async function fillForTeam(
+  { home }: ApiContext,
+  repo: Repository,
+  project: Project,
+  { checkout, worktree, team }: Site,
+): Promise<string[]> {
+  const remembered = await readRemembered(home, checkout);
+  const copied = copiedInEffect({ project, remembered }, checkout, team);
+  return (await fillWorktree(repo, worktree, copied)).problems;
+}
+
+/** Setup needs the same domains to check a team's work as it did to make it. */
+async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
+  const domains = (await Registry.of(store).list()).flatMap((request) => {
+    // One that was kept counts for as long as it is.
+    const isForRun = request.status === 'approved' && !request.answer?.remember;
+    return (isForRun && request.type === 'permission' && grantOfferedBy(request)?.domains) || [];
+  });
+  return { domains };
+}
+
+/**
+ * Runs commands in order until one fails. They run code that agents wrote, so they get a
+ * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
+ */
+export async function runCommands(
+  context: ApiContext,
+  project: Project,
+  { checkout, worktree, team, member = 'kumiki', job, server, ...site }: Site,
+  commands: string[],
+): Promise<Outcome> {
+  const { home, claudeHome, env } = context;
+  const settings = await home.readSettings();
+  const remembered = await readRemembered(home, checkout);
+  const grants = mergeGrants(
+    grantsInEffect({ settings, project, remembered }, team?.options),
+    team && (await domainsAllowedIn(home.team(team.name))),
+  );
+  const mode = team?.options.mode ?? settings.mode;
+  const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
+  const onOutput = (text: string): void => {
+    server?.onOutput(text);
+    if (job?.name) context.emit({ type: 'output', job: job.name, text });
+  };
+
+  // Loaded only now: it brings the SDK with it, and most removals and merges run no command.
+  const { openWorkshop } = await import('../exec/workshop');
+  const workshop = await openWorkshop({
+    home,
+    claudeHome,
+    env,
+    settings,
+    grants: () => grants,
+    project: { ...project, mcpServers: {} },
+    repo: checkout,
+    team: team?.name ?? 'kumiki',
+    stateDir: join(home.root, 'commands'),
+    onProblem: () => undefined,
+    askDomain: () => Promise.resolve(false),
+  });
+  try {
+    const port =
+      site.port ??
+      team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
+    const bench = workshop.bench({
+      name: member,
+      cwd: worktree,
+      env: {
+        KUMIKI_AGENT: member,
+        ...(team && { KUMIKI_TEAM: team.name }),
+        ...(port && { KUMIKI_PORT: String(port) }),
+      },
+      access: () => ({ mode, allow: team?.allow ?? [] }),
+      readOnly: false,
+    });
+    let output = '';
+    for (const command of commands) {
+      job?.signal.throwIfAborted();
+      onOutput(`$ ${command}\n`);
+      const step = command === commandOf('setup', project, team) ? 'setup' : undefined;
+      const hindrance = step && (await whySetupCannotRun(worktree));
+      if (hindrance) {
+        onOutput(`${hindrance}\n`);
+        return { passed: false, step, output: `${output}$ ${command}\n${hindrance}` };
+      }
+      const result = await bench.run({
+        command,
+        purpose: step,
+        timeoutMs: server ? Infinity : seconds * 1000,
+        onEntrance: server?.onEntrance,
+        signal: job?.signal,
+        onOutput,
+        boxed: mode !== 'bypassPermissions',
+      });
+      job?.signal.throwIfAborted();
+      const late = result.timedOut ? `\nIt timed out after ${seconds} seconds.\n` : '';
+      if (late) onOutput(late);
+      output += `$ ${command}\n${result.output}${late}`;
+      if (result.exitCode !== 0) return { passed: false, step, output, blocked: result.blocked };
+    }
+    return { passed: true, output };
+  } finally {
+    await workshop.close();
+  }
+}

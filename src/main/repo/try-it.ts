@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import type { OutputOf } from '../../shared/contract';
+import { KumikiError } from '../../shared/errors';
+import type { TeamConfig } from '../../shared/team';
+import { adminNamedBy } from '../git/worktree/admin';
+import { follow } from '../git/worktree/follow';
+import { branchTip } from '../git/refs';
+import { openRepository, type Repository } from '../git/repository';
+import { addWorktree } from '../git/worktree/worktrees';
+import { readText, writeText } from '../store/files';
+import { KeyedMutex } from '../lib/concurrency';
+import type { ApiContext } from '../runtime/context';
+import type { Job } from '../runtime/jobs';
+import {
+  commandOf,
+  fillForTeam,
+  projectAt,
+  runCommands,
+  untrustedCommand,
+} from './project-commands';
+import { tryItPath } from './repo-teams';
+
+/** In the worktree's admin folder: the commit and the command of the last setup that went well. */
+const READY_FILE = 'kumiki-ready';
+
+const turns = new KeyedMutex();
+
+/** Detached, since no task can land while the team branch is checked out. */
+export async function tryIt(
+  context: ApiContext,
+  name: string,
+  job: Job,
+): Promise<OutputOf<'worktree.tryIt'>> {
+  const team = await (await context.home.openTeam(name)).config.read();
+  const path = tryItPath(context.home.worktreesDir(team.name));
+  return turns.take(async () => {
+    const repo = await openRepository(team.repo);
+    const tip = await branchTip(repo, team.branch);
+    if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);
+    await addWorktree(repo, path, tip);
+    const hindrance = await follow(repo, path, tip);
+    if (hindrance) {
+      return { path, problems: [`It was not moved to the newest commit. ${hindrance}`] };
+    }
+    return { path, problems: await setUp(context, { repo, team, path, tip }, job) };
+  }, path);
+}
+
+async function setUp(
+  context: ApiContext,
+  { repo, team, path, tip }: { repo: Repository; team: TeamConfig; path: string; tip: string },
+  job: Job,
+): Promise<string[]> {
+  const project = await projectAt(context, repo.root, team.folder);
+  const untrusted = untrustedCommand('setup', project, team);
+  const setup = commandOf('setup', project, team);
+  const file = join(await adminNamedBy(path), READY_FILE);
+  const ready = JSON.stringify([tip, setup, untrusted]);
+  if ((await readText(file)) === ready) return [];
+
+  const site = { checkout: repo.root, worktree: path, team, job };
+  const problems = await fillForTeam(context, repo, project, site);
+  if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
+  if (setup) {
+    const { passed } = await runCommands(context, project, site, [setup]);
+    if (!passed) problems.push(`Setup failed: ${setup}`);
+  }
+  if (problems.length === 0) await writeText(file, ready);
+  return problems;
+}

@@ -1,0 +1,161 @@
+import { mkdtemp, rmdir } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { OutputOf } from '../../shared/contract';
+import { messageOf } from '../../shared/errors';
+import { plural } from '../../shared/format';
+import { firstModel } from '../../shared/models';
+import { misspeltSettings } from '../../shared/settings';
+import { ModelClient } from '../engines/builtin/model/client';
+import { credentialsFrom, requireUrl } from '../engines/builtin/model/credentials';
+import { isModelError } from '../engines/builtin/model/errors';
+import { hasPrice } from '../engines/builtin/model/prices';
+import { checkRules } from '../project/settings';
+import type { SandboxStatus } from '../exec/sandbox/sandbox';
+import { requireRecentGit } from '../git/repository';
+import { gitText } from '../git/run';
+import { DamagedFile, explainWrite } from '../store/errors';
+import type { Home } from '../store/home';
+import type { ApiContext } from './context';
+import { settingsWarnings } from './doctor-project';
+
+type Finding = OutputOf<'app.doctor'>[number];
+
+const PING_TIMEOUT_MS = 20_000;
+
+const SANDBOX_FIX =
+  'Install bubblewrap, socat and ripgrep (sudo apt install bubblewrap socat ripgrep), allow unprivileged user namespaces, and leave "sandbox" on in Settings.';
+
+export async function examine(
+  context: ApiContext,
+  sandbox: Promise<SandboxStatus>,
+  repo?: string,
+): Promise<Finding[]> {
+  const findings = await Promise.all([
+    finding('git', checkGit),
+    checkAccount(context),
+    sandbox.then(describeSandbox),
+    finding('store', () => checkStore(context.home)),
+  ]);
+  const found = findings.flat();
+  // Kumiki's own settings are read for a project too, and their damage is the store's finding.
+  const hasStore = found.some(({ name, ok }) => name === 'store' && ok);
+  return hasStore ? [...found, ...(await checkProject(context, repo))] : found;
+}
+
+/** Nothing, unless there is something to say. A hook that does not run keeps no team from working. */
+async function checkProject(context: ApiContext, repo: string | undefined): Promise<Finding[]> {
+  try {
+    const warnings = await settingsWarnings(context, repo);
+    return warnings.length > 0 ? [{ name: 'settings', ok: true, detail: warnings.join(' ') }] : [];
+  } catch (error) {
+    return [failure('settings', error)];
+  }
+}
+
+/** An expected failure's message is its cause, a colon, and its fix. */
+function failure(name: string, error: unknown): Finding {
+  const message = messageOf(error);
+  const [, cause, fix] = /^(.+): ([a-z][^:]*(?::\S[^:]*)*)$/s.exec(message) ?? [];
+  if (cause === undefined || fix === undefined) {
+    return { name, ok: false, detail: message, fix: 'Mend this, and run the doctor again.' };
+  }
+  return { name, ok: false, detail: `${cause}.`, fix: fix.charAt(0).toUpperCase() + fix.slice(1) };
+}
+
+function finding(name: string, check: () => Promise<string>): Promise<Finding> {
+  return check().then(
+    (detail) => ({ name, ok: true, detail }),
+    (error: unknown) => failure(name, error),
+  );
+}
+
+async function checkGit(): Promise<string> {
+  await requireRecentGit(tmpdir());
+  return gitText(tmpdir(), ['--version']);
+}
+
+/** The key and the model. The list of models is free; a model that it lacks gets a tiny request. */
+async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Finding[]> {
+  // Damaged settings are the store's finding. The key may be for a gateway that they name.
+  const settings = await home.readSettings().catch(() => undefined);
+  if (!settings) {
+    const detail = 'It was not tried, as the settings cannot be read.';
+    return ['key', 'model'].map((name) => ({
+      name,
+      ok: false,
+      detail,
+      fix: 'Fix the store first.',
+    }));
+  }
+  const credentials = credentialsFrom(env, settings, storedKey?.());
+  const client = new ModelClient(() => Promise.resolve(credentials));
+  const models = [
+    ...new Set([firstModel(settings.model), firstModel(settings.teammateModel, settings.model)]),
+  ];
+  const accepted = (): Finding => ({
+    name: 'key',
+    ok: true,
+    detail: `${requireUrl(credentials)} accepts it.`,
+  });
+
+  try {
+    const listed = await client.list().catch((error: unknown) => {
+      if (isModelError(error, 'rejected')) return [];
+      throw error;
+    });
+    for (const model of models) {
+      if (!listed.some(({ id }) => id === model)) await ping(client, model);
+    }
+  } catch (error) {
+    if (isModelError(error, 'unknown_model') || isModelError(error, 'rejected')) {
+      return [accepted(), failure('model', error)];
+    }
+    const detail = `${models.join(' and ')} could not be tried.`;
+    return [failure('key', error), { name: 'model', ok: false, detail, fix: 'Fix the key first.' }];
+  }
+
+  const described = models.map((model) =>
+    hasPrice(model, settings.prices)
+      ? `${model} is available.`
+      : `${model} is available; its price is unknown until you set it in Settings.`,
+  );
+  return [accepted(), { name: 'model', ok: true, detail: described.join(' ') }];
+}
+
+async function ping(client: ModelClient, model: string): Promise<void> {
+  const signal = AbortSignal.timeout(PING_TIMEOUT_MS);
+  const messages = [{ role: 'user' as const, content: 'Hello' }];
+  try {
+    await client.send({ purpose: 'turn', signal, params: { model, max_tokens: 1, messages } });
+  } catch (cause) {
+    if (!signal.aborted) throw cause;
+    throw new Error('The API did not answer in time: check the network and the base URL.', {
+      cause,
+    });
+  }
+}
+
+function describeSandbox({ available, reason = '' }: SandboxStatus): Finding {
+  return available
+    ? { name: 'sandbox', ok: true, detail: 'A command ran in it.' }
+    : { name: 'sandbox', ok: false, detail: `${reason} Commands ask instead.`, fix: SANDBOX_FIX };
+}
+
+async function checkStore(home: Home): Promise<string> {
+  await home.makeRoot();
+  await mkdtemp(join(home.root, '.doctor-')).then(rmdir, (error: unknown) => {
+    throw explainWrite(error, home.root);
+  });
+  const settings = await home.readSettings();
+  checkRules(settings.permissions, home.settingsFile);
+  const names = await home.teamNames();
+  for (const name of names) {
+    const { tasks } = await home.openTeam(name);
+    await tasks.list();
+    const [damage] = tasks.damaged;
+    if (damage) throw new DamagedFile(damage);
+  }
+  const holds = `${home.root} holds ${plural(names.length, 'team')}.`;
+  return [holds, ...misspeltSettings(settings)].join(' ');
+}

@@ -1,0 +1,82 @@
+import type { z } from 'zod';
+import type { runCommands, Started } from '../../shared/contract/runs';
+import { KumikiError } from '../../shared/errors';
+import { LEAD } from '../../shared/names';
+import type { TeamConfig } from '../../shared/team';
+import { openRepository } from '../git/repository';
+import { exists } from '../store/files';
+import { createTeam } from '../team/run/create';
+import { configured } from '../team/run/options';
+import { newMember, teammatesOf } from '../team/roster';
+import type { Runner } from '../team/run/runner';
+import { undoGoal, undoNewTeam } from '../team/run/undo-start';
+import type { ApiContext } from './context';
+
+type RunInput = z.output<(typeof runCommands)['team.run']['input']>;
+
+/** Resolves once the model has answered, and throws the reason if the run ends before that. */
+async function firstAnswer({ run, done }: Runner): Promise<void> {
+  const stopState = run.members.get(LEAD)?.stopState;
+  await run
+    .until(() => run.meter.answered || stopState?.current !== undefined, run.signal)
+    .catch(() => undefined);
+  if (run.meter.answered) return;
+  const stop = stopState?.current;
+  if (stop?.why === 'interrupt' || run.halted?.status === 'stopped') return;
+  if (stop) run.halt({ status: 'failed', reason: stop.reason, error: stop.error });
+  const { reason = 'The run ended before the model answered.' } = await done;
+  throw run.halted?.error instanceof KumikiError
+    ? run.halted.error
+    : new KumikiError('model', reason);
+}
+
+/** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
+export async function runTeam(
+  context: ApiContext,
+  input: RunInput,
+  extra?: Partial<TeamConfig>,
+): Promise<Started> {
+  const { home } = context;
+  const { goal, draft } = input;
+  const earlier = await unusedTeam(context, input);
+  const { store, warnings } = earlier
+    ? { store: home.team(earlier.name), warnings: [] }
+    : await createTeam(context, { ...input, lead: true, extra: { ...extra, draft } });
+
+  const giveGoal = (stored: TeamConfig): TeamConfig => {
+    const config = configured(stored, input.options);
+    const lead = { ...newMember(context, config, LEAD), prompt: goal };
+    return { ...config, goal, draft, members: [lead, ...teammatesOf(config)] };
+  };
+  let started = false;
+  try {
+    const { runner, ...run } = await (await context.runners()).start(store, giveGoal);
+    started = true;
+    await firstAnswer(runner);
+    return { team: store.name, warnings: [...warnings, ...run.warnings] };
+  } catch (error) {
+    if (!earlier) await undoNewTeam(home, store);
+    else if (started) await undoGoal(store, earlier);
+    throw error;
+  }
+}
+
+/** A team of that name that still waits for its goal. Any other is `taken`, by `createTeam`. */
+async function unusedTeam({ home }: ApiContext, input: RunInput): Promise<TeamConfig | undefined> {
+  const name = await home.findTeam(input.name);
+  if (name === undefined) return undefined;
+  const store = home.team(name);
+  const config = await store.config.read();
+  await store.lease.requireFree();
+  if (config.goal !== undefined || config.outcome || (await exists(store.transcriptPath(LEAD)))) {
+    return undefined;
+  }
+  if (config.repo !== (await openRepository(input.repo)).root) return undefined;
+  if ((input.base && input.base !== config.base) || input.includeChanges) {
+    throw new KumikiError(
+      'taken',
+      `${name} already starts from ${config.base}: choose another name to start from something else.`,
+    );
+  }
+  return config;
+}

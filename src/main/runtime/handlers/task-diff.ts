@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import type { FileDiff } from '../../../shared/diff';
+import { taskBranch } from '../../../shared/names';
+import { progressOf } from '../../../shared/task';
+import { listWorktrees } from '../../git/worktree/admin';
+import { diffFiles } from '../../git/read/diff';
+import { branchRef, mergeBase, resolveCommit } from '../../git/refs';
+import { snapshotWorktree } from '../../git/commit/snapshot';
+import { exists } from '../../store/files';
+import type { TeamStore } from '../../store/team-store';
+
+/** What a task landed; before that, all that it has of its own, committed or not. */
+export async function taskDiff(store: TeamStore, id: string): Promise<FileDiff[]> {
+  const [{ repo, name, branch: teamBranch }, task] = await Promise.all([
+    store.config.read(),
+    store.tasks.get(id),
+  ]);
+  const { landing } = progressOf(task);
+  if (task.status === 'completed') return landing ? diffFiles(repo, landing.from, landing.to) : [];
+
+  const branch = taskBranch(name, id);
+  const worktree = (await listWorktrees(repo)).find((one) => one.branch === branch);
+  const work =
+    worktree && (await exists(join(worktree.path, '.git')))
+      ? await snapshotWorktree(worktree.path)
+      : await resolveCommit(repo, branchRef(branch));
+  if (!work) return [];
+  const fork = await mergeBase(repo, branchRef(teamBranch), work);
+  return fork ? diffFiles(repo, fork, work) : [];
+}

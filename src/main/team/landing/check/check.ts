@@ -1,0 +1,98 @@
+import { settingsSchema } from '../../../../shared/settings';
+import { CheckRunner, type CheckOutcome } from './runner';
+import { isBoxed } from '../../member/access';
+import type { Run } from '../../run/run';
+
+/** Whoever waits for a check, and sees it run. */
+export interface Watcher {
+  member: string;
+  signal: AbortSignal;
+  onOutput?: (text: string) => void;
+}
+
+export interface CheckReport extends CheckOutcome {
+  /** Those that it ran under. */
+  terms: string;
+}
+
+const DEFAULT_PARALLEL = settingsSchema.shape.parallelChecks.parse(undefined);
+
+/** The team's check: what it is now, and running it on a commit. */
+export class Check {
+  #runner: CheckRunner | undefined;
+
+  constructor(private readonly run: Run) {}
+
+  get command(): string | undefined {
+    return this.run.commands.check;
+  }
+
+  /** All but the commit that a result depends on. Once they change, it says nothing. */
+  get terms(): string {
+    const { commands, grants, copied } = this.run;
+    // A domain is granted while a check waits for it, and that check goes on.
+    return JSON.stringify([commands, { ...grants, domains: undefined }, copied]);
+  }
+
+  get parallel(): number {
+    const { parallelChecks } = this.run.context.sources.current.settings;
+    // Saving any setting writes the defaults into the file too, so only another number is a choice.
+    const isChosen = parallelChecks !== DEFAULT_PARALLEL;
+    const usual = this.#hasHostServices && !isChosen ? 1 : parallelChecks;
+    return this.run.config.options.parallelChecks ?? usual;
+  }
+
+  async on(commit: string, command: string, { member, ...watcher }: Watcher): Promise<CheckReport> {
+    const { run, terms } = this;
+    const { workshop, sources } = run.context;
+    const boxed = isBoxed(run);
+    const hasOwnNetwork = boxed && workshop.sandbox.available && process.platform === 'linux';
+    const outcome = await (this.#runner ??= this.#makeRunner()).run({
+      ...watcher,
+      commit,
+      command,
+      boxed,
+      setup: run.commands.setup,
+      copied: run.copied,
+      timeoutSeconds:
+        run.config.options.checkTimeoutSeconds ?? sources.current.settings.checkTimeoutSeconds,
+      sharesNetwork: !hasOwnNetwork || this.#hasHostServices,
+      showing: (detail, step) =>
+        run.showing(member, { state: 'working', detail, landing: true }, step),
+    });
+    return { ...outcome, terms };
+  }
+
+  /** Every check reaches the same ones, such as a database. */
+  get #hasHostServices(): boolean {
+    const { ports, outside } = this.run.grants;
+    return ports.length + outside.length > 0;
+  }
+
+  #makeRunner(): CheckRunner {
+    const { run } = this;
+    const { repo, host, workshop, identity } = run.context;
+    return new CheckRunner({
+      repo,
+      teamFolder: host.home.worktreesDir(run.config.name),
+      parallel: () => this.parallel,
+      onProblem: (text) => run.notice({ level: 'warning', text }),
+      bench: ({ name, path, port }) =>
+        workshop.bench({
+          name,
+          cwd: path,
+          readOnly: false,
+          env: {
+            ...identity,
+            KUMIKI_TEAM: run.config.name,
+            KUMIKI_AGENT: name,
+            KUMIKI_PORT: String(port),
+            // Kept elsewhere, an environment would outlive the worktree, with its older packages.
+            POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+            PIPENV_VENV_IN_PROJECT: '1',
+          },
+          access: () => ({ mode: run.config.options.mode, allow: run.config.allow }),
+        }),
+    });
+  }
+}

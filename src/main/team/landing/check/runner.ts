@@ -1,0 +1,127 @@
+import { join } from 'node:path';
+import { LIMITS } from '../../../../shared/limits';
+import type { CheckResult } from '../../../../shared/task';
+import type { Bench } from '../../../exec/workshop';
+import type { Repository } from '../../../git/state';
+import { whySetupCannotRun } from '../../worktree/lockfiles';
+import { ignoredIn } from './ignored-files';
+import { CheckSlots, type Turn } from './slots';
+import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
+
+export interface RunnerOptions {
+  repo: Repository;
+  /** Holds the team's worktrees. */
+  teamFolder: string;
+  /** Opens a worktree for commands, which get its name and its port. */
+  bench: (worktree: { name: string; path: string; port: number }) => Bench;
+  parallel: () => number;
+  onProblem: (text: string) => void;
+}
+
+export interface CheckJob extends Contents {
+  command: string;
+  timeoutSeconds: number;
+  boxed: boolean;
+  /** Checks can meet on a port or in a database. */
+  sharesNetwork: boolean;
+  signal: AbortSignal;
+  onOutput?: (text: string) => void;
+  /** Shows what it is doing while `step` lasts. */
+  showing: <Result>(detail: string, step: () => Promise<Result>) => Promise<Result>;
+}
+
+export interface CheckOutcome {
+  result: CheckResult;
+  /** After a failure: the ignored files that the check had. */
+  ignored: string[];
+}
+
+/** Runs checks, each in a worktree that no member works in. */
+export class CheckRunner {
+  readonly #turns: CheckSlots;
+
+  constructor(private readonly options: RunnerOptions) {
+    this.#turns = new CheckSlots(options.parallel);
+  }
+
+  async run(job: CheckJob): Promise<CheckOutcome> {
+    const inTurn = (alone: boolean): Promise<CheckOutcome & Turn> =>
+      this.#turns.take({ alone, signal: job.signal }, async (turn) => ({
+        ...(await this.#runAt(turn.place, job)),
+        ...turn,
+      }));
+    const first = await job.showing('Running the check', () => inTurn(false));
+    if (first.result.passed || !first.overlapped || !job.sharesNetwork) return first;
+    job.onOutput?.('\nIt failed beside other checks, so it runs again alone.\n');
+    return job.showing('Running the check again, alone', () => inTurn(true));
+  }
+
+  async #runAt(place: number, job: CheckJob): Promise<CheckOutcome> {
+    const { repo, teamFolder } = this.options;
+    const worktree = new CheckWorktree(repo, join(checksFolder(teamFolder), `check-${place}`));
+    const { name, path } = worktree;
+    const preparation = await worktree.prepare(job);
+    const bench = this.options.bench({ name, path, port: preparation.port });
+    try {
+      const result =
+        (await this.#setUp(bench, path, preparation, job)) ??
+        (await execute(bench, job, job.command, job.timeoutSeconds));
+      return { result, ignored: result.passed ? [] : await ignoredIn(path).catch(() => []) };
+    } finally {
+      await bench.close();
+    }
+  }
+
+  /** The answer is its failure. */
+  async #setUp(
+    bench: Bench,
+    path: string,
+    preparation: Preparation,
+    job: CheckJob,
+  ): Promise<CheckResult | undefined> {
+    if (preparation.isWarm) return undefined;
+    for (const problem of preparation.problems) this.options.onProblem(problem);
+    const { setup } = job;
+    if (setup) {
+      const output = await whySetupCannotRun(path);
+      if (output) {
+        return { step: 'setup', command: setup, passed: false, output, at: Date.now() };
+      }
+      const result = await job.showing('Setting up the check', () =>
+        execute(bench, job, setup, LIMITS.setupSeconds, 'setup'),
+      );
+      if (!result.passed) return result;
+    }
+    await preparation.keep();
+    return undefined;
+  }
+}
+
+async function execute(
+  bench: Bench,
+  { signal, onOutput, boxed }: CheckJob,
+  command: string,
+  seconds: number,
+  step?: 'setup',
+): Promise<CheckResult> {
+  signal.throwIfAborted();
+  const ran = await bench.run({
+    command,
+    signal,
+    onOutput,
+    boxed,
+    purpose: step,
+    timeoutMs: seconds * 1000,
+  });
+  signal.throwIfAborted();
+  const { exitCode, timedOut, output, blocked } = ran;
+  const late = `\n${step ? 'Setup' : 'The check'} timed out after ${seconds} seconds.`;
+  return {
+    step,
+    command,
+    passed: exitCode === 0 && !timedOut,
+    output: timedOut ? output + late : output,
+    blocked,
+    at: Date.now(),
+  };
+}

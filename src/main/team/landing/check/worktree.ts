@@ -1,0 +1,178 @@
+/**
+ * A check's worktree. It shows a commit as a fresh clone would after setup, and is made anew
+ * whenever that cannot be proved of what is there, also after a crash. Names here are raw: see
+ * git/names.ts.
+ */
+import { createHash } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { z } from 'zod';
+import { LOCKFILES } from '../../../project/manifests/manifest';
+import { adminNamedBy } from '../../../git/worktree/admin';
+import { forceCheckout, uncommitted } from '../../../git/worktree/checkout';
+import { fillWorktree, includedNames } from '../../../git/worktree/fill';
+import { parentsOf, rawFields, rawPath } from '../../../git/names';
+import { canonical, entryAt } from '../../../git/paths';
+import { discardWorktree } from '../../../git/worktree/scratch';
+import type { Repository } from '../../../git/state';
+import { GITLINK } from '../../../git/read/status';
+import { readTree, type Tree } from '../../../git/read/tree';
+import { addWorktree } from '../../../git/worktree/worktrees';
+import { namesIn, readJson, writeJson } from '../../../store/files';
+import { mapInSlices } from '../../../lib/concurrency';
+import { freePort } from '../../member/free-port';
+import { setupInputs } from './setup-inputs';
+
+/** Beside the worktree, where no command in it can write. */
+const recordSchema = z.object({
+  port: z.number(),
+  /** Of all that went into `made`. Absent until setup has passed. */
+  stamp: z.string().optional(),
+  /** What is there beside the commit: setup's output, submodules and included files. */
+  made: z.array(z.string()).default([]),
+});
+type WorktreeRecord = z.infer<typeof recordSchema>;
+
+/** `teamFolder` holds the team's worktrees. */
+export const checksFolder = (teamFolder: string): string => join(teamFolder, '.checks');
+
+export async function checkWorktreesIn(
+  repo: Repository,
+  teamFolder: string,
+): Promise<CheckWorktree[]> {
+  const folder = checksFolder(teamFolder);
+  const names = new Set((await namesIn(folder)).map((name) => /^check-\d+/.exec(name)?.[0]));
+  return [...names].flatMap((name) => (name ? new CheckWorktree(repo, join(folder, name)) : []));
+}
+
+export interface Contents {
+  commit: string;
+  setup?: string;
+  /** Ignored files of the checkout, beside those that `.worktreeinclude` names. */
+  copied: string[];
+}
+
+export type Preparation =
+  | { isWarm: true; port: number }
+  /** Setup has yet to run. `keep` records its output, once it has passed. */
+  | { isWarm: false; port: number; problems: string[]; keep: () => Promise<void> };
+
+export class CheckWorktree {
+  readonly name: string;
+  readonly #recordFile: string;
+
+  constructor(
+    private readonly repo: Repository,
+    readonly path: string,
+  ) {
+    this.name = basename(path);
+    this.#recordFile = `${path}.json`;
+  }
+
+  async port(): Promise<number | undefined> {
+    return (await this.#read())?.port;
+  }
+
+  async prepare(contents: Contents): Promise<Preparation> {
+    const { repo, path } = this;
+    const { commit, copied } = contents;
+    const [tree, record] = await Promise.all([readTree(repo.root, commit), this.#read()]);
+    const stamp = await this.#stampOf(tree, contents);
+    // Whatever a check or a crash did to it, a new one is the remedy.
+    if (record?.stamp === stamp && (await this.#reset(commit, tree, record).catch(() => false))) {
+      return { isWarm: true, port: record.port };
+    }
+
+    const port = record?.port ?? (await freePort([]));
+    await writeJson(this.#recordFile, { port });
+    await discardWorktree(repo, await canonical(path));
+    await addWorktree(repo, path, commit);
+    const { problems } = await fillWorktree(repo, path, copied);
+    const keep = async (): Promise<void> => {
+      if (problems.length > 0 || (contents.setup && (await this.#hasEditedSources()))) return;
+      const tracked = withParents(rawNamesOf(tree));
+      const found = await this.#list().catch(() => undefined);
+      const made = found?.filter((name) => !tracked.has(name));
+      if (made) await writeJson(this.#recordFile, { port, stamp, made });
+    };
+    return { isWarm: false, port, problems, keep };
+  }
+
+  /** It holds nothing that a commit and setup would not make again. */
+  async discard(): Promise<void> {
+    await rm(this.#recordFile, { force: true });
+    await discardWorktree(this.repo, await canonical(this.path));
+  }
+
+  #read(): Promise<WorktreeRecord | undefined> {
+    return readJson(this.#recordFile, recordSchema).catch(() => undefined);
+  }
+
+  async #stampOf(tree: Tree, { setup, copied }: Contents): Promise<string> {
+    const { root } = this.repo;
+    const included = await mapInSlices(await includedNames(root, copied), async (name) => {
+      const entry = await entryAt(rawPath(root, name));
+      return [name, entry?.size, entry?.mtimeMs];
+    });
+    const shapesCheckout = [...tree.files].filter(
+      ([path, { mode }]) =>
+        mode === GITLINK ||
+        /(^|\/)\.git(attributes|modules)$/.test(path) ||
+        (included.length > 0 && path.endsWith('.gitignore')),
+    );
+    const inputs = setup ? await setupInputs(setup, tree) : [];
+    const all = JSON.stringify([setup, inputs, included, shapesCheckout]);
+    return createHash('sha256').update(all).digest('hex');
+  }
+
+  /** Deletes what the last check left, and shows `commit`. False if what setup made was touched. */
+  async #reset(commit: string, tree: Tree, { made }: WorktreeRecord): Promise<boolean> {
+    // Without its .git, git would act on whatever repository lies above it.
+    await adminNamedBy(this.path);
+    const file = this.#recordFile;
+    // A package store links one file into many worktrees, and each new link sets its change time.
+    const isNewer = ['(', '-newer', file, '-o', '-links', '1', '-cnewer', file, ')'];
+    const listed = await this.#list('!', '-type', 'd', ...isNewer, '-print0');
+    const found = new Set(listed);
+    const touched = new Set(listed.filter((name, at) => name === listed[at - 1]));
+    const tracked = new Set(rawNamesOf(tree));
+    if (made.some((name) => !found.has(name) || touched.has(name) || tracked.has(name))) {
+      return false;
+    }
+
+    const wanted = withParents([...tracked, ...made]);
+    const litter = [...found].filter(
+      (name) => !wanted.has(name) && (!name.includes('/') || wanted.has(dirname(name))),
+    );
+    await mapInSlices(litter, (name) => rm(rawPath(this.path, name), { recursive: true }));
+    await forceCheckout(this.path, commit);
+    return true;
+  }
+
+  /** A checkout would undo such edits. An install may rewrite its lockfile, which is no loss. */
+  async #hasEditedSources(): Promise<boolean> {
+    return (await uncommitted(this.path)).some(
+      (record) => !record.startsWith('??') && !LOCKFILES.includes(basename(record.slice(3))),
+    );
+  }
+
+  /** Every file and folder, and a second time if it passes `test`. Node would take far longer. */
+  async #list(...test: string[]): Promise<string[]> {
+    const args = ['.', '-path', './.git', '-prune', '-o', '-print0', ...test];
+    const { stdout } = await execa('find', args, { cwd: this.path, encoding: 'buffer' });
+    return rawFields(Buffer.from(stdout))
+      .filter((name) => name !== '.')
+      .map((name) => name.slice('./'.length));
+  }
+}
+
+const rawNamesOf = (tree: Tree): string[] => [...tree.files.values()].map(({ rawName }) => rawName);
+
+function withParents(names: string[]): Set<string> {
+  const all = new Set(names);
+  for (const name of names) {
+    if (!all.has(dirname(name))) for (const parent of parentsOf(name)) all.add(parent);
+  }
+  return all;
+}

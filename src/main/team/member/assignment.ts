@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { KumikiError } from '../../../shared/errors';
+import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
+import { progressOf, withProgress, type Task } from '../../../shared/task';
+import type { Agent } from '../../engines/builtin/agent';
+import { coalesced } from '../../lib/concurrency';
+import { showProgress } from '../tasks/progress';
+import { updateMember } from '../roster';
+import type { Run } from '../run/run';
+import { assignmentOf, isHeldByAnother, newAssignment } from '../tasks/scheduler';
+import { owesPlan } from './access';
+import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
+
+/**
+ * Keeps a teammate's worktree and mail in step with the task that the files say is its own,
+ * whoever changed them.
+ */
+export class Assignment {
+  /** The task that it has been sent, and whose code its worktree holds. */
+  taskId: string | undefined;
+  /** How often in a row a hook has sent it back to work. */
+  hookBlocks = 0;
+
+  constructor(
+    private readonly run: Run,
+    private readonly name: string,
+    private readonly agent: Pick<Agent, 'hasSeen' | 'lastLetter' | 'owesReply'>,
+  ) {}
+
+  get task(): Task | undefined {
+    return this.taskId === undefined ? undefined : this.run.board.tasks.get(this.taskId);
+  }
+
+  /** Someone has deleted, released or reassigned the task that it is working on. */
+  get lost(): boolean {
+    return (
+      this.taskId !== undefined && !this.#isMine(this.task) && this.task?.status !== 'completed'
+    );
+  }
+
+  /** Its task reads otherwise than when it was sent. */
+  get reworded(): boolean {
+    const { task } = this;
+    return task !== undefined && this.#isMine(task) && isReworded(task);
+  }
+
+  readonly tellOfRewording = coalesced(async () => {
+    const { run, name, task } = this;
+    if (!task || !this.reworded) return;
+    const { mail, text } = rewordingOf(task);
+    // With no record, as in a task that a script assigned, there is nothing to compare with.
+    const isKnown = progressOf(task).wording !== undefined;
+    const isSent = isKnown && (await run.tell(name, mail, text));
+    if (isSent) run.members.get(name)?.inbox.invalidate();
+    const wording = { digest: wordingOf(task), ...(isSent && { mail }) };
+    await showProgress(run, task.id, { wording });
+  });
+
+  /** After a restart, goes on with the task that it was told of before. */
+  recall(): void {
+    const known = (task: Task): boolean => this.agent.hasSeen(progressOf(task).assignment ?? '');
+    this.taskId = this.run.board.runningFor(this.name).find(known)?.id;
+  }
+
+  /**
+   * After a restart, notices a task that was taken from it meanwhile. If its worktree is still on
+   * that task, it was in the middle of it. If not, it may have let go itself, and is only told.
+   */
+  async recallLost(): Promise<void> {
+    const held = this.run.worktree(this.name).taskId;
+    const id = held ?? this.agent.lastLetter('task_assignment')?.taskId;
+    if (this.taskId !== undefined || id === undefined) return;
+    const task = this.run.board.tasks.get(id);
+    if (this.#isMine(task) || task?.status === 'completed') return;
+    if (held !== undefined) this.taskId = held;
+    else if (this.agent.owesReply) await this.#tellLost(id);
+  }
+
+  /** Lets go of a task that is no longer its own, or no longer running. */
+  async settle(): Promise<void> {
+    const { run, name, taskId, lost } = this;
+    if (taskId !== undefined && !this.#isMine(this.task)) this.taskId = undefined;
+    const worktree = run.worktree(name);
+    const held = worktree.taskId;
+    if (held !== undefined && held !== this.taskId) {
+      const task = run.board.tasks.get(held);
+      if (task?.status === 'completed' && !progressOf(task).completedAt) {
+        const text = `#${held} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(run.config.name, held)}.`;
+        run.notice({ level: 'warning', member: name, text });
+      }
+      await run.collisions.forget(held);
+      await worktree.leave();
+      run.poke();
+    }
+    if (!lost || taskId === undefined) return;
+    const kept = `What you did is kept on ${taskBranch(run.config.name, taskId)}.`;
+    await this.#tellLost(taskId, held === taskId ? kept : '');
+  }
+
+  /** Lets go of its task by its own act, which is no reason to interrupt it. */
+  async giveUp(edit: () => Promise<unknown>): Promise<void> {
+    const { taskId } = this;
+    this.taskId = undefined;
+    try {
+      await edit();
+    } catch (error) {
+      this.taskId = taskId;
+      throw error;
+    }
+    await this.settle();
+  }
+
+  /** Starts on a task that has become its own. */
+  async takeUp(): Promise<void> {
+    const { run, name } = this;
+    let [task] = run.board.runningFor(name);
+    if (this.taskId !== undefined || !task || name === LEAD) return;
+    const { id } = task;
+    // `task claim` starts a task without the scheduler, and its last owner may not have let go yet.
+    if (isHeldByAnother(run, id, name)) return;
+    const last = progressOf(task).assignment;
+    if (last === undefined || this.agent.hasSeen(last)) {
+      task = await run.store.tasks.update(id, (fresh) =>
+        withProgress(fresh, newAssignment(run.member(name), fresh)),
+      );
+    }
+
+    const member = run.member(name);
+    const remarks = member?.readOnly ? [] : await run.worktree(name).enter(task);
+    if (member?.plan && member.plan.taskId === undefined) {
+      // Work outside a task is carried into the next, and so is the plan that allowed it.
+      await updateMember(run.store, name, (one) => ({
+        ...one,
+        plan: one.plan && { ...one.plan, taskId: id },
+      }));
+    }
+    this.taskId = id;
+    this.hookBlocks = 0;
+    if (owesPlan(run, name)) {
+      remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
+    }
+    remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
+    const assignment = assignmentOf(run, task, remarks);
+    if (!(await run.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
+      this.taskId = undefined;
+      throw new KumikiError('damaged', `Its inbox cannot be read, so it cannot be sent #${id}.`);
+    }
+    run.record(id, name, 'started it');
+  }
+
+  /** Once for each assignment. */
+  async #tellLost(taskId: string, more = ''): Promise<void> {
+    const assignment = this.agent.lastLetter('task_assignment');
+    const id = assignment?.taskId === taskId ? `${assignment.id}:lost` : randomUUID();
+    const text = `Task #${taskId} is no longer yours, so do no more on it. ${more}`.trim();
+    await this.run.tell(this.name, id, text, { quiet: true, taskId });
+  }
+
+  #isMine(task: Task | undefined): boolean {
+    return task?.status === 'in_progress' && task.owner === this.name;
+  }
+}

@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { messageTextSchema } from '../../../../shared/mail';
+import { LEAD, USER } from '../../../../shared/names';
+import { answerSchema } from '../../../../shared/request';
+import { defineTool } from '../../../engines/builtin/tool';
+import type { Tool } from '../../../engines/builtin/types';
+import { paragraphs } from '../../mail/wording';
+import { grantedMode } from '../../requests/effects';
+import { accessOf } from '../access';
+import type { Run } from '../../run/run';
+import { askToShutDown } from '../shutdown';
+
+export const respond = (run: Run, caller: string): Tool =>
+  defineTool({
+    name: 'Respond',
+    description:
+      'Answers a request that was sent to you: a plan for approval, or a request to shut down.',
+    input: z.object({
+      requestId: z.string().describe('It starts with "req_".'),
+      approve: z.boolean(),
+      feedback: answerSchema.shape.feedback.describe('With a rejection: why, and what to change.'),
+      permissionMode: answerSchema.shape.permissionMode.describe(
+        'With a plan: the mode to carry it out in, at most the team’s. Usually left out.',
+      ),
+    }),
+    readOnly: false,
+    async run({ requestId: id, ...answer }, { key }) {
+      const { registry } = run.requests;
+      const known = await registry.get(id);
+      const request =
+        known?.answer?.key === key ? known : await registry.answer({ id, by: caller, answer, key });
+      const sender = run.member(request.sender);
+      const granted =
+        request.type === 'plan_approval' &&
+        sender &&
+        grantedMode(request, sender, run.config.options);
+      const capped =
+        granted && answer.approve && answer.permissionMode && granted !== answer.permissionMode;
+      return `${id} is ${request.status}.${capped ? ` It runs in ${granted}: only the user can grant more.` : ''}`;
+    },
+  });
+
+export const askUser = (run: Run, caller: string): Tool =>
+  defineTool({
+    name: 'AskUser',
+    description:
+      'Asks the user a question and waits for the answer, which may take hours. Only for what you cannot find out or sensibly decide.',
+    input: z.object({
+      question: messageTextSchema,
+      options: z
+        .array(z.string().max(500))
+        .max(10)
+        .optional()
+        .describe('Likely answers, the best first.'),
+    }),
+    readOnly: false,
+    async run(payload, { key, signal }) {
+      const taskId = run.members.get(caller)?.assignment.taskId;
+      const { status, answer } = await run.requests.ask(
+        { type: 'question', key, sender: caller, target: USER, taskId, payload },
+        signal,
+        'Question needs you',
+      );
+      if (status === 'approved') return `The user answered: ${answer?.feedback || 'Yes.'}`;
+      return paragraphs('The user declined.', answer?.feedback);
+    },
+  });
+
+/**
+ * A call that is taken up after a restart may be about a task that has gone meanwhile. Its plan must
+ * not pass for one made outside any task, which would cover the next.
+ */
+async function taskInMind(run: Run, caller: string): Promise<string | undefined> {
+  const member = run.members.get(caller);
+  if (!member || member.assignment.taskId !== undefined) return member?.assignment.taskId;
+  const unheard = (await member.inbox.read()).map(({ letter }) => letter);
+  return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
+}
+
+export const submitPlan = (run: Run, caller: string): Tool =>
+  defineTool({
+    name: 'SubmitPlan',
+    description:
+      'Submits your plan for approval and waits for the answer. Needed only if you are told so. An approval covers one task.',
+    input: z.object({
+      plan: messageTextSchema.describe(
+        'In Markdown: what you will change, in which files, and how you will test it.',
+      ),
+    }),
+    readOnly: false,
+    async run(payload, { key, signal }) {
+      const { plans, mode } = run.config.options;
+      // The lead of a plan team has no power to give.
+      const target = plans === 'lead' && mode !== 'plan' && run.member(LEAD) ? LEAD : USER;
+      const taskId = await taskInMind(run, caller);
+      const { id, status, answer } = await run.requests.ask(
+        { type: 'plan_approval', key, sender: caller, target, taskId, payload },
+        signal,
+        target === USER ? 'Plan needs you' : 'Plan waits for the lead',
+      );
+      const verdict = `${answer?.by ?? target} ${status} your plan (${id}).`;
+      return status === 'approved'
+        ? paragraphs(
+            `${verdict} Carry it out; your mode is ${accessOf(run, caller).mode}.`,
+            answer?.feedback,
+          )
+        : paragraphs(verdict, answer?.feedback, 'Revise it, and call SubmitPlan again.');
+    },
+  });
+
+export const requestShutdown = (run: Run, caller: string): Tool =>
+  defineTool({
+    name: 'RequestShutdown',
+    description:
+      'Asks a teammate to leave the team for good. Its work is kept, and its unfinished task goes back to pending. The answer comes as a message.',
+    input: z.object({ name: z.string(), reason: z.string().max(2000).optional() }),
+    readOnly: false,
+    async run({ name, reason }, { key }) {
+      const { id, target } = await askToShutDown(run.store, { by: caller, name, reason, key });
+      return `Sent shutdown request ${id} to ${target}.`;
+    },
+  });

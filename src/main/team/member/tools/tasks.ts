@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { KumikiError } from '../../../../shared/errors';
+import { LEAD, sameName, teammateNameSchema } from '../../../../shared/names';
+import { descriptionSchema, progressOf, subjectSchema } from '../../../../shared/task';
+import { defineTool } from '../../../engines/builtin/tool';
+import type { Tool } from '../../../engines/builtin/types';
+import { paragraphs } from '../../mail/wording';
+import { taskRefs } from '../../tasks/board';
+import type { Run } from '../../run/run';
+import { describeTask } from './describe';
+
+/** Models write 3, "3" and "#3". */
+export const idInput = z
+  .union([z.string(), z.number()])
+  .transform((id) => String(id).replace(/^#/, ''));
+
+/** A teammate's name as the team spells it. It need not be spawned yet. */
+export function ownerNamed(run: Run, name: string): string {
+  if (sameName(name, LEAD)) {
+    throw new KumikiError('invalid', 'The lead takes no tasks: name a teammate.');
+  }
+  if (run.config.formerMembers.some((member) => sameName(member.name, name))) {
+    throw new KumikiError('invalid', `${name} has stopped: name another teammate.`);
+  }
+  const known = run.config.members.find((member) => sameName(member.name, name));
+  const parsed = teammateNameSchema.safeParse(known?.name ?? name);
+  if (!parsed.success) throw new KumikiError('invalid', parsed.error.issues[0]?.message ?? '');
+  return parsed.data;
+}
+
+export const taskCreate = (run: Run, caller: string): Tool =>
+  defineTool({
+    name: 'TaskCreate',
+    description:
+      'Adds a task to the team’s graph. It is given to an idle teammate once every blocker is completed, and starts from their code. Ids count up from 1, in the order of creation.',
+    input: z.object({
+      subject: subjectSchema.describe('A short title in the imperative: "Add the order routes".'),
+      description: descriptionSchema
+        .default('')
+        .describe(
+          'All that its owner needs: what to build, in which files, and how to tell that it is done.',
+        ),
+      activeForm: subjectSchema
+        .optional()
+        .describe('Shown while it runs: "Adding the order routes".'),
+      blockedBy: z.array(idInput).optional().describe('Ids of existing tasks whose work it needs.'),
+      owner: z.string().optional().describe('The one teammate who may take it. Usually left out.'),
+    }),
+    readOnly: false,
+    async run({ owner, ...draft }, { key }) {
+      run.loopGuard.reset(caller);
+      let task = [...run.board.tasks.values()].find((one) => progressOf(one).createKey === key);
+      if (!task) {
+        task = await run.store.tasks.create(
+          { ...draft, owner: owner ? ownerNamed(run, owner) : undefined },
+          { createdBy: caller, createKey: key, held: caller === LEAD || undefined },
+        );
+        run.record(task.id, caller, 'created it');
+      }
+      return `Created task #${task.id}: ${task.subject}`;
+    },
+  });
+
+export const taskList = (run: Run): Tool =>
+  defineTool({
+    name: 'TaskList',
+    description: 'Lists every task with its status, owner and unfinished blockers.',
+    input: z.object({}),
+    readOnly: true,
+    async run() {
+      const tasks = await run.store.tasks.list();
+      const damaged = run.store.tasks.damaged.map(({ path }) => `Cannot be read: ${path}`);
+      return (
+        [...tasks.map((task) => describeTask(run, task)), ...damaged].join('\n') ||
+        'There are no tasks.'
+      );
+    },
+  });
+
+export const taskGet = (run: Run): Tool =>
+  defineTool({
+    name: 'TaskGet',
+    description:
+      'Shows one task in full: its description, its edges and, once completed, its note.',
+    input: z.object({ taskId: idInput }),
+    readOnly: true,
+    async run({ taskId }) {
+      const task = await run.store.tasks.get(taskId);
+      const { note, landing, stat } = progressOf(task);
+      return paragraphs(
+        describeTask(run, task),
+        task.description,
+        task.blockedBy.length > 0 && `Builds on: ${taskRefs(task.blockedBy)}`,
+        task.blocks.length > 0 && `Blocks: ${taskRefs(task.blocks)}`,
+        note && `Note: ${note}`,
+        landing &&
+          stat &&
+          `Landed as ${landing.from.slice(0, 12)}..${landing.to.slice(0, 12)}: ${stat.files} files, +${stat.added} -${stat.removed}`,
+      );
+    },
+  });

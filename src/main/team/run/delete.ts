@@ -1,0 +1,52 @@
+import { rmdir } from 'node:fs/promises';
+import { KumikiError } from '../../../shared/errors';
+import { branchPrefix } from '../../../shared/names';
+import type { TeamConfig } from '../../../shared/team';
+import { checkoutsOf, listWorktrees } from '../../git/worktree/admin';
+import { branchHasLanded } from '../../git/inspect/commits';
+import { branchRef, listBranches } from '../../git/refs';
+import { openRepository } from '../../git/repository';
+import { git } from '../../git/run';
+import type { Home } from '../../store/home';
+import type { TeamStore } from '../../store/team-store';
+
+export async function requireStill(store: TeamStore): Promise<void> {
+  const holder = await store.lease.holder();
+  if (!holder) return;
+  const names = (await store.config.read()).members.map(({ name }) => name).join(', ');
+  throw new KumikiError(
+    'busy',
+    `${store.name} has live members (${names}), run by ${holder.label}: stop the run before you delete it.`,
+  );
+}
+
+/** Deletes the team's branches whose work another holds, and names the rest. */
+export async function dropMergedBranches(
+  { repo: root, name, branch }: TeamConfig,
+  keepBranch: (branch: string) => boolean,
+): Promise<string[]> {
+  const repo = await openRepository(root);
+  const [branches, worktrees] = await Promise.all([
+    listBranches(root, branchPrefix(name)),
+    listWorktrees(root),
+  ]);
+  const kept: string[] = [];
+  // The team branch comes last, and stays with any other: one of its own holding its work is no merge.
+  for (const one of branches.sort(
+    (a, b) => Number(a.name === branch) - Number(b.name === branch),
+  )) {
+    const needed =
+      keepBranch(one.name) ||
+      (await checkoutsOf(repo, one.name, worktrees)).length > 0 ||
+      (one.name === branch && kept.length > 0);
+    if (needed || !(await branchHasLanded(repo, one.name))) kept.push(one.name);
+    else await git(root, ['update-ref', '-d', branchRef(one.name), one.commit]);
+  }
+  return kept;
+}
+
+export async function removeTeamFiles(home: Home, name: string): Promise<void> {
+  await home.removeTeam(name);
+  // It stays if a worktree does.
+  await rmdir(home.worktreesDir(name)).catch(() => undefined);
+}

@@ -1,0 +1,41 @@
+import { markLines } from '../../../shared/marks';
+import { progressOf, type Task } from '../../../shared/task';
+
+const NOTE_CHARACTERS = 2000;
+const ALL_CHARACTERS = 30_000;
+
+function cut(text: string): string {
+  if (text.length <= NOTE_CHARACTERS) return text;
+  return `${text.slice(0, NOTE_CHARACTERS)}… (TaskGet has the rest)`;
+}
+
+/** A list that stays short however many entries there are. */
+function bounded(entries: string[]): string {
+  let room = ALL_CHARACTERS;
+  const shown = entries.filter((entry) => (room -= entry.length) >= 0);
+  const rest = entries.length - shown.length;
+  return [...shown, ...(rest > 0 ? [`And ${rest} more: see TaskList.`] : [])]
+    .map((entry) => `- ${entry.replaceAll('\n', '\n  ')}`)
+    .join('\n');
+}
+
+/** For the lead's wake-up: what was completed after `since`, with the notes. */
+export function completedNews(tasks: Task[], since: number): string | undefined {
+  const entries = tasks.flatMap((task) => {
+    const { completedAt = 0, note, marks, check, landing } = progressOf(task);
+    if (task.status !== 'completed' || completedAt <= since) return [];
+    const how = !landing ? 'no code changed' : check ? 'the check passed' : 'unchecked';
+    const title = `#${task.id} ${task.subject} (${[task.owner ?? [], how].flat().join('; ')})`;
+    return [title, ...(note ? [cut(note)] : []), ...markLines(marks)].join('\n');
+  });
+  return entries.length > 0 ? `Completed, with their notes:\n${bounded(entries)}` : undefined;
+}
+
+/** What the user did to the lead's plan. `text` is a step of a task's history, such as "added it". */
+export function editNews(edits: { task: Task; text: string; hasNewWords?: boolean }[]): string {
+  const entries = edits.map(({ task, text, hasNewWords }) => {
+    const line = `#${task.id} ${task.subject}: the user ${text}.`;
+    return hasNewWords && task.description ? `${line}\n${cut(task.description)}` : line;
+  });
+  return `The user edited the tasks. Their version stands: do not undo it.\n${bounded(entries)}`;
+}

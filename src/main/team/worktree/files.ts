@@ -1,0 +1,171 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileKey } from '../../../shared/names';
+import { removeAbandonedLocks } from '../../git/safety/abandoned-locks';
+import { checkout, discardChanges, uncommitted, type Target } from '../../git/worktree/checkout';
+import { readHead } from '../../git/commit/commit-all';
+import { fillWorktree } from '../../git/worktree/fill';
+import { writeBesideGc } from '../../git/safety/gc';
+import { listLeftovers } from '../../git/commit/leftover-kinds';
+import { findLeftovers } from '../../git/commit/leftovers';
+import { lineIn } from '../../git/paths';
+import { recoverPrivate } from '../../git/private/take-in';
+import { isWhole, mendPruned, takeBack } from '../../git/safety/pruned';
+import { branchName } from '../../git/refs';
+import { git } from '../../git/run';
+import { snapshotWithout } from '../../git/commit/snapshot';
+import { updateSubmodules } from '../../git/worktree/submodules';
+import { addWorktree, adminNamedBy } from '../../git/worktree/worktrees';
+import { exists, namesIn } from '../../store/files';
+import type { Run } from '../run/run';
+import { setAside, setAsideFolder } from './set-aside';
+
+/**
+ * In the admin folder while Kumiki itself is changing the files, all of which are committed then.
+ * It holds where to go back to, if not HEAD. Without it, a checkout that a crash cut short would
+ * look like the member's work.
+ */
+const MOVING = 'kumiki-moving';
+
+/** The SDK's file tools write here and then rename, so a kill leaves one that would land. */
+const HALF_WRITTEN = ':(glob)**/.secure-fs-tmp-*';
+
+/** The files of a member's worktree, kept whole through crashes and removal. */
+export class WorktreeFiles {
+  /** Counts the times that Kumiki has replaced its files. */
+  moves = 0;
+  /** The commit to go back to, while its changes are to be thrown away. */
+  scratchOf: string | undefined;
+  #opened = false;
+
+  constructor(
+    private readonly run: Run,
+    readonly member: string,
+    readonly path: string,
+  ) {}
+
+  exists(): Promise<boolean> {
+    return exists(join(this.path, '.git'));
+  }
+
+  /** Makes or mends it as needed. If it was not open already, the answer is what HEAD names. */
+  async ensure(): Promise<string | undefined> {
+    if (this.#opened && (await this.exists())) return undefined;
+    const { repo } = this.run.context;
+    this.moves++;
+    this.scratchOf = undefined;
+    const made = await addWorktree(repo, this.path, await this.run.tip());
+    if (!made) await this.#mend();
+    this.#report((await fillWorktree(repo, this.path, this.run.copied)).problems);
+    this.#opened = true;
+    return made ? 'HEAD' : (await readHead(this.path)).ref;
+  }
+
+  /** Runs git commands that change the files. Nothing may be uncommitted. */
+  async move<Result>(act: () => Promise<Result>): Promise<Result> {
+    const marker = join(await adminNamedBy(this.path), MOVING);
+    await writeFile(marker, '');
+    this.moves++;
+    try {
+      const result = await act();
+      await this.#submodules();
+      return result;
+    } catch (error) {
+      // If this fails too, the marker stays, and the next step mends the folder first.
+      this.#opened = false;
+      await this.#putBack('');
+      this.#opened = true;
+      throw error;
+    } finally {
+      if (this.#opened) await rm(marker, { force: true });
+    }
+  }
+
+  /** From now until `endScratch`, or the next start after a crash, changes here are no work. */
+  async startScratch(): Promise<void> {
+    if (this.scratchOf !== undefined) return;
+    const { commit } = await readHead(this.path);
+    await writeFile(join(await adminNamedBy(this.path), MOVING), commit);
+    this.scratchOf = commit;
+  }
+
+  async endScratch(): Promise<void> {
+    if (this.scratchOf === undefined) return;
+    await this.#putBack(this.scratchOf);
+    await rm(join(await adminNamedBy(this.path), MOVING), { force: true });
+    this.scratchOf = undefined;
+  }
+
+  /** Lets go of its branch, and changes no file. */
+  async detach(): Promise<void> {
+    if (await this.exists()) await git(this.path, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+  }
+
+  async #mend(): Promise<void> {
+    const admin = await adminNamedBy(this.path);
+    const locks = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
+    await removeAbandonedLocks(locks.map((name) => join(admin, name)));
+    await mendPruned(this.path, await this.run.tip());
+    await recoverPrivate(this.path);
+    await this.#dropHalfWrites();
+    const back = await lineIn(join(admin, MOVING));
+    if (back === undefined) return;
+    await this.#putBack(back);
+    await rm(join(admin, MOVING));
+  }
+
+  async #dropHalfWrites(): Promise<void> {
+    const untracked = ['ls-files', '-z', '--others', '--exclude-standard'];
+    const { stdout } = await git(this.path, [...untracked, '--', HALF_WRITTEN]);
+    for (const name of stdout.split('\0').filter(Boolean)) {
+      await rm(join(this.path, name), { force: true });
+    }
+  }
+
+  async #putBack(back: string): Promise<void> {
+    this.moves++;
+    await this.#clear();
+    // A merge that was cut off may have changed no file yet.
+    await git(this.path, ['merge', '--quit']);
+    const branch = branchName(back);
+    const target: Target = branch ? { branch } : { detach: back };
+    if (back) await checkout(this.path, target);
+  }
+
+  /** What it clears is half a checkout or the lead's scratch work, but a person may have typed there too. */
+  async #clear(): Promise<void> {
+    if ((await uncommitted(this.path)).length === 0) return;
+    const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;
+    const leftovers = await findLeftovers(this.path, ['HEAD']);
+    if (leftovers.length > 0) {
+      const { host } = this.run.context;
+      const name = `${fileKey(this.member)}-${Date.now()}`;
+      const aside = setAsideFolder(host.home, this.run.config, name);
+      await setAside(this.path, leftovers, aside);
+      this.#report([`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`]);
+    }
+    const { repo, identity } = this.run.context;
+    await writeBesideGc(repo.commonDir, {
+      write: async () => {
+        const snapshot = await snapshotWithout(
+          this.path,
+          [],
+          'Files that were no part of any task',
+        );
+        await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], { env: identity });
+        return snapshot;
+      },
+      survived: (snapshot) => isWhole(this.path, snapshot, 'HEAD'),
+      undo: () => takeBack(this.path, ref, 'HEAD'),
+    });
+    await discardChanges(this.path);
+  }
+
+  async #submodules(): Promise<void> {
+    this.#report(await updateSubmodules(this.run.context.repo.root, this.path));
+  }
+
+  #report(problems: string[]): void {
+    for (const text of problems) this.run.notice({ level: 'warning', member: this.member, text });
+  }
+}

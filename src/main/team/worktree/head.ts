@@ -1,0 +1,214 @@
+import { taskBranch } from '../../../shared/names';
+import { progressOf, type Task } from '../../../shared/task';
+import { checkout, mergeInto, uncommitted, type Target } from '../../git/worktree/checkout';
+import { commitAll, commitTree, mergeHead, readHead } from '../../git/commit/commit-all';
+import { withParent } from '../../git/read/history';
+import { listLeftovers, type Leftover } from '../../git/commit/leftover-kinds';
+import { findLeftovers } from '../../git/commit/leftovers';
+import { filesWithNewMarkers } from '../../git/commit/markers';
+import { branchRef, moveRef, resolveCommit } from '../../git/refs';
+import { showConflicts } from '../landing/conflict-report';
+import { droppedStart, formerTips } from '../landing/former-tips';
+import { paragraphs } from '../mail/wording';
+import type { Run } from '../run/run';
+import { commitWork, type SavedWork } from './commit-work';
+import type { WorktreeFiles } from './files';
+import { dropLoose, isOrWasLanded, keepLoose } from './loose';
+import { bringBack, setAside, taskAsideFolder } from './set-aside';
+
+/**
+ * Where a worktree's HEAD is: on a task's branch while its member has that task, and detached
+ * otherwise. Whatever is in the worktree is committed before it moves.
+ */
+export class WorktreeHead {
+  /** The task whose branch it holds. */
+  taskId: string | undefined;
+  /** The commit of the team branch that its last landing left it at. */
+  #restsAt: string | undefined;
+  #followed: string | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly folder: WorktreeFiles,
+  ) {}
+
+  branchOf(taskId: string): string {
+    return taskBranch(this.run.config.name, taskId);
+  }
+
+  /** For a folder that was just made or opened, with HEAD at `ref`. */
+  found(ref: string): void {
+    const prefix = branchRef(this.branchOf(''));
+    this.taskId = ref.startsWith(prefix) ? ref.slice(prefix.length) : undefined;
+    this.#followed = undefined;
+  }
+
+  /** Puts a folder that was made again back on its task's branch. */
+  async returnTo(taskId: string): Promise<void> {
+    const branch = this.branchOf(taskId);
+    const kept = await resolveCommit(this.folder.path, branchRef(branch));
+    await this.#checkout({ branch, createAt: kept ? undefined : 'HEAD' });
+  }
+
+  /** Checks out the task's branch with the team branch merged in. The answer is for its owner. */
+  async enter(task: Task): Promise<string[]> {
+    const { run, folder } = this;
+    const branch = this.branchOf(task.id);
+    await this.leave();
+    const [tip, earlier] = await Promise.all([
+      run.tip(),
+      resolveCommit(run.context.repo.root, branchRef(branch)),
+    ]);
+    const loose = await keepLoose(run, folder, tip, this.#restsAt);
+    const aside = taskAsideFolder(run.context.host.home, run.config, task.id);
+    // They go with the rest of the loose work, but must not be in the way of the checkout.
+    await this.#setAside(await findLeftovers(folder.path, ['HEAD']), task.id);
+    const start = earlier ?? progressOf(task).mergeIn ?? loose ?? tip;
+    await this.#checkout({ branch, createAt: earlier ? undefined : start });
+    this.taskId = task.id;
+
+    const conflicts = loose ? await this.#carryIn(loose, start) : [];
+    if (start !== tip) conflicts.push(...(await this.catchUp(tip)));
+    if (earlier) {
+      // Its last owner may have left some unresolved.
+      const marked = await filesWithNewMarkers(folder.path, tip, 'HEAD');
+      conflicts.push(...marked.filter((file) => !conflicts.includes(file)));
+    }
+    const stuck = await bringBack(aside, folder.path);
+    return [
+      `You are on its branch, ${branch}.`,
+      earlier && 'The branch holds earlier work on this task: read it before you go on.',
+      loose && 'What you changed outside a task was carried into this one, and will land with it.',
+      stuck.length > 0 &&
+        `Earlier work on this task made other versions of ${stuck.join(', ')}, which were never committed. They are in ${aside}.`,
+      conflicts.length > 0 &&
+        paragraphs(
+          `Bringing the branch up to date left conflicts. Resolve them first: ${conflicts.join(', ')}`,
+          await showConflicts(folder.path, conflicts),
+        ),
+    ].filter((remark) => typeof remark === 'string');
+  }
+
+  /** Commits the task's work. Undefined if HEAD has strayed from its branch. */
+  async commit(taskId: string, message: string): Promise<SavedWork | undefined> {
+    const { run, folder } = this;
+    const head = await readHead(folder.path);
+    if (head.ref !== branchRef(this.branchOf(taskId))) return undefined;
+    const task = run.board.tasks.get(taskId);
+    const saved = await commitWork(folder.path, {
+      head,
+      message,
+      tip: await run.tip(),
+      formerTips: formerTips(run.config.baseCommit, run.board.all, taskId),
+      progress: task ? progressOf(task) : {},
+      identity: run.context.identity,
+    });
+    if (saved.purged.length > 0) {
+      const text = `#${taskId} had committed ${saved.purged.join(', ')}. Its commits were joined into one without that.`;
+      run.notice({ level: 'warning', text });
+    }
+    return saved;
+  }
+
+  /** Merges the team branch into the committed work, and names the conflicts. */
+  async catchUp(tip: string): Promise<string[]> {
+    const { run, folder, taskId } = this;
+    const { branch, baseCommit } = run.config;
+    const task = run.board.tasks.get(taskId ?? '');
+    const former = formerTips(baseCommit, run.board.all, taskId);
+    const start =
+      task && !progressOf(task).mergeIn && (await droppedStart(folder.path, 'HEAD', tip, former));
+    if (!start) return this.#merge(tip, branch);
+
+    // What the user took off the team branch must stay off, so only the task's own changes go on.
+    const conflicts = await this.#merge(await withParent(folder.path, tip, start), branch);
+    const [head, ref] = [await readHead(folder.path), branchRef(this.branchOf(task.id))];
+    const work = { message: task.subject, identity: run.context.identity };
+    const except = (await findLeftovers(folder.path, ['HEAD', tip])).map(({ name }) => name);
+    const merged = await commitAll(folder.path, { ...work, head, ref, except });
+    const tree = `${merged}^{tree}`;
+    const commit = await commitTree(folder.path, { ...work, tree, parents: [tip] });
+    await moveRef(folder.path, ref, commit, merged, 'kumiki: follow the team branch');
+    return conflicts;
+  }
+
+  /** Lets go of a task that has landed as `commit`. */
+  async advance(commit: string): Promise<void> {
+    await this.#checkout({ detach: commit });
+    this.taskId = undefined;
+    this.#restsAt = commit;
+  }
+
+  /** Commits the task's work to its branch, and lets go of that. */
+  async leave(): Promise<void> {
+    if (!this.taskId) return;
+    const saved = await this.#commitUnfinished(this.taskId);
+    const tip = await this.run.tip();
+    if (!saved) await keepLoose(this.run, this.folder, tip, this.#restsAt);
+    const leftovers = saved?.leftovers ?? (await findLeftovers(this.folder.path, ['HEAD']));
+    const aside = await this.#setAside(leftovers, this.taskId);
+    if (aside) {
+      const text = `Not committed with #${this.taskId}, and kept for its next owner: ${aside}.`;
+      this.run.notice({ level: 'warning', member: this.folder.member, text });
+    }
+    if (saved) await this.#checkout({ detach: tip });
+    this.taskId = undefined;
+  }
+
+  /** Puts all that is in the worktree on a branch, and stays on its task. */
+  async keep(): Promise<void> {
+    if (!this.taskId) {
+      await keepLoose(this.run, this.folder, await this.run.tip(), this.#restsAt);
+    } else if (!(await mergeHead(this.folder.path))) {
+      // In a merge, its owner will want the conflicts as it left them, and the branch holds the rest.
+      const saved = await this.#commitUnfinished(this.taskId);
+      if (!saved?.leftovers.length) return;
+      const text = `Not committed with #${this.taskId}, and still in ${this.folder.path}: ${listLeftovers(saved.leftovers)}.`;
+      this.run.notice({ level: 'warning', member: this.folder.member, text });
+    }
+  }
+
+  /** With no task and nothing of its own, it shows the team branch. */
+  async follow(): Promise<void> {
+    if (this.taskId) return;
+    const { path } = this.folder;
+    const tip = await this.run.tip();
+    if (tip === this.#followed) return;
+    this.#followed = tip;
+    const [head, changes] = await Promise.all([readHead(path), uncommitted(path)]);
+    if (head.commit === tip || changes.length > 0) return;
+    if (await isOrWasLanded(this.run, head.commit, tip)) await this.#checkout({ detach: tip });
+  }
+
+  async #carryIn(loose: string, start: string): Promise<string[]> {
+    const conflicts = loose === start ? [] : await this.#merge(loose, 'work done outside a task');
+    // The team branch is merged next, which needs this merge closed.
+    if (this.taskId && conflicts.length > 0) {
+      await this.commit(this.taskId, 'Carry in work done outside a task');
+    }
+    await dropLoose(this.run, this.folder.member);
+    return conflicts;
+  }
+
+  /** Says what went where. A dependency folder stays, as it serves the worktree and not the task. */
+  async #setAside(leftovers: Leftover[], taskId: string): Promise<string | undefined> {
+    const own = leftovers.filter(({ kind }) => kind !== 'dependencies');
+    if (own.length === 0) return undefined;
+    const aside = taskAsideFolder(this.run.context.host.home, this.run.config, taskId);
+    await setAside(this.folder.path, own, aside);
+    return `${listLeftovers(own)}, in ${aside}`;
+  }
+
+  #commitUnfinished(taskId: string): Promise<SavedWork | undefined> {
+    return this.commit(taskId, `Unfinished work on #${taskId}`);
+  }
+
+  #checkout(target: Target): Promise<void> {
+    return this.folder.move(() => checkout(this.folder.path, target));
+  }
+
+  #merge(commit: string, what: string): Promise<string[]> {
+    const { identity } = this.run.context;
+    return this.folder.move(() => mergeInto(this.folder.path, commit, what, identity));
+  }
+}

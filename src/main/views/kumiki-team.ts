@@ -1,0 +1,150 @@
+import { join } from 'node:path';
+import type { TeamEvent } from '../../shared/activity';
+import { KumikiError, messageOf } from '../../shared/errors';
+import { LIMITS } from '../../shared/limits';
+import type { LogEntry, LogPage } from '../../shared/log';
+import { LEAD, sameName, SYSTEM, USER } from '../../shared/names';
+import { progressOf, type Task } from '../../shared/task';
+import type { TeamSummary, TeamView } from '../../shared/views';
+import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
+import { encode } from '../team/mail/messages';
+import { warn } from '../store/errors';
+import type { TaskStore } from '../store/tasks/store';
+import type { TeamStore } from '../store/team-store';
+import { watchAll, watchFolder, type Stop } from '../store/watch';
+import { editNews } from '../team/tasks/lead-news';
+import type { ApiContext } from '../runtime/context';
+import type { Applied, EditRules } from '../team/tasks/editor';
+import { OwnView } from './kumiki-view';
+import type { Activity, Team } from './team';
+
+/** How much of a long history is shown. */
+const HISTORY = { events: 50_000, mail: 10_000 };
+
+/** One of Kumiki's own teams. Whichever process runs it, all of this comes from its files. */
+export class OwnTeam implements Team {
+  readonly id: string;
+  readonly layoutFile: string;
+  readonly views: OwnView;
+
+  constructor(
+    private readonly context: ApiContext,
+    readonly store: TeamStore,
+    /** Tells it from an earlier team of the same name. */
+    readonly createdAt: number,
+  ) {
+    this.id = store.name;
+    this.layoutFile = join(store.dir, 'layout.json');
+    this.views = new OwnView(context.home, store);
+  }
+
+  async summary(): Promise<TeamSummary> {
+    // The lease first: a run stores its outcome before it lets go.
+    const running = (await this.store.lease.holder()) !== undefined;
+    return this.views.summary(await this.store.config.read(), running);
+  }
+
+  view(): Promise<TeamView> {
+    return this.views.view();
+  }
+
+  damaged(): Promise<TeamView['damaged']> {
+    return this.views.damaged();
+  }
+
+  tasks(): Promise<Task[]> {
+    return this.store.tasks.list();
+  }
+
+  task(id: string): Promise<Task> {
+    return this.store.tasks.get(id);
+  }
+
+  async activity(): Promise<Activity> {
+    const events = await this.store.events.readBefore(undefined, HISTORY.events);
+    const mail = await this.store.mail.delivered.readBefore(undefined, HISTORY.mail);
+    return { events: events.items, mail: mail.items };
+  }
+
+  async followActivity(): Promise<() => Promise<Activity>> {
+    const events = await this.store.events.follow();
+    const mail = await this.store.mail.delivered.follow();
+    return async () => ({ events: await events(), mail: await mail() });
+  }
+
+  watch(listener: () => void): Promise<Stop> {
+    const { store } = this;
+    const { root, settingsFile } = this.context.home;
+    return watchAll([
+      store.watchFiles(listener),
+      store.tasks.watch(listener),
+      store.mail.watch(listener),
+      watchFolder(root, (name) => name && join(root, name) === settingsFile && listener()),
+    ]);
+  }
+
+  async readLog(member: string, range: { before?: string; limit?: number }): Promise<LogPage> {
+    return readLog(await this.#transcriptOf(member), range);
+  }
+
+  async watchLog(
+    member: string,
+    listener: (entries: LogEntry[]) => void,
+  ): Promise<{ page: LogPage; stop: Stop }> {
+    return watchLog(await this.#transcriptOf(member), listener);
+  }
+
+  async forEditing(): Promise<{ store: TaskStore; rules: EditRules }> {
+    const members = (await this.store.config.read()).members.map(({ name }) => name);
+    return { store: this.store.tasks, rules: { managed: true, members } };
+  }
+
+  /** The edits are stored, so nothing that goes wrong here may make them look refused. */
+  async edited(applied: Applied[], madeWork: boolean): Promise<void> {
+    const at = Date.now();
+    const history = applied.flatMap(({ task, text }): TeamEvent | [] =>
+      text === undefined ? [] : { type: 'task', at, taskId: task.id, by: USER, text },
+    );
+    await this.store.events.append(history).catch(warn);
+    await this.#tellLead(applied).catch(warn);
+    if (!madeWork) return;
+    await this.context.wake(this.id).catch((error: unknown) => {
+      const text = `The team could not go on. ${messageOf(error)}`;
+      return this.store.events.append({ type: 'notice', level: 'error', at, text }).catch(warn);
+    });
+  }
+
+  async claim(owner: string): Promise<Task> {
+    if (owner.length > LIMITS.name) {
+      throw new KumikiError('invalid', `An owner's name holds at most ${LIMITS.name} characters.`);
+    }
+    const at = Date.now();
+    const task = await this.store.tasks.claim(owner, { progress: () => ({ startedAt: at }) });
+    if (!task) {
+      const message = `No task is ready for ${owner}: each is done, taken or waiting for a blocker.`;
+      throw new KumikiError('not_found', message);
+    }
+    const event = { type: 'task', at, taskId: task.id, by: owner, text: 'claimed it' } as const;
+    await this.store.events.append(event).catch(warn);
+    return task;
+  }
+
+  /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */
+  async #tellLead(applied: Applied[]): Promise<void> {
+    const edits = applied.flatMap(({ text, ...rest }) => (text ? { text, ...rest } : []));
+    const tasks = [...this.store.tasks.current.values(), ...edits.map(({ task }) => task)];
+    if (edits.length === 0 || !tasks.some((task) => progressOf(task).createdBy === LEAD)) return;
+    if (!(await this.store.config.read()).members.some(({ name }) => name === LEAD)) return;
+    const text = encode(SYSTEM, { type: 'notice', text: editNews(edits), quiet: true });
+    await this.store.mail.send(LEAD, { from: SYSTEM, text });
+  }
+
+  async #transcriptOf(member: string): Promise<string> {
+    const { members, formerMembers } = await this.store.config.read();
+    const names = [...new Set([...members, ...formerMembers].map(({ name }) => name))];
+    const name = names.find((other) => sameName(other, member));
+    if (name !== undefined) return this.store.transcriptPath(name);
+    const fix = names.length > 0 ? `choose one of ${names.join(', ')}` : 'it has no members yet';
+    throw new KumikiError('not_found', `Team "${this.id}" has no member "${member}": ${fix}.`);
+  }
+}

@@ -1,0 +1,190 @@
+import { messageOf } from '../../shared/errors';
+import type { Mail } from '../../shared/mail';
+import { SYSTEM, USER } from '../../shared/names';
+import type { Member, TeamConfig } from '../../shared/team';
+import { NO_USAGE, type Price } from '../../shared/usage';
+import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
+import { Registry } from '../team/requests/registry';
+import type { Home } from '../store/home';
+import type { TeamStore } from '../store/team-store';
+import { coalesced, mapInSlices } from '../lib/concurrency';
+import { budgetOf } from '../team/budget/budget';
+import { modelOf, modeOf } from '../team/member/access';
+import { LastRun } from './last-run';
+import { heldUp } from './needs';
+import { Tally } from './tally';
+
+/** Damaged settings are reported where they are used; here they only leave costs unknown. */
+export function userPrices(home: Home): Promise<Record<string, Price>> {
+  return home.readSettings().then(
+    ({ prices }) => prices,
+    () => ({}),
+  );
+}
+
+/** Puts together the summary, the view and the needs of one of Kumiki's own teams. */
+export class OwnView {
+  readonly #run: LastRun;
+  readonly #tally = new Tally();
+  #usageOffset = 0;
+
+  constructor(
+    private readonly home: Home,
+    private readonly store: TeamStore,
+  ) {
+    this.#run = new LastRun(store.events);
+  }
+
+  static problem(name: string, error: unknown): TeamSummary {
+    const problem = messageOf(error);
+    return { id: name, name, source: 'kumiki', createdAt: 0, state: 'ended', problem };
+  }
+
+  async summary(config: TeamConfig, running: boolean): Promise<TeamSummary> {
+    if (!running && !config.outcome) await this.#run.catchUp();
+    return this.#summaryOf(config, running);
+  }
+
+  async needs(config: TeamConfig): Promise<Need[]> {
+    const { name } = this.store;
+    const common = { team: name, teamName: name };
+    const { outcome } = config;
+    const requests = (await Registry.of(this.store).list()).filter(
+      ({ status, target }) => status === 'pending' && target === USER,
+    );
+    // Dismissing a run's outcome dismisses its failures too.
+    if (!outcome?.seen) await this.#run.catchUp();
+    const failures = (outcome?.seen ? [] : config.members).flatMap(({ name: member }) => {
+      const status = this.#run.states.get(member);
+      return status?.state === 'failed' ? { ...status, member } : [];
+    });
+    const unseen = outcome && !outcome.seen ? [outcome] : [];
+    if (requests.length + failures.length + unseen.length === 0) return [];
+
+    const tasks = outcome?.status === 'finished' ? [] : await this.store.tasks.list();
+    return [
+      ...requests.map((request): Need => {
+        // Kumiki asks for a domain on behalf of one command, and cannot tell whose.
+        const isForDomain = request.type === 'permission' && request.sender === SYSTEM;
+        const holdsUp = isForDomain ? 0 : heldUp(tasks, request.sender, request.taskId);
+        const key = `${name}:${request.id}`;
+        return { ...common, kind: 'request', key, at: request.createdAt, holdsUp, request };
+      }),
+      ...failures.map(({ member, since: at, detail: reason = '', taskId }): Need => {
+        const holdsUp = heldUp(tasks, member, taskId);
+        const key = `${name}:failed:${member}:${at}`;
+        return { ...common, kind: 'failure', key, at, holdsUp, member, reason };
+      }),
+      ...unseen.map((outcome): Need => {
+        const at = outcome.endedAt;
+        const key = `${name}:outcome:${at}`;
+        return { ...common, kind: 'outcome', key, at, holdsUp: heldUp(tasks), outcome };
+      }),
+    ];
+  }
+
+  async view(): Promise<TeamView> {
+    const { store } = this;
+    // The lease first: a run stores its outcome before it lets go.
+    const runner = await this.#runner();
+    const [config, requests, queued, settings] = await Promise.all([
+      store.config.read(),
+      Registry.of(store).list(),
+      this.#queuedMail(),
+      this.home.readSettings().catch(() => undefined),
+      store.tasks.refresh(),
+      this.#run.catchUp(),
+      this.#countUsage(),
+    ]);
+    const totals = await this.#tally.totals(settings?.prices ?? {});
+    const viewOf = (member: Member, live: boolean): MemberView => ({
+      ...this.#statusOf(member.name, live),
+      name: member.name,
+      role: member.role,
+      color: member.color,
+      model: settings ? modelOf(config, settings, member) : member.model,
+      mode: member.mode,
+      modeNow: modeOf(member, live ? this.#run.states.get(member.name)?.taskId : undefined),
+      readOnly: member.readOnly,
+      planRequired: member.planModeRequired,
+      worktree: member.cwd,
+      usage: totals.members.get(member.name) ?? NO_USAGE,
+      context: totals.contexts.get(member.name),
+    });
+    return {
+      ...this.#summaryOf(config, runner !== undefined),
+      goal: config.goal,
+      base: config.base,
+      branch: config.branch,
+      options: config.options,
+      budget: settings ? budgetOf(config, settings) : config.options.budget,
+      projectCommands: config.projectCommands,
+      outcome: config.outcome,
+      paused: config.paused,
+      demo: config.demo ?? false,
+      draft: config.draft ?? false,
+      runner,
+      requests,
+      members: config.members.map((member) => viewOf(member, runner !== undefined)),
+      formerMembers: config.formerMembers.map((member) => ({
+        ...viewOf(member, false),
+        state: 'stopped',
+      })),
+      queuedMail: queued,
+      usage: totals.team,
+      taskUsage: totals.tasks,
+      damaged: [...store.tasks.damaged, ...store.mail.damaged],
+    };
+  }
+
+  async damaged(): Promise<TeamView['damaged']> {
+    const { tasks, mail } = this.store;
+    // Damage is found by reading.
+    await Promise.all([tasks.refresh(), this.#queuedMail()]);
+    return [...tasks.damaged, ...mail.damaged];
+  }
+
+  async #queuedMail(): Promise<Mail[]> {
+    const { mail } = this.store;
+    return (await mapInSlices(await mail.inboxKeys(), (key) => mail.queued(key))).flat();
+  }
+
+  readonly #countUsage = coalesced(async () => {
+    const { items, offset } = await this.store.usage.readFrom(this.#usageOffset);
+    this.#usageOffset = offset;
+    for (const record of items) this.#tally.add(record);
+  });
+
+  async #runner(): Promise<TeamView['runner']> {
+    const holder = await this.store.lease.holder();
+    return holder && { ...holder, here: holder.pid === process.pid };
+  }
+
+  #statusOf(name: string, live: boolean): Pick<MemberView, 'state' | 'detail' | 'since'> {
+    const status = this.#run.states.get(name);
+    if (live && this.#run.phase !== 'ended') return status ?? { state: 'idle' };
+    return status?.state === 'failed' || status?.state === 'stopped'
+      ? status
+      : { state: 'stopped' };
+  }
+
+  #summaryOf(config: TeamConfig, running: boolean): TeamSummary {
+    const { name } = this.store;
+    const { repo, folder, createdAt } = config;
+    return {
+      id: name,
+      name,
+      source: 'kumiki',
+      repo,
+      folder,
+      createdAt,
+      state: this.#stateOf(config, running),
+    };
+  }
+
+  #stateOf(config: TeamConfig, running: boolean): TeamSummary['state'] {
+    if (running) return config.paused ? 'paused' : 'running';
+    if (config.outcome || this.#run.phase === 'ended') return 'ended';
+    return this.#run.phase === 'started' ? 'interrupted' : 'new';
+  }
+}

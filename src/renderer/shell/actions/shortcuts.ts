@@ -1,0 +1,46 @@
+import { type Action, runAction, useRegistry } from '../../state/actions';
+import { call, onEvent } from '../../state/bridge';
+import { matchesKeys } from '../../state/keys';
+import { attempt } from '../../ui/overlays/toast';
+
+const TEXT_FIELDS = 'input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]';
+/** A view that mounts changes the actions several times over; the menu is built once. */
+const MENU_DELAY_MS = 250;
+
+function isCovered(): boolean {
+  return document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
+}
+
+const worksWhileTyping = ({ keys, group }: Action): boolean =>
+  keys?.startsWith('Mod+') === true && group !== 'Edit';
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing || isCovered()) return;
+  const isTyping = event.target instanceof Element && event.target.closest(TEXT_FIELDS) !== null;
+  const action = useRegistry
+    .getState()
+    .actions.filter(({ enabled }) => enabled !== false)
+    .findLast(({ keys }) => keys !== undefined && matchesKeys(event, keys));
+  if (!action || (isTyping && !worksWhileTyping(action))) return;
+  event.preventDefault();
+  // A key that is held down would open a dialog again before the first has appeared.
+  if (!(event.repeat && action.title.endsWith('…'))) void runAction(action.id);
+}
+
+function updateMenu(): void {
+  const items = useRegistry.getState().actions.map(({ run, ...item }) => item);
+  attempt(call('desktop.setMenu', { items }));
+}
+
+/** Joins the registry of actions to the keyboard and to the native menu. */
+export function bindActions(): void {
+  window.addEventListener('keydown', onKeyDown);
+  onEvent('action', ({ id }) => {
+    if (!isCovered()) void runAction(id);
+  });
+  let timer: number | undefined;
+  useRegistry.subscribe(() => {
+    clearTimeout(timer);
+    timer = setTimeout(updateMenu, MENU_DELAY_MS);
+  });
+}

@@ -1,0 +1,179 @@
+import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { commandsInEffect } from '../../../shared/commands';
+import { plural } from '../../../shared/format';
+import { SYSTEM } from '../../../shared/names';
+import { isGrantOffer, requestTitle, type RequestType } from '../../../shared/request';
+import { isSandboxOn } from '../../../shared/sandbox';
+import type { TeamView } from '../../../shared/views';
+import { showSettings } from '../../settings/open';
+import { useApp } from '../../state/app';
+import { showView } from '../../state/layout';
+import { useTeamView } from '../../state/team';
+import { showTeamSettings } from '../../teams/open';
+import { Button } from '../../ui/controls/Button';
+import { ActionButton } from '../actions/ActionButton';
+import { Banner } from './Banner';
+import styles from './Banner.module.css';
+import { RunBanner } from './RunBanner';
+
+function SafetyBanners({ team }: { team: TeamView }): ReactNode {
+  const info = useApp((state) => state.info);
+  const isSandboxOff = useApp((state) => !isSandboxOn(state.settings?.sandbox));
+  const modes = [team.options?.mode, ...team.members.map(({ mode }) => mode)];
+  const isBypassed = modes.includes('bypassPermissions');
+  const needsKey = info?.key === 'none' && !team.demo && team.runner === undefined;
+
+  return (
+    <>
+      {needsKey && (
+        <Banner
+          icon={KeyRound}
+          actions={
+            <Button size="small" onClick={() => showSettings('Account')}>
+              Add a key
+            </Button>
+          }
+        >
+          This team cannot run until you add an API key.
+        </Banner>
+      )}
+      {team.runner && !commandsInEffect(team.projectCommands, team.options).check && (
+        <Banner
+          icon={FlaskConical}
+          dismissAs={`unchecked ${team.id} ${team.createdAt}`}
+          actions={
+            <Button size="small" onClick={() => showTeamSettings(team)}>
+              Set a check
+            </Button>
+          }
+        >
+          <strong>No check,</strong> so tasks land unchecked.
+        </Banner>
+      )}
+      {isBypassed && (
+        <Banner tone="danger" icon={ShieldAlert} dismissAs={`bypass ${team.id} ${team.createdAt}`}>
+          <strong>Permissions are bypassed.</strong> Commands run outside the sandbox, as you,
+          without asking.
+        </Banner>
+      )}
+      {!isBypassed && !team.demo && (isSandboxOff || info?.sandbox.available === false) && (
+        <Banner
+          icon={ShieldOff}
+          dismissAs={`sandbox ${team.id} ${team.createdAt}`}
+          actions={
+            <Button
+              size="small"
+              onClick={() => showSettings(isSandboxOff ? 'Permissions' : 'Doctor')}
+            >
+              {isSandboxOff ? 'Settings' : 'How to fix'}
+            </Button>
+          }
+        >
+          <strong>No sandbox,</strong> so commands ask you first.{' '}
+          {isSandboxOff ? 'It is turned off in Settings.' : info?.sandbox.reason}
+        </Banner>
+      )}
+    </>
+  );
+}
+
+const TEAM_REQUESTS: Partial<Record<RequestType, string>> = {
+  budget: 'The team has reached its limit on spending.',
+  account: 'The API refuses this account.',
+  permission: 'A command asks to use the network.',
+  broken_check: 'The check is broken.',
+};
+
+/** A request of the whole team's stands in no log and on no card, while the members wait for it. */
+function TeamRequestBanner({ team }: { team: TeamView }): ReactNode {
+  const request = team.requests.find(
+    ({ sender, status }) => sender === SYSTEM && status === 'pending',
+  );
+  if (!request) return null;
+  const answer = (
+    <Button variant="accent" size="small" onClick={() => showView('needs', request.id)}>
+      Answer
+    </Button>
+  );
+  if (isGrantOffer(request)) {
+    return (
+      <Banner tone="accent" actions={answer}>
+        <strong>{requestTitle(request)}.</strong> You can grant what it needs.
+      </Banner>
+    );
+  }
+  return (
+    <Banner tone="accent" actions={answer}>
+      <strong>{TEAM_REQUESTS[request.type] ?? 'The team needs you.'}</strong> Work waits for your
+      answer.
+    </Banner>
+  );
+}
+
+function ClaudeCodeBanner({ team }: { team: TeamView }): ReactNode {
+  const { withheld, taskList, state } = team;
+  if (withheld?.edits !== undefined) {
+    const forget = <ActionButton action="team.forget" size="small" />;
+    return <Banner actions={forget}>{withheld.edits}</Banner>;
+  }
+  if (taskList) {
+    return (
+      <Banner dismissAs="task-list">
+        <strong>A task list of Claude Code’s,</strong> with no team. It sees the edits that you
+        make.
+      </Banner>
+    );
+  }
+  if (state === 'ended') {
+    return (
+      <Banner>
+        <strong>Claude Code no longer runs this team.</strong> You can read it, or continue its
+        unfinished tasks in Kumiki.
+      </Banner>
+    );
+  }
+  return (
+    <Banner dismissAs="claude-code">
+      {withheld?.control} You can edit its tasks, and message its members between their turns.
+    </Banner>
+  );
+}
+
+/** What the user must know of the open team, above whichever view shows it. */
+export function Banners(): ReactNode {
+  const team = useTeamView();
+  const { damaged, runner, source } = team;
+
+  return (
+    <div className={styles.banners}>
+      {damaged.length > 0 && (
+        <Banner tone="danger">
+          <details>
+            <summary>
+              <strong>{plural(damaged.length, 'file')} cannot be read.</strong> Repair or delete
+              what is damaged; the rest of the team works.
+            </summary>
+            {damaged.map(({ path, problem }) => (
+              <p key={path}>{`${path}: ${problem}`}</p>
+            ))}
+          </details>
+        </Banner>
+      )}
+      {team.demo && (
+        <Banner icon={FlaskConical} dismissAs={`demo ${team.id} ${team.createdAt}`}>
+          <strong>Only the model is scripted.</strong> The repository, tests and merges are real.
+        </Banner>
+      )}
+      {source === 'kumiki' && runner && !runner.here && (
+        <Banner tone="info">
+          <strong>Run by {runner.label}</strong> (process {runner.pid}). You can watch, edit and
+          answer here; replies appear once they are whole.
+        </Banner>
+      )}
+      {source === 'kumiki' && <SafetyBanners team={team} />}
+      {source === 'kumiki' && <TeamRequestBanner team={team} />}
+      {source === 'kumiki' ? <RunBanner team={team} /> : <ClaudeCodeBanner team={team} />}
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import { PencilLine } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { plural } from '../../../shared/format';
+import type { Outcome } from '../../../shared/team';
+import type { TeamView } from '../../../shared/views';
+import { call } from '../../state/bridge';
+import { useTeam } from '../../state/team';
+import { attempt } from '../../ui/overlays/toast';
+import { ActionButton } from '../actions/ActionButton';
+import { Banner } from './Banner';
+import { countTasks, describeEnding, isAllLanded, whatIsMissing } from '../standing';
+import { useMergedInto } from '../useMergedInto';
+
+function DraftBanner({ team }: { team: TeamView }): ReactNode {
+  const missing = useTeam(({ tasks }) => whatIsMissing(team, tasks.size));
+  return (
+    <Banner tone="info" icon={PencilLine}>
+      <strong>Draft.</strong>{' '}
+      {team.state === 'running'
+        ? 'The lead is drafting. No task begins until you press Start.'
+        : `${missing ?? 'Edit the tasks as you like'}, then press Start.`}
+    </Banner>
+  );
+}
+
+function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }): ReactNode {
+  const counts = useTeam(useShallow(countTasks));
+  const { status, reason, unlanded, endedAt } = outcome;
+  const hasLanded = isAllLanded(team, counts);
+  const mergedInto = useMergedInto(team);
+  const isMerged = mergedInto !== undefined;
+  const { tone, title, next } = describeEnding(team, status, counts, mergedInto);
+
+  return (
+    <Banner
+      tone={tone}
+      dismissAs={`outcome ${team.id} ${endedAt}`}
+      onDismiss={() => attempt(call('team.dismiss', { team: team.id }))}
+      actions={
+        <>
+          {(isMerged || unlanded.length > 0) && (
+            <ActionButton action="view.worktrees" size="small" />
+          )}
+          {hasLanded && !isMerged && (
+            <ActionButton action="team.merge" size="small">
+              Review…
+            </ActionButton>
+          )}
+        </>
+      }
+    >
+      <strong>{title}</strong> {status !== 'stopped' && reason}{' '}
+      {team.draft ? 'Send the lead a message to go on drafting, or press Start.' : next}
+      {outcome.unchecked !== undefined && (
+        <p>{plural(outcome.unchecked, 'task')} landed unchecked.</p>
+      )}
+      {unlanded.length > 0 && (
+        <p>
+          Work that did not land is kept on {plural(unlanded.length, 'branch', 'branches')}:{' '}
+          <code>{unlanded.join(', ')}</code>
+        </p>
+      )}
+    </Banner>
+  );
+}
+
+/** Where the run stands when it is not simply running, and the next step. */
+export function RunBanner({ team }: { team: TeamView }): ReactNode {
+  const { state, draft, outcome } = team;
+  if (state === 'interrupted') {
+    return (
+      <Banner tone="accent">
+        <strong>The last run was cut off.</strong> Nothing is lost: {draft ? 'Start' : 'Resume'}{' '}
+        brings back every member with its conversation and its task.
+      </Banner>
+    );
+  }
+  if (draft && outcome?.status !== 'failed') return <DraftBanner team={team} />;
+  if (state === 'paused') {
+    return (
+      <Banner>
+        <strong>Paused.</strong> No new model call is made until you resume.
+      </Banner>
+    );
+  }
+  return state === 'ended' && outcome && <OutcomeBanner team={team} outcome={outcome} />;
+}

@@ -1,0 +1,68 @@
+import { Command, Keyboard, Settings } from 'lucide-react';
+import { type ReactNode, use } from 'react';
+import { runAction } from '../../state/actions';
+import { useApp } from '../../state/app';
+import { showView, useLayout } from '../../state/layout';
+import { TeamIdContext } from '../../state/team';
+import { Badge } from '../../ui/Badge';
+import { IconButton } from '../../ui/controls/Button';
+import { Kbd } from '../../ui/Kbd';
+import { MemberList } from './MemberList';
+import styles from './Sidebar.module.css';
+import { TeamList } from './TeamList';
+import { VIEWS } from '../views';
+
+function Views({ hasTeam }: { hasTeam: boolean }): ReactNode {
+  const current = useLayout((state) => state.view);
+  const needs = useApp((state) => state.needs.length);
+  // With no team open, the first view is the welcome screen.
+  const views = VIEWS.filter((view, index) => hasTeam || view.global === true || index === 0);
+
+  return (
+    <nav className={styles.views} aria-label="Views">
+      {views.map(({ name, title, icon: Icon, keys, global, Component }) => (
+        <button
+          key={name}
+          className={styles.row}
+          aria-current={name === current && 'page'}
+          onPointerEnter={Component.preload}
+          onClick={() => showView(name)}
+        >
+          <Icon size={15} aria-hidden />
+          <span className={styles.label}>{hasTeam || global ? title : 'Get started'}</span>
+          {name === 'needs' && needs > 0 && <Badge count>{needs}</Badge>}
+          <Kbd keys={keys} decorative />
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+export function Sidebar(): ReactNode {
+  const hasTeam = use(TeamIdContext) !== undefined;
+  return (
+    <aside className={styles.sidebar} aria-label="Sidebar">
+      <Views hasTeam={hasTeam} />
+      {hasTeam && <MemberList />}
+      <TeamList />
+      <div className={styles.footer}>
+        <button className={styles.row} onClick={() => void runAction('app.settings')}>
+          <Settings size={15} aria-hidden />
+          Settings
+        </button>
+        <IconButton
+          icon={Command}
+          label="Command palette"
+          keys="Mod+K"
+          onClick={() => void runAction('app.palette')}
+        />
+        <IconButton
+          icon={Keyboard}
+          label="Keyboard shortcuts"
+          keys="Mod+/"
+          onClick={() => void runAction('app.shortcuts')}
+        />
+      </div>
+    </aside>
+  );
+}

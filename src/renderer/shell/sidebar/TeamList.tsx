@@ -1,0 +1,81 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { TeamSummary } from '../../../shared/views';
+import { useApp } from '../../state/app';
+import { useTeam } from '../../state/team';
+import { showNewTeam, showTeam } from '../../teams/open';
+import { Badge } from '../../ui/Badge';
+import { IconButton } from '../../ui/controls/Button';
+import { baseName } from '../../ui/format';
+import styles from './Sidebar.module.css';
+
+const STATES: Record<TeamSummary['state'], string> = {
+  new: 'Not started',
+  running: 'Running',
+  paused: 'Paused',
+  ended: 'Ended',
+  interrupted: 'Interrupted',
+};
+
+function TeamRow({ team }: { team: TeamSummary }): ReactNode {
+  const { id, name, source, repo, state, problem } = team;
+  const isOpen = useTeam((open) => open.id === id);
+  const needs = useApp((app) => app.needs.filter((need) => need.team === id).length);
+  const condition = team.taskList ? 'Task list' : STATES[state];
+  const facts = [
+    source === 'claude-code' && 'Claude Code',
+    problem === undefined ? condition : 'Cannot be read',
+    repo !== undefined && baseName(repo),
+  ];
+
+  return (
+    <li>
+      <button
+        className={styles.tallRow}
+        aria-current={isOpen}
+        title={[name, problem ?? repo].filter(Boolean).join('\n')}
+        onClick={() => void showTeam(id)}
+      >
+        <span className={styles.dot} data-state={problem === undefined ? state : 'failed'} />
+        <span className={styles.lines}>
+          <span className="truncate">{name}</span>
+          <span className={styles.detail}>{facts.filter(Boolean).join(' · ')}</span>
+        </span>
+        {needs > 0 && (
+          <Badge count>
+            {needs}
+            <span className="visually-hidden"> waiting for you</span>
+          </Badge>
+        )}
+      </button>
+    </li>
+  );
+}
+
+export function TeamList(): ReactNode {
+  const teams = useApp((state) => state.teams);
+  const loaded = useApp((state) => state.loaded);
+
+  return (
+    <nav className={styles.teams} aria-label="Teams">
+      <div className={styles.heading}>
+        <h2>Teams</h2>
+        <IconButton
+          icon={Plus}
+          label="New team"
+          keys="Mod+N"
+          size="small"
+          onClick={() => showNewTeam()}
+        />
+      </div>
+      {loaded && teams.length === 0 && (
+        <p className={styles.none}>None yet. Teams that you run in Claude Code appear here too.</p>
+      )}
+      <ul className={styles.list}>
+        {teams.map((team) => (
+          <TeamRow key={team.id} team={team} />
+        ))}
+      </ul>
+    </nav>
+  );
+}

@@ -1,0 +1,140 @@
+import type { ReactNode } from 'react';
+import { type Commands, type CommandSource, defaultCommand } from '../../../shared/commands';
+import { useApp } from '../../state/app';
+import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
+import type { Form } from '../../ui/hooks/useForm';
+import { useLoad } from '../../ui/hooks/useLoad';
+import { ModeField } from './ModeField';
+import { BudgetField, EffortField } from './ModelFields';
+import { ModelInput } from './ModelInput';
+import type { OptionValues } from '../options';
+
+interface Props {
+  form: Form<OptionValues>;
+  /** What counts until the user types a command, by where it is from. */
+  found?: Partial<Record<CommandSource, Commands>>;
+}
+
+const PURPOSES = {
+  setup: 'Runs in each new worktree.',
+  check: 'Must pass before a task lands.',
+};
+
+const SOURCES: Record<CommandSource, string> = {
+  remembered: 'Kept for this repository.',
+  configured: 'From its settings.',
+  proposed: 'Proposed.',
+};
+
+function CommandField({ name, form, found = {} }: Props & { name: keyof Commands }): ReactNode {
+  const typed = form.values[name];
+  const usual = defaultCommand(name, found);
+  const value = typed ?? usual?.command ?? '';
+  const hint = (
+    <>
+      {name === 'check' && value.trim() === ''
+        ? 'Without one, tasks land unchecked.'
+        : PURPOSES[name]}{' '}
+      {typed === undefined && usual && SOURCES[usual.source]}
+      {usual?.source === 'configured' && value !== usual.command && (
+        <button type="button" className="link" onClick={() => form.set({ [name]: undefined })}>
+          Use the repository’s
+        </button>
+      )}
+    </>
+  );
+  return (
+    <Field label={name === 'setup' ? 'Setup' : 'Check'} hint={hint}>
+      <Input
+        mono
+        placeholder="None"
+        value={value}
+        onChange={(event) => form.set({ [name]: event.target.value })}
+      />
+    </Field>
+  );
+}
+
+/** The options that every team needs a decision on. */
+export function MainOptions(props: Props): ReactNode {
+  const { form } = props;
+  const budget = useApp(({ settings }) => settings?.budget);
+  return (
+    <>
+      <FieldRow>
+        <CommandField name="setup" {...props} />
+        <CommandField name="check" {...props} />
+      </FieldRow>
+      <FieldRow>
+        <ModeField {...form.text('mode')} />
+        <BudgetField placeholder={String(budget ?? '')} {...form.text('budget')} />
+      </FieldRow>
+    </>
+  );
+}
+
+export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
+  const models = useLoad('models.list', {});
+  const settings = useApp((state) => state.settings);
+  return (
+    <>
+      <FieldRow>
+        <Field label="Model">
+          <ModelInput models={models} placeholder={settings?.model} {...form.text('model')} />
+        </Field>
+        <Field label="Teammates’ model">
+          <ModelInput
+            models={models}
+            placeholder={settings?.teammateModel ?? 'The same'}
+            {...form.text('teammateModel')}
+          />
+        </Field>
+      </FieldRow>
+      <FieldRow>
+        <EffortField label="Effort" unset="As in Settings" {...form.text('effort')} />
+        <EffortField
+          label="Teammates’ effort"
+          unset={form.values.effort ? 'The same' : 'As in Settings'}
+          {...form.text('teammateEffort')}
+        />
+      </FieldRow>
+      <FieldRow>
+        <Field label="Plans are approved by">
+          <Select {...form.text('plans')}>
+            <option value="lead">The lead</option>
+            <option value="user">Me</option>
+          </Select>
+        </Field>
+        <Field label="Most teammates at once">
+          <Input
+            type="number"
+            min={1}
+            max={200}
+            placeholder={String(settings?.teammates ?? '')}
+            {...form.text('teammates')}
+          />
+        </Field>
+      </FieldRow>
+      <FieldRow>
+        <Field label="Checks at once">
+          <Input
+            type="number"
+            min={1}
+            max={64}
+            placeholder={String(settings?.parallelChecks ?? '')}
+            {...form.text('parallelChecks')}
+          />
+        </Field>
+        <Field label="Seconds a check may take">
+          <Input
+            type="number"
+            min={1}
+            placeholder={String(settings?.checkTimeoutSeconds ?? '')}
+            {...form.text('checkTimeoutSeconds')}
+          />
+        </Field>
+      </FieldRow>
+      <Checkbox label="Let me review each task before it lands" {...form.flag('review')} />
+    </>
+  );
+}
