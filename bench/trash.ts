@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createApi } from '../src/main/runtime';
-import { openRepository } from '../src/main/git/repository';
+import { openAndRecover } from '../src/main/git/open';
 import { addWorktree } from '../src/main/git/worktree/worktrees';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
@@ -59,7 +59,7 @@ try {
 
   fill(join(root, 'large'), 50_000);
   const large = makeRepo(join(root, 'large'));
-  const repo = await openRepository(large.path);
+  const repo = await openAndRecover(large.path);
   const [added, plain] = await compare(() => {}, [
     (path) => addWorktree(repo, path, 'main'),
     (path) => large.git('worktree', 'add', '--quiet', '--detach', path, 'main'),

@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { fileKey } from '../../shared/names';
 import { DamagedFile } from '../store/errors';
-import { namesIn, readJson, statOf, toJson, withLock, writeJson } from '../store/files';
+import { namesIn, readJson, statOf, toJson, writeJson } from '../store/files';
+import { withLock } from '../store/locks/lock';
 import { mapInSlices } from '../lib/concurrency';
 import { recordSchema, type TeamRecord } from './record';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
-import type { Repository } from './state';
+import type { Repository } from './repository';
 
 /** As deep as `refs/remotes/origin/kumiki/TEAM`. */
 const REFS_DEPTH = 4;

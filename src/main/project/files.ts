@@ -2,8 +2,8 @@ import { readdir, realpath } from 'node:fs/promises';
 import type { z } from 'zod';
 import { KumikiError, messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { DamagedFile } from '../store/errors';
-import { parseJson, readText, unlessMissing } from '../store/files';
+import { DamagedFile, unlessMissing } from '../store/errors';
+import { parseJson, readText } from '../store/files';
 import { holdsPath } from '../permissions/paths';
 
 /** A small text file of the user's or of a repository, with plain line ends; undefined if missing. */

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Remembered, rememberedSchema } from '../../shared/remembered';
-import { jsonName, namesIn, readJson, withLock, writeJson } from '../store/files';
+import { jsonName, namesIn, readJson, writeJson } from '../store/files';
+import { withLock } from '../store/locks/lock';
 import type { Home } from '../store/home';
 
 export const rememberedDir = (home: Home): string => join(home.root, 'repositories');

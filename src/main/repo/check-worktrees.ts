@@ -1,6 +1,6 @@
 import type { TeamConfig } from '../../shared/team';
 import { deleteFolder } from '../lib/delete-folder';
-import { openRepository } from '../git/repository';
+import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';
 import type { ApiContext } from '../runtime/context';
@@ -15,7 +15,7 @@ export async function removeCheckWorktrees(
   const teamFolder = context.home.worktreesDir(team.name);
   if (!(await exists(checksFolder(teamFolder)))) return;
   if (await exists(team.repo)) {
-    const repo = await openRepository(team.repo);
+    const repo = await openAndRecover(team.repo);
     const project = await projectAt(context, repo.root, team.folder);
     for (const worktree of await checkWorktreesIn(repo, teamFolder)) {
       const { name, path } = worktree;

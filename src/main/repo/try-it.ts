@@ -5,7 +5,8 @@ import type { TeamConfig } from '../../shared/team';
 import { adminNamedBy } from '../git/worktree/admin';
 import { follow } from '../git/worktree/follow';
 import { branchTip } from '../git/refs';
-import { openRepository, type Repository } from '../git/repository';
+import { openAndRecover } from '../git/open';
+import type { Repository } from '../git/repository';
 import { addWorktree } from '../git/worktree/worktrees';
 import { readText, writeText } from '../store/files';
 import { KeyedMutex } from '../lib/concurrency';
@@ -34,7 +35,7 @@ export async function tryIt(
   const team = await (await context.home.openTeam(name)).config.read();
   const path = tryItPath(context.home.worktreesDir(team.name));
   return turns.take(async () => {
-    const repo = await openRepository(team.repo);
+    const repo = await openAndRecover(team.repo);
     const tip = await branchTip(repo, team.branch);
     if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);
     await addWorktree(repo, path, tip);

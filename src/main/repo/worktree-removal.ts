@@ -4,7 +4,8 @@ import { KumikiError } from '../../shared/errors';
 import type { Inspection, Teardown } from '../../shared/worktree';
 import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';
 import { canonical, filterAsync } from '../git/paths';
-import { hasWorktreeAt, repositoryClaimedBy, type Repository } from '../git/repository';
+import { hasWorktreeAt, openClaimedAndRecover } from '../git/open';
+import type { Repository } from '../git/repository';
 import { isConfirmed, removeWorktree } from '../git/trash/remove';
 import { keepWorktree } from '../git/worktree/worktrees';
 import { warn } from '../store/errors';
@@ -113,7 +114,7 @@ async function repositoryOf(
 ): Promise<Repository | undefined> {
   let nearest: Repository | undefined;
   for (const place of [path, repo, teamAt(teams, path)?.checkout]) {
-    const found = place && (await repositoryClaimedBy(await canonical(place)));
+    const found = place && (await openClaimedAndRecover(await canonical(place)));
     if (found && (await hasWorktreeAt(found, path))) return found;
     if (found && place === path) nearest = found;
   }

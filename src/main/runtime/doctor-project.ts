@@ -2,7 +2,7 @@ import { ignoredIn, readClaudeFiles } from '../project/claude/files';
 import { projectFolder } from '../project/folder';
 import { readProject, readRoles } from '../project/settings';
 import { readSkills } from '../project/context/skills';
-import { openRepository } from '../git/repository';
+import { openAndRecover } from '../git/open';
 import type { Home } from '../store/home';
 
 /**
@@ -13,7 +13,7 @@ export async function settingsWarnings(
   { home, claudeHome }: { home: Home; claudeHome: string },
   path: string | undefined,
 ): Promise<string[]> {
-  const repo = path === undefined ? undefined : await openRepository(path).catch(() => undefined);
+  const repo = path === undefined ? undefined : await openAndRecover(path).catch(() => undefined);
   if (path === undefined || !repo) {
     const problems: string[] = [];
     const files = await readClaudeFiles({ claudeHome }, problems);

@@ -12,7 +12,7 @@ import { isModelError } from '../engines/builtin/model/errors';
 import { hasPrice } from '../engines/builtin/model/prices';
 import { checkRules } from '../project/settings';
 import type { SandboxStatus } from '../exec/sandbox/sandbox';
-import { requireRecentGit } from '../git/repository';
+import { requireRecentGit } from '../git/open';
 import { gitText } from '../git/run';
 import { DamagedFile, explainWrite } from '../store/errors';
 import type { Home } from '../store/home';

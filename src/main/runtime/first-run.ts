@@ -3,7 +3,7 @@ import type { runCommands, Started } from '../../shared/contract/runs';
 import { KumikiError } from '../../shared/errors';
 import { LEAD } from '../../shared/names';
 import type { TeamConfig } from '../../shared/team';
-import { openRepository } from '../git/repository';
+import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { createTeam } from '../team/run/create';
 import { configured } from '../team/run/options';
@@ -71,7 +71,7 @@ async function unusedTeam({ home }: ApiContext, input: RunInput): Promise<TeamCo
   if (config.goal !== undefined || config.outcome || (await exists(store.transcriptPath(LEAD)))) {
     return undefined;
   }
-  if (config.repo !== (await openRepository(input.repo)).root) return undefined;
+  if (config.repo !== (await openAndRecover(input.repo)).root) return undefined;
   if ((input.base && input.base !== config.base) || input.includeChanges) {
     throw new KumikiError(
       'taken',

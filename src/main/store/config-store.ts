@@ -2,7 +2,8 @@ import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { describeIssues, KumikiError } from '../../shared/errors';
 import { FORMAT_VERSION, teamConfigSchema, type TeamConfig } from '../../shared/team';
-import { parseJson, readText, toJson, withLock, writeText } from './files';
+import { parseJson, readText, toJson, writeText } from './files';
+import { withLock } from './locks/lock';
 import { coalesced, KeyedMutex } from '../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from './watch';
 

@@ -8,9 +8,6 @@ import { describeIssues, messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { DamagedFile, explainWrite, hasCode, isMissing, unlessMissing } from './errors';
 
-export { unlessMissing } from './errors';
-export { withLock } from './locks/lock';
-
 // Over thousands of small files, these take a fraction of the time of those in fs/promises.
 const readFile = promisify(fs.readFile);
 const stat = promisify(fs.stat);

@@ -10,10 +10,11 @@ import {
 import { filesWithNewMarkers } from '../../../src/main/git/commit/markers';
 import { mergeTree } from '../../../src/main/git/merge-tree';
 import { listBranches, moveRef, resolveCommit } from '../../../src/main/git/refs';
-import { openRepository } from '../../../src/main/git/repository';
+import { openAndRecover } from '../../../src/main/git/open';
 import { git } from '../../../src/main/git/run';
 import { snapshotWorktree } from '../../../src/main/git/commit/snapshot';
-import { addWorktree, listWorktrees } from '../../../src/main/git/worktree/worktrees';
+import { addWorktree } from '../../../src/main/git/worktree/worktrees';
+import { listWorktrees } from '../../../src/main/git/worktree/admin';
 import { makeRepo, repoAt } from '../../support/repo';
 import { scratch } from '../../support/scratch';
 
@@ -82,16 +83,16 @@ describe('the door to git', () => {
 
 it('says in one sentence why a folder cannot be used', async () => {
   const dir = scratch();
-  await expect(openRepository(join(dir, 'none'))).rejects.toThrow('There is no folder');
-  await expect(openRepository(dir)).rejects.toThrow('is not a git repository');
+  await expect(openAndRecover(join(dir, 'none'))).rejects.toThrow('There is no folder');
+  await expect(openAndRecover(dir)).rejects.toThrow('is not a git repository');
   repoAt(dir).git('init', '--bare', 'bare');
-  await expect(openRepository(join(dir, 'bare'))).rejects.toThrow('is a bare repository');
+  await expect(openAndRecover(join(dir, 'bare'))).rejects.toThrow('is a bare repository');
   repoAt(dir).git('init', 'new');
-  await expect(openRepository(join(dir, 'new'))).rejects.toThrow('has no commit yet');
+  await expect(openAndRecover(join(dir, 'new'))).rejects.toThrow('has no commit yet');
   vi.stubEnv('PATH', dir);
-  await expect(openRepository(dir)).rejects.toThrow('install it');
+  await expect(openAndRecover(dir)).rejects.toThrow('install it');
   writeFileSync(join(dir, 'git'), '#!/bin/sh\necho git version 2.30.2', { mode: 0o755 });
-  await expect(openRepository(dir)).rejects.toThrow('git 2.30.2 is too old');
+  await expect(openAndRecover(dir)).rejects.toThrow('git 2.30.2 is too old');
 });
 
 it('moves a ref only from where it was expected', async () => {
@@ -173,7 +174,7 @@ it('stages what became of each submodule, as git does', async () => {
 
 describe('adding a worktree', () => {
   it('makes many at once', async () => {
-    const repo = await openRepository(shop().path);
+    const repo = await openAndRecover(shop().path);
     const paths = Array.from({ length: 8 }, (_, n) => join(scratch(), `-${n}`, 'same name'));
     await Promise.all(paths.map((path) => addWorktree(repo, path, 'main')));
     const made = (await listWorktrees(repo.root)).slice(1);
@@ -184,7 +185,7 @@ describe('adding a worktree', () => {
 
   it('leaves a sound one alone, and makes a lost or half-made one again', async () => {
     const user = shop();
-    const repo = await openRepository(user.path);
+    const repo = await openAndRecover(user.path);
     const path = join(scratch(), 'alice');
     const readme = join(path, 'README.md');
     await addWorktree(repo, path, 'main');
@@ -203,14 +204,14 @@ describe('adding a worktree', () => {
   it("refuses a folder that holds somebody's files", async () => {
     const dir = scratch();
     writeFileSync(join(dir, 'letter.txt'), 'Dear');
-    const adding = addWorktree(await openRepository(shop().path), dir, 'main');
+    const adding = addWorktree(await openAndRecover(shop().path), dir, 'main');
     await expect(adding).rejects.toMatchObject({ code: 'taken' });
   });
 });
 
 describe('filling a worktree', () => {
   async function filled(user) {
-    const repo = await openRepository(user.path);
+    const repo = await openAndRecover(user.path);
     const path = join(scratch(), 'alice');
     await addWorktree(repo, path, 'main');
     return { ...repoAt(path), ...(await fillWorktree(repo, path)) };

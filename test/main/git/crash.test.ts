@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { join, resolve } from 'node:path';
 import { build } from 'vite';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openRepository } from '../../../src/main/git/repository';
+import { openAndRecover } from '../../../src/main/git/open';
 import { scratch } from '../../support/scratch';
 import { collectGarbage, contentsOf, hazard, openApi, sh, stateOf } from './support';
 
@@ -57,7 +57,7 @@ async function killEverywhere({ dir, target }, args, refs, judge) {
     sh(dir, `rm -rf ./*; cp -a ${backup}/. .`);
     if (!die(args, step, env)) return false;
     if (env) expect(locksIn(target.repo)).not.toBe('');
-    await openRepository(target.repo);
+    await openAndRecover(target.repo);
     expect(locksIn(target.repo), `step ${step}`).toBe('');
     seen.add(await judge());
     return true;
@@ -145,12 +145,12 @@ describe('killed at any step, the next start finds the old state or the new', ()
 
     halfMerge();
     user.write({ 'a/new.js': 'ne' });
-    await openRepository(user.path);
+    await openAndRecover(user.path);
     expect(state()).toEqual(before);
 
     halfMerge();
     user.write({ 'run.sh': 'typed after the crash\n' });
-    await openRepository(user.path);
+    await openAndRecover(user.path);
     expect(user.git('status', '--short')).toBe(`${before.status}\n M run.sh`);
   });
 
@@ -160,7 +160,7 @@ describe('killed at any step, the next start finds the old state or the new', ()
     mkdirSync(join(user.path, '.git/hooks'));
     script(join(user.path, '.git/hooks/pre-commit'), 'kill -9 $DOOMED');
     expect(die(['merge', user.path, 'task'], 0)).toBe(true);
-    await openRepository(user.path);
+    await openAndRecover(user.path);
     expect(state()).toEqual(before);
     expect(user.git('worktree', 'list')).not.toContain('scratch');
   });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { openRepository } from '../../../src/main/git/repository';
+import { openAndRecover } from '../../../src/main/git/open';
 import { updateSubmodules } from '../../../src/main/git/worktree/submodules';
 import { addWorktree } from '../../../src/main/git/worktree/worktrees';
 import { makeRepo, repoAt } from '../../support/repo';
@@ -21,7 +21,7 @@ function addModule(repo, library, path) {
 
 async function worktreeOf(user) {
   const path = join(scratch(), 'alice');
-  await addWorktree(await openRepository(user.path), path, user.git('rev-parse', 'HEAD'));
+  await addWorktree(await openAndRecover(user.path), path, user.git('rev-parse', 'HEAD'));
   return { ...repoAt(path), update: () => updateSubmodules(user.path, path) };
 }
 

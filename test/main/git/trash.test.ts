@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { programsInLsof } from '../../../src/main/git/inspect/programs';
-import { openRepository } from '../../../src/main/git/repository';
+import { openAndRecover } from '../../../src/main/git/open';
 import { addWorktree } from '../../../src/main/git/worktree/worktrees';
 import { repoAt } from '../../support/repo';
 import { collectGarbage, contentsOf, hazard, openApi, sh, stateOf } from './support';
@@ -158,7 +158,7 @@ describe('removing', () => {
   it('keeps what a lost worktree still held when it is made again', async () => {
     const { target } = hazard('staged-only');
     rmSync(target.path, { recursive: true });
-    await addWorktree(await openRepository(target.repo), target.path, 'main');
+    await addWorktree(await openAndRecover(target.repo), target.path, 'main');
     expect(await openApi().call('trash.list', target)).toMatchObject([{ verdict: 'at-risk' }]);
   });
 });

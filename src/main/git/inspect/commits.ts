@@ -3,7 +3,7 @@ import { shortRef } from '../../../shared/commit';
 import { lineIn } from '../paths';
 import { branchRef, resolveCommit } from '../refs';
 import { gitLines } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import type { Subject } from './identity';
 import { hasLanded, type Commit } from './landed';
 import { risk, type Risk } from './risk';

@@ -12,7 +12,7 @@ import {
 import { canonical, entryAt } from '../paths';
 import { branchName, branchRef } from '../refs';
 import { git, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 /** A worktree that is what it claims to be. */
 export interface Subject {

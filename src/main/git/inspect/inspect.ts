@@ -3,7 +3,7 @@ import { failedWith, KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/worktree';
 import { operationIn } from '../worktree/admin';
 import { canonical } from '../paths';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { inspectCommits } from './commits';
 import { inspectFiles } from './files';
 import { identifyWorktree, refuse, type Subject } from './identity';

@@ -3,7 +3,7 @@ import { writeText } from '../../store/files';
 import { rawFields } from '../names';
 import { withTempFolder } from '../paths';
 import { configFlags, git, gitLines } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 export interface Commit {
   id: string;

@@ -3,7 +3,7 @@ import { exists, namesIn } from '../../store/files';
 import { operationIn } from '../worktree/admin';
 import { entryAt } from '../paths';
 import { gitLines, type GitOptions } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import type { Subject } from './identity';
 import { risk, type Risk } from './risk';
 

@@ -4,7 +4,7 @@ import { warn } from '../../store/errors';
 import { lostCommits } from '../inspect/commits';
 import { branchRef, listBranches, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { entryIds, readRecord } from '../trash/record';
 
 /**

@@ -6,7 +6,7 @@ import { exists, readJson, writeJson } from '../../store/files';
 import { adminFolders, adminNamedBy } from '../worktree/admin';
 import { commitAll, identityFor, KUMIKI_IDENTITY, readHead } from '../commit/commit-all';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { addWorktree } from '../worktree/worktrees';
 import type { MergePlan } from './plan';
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { withTempFolder } from '../paths';
 import { configFlags, git, gitText, IN_UTF8 } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { passPreCommit, type Staged } from './pre-commit';
 import { OUTPUT_SHOWN, requirePass, runHook } from './run-hook';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pastMergeSchema, type PastMerge } from '../../../shared/contract/merge';
 import { readJson, writeJson } from '../../store/files';
 import type { Move } from '../safety/pending';
-import { stateDir, type Repository } from '../state';
+import { stateDir, type Repository } from '../repository';
 
 const KEPT = 100;
 

@@ -6,7 +6,7 @@ import { buildPinned, unpinAll } from '../safety/pin';
 import { isWhole } from '../safety/pruned';
 import { withSoundRepo } from '../safety/recover';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { bringBackMerged } from './bring-back';
 import { commitAsUser, runAfterHooks } from './commit';
 import { pastMerges } from './history';

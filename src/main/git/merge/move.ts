@@ -14,7 +14,7 @@ import { uncommitted, unmergedAmong } from '../worktree/checkout';
 import { clearRefLocks, withIntent, type Move } from '../safety/pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { carriedRef, findCarried, recordCarried, type Carried } from './carried';
 import { changesBetween, findOverlap } from './changes';
 import { noteMove } from './history';

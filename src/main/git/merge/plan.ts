@@ -9,7 +9,7 @@ import {
   resolveNamed,
 } from '../refs';
 import { gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { startingChanges } from './carried';
 
 export interface MergeRequest {

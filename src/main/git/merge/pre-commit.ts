@@ -6,7 +6,7 @@ import { adminNamedBy } from '../worktree/admin';
 import { hooksFolder } from '../read/hooks';
 import { git, gitText } from '../run';
 import { withScratchWorktree } from '../worktree/scratch';
-import { stateDir, type Repository } from '../state';
+import { stateDir, type Repository } from '../repository';
 import { requirePass, runHook } from './run-hook';
 
 export interface Staged {

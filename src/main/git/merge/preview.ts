@@ -2,7 +2,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import { diffFiles } from '../read/diff';
 import { gitLines } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { findCarried } from './carried';
 import { changesBetween, findOverlap } from './changes';
 import { checkoutToUpdate } from './move';

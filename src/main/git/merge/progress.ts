@@ -6,7 +6,7 @@ import { mergeTree } from '../merge-tree';
 import { isAncestor } from '../refs';
 import { git } from '../run';
 import { snapshotWithout } from '../commit/snapshot';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import type { Resolution } from './by-hand';
 import type { MergePlan } from './plan';
 

@@ -3,7 +3,7 @@ import { KumikiError } from '../../../shared/errors';
 import { checkoutsOf } from '../worktree/admin';
 import { branchRef, mergeBase, moveRef, resolveCommit } from '../refs';
 import { git, gitEnvironment, gitLines, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { commitPassed } from './commit';
 import type { MergePlan } from './plan';
 import { passPreCommit } from './pre-commit';

@@ -4,7 +4,7 @@ import { withTrialMerges } from '../inspect/landed';
 import { rawFields } from '../names';
 import { isAncestor, resolveCommit } from '../refs';
 import { git, gitLines, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 export interface Step {
   from: string;

@@ -9,7 +9,7 @@ import { z } from 'zod';
 import { pastMergeSchema } from '../../../shared/contract/merge';
 import { namesIn, readJson, writeJson } from '../../store/files';
 import { entryAt } from '../paths';
-import { stateDir, type Repository } from '../state';
+import { stateDir, type Repository } from '../repository';
 
 const moveSchema = z.object({
   kind: z.enum(['merge', 'undo']),

@@ -2,7 +2,7 @@
 import { writeBesideGc } from './gc';
 import { isWhole } from './pruned';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 const PINS = 'refs/kumiki/pins';
 

@@ -1,7 +1,7 @@
 import { withRepoLock } from './lock';
 import { settleMove } from '../merge/move';
 import { listPending } from './pending';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { settleEntry } from '../trash/settle';
 
 /** Finishes or rolls back whatever a crash cut off. With nothing to do, it writes nothing. */

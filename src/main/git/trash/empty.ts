@@ -9,7 +9,7 @@ import { withSoundRepo } from '../safety/recover';
 import { branchRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import { sizeOf } from '../../lib/size';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { unpin } from './pins';
 import { unprovenFiles } from './proof';
 import {

@@ -8,7 +8,7 @@ import { unlessMissing } from '../../store/errors';
 import { namesIn } from '../../store/files';
 import type { Survey } from '../inspect/inspect';
 import { git, gitLines, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { reflogPath } from './record';
 
 /** Read through git instead, or moved whole with their own objects. */

@@ -9,7 +9,7 @@ import { mapInSlices } from '../../lib/concurrency';
 import { digestOf } from '../../lib/digest';
 import { isReplaceable } from '../inspect/ignored';
 import { rawPath, shown } from '../names';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { readIndex } from '../read/status';
 import { Installed } from './installed';
 

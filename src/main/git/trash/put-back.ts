@@ -8,7 +8,7 @@ import { moduleFolders } from '../inspect/modules';
 import { canonical, entryAt } from '../paths';
 import { branchRef, listBranches, resolveCommit } from '../refs';
 import { git, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { unpin } from './pins';
 import { entryPath, filesOf, RECORD_FILE, reflogPath, type TrashRecord } from './record';
 

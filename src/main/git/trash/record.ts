@@ -9,7 +9,7 @@ import { trashEntrySchema } from '../../../shared/worktree';
 import { exists, namesIn, readJson, writeJson } from '../../store/files';
 import { filterAsync } from '../paths';
 import { branchRef } from '../refs';
-import { stateDir, type Repository } from '../state';
+import { stateDir, type Repository } from '../repository';
 
 const recordSchema = trashEntrySchema.extend({
   /** The name of its admin folder. */

@@ -16,7 +16,7 @@ import { survey, type Policy, type Survey } from '../inspect/inspect';
 import { canonical } from '../paths';
 import { withIntent } from '../safety/pending';
 import { withSoundRepo } from '../safety/recover';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { pin } from './pins';
 import { entryPath, newId, placesOf, reflogPath, writeRecord, type TrashRecord } from './record';
 import { finishRemoval } from './settle';

@@ -1,7 +1,7 @@
 import { KumikiError } from '../../../shared/errors';
 import { withIntent } from '../safety/pending';
 import { withSoundRepo } from '../safety/recover';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { detachIfBranchLeft, obstacleTo } from './put-back';
 import { filesOf, readRecord } from './record';
 import { finishRestore } from './settle';

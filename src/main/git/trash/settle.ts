@@ -4,7 +4,7 @@ import { checkoutsOf } from '../worktree/admin';
 import { clearRefLocks } from '../safety/pending';
 import { branchRef, resolveCommit } from '../refs';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { pinLocks } from './pins';
 import { dropEntry, obstacleTo, putAdminBack, putBranchBack, putFolderBack } from './put-back';
 import { entryPath, filesOf, readRecord, type TrashRecord } from './record';

@@ -5,7 +5,7 @@ import { exists, namesIn } from '../../store/files';
 import { canonical, lineIn } from '../paths';
 import { branchName } from '../refs';
 import { git, gitLines, gitText } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 export interface Worktree {
   path: string;

@@ -9,7 +9,7 @@ import { entryAt, filterAsync } from '../paths';
 import type { Repository } from '../repository';
 import { git } from '../run';
 import { updateSubmodules } from './submodules';
-import { adminNamedBy } from './worktrees';
+import { adminNamedBy } from './admin';
 
 const INCLUDE_FILE = '.worktreeinclude';
 /** In a worktree's admin folder: the names of the files that were copied in. */

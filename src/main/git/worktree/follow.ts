@@ -3,7 +3,7 @@ import { readHead } from '../commit/commit-all';
 import { lostCommits } from '../inspect/commits';
 import { branchName } from '../refs';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 
 /**
  * Moves a detached worktree that the user works in to `commit`, with its uncommitted changes. Where

@@ -8,7 +8,7 @@ import { adminFolders } from './admin';
 import { deleteFolder } from '../../lib/delete-folder';
 import { withRepoLock } from '../safety/lock';
 import { canonical } from '../paths';
-import { stateDir, type Repository } from '../state';
+import { stateDir, type Repository } from '../repository';
 import { addWorktree } from './worktrees';
 
 const noteSchema = z.object({ path: z.string(), owner: processIdSchema.optional() });

@@ -9,10 +9,8 @@ import { linkKeys } from './git-crypt';
 import { withRepoLock } from '../safety/lock';
 import { canonical, lineIn } from '../paths';
 import { git } from '../run';
-import type { Repository } from '../state';
+import type { Repository } from '../repository';
 import { trashRemains } from '../trash/remove';
-
-export { adminNamedBy, listWorktrees } from './admin';
 
 /** The lock on a worktree until its files are all there. Nobody has worked in one that has it. */
 const BEING_MADE = 'Kumiki is making it';

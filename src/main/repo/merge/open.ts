@@ -4,12 +4,8 @@ import { projectFolder } from '../../project/folder';
 import { findResolution, listResolutions } from '../../git/merge/by-hand';
 import { planMerge, type MergePlan, type MergeRequest } from '../../git/merge/plan';
 import { readProgress, type Progress } from '../../git/merge/progress';
-import {
-  commonDirOf,
-  openMainRepository,
-  openRepository,
-  type Repository,
-} from '../../git/repository';
+import { commonDirOf, openMainAndRecover, openAndRecover } from '../../git/open';
+import type { Repository } from '../../git/repository';
 import type { Home } from '../../store/home';
 import { readTeamSites, teamOfBranch } from '../repo-teams';
 
@@ -35,10 +31,10 @@ export interface OpenRequest extends MergeRequest {
 }
 
 export async function openMerge(home: Home, request: OpenRequest): Promise<Merge> {
-  const here = await openRepository(request.repo);
+  const here = await openAndRecover(request.repo);
   // Asked from inside a scratch worktree, it is about that one's merge, which will remove it.
   const inside = (await listResolutions(here)).find(({ path }) => path === here.root);
-  const repo = inside ? await openMainRepository(here.root) : here;
+  const repo = inside ? await openMainAndRecover(here.root) : here;
   const plan = await planMerge(repo, {
     branch: request.branch,
     into: request.into ?? inside?.into,

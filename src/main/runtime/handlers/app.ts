@@ -15,7 +15,7 @@ import { checkRules, grantTrust, readProject, readRoles } from '../../project/se
 import { probeSandbox } from '../../exec/sandbox/probe';
 import type { SandboxStatus } from '../../exec/sandbox/sandbox';
 import { currentBranch, listBranches } from '../../git/refs';
-import { openRepository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
 import { git } from '../../git/run';
 import { behindUpstream } from '../../git/read/upstream';
 import { explainWrite } from '../../store/errors';
@@ -78,7 +78,7 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
     'repo.inspect': ({ repo }) => inspect(context, repo),
 
     'repo.trust': async ({ repo, digest }) => {
-      const { root } = await openRepository(repo);
+      const { root } = await openAndRecover(repo);
       const folder = await projectFolder(root, repo);
       const { trust } = await readProject({
         home,
@@ -121,7 +121,7 @@ async function inspect(
 ): Promise<OutputOf<'repo.inspect'>> {
   // A path that is typed into the window has been through no shell.
   const start = path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~');
-  const { root } = await openRepository(start);
+  const { root } = await openAndRecover(start);
   const folder = await projectFolder(root, start);
   const [branch, branches, status, project, proposed, { roles }] = await Promise.all([
     currentBranch(root),

@@ -9,7 +9,7 @@ import { applyMerge, undoMerge, type CommitChoice } from '../../git/merge/merge'
 import { effectOf } from '../../git/merge/preview';
 import { openPullRequest } from '../../git/merge/publish';
 import { branchRef, resolveCommit } from '../../git/refs';
-import { openRepository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
 import type { ApiContext } from '../context';
 import { Jobs, type Job } from '../jobs';
 import { finishByHand, resolveByHand } from '../../repo/merge/by-hand';
@@ -76,12 +76,12 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
     'merge.stop': ({ job }) => jobs.stop(job),
 
     'merge.last': async (input) => {
-      const repo = await openRepository(input.repo);
+      const repo = await openAndRecover(input.repo);
       const last = (await pastMerges(repo)).at(-1);
       const now = last && (await resolveCommit(repo.root, branchRef(last.into)));
       return last && now === last.after ? last : null;
     },
-    'merge.undo': async ({ repo, ...which }) => undoMerge(await openRepository(repo), which),
+    'merge.undo': async ({ repo, ...which }) => undoMerge(await openAndRecover(repo), which),
   };
 }
 

@@ -8,7 +8,7 @@ import { projectFolder } from '../../project/folder';
 import { configuredCommands } from '../../project/in-effect';
 import { forget, listRemembered, updateRemembered } from '../../project/remembered';
 import { readProject } from '../../project/settings';
-import { openRepository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
 import type { ApiContext } from '../context';
 
 export function rememberHandlers({
@@ -20,7 +20,7 @@ export function rememberHandlers({
       (await listRemembered(home)).filter((kept) => itemsOf(kept).length > 0),
 
     'repo.remember': async ({ repo, grants, ...commands }) => {
-      const { root } = await openRepository(repo);
+      const { root } = await openAndRecover(repo);
       const folder = await projectFolder(root, repo);
       const configured = configuredCommands(
         await readProject({ home, claudeHome, repo: root, folder }),
@@ -42,7 +42,7 @@ export function rememberHandlers({
     'repo.forget': async ({ repo, item }) => {
       // A repository that is gone can still be forgotten.
       const isListed = (await listRemembered(home)).some((kept) => kept.repo === resolve(repo));
-      const root = isListed ? resolve(repo) : (await openRepository(repo)).root;
+      const root = isListed ? resolve(repo) : (await openAndRecover(repo)).root;
       if (item === undefined) return forget(home, root);
       await updateRemembered(home, root, (kept) => {
         const rest = itemsOf(kept).find(({ text }) => text === item)?.rest;

@@ -3,7 +3,7 @@ import type { worktreeCommands } from '../../../shared/contract/worktrees';
 import { KumikiError } from '../../../shared/errors';
 import { diffFiles } from '../../git/read/diff';
 import { resolveCommit } from '../../git/refs';
-import { openMainRepository } from '../../git/repository';
+import { openMainAndRecover } from '../../git/open';
 import { emptyTrash, expireTrash, listTrash } from '../../git/trash/empty';
 import { restoreWorktree } from '../../git/trash/restore';
 import { watchRepository } from '../../git/watch';
@@ -26,14 +26,14 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
       diffFiles(repo, await commitNamed(repo, from), await commitNamed(repo, to)),
 
     'worktree.list': async (input) => {
-      const repo = await openMainRepository(input.repo);
+      const repo = await openMainAndRecover(input.repo);
       await expireTrash(repo);
       const views = await viewWorktrees(home, repo);
       if (!input.sizes) return views;
       const sizes = await worktreeSizes(home, repo);
       return views.map((view) => ({ ...view, size: sizes[view.path] }));
     },
-    'worktree.sizes': async ({ repo }) => worktreeSizes(home, await openMainRepository(repo)),
+    'worktree.sizes': async ({ repo }) => worktreeSizes(home, await openMainAndRecover(repo)),
     'worktree.watch': ({ repo }) => watchOnly(repo),
     'worktree.unwatch': () => watchOnly(undefined),
     'worktree.inspect': (target) => inspectAt(context, target),
@@ -43,9 +43,9 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
       jobs.run(request.job, (job) => tryIt(context, request.team, job)),
     'worktree.stop': ({ job }) => jobs.stop(job),
 
-    'trash.list': async ({ repo }) => listTrash(await openMainRepository(repo)),
-    'trash.restore': async ({ repo, id }) => restoreWorktree(await openMainRepository(repo), id),
-    'trash.empty': async ({ repo, ids }) => emptyTrash(await openMainRepository(repo), ids),
+    'trash.list': async ({ repo }) => listTrash(await openMainAndRecover(repo)),
+    'trash.restore': async ({ repo, id }) => restoreWorktree(await openMainAndRecover(repo), id),
+    'trash.empty': async ({ repo, ids }) => emptyTrash(await openMainAndRecover(repo), ids),
   };
 }
 
@@ -58,7 +58,7 @@ function repoWatcher(context: ApiContext): (repo?: string) => Promise<void> {
       await stop?.();
       stop = undefined;
       if (repo === undefined) return;
-      stop = await watchRepository(await openMainRepository(repo), (change) =>
+      stop = await watchRepository(await openMainAndRecover(repo), (change) =>
         context.emit({ type: 'repo', repo, ...change }),
       );
     });

@@ -8,7 +8,7 @@ import {
   type RequestOf,
   type RequestType,
 } from '../../../shared/request';
-import { withLock } from '../../store/files';
+import { withLock } from '../../store/locks/lock';
 import { Journal } from '../../store/journal';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';

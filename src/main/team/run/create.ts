@@ -18,7 +18,8 @@ import {
   resolveCommit,
   resolveNamed,
 } from '../../git/refs';
-import { openRepository, type Repository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
+import type { Repository } from '../../git/repository';
 import { snapshotWithout, STARTING_CHANGES } from '../../git/commit/snapshot';
 import { behindUpstream } from '../../git/read/upstream';
 import { isInside, namesIn } from '../../store/files';
@@ -44,7 +45,7 @@ export async function createTeam(
   { name, goal, extra, ...team }: NewTeam,
 ): Promise<{ store: TeamStore; warnings: string[] }> {
   const { home } = place;
-  const repo = await openRepository(team.repo);
+  const repo = await openAndRecover(team.repo);
   const taken = await home.findTeam(name);
   if (taken) {
     throw new KumikiError(

@@ -5,7 +5,7 @@ import type { TeamConfig } from '../../../shared/team';
 import { checkoutsOf, listWorktrees } from '../../git/worktree/admin';
 import { branchHasLanded } from '../../git/inspect/commits';
 import { branchRef, listBranches } from '../../git/refs';
-import { openRepository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
 import { git } from '../../git/run';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
@@ -25,7 +25,7 @@ export async function dropMergedBranches(
   { repo: root, name, branch }: TeamConfig,
   keepBranch: (branch: string) => boolean,
 ): Promise<string[]> {
-  const repo = await openRepository(root);
+  const repo = await openAndRecover(root);
   const [branches, worktrees] = await Promise.all([
     listBranches(root, branchPrefix(name)),
     listWorktrees(root),

@@ -12,7 +12,8 @@ import { requireRole } from '../../project/context/roles';
 import { readRoles, type Project } from '../../project/settings';
 import { openWorkshop } from '../../exec/workshop';
 import { identityFor } from '../../git/commit/commit-all';
-import { openRepository, type Repository } from '../../git/repository';
+import { openAndRecover } from '../../git/open';
+import type { Repository } from '../../git/repository';
 import type { TeamStore } from '../../store/team-store';
 import { reportBlocked, withdrawGranted } from '../requests/grants';
 import { userMailReader } from '../member/inbox';
@@ -153,7 +154,7 @@ export async function openRun(
 
 async function openRepositoryOf({ repo, branch }: TeamConfig): Promise<Repository> {
   try {
-    return await openRepository(repo);
+    return await openAndRecover(repo);
   } catch (cause) {
     if (!failedWith(cause, 'not_found')) throw cause;
     throw new KumikiError(

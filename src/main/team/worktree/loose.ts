@@ -7,7 +7,7 @@ import { findLeftovers, unstage } from '../../git/commit/leftovers';
 import { lineIn } from '../../git/paths';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
 import { git, gitLines } from '../../git/run';
-import { adminNamedBy } from '../../git/worktree/worktrees';
+import { adminNamedBy } from '../../git/worktree/admin';
 import { namesIn } from '../../store/files';
 import { formerTips } from '../landing/former-tips';
 import type { Run } from '../run/run';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../../../shared/limits';
 import { SETUP_CALL } from '../../../shared/log';
 import { lineIn } from '../../git/paths';
-import { adminNamedBy } from '../../git/worktree/worktrees';
+import { adminNamedBy } from '../../git/worktree/admin';
 import { reportBlocked } from '../requests/grants';
 import { isBoxed } from '../member/access';
 import type { Run } from '../run/run';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { openRepository } from '../../../../src/main/git/repository';
+import { openAndRecover } from '../../../../src/main/git/open';
 import { CheckWorktree } from '../../../../src/main/team/landing/check/worktree';
 import {
   bash,
@@ -39,7 +39,7 @@ describe('a check’s worktree', () => {
       'old/a.js': '1',
     });
     user.write({ '.env': 'one' });
-    const repo = await openRepository(user.path);
+    const repo = await openAndRecover(user.path);
     const path = join(root, 'check-1');
     const inside = repoAt(path);
     const isWarm = async () => {

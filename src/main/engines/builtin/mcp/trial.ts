@@ -1,6 +1,6 @@
 import type { Mode } from '../../../../shared/team';
 import { fillWorktree } from '../../../git/worktree/fill';
-import { openRepository } from '../../../git/repository';
+import { openAndRecover } from '../../../git/open';
 import { withScratchWorktree } from '../../../git/worktree/scratch';
 import type { RunOptions } from '../../../exec/shell/run';
 import type { SiteFor, TrialUse } from './servers';
@@ -30,7 +30,7 @@ export async function onTrial(
   place: { checkout: string; parent: string; benchAt: (worktree: string) => TrialBench },
   use: TrialUse,
 ): Promise<void> {
-  const repo = await openRepository(place.checkout);
+  const repo = await openAndRecover(place.checkout);
   await withScratchWorktree(repo, place.parent, commit, async (worktree) => {
     await fillWorktree(repo, worktree);
     const bench = place.benchAt(worktree);

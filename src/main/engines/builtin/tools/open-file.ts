@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { KumikiError } from '../../../../shared/errors';
-import { unlessMissing } from '../../../store/files';
+import { unlessMissing } from '../../../store/errors';
 
 /**
  * Works on the regular file at a real path that has been judged. Undefined if there is none. A

@@ -6,7 +6,7 @@ import { KumikiError } from '../../../../shared/errors';
 import { type Found, grepFiles } from '../../../git/read/grep';
 import { isIgnored } from '../../../git/read/ignored';
 import { TimeLimit } from '../../../lib/awake-time';
-import { unlessMissing } from '../../../store/files';
+import { unlessMissing } from '../../../store/errors';
 import { followLinks, holdsPath, pathMatcher } from '../../../permissions/paths';
 import { hidesFiles, type Policy } from '../../../permissions/policy';
 import { defineTool } from '../tool';

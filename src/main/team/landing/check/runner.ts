@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../../../../shared/limits';
 import type { CheckResult } from '../../../../shared/task';
 import type { Bench } from '../../../exec/workshop';
-import type { Repository } from '../../../git/state';
+import type { Repository } from '../../../git/repository';
 import { whySetupCannotRun } from '../../worktree/lockfiles';
 import { ignoredIn } from './ignored-files';
 import { CheckSlots, type Turn } from './slots';

@@ -15,7 +15,7 @@ import { fillWorktree, includedNames } from '../../../git/worktree/fill';
 import { parentsOf, rawFields, rawPath } from '../../../git/names';
 import { canonical, entryAt } from '../../../git/paths';
 import { discardWorktree } from '../../../git/worktree/scratch';
-import type { Repository } from '../../../git/state';
+import type { Repository } from '../../../git/repository';
 import { GITLINK } from '../../../git/read/status';
 import { readTree, type Tree } from '../../../git/read/tree';
 import { addWorktree } from '../../../git/worktree/worktrees';
