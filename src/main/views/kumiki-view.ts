@@ -9,7 +9,7 @@ import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 import { coalesced, mapInSlices } from '../lib/concurrency';
 import { budgetOf } from '../team/budget/budget';
-import { modelOf, modeOf } from '../team/member/access';
+import { modelOf, modeOf } from '../team/access';
 import { LastRun } from './last-run';
 import { heldUp } from './needs';
 import { Tally } from './tally';

@@ -107,7 +107,7 @@ export class Meter {
   }
 
   #count(member: string, { params: { model }, purpose }: ModelRequest, tokens: Tokens): void {
-    const taskId = this.run.members.get(member)?.assignment.taskId;
+    const taskId = this.run.members.get(member)?.assignment.toldTaskId;
     const call = { ...tokens, at: Date.now(), member, taskId, model, purpose };
     this.run.track(this.#spending.count(call));
   }

@@ -1,7 +1,7 @@
 import type { Task } from '../../../shared/task';
 import { type HookOutcome, runHooks } from '../../exec/hooks/run';
 import type { Hook, HookEvent } from '../../project/hooks';
-import { accessOf, isBoxed, modelOf } from '../member/access';
+import { accessOf, usesSandbox, modelOf } from '../access';
 import type { Run } from '../run/run';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
@@ -31,7 +31,7 @@ export async function fireHooks(
     input,
     bench,
     signal,
-    boxed: isBoxed(run),
+    boxed: usesSandbox(run.config),
     model: run.meter.modelFor(name),
     modelId: modelOf(run.config, run.context.settings, run.member(name)),
   });
@@ -80,6 +80,12 @@ export function teammateIdleHooks(
   worktree: MemberWorktree,
   signal: AbortSignal,
 ): Promise<HookOutcome | undefined> {
-  const fields = { permission_mode: accessOf(run, worktree.name).mode };
+  const fields = {
+    permission_mode: accessOf(
+      run.config,
+      worktree.name,
+      run.members.get(worktree.name)?.assignment.toldTaskId,
+    ).mode,
+  };
   return fire(run, worktree, 'TeammateIdle', fields, signal);
 }

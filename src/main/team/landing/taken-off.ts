@@ -20,6 +20,7 @@ import { readLog, rewrittenAs, type LoggedCommit, type Step } from '../../git/re
 import { KeyedMutex } from '../../lib/concurrency';
 import { watchFolder, type Stop } from '../../store/watch';
 import type { Run } from '../run/run';
+import { takenOffAdvice } from '../tasks/scheduler';
 
 type Parts = Pick<Run, 'context' | 'config' | 'store' | 'board' | 'notice' | 'record' | 'track'>;
 type Log = Map<string, LoggedCommit>;
@@ -143,11 +144,6 @@ export class LandedWork {
     }
     return isSame;
   }
-}
-
-/** Why a task that was completed waits, and what the user can do. */
-export function takenOffAdvice(team: string, taskId: string): string {
-  return `its work was taken off the team branch, so its dependents wait for the user, who can land it again from ${taskBranch(team, taskId)} (Land now, or "kumiki task done ${taskId}"), give it to a teammate, or delete it`;
 }
 
 /** Not of a task that somebody has taken up again, or that is landing just now. */

@@ -8,7 +8,7 @@ import { showProgress } from '../tasks/progress';
 import { updateMember } from '../roster';
 import type { Run } from '../run/run';
 import { assignmentOf, isHeldByAnother, newAssignment } from '../tasks/scheduler';
-import { owesPlan } from './access';
+import { owesPlan } from '../access';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
 
 /**
@@ -17,7 +17,7 @@ import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
  */
 export class Assignment {
   /** The task that it has been sent, and whose code its worktree holds. */
-  taskId: string | undefined;
+  toldTaskId: string | undefined;
   /** How often in a row a hook has sent it back to work. */
   hookBlocks = 0;
 
@@ -27,25 +27,27 @@ export class Assignment {
     private readonly agent: Pick<Agent, 'hasSeen' | 'lastLetter' | 'owesReply'>,
   ) {}
 
-  get task(): Task | undefined {
-    return this.taskId === undefined ? undefined : this.run.board.tasks.get(this.taskId);
+  get toldTask(): Task | undefined {
+    return this.toldTaskId === undefined ? undefined : this.run.board.tasks.get(this.toldTaskId);
   }
 
   /** Someone has deleted, released or reassigned the task that it is working on. */
   get lost(): boolean {
     return (
-      this.taskId !== undefined && !this.#isMine(this.task) && this.task?.status !== 'completed'
+      this.toldTaskId !== undefined &&
+      !this.#isMine(this.toldTask) &&
+      this.toldTask?.status !== 'completed'
     );
   }
 
   /** Its task reads otherwise than when it was sent. */
   get reworded(): boolean {
-    const { task } = this;
+    const task = this.toldTask;
     return task !== undefined && this.#isMine(task) && isReworded(task);
   }
 
   readonly tellOfRewording = coalesced(async () => {
-    const { run, name, task } = this;
+    const { run, name, toldTask: task } = this;
     if (!task || !this.reworded) return;
     const { mail, text } = rewordingOf(task);
     // With no record, as in a task that a script assigned, there is nothing to compare with.
@@ -59,7 +61,7 @@ export class Assignment {
   /** After a restart, goes on with the task that it was told of before. */
   recall(): void {
     const known = (task: Task): boolean => this.agent.hasSeen(progressOf(task).assignment ?? '');
-    this.taskId = this.run.board.runningFor(this.name).find(known)?.id;
+    this.toldTaskId = this.run.board.runningFor(this.name).find(known)?.id;
   }
 
   /**
@@ -69,20 +71,20 @@ export class Assignment {
   async recallLost(): Promise<void> {
     const held = this.run.worktree(this.name).taskId;
     const id = held ?? this.agent.lastLetter('task_assignment')?.taskId;
-    if (this.taskId !== undefined || id === undefined) return;
+    if (this.toldTaskId !== undefined || id === undefined) return;
     const task = this.run.board.tasks.get(id);
     if (this.#isMine(task) || task?.status === 'completed') return;
-    if (held !== undefined) this.taskId = held;
+    if (held !== undefined) this.toldTaskId = held;
     else if (this.agent.owesReply) await this.#tellLost(id);
   }
 
   /** Lets go of a task that is no longer its own, or no longer running. */
   async settle(): Promise<void> {
-    const { run, name, taskId, lost } = this;
-    if (taskId !== undefined && !this.#isMine(this.task)) this.taskId = undefined;
+    const { run, name, toldTaskId: taskId, lost } = this;
+    if (taskId !== undefined && !this.#isMine(this.toldTask)) this.toldTaskId = undefined;
     const worktree = run.worktree(name);
     const held = worktree.taskId;
-    if (held !== undefined && held !== this.taskId) {
+    if (held !== undefined && held !== this.toldTaskId) {
       const task = run.board.tasks.get(held);
       if (task?.status === 'completed' && !progressOf(task).completedAt) {
         const text = `#${held} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(run.config.name, held)}.`;
@@ -99,12 +101,12 @@ export class Assignment {
 
   /** Lets go of its task by its own act, which is no reason to interrupt it. */
   async giveUp(edit: () => Promise<unknown>): Promise<void> {
-    const { taskId } = this;
-    this.taskId = undefined;
+    const taskId = this.toldTaskId;
+    this.toldTaskId = undefined;
     try {
       await edit();
     } catch (error) {
-      this.taskId = taskId;
+      this.toldTaskId = taskId;
       throw error;
     }
     await this.settle();
@@ -114,7 +116,7 @@ export class Assignment {
   async takeUp(): Promise<void> {
     const { run, name } = this;
     let [task] = run.board.runningFor(name);
-    if (this.taskId !== undefined || !task || name === LEAD) return;
+    if (this.toldTaskId !== undefined || !task || name === LEAD) return;
     const { id } = task;
     // `task claim` starts a task without the scheduler, and its last owner may not have let go yet.
     if (isHeldByAnother(run, id, name)) return;
@@ -134,15 +136,15 @@ export class Assignment {
         plan: one.plan && { ...one.plan, taskId: id },
       }));
     }
-    this.taskId = id;
+    this.toldTaskId = id;
     this.hookBlocks = 0;
-    if (owesPlan(run, name)) {
+    if (owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId)) {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
     }
     remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
     const assignment = assignmentOf(run, task, remarks);
     if (!(await run.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
-      this.taskId = undefined;
+      this.toldTaskId = undefined;
       throw new KumikiError('damaged', `Its inbox cannot be read, so it cannot be sent #${id}.`);
     }
     run.record(id, name, 'started it');

@@ -7,7 +7,7 @@ import { parseScript } from '../../permissions/script';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../engines/builtin/types';
 import { paragraphs } from '../mail/wording';
 import type { Run } from '../run/run';
-import { owesPlan } from './access';
+import { owesPlan } from '../access';
 import type { Hooked, ToolHooks } from './tool-hooks';
 
 const ALLOWED: GateAnswer = { allowed: true };
@@ -64,11 +64,20 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
   async function decide(hooked: Hooked, signal: AbortSignal): Promise<GateAnswer> {
     const { call, blocked } = hooked;
     if (blocked) return denied(blocked);
-    if (changesTasks(call) && owesPlan(run, name)) return denied(PLAN_FIRST);
+    if (
+      changesTasks(call) &&
+      owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId)
+    )
+      return denied(PLAN_FIRST);
     const judged = await judge(hooked);
     if (judged.verdict === 'allow') return ALLOWED;
     if (judged.verdict === 'deny') {
-      return denied(paragraphs(judged.reason, owesPlan(run, name) && PLAN_FIRST));
+      return denied(
+        paragraphs(
+          judged.reason,
+          owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId) && PLAN_FIRST,
+        ),
+      );
     }
 
     const { verdict, ...asked } = judged;
@@ -78,7 +87,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
         key: `${run.config.name} ${call.key} permission`,
         sender: name,
         target: USER,
-        taskId: run.members.get(name)?.assignment.taskId,
+        taskId: run.members.get(name)?.assignment.toldTaskId,
         payload: { tool: call.name, input: call.input, ...asked },
       },
       signal,

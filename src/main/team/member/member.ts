@@ -45,11 +45,11 @@ export class LiveMember {
   ) {
     this.key = fileKey(name);
     this.assignment = new Assignment(run, name, agent);
-    this.status = new Status(run, name, () => this.assignment.taskId);
+    this.status = new Status(run, name, () => this.assignment.toldTaskId);
     this.stopState = new StopState(run, this);
     this.assignment.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.
-    const isOver = agent.wasInterrupted && name !== LEAD && !this.assignment.taskId;
+    const isOver = agent.wasInterrupted && name !== LEAD && !this.assignment.toldTaskId;
     this.#retry = agent.owesReply && !isOver;
   }
 
@@ -200,7 +200,8 @@ export class LiveMember {
   /** An interrupt holds its task, or the lead's plan, for the user. With neither it is just idle. */
   async #staysStopped(): Promise<boolean> {
     if (!this.stopState.current || this.#retry) return false;
-    if (this.stopState.interrupted && this.name !== LEAD && !this.assignment.taskId) return false;
+    if (this.stopState.interrupted && this.name !== LEAD && !this.assignment.toldTaskId)
+      return false;
     return !(await this.#hasWakingMail());
   }
 
@@ -209,7 +210,7 @@ export class LiveMember {
   }
 
   get #idleDetail(): string {
-    const { taskId } = this.assignment;
+    const taskId = this.assignment.toldTaskId;
     return taskId ? `Stopped short of completing #${taskId}` : 'Ready for a task';
   }
 
@@ -219,7 +220,7 @@ export class LiveMember {
   }
 
   async #takeTurn(signal: AbortSignal): Promise<true> {
-    const { task } = this.assignment;
+    const task = this.assignment.toldTask;
     const before = this.turnId;
     this.#retry = false;
     this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });

@@ -8,7 +8,7 @@ import { paragraphs } from '../mail/wording';
 import { asidesToGoal, briefingFor, systemFor } from './prompts';
 import type { Run } from '../run/run';
 import { teamToolsFor } from './tools';
-import { effortOf, modelOf } from './access';
+import { effortOf, modelOf } from '../access';
 import { gateFor } from './gate';
 import type { Inbox } from './inbox';
 import { ToolHooks } from './tool-hooks';

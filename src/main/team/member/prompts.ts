@@ -3,7 +3,7 @@ import { requestTitle } from '../../../shared/request';
 import { progressOf } from '../../../shared/task';
 import type { Member } from '../../../shared/team';
 import { paragraphs } from '../mail/wording';
-import { owesPlan, roleOf } from './access';
+import { owesPlan, roleOf } from '../access';
 import type { Run } from '../run/run';
 import { describeMembers, describeTask } from './tools/describe';
 
@@ -64,7 +64,7 @@ function identityOf(run: Run, member: Member): string {
     return paragraphs(
       `You are ${name}, a teammate in ${team}. Your worktree is ${cwd}.`,
       role && `Your role: ${role}`,
-      roleOf(run, member)?.prompt,
+      roleOf(run.context.roles, member)?.prompt,
       readOnly &&
         'You can only read. Put your findings in the note of your task, or in your final text.',
       member.planModeRequired &&
@@ -95,7 +95,7 @@ const TASKS_IN_BRIEFING = 60;
 
 /** The facts that a summary of the conversation must not be trusted with. */
 export function briefingFor(run: Run, name: string): string {
-  const task = run.members.get(name)?.assignment.task;
+  const task = run.members.get(name)?.assignment.toldTask;
   const open = run.board.all.filter(({ status }) => status !== 'completed');
   const requests = run.requests.pending.filter(({ sender, target }) =>
     [sender, target].includes(name),
@@ -112,7 +112,8 @@ export function briefingFor(run: Run, name: string): string {
       : name !== LEAD && 'You have no task.',
     task?.description,
     ...notes,
-    owesPlan(run, name) && 'You need an approved plan before you change anything.',
+    owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId) &&
+      'You need an approved plan before you change anything.',
     `The team:\n${describeMembers(run)}`,
     name === LEAD &&
       `${open.length} of ${run.board.tasks.size} tasks are not completed:\n${open

@@ -4,7 +4,7 @@ import { LEAD, sameName } from '../../../shared/names';
 import { MEMBER_COLORS, type Member } from '../../../shared/team';
 import { readRoles, requireRole } from '../../project/context/roles';
 import type { TeamStore } from '../../store/team-store';
-import { freePort } from './free-port';
+import { freePort } from '../../lib/free-port';
 import { findMember, newMember, teammatesOf, type Place } from '../roster';
 
 /** Adds a teammate to the config. Whichever process runs the team then starts it. */

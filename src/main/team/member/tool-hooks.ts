@@ -11,7 +11,7 @@ import type { Tool, ToolCall, ToolContent } from '../../engines/builtin/types';
 import { paragraphs } from '../mail/wording';
 import { fireHooks } from '../landing/hooks';
 import type { Run } from '../run/run';
-import { accessOf } from './access';
+import { accessOf } from '../access';
 
 /** What the `PreToolUse` hooks made of a call. */
 export interface Hooked extends Pick<Verdict, 'blocked' | 'ask' | 'allow' | 'context'> {
@@ -87,7 +87,8 @@ export class ToolHooks {
     await worktree.warm(signal);
     const input = toClaudeInput(call, worktree.path);
     const fields = {
-      permission_mode: accessOf(run, name).mode,
+      permission_mode: accessOf(run.config, name, run.members.get(name)?.assignment.toldTaskId)
+        .mode,
       tool_name: namesOf(call.name)[0],
       tool_input: input,
       tool_use_id: call.id,

@@ -17,7 +17,7 @@ import type { LiveMember } from './member';
 export async function windDown(run: Run, member: LiveMember, signal: AbortSignal): Promise<void> {
   if ((await remindOfRequests(run, member)) || member.name === LEAD) return;
   await putAsideIfBlocked(run, member);
-  const { task } = member.assignment;
+  const task = member.assignment.toldTask;
   if (task && (await holdToTask(run, member, task, signal))) return;
 
   const hooks = await teammateIdleHooks(run, run.worktree(member.name), signal);
@@ -42,7 +42,7 @@ export async function windDown(run: Run, member: LiveMember, signal: AbortSignal
 
 /** The scheduler hands it back once its blockers have landed, with their code and notes. */
 async function putAsideIfBlocked(run: Run, { name, assignment }: LiveMember): Promise<void> {
-  const { task } = assignment;
+  const task = assignment.toldTask;
   if (!task || openBlockers(task, run.board.tasks).length === 0) return;
   await assignment.giveUp(() => run.store.tasks.update(task.id, (fresh) => released(fresh, name)));
   run.record(task.id, name, 'put it aside until its blockers land');

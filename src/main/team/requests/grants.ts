@@ -51,7 +51,7 @@ export async function takeGrant(run: Run, request: Request): Promise<void> {
 
   // It may have ended its turn for want of this.
   const { member, command } = blockedCommandSchema.parse(request.payload.input);
-  if (!run.members.get(member)?.assignment.task) return;
+  if (!run.members.get(member)?.assignment.toldTask) return;
   const text = `The user has granted what the sandbox kept from this command, so it may work now:\n${command}`;
   await run.tell(member, `${request.id}:granted`, text);
 }

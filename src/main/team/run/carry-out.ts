@@ -58,7 +58,7 @@ async function land(run: Run, taskId: string, note: string | undefined): Promise
   if (task.status === 'completed') return;
   const complete = (): Promise<string> =>
     completeTask(run, { taskId, by: USER, note, signal: run.signal });
-  const live = [...run.members.values()].find(({ assignment }) => assignment.taskId === taskId);
+  const live = [...run.members.values()].find(({ assignment }) => assignment.toldTaskId === taskId);
   if (live) return live.borrow(() => landFor(run, live.name, taskId, complete));
   // Between runs, its owner may be in the middle of a turn that the next run takes up.
   const owner = task.status === 'in_progress' && run.member(task.owner ?? '');

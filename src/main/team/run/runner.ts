@@ -87,11 +87,11 @@ export class Runner {
   /** A teammate that had given up on its task gets another go in a new run. */
   async #urgeOn(): Promise<void> {
     for (const { name, assignment, owesReply } of this.run.members.values()) {
-      if (!assignment.taskId || owesReply) continue;
+      if (!assignment.toldTaskId || owesReply) continue;
       await this.run.tell(
         name,
         randomUUID(),
-        `The run goes on, and task #${assignment.taskId} is still yours. Complete it, or say what stops you.`,
+        `The run goes on, and task #${assignment.toldTaskId} is still yours. Complete it, or say what stops you.`,
       );
     }
   }

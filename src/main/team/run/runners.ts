@@ -9,7 +9,7 @@ import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
 import { budgetOf } from '../budget/budget';
 import { carryOut, type Order } from './carry-out';
-import { modelOf } from '../member/access';
+import { modelOf } from '../access';
 import { termsOf } from '../member/terms';
 import { openRun } from './open-run';
 import { sendOrder } from './orders';

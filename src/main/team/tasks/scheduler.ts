@@ -13,7 +13,6 @@ import type { Member, TeamConfig } from '../../../shared/team';
 import type { MessageOf } from '../mail/messages';
 import { taskRefs } from './board';
 import { showProgress } from './progress';
-import { takenOffAdvice } from '../landing/taken-off';
 import { wordingOf } from './rewording';
 import { teammatesOf } from '../roster';
 import type { Run } from '../run/run';
@@ -163,4 +162,9 @@ function causeOf(run: Run, task: Task, blockers: string[]): string | undefined {
   return task.status === 'pending'
     ? `${owner} has another task unfinished`
     : `${owner} stopped without completing it; its work is on ${taskBranch(run.config.name, task.id)}`;
+}
+
+/** Why a task that was completed waits, and what the user can do. */
+export function takenOffAdvice(team: string, taskId: string): string {
+  return `its work was taken off the team branch, so its dependents wait for the user, who can land it again from ${taskBranch(team, taskId)} (Land now, or "kumiki task done ${taskId}"), give it to a teammate, or delete it`;
 }

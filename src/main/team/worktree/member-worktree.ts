@@ -5,7 +5,7 @@ import { restoreFrom } from '../../git/worktree/restore';
 import { KeyedMutex } from '../../lib/concurrency';
 import { refusalFor, withAsked } from '../landing/gates/leftovers';
 import { setMarks, setProgress } from '../tasks/progress';
-import { accessOf, roleOf } from '../member/access';
+import { accessOf, roleOf } from '../access';
 import { worktreeOf } from '../roster';
 import type { Run } from '../run/run';
 import type { SavedWork } from './commit-work';
@@ -33,7 +33,7 @@ export class MemberWorktree {
   ) {
     const { host, workshop, identity } = run.context;
     const member = run.member(name);
-    const role = member && roleOf(run, member);
+    const role = member && roleOf(run.context.roles, member);
     this.path = member?.cwd ?? worktreeOf(host, run.config.name, name);
     this.#folder = new WorktreeFiles(run, name, this.path);
     this.#position = new WorktreeHead(run, this.#folder);
@@ -51,7 +51,7 @@ export class MemberWorktree {
         ...(member?.port && { KUMIKI_PORT: String(member.port) }),
       },
       access: () => ({
-        ...accessOf(run, name),
+        ...accessOf(run.config, name, run.members.get(name)?.assignment.toldTaskId),
         branch: this.taskId && this.#position.branchOf(this.taskId),
       }),
     });
@@ -165,7 +165,7 @@ export class MemberWorktree {
     return this.#steps.take(async () => {
       const assignment = this.#readOnly
         ? undefined
-        : this.run.members.get(this.name)?.assignment.task;
+        : this.run.members.get(this.name)?.assignment.toldTask;
       // Stored first: a crash must not let a task pass for done with its work gone.
       if (assignment && !(await this.#folder.exists())) {
         await setProgress(this.run, assignment.id, { worktreeLost: true });

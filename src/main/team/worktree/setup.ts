@@ -6,7 +6,7 @@ import { SETUP_CALL } from '../../../shared/log';
 import { lineIn } from '../../git/paths';
 import { adminNamedBy } from '../../git/worktree/admin';
 import { reportBlocked } from '../requests/grants';
-import { isBoxed } from '../member/access';
+import { usesSandbox } from '../access';
 import type { Run } from '../run/run';
 import { conflictedAmong, lockfilesIn } from './lockfiles';
 import type { MemberWorktree } from './member-worktree';
@@ -66,7 +66,7 @@ export async function runSetup(
         timeoutMs: LIMITS.setupSeconds * 1000,
         signal,
         onOutput,
-        boxed: isBoxed(run),
+        boxed: usesSandbox(run.config),
       });
     },
   );

@@ -6,7 +6,7 @@ import { mergeBase, resolveCommit } from '../../git/refs';
 import { linksIn } from '../../git/commit/stage-all';
 import { quote } from '../../lib/quote';
 import { exists } from '../../store/files';
-import { isBoxed } from '../member/access';
+import { usesSandbox } from '../access';
 import type { Run } from '../run/run';
 import type { MemberWorktree } from './member-worktree';
 
@@ -70,7 +70,7 @@ async function boxedGit(run: Run, { bench }: MemberWorktree, args: string[]): Pr
   const { exitCode, stdout, stderr } = await bench.run({
     command: `git --no-optional-locks ${args.map(quote).join(' ')}`,
     timeoutMs: TIMEOUT_MS,
-    boxed: isBoxed(run),
+    boxed: usesSandbox(run.config),
   });
   if (exitCode === 0) return stdout;
   const cause = exitCode === null ? 'git did not answer in time.' : stderr.trim();

@@ -1,6 +1,6 @@
 import { settingsSchema } from '../../../../shared/settings';
 import { CheckRunner, type CheckOutcome } from './runner';
-import { isBoxed } from '../../member/access';
+import { usesSandbox } from '../../access';
 import type { Run } from '../../run/run';
 
 /** Whoever waits for a check, and sees it run. */
@@ -45,7 +45,7 @@ export class Check {
   async on(commit: string, command: string, { member, ...watcher }: Watcher): Promise<CheckReport> {
     const { run, terms } = this;
     const { workshop, sources } = run.context;
-    const boxed = isBoxed(run);
+    const boxed = usesSandbox(run.config);
     const hasOwnNetwork = boxed && workshop.sandbox.available && process.platform === 'linux';
     const outcome = await (this.#runner ??= this.#makeRunner()).run({
       ...watcher,

@@ -21,7 +21,7 @@ import { readTree, type Tree } from '../../../git/read/tree';
 import { addWorktree } from '../../../git/worktree/worktrees';
 import { namesIn, readJson, writeJson } from '../../../store/files';
 import { mapInSlices } from '../../../lib/concurrency';
-import { freePort } from '../../member/free-port';
+import { freePort } from '../../../lib/free-port';
 import { setupInputs } from './setup-inputs';
 
 /** Beside the worktree, where no command in it can write. */

@@ -6,7 +6,7 @@ import { defineTool } from '../../../engines/builtin/tool';
 import type { Tool } from '../../../engines/builtin/types';
 import { paragraphs } from '../../mail/wording';
 import { grantedMode } from '../../requests/effects';
-import { accessOf } from '../access';
+import { accessOf } from '../../access';
 import type { Run } from '../../run/run';
 import { askToShutDown } from '../shutdown';
 
@@ -55,7 +55,7 @@ export const askUser = (run: Run, caller: string): Tool =>
     }),
     readOnly: false,
     async run(payload, { key, signal }) {
-      const taskId = run.members.get(caller)?.assignment.taskId;
+      const taskId = run.members.get(caller)?.assignment.toldTaskId;
       const { status, answer } = await run.requests.ask(
         { type: 'question', key, sender: caller, target: USER, taskId, payload },
         signal,
@@ -72,7 +72,7 @@ export const askUser = (run: Run, caller: string): Tool =>
  */
 async function taskInMind(run: Run, caller: string): Promise<string | undefined> {
   const member = run.members.get(caller);
-  if (!member || member.assignment.taskId !== undefined) return member?.assignment.taskId;
+  if (!member || member.assignment.toldTaskId !== undefined) return member?.assignment.toldTaskId;
   const unheard = (await member.inbox.read()).map(({ letter }) => letter);
   return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
 }
@@ -101,7 +101,7 @@ export const submitPlan = (run: Run, caller: string): Tool =>
       const verdict = `${answer?.by ?? target} ${status} your plan (${id}).`;
       return status === 'approved'
         ? paragraphs(
-            `${verdict} Carry it out; your mode is ${accessOf(run, caller).mode}.`,
+            `${verdict} Carry it out; your mode is ${accessOf(run.config, caller, run.members.get(caller)?.assignment.toldTaskId).mode}.`,
             answer?.feedback,
           )
         : paragraphs(verdict, answer?.feedback, 'Revise it, and call SubmitPlan again.');

@@ -69,7 +69,7 @@ async function mayLose(
   act: () => Promise<unknown>,
 ): Promise<void> {
   const assignment = run.members.get(caller)?.assignment;
-  await (loses && assignment?.taskId === id ? assignment.giveUp(act) : act());
+  await (loses && assignment?.toldTaskId === id ? assignment.giveUp(act) : act());
 }
 
 async function remove(run: Run, caller: string, id: string): Promise<string> {
@@ -129,7 +129,7 @@ async function start(run: Run, caller: string, id: string): Promise<void> {
   const [member, live] = [run.member(caller), run.members.get(caller)];
   if (!member || !live) return;
   await live.assignment.settle();
-  const running = live.assignment.task ?? run.board.runningFor(caller)[0];
+  const running = live.assignment.toldTask ?? run.board.runningFor(caller)[0];
   if (running && running.id !== id) {
     throw new KumikiError('refused', `You have #${running.id} in progress: complete it first.`);
   }
@@ -143,7 +143,7 @@ async function start(run: Run, caller: string, id: string): Promise<void> {
     );
   }
   await live.assignment.takeUp();
-  if (live.assignment.taskId !== id) {
+  if (live.assignment.toldTaskId !== id) {
     throw new KumikiError(
       'refused',
       `#${id} cannot be started yet: end your turn, and it will be sent to you.`,

@@ -1,9 +1,9 @@
-import { type Effort, firstModel } from '../../../shared/models';
-import { LEAD, sameName } from '../../../shared/names';
-import type { Settings } from '../../../shared/settings';
-import type { Member, Mode, TeamConfig, TeamOptions } from '../../../shared/team';
-import type { Access } from '../../exec/bench';
-import type { Run } from '../run/run';
+import { type Effort, firstModel } from '../../shared/models';
+import { LEAD, sameName } from '../../shared/names';
+import type { Settings } from '../../shared/settings';
+import type { Member, Mode, TeamConfig, TeamOptions } from '../../shared/team';
+import type { Access } from '../exec/bench';
+import type { Role } from '../project/settings';
 
 /** The approved plan, if it covers what the member is working on now. */
 function planInForce(member: Member, taskId: string | undefined): Member['plan'] {
@@ -20,28 +20,33 @@ export function modeOf(member: Member, taskId: string | undefined): Mode {
   return mustPlan(member, taskId) ? 'plan' : (planInForce(member, taskId)?.mode ?? member.mode);
 }
 
-export function owesPlan(run: Run, name: string): boolean {
-  const member = run.member(name);
-  return member !== undefined && mustPlan(member, run.members.get(member.name)?.assignment.taskId);
+export function owesPlan(
+  { members }: TeamConfig,
+  name: string,
+  taskId: string | undefined,
+): boolean {
+  return members.some((member) => member.name === name && mustPlan(member, taskId));
 }
 
-export function accessOf(run: Run, name: string): Access {
-  const member = run.member(name);
-  const { allow, options } = run.config;
+/** `taskId` is the task that the member has been told of. */
+export function accessOf(config: TeamConfig, name: string, taskId: string | undefined): Access {
+  const { allow, options, members } = config;
+  const member = members.find((one) => one.name === name);
   if (!member) return { mode: options.mode, allow };
-  const mode = modeOf(member, run.members.get(member.name)?.assignment.taskId);
+  const mode = modeOf(member, taskId);
   if (name !== LEAD) return { mode, allow };
   // Only the sandbox makes sure that the lead's changes can be thrown away, so no mode lifts it.
   return { mode: mode === 'bypassPermissions' ? 'acceptEdits' : mode, allow, scratch: true };
 }
 
 /** Setup, hooks and the check run code that any teammate wrote, so the team's mode decides. */
-export const isBoxed = (run: Run): boolean => run.config.options.mode !== 'bypassPermissions';
+export const usesSandbox = ({ options }: TeamConfig): boolean =>
+  options.mode !== 'bypassPermissions';
 
 /** As its file was at the start of the run, or else when the teammate joined. */
-export function roleOf(run: Run, member: Member): Member['definition'] {
+export function roleOf(roles: Role[], member: Member): Member['definition'] {
   if (member.name === LEAD) return undefined;
-  return run.context.roles.find(({ name }) => sameName(name, member.role)) ?? member.definition;
+  return roles.find(({ name }) => sameName(name, member.role)) ?? member.definition;
 }
 
 /** With no member, the teammates' model. */
