@@ -3,6 +3,9 @@ export const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, '\u
 
 export const isBlank = (text: string): boolean => !/\S/.test(text);
 
+export const paragraphs = (...parts: (string | undefined | false)[]): string =>
+  parts.filter(Boolean).join('\n\n');
+
 /** Errs on the high side: code takes about 3.5 bytes a token, and so does Japanese. */
 const BYTES_A_TOKEN = 3;
 

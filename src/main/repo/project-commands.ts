@@ -11,7 +11,7 @@ import { fillWorktree } from '../git/worktree/fill';
 import type { Repository } from '../git/repository';
 import { Registry } from '../team/requests/registry';
 import type { TeamStore } from '../store/team-store';
-import { copiedInEffect } from '../team/landing/check/copied';
+import { copiedInEffect } from '../team/settings-in-effect';
 import { whySetupCannotRun } from '../team/worktree/lockfiles';
 import type { ApiContext } from '../runtime/context';
 import type { Job } from '../runtime/jobs';

@@ -4,7 +4,7 @@ import { progressOf, type Task } from '../../../shared/task';
 import { changedFiles } from '../../git/read/diff';
 import { commitsSince } from '../../git/read/history';
 import { entryAt } from '../../git/paths';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { readStart } from '../../store/files';
 
 const BYTES_READ = 2_000_000;

@@ -11,7 +11,7 @@ import {
   type Task,
 } from '../../../shared/task';
 import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { taskRefs } from '../tasks/board';
 import { isUnread, rewordedMeanwhile } from '../tasks/rewording';
 import { didNotLand, ignoredIn } from './check/ignored-files';

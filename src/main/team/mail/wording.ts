@@ -1,9 +1,7 @@
 import type { Letter } from '../../../shared/letter';
 import type { Mail } from '../../../shared/mail';
+import { paragraphs } from '../../lib/text';
 import { contentOf, type Message, type MessageOf } from './messages';
-
-export const paragraphs = (...parts: (string | undefined | false)[]): string =>
-  parts.filter(Boolean).join('\n\n');
 
 function assignment(message: MessageOf<'task_assignment'>): string {
   const blockers = message.blockers.map(

@@ -5,7 +5,7 @@ import type { DomainQuestion } from '../../exec/sandbox/network/domains';
 import { scriptOnlyReads } from '../../permissions/read-only';
 import { parseScript } from '../../permissions/script';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../engines/builtin/types';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
 import { owesPlan } from '../access';
 import type { Hooked, ToolHooks } from './tool-hooks';

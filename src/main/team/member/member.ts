@@ -7,7 +7,7 @@ import { claimTask, releaseHolds } from '../tasks/scheduler';
 import { Assignment } from './assignment';
 import { openAgent, promptOf } from './open-agent';
 import { Inbox } from './inbox';
-import { Status } from './status';
+import type { ShownStatus } from '../statuses';
 import { StopState } from './stop-state';
 import { windDown } from './wind-down';
 
@@ -21,7 +21,7 @@ const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its tas
 export class LiveMember {
   readonly key: string;
   readonly assignment: Assignment;
-  readonly status: Status;
+  readonly status: ShownStatus;
   readonly stopState: StopState;
   /** What it has told peers since it was last idle. */
   readonly peerMessages: string[] = [];
@@ -45,7 +45,7 @@ export class LiveMember {
   ) {
     this.key = fileKey(name);
     this.assignment = new Assignment(run, name, agent);
-    this.status = new Status(run, name, () => this.assignment.toldTaskId);
+    this.status = run.statuses.add(name, () => this.assignment.toldTaskId);
     this.stopState = new StopState(run, this);
     this.assignment.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.

@@ -4,7 +4,7 @@ import type { Member } from '../../../shared/team';
 import { Agent, QUIT } from '../../engines/builtin/agent';
 import type { Letter, Model, Tool } from '../../engines/builtin/types';
 import { isIgnored } from '../../git/read/ignored';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { asidesToGoal, briefingFor, systemFor } from './prompts';
 import type { Run } from '../run/run';
 import { teamToolsFor } from './tools';

@@ -2,7 +2,7 @@ import { LEAD } from '../../../shared/names';
 import { requestTitle } from '../../../shared/request';
 import { progressOf } from '../../../shared/task';
 import type { Member } from '../../../shared/team';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { owesPlan, roleOf } from '../access';
 import type { Run } from '../run/run';
 import { describeMembers, describeTask } from './tools/describe';

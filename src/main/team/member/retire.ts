@@ -33,6 +33,7 @@ export async function retire(
     formerMembers: [...config.formerMembers, ...config.members.filter((one) => one.name === name)],
   }));
   run.members.delete(name);
+  run.statuses.remove(name);
   run.worktrees.delete(name);
   run.log({ type: 'state', at: Date.now(), member: name, state: 'stopped', detail: 'Shut down' });
 }

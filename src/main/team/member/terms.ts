@@ -8,7 +8,7 @@ import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
 import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
 import type { Letter } from '../../engines/builtin/types';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
 import { usesSandbox } from '../access';
 

@@ -8,7 +8,7 @@ import {
 import { isHookFor } from '../../exec/hooks/match';
 import type { Verdict } from '../../exec/hooks/verdict';
 import type { Tool, ToolCall, ToolContent } from '../../engines/builtin/types';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { fireHooks } from '../landing/hooks';
 import type { Run } from '../run/run';
 import { accessOf } from '../access';

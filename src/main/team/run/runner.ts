@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors';
 import { LEAD } from '../../../shared/names';
 import { isTakenOff, progressOf } from '../../../shared/task';
 import type { Member, Outcome } from '../../../shared/team';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import { taskRefs } from '../tasks/board';
 import { completedNews } from '../tasks/lead-news';
 import { isAtWork, WakeLock } from './keep-awake';

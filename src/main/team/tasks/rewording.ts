@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 
 // A teammate works from the words that it was sent. The task records which those were, so a change
 // is noticed whoever made it, also between two runs.

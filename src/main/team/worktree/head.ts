@@ -9,7 +9,7 @@ import { filesWithNewMarkers } from '../../git/commit/markers';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
 import { showConflicts } from '../landing/conflict-report';
 import { droppedStart, formerTips } from '../landing/former-tips';
-import { paragraphs } from '../mail/wording';
+import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
 import { commitWork, type SavedWork } from './commit-work';
 import type { WorktreeFiles } from './files';

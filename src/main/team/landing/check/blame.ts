@@ -1,6 +1,7 @@
 import { SYSTEM, USER } from '../../../../shared/names';
 import type { RequestOf } from '../../../../shared/request';
-import { ignoredIn, readableAmong, wantedAmong } from './ignored-files';
+import { readableAmong } from '../../settings-in-effect';
+import { ignoredIn, wantedAmong } from './ignored-files';
 import type { Run } from '../../run/run';
 import type { CheckReport, Watcher } from './check';
 

@@ -1,8 +1,5 @@
 /** What a failed check may have lacked: ignored files of its owner's worktree, or of the checkout. */
-import { homedir } from 'node:os';
-import { join, posix } from 'node:path';
-import { pathMatcher } from '../../../permissions/paths';
-import type { Rules } from '../../../permissions/rules';
+import { posix } from 'node:path';
 import { listIgnored } from '../../../git/read/ignored';
 
 /** Folders of installed packages and of caches, which say nothing of anybody's work. */
@@ -57,16 +54,6 @@ export function wantedAmong(absent: string[], command: string, output: string): 
   const likely =
     named.length > 0 ? named : files.filter((path) => ENV_FILE.test(path) || mentions(all, path));
   return { named: named.slice(0, MOST_OFFERED), likely: likely.slice(0, MOST_OFFERED) };
-}
-
-/**
- * Those that no Read rule denies. The check runs a teammate's code and its output goes to a model,
- * so a denied file is kept from the check as well.
- */
-export function readableAmong(files: string[], rules: Rules, checkout: string): string[] {
-  const roots = { worktree: checkout, repo: checkout, userHome: homedir() };
-  const ruleFor = pathMatcher(rules, 'deny', 'read', roots);
-  return files.filter((path) => ruleFor(join(checkout, path)) === undefined);
 }
 
 /** For an owner whose worktree has these ignored files, which the check did not have. */

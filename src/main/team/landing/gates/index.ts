@@ -3,7 +3,7 @@ import { openBlockers } from '../../../../shared/graph';
 import { USER } from '../../../../shared/names';
 import type { Answer, RequestOf } from '../../../../shared/request';
 import { progressOf, type Task } from '../../../../shared/task';
-import { paragraphs } from '../../mail/wording';
+import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
 import { HOOK_BLOCK_LIMIT, taskCompletedHooks } from '../hooks';
 import type { Run } from '../../run/run';

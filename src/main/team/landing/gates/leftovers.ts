@@ -3,7 +3,7 @@ import { KumikiError } from '../../../../shared/errors';
 import type { Progress } from '../../../../shared/task';
 import { listLeftovers, type Leftover } from '../../../git/commit/leftover-kinds';
 import { shown } from '../../../git/names';
-import { paragraphs } from '../../mail/wording';
+import { paragraphs } from '../../../lib/text';
 
 type Asked = NonNullable<Progress['leftovers']>;
 

@@ -5,7 +5,7 @@ import { KumikiError } from '../../../../shared/errors';
 import { pathMatcher } from '../../../permissions/paths';
 import { type Rules, specificRules } from '../../../permissions/rules';
 import { type ChangedFile, changedFiles } from '../../../git/read/diff';
-import { paragraphs } from '../../mail/wording';
+import { paragraphs } from '../../../lib/text';
 import type { TaskChange } from '../change';
 import { type GuardPlaces, guardReasons } from './guards';
 

@@ -4,7 +4,7 @@ import { LEAD, USER } from '../../../../shared/names';
 import { answerSchema } from '../../../../shared/request';
 import { defineTool } from '../../../engines/builtin/tool';
 import type { Tool } from '../../../engines/builtin/types';
-import { paragraphs } from '../../mail/wording';
+import { paragraphs } from '../../../lib/text';
 import { grantedMode } from '../../requests/effects';
 import { accessOf } from '../../access';
 import type { Run } from '../../run/run';

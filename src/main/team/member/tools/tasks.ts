@@ -4,7 +4,7 @@ import { LEAD, sameName, teammateNameSchema } from '../../../../shared/names';
 import { descriptionSchema, progressOf, subjectSchema } from '../../../../shared/task';
 import { defineTool } from '../../../engines/builtin/tool';
 import type { Tool } from '../../../engines/builtin/types';
-import { paragraphs } from '../../mail/wording';
+import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
 import type { Run } from '../../run/run';
 import { describeTask } from './describe';

@@ -1,0 +1,41 @@
+import { failedWith, messageOf } from '../../../shared/errors';
+import { SYSTEM } from '../../../shared/names';
+import type { TeamStore } from '../../store/team-store';
+import type { ActivityLog } from '../activity-log';
+import { encode, type Message } from './messages';
+
+/** Sends a run's structured messages, each once. */
+export class Mailer {
+  constructor(
+    private readonly inboxes: TeamStore['mail'],
+    private readonly activity: ActivityLog,
+    private readonly hasSeen: (member: string, id: string) => boolean,
+  ) {}
+
+  /**
+   * Sends it, unless its recipient has had the one with this id. False if that inbox is damaged,
+   * which must not stop the rest of the team.
+   */
+  async post(from: string, to: string, id: string, message: Message): Promise<boolean> {
+    if (this.hasSeen(to, id)) return true;
+    try {
+      await this.inboxes.send(to, { id, from, text: encode(from, message) });
+      return true;
+    } catch (error) {
+      if (!failedWith(error, 'damaged')) throw error;
+      const text = `${to} missed a message. ${messageOf(error)}`;
+      this.activity.notice({ level: 'warning', member: to, text });
+      return false;
+    }
+  }
+
+  /** Posts Kumiki's own words. */
+  tell(
+    to: string,
+    id: string,
+    text: string,
+    more: { quiet?: boolean; taskId?: string } = {},
+  ): Promise<boolean> {
+    return this.post(SYSTEM, to, id, { type: 'notice', text, ...more });
+  }
+}

@@ -1,0 +1,70 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Commands, commandsInEffect } from '../../shared/commands';
+import type { SandboxGrants } from '../../shared/sandbox';
+import type { Settings } from '../../shared/settings';
+import { pathMatcher } from '../permissions/paths';
+import type { Rules } from '../permissions/rules';
+import { grantsInEffect, type Sources } from '../project/in-effect';
+import type { LiveSources } from '../project/live-sources';
+import type { Project } from '../project/settings';
+import type { LiveConfig } from './live-config';
+
+/** The user's, the repository's and the team's settings, as they count for one run. */
+export class SettingsInEffect {
+  /** As the run found them. Only what the getters give follows the files. */
+  readonly settings: Settings;
+  readonly project: Project;
+
+  constructor(
+    private readonly sources: LiveSources,
+    private readonly config: LiveConfig,
+    private readonly checkout: string,
+  ) {
+    this.settings = sources.current.settings;
+    this.project = sources.current.project;
+  }
+
+  /** The files as they are now. */
+  get current(): Sources {
+    return this.sources.current;
+  }
+
+  /** For a caller that must not act on what the watch has yet to report. */
+  refresh(): Promise<void> {
+    return this.sources.refresh();
+  }
+
+  get commands(): Commands {
+    return commandsInEffect(this.current.project, this.config.current.options);
+  }
+
+  get grants(): SandboxGrants {
+    return grantsInEffect(this.current, this.config.current.options);
+  }
+
+  /** The checkout's ignored files that its worktrees get, beside those of `.worktreeinclude`. */
+  get copied(): string[] {
+    return copiedInEffect(this.current, this.checkout, this.config.current);
+  }
+}
+
+/** The checkout's ignored files that the user chose to copy into a team's worktrees. */
+export function copiedInEffect(
+  { project, remembered }: Pick<Sources, 'project' | 'remembered'>,
+  checkout: string,
+  team?: { copied?: string[] },
+): string[] {
+  const chosen = new Set([...(remembered.copied ?? []), ...(team?.copied ?? [])]);
+  return readableAmong([...chosen], project.rules, checkout);
+}
+
+/**
+ * Those that no Read rule denies. The check runs a teammate's code and its output goes to a model,
+ * so a denied file is kept from the check as well.
+ */
+export function readableAmong(files: string[], rules: Rules, checkout: string): string[] {
+  const roots = { worktree: checkout, repo: checkout, userHome: homedir() };
+  const ruleFor = pathMatcher(rules, 'deny', 'read', roots);
+  return files.filter((path) => ruleFor(join(checkout, path)) === undefined);
+}
