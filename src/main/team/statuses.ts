@@ -22,16 +22,15 @@ export class ShownStatus {
     this.#announce();
   }
 
-  async showing<Result>(status: MemberStatus, wait: () => Promise<Result>): Promise<Result> {
+  /** The answer takes it away again. */
+  show(status: MemberStatus): () => void {
     const layer = { ...status };
     this.#shown.push(layer);
     this.#announce();
-    try {
-      return await wait();
-    } finally {
+    return () => {
       this.#shown = this.#shown.filter((other) => other !== layer);
       this.#announce();
-    }
+    };
   }
 
   #announce(): void {
@@ -68,12 +67,21 @@ export class Statuses {
     return this.#byMember.get(member)?.current;
   }
 
-  /** Shows `status` for a member while `wait` lasts. The user and Kumiki itself have none. */
-  showing<Result>(
+  /** Shows `status` until the answer is called. The user and Kumiki itself have none. */
+  show(member: string, status: MemberStatus): () => void {
+    return this.#byMember.get(member)?.show(status) ?? (() => undefined);
+  }
+
+  async showing<Result>(
     member: string,
     status: MemberStatus,
     wait: () => Promise<Result>,
   ): Promise<Result> {
-    return this.#byMember.get(member)?.showing(status, wait) ?? wait();
+    const hide = this.show(member, status);
+    try {
+      return await wait();
+    } finally {
+      hide();
+    }
   }
 }
