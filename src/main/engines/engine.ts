@@ -1,0 +1,122 @@
+/** All that a team knows of what runs its members, and all that an engine knows of the team. */
+import type { z } from 'zod';
+import type { Delta } from '../../shared/log';
+import type { Effort } from '../../shared/models';
+import type { ToolCall, ToolOutput } from '../../shared/tool-call';
+import type { Price, Purpose, Tokens } from '../../shared/usage';
+import type { Action } from '../permissions/action';
+import type { MemberLog } from '../store/member-log';
+
+/** As the reason of an abort: the process is ending, and the next one goes on with the turn. */
+export const QUIT = new Error('Kumiki is quitting.');
+
+/** Runs the members of one team, for one run. */
+export interface Engine {
+  /** Throws if it could not run a member, as without a key. */
+  requireReady: () => Promise<void>;
+  /** In US dollars, or null if it is not known. `entered` are the user's own prices. */
+  costOf: (model: string, tokens: Tokens, entered: Record<string, Price>) => number | null;
+  open: (seat: Seat) => Promise<Session>;
+  close: () => Promise<void>;
+}
+
+/** One member's conversation. */
+export interface Session {
+  /**
+   * Works until the member has had its last word, which it records in the log as `said`. With no
+   * new mail and no reply owed, it spends nothing. A turn that ends otherwise records a `halt`,
+   * unless the reason was `QUIT`; calling it again then takes the turn up.
+   */
+  runTurn: (signal: AbortSignal) => Promise<TurnEnd>;
+  close: () => Promise<void>;
+}
+
+export type TurnEnd =
+  | { kind: 'done'; text: string }
+  | { kind: 'interrupted' }
+  | { kind: 'failed'; reason: string; error?: unknown };
+
+/** A member's place in its team. */
+export interface Seat extends Spender {
+  name: string;
+  /** What all teammates share, which is a stable cache prefix, and what is this member's own. */
+  instructions: [shared: string, own: string];
+  /** What the member must still know after a compaction. */
+  briefing: () => string;
+  /** As they are now. Without an effort, the model's default. */
+  settings: () => { model: string; effort?: Effort };
+  tools: TeamTool[];
+  log: MemberLog;
+  mail: MailDelivery;
+  /** Asked before every call, a team tool's too. It may wait for the user. */
+  permit: (call: PendingCall, signal: AbortSignal) => Promise<Permit>;
+}
+
+/** On whose account a model is asked. */
+export interface Spender {
+  /**
+   * Asked before each request, and waits out a pause, a spent budget or a refused account.
+   * `isRetry`: the request has been let through before, and a passing fault stopped it.
+   */
+  maySpend: (signal: AbortSignal, options?: { isRetry: boolean }) => Promise<void>;
+  report: (event: EngineEvent) => void;
+}
+
+export type EngineEvent =
+  /** Output on its way. */
+  | { type: 'delta'; delta: Delta }
+  /** A request was accepted, and its reply begins. */
+  | { type: 'answered' }
+  /** A request waits for another attempt, until `over` is aborted. */
+  | { type: 'retrying'; reason: string; at: number; over: AbortSignal }
+  /** The key or the account was refused. `maySpend` says when to try again. */
+  | { type: 'refused'; error: Error }
+  /** For every attempt that is billed, also one that was cut off. */
+  | { type: 'usage'; model: string; purpose: Purpose; tokens: Tokens; contextWindow?: number }
+  /** A call to one of the engine's own tools has ended, well or not. */
+  | { type: 'worked'; mayHaveChangedFiles: boolean };
+
+export interface MailDelivery {
+  /** Records new mail as `letter` lines. They count at once, and are stored beside the request. */
+  take: (redact: (text: string) => Promise<string>) => Promise<void>;
+  /** Waits until what was taken is stored and acknowledged. A turn ends only after this. */
+  finish: () => Promise<void>;
+}
+
+export interface PendingCall extends ToolCall {
+  /** It was permitted before a crash, and is being taken up. */
+  resumed: boolean;
+  /** What it would do with this input: a hook may give it another. */
+  actionWith: (input: unknown) => Action;
+}
+
+export type Permit =
+  | { allowed: false; reason: string }
+  | {
+      allowed: true;
+      /** What to run it with. */
+      input: unknown;
+      /** To be told what it gave. The model gets `notes` too, and any `replacement` in its place. */
+      after: (output: ToolOutput) => Promise<{ replacement?: string; notes: string }>;
+    };
+
+export interface CallContext extends ToolCall {
+  signal: AbortSignal;
+  onOutput: (text: string) => void;
+}
+
+/** One schema both tells the model what to send and checks what it sent. */
+export interface TeamTool<Input extends z.ZodObject = z.ZodObject, Output = string> {
+  name: string;
+  description: string;
+  input: Input;
+  /** It changes nothing, so it may run beside other such calls. */
+  readOnly: boolean;
+  /** Running it again with the same `key` is harmless, so a crash need not interrupt it. */
+  resumable?: boolean;
+  /** Whatever it throws, the model gets as an error. */
+  run(input: z.output<Input>, call: CallContext): Promise<Output> | Output;
+}
+
+/** Types `run` by the schema. */
+export const teamTool = <Input extends z.ZodObject>(tool: TeamTool<Input>): TeamTool => tool;
