@@ -3,20 +3,68 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import { builtinModules } from 'node:module';
+import { dirname, join, relative } from 'node:path';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of src/main may import, besides itself and src/shared. */
+/** The folders of src/main. Each may import those after it. `team` is that folder's loose files. */
+const LAYERS = [
+  'desktop',
+  'cli',
+  'client',
+  'runtime',
+  'views',
+  'repo',
+  'claude-code',
+  'demo',
+  'team/run',
+  'team/member',
+  'team/landing',
+  'team/worktree',
+  'team/tasks',
+  'team/budget',
+  'team/requests',
+  'team/mail',
+  'team',
+  'engines',
+  'permissions',
+  'exec',
+  'project',
+  'git',
+  'store',
+  'lib',
+];
+
+const MAIN = join(import.meta.dirname, 'src/main');
+const layerOf = (path) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
+
+/** Why one file may not import another, if it may not. Both paths are from src/main. */
+function objection(importer, imported) {
+  const [from, to] = [layerOf(importer), layerOf(imported)];
+  if (!from) return 'Put this file in a folder that LAYERS in eslint.config.js lists.';
+  if (from === to || /^\.\.\/(shared|\.\.\/(resources|package\.json))\b/.test(imported)) return;
+  if (LAYERS.indexOf(to) < LAYERS.indexOf(from))
+    return `${from}/ may import only what is below it.`;
+  if (['desktop', 'cli'].includes(from) && !['client', 'lib'].includes(to)) {
+    return `${from}/ holds a connection, and nothing below it.`;
+  }
+  if (from === 'team/worktree' && ['team/tasks', 'engines'].includes(to)) {
+    return 'A worktree knows no task board and no engine.';
+  }
+  if (from.startsWith('team') && to === 'engines' && imported !== 'engines/engine') {
+    return 'team/ knows an engine only by engines/engine.ts.';
+  }
+}
+
+// `no-restricted-imports` sees only an import's text, in which `../tasks` may be any of several.
 const layers = {
-  desktop: ['api'],
-  cli: ['api'],
-  api: ['team', 'demo', 'agent', 'protocol', 'git', 'claude-code', 'store'],
-  team: ['agent', 'protocol', 'git', 'store'],
-  demo: ['git', 'store'],
-  agent: ['git', 'store'],
-  protocol: ['store'],
-  git: ['store'],
-  'claude-code': ['store'],
-  store: [],
+  create: (context) => ({
+    'Literal.source[value=/^\\./]'(node) {
+      const imported = relative(MAIN, join(dirname(context.filename), node.value));
+      const isFolder = LAYERS.includes(imported);
+      const why = objection(relative(MAIN, context.filename), imported + (isFolder ? '/' : ''));
+      if (why) context.report({ node, message: `${why} See docs/architecture.md.` });
+    },
+  }),
 };
 
 const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message });
@@ -25,15 +73,6 @@ const noNode = { regex: `^(node:|(${builtinModules.join('|')})$)`, message: 'No 
 const restrict = (files, ...patterns) => ({
   files: [files],
   rules: { 'no-restricted-imports': ['error', { patterns }] },
-});
-
-const layerRules = Object.entries(layers).map(([layer, below]) => {
-  const others = Object.keys(layers).filter((name) => name !== layer && !below.includes(name));
-  return restrict(
-    `src/main/${layer}/**`,
-    folders([...others, 'renderer', 'preload'], 'Imports point down: see docs/architecture.md.'),
-    ...(layer === 'desktop' ? [] : [noElectron]),
-  );
 });
 
 export default defineConfig(
@@ -69,7 +108,12 @@ export default defineConfig(
   },
   { files: ['src/main/**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['src/renderer/**'], extends: [reactHooks.configs.flat.recommended] },
-  ...layerRules,
+  {
+    files: ['src/main/**'],
+    plugins: { kumiki: { rules: { layers } } },
+    rules: { 'kumiki/layers': 'error' },
+  },
+  { ...restrict('src/main/**', noElectron), ignores: ['src/main/desktop/**'] },
   restrict(
     'src/shared/**',
     folders(['main', 'renderer', 'preload'], 'shared/ imports nothing else.'),
