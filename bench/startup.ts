@@ -10,7 +10,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { BUILD, Desktop, ENTRY } from '../e2e/support/desktop';
-import { electronFlags, ensureElectron } from '../src/main/cli/setup/electron';
+import { electronFlags } from '../src/main/cli/electron';
+import { ensureElectron } from '../scripts/setup/electron';
 import { median } from './support/measure';
 
 const ROUNDS = 15;

@@ -3,7 +3,7 @@ import { _electron } from '@playwright/test';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ensureElectron } from '../src/main/cli/setup/electron';
+import { ensureElectron } from './setup/electron';
 
 /** The window has a small one of its own, since its icon is decoded and copied at every start. */
 const SIZES = { 'icon.png': 1024, 'window-icon.png': 128 };

@@ -6,7 +6,7 @@ import { build, type Configuration } from 'electron-builder';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { ensureElectron } from '../src/main/cli/setup/electron';
+import { ensureElectron } from './setup/electron';
 
 const { values } = parseArgs({
   options: { dir: { type: 'boolean' }, out: { type: 'string', default: 'dist' } },

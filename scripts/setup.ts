@@ -1,10 +1,10 @@
 /** Fetches Electron and what it needs of the system, then prints Electron's path. */
-import { ensureElectron } from '../src/main/cli/setup/electron';
-import { ensureSystem } from '../src/main/cli/setup/system';
+import { ensureElectron } from './setup/electron';
+import { ensureSystem } from './setup/system';
 import { KumikiError } from '../src/shared/errors';
 
 try {
-  const electron = await ensureElectron(console.error);
+  const electron = await ensureElectron();
   await ensureSystem({ electron, forTests: process.argv.includes('--tests'), say: console.error });
   console.log(electron);
 } catch (error) {

@@ -2,7 +2,7 @@ import { chromium, expect } from '@playwright/test';
 import { execa } from 'execa';
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureElectron } from '../../src/main/cli/setup/electron';
+import { ensureElectron } from '../../scripts/setup/electron';
 
 /** This checkout as a clone would have it, with the changes that are not committed yet. */
 export async function copySource(to) {

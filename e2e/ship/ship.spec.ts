@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { cpSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { electronFlags } from '../../src/main/cli/setup/electron';
+import { electronFlags } from '../../src/main/cli/electron';
 import { makeRepo } from '../../test/support/repo';
 import { expect, test } from '../cli/world';
 import { BUILD } from '../support/desktop';

@@ -3,7 +3,7 @@ import { _electron, type ElectronApplication, type Page } from '@playwright/test
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { ensureElectron } from '../../src/main/cli/setup/electron';
+import { ensureElectron } from '../../scripts/setup/electron';
 import { isolatedEnv } from '../../test/support/env';
 import { startScriptedServer } from '../../test/support/model';
 import { makeRepo } from '../../test/support/repo';

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { electronFlags, ensureElectron } from '../../src/main/cli/setup/electron';
-import { installFallback } from '../../src/main/cli/setup/fallback';
-import { ensureSystem } from '../../src/main/cli/setup/system';
+import { electronFlags } from '../../src/main/cli/electron';
+import { ensureElectron, installFallback } from '../../scripts/setup/electron';
+import { ensureSystem } from '../../scripts/setup/system';
 import { scratch } from '../support/scratch';
 
 afterEach(() => {

@@ -1,8 +1,7 @@
 import { execa } from 'execa';
 import { fileURLToPath } from 'node:url';
 import { KumikiError } from '../../shared/errors';
-import { electronFlags, ensureElectron } from './setup/electron';
-import { ensureSystem, hasDisplay } from './setup/system';
+import { electronFlags, findOrDownloadElectron, hasDisplay } from './electron';
 import { STOP_SIGNALS } from './signals';
 
 /** Runs the window's process until it quits. `app` is its built entry point. */
@@ -13,8 +12,13 @@ export async function openWindow(app: URL, folder: string | undefined): Promise<
       'There is no display to open the window on: set DISPLAY, or stay in the terminal with kumiki demo or kumiki run.',
     );
   }
-  const electron = await ensureElectron(console.error);
-  await ensureSystem({ electron, forTests: false, say: console.error });
+  const electron = await findOrDownloadElectron();
+  if (!electron) {
+    throw new KumikiError(
+      'not_found',
+      'Electron could not be downloaded ("npx install-electron" shows why): set ELECTRON_MIRROR to a mirror that you can reach, or run "npm run setup" in a checkout of Kumiki.',
+    );
+  }
 
   const args = [...electronFlags(), fileURLToPath(app), ...(folder === undefined ? [] : [folder])];
   const window = execa(electron, args, {

@@ -1,9 +1,9 @@
 import { execa } from 'execa';
-import { readFile } from 'node:fs/promises';
+import { access, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { KumikiError, messageOf } from '../../../shared/errors';
-import { fallbackFolder, installFallback, isPresent } from './fallback';
+import { KumikiError } from '../../shared/errors';
 
 const DOWNLOAD_TIMEOUT_MS = 15 * 60_000;
 
@@ -11,8 +11,17 @@ function electronPackage(): string {
   return dirname(createRequire(import.meta.url).resolve('electron/package.json'));
 }
 
-async function ifPresent(path: string): Promise<string | undefined> {
-  return (await isPresent(path)) ? path : undefined;
+/** Where `npm run setup` keeps an Electron, on a machine that cannot reach Electron's download. */
+export function fallbackFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'kumiki', 'electron-41.1.0');
+}
+
+/** Undefined also for a link that leads nowhere. */
+export function ifPresent(path: string): Promise<string | undefined> {
+  return access(path).then(
+    () => path,
+    () => undefined,
+  );
 }
 
 /** Electron's installer writes `path.txt` last, so the file marks a whole download. */
@@ -34,29 +43,22 @@ async function findElectron(): Promise<string | undefined> {
   );
 }
 
-/** The path of an Electron binary, fetched on first use: Electron's own, else conda-forge's. */
-export async function ensureElectron(say: (line: string) => void = console.error): Promise<string> {
+/** The path of an Electron binary, downloaded on first use. Undefined if that fails. */
+export async function findOrDownloadElectron(): Promise<string | undefined> {
   const present = await findElectron();
   if (present) return present;
 
-  say('Downloading Electron…');
+  console.error('Downloading Electron…');
   await execa(process.execPath, [join(electronPackage(), 'install.js')], {
     reject: false,
     timeout: DOWNLOAD_TIMEOUT_MS,
   });
-  const own = await downloaded();
-  if (own) return own;
+  return downloaded();
+}
 
-  say("Electron's own download failed. Trying the Electron runtime on conda-forge…");
-  try {
-    return join(await installFallback(), 'electron');
-  } catch (error) {
-    throw new KumikiError(
-      'not_found',
-      `Electron could not be downloaded ("npx install-electron" shows why), and ${messageOf(error)}`,
-      { cause: error },
-    );
-  }
+export function hasDisplay(): boolean {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+  return process.platform !== 'linux' || Boolean(DISPLAY) || Boolean(WAYLAND_DISPLAY);
 }
 
 /** Chromium refuses to start its sandbox as root. Everyone else keeps it. */

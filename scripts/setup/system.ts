@@ -1,6 +1,7 @@
 /** What Linux needs besides Electron: its libraries, a display for tests, and the sandbox's tools. */
 import { execa } from 'execa';
-import { KumikiError } from '../../../shared/errors';
+import { hasDisplay } from '../../src/main/cli/electron';
+import { KumikiError } from '../../src/shared/errors';
 
 interface Need {
   purpose: string;
@@ -16,11 +17,6 @@ async function succeeds(command: string, args: string[]): Promise<boolean> {
 
 async function hasPrograms(...names: string[]): Promise<boolean> {
   return succeeds('sh', ['-c', 'for name; do command -v "$name" || exit 1; done', 'sh', ...names]);
-}
-
-export function hasDisplay(): boolean {
-  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
-  return process.platform !== 'linux' || Boolean(DISPLAY) || Boolean(WAYLAND_DISPLAY);
 }
 
 async function missing(electron: string, forTests: boolean): Promise<Need[]> {

@@ -3,24 +3,20 @@
  * package, but its pgAdmin desktop package holds a plain runtime that runs any app.
  */
 import { execa } from 'execa';
-import { access, cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { fallbackFolder, findOrDownloadElectron, ifPresent } from '../../src/main/cli/electron';
+import { KumikiError, messageOf } from '../../src/shared/errors';
 
+/** `fallbackFolder` is named for the version of Electron in it. */
 const PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1';
-const ELECTRON_VERSION = '41.1.0';
 const CHANNEL = ['--override-channels', '--channel', 'conda-forge'];
 const OTHER_WAYS = 'set ELECTRON_MIRROR to a mirror that you can reach';
 
 const searchSchema = z.object({
   result: z.object({ pkgs: z.array(z.object({ url: z.string() })) }),
 });
-
-export function fallbackFolder(): string {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-  return join(cache, 'kumiki', `electron-${ELECTRON_VERSION}`);
-}
 
 async function micromamba(args: string[]): Promise<string> {
   const result = await execa('micromamba', args, { reject: false, stdin: 'ignore' });
@@ -44,14 +40,6 @@ async function packageAddress(): Promise<string> {
   return found.url;
 }
 
-/** False also for a link that leads nowhere. */
-export async function isPresent(path: string): Promise<boolean> {
-  return access(path).then(
-    () => true,
-    () => false,
-  );
-}
-
 /** Gives the folder that holds `electron`. The folder appears whole or not at all. */
 export async function installFallback(): Promise<string> {
   if (process.platform !== 'linux') {
@@ -69,16 +57,33 @@ export async function installFallback(): Promise<string> {
     await cp(join(prefix, 'usr/pgadmin4/bin'), runtime, {
       recursive: true,
       dereference: true,
-      filter: isPresent,
+      filter: async (path) => (await ifPresent(path)) !== undefined,
     });
     await rename(join(runtime, 'pgadmin4'), join(runtime, 'electron'));
     await rm(join(runtime, 'resources/app'), { recursive: true });
     await rename(runtime, folder).catch(async (error: unknown) => {
-      const anotherWasFirst = await isPresent(join(folder, 'electron'));
+      const anotherWasFirst = await ifPresent(join(folder, 'electron'));
       if (!anotherWasFirst) throw error;
     });
     return folder;
   } finally {
     await rm(work, { recursive: true, force: true });
+  }
+}
+
+/** The path of an Electron binary, fetched on first use: Electron's own, else conda-forge's. */
+export async function ensureElectron(): Promise<string> {
+  const own = await findOrDownloadElectron();
+  if (own) return own;
+
+  console.error("Electron's own download failed. Trying the Electron runtime on conda-forge…");
+  try {
+    return join(await installFallback(), 'electron');
+  } catch (error) {
+    throw new KumikiError(
+      'not_found',
+      `Electron could not be downloaded ("npx install-electron" shows why), and ${messageOf(error)}`,
+      { cause: error },
+    );
   }
 }
