@@ -3,25 +3,25 @@ import { deleteFolder } from '../lib/delete-folder';
 import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';
-import type { ApiContext } from '../runtime/context';
+import type { UserEnvironment } from './user-environment';
 import { projectAt, runCommands } from './project-commands';
 
 /** Tears down and deletes the worktrees of a team's check. The caller holds the team's lease. */
 export async function removeCheckWorktrees(
-  context: ApiContext,
+  user: UserEnvironment,
   team: TeamConfig,
   { skipTeardown = false } = {},
 ): Promise<void> {
-  const teamFolder = context.home.worktreesDir(team.name);
+  const teamFolder = user.home.worktreesDir(team.name);
   if (!(await exists(checksFolder(teamFolder)))) return;
   if (await exists(team.repo)) {
     const repo = await openAndRecover(team.repo);
-    const project = await projectAt(context, repo.root, team.folder);
+    const project = await projectAt(user, repo.root, team.folder);
     for (const worktree of await checkWorktreesIn(repo, teamFolder)) {
       const { name, path } = worktree;
       if (project.teardown && !skipTeardown && (await exists(path))) {
         const site = { checkout: repo.root, worktree: path, team, member: name };
-        await runCommands(context, project, { ...site, port: await worktree.port() }, [
+        await runCommands(user, project, { ...site, port: await worktree.port() }, [
           project.teardown,
         ]);
       }

@@ -13,8 +13,8 @@ import { Registry } from '../team/requests/registry';
 import type { TeamStore } from '../store/team-store';
 import { copiedInEffect } from '../team/settings-in-effect';
 import { whySetupCannotRun } from '../team/worktree/lockfiles';
-import type { ApiContext } from '../runtime/context';
-import type { Job } from '../runtime/jobs';
+import type { UserEnvironment } from './user-environment';
+import type { Job } from './job';
 
 /** Where a setup, a check or a teardown runs outside any run of a team. */
 export interface Site {
@@ -33,7 +33,7 @@ export interface Site {
 export type Outcome = Pick<CheckResult, 'passed' | 'output' | 'step' | 'blocked'>;
 
 export function projectAt(
-  { home, claudeHome }: ApiContext,
+  { home, claudeHome }: UserEnvironment,
   checkout: string,
   folder: string | undefined,
 ): Promise<Project> {
@@ -61,7 +61,7 @@ export function untrustedCommand(
 
 /** Gives a worktree what a team's own get. The answer names what failed. */
 export async function fillForTeam(
-  { home }: ApiContext,
+  { home }: UserEnvironment,
   repo: Repository,
   project: Project,
   { checkout, worktree, team }: Site,
@@ -86,12 +86,12 @@ async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
  * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
  */
 export async function runCommands(
-  context: ApiContext,
+  user: UserEnvironment,
   project: Project,
   { checkout, worktree, team, member = 'kumiki', job, server, ...site }: Site,
   commands: string[],
 ): Promise<Outcome> {
-  const { home, claudeHome, env } = context;
+  const { home, claudeHome, env } = user;
   const settings = await home.readSettings();
   const remembered = await readRemembered(home, checkout);
   const grants = mergeGrants(
@@ -102,7 +102,7 @@ export async function runCommands(
   const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
   const onOutput = (text: string): void => {
     server?.onOutput(text);
-    if (job?.name) context.emit({ type: 'output', job: job.name, text });
+    job?.onOutput(text);
   };
 
   // Loaded only now: it brings the SDK with it, and most removals and merges run no command.

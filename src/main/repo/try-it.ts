@@ -10,8 +10,8 @@ import type { Repository } from '../git/repository';
 import { addWorktree } from '../git/worktree/worktrees';
 import { readText, writeText } from '../store/files';
 import { KeyedMutex } from '../lib/concurrency';
-import type { ApiContext } from '../runtime/context';
-import type { Job } from '../runtime/jobs';
+import type { UserEnvironment } from './user-environment';
+import type { Job } from './job';
 import {
   commandOf,
   fillForTeam,
@@ -28,12 +28,12 @@ const turns = new KeyedMutex();
 
 /** Detached, since no task can land while the team branch is checked out. */
 export async function tryIt(
-  context: ApiContext,
+  user: UserEnvironment,
   name: string,
   job: Job,
 ): Promise<OutputOf<'worktree.tryIt'>> {
-  const team = await (await context.home.openTeam(name)).config.read();
-  const path = tryItPath(context.home.worktreesDir(team.name));
+  const team = await (await user.home.openTeam(name)).config.read();
+  const path = tryItPath(user.home.worktreesDir(team.name));
   return turns.take(async () => {
     const repo = await openAndRecover(team.repo);
     const tip = await branchTip(repo, team.branch);
@@ -43,16 +43,16 @@ export async function tryIt(
     if (hindrance) {
       return { path, problems: [`It was not moved to the newest commit. ${hindrance}`] };
     }
-    return { path, problems: await setUp(context, { repo, team, path, tip }, job) };
+    return { path, problems: await setUp(user, { repo, team, path, tip }, job) };
   }, path);
 }
 
 async function setUp(
-  context: ApiContext,
+  user: UserEnvironment,
   { repo, team, path, tip }: { repo: Repository; team: TeamConfig; path: string; tip: string },
   job: Job,
 ): Promise<string[]> {
-  const project = await projectAt(context, repo.root, team.folder);
+  const project = await projectAt(user, repo.root, team.folder);
   const untrusted = untrustedCommand('setup', project, team);
   const setup = commandOf('setup', project, team);
   const file = join(await adminNamedBy(path), READY_FILE);
@@ -60,10 +60,10 @@ async function setUp(
   if ((await readText(file)) === ready) return [];
 
   const site = { checkout: repo.root, worktree: path, team, job };
-  const problems = await fillForTeam(context, repo, project, site);
+  const problems = await fillForTeam(user, repo, project, site);
   if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
   if (setup) {
-    const { passed } = await runCommands(context, project, site, [setup]);
+    const { passed } = await runCommands(user, project, site, [setup]);
     if (!passed) problems.push(`Setup failed: ${setup}`);
   }
   if (problems.length === 0) await writeText(file, ready);

@@ -12,8 +12,8 @@ import { warn } from '../store/errors';
 import { exists } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
 import { removeCheckWorktrees } from './check-worktrees';
-import type { ApiContext } from '../runtime/context';
-import type { Job } from '../runtime/jobs';
+import type { UserEnvironment } from './user-environment';
+import type { Job } from './job';
 import { projectAt, runCommands, untrustedCommand } from './project-commands';
 import { policyOf, readTeamSites, teamAt, type TeamSite } from './repo-teams';
 
@@ -29,38 +29,39 @@ export interface RemovalRequest extends Target {
 }
 
 /** Where files go that are not on their repository's volume. */
-export const spareTrashOf = ({ home }: ApiContext): string => join(home.root, 'trash');
+export const spareTrashOf = ({ home }: UserEnvironment): string => join(home.root, 'trash');
 
-export async function inspectAt(context: ApiContext, target: Target): Promise<Inspection> {
+export async function inspectAt(user: UserEnvironment, target: Target): Promise<Inspection> {
   const path = await canonical(target.path);
-  const teams = await readTeamSites(context.home);
+  const teams = await readTeamSites(user.home);
   const repo = await repositoryOf({ ...target, path }, teams);
   return repo
-    ? inspectWorktree(repo, path, policyOf(context.home, teams))
+    ? inspectWorktree(repo, path, policyOf(user.home, teams))
     : refusal(path, notAWorktree(path));
 }
 
-export async function keepAt(context: ApiContext, target: Target, keep: boolean): Promise<void> {
+export async function keepAt(user: UserEnvironment, target: Target, keep: boolean): Promise<void> {
   const path = await canonical(target.path);
-  const repo = await repositoryOf({ ...target, path }, await readTeamSites(context.home));
+  const repo = await repositoryOf({ ...target, path }, await readTeamSites(user.home));
   if (!repo) throw new KumikiError('not_found', notAWorktree(path));
   await keepWorktree(repo, path, keep);
 }
 
 /** The worktrees of a team's check are in no list, so they go with its last member's. */
 export async function removeAt(
-  context: ApiContext,
+  user: UserEnvironment,
   request: RemovalRequest,
+  label: string,
   job: Job,
 ): Promise<Removal> {
-  const removal = await removeWithTeardown(context, request, job);
+  const removal = await removeWithTeardown(user, request, job);
   if (removal.status !== 'removed') return removal;
-  const team = teamAt(await readTeamSites(context.home), await canonical(request.path));
+  const team = teamAt(await readTeamSites(user.home), await canonical(request.path));
   if (!team?.config || team.running || !(await exists(checksFolder(team.folder)))) return removal;
   if ((await filterAsync(team.members, ({ path }) => exists(path))).length > 0) return removal;
   try {
-    const release = await context.home.team(team.name).lease.acquire(context.label);
-    await removeCheckWorktrees(context, team.config, request).finally(release);
+    const release = await user.home.team(team.name).lease.acquire(label);
+    await removeCheckWorktrees(user, team.config, request).finally(release);
   } catch (error) {
     // They then go with the team, and what was asked for is done.
     warn(error);
@@ -70,23 +71,23 @@ export async function removeAt(
 
 /** Runs the teardown, then removes. What the teardown changes is inspected with the rest. */
 async function removeWithTeardown(
-  context: ApiContext,
+  user: UserEnvironment,
   request: RemovalRequest,
   job: Job,
 ): Promise<Removal> {
   const { confirm } = request;
   const path = await canonical(request.path);
-  const teams = await readTeamSites(context.home);
+  const teams = await readTeamSites(user.home);
   const repo = await repositoryOf({ ...request, path }, teams);
   if (!repo) throw new KumikiError('refused', notAWorktree(path));
-  const policy = policyOf(context.home, teams);
+  const policy = policyOf(user.home, teams);
   const remove = (): Promise<Removal> =>
-    removeWorktree(repo, path, { ...policy, confirm, spareTrash: spareTrashOf(context) });
+    removeWorktree(repo, path, { ...policy, confirm, spareTrash: spareTrashOf(user) });
   if (request.skipTeardown || !(await exists(path))) return remove();
 
   const team = teamAt(teams, path);
   const checkout = team?.checkout ?? repo.root;
-  const project = await projectAt(context, checkout, team?.config?.folder);
+  const project = await projectAt(user, checkout, team?.config?.folder);
   const untrusted = untrustedCommand('teardown', project);
   if (untrusted) {
     return {
@@ -101,7 +102,7 @@ async function removeWithTeardown(
   if (!isConfirmed(inspection, confirm)) return { status: 'confirm', inspection };
   const member = team?.members.find((one) => one.path === path)?.name;
   const site = { checkout, worktree: path, team: team?.config, member, job };
-  const { passed, output } = await runCommands(context, project, site, [command]);
+  const { passed, output } = await runCommands(user, project, site, [command]);
   const teardown: Teardown = { command, status: passed ? 'passed' : 'failed', output };
   if (passed) return { ...(await remove()), teardown };
   return { status: 'confirm', inspection: await inspectWorktree(repo, path, policy), teardown };

@@ -106,7 +106,9 @@ export function createApi(options: ApiOptions): Api {
       return (runners ??= createRunners(context));
     },
     wake: async (team) => {
-      if (options.wakeTeams) await (await import('./host')).wake(context, team);
+      if (!options.wakeTeams) return;
+      const { wake } = await import('../team/run/wake');
+      await wake(await context.runners(), context.home.team(team));
     },
     onDispose: (dispose) => disposers.push(dispose),
   };

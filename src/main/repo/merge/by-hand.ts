@@ -9,12 +9,12 @@ import { applyMerge, type CommitChoice } from '../../git/merge/merge';
 import type { Progress } from '../../git/merge/progress';
 import { canonical } from '../../git/paths';
 import { removeWorktree } from '../../git/trash/remove';
-import type { ApiContext } from '../../runtime/context';
+import type { UserEnvironment } from '../user-environment';
 import type { Merge } from './open';
 import { spareTrashOf } from '../worktree-removal';
 
 export async function resolveByHand(
-  { home }: ApiContext,
+  { home }: UserEnvironment,
   { repo, plan, progress }: Merge,
 ): Promise<OutputOf<'merge.resolve'>> {
   const { conflicts } = plan;
@@ -31,7 +31,7 @@ export async function resolveByHand(
 }
 
 export async function finishByHand(
-  context: ApiContext,
+  user: UserEnvironment,
   { repo, plan, progress }: Merge,
   choice: CommitChoice,
 ): Promise<MergeResult> {
@@ -59,7 +59,7 @@ export async function finishByHand(
   try {
     // As a commit it is seen to be merged, so that the trash does not hold it as work at risk.
     await commitResolution(path);
-    await removeWorktree(repo, path, { confirm: true, spareTrash: spareTrashOf(context) });
+    await removeWorktree(repo, path, { confirm: true, spareTrash: spareTrashOf(user) });
   } catch (error) {
     result.warnings.push(`${path} stays. ${messageOf(error)}`);
   }

@@ -3,18 +3,18 @@ import { KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';
 import { commitTree, KUMIKI_IDENTITY } from '../../git/commit/commit-all';
 import { withScratchWorktree } from '../../git/worktree/scratch';
-import type { ApiContext } from '../../runtime/context';
-import type { Job } from '../../runtime/jobs';
+import type { UserEnvironment } from '../user-environment';
+import type { Job } from '../job';
 import type { Merge } from './open';
 import { commandOf, fillForTeam, projectAt, runCommands } from '../project-commands';
 
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
-  context: ApiContext,
+  user: UserEnvironment,
   { repo, plan, team, checkout, folder }: Merge,
   job: Job,
 ): Promise<CheckResult | null> {
-  const project = await projectAt(context, checkout, folder);
+  const project = await projectAt(user, checkout, folder);
   const command = commandOf('check', project, team);
   if (!command) return null;
   if (plan.conflicts.length > 0) {
@@ -26,14 +26,14 @@ export async function checkMerge(
     message: `Trial merge of ${plan.branch} into ${plan.into}`,
     identity: KUMIKI_IDENTITY,
   });
-  const parent = join(context.home.root, 'worktrees', '.checks');
+  const parent = join(user.home.root, 'worktrees', '.checks');
   const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
     const setup = commandOf('setup', project, team);
     const site = { checkout, worktree, team };
-    const problems = await fillForTeam(context, repo, project, site);
+    const problems = await fillForTeam(user, repo, project, site);
     try {
       const commands = setup ? [setup, command] : [command];
-      const outcome = await runCommands(context, project, { ...site, job }, commands);
+      const outcome = await runCommands(user, project, { ...site, job }, commands);
       return {
         ...outcome,
         command: (outcome.step && setup) ?? command,
@@ -42,7 +42,7 @@ export async function checkMerge(
       };
     } finally {
       // What setup started, such as a database, would outlive the folder. A stop does not skip this.
-      if (setup && project.teardown) await runCommands(context, project, site, [project.teardown]);
+      if (setup && project.teardown) await runCommands(user, project, site, [project.teardown]);
     }
   });
   // A check that passed would be taken as leave to merge.

@@ -10,10 +10,8 @@ import { git } from '../../git/run';
 import { Registry } from '../../team/requests/registry';
 import { namesIn } from '../../store/files';
 import { guardsAmong } from '../../team/landing/gates/guards';
-import type { ApiContext } from '../../runtime/context';
+import type { UserEnvironment } from '../user-environment';
 import type { Merge } from './open';
-
-type Homes = Pick<ApiContext, 'home' | 'claudeHome'>;
 
 const RUN_BY_A_MERGE =
   /^(pre-commit|pre-merge-commit|(prepare-)?commit-msg|post-(merge|commit)|pre-push)$/;
@@ -25,7 +23,7 @@ const manifestSchema = z.object({
 
 /** The hooks, their settings and their scripts that a team changed, and the user has not reviewed. */
 export async function unseenHookChanges(
-  { home, claudeHome }: Homes,
+  { home, claudeHome }: UserEnvironment,
   { repo: { root }, plan, team }: Merge,
 ): Promise<string[]> {
   const hooks = team && (await hookTexts(root));
@@ -54,7 +52,7 @@ export async function unseenHookChanges(
 }
 
 export async function requireHooksSeen(
-  homes: Homes,
+  homes: UserEnvironment,
   merge: Merge,
   seen: string[] = [],
 ): Promise<void> {

@@ -9,7 +9,7 @@ import { TEST_COMMAND } from '../../demo/moves';
 import { GOAL } from '../../demo/plan';
 import { writeDemoRepository } from '../../demo/repository';
 import type { ApiContext } from '../context';
-import { runTeam } from '../first-run';
+import { runTeam } from '../../team/run/first-run';
 
 const MODEL = 'scripted-demo';
 const NO_NODE =
@@ -60,7 +60,12 @@ export async function runDemo(context: ApiContext, pace = 1): Promise<OutputOf<'
   const { name, repo } = await reserveName(context);
   try {
     await writeDemoRepository(repo);
-    const { team, warnings } = await runTeam(context, { name, repo, goal: GOAL, options }, extra);
+    const { team, warnings } = await runTeam(
+      context,
+      await context.runners(),
+      { name, repo, goal: GOAL, options },
+      extra,
+    );
     return { team, warnings: canTest ? warnings : [...warnings, NO_NODE] };
   } catch (error) {
     await rm(repo, { recursive: true, force: true });

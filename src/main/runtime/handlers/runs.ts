@@ -11,11 +11,13 @@ import { configured } from '../../team/run/options';
 import { released } from '../../team/tasks/scheduler';
 import { requireModeFor } from '../allowed-mode';
 import type { ApiContext } from '../context';
-import { deleteTeam } from '../delete-team';
-import { runTeam } from '../first-run';
+import { deleteTeam } from '../../repo/delete-team';
+import { runTeam } from '../../team/run/first-run';
 import { openOwnTeam } from '../open-team';
+import { Jobs } from '../jobs';
 
 export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
+  const jobs = new Jobs(context);
   const start = async (
     team: string,
     change: (config: TeamConfig) => TeamConfig,
@@ -35,7 +37,7 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       });
       return { team: store.name, warnings };
     },
-    'team.run': (input) => runTeam(context, input),
+    'team.run': async (input) => runTeam(context, await context.runners(), input),
     'team.demo': async ({ pace }) => (await import('./demo')).runDemo(context, pace),
 
     'team.resume': async ({ team, message, options }) => {
@@ -96,7 +98,10 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       });
     },
 
-    'team.delete': ({ team }) => deleteTeam(context, team),
+    'team.delete': ({ team }) =>
+      jobs.run(undefined, async (job) =>
+        deleteTeam(context, await openOwnTeam(context, team), context.label, job),
+      ),
 
     'team.mergeBase': async ({ team }) => {
       const store = await openOwnTeam(context, team);

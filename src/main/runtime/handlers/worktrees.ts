@@ -11,7 +11,7 @@ import { KeyedMutex } from '../../lib/concurrency';
 import type { Stop } from '../../store/watch';
 import type { ApiContext } from '../context';
 import { Jobs } from '../jobs';
-import { taskDiff } from './task-diff';
+import { taskDiff } from '../../repo/task-diff';
 import { tryIt } from '../../repo/try-it';
 import { viewWorktrees, worktreeSizes } from '../../repo/worktree-list';
 import { inspectAt, keepAt, removeAt } from '../../repo/worktree-removal';
@@ -37,7 +37,8 @@ export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeC
     'worktree.watch': ({ repo }) => watchOnly(repo),
     'worktree.unwatch': () => watchOnly(undefined),
     'worktree.inspect': (target) => inspectAt(context, target),
-    'worktree.remove': (request) => jobs.run(request.job, (job) => removeAt(context, request, job)),
+    'worktree.remove': (request) =>
+      jobs.run(request.job, (job) => removeAt(context, request, context.label, job)),
     'worktree.keep': ({ keep, ...target }) => keepAt(context, target, keep),
     'worktree.tryIt': (request) =>
       jobs.run(request.job, (job) => tryIt(context, request.team, job)),

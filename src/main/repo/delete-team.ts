@@ -3,36 +3,47 @@ import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/delete';
-import { removeCheckWorktrees } from '../repo/check-worktrees';
-import type { ApiContext } from './context';
-import { openOwnTeam } from './open-team';
-import { policyOf, readTeamSites } from '../repo/repo-teams';
+import { removeCheckWorktrees } from './check-worktrees';
+import type { UserEnvironment } from './user-environment';
+import { policyOf, readTeamSites } from './repo-teams';
+import type { TeamStore } from '../store/team-store';
+import { removeAt } from './worktree-removal';
+import type { Job } from './job';
 
 /** Removes a team's safe worktrees, its merged branches and its files, and names what it keeps. */
-export async function deleteTeam(context: ApiContext, team: string): Promise<{ kept: string[] }> {
-  const store = await openOwnTeam(context, team);
+export async function deleteTeam(
+  user: UserEnvironment,
+  store: TeamStore,
+  label: string,
+  job: Job,
+): Promise<{ kept: string[] }> {
   await requireStill(store);
   const config = await store.config.read();
   // Before the lease is taken, as the worktrees of a team that has a holder count as in use.
-  const kept = await removeWorktrees(context, context.home.worktreesDir(store.name));
-  const release = await store.lease.acquire(context.label);
+  const kept = await removeWorktrees(user, user.home.worktreesDir(store.name), label, job);
+  const release = await store.lease.acquire(label);
   try {
-    await removeCheckWorktrees(context, config);
-    const { keepBranch } = policyOf(context.home, await readTeamSites(context.home));
+    await removeCheckWorktrees(user, config);
+    const { keepBranch } = policyOf(user.home, await readTeamSites(user.home));
     if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
-    await removeTeamFiles(context.home, store.name);
+    await removeTeamFiles(user.home, store.name);
   } finally {
     await release();
   }
   return { kept };
 }
 
-async function removeWorktrees(context: ApiContext, folder: string): Promise<string[]> {
+async function removeWorktrees(
+  user: UserEnvironment,
+  folder: string,
+  label: string,
+  job: Job,
+): Promise<string[]> {
   const kept: string[] = [];
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     if (path === checksFolder(folder)) continue;
-    const removal = await context.call('worktree.remove', { path }).catch((error: unknown) => {
+    const removal = await removeAt(user, { path }, label, job).catch((error: unknown) => {
       if (!(error instanceof KumikiError)) throw error;
     });
     if (removal?.status !== 'removed') kept.push(path);

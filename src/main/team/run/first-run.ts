@@ -1,16 +1,16 @@
 import type { z } from 'zod';
-import type { runCommands, Started } from '../../shared/contract/runs';
-import { KumikiError } from '../../shared/errors';
-import { LEAD } from '../../shared/names';
-import type { TeamConfig } from '../../shared/team';
-import { openAndRecover } from '../git/open';
-import { exists } from '../store/files';
-import { createTeam } from '../team/run/create';
-import { configured } from '../team/run/options';
-import { newMember, teammatesOf } from '../team/roster';
-import type { Runner } from '../team/run/runner';
-import { undoGoal, undoNewTeam } from '../team/run/undo-start';
-import type { ApiContext } from './context';
+import type { runCommands, Started } from '../../../shared/contract/runs';
+import { KumikiError } from '../../../shared/errors';
+import { LEAD } from '../../../shared/names';
+import type { TeamConfig } from '../../../shared/team';
+import { openAndRecover } from '../../git/open';
+import { exists } from '../../store/files';
+import { createTeam } from './create';
+import { configured } from './options';
+import { newMember, type Place, teammatesOf } from '../roster';
+import type { Runner } from './runner';
+import { undoGoal, undoNewTeam } from './undo-start';
+import type { Runners } from './runners';
 
 type RunInput = z.output<(typeof runCommands)['team.run']['input']>;
 
@@ -32,25 +32,26 @@ async function firstAnswer({ run, done }: Runner): Promise<void> {
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(
-  context: ApiContext,
+  place: Place,
+  runners: Runners,
   input: RunInput,
   extra?: Partial<TeamConfig>,
 ): Promise<Started> {
-  const { home } = context;
+  const { home } = place;
   const { goal, draft } = input;
-  const earlier = await unusedTeam(context, input);
+  const earlier = await unusedTeam(place, input);
   const { store, warnings } = earlier
     ? { store: home.team(earlier.name), warnings: [] }
-    : await createTeam(context, { ...input, lead: true, extra: { ...extra, draft } });
+    : await createTeam(place, { ...input, lead: true, extra: { ...extra, draft } });
 
   const giveGoal = (stored: TeamConfig): TeamConfig => {
     const config = configured(stored, input.options);
-    const lead = { ...newMember(context, config, LEAD), prompt: goal };
+    const lead = { ...newMember(place, config, LEAD), prompt: goal };
     return { ...config, goal, draft, members: [lead, ...teammatesOf(config)] };
   };
   let started = false;
   try {
-    const { runner, ...run } = await (await context.runners()).start(store, giveGoal);
+    const { runner, ...run } = await runners.start(store, giveGoal);
     started = true;
     await firstAnswer(runner);
     return { team: store.name, warnings: [...warnings, ...run.warnings] };
@@ -62,7 +63,7 @@ export async function runTeam(
 }
 
 /** A team of that name that still waits for its goal. Any other is `taken`, by `createTeam`. */
-async function unusedTeam({ home }: ApiContext, input: RunInput): Promise<TeamConfig | undefined> {
+async function unusedTeam({ home }: Place, input: RunInput): Promise<TeamConfig | undefined> {
   const name = await home.findTeam(input.name);
   if (name === undefined) return undefined;
   const store = home.team(name);

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import type { FileDiff } from '../../../shared/diff';
-import { taskBranch } from '../../../shared/names';
-import { progressOf } from '../../../shared/task';
-import { listWorktrees } from '../../git/worktree/admin';
-import { diffFiles } from '../../git/read/diff';
-import { branchRef, mergeBase, resolveCommit } from '../../git/refs';
-import { snapshotWorktree } from '../../git/commit/snapshot';
-import { exists } from '../../store/files';
-import type { TeamStore } from '../../store/team-store';
+import type { FileDiff } from '../../shared/diff';
+import { taskBranch } from '../../shared/names';
+import { progressOf } from '../../shared/task';
+import { listWorktrees } from '../git/worktree/admin';
+import { diffFiles } from '../git/read/diff';
+import { branchRef, mergeBase, resolveCommit } from '../git/refs';
+import { snapshotWorktree } from '../git/commit/snapshot';
+import { exists } from '../store/files';
+import type { TeamStore } from '../store/team-store';
 
 /** What a task landed; before that, all that it has of its own, committed or not. */
 export async function taskDiff(store: TeamStore, id: string): Promise<FileDiff[]> {

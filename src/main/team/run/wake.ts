@@ -1,11 +1,13 @@
+import { KumikiError } from '../../../shared/errors';
 import { graphOf, isReady } from '../../../shared/graph';
 import { LEAD, USER } from '../../../shared/names';
 import { isTakenOff } from '../../../shared/task';
 import { Registry } from '../requests/registry';
 import type { TeamStore } from '../../store/team-store';
+import type { Runners } from './runners';
 
 /** Whether the user has given a team that is not running something to go on with. */
-export async function hasWork(store: TeamStore): Promise<boolean> {
+async function hasWork(store: TeamStore): Promise<boolean> {
   const { draft, members, outcome } = await store.config.read();
   for (const { name } of members) {
     if (draft && name !== LEAD) continue;
@@ -21,4 +23,29 @@ export async function hasWork(store: TeamStore): Promise<boolean> {
   const tasks = await store.tasks.list();
   const graph = graphOf(tasks);
   return members.length > 0 && tasks.some((task) => isReady(task, graph) && !isTakenOff(task));
+}
+
+/** What the user added is stored by now, so a run that cannot start is news, not their error. */
+export async function wake(runners: Runners, store: TeamStore): Promise<void> {
+  const last = runners.get(store.name);
+  if (last?.ending) await last.done;
+  if ((await store.lease.holder()) || !(await hasWork(store))) return;
+  try {
+    await runners.start(store);
+  } catch (error) {
+    if (!(error instanceof KumikiError)) throw error;
+    if (error.code === 'busy') return;
+    await store.config.update((config) => ({
+      ...config,
+      outcome: {
+        summary: '',
+        unlanded: [],
+        ...config.outcome,
+        status: 'failed',
+        reason: error.message,
+        endedAt: Date.now(),
+        seen: false,
+      },
+    }));
+  }
 }

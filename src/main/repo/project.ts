@@ -1,0 +1,101 @@
+/** What the user sees, trusts and keeps of a repository, before any team of it. */
+import { join, resolve } from 'node:path';
+import type { OutputOf } from '../../shared/contract';
+import { KumikiError } from '../../shared/errors';
+import { itemsOf, keptCommands } from '../../shared/remembered';
+import { projectFolder } from '../project/folder';
+import { configuredCommands } from '../project/in-effect';
+import { proposeFor } from '../project/manifests/proposal';
+import { forget, listRemembered, readRemembered, updateRemembered } from '../project/remembered';
+import { grantTrust, readProject, readRoles } from '../project/settings';
+import { currentBranch, listBranches } from '../git/refs';
+import { openAndRecover } from '../git/open';
+import { git } from '../git/run';
+import { behindUpstream } from '../git/read/upstream';
+import type { Home } from '../store/home';
+import type { UserEnvironment } from './user-environment';
+import type { Commands } from '../../shared/commands';
+import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
+
+export async function inspectProject(
+  { home, claudeHome, env }: UserEnvironment,
+  path: string,
+): Promise<OutputOf<'repo.inspect'>> {
+  // A path that is typed into the window has been through no shell.
+  const start = path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~');
+  const { root } = await openAndRecover(start);
+  const folder = await projectFolder(root, start);
+  const [branch, branches, status, project, proposed, { roles }] = await Promise.all([
+    currentBranch(root),
+    listBranches(root),
+    git(root, ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames']),
+    readProject({ home, claudeHome, repo: root, folder }),
+    proposeFor(root, folder),
+    readRoles({ claudeHome, repo: root, folder }),
+  ]);
+  const configured = configuredCommands(project);
+  return {
+    root,
+    path: join(root, folder ?? ''),
+    branch,
+    branches: branches.map(({ name }) => name),
+    behind: await behindUpstream(root),
+    uncommitted: status.stdout.split('\0').length - 1,
+    configured,
+    remembered: keptCommands(await readRemembered(home, root), folder, configured),
+    proposed,
+    roles: roles.map(({ name, description }) => ({ name, description })),
+    trust: project.trust,
+    ignored: project.ignored,
+  };
+}
+
+export async function trustProject(
+  { home, claudeHome }: UserEnvironment,
+  repo: string,
+  digest: string,
+): Promise<void> {
+  const { root } = await openAndRecover(repo);
+  const folder = await projectFolder(root, repo);
+  const { trust } = await readProject({ home, claudeHome, repo: root, folder });
+  if (trust.digest !== digest) {
+    const message = `The commands of ${root} changed after you saw them: look at them again.`;
+    throw new KumikiError('untrusted', message);
+  }
+  await grantTrust(home, join(root, folder ?? ''), digest);
+}
+
+export async function rememberForProject(
+  { home, claudeHome }: UserEnvironment,
+  { repo, grants, ...commands }: Commands & { repo: string; grants?: SomeGrants },
+): Promise<void> {
+  const { root } = await openAndRecover(repo);
+  const folder = await projectFolder(root, repo);
+  const configured = configuredCommands(
+    await readProject({ home, claudeHome, repo: root, folder }),
+  );
+  await updateRemembered(home, root, (kept) => {
+    const both = { ...kept.commands?.[folder ?? '.'] };
+    for (const kind of ['setup', 'check'] as const) {
+      const command = commands[kind]?.trim();
+      if (command !== undefined) both[kind] = { command, insteadOf: configured[kind] };
+    }
+    return {
+      ...kept,
+      commands: { ...kept.commands, [folder ?? '.']: both },
+      grants: mergeGrants(kept.grants, grants),
+    };
+  });
+}
+
+export async function forgetOfProject(home: Home, repo: string, item?: string): Promise<void> {
+  // A repository that is gone can still be forgotten.
+  const isListed = (await listRemembered(home)).some((kept) => kept.repo === resolve(repo));
+  const root = isListed ? resolve(repo) : (await openAndRecover(repo)).root;
+  if (item === undefined) return forget(home, root);
+  await updateRemembered(home, root, (kept) => {
+    const rest = itemsOf(kept).find(({ text }) => text === item)?.rest;
+    if (rest) return rest;
+    throw new KumikiError('not_found', `Nothing like "${item}" is kept for ${root}.`);
+  });
+}
