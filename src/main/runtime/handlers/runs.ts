@@ -8,13 +8,13 @@ import { createTeam } from '../../team/run/create';
 import { recipientsOf, sendText } from '../../team/mail/send';
 import { createMergeTask } from '../../team/tasks/merge-task';
 import { configured } from '../../team/run/options';
-import { released } from '../../team/tasks/scheduler';
 import { requireModeFor } from '../allowed-mode';
 import type { ApiContext } from '../context';
 import { deleteTeam } from '../../repo/delete-team';
 import { runTeam } from '../../team/run/first-run';
 import { openOwnTeam } from '../open-team';
 import { Jobs } from '../jobs';
+import { released } from '../../team/tasks/attempt';
 
 export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
   const jobs = new Jobs(context);

@@ -24,7 +24,6 @@ import { rivalsOf, showConflicts } from './conflict-report';
 import { formerTips } from './former-tips';
 import { passHooks, passReview, waitForBlockers } from './gates';
 import { nestedAdvice, withMeant } from './gates/leftovers';
-import { setProgress, setStage } from '../tasks/progress';
 import { vetProtected } from './gates/protected';
 import type { Landing } from './queue';
 
@@ -55,10 +54,10 @@ function isNewsTo(run: Run, task: Task, by: string): boolean {
  */
 export async function completeTask(run: Run, completion: Completion): Promise<string> {
   const { taskId, by, note, meant } = completion;
-  if (note !== undefined) await setProgress(run, taskId, { note });
+  if (note !== undefined) await run.board.setProgress(taskId, { note });
   if (meant?.length) {
     const { leftovers } = progressOf(await run.store.tasks.get(taskId));
-    await setProgress(run, taskId, { leftovers: withMeant(leftovers, meant) });
+    await run.board.setProgress(taskId, { leftovers: withMeant(leftovers, meant) });
   }
   try {
     for (;;) {
@@ -81,7 +80,11 @@ export async function completeTask(run: Run, completion: Completion): Promise<st
   } finally {
     const task = run.board.tasks.get(taskId);
     if (task && progressOf(task).stage && !(await hasLanded(run, task))) {
-      await setProgress(run, taskId, { stage: undefined, waitsFor: undefined, landing: undefined });
+      await run.board.setProgress(taskId, {
+        stage: undefined,
+        waitsFor: undefined,
+        landing: undefined,
+      });
     }
   }
 }
@@ -150,7 +153,7 @@ async function tryToLand(
         isMerge: mergeIn !== undefined,
         formerTips: formerTips(run.config.baseCommit, run.board.all, task.id),
         check: (what, cancel) => checkWork(run, { ...work, signal: cancel }, what),
-        onStage: (stage, waitsFor) => run.track(setStage(run, task.id, stage, waitsFor)),
+        onStage: (stage, waitsFor) => run.track(run.board.setStage(task.id, stage, waitsFor)),
         beforeMove: async (move) => {
           await run.landedWork.verify();
           await run.store.tasks.update(task.id, (fresh, all) => {
@@ -220,7 +223,7 @@ async function sendBack(
   if (landing.kind === 'failed') {
     const { report, base } = landing;
     const { result: check, ignored } = report;
-    await setProgress(run, task.id, { check });
+    await run.board.setProgress(task.id, { check });
     const failure = { report, base, taskId: task.id, member: worktree.name, signal };
     const blame = by === USER ? 'work' : await run.blame.of(failure);
     if (blame === 'again') return undefined;

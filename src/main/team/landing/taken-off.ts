@@ -20,7 +20,7 @@ import { readLog, rewrittenAs, type LoggedCommit, type Step } from '../../git/re
 import { KeyedMutex } from '../../lib/concurrency';
 import { watchFolder, type Stop } from '../../store/watch';
 import type { Run } from '../run/run';
-import { takenOffAdvice } from '../tasks/scheduler';
+import { takenOffAdvice } from '../tasks/stalls';
 
 type Parts = Pick<Run, 'context' | 'config' | 'store' | 'board' | 'notice' | 'record' | 'track'>;
 type Log = Map<string, LoggedCommit>;

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
-import { progressOf, withProgress, type Task } from '../../../shared/task';
+import { progressOf, type Task } from '../../../shared/task';
 import type { Agent } from '../../engines/builtin/agent';
 import { coalesced } from '../../lib/concurrency';
-import { showProgress } from '../tasks/progress';
 import { updateMember } from '../roster';
 import type { Run } from '../run/run';
-import { assignmentOf, isHeldByAnother, newAssignment } from '../tasks/scheduler';
 import { owesPlan } from '../access';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
+import type { Board } from '../tasks/board';
+import type { MessageOf } from '../mail/messages';
 
 /**
  * Keeps a teammate's worktree and mail in step with the task that the files say is its own,
@@ -55,7 +55,7 @@ export class Assignment {
     const isSent = isKnown && (await run.tell(name, mail, text));
     if (isSent) run.members.get(name)?.inbox.invalidate();
     const wording = { digest: wordingOf(task), ...(isSent && { mail }) };
-    await showProgress(run, task.id, { wording });
+    await run.board.showProgress(task.id, { wording });
   });
 
   /** After a restart, goes on with the task that it was told of before. */
@@ -115,16 +115,12 @@ export class Assignment {
   /** Starts on a task that has become its own. */
   async takeUp(): Promise<void> {
     const { run, name } = this;
-    let [task] = run.board.runningFor(name);
+    let task = run.scheduler.assignedTo(name);
     if (this.toldTaskId !== undefined || !task || name === LEAD) return;
     const { id } = task;
-    // `task claim` starts a task without the scheduler, and its last owner may not have let go yet.
-    if (isHeldByAnother(run, id, name)) return;
     const last = progressOf(task).assignment;
     if (last === undefined || this.agent.hasSeen(last)) {
-      task = await run.store.tasks.update(id, (fresh) =>
-        withProgress(fresh, newAssignment(run.member(name), fresh)),
-      );
+      task = await run.scheduler.assignAgain(id, run.member(name));
     }
 
     const member = run.member(name);
@@ -142,7 +138,7 @@ export class Assignment {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
     }
     remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
-    const assignment = assignmentOf(run, task, remarks);
+    const assignment = assignmentOf(run.board, task, remarks);
     if (!(await run.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
       this.toldTaskId = undefined;
       throw new KumikiError('damaged', `Its inbox cannot be read, so it cannot be sent #${id}.`);
@@ -161,4 +157,21 @@ export class Assignment {
   #isMine(task: Task | undefined): boolean {
     return task?.status === 'in_progress' && task.owner === this.name;
   }
+}
+
+function assignmentOf(board: Board, task: Task, remarks: string[]): MessageOf<'task_assignment'> {
+  const blockers = task.blockedBy.flatMap((id) => {
+    const blocker = board.tasks.get(id);
+    if (blocker?.status !== 'completed') return [];
+    return { id, subject: blocker.subject, note: progressOf(blocker).note };
+  });
+  return {
+    type: 'task_assignment',
+    taskId: task.id,
+    subject: task.subject,
+    description: task.description,
+    assignedBy: progressOf(task).createdBy ?? SYSTEM,
+    blockers,
+    remarks,
+  };
 }

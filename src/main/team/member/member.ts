@@ -3,7 +3,6 @@ import { fileKey, LEAD, USER } from '../../../shared/names';
 import type { Member } from '../../../shared/team';
 import type { Agent } from '../../engines/builtin/agent';
 import type { Run } from '../run/run';
-import { claimTask, releaseHolds } from '../tasks/scheduler';
 import { Assignment } from './assignment';
 import { openAgent, promptOf } from './open-agent';
 import { Inbox } from './inbox';
@@ -192,8 +191,8 @@ export class LiveMember {
     if (this.#retry || (prompt && !this.hasSeen(prompt.id)) || (await this.#hasWakingMail())) {
       return this.#takeTurn(signal);
     }
-    if (name === LEAD) await releaseHolds(run);
-    else if (this.#isFree && (await claimTask(run, member))) return true;
+    if (name === LEAD) await run.board.releaseHolds();
+    else if (this.#isFree && (await run.scheduler.claim(member))) return true;
     return this.#rest(name === LEAD ? 'Waiting for the team' : this.#idleDetail);
   }
 
@@ -234,7 +233,7 @@ export class LiveMember {
     } else if (end.kind === 'done') {
       this.stopState.forgetFailures();
       this.#windingDown = this.turnId !== before;
-      if (this.name === LEAD) await releaseHolds(this.run).then(() => this.run.poke());
+      if (this.name === LEAD) await this.run.board.releaseHolds().then(() => this.run.poke());
     } else if (signal.reason === CUT.interrupt) {
       await this.stopState.interrupt();
     }

@@ -1,9 +1,8 @@
 import { SYSTEM } from '../../../shared/names';
 import { QUIT } from '../../engines/builtin/agent';
 import { coalesced } from '../../lib/concurrency';
-import { unlessDamaged } from '../tasks/progress';
 import type { Run } from '../run/run';
-import { releaseTask } from '../tasks/scheduler';
+import { unlessDamaged } from '../tasks/board';
 
 /**
  * Takes a teammate off the team. It leaves the config last, so that a crash on the way has the
@@ -23,10 +22,7 @@ export async function retire(
   const worktree = run.worktree(name);
   await worktree.vacate().catch((error: unknown) => worktree.reportLeftovers(error));
   await worktree.close();
-  for (const task of run.board.all) {
-    if (task.owner !== name || task.status === 'completed') continue;
-    await unlessDamaged(releaseTask(run, task.id, name));
-  }
+  await run.board.releaseTasksOf(name);
   await run.store.config.update((config) => ({
     ...config,
     members: config.members.filter((member) => member.name !== name),

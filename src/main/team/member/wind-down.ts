@@ -7,8 +7,8 @@ import type { MessageOf } from '../mail/messages';
 import { askMailId } from '../requests/protocols';
 import { HOOK_BLOCK_LIMIT, taskCompletedHooks, teammateIdleHooks } from '../landing/hooks';
 import type { Run } from '../run/run';
-import { released } from '../tasks/scheduler';
 import type { LiveMember } from './member';
+import { released } from '../tasks/attempt';
 
 // What happens between the end of a turn and idleness. Each reminder has a fixed id, so the
 // transcript says whether it has been given, also to a process that takes over after a crash.

@@ -7,7 +7,7 @@ import { branchRef } from '../../git/refs';
 import { gitLines } from '../../git/run';
 import type { OpenRun } from './open-run';
 import type { Run } from './run';
-import { stallReasons } from '../tasks/scheduler';
+import { stallReasons } from '../tasks/stalls';
 
 /** Stops the members, puts all their work on branches, and stores how the run ended. */
 export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
@@ -46,7 +46,10 @@ function verdictOf(run: Run): Pick<Outcome, 'status' | 'reason'> {
   const damaged = run.store.tasks.damaged.map(
     ({ path, problem }) => `${path} cannot be read: ${problem}`,
   );
-  const reasons = [...stallReasons(run), ...damaged];
+  const reasons = [
+    ...stallReasons(run.board, run.config, (name) => run.members.get(name)?.stopState.failure),
+    ...damaged,
+  ];
   if (reasons.length > 0) return { status: 'stalled', reason: reasons.join(' ') };
   const failures = [...run.members.values()].flatMap(({ name, stopState: { failure } }) =>
     failure ? `${name} failed: ${failure}` : [],

@@ -33,6 +33,8 @@ import type { LiveMember } from '../member/member';
 import { Meter } from '../budget/meter';
 import { Collisions } from '../worktree/collisions';
 import { MemberWorktree } from '../worktree/member-worktree';
+import { Scheduler } from '../tasks/scheduler';
+import { LEAD } from '../../../shared/names';
 
 /** The process that runs teams. */
 export interface Host {
@@ -74,6 +76,7 @@ export class Run {
   readonly branch: TeamBranch;
   readonly inEffect: SettingsInEffect;
   readonly board: Board;
+  readonly scheduler: Scheduler;
   readonly loopGuard = new LoopGuard();
   readonly requests: RequestDispatcher;
   readonly meter: Meter;
@@ -104,7 +107,12 @@ export class Run {
     this.liveConfig = new LiveConfig(store.config, config);
     this.branch = new TeamBranch(repo, config.branch, context.identity);
     this.inEffect = new SettingsInEffect(context.sources, this.liveConfig, repo.root);
-    this.board = new Board(store.tasks);
+    this.board = new Board(store.tasks, this.activity);
+    this.scheduler = new Scheduler(store.tasks, this.board, this.liveConfig, this.changes, {
+      holderOf: (id) => [...this.worktrees.values()].find(({ taskId }) => taskId === id)?.name,
+      isLeadInTurn: () => this.members.get(LEAD)?.inTurn ?? false,
+      verifyLanded: () => this.landedWork.verify(),
+    });
     this.requests = new RequestDispatcher(this);
     this.meter = new Meter(this);
     this.check = new Check(this);

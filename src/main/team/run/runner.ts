@@ -13,7 +13,8 @@ import type { OpenRun } from './open-run';
 import { concludeRun } from './outcome';
 import { teammatesOf, updateMember } from '../roster';
 import type { Run } from './run';
-import { mayTake, stallReasons } from '../tasks/scheduler';
+import { mayTake } from '../tasks/scheduler';
+import { stallReasons } from '../tasks/stalls';
 
 /** One run of a team: it starts the members, and decides when the run is over. */
 export class Runner {
@@ -182,7 +183,11 @@ export class Runner {
         'The whole team is idle.',
         completedNews(run.board.all, run.member(LEAD)?.toldUntil ?? 0),
         state,
-        stallReasons(run).join('\n'),
+        stallReasons(
+          run.board,
+          run.config,
+          (name) => run.members.get(name)?.stopState.failure,
+        ).join('\n'),
         'Unless you give it more work, your next text ends the run, as its summary.',
       ),
     );

@@ -1,5 +1,10 @@
 import { byId, isReady } from '../../../shared/graph';
-import { progressOf, type Task } from '../../../shared/task';
+import { progressOf, type Task, withProgress, type Progress } from '../../../shared/task';
+import { failedWith } from '../../../shared/errors';
+import type { Mark, MarkKind } from '../../../shared/marks';
+import type { TaskStore } from '../../store/tasks/store';
+import type { ActivityLog } from '../activity-log';
+import { released } from './attempt';
 
 interface Index {
   ready: Task[];
@@ -7,16 +12,17 @@ interface Index {
   held: Task[];
 }
 
-/** The questions that a run asks of its tasks, answered from memory. */
+/** A run's tasks: its questions, answered from memory, and the progress that it keeps with each. */
 export class Board {
-  /** Ready tasks that a teammate is claiming, so that the others need not queue for the lock. */
-  readonly spokenFor = new Set<string>();
   #index: Index | undefined;
 
-  constructor(private readonly source: { current: ReadonlyMap<string, Task> }) {}
+  constructor(
+    private readonly store: TaskStore,
+    private readonly activity: ActivityLog,
+  ) {}
 
   get tasks(): ReadonlyMap<string, Task> {
-    return this.source.current;
+    return this.store.current;
   }
 
   /** Lowest id first. */
@@ -29,16 +35,70 @@ export class Board {
     return this.#read().ready;
   }
 
-  get held(): Task[] {
-    return this.#read().held;
-  }
-
   runningFor(owner: string): Task[] {
     return this.#read().running.get(owner) ?? [];
   }
 
   invalidate(): void {
     this.#index = undefined;
+  }
+
+  /** Does nothing to a task that has been completed or deleted meanwhile. */
+  async setProgress(id: string, change: Progress): Promise<void> {
+    await this.#updateOpen(id, (task) => withProgress(task, change));
+  }
+
+  /** For what no promise rests on, such as a card's stage. */
+  showProgress(id: string, change: Progress): Promise<void> {
+    return unlessDamaged(this.setProgress(id, change));
+  }
+
+  /** Replaces the task's marks of these kinds, and keeps the rest. */
+  async setMarks(id: string, kinds: MarkKind[], marks: Mark[]): Promise<void> {
+    const task = this.tasks.get(id);
+    const before = (task && progressOf(task).marks) ?? [];
+    const kept = before.filter(({ kind }) => !kinds.includes(kind));
+    if (marks.length === 0 && kept.length === before.length) return;
+    const all = [...kept, ...marks];
+    await this.setProgress(id, { marks: all.length > 0 ? all : undefined });
+  }
+
+  async setStage(id: string, stage: Progress['stage'], waitsFor?: string): Promise<void> {
+    const task = this.tasks.get(id);
+    if (waitsFor && task && progressOf(task).waitsFor === waitsFor) return;
+    if (waitsFor)
+      this.activity.notice({ level: 'info', text: `#${id} waits to land: ${waitsFor}.` });
+    await this.showProgress(id, { stage, waitsFor });
+  }
+
+  /** Lets the tasks of the lead's finished turn be assigned. */
+  async releaseHolds(): Promise<void> {
+    for (const { id } of this.#read().held) await this.showProgress(id, { held: undefined });
+  }
+
+  /** Frees a leaver's tasks, but for those that another process has deleted or reassigned just now. */
+  async releaseTasksOf(owner: string): Promise<void> {
+    const release = async (id: string): Promise<void> => {
+      const isThere = await this.#updateOpen(id, (task) =>
+        task.owner === owner ? released(task) : task,
+      );
+      if (isThere) this.activity.record(id, owner, 'released it');
+    };
+    for (const task of this.all) {
+      if (task.owner === owner && task.status !== 'completed')
+        await unlessDamaged(release(task.id));
+    }
+  }
+
+  /** False if the task has been deleted. */
+  async #updateOpen(id: string, change: (task: Task) => Task): Promise<boolean> {
+    try {
+      await this.store.update(id, (task) => (task.status === 'completed' ? task : change(task)));
+      return true;
+    } catch (error) {
+      if (!failedWith(error, 'not_found')) throw error;
+      return false;
+    }
   }
 
   #read(): Index {
@@ -58,3 +118,10 @@ export class Board {
 }
 
 export const taskRefs = (ids: string[]): string => ids.map((id) => `#${id}`).join(', ');
+
+/** A task's damaged file is named to the user, and must not stop the rest of the team. */
+export async function unlessDamaged(edit: Promise<unknown>): Promise<void> {
+  await edit.catch((error: unknown) => {
+    if (!failedWith(error, 'damaged')) throw error;
+  });
+}

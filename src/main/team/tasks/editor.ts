@@ -1,18 +1,29 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import { KumikiError } from '../../../shared/errors';
 import { LIMITS } from '../../../shared/limits';
-import { sameName, USER } from '../../../shared/names';
+import { sameName, USER, LEAD, teammateNameSchema } from '../../../shared/names';
 import { progressOf, withProgress, type Task } from '../../../shared/task';
 import type { TaskBatch } from '../../store/tasks/batch';
-import { released } from './scheduler';
+import { released } from './attempt';
+import type { TeamConfig } from '../../../shared/team';
+import { isReworded, wordingOf } from './rewording';
 
 type Op<Name extends TaskEdit['op']> = Extract<TaskEdit, { op: Name }>;
+type TaskUpdate = Omit<Op<'update'>, 'op' | 'id'>;
 
 export interface EditRules {
   /** Kumiki runs the team, so it keeps notes, reviews and progress with each task. */
   managed: boolean;
   members: string[];
+  /** Absent when the user edits. */
+  agent?: { name: string; formerMembers: string[] };
 }
+
+export const agentRules = ({ members, formerMembers }: TeamConfig, name: string): EditRules => ({
+  managed: true,
+  members: members.map((one) => one.name),
+  agent: { name, formerMembers: formerMembers.map((one) => one.name) },
+});
 
 export interface Applied {
   /** As the edit left it, or as it was if the edit deleted it. */
@@ -67,21 +78,15 @@ export class Editor {
     return this.#refs.get(target) ?? target;
   }
 
-  /** An owner need not be a member yet. If it is one, it gets that member's spelling. */
-  #ownerOf(name: string | null | undefined): string | undefined {
-    const owner = name?.trim().normalize();
-    if (!owner) return undefined;
-    if (owner.length > LIMITS.name) {
-      throw new KumikiError('invalid', `An owner's name holds at most ${LIMITS.name} characters.`);
-    }
-    return this.rules.members.find((member) => sameName(member, owner)) ?? owner;
-  }
-
   #create({ op, ref, owner, blockedBy = [], ...fields }: Op<'create'>): Applied {
     const targets = blockedBy.map((target) => this.#idOf(target));
     const later = targets.filter(isRef);
     const task = this.batch.create(
-      { ...fields, owner: this.#ownerOf(owner), blockedBy: targets.filter((id) => !isRef(id)) },
+      {
+        ...fields,
+        owner: ownerNamed(owner, this.rules),
+        blockedBy: targets.filter((id) => !isRef(id)),
+      },
       this.rules.managed ? { createdBy: USER } : undefined,
     );
     if (ref !== undefined) this.#refs.set(ref, task.id);
@@ -120,7 +125,7 @@ export class Editor {
 
   #update(edit: Op<'update'>): Applied {
     const old = this.batch.get(this.#idOf(edit.id));
-    const task = this.#withStatus(this.#withFields(old, edit), old, edit);
+    const task = updated(old, edit, this.rules);
     const [before, after] = [fieldsOf(old), fieldsOf(task)];
     const changed = FIELDS.filter((field) => before[field] !== after[field]);
     const reset = task.status !== old.status;
@@ -137,32 +142,66 @@ export class Editor {
     const hasNewWords = changed.includes('subject') || changed.includes('description');
     return { task, text, hasNewWords, undo: [{ op: 'update', id, ...back }] };
   }
+}
 
-  #withFields(old: Task, edit: Op<'update'>): Task {
-    const { subject = old.subject, description = old.description, note, review } = edit;
-    const task = { ...old, subject, description };
-    if (edit.activeForm !== undefined) task.activeForm = edit.activeForm ?? undefined;
-    if (edit.owner !== undefined) task.owner = this.#ownerOf(edit.owner);
-    if (note === undefined && review === undefined) return task;
-    if (!this.rules.managed) {
-      const message = 'Claude Code knows no notes or reviews: put it in the description instead.';
-      throw new KumikiError('refused', message);
-    }
-    return withProgress(task, {
-      ...(note !== undefined && { note: note || undefined }),
-      ...(review !== undefined && { review: review || undefined }),
-    });
-  }
+/** An owner need not be a member yet. If it is one, it gets that member's spelling. */
+export function ownerNamed(name: string | null | undefined, rules: EditRules): string | undefined {
+  const given = name?.trim().normalize();
+  if (!given) return undefined;
+  const owner = rules.members.find((member) => sameName(member, given)) ?? given;
+  const problem = ownerProblem(owner, rules);
+  if (problem !== undefined) throw new KumikiError('invalid', problem);
+  return owner;
+}
 
-  /** A running task that gets another owner starts again. */
-  #withStatus(task: Task, old: Task, edit: Op<'update'>): Task {
-    const { managed } = this.rules;
-    const handedOver = managed && old.status === 'in_progress' && task.owner !== old.owner;
-    if (old.status === 'pending' || !(edit.status === 'pending' || handedOver)) return task;
-    const owner = edit.owner === undefined ? undefined : task.owner;
-    if (!managed) return { ...task, status: 'pending', owner };
-    return withProgress(released(task, owner), { completedAt: undefined });
+/** The user may name anyone, such as a script. An agent names only one who could be a teammate. */
+function ownerProblem(owner: string, { agent }: EditRules): string | undefined {
+  if (!agent) {
+    return owner.length > LIMITS.name
+      ? `An owner's name holds at most ${LIMITS.name} characters.`
+      : undefined;
   }
+  if (sameName(owner, LEAD)) return 'The lead takes no tasks: name a teammate.';
+  if (agent.formerMembers.some((former) => sameName(former, owner))) {
+    return `${owner} has stopped: name another teammate.`;
+  }
+  return teammateNameSchema.safeParse(owner).error?.issues[0]?.message;
+}
+
+/** The task after an update, whoever makes it. */
+export function updated(old: Task, update: TaskUpdate, rules: EditRules): Task {
+  const { agent } = rules;
+  let task = withFields(old, update, rules);
+  const { wording } = progressOf(old);
+  if (agent && old.owner === agent.name && wording && !isReworded(old)) {
+    // Its own words are no news to it.
+    task = withProgress(task, { wording: { ...wording, digest: wordingOf(task) } });
+  }
+  // A running task that gets another owner starts again.
+  const handedOver = rules.managed && old.status === 'in_progress' && task.owner !== old.owner;
+  if (old.status !== 'pending' && (update.status === 'pending' || handedOver)) {
+    const owner = update.owner === undefined ? undefined : task.owner;
+    task = rules.managed ? released(task, owner) : { ...task, status: 'pending', owner };
+  }
+  // Like a new task, it waits for the rest of what the lead has to say.
+  const isHeld = agent?.name === LEAD && task.status === 'pending';
+  return isHeld ? withProgress(task, { held: true }) : task;
+}
+
+function withFields(old: Task, update: TaskUpdate, rules: EditRules): Task {
+  const { subject = old.subject, description = old.description, note, review } = update;
+  const task = { ...old, subject, description };
+  if (update.activeForm !== undefined) task.activeForm = update.activeForm ?? undefined;
+  if (update.owner !== undefined) task.owner = ownerNamed(update.owner, rules);
+  if (note === undefined && review === undefined) return task;
+  if (!rules.managed) {
+    const message = 'Claude Code knows no notes or reviews: put it in the description instead.';
+    throw new KumikiError('refused', message);
+  }
+  return withProgress(task, {
+    ...(note !== undefined && { note: note || undefined }),
+    ...(review !== undefined && { review: review || undefined }),
+  });
 }
 
 const FIELDS = ['subject', 'description', 'activeForm', 'owner', 'note', 'review'] as const;

@@ -6,7 +6,6 @@ import { mergeTree } from '../../git/merge-tree';
 import { branchRef } from '../../git/refs';
 import { snapshotWorktree } from '../../git/commit/snapshot';
 import { coalesced } from '../../lib/concurrency';
-import { showProgress } from '../tasks/progress';
 import type { Run } from '../run/run';
 
 const MAIL_PREFIX = 'collision:';
@@ -146,7 +145,7 @@ export class Collisions {
     const collisions: Progress['collisions'] = list.length > 0 ? list : undefined;
     const task = this.run.board.tasks.get(taskId);
     if (!task || isDeepStrictEqual(progressOf(task).collisions, collisions)) return;
-    await showProgress(this.run, taskId, { collisions });
+    await this.run.board.showProgress(taskId, { collisions });
   }
 }
 

@@ -4,7 +4,6 @@ import type { Bench } from '../../exec/workshop';
 import { restoreFrom } from '../../git/worktree/restore';
 import { KeyedMutex } from '../../lib/concurrency';
 import { refusalFor, withAsked } from '../landing/gates/leftovers';
-import { setMarks, setProgress } from '../tasks/progress';
 import { accessOf, roleOf } from '../access';
 import { worktreeOf } from '../roster';
 import type { Run } from '../run/run';
@@ -168,7 +167,7 @@ export class MemberWorktree {
         : this.run.members.get(this.name)?.assignment.toldTask;
       // Stored first: a crash must not let a task pass for done with its work gone.
       if (assignment && !(await this.#folder.exists())) {
-        await setProgress(this.run, assignment.id, { worktreeLost: true });
+        await this.run.board.setProgress(assignment.id, { worktreeLost: true });
       }
       const ref = await this.#folder.ensure();
       if (ref) this.#position.found(ref);
@@ -188,7 +187,7 @@ export class MemberWorktree {
 
   async #reportLoss(): Promise<void> {
     if (!this.taskId || !this.#isLost) return;
-    await setProgress(this.run, this.taskId, { worktreeLost: undefined });
+    await this.run.board.setProgress(this.taskId, { worktreeLost: undefined });
     throw new KumikiError(
       'refused',
       'Not done: your worktree was removed, and has been made again from your task’s branch. Anything uncommitted is gone, so look at what is there before you go on.',
@@ -197,10 +196,10 @@ export class MemberWorktree {
 
   async #unlessLeftovers(task: Task, { commit, leftovers, meant }: SavedWork): Promise<string> {
     const marks = meant.map((path) => ({ kind: 'leftover' as const, path }));
-    await setMarks(this.run, task.id, ['leftover'], marks);
+    await this.run.board.setMarks(task.id, ['leftover'], marks);
     if (leftovers.length === 0) return commit;
     const asked = withAsked(progressOf(task).leftovers, leftovers);
-    await setProgress(this.run, task.id, { leftovers: asked });
+    await this.run.board.setProgress(task.id, { leftovers: asked });
     throw refusalFor(task.id, leftovers);
   }
 

@@ -7,7 +7,6 @@ import { TEST_MARKS, testMarks } from './definition/test-files';
 import type { Run } from '../../run/run';
 import type { TaskChange } from '../change';
 import type { CheckReport, Watcher } from './check';
-import { setMarks } from '../../tasks/progress';
 
 const MOST_NAMED = 10;
 
@@ -34,7 +33,7 @@ export async function ownChange(cwd: string, task: Task, change: TaskChange): Pr
 }
 
 export async function markTests(run: Run, taskId: string, own: TaskChange): Promise<void> {
-  await setMarks(run, taskId, TEST_MARKS, await testMarks(run.context.repo.root, own));
+  await run.board.setMarks(taskId, TEST_MARKS, await testMarks(run.context.repo.root, own));
 }
 
 /**
@@ -53,7 +52,7 @@ export async function checkWork(
   const where = { command, folder: run.config.folder ?? '' };
   const { check, tests } = await restorationFor(cwd, where, { base, commit, files: own.files });
   const marks = check.map(({ path }) => ({ kind: 'check-changed' as const, path }));
-  await setMarks(run, taskId, ['check-changed'], marks);
+  await run.board.setMarks(taskId, ['check-changed'], marks);
   if (check.length + tests.length === 0 || isReviewed) return report;
 
   const deeds = [

@@ -7,11 +7,10 @@ import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
 import { HOOK_BLOCK_LIMIT, taskCompletedHooks } from '../hooks';
 import type { Run } from '../../run/run';
-import { released } from '../../tasks/scheduler';
 import type { MemberWorktree } from '../../worktree/member-worktree';
 import type { TaskChange } from '../change';
 import type { Completion } from '../land';
-import { setStage } from '../../tasks/progress';
+import { released } from '../../tasks/attempt';
 
 /**
  * A blocker added to a running task holds its landing. If the rest of the team runs out of work
@@ -33,7 +32,7 @@ export async function waitForBlockers(
       `#${task.id} is blocked by ${names}: complete or unlink that first.`,
     );
   }
-  await setStage(run, task.id, 'queued', `${names} must land first`);
+  await run.board.setStage(task.id, 'queued', `${names} must land first`);
   const cleared = await run.showing(
     by,
     { state: 'waiting', detail: `Waits for ${names} to land`, landing: true },
@@ -99,7 +98,7 @@ export async function passReview(
       reasons.every((reason) => one.payload.reasons?.includes(reason)) &&
       one.status !== 'rejected',
   );
-  await setStage(run, task.id, 'review');
+  await run.board.setStage(task.id, 'review');
   const request =
     earlier ??
     (await run.requests.registry.create({

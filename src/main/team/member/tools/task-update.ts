@@ -2,22 +2,16 @@ import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import { openBlockers } from '../../../../shared/graph';
 import { LEAD } from '../../../../shared/names';
-import {
-  descriptionSchema,
-  progressOf,
-  subjectSchema,
-  withProgress,
-  type Task,
-} from '../../../../shared/task';
+import { descriptionSchema, subjectSchema, type Task } from '../../../../shared/task';
 import { defineTool } from '../../../engines/builtin/tool';
 import type { CallContext, Tool } from '../../../engines/builtin/types';
 import { taskRefs } from '../../tasks/board';
 import { completeTask } from '../../landing/land';
-import { isReworded, wordingOf } from '../../tasks/rewording';
 import type { Run } from '../../run/run';
-import { claimTask, released } from '../../tasks/scheduler';
 import { describeTask } from './describe';
-import { idInput, ownerNamed } from './tasks';
+import { idInput } from './tasks';
+import { released } from '../../tasks/attempt';
+import { agentRules, updated } from '../../tasks/editor';
 
 const input = z.object({
   taskId: idInput,
@@ -79,49 +73,20 @@ async function remove(run: Run, caller: string, id: string): Promise<string> {
 }
 
 async function edit(run: Run, caller: string, change: Input): Promise<void> {
-  const {
-    taskId,
-    status,
-    subject,
-    description,
-    note,
-    addBlockedBy = [],
-    removeBlockedBy = [],
-  } = change;
-  const owner = change.owner ? ownerNamed(run, change.owner) : undefined;
-  const reassigns = (task: Task): boolean => change.owner !== undefined && owner !== task.owner;
-  const releases = (task: Task): boolean =>
-    (status === 'pending' && task.status !== 'pending') ||
-    (task.status === 'in_progress' && reassigns(task));
-
-  const apply = (task: Task): Task => {
-    let next: Task = {
-      ...task,
-      subject: subject ?? task.subject,
-      description: description ?? task.description,
-      blockedBy: [...new Set([...task.blockedBy, ...addBlockedBy])].filter(
-        (id) => !removeBlockedBy.includes(id),
-      ),
-    };
-    const { wording } = progressOf(task);
-    if (task.owner === caller && wording && !isReworded(task)) {
-      // Its own words are no news to it.
-      next = withProgress(next, { wording: { ...wording, digest: wordingOf(next) } });
-    }
-    if (note !== undefined) next = withProgress(next, { note });
-    if (releases(task)) next = released(next, owner);
-    else if (reassigns(task)) next = { ...next, owner };
-    // Like a new task, it waits for the rest of what the lead has to say.
-    if (caller === LEAD && next.status === 'pending') next = withProgress(next, { held: true });
-    return next;
-  };
+  const { taskId, status, addBlockedBy = [], removeBlockedBy = [], ...fields } = change;
+  const update = { ...fields, status: status === 'pending' ? status : undefined };
+  const apply = (task: Task): Task => ({
+    ...updated(task, update, agentRules(run.config, caller)),
+    blockedBy: [...task.blockedBy, ...addBlockedBy].filter((id) => !removeBlockedBy.includes(id)),
+  });
 
   const before = await run.store.tasks.get(taskId);
+  const releases = apply(before).status !== before.status;
   if (status === 'in_progress' && caller !== LEAD && before.owner && before.owner !== caller) {
     throw new KumikiError('refused', `#${taskId} is ${before.owner}’s.`);
   }
-  await mayLose(run, caller, taskId, releases(before), () => run.store.tasks.update(taskId, apply));
-  run.record(taskId, caller, releases(before) ? 'released it' : 'edited it');
+  await mayLose(run, caller, taskId, releases, () => run.store.tasks.update(taskId, apply));
+  run.record(taskId, caller, releases ? 'released it' : 'edited it');
 }
 
 /** Lets a teammate take a task before the scheduler offers it, by the scheduler's rules. */
@@ -133,7 +98,7 @@ async function start(run: Run, caller: string, id: string): Promise<void> {
   if (running && running.id !== id) {
     throw new KumikiError('refused', `You have #${running.id} in progress: complete it first.`);
   }
-  if (!running && !(await claimTask(run, member, id))) {
+  if (!running && !(await run.scheduler.claim(member, id))) {
     const blockers = openBlockers(await run.store.tasks.get(id), run.board.tasks);
     const why =
       blockers.length > 0 ? `is blocked by ${taskRefs(blockers)}` : 'cannot be started by you now';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { KumikiError } from '../../../../shared/errors';
-import { LEAD, sameName, teammateNameSchema } from '../../../../shared/names';
+import { LEAD } from '../../../../shared/names';
 import { descriptionSchema, progressOf, subjectSchema } from '../../../../shared/task';
 import { defineTool } from '../../../engines/builtin/tool';
 import type { Tool } from '../../../engines/builtin/types';
@@ -8,25 +7,12 @@ import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
 import type { Run } from '../../run/run';
 import { describeTask } from './describe';
+import { agentRules, ownerNamed } from '../../tasks/editor';
 
 /** Models write 3, "3" and "#3". */
 export const idInput = z
   .union([z.string(), z.number()])
   .transform((id) => String(id).replace(/^#/, ''));
-
-/** A teammate's name as the team spells it. It need not be spawned yet. */
-export function ownerNamed(run: Run, name: string): string {
-  if (sameName(name, LEAD)) {
-    throw new KumikiError('invalid', 'The lead takes no tasks: name a teammate.');
-  }
-  if (run.config.formerMembers.some((member) => sameName(member.name, name))) {
-    throw new KumikiError('invalid', `${name} has stopped: name another teammate.`);
-  }
-  const known = run.config.members.find((member) => sameName(member.name, name));
-  const parsed = teammateNameSchema.safeParse(known?.name ?? name);
-  if (!parsed.success) throw new KumikiError('invalid', parsed.error.issues[0]?.message ?? '');
-  return parsed.data;
-}
 
 export const taskCreate = (run: Run, caller: string): Tool =>
   defineTool({
@@ -52,7 +38,7 @@ export const taskCreate = (run: Run, caller: string): Tool =>
       let task = [...run.board.tasks.values()].find((one) => progressOf(one).createKey === key);
       if (!task) {
         task = await run.store.tasks.create(
-          { ...draft, owner: owner ? ownerNamed(run, owner) : undefined },
+          { ...draft, owner: ownerNamed(owner, agentRules(run.config, caller)) },
           { createdBy: caller, createKey: key, held: caller === LEAD || undefined },
         );
         run.record(task.id, caller, 'created it');
