@@ -28,7 +28,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
   }
 
   return {
-    'merge.preview': async (request) => previewOf(context, await openReviewed(context, request)),
+    'merge.preview': async (request) => previewOf(context, await openMerge(home, request)),
     'merge.check': (request) =>
       jobs.run(request.job, async (job) =>
         checkMerge(context, await openMerge(home, request), job),
@@ -36,7 +36,7 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
 
     'merge.apply': (request) =>
       jobs.run(request.job, async (job) => {
-        const merge = await openMerge(home, request);
+        const merge = await openReviewed(context, request);
         return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
       }),
 
@@ -50,10 +50,10 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       }),
 
     'merge.resolve': async (request) =>
-      resolveByHand(context, await openReviewed(context, { ...request, byHand: true })),
+      resolveByHand(context, await openMerge(home, { ...request, byHand: true })),
     'merge.finish': (request) =>
       jobs.run(request.job, async (job) => {
-        const merge = await openMerge(home, { ...request, byHand: true });
+        const merge = await openReviewed(context, { ...request, byHand: true });
         return finishByHand(context, merge, await choiceFor(merge, request, job));
       }),
 
