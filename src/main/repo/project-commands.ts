@@ -9,7 +9,6 @@ import { readRemembered } from '../project/remembered';
 import { readProject, type Project } from '../project/settings';
 import { fillWorktree } from '../git/worktree/fill';
 import type { Repository } from '../git/repository';
-import { Registry } from '../team/requests/registry';
 import type { TeamStore } from '../store/team-store';
 import { copiedInEffect } from '../team/settings-in-effect';
 import { whySetupCannotRun } from '../team/worktree/lockfiles';
@@ -73,7 +72,7 @@ export async function fillForTeam(
 
 /** Setup needs the same domains to check a team's work as it did to make it. */
 async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
-  const domains = (await Registry.of(store).list()).flatMap((request) => {
+  const domains = (await store.requests.list()).flatMap((request) => {
     // One that was kept counts for as long as it is.
     const isForRun = request.status === 'approved' && !request.answer?.remember;
     return (isForRun && request.type === 'permission' && grantOfferedBy(request)?.domains) || [];

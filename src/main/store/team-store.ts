@@ -6,6 +6,7 @@ import { ConfigStore } from './config-store';
 import { Journal } from './journal';
 import { Lease } from './locks/lease';
 import { MailStore } from './mail-store';
+import { RequestRegistry } from './requests/registry';
 import { TaskStore } from './tasks/store';
 import { watchAll, watchFolder, type Stop } from './watch';
 
@@ -19,6 +20,7 @@ export class TeamStore {
   readonly tasks: TaskStore;
   readonly mail: MailStore;
   readonly events: Journal<TeamEvent>;
+  readonly requests: RequestRegistry;
   readonly usage: Journal<UsageRecord>;
   readonly lease: Lease;
 
@@ -32,6 +34,7 @@ export class TeamStore {
     this.tasks = new TaskStore(join(root, 'tasks', fileKey(name)), join(locks, 'tasks'));
     this.mail = new MailStore(this.dir);
     this.events = new Journal(join(this.dir, 'events.jsonl'), teamEventSchema);
+    this.requests = new RequestRegistry(join(this.dir, 'requests.jsonl'), this.events);
     this.usage = new Journal(join(this.dir, 'usage.jsonl'), usageRecordSchema);
     this.lease = new Lease(join(locks, 'lease'), name);
   }

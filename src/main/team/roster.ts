@@ -2,20 +2,18 @@ import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { fileKey, LEAD, sameName } from '../../shared/names';
 import type { Member, Mode, TeamConfig } from '../../shared/team';
+import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
-import type { Host } from './run/run';
-
-export type Place = Pick<Host, 'home' | 'claudeHome'>;
 
 export const teammatesOf = (config: TeamConfig): Member[] =>
   config.members.filter(({ name }) => name !== LEAD);
 
-export function worktreeOf({ home }: Place, team: string, name: string): string {
+export function worktreeOf(home: Home, team: string, name: string): string {
   return join(home.worktreesDir(team), fileKey(name));
 }
 
 export function newMember(
-  place: Place,
+  home: Home,
   config: Pick<TeamConfig, 'name' | 'options'>,
   name: string,
 ): Member {
@@ -26,7 +24,7 @@ export function newMember(
     role: isLead ? 'lead' : '',
     prompt: '',
     joinedAt: Date.now(),
-    cwd: worktreeOf(place, config.name, name),
+    cwd: worktreeOf(home, config.name, name),
     mode: config.options.mode,
     readOnly: isLead,
     planModeRequired: false,

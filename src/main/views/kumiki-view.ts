@@ -4,7 +4,6 @@ import { SYSTEM, USER } from '../../shared/names';
 import type { Member, TeamConfig } from '../../shared/team';
 import { NO_USAGE, type Price } from '../../shared/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
-import { Registry } from '../team/requests/registry';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 import { coalesced, mapInSlices } from '../lib/concurrency';
@@ -49,7 +48,7 @@ export class OwnView {
     const { name } = this.store;
     const common = { team: name, teamName: name };
     const { outcome } = config;
-    const requests = (await Registry.of(this.store).list()).filter(
+    const requests = (await this.store.requests.list()).filter(
       ({ status, target }) => status === 'pending' && target === USER,
     );
     // Dismissing a run's outcome dismisses its failures too.
@@ -89,7 +88,7 @@ export class OwnView {
     const runner = await this.#runner();
     const [config, requests, queued, settings] = await Promise.all([
       store.config.read(),
-      Registry.of(store).list(),
+      store.requests.list(),
       this.#queuedMail(),
       this.home.readSettings().catch(() => undefined),
       store.tasks.refresh(),

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { Registry } from '../../../src/main/team/requests/registry';
 import { makeApi } from '../store/api';
 import { configOf, makeTeam, put, startWorker, taskOf } from '../store/support';
 
@@ -57,9 +56,9 @@ test('needs of all teams are ordered by the work that they hold up', async () =>
   await home.createTeam(configOf('other', { outcome }));
   await store.events.append([started, stateOf('alice', 'failed', { detail: 'No.' })]);
   const question = { type: 'question', sender: 'bob', payload: { question: 'Why?' } };
-  for (const target of ['user', 'alice']) await Registry.of(store).create({ ...question, target });
+  for (const target of ['user', 'alice']) await store.requests.create({ ...question, target });
   const domain = { tool: 'network', input: {}, reason: '', rules: [] };
-  await Registry.of(store).create({
+  await store.requests.create({
     type: 'permission',
     sender: 'system',
     target: 'user',

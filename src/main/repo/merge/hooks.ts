@@ -7,7 +7,6 @@ import { readProjectFile } from '../../project/files';
 import { changedFiles } from '../../git/read/diff';
 import { hooksFolder } from '../../git/read/hooks';
 import { git } from '../../git/run';
-import { Registry } from '../../team/requests/registry';
 import { namesIn } from '../../store/files';
 import { guardsAmong } from '../../team/landing/gates/guards';
 import type { UserEnvironment } from '../user-environment';
@@ -39,7 +38,7 @@ export async function unseenHookChanges(
   }
 
   let unseen = changed;
-  for (const request of await Registry.of(home.team(team.name)).list()) {
+  for (const request of await home.team(team.name).requests.list()) {
     if (unseen.length === 0 || request.type !== 'review' || request.status !== 'approved') continue;
     const { base, commit } = request.payload;
     const [shown, since] = await Promise.all([

@@ -1,7 +1,6 @@
 import type { Handlers } from '../../../shared/contract';
 import type { messageCommands } from '../../../shared/contract/runs';
 import { USER } from '../../../shared/names';
-import { Registry } from '../../team/requests/registry';
 import { recipientsOf, sendText } from '../../team/mail/send';
 import type { ApiContext } from '../context';
 import { findClaudeTeam, openOwnTeam } from '../open-team';
@@ -21,12 +20,12 @@ export function messageHandlers(context: ApiContext): Handlers<typeof messageCom
       const claude = await findClaudeTeam(context, team);
       const requests = claude
         ? await claude.requests()
-        : await Registry.of(await openOwnTeam(context, team)).list();
+        : await (await openOwnTeam(context, team)).requests.list();
       return requests.filter(({ status }) => all === true || status === 'pending');
     },
     'request.answer': async ({ team, id, ...answer }) => {
       const store = await openOwnTeam(context, team);
-      const request = await Registry.of(store).answer({ id, by: USER, answer });
+      const request = await store.requests.answer({ id, by: USER, answer });
       await context.wake(store.name);
       return request;
     },

@@ -4,7 +4,7 @@ import type { Tokens } from '../../../shared/usage';
 import { ModelClient } from '../../engines/builtin/model/client';
 import { ModelError } from '../../engines/builtin/model/errors';
 import type { Model, ModelRequest } from '../../engines/builtin/types';
-import type { RequestDraft } from '../requests/registry';
+import type { RequestDraft } from '../../store/requests/registry';
 import { budgetOf, type Overrun, overrunOf, stillStands } from './budget';
 import type { Run } from '../run/run';
 import { Spending } from './spending';

@@ -1,7 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
 import { LEAD } from '../../../shared/names';
 import type { Request } from '../../../shared/request';
-import { Registry } from '../requests/registry';
 import type { TeamStore } from '../../store/team-store';
 import { findMember } from '../roster';
 
@@ -17,7 +16,7 @@ export async function askToShutDown(
   store: TeamStore,
   { by, name, reason, key }: Asking,
 ): Promise<Request> {
-  const registry = Registry.of(store);
+  const registry = store.requests;
   const earlier = key === undefined ? undefined : await registry.find(key);
   if (earlier) return earlier;
   const target = findMember(await store.config.read(), name).name;

@@ -3,13 +3,14 @@ import { KumikiError } from '../../../shared/errors';
 import { LEAD, sameName } from '../../../shared/names';
 import { MEMBER_COLORS, type Member } from '../../../shared/team';
 import { readRoles, requireRole } from '../../project/context/roles';
+import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { freePort } from '../../lib/free-port';
-import { findMember, newMember, teammatesOf, type Place } from '../roster';
+import { findMember, newMember, teammatesOf } from '../roster';
 
 /** Adds a teammate to the config. Whichever process runs the team then starts it. */
 export async function addTeammate(
-  place: Place,
+  place: { home: Home; claudeHome: string },
   store: TeamStore,
   spawn: Spawn,
   spawnKey?: string,
@@ -34,7 +35,7 @@ export async function addTeammate(
     }
     const count = everyone.filter(({ name }) => name !== LEAD).length;
     const member: Member = {
-      ...newMember(place, team, spawn.name),
+      ...newMember(place.home, team, spawn.name),
       role: spawn.role,
       prompt: spawn.prompt,
       model,

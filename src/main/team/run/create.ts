@@ -23,9 +23,10 @@ import type { Repository } from '../../git/repository';
 import { snapshotWithout, STARTING_CHANGES } from '../../git/commit/snapshot';
 import { behindUpstream } from '../../git/read/upstream';
 import { isInside, namesIn } from '../../store/files';
+import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { optionsFor } from './options';
-import { newMember, type Place } from '../roster';
+import { newMember } from '../roster';
 
 export interface NewTeam {
   name: string;
@@ -41,7 +42,7 @@ export interface NewTeam {
 
 /** Makes a team's files and its branch, or neither. */
 export async function createTeam(
-  place: Place,
+  place: { home: Home; claudeHome: string },
   { name, goal, extra, ...team }: NewTeam,
 ): Promise<{ store: TeamStore; warnings: string[] }> {
   const { home } = place;
@@ -77,9 +78,7 @@ export async function createTeam(
     options,
     allow: [],
     formerMembers: [],
-    members: team.lead
-      ? [{ ...newMember(place, { name, options }, LEAD), prompt: goal ?? '' }]
-      : [],
+    members: team.lead ? [{ ...newMember(home, { name, options }, LEAD), prompt: goal ?? '' }] : [],
     goal,
     ...extra,
   });

@@ -32,7 +32,7 @@ async function firstAnswer({ run, done }: Runner): Promise<void> {
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(
-  place: Place,
+  place: { home: Home; claudeHome: string },
   runners: Runners,
   input: RunInput,
   extra?: Partial<TeamConfig>,
@@ -46,7 +46,7 @@ export async function runTeam(
 
   const giveGoal = (stored: TeamConfig): TeamConfig => {
     const config = configured(stored, input.options);
-    const lead = { ...newMember(place, config, LEAD), prompt: goal };
+    const lead = { ...newMember(home, config, LEAD), prompt: goal };
     return { ...config, goal, draft, members: [lead, ...teammatesOf(config)] };
   };
   let started = false;

@@ -15,7 +15,6 @@ import { identityFor } from '../../git/commit/commit-all';
 import { openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { TeamStore } from '../../store/team-store';
-import { reportBlocked, withdrawGranted } from '../requests/grants';
 import { userMailReader } from '../member/inbox';
 import { askForDomain } from '../member/gate';
 import { recover } from './recovery';
@@ -119,7 +118,7 @@ export async function openRun(
         teardown: project.teardown,
       },
       onProblem: (text) => onProblem(text),
-      onBlocked: (what, blocked) => run.track(reportBlocked(run, what, blocked)),
+      onBlocked: (what, blocked) => run.track(run.grantOffers.report(what, blocked)),
       askDomain: (domain, question) => askForDomain(run, domain, question),
     });
     disposers.push(() => workshop.close());
@@ -173,9 +172,9 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     store.config.watch((config) => {
       run.config = config;
       returnUnread();
-      withdrawGranted(run);
+      run.grantOffers.withdrawCoveredBy(run.inEffect.grants);
       run.landing.review();
-      run.requests.review();
+      run.dispatcher.review();
       run.poke();
     }),
     store.tasks.watch(() => {
@@ -189,13 +188,13 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     }),
     run.context.sources.watch(
       () => {
-        withdrawGranted(run);
+        run.grantOffers.withdrawCoveredBy(run.inEffect.grants);
         run.landing.review();
         run.changed();
       },
       (text) => run.notice({ level: 'warning', text }),
     ),
-    run.requests.follow(),
+    run.dispatcher.watch(),
     run.landedWork.watch(),
   ]);
   toUser();

@@ -22,6 +22,8 @@ import { Mailer } from '../mail/mailer';
 import { SettingsInEffect } from '../settings-in-effect';
 import { Statuses } from '../statuses';
 import { TeamBranch } from '../team-branch';
+import { GrantOffers } from '../requests/grant-offers';
+import { Requests } from '../requests/requests';
 import { RequestDispatcher } from '../requests/dispatcher';
 import type { KeepAwake } from './keep-awake';
 import { Blame } from '../landing/check/blame';
@@ -78,7 +80,9 @@ export class Run {
   readonly board: Board;
   readonly scheduler: Scheduler;
   readonly loopGuard = new LoopGuard();
-  readonly requests: RequestDispatcher;
+  readonly requests: Requests;
+  readonly dispatcher: RequestDispatcher;
+  readonly grantOffers: GrantOffers;
   readonly meter: Meter;
   readonly check: Check;
   readonly blame: Blame;
@@ -113,7 +117,20 @@ export class Run {
       isLeadInTurn: () => this.members.get(LEAD)?.inTurn ?? false,
       verifyLanded: () => this.landedWork.verify(),
     });
-    this.requests = new RequestDispatcher(this);
+    this.requests = new Requests(store.requests, this.changes, this.statuses);
+    this.dispatcher = new RequestDispatcher(
+      this.requests,
+      this.liveConfig,
+      this.mailer,
+      this.background,
+      context.settings.shutdownDeadlineSeconds,
+    );
+    this.grantOffers = new GrantOffers(
+      this.requests,
+      this.activity,
+      this.background,
+      `${config.name} ${context.startedAt}`,
+    );
     this.meter = new Meter(this);
     this.check = new Check(this);
     this.blame = new Blame(this);

@@ -11,6 +11,7 @@ import { serveOrders } from './orders';
 import { LiveMember } from '../member/member';
 import type { OpenRun } from './open-run';
 import { concludeRun } from './outcome';
+import { takeEffect } from './effects';
 import { teammatesOf, updateMember } from '../roster';
 import type { Run } from './run';
 import { mayTake } from '../tasks/scheduler';
@@ -65,7 +66,7 @@ export class Runner {
     for (const { assignment } of run.members.values()) await assignment.recallLost();
     await serveOrders(run);
 
-    run.requests.start();
+    run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
     for (const member of run.members.values()) member.start({ afterCrash });
     run.onChange(() => this.#reviewSoon());
     run.changed();

@@ -13,6 +13,7 @@ import { modelOf } from '../access';
 import { termsOf } from '../member/terms';
 import { openRun } from './open-run';
 import { sendOrder } from './orders';
+import { takeEffect } from './effects';
 import { teammatesOf } from '../roster';
 import type { Host, Run } from './run';
 import { Runner } from './runner';
@@ -132,7 +133,7 @@ export class Runners {
       const { run } = opened;
       this.#errands.add(run);
       try {
-        run.requests.start();
+        run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
         for (const { name } of teammatesOf(run.config)) await run.worktree(name).openIfThere();
         await carryOut(run, order);
         await run.drain();

@@ -2,7 +2,6 @@ import { KumikiError } from '../../../shared/errors';
 import { graphOf, isReady } from '../../../shared/graph';
 import { LEAD, USER } from '../../../shared/names';
 import { isTakenOff } from '../../../shared/task';
-import { Registry } from '../requests/registry';
 import type { TeamStore } from '../../store/team-store';
 import type { Runners } from './runners';
 
@@ -13,7 +12,7 @@ async function hasWork(store: TeamStore): Promise<boolean> {
     if (draft && name !== LEAD) continue;
     if ((await store.mail.peek(name)).some(({ from }) => from === USER)) return true;
   }
-  const requests = await Registry.of(store).list();
+  const requests = await store.requests.list();
   const open = requests.filter(({ applied }) => !applied);
   if (open.some(({ status, sender }) => status !== 'pending' || sender === USER)) return true;
 

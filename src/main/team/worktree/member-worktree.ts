@@ -33,7 +33,7 @@ export class MemberWorktree {
     const { host, workshop, identity } = run.context;
     const member = run.member(name);
     const role = member && roleOf(run.context.roles, member);
-    this.path = member?.cwd ?? worktreeOf(host, run.config.name, name);
+    this.path = member?.cwd ?? worktreeOf(host.home, run.config.name, name);
     this.#folder = new WorktreeFiles(run, name, this.path);
     this.#position = new WorktreeHead(run, this.#folder);
     this.bench = workshop.bench({

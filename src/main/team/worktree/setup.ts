@@ -5,7 +5,6 @@ import { LIMITS } from '../../../shared/limits';
 import { SETUP_CALL } from '../../../shared/log';
 import { lineIn } from '../../git/paths';
 import { adminNamedBy } from '../../git/worktree/admin';
-import { reportBlocked } from '../requests/grants';
 import { usesSandbox } from '../access';
 import type { Run } from '../run/run';
 import { conflictedAmong, lockfilesIn } from './lockfiles';
@@ -78,7 +77,7 @@ export async function runSetup(
   }
   const text = `Setup ${timedOut ? 'timed out' : 'failed'}: ${command}`;
   run.notice({ level: 'warning', member: name, text, output });
-  if (blocked) await reportBlocked(run, { member: name, command }, blocked);
+  if (blocked) await run.grantOffers.report({ member: name, command }, blocked);
   await tell(`${text}\nYour worktree may lack its packages.\n\n${output}`);
   return true;
 }

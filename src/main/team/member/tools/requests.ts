@@ -5,7 +5,7 @@ import { answerSchema } from '../../../../shared/request';
 import { defineTool } from '../../../engines/builtin/tool';
 import type { Tool } from '../../../engines/builtin/types';
 import { paragraphs } from '../../../lib/text';
-import { grantedMode } from '../../requests/effects';
+import { grantedMode } from '../../requests/granted-mode';
 import { accessOf } from '../../access';
 import type { Run } from '../../run/run';
 import { askToShutDown } from '../shutdown';

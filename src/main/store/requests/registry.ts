@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { z } from 'zod';
+import type { TeamEvent } from '../../../shared/activity';
 import { KumikiError } from '../../../shared/errors';
 import {
   requestSchema,
@@ -8,9 +8,8 @@ import {
   type RequestOf,
   type RequestType,
 } from '../../../shared/request';
-import { withLock } from '../../store/locks/lock';
-import { Journal } from '../../store/journal';
-import type { TeamStore } from '../../store/team-store';
+import { withLock } from '../locks/lock';
+import { Journal } from '../journal';
 import { KeyedMutex } from '../../lib/concurrency';
 import { answered, type Attempt } from './transitions';
 
@@ -35,26 +34,19 @@ type Listener = (changed: Request[]) => void;
 const idFor = (key: string): string =>
   `req_${createHash('sha256').update(key).digest('hex').slice(0, 12)}`;
 
-const registries = new WeakMap<TeamStore, Registry>();
-
 /** Every request of a team. Any process may add and answer them. */
-export class Registry {
-  readonly #path: string;
+export class RequestRegistry {
   readonly #journal: Journal<LogRecord>;
   readonly #requests = new Map<string, Request>();
   readonly #listeners = new Set<Listener>();
   readonly #readings = new KeyedMutex();
   #offset = 0;
 
-  private constructor(private readonly store: TeamStore) {
-    this.#path = join(store.dir, 'requests.jsonl');
-    this.#journal = new Journal(this.#path, recordSchema);
-  }
-
-  static of(store: TeamStore): Registry {
-    const registry = registries.get(store) ?? new Registry(store);
-    registries.set(store, registry);
-    return registry;
+  constructor(
+    private readonly path: string,
+    private readonly events: Journal<TeamEvent>,
+  ) {
+    this.#journal = new Journal(path, recordSchema);
   }
 
   /** Oldest first. */
@@ -111,7 +103,7 @@ export class Registry {
         const at = Date.now();
         await this.#record({ ignored: { id, by, why: result.message, at } });
         const text = `Ignored an answer from ${by}. ${result.message}`;
-        await this.store.events.append({ type: 'notice', level: 'warning', text, at });
+        await this.events.append({ type: 'notice', level: 'warning', text, at });
         throw result;
       }
       await this.#record({ request: result });
@@ -129,7 +121,7 @@ export class Registry {
   }
 
   #locked<Result>(act: () => Promise<Result>): Promise<Result> {
-    return withLock(this.#path, async () => {
+    return withLock(this.path, async () => {
       await this.#catchUp();
       return act();
     });
