@@ -5,9 +5,10 @@ import { LEAD } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
 import { openAndRecover } from '../../git/open';
 import { exists } from '../../store/files';
+import type { Home } from '../../store/home';
 import { createTeam } from './create';
 import { configured } from './options';
-import { newMember, type Place, teammatesOf } from '../roster';
+import { newMember, teammatesOf } from '../roster';
 import type { Runner } from './runner';
 import { undoGoal, undoNewTeam } from './undo-start';
 import type { Runners } from './runners';
@@ -39,7 +40,7 @@ export async function runTeam(
 ): Promise<Started> {
   const { home } = place;
   const { goal, draft } = input;
-  const earlier = await unusedTeam(place, input);
+  const earlier = await unusedTeam(home, input);
   const { store, warnings } = earlier
     ? { store: home.team(earlier.name), warnings: [] }
     : await createTeam(place, { ...input, lead: true, extra: { ...extra, draft } });
@@ -63,7 +64,7 @@ export async function runTeam(
 }
 
 /** A team of that name that still waits for its goal. Any other is `taken`, by `createTeam`. */
-async function unusedTeam({ home }: Place, input: RunInput): Promise<TeamConfig | undefined> {
+async function unusedTeam(home: Home, input: RunInput): Promise<TeamConfig | undefined> {
   const name = await home.findTeam(input.name);
   if (name === undefined) return undefined;
   const store = home.team(name);
