@@ -45,6 +45,20 @@ export type TeamOptions = z.infer<typeof teamOptionsSchema>;
 export const optionChangesSchema = z.object(optionFields).partial();
 export type OptionChanges = z.infer<typeof optionChangesSchema>;
 
+/** The options that a team can be without. */
+export const CLEARABLE_OPTIONS = [
+  'budget',
+  'check',
+  'checkTimeoutSeconds',
+  'effort',
+  'grants',
+  'model',
+  'parallelChecks',
+  'setup',
+  'teammateEffort',
+  'teammateModel',
+] as const;
+
 const memberSchema = z.looseObject({
   name: z.string(),
   agentId: z.string(),

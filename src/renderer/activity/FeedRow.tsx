@@ -1,5 +1,6 @@
 import { CircleAlert, Info, Mail, Play, Square, SquareCheck, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { otherProgram } from '../../shared/capabilities';
 import { SYSTEM, USER } from '../../shared/names';
 import { requestTitle } from '../../shared/request';
 import { displayName } from '../chat/rows/MessageRow';
@@ -33,8 +34,8 @@ function Sender({ name }: { name: string }): ReactNode {
 }
 
 function SenderName({ name }: { name: string }): ReactNode {
-  const isTheirs = useTeam(({ view }) => view?.source === 'claude-code');
-  return name === SYSTEM && isTheirs ? 'Claude Code' : displayName(name);
+  const program = useTeam(({ view }) => view && otherProgram(view));
+  return name === SYSTEM && program ? program : displayName(name);
 }
 
 function TaskTitle({ id }: { id: string }): ReactNode {

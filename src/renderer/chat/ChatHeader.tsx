@@ -10,6 +10,7 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { can } from '../../shared/capabilities';
 import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
@@ -62,7 +63,8 @@ interface ChatHeaderProps {
 export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): ReactNode {
   const { name, role, model, worktree, modeNow = member.mode } = member;
   const owesPlan = modeNow === 'plan' && member.mode !== 'plan';
-  const { id, members, runner, source } = useTeamView();
+  const team = useTeamView();
+  const { id, members, runner } = team;
   const steering = useSteering(member);
   const others = members.filter((other) => other.name !== name);
   const modeLabel = member.readOnly ? 'Read-only' : modeNow && MODE_LABELS[modeNow];
@@ -157,7 +159,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
         ) : (
           model && <span className={styles.fact}>{model.replace(/^claude-/, '')}</span>
         )}
-        {runner && source === 'kumiki' && (
+        {runner && can(team).control && (
           <OpenServers team={id} member={name} variant="ghost" className={styles.server} />
         )}
         <Spending member={member} />

@@ -1,3 +1,4 @@
+import { can } from '../../shared/capabilities';
 import { LEAD } from '../../shared/names';
 import type { Mode } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
@@ -22,9 +23,10 @@ export interface Steering {
 
 /** What the user can do to a member, which the command palette offers too. */
 export function useSteering({ name, state, model, interrupted }: MemberView): Steering {
-  const { id: team, source, members } = useTeamView();
+  const view = useTeamView();
+  const { id: team, members } = view;
   const target = { team, member: name };
-  const isOurs = source === 'kumiki' && members.some((member) => member.name === name);
+  const isOurs = can(view).control && members.some((member) => member.name === name);
 
   const steering: Steering = {
     canConfigure: isOurs,

@@ -1,5 +1,6 @@
 import { Ellipsis, GitBranch, GitMerge, RotateCcw, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { can } from '../../shared/capabilities';
 import { taskBranch } from '../../shared/names';
 import { progressOf, type Task } from '../../shared/task';
 import { RequestCard } from '../requests/RequestCard';
@@ -44,13 +45,13 @@ function TaskActions({ task }: { task: Task }): ReactNode {
     <Menu
       trigger={<IconButton icon={Ellipsis} label={`Actions for #${id}`} />}
       items={[
-        team.source === 'kumiki' &&
+        can(team).land &&
           status !== 'completed' && {
             label: 'Land now…',
             icon: GitMerge,
             run: () => showLandDialog(team.id, task),
           },
-        team.source === 'kumiki' &&
+        can(team).land &&
           (status !== 'pending' || progressOf(task).startedAt !== undefined) && {
             label: 'Merge its branch…',
             icon: GitBranch,
@@ -70,7 +71,7 @@ function TaskActions({ task }: { task: Task }): ReactNode {
 
 function Details({ task, card }: { task: Task; card: Card }): ReactNode {
   const team = useTeamView();
-  const isOurs = team.source === 'kumiki';
+  const lands = can(team).land;
   const { id } = task;
   const isEditable = useEditable(id);
   const { note, check, marks } = progressOf(task);
@@ -104,7 +105,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
       <Properties task={task} />
       <TextSection id={id} field="description" stored={task.description} />
       <Links task={task} />
-      {isOurs && (
+      {lands && (
         <>
           <TextSection id={id} field="note" stored={note ?? ''} />
           {check?.passed && <CheckOutput check={check} />}

@@ -1,4 +1,5 @@
 import { memo, type ReactNode } from 'react';
+import { can } from '../../shared/capabilities';
 import { plural } from '../../shared/format';
 import { USER } from '../../shared/names';
 import { type Answer, type Request, requestTitle } from '../../shared/request';
@@ -27,8 +28,8 @@ interface RequestCardProps {
 
 function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode {
   const answering = useAnswering();
-  const isForeign = useApp(
-    ({ teams }) => teams.find(({ id }) => id === team)?.source === 'claude-code',
+  const isForeign = useApp(({ teams }) =>
+    teams.some((one) => one.id === team && !can(one).control),
   );
   const { id, target, escalation } = request;
   const send = (answer: Answer): Promise<unknown> => {

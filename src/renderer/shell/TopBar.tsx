@@ -1,6 +1,7 @@
 import { Ellipsis, Pause, Play, Square } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { can, otherProgram } from '../../shared/capabilities';
 import logo from '../../../resources/icon.svg';
 import { formatCost, formatTokens } from '../../shared/format';
 import { projectPath, type TeamView } from '../../shared/views';
@@ -109,7 +110,7 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
         <h1 className="truncate" title={team.goal ?? team.name}>
           {team.name}
         </h1>
-        {team.source === 'claude-code' && <Badge>Claude Code</Badge>}
+        {otherProgram(team) && <Badge>{otherProgram(team)}</Badge>}
         {team.demo && <Badge tone="info">Demo</Badge>}
         {team.state === 'paused' && <Badge>Paused</Badge>}
         <span className={styles.origin} title={projectPath(team)}>
@@ -123,7 +124,7 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
           )}
         </span>
       </div>
-      <Progress counts={counts} word={team.source === 'kumiki' ? 'landed' : 'done'} />
+      <Progress counts={counts} word={can(team).land ? 'landed' : 'done'} />
       {!team.taskList && <Cost team={team} />}
       <div className={styles.buttons}>
         <RunButton />

@@ -1,3 +1,4 @@
+import { can } from '../../shared/capabilities';
 import { messageOf } from '../../shared/errors';
 import { projectPath, type TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/log/useLive';
@@ -5,7 +6,8 @@ import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { call, onEvent } from '../state/bridge';
 import { firstRead } from '../state/first-read';
 import { closeTeam, lastTeam, useTeam } from '../state/team';
-import { showNewTeam, showTeam } from '../teams/open';
+import { showNewTeam } from '../teams/open';
+import { showTeam } from '../teams/show';
 import { attempt } from '../ui/overlays/toast';
 import { bindActions } from './actions/shortcuts';
 import { ChatPanel } from './views';
@@ -33,8 +35,7 @@ async function openGivenFolder(folder: string | null): Promise<boolean> {
 async function openFirstScreen(folder: string | null): Promise<void> {
   if (await openGivenFolder(folder)) return;
   const { teams } = useApp.getState();
-  const team =
-    teams.find(({ id }) => id === lastTeam()) ?? teams.find(({ source }) => source === 'kumiki');
+  const team = teams.find(({ id }) => id === lastTeam()) ?? teams.find((one) => can(one).control);
   if (team) await showTeam(team.id);
 }
 

@@ -4,7 +4,7 @@ import { call } from '../state/bridge';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Field, Input } from '../ui/controls/Field';
 import { useForm } from '../ui/hooks/useForm';
-import { showMade } from './open';
+import { showMade } from './show';
 import { RepoField } from './fields/RepoField';
 import { useRepository } from './useRepository';
 import { useTeamName } from './useTeamName';

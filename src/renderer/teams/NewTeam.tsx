@@ -20,7 +20,7 @@ import { optionalText, useForm } from '../ui/hooks/useForm';
 import { ChoiceInput } from './fields/ChoiceInput';
 import { FirstAnswer } from './FirstAnswer';
 import styles from './forms.module.css';
-import { showMade } from './open';
+import { showMade } from './show';
 import { MainOptions, MoreOptions } from './fields/OptionFields';
 import { toOptions, toValues } from './options';
 import { RepoField } from './fields/RepoField';

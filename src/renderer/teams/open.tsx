@@ -1,36 +1,11 @@
-import { LEAD } from '../../shared/names';
 import type { TeamView } from '../../shared/views';
 import { refreshSettings } from '../state/app';
-import { call } from '../state/bridge';
-import { showChat, showView, useLayout } from '../state/layout';
-import { openTeam, useTeam } from '../state/team';
 import { deferred } from '../ui/deferred';
 import { showDialog } from '../ui/overlays/dialogs';
-import { attempt, toast } from '../ui/overlays/toast';
+import { attempt } from '../ui/overlays/toast';
 
 const NewTeam = deferred(async () => (await import('./NewTeam')).NewTeam);
 const TeamSettings = deferred(async () => (await import('./TeamSettings')).TeamSettings);
-
-/** Opens a team, with its lead's log beside the view. */
-export async function showTeam(id: string): Promise<void> {
-  // The needs are the same for every team, so staying there would show no change.
-  if (useLayout.getState().view === 'needs') showView('graph');
-  await openTeam(id);
-  const { view } = useTeam.getState();
-  const hasLead = view?.id === id && view.members.some(({ name }) => name === LEAD);
-  if (hasLead && !useLayout.getState().side) showChat(LEAD);
-}
-
-export function showWarnings({ warnings }: { warnings: string[] }): void {
-  if (warnings.length > 0) toast(warnings.join('\n'));
-}
-
-/** Opens a team that has just been made. */
-export async function showMade(made: { team: string; warnings: string[] }): Promise<void> {
-  showWarnings(made);
-  showView('graph');
-  await showTeam(made.team);
-}
 
 export function showNewTeam(repo?: string): void {
   attempt(
@@ -42,8 +17,4 @@ export function showNewTeam(repo?: string): void {
 
 export function showTeamSettings(team: TeamView): void {
   showDialog((close) => <TeamSettings team={team} onClose={close} />);
-}
-
-export async function startDemo(): Promise<void> {
-  await showMade(await call('team.demo', {}));
 }

@@ -1,7 +1,12 @@
 import type { InputOf } from '../../shared/contract';
 import type { Effort } from '../../shared/models';
 import type { Settings } from '../../shared/settings';
-import type { Mode, OptionChanges, TeamOptions } from '../../shared/team';
+import {
+  CLEARABLE_OPTIONS,
+  type Mode,
+  type OptionChanges,
+  type TeamOptions,
+} from '../../shared/team';
 import { type Budget, budgetIn } from '../../shared/usage';
 import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 
@@ -71,18 +76,6 @@ export function toOptions(values: OptionValues): OptionChanges {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-const CLEARABLE = [
-  'budget',
-  'check',
-  'checkTimeoutSeconds',
-  'effort',
-  'model',
-  'parallelChecks',
-  'setup',
-  'teammateEffort',
-  'teammateModel',
-] as const;
-
 /** Only what the user changed, so that a change made elsewhere in the meantime stays. */
 export function toChanges(
   before: OptionValues,
@@ -97,6 +90,6 @@ export function toChanges(
   );
   return {
     options: Object.fromEntries(changed),
-    clear: CLEARABLE.filter((key) => old[key] !== undefined && now[key] === undefined),
+    clear: CLEARABLE_OPTIONS.filter((key) => old[key] !== undefined && now[key] === undefined),
   };
 }

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { can } from '../../shared/capabilities';
 import { useApp } from '../state/app';
 import { optionalText } from '../ui/hooks/useForm';
 import { nameProblem, proposeName, teamsOfBranches } from './naming';
@@ -12,7 +13,7 @@ interface TeamName {
 
 function ownTeams(): string[] {
   const { teams } = useApp.getState();
-  return teams.filter(({ source }) => source === 'kumiki').map(({ name }) => name);
+  return teams.filter((team) => can(team).control).map(({ name }) => name);
 }
 
 /** The name of a team that is about to be made, in a repository with these `branches`. */

@@ -1,5 +1,6 @@
 import { FolderGit2, RefreshCw } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { can } from '../../shared/capabilities';
 import { failedWith } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
@@ -26,7 +27,7 @@ import { teamOf } from './words';
 import { Working } from './Working';
 
 function isOwnedBy(team: TeamView, worktree: WorktreeView): boolean {
-  if (team.source === 'claude-code') return worktree.owner.kind === 'claude-code';
+  if (!can(team).land) return worktree.owner.kind === team.source;
   return teamOf(worktree) === team.name;
 }
 
@@ -66,7 +67,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
   const own = linked.filter((worktree) => isOwnedBy(team, worktree));
   const others = worktrees?.filter((worktree) => !own.includes(worktree)) ?? [];
   const total = sizes && linked.reduce((sum, { path }) => sum + (sizes[path] ?? 0), 0);
-  const isOurs = team.source === 'kumiki';
+  const lands = can(team).land;
 
   const refresh = (): void => {
     reload();
@@ -76,7 +77,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
     showDialog((close) => (
       <CleanUp
         repo={repo}
-        title={isOurs ? `Clean up after ${team.name}` : 'Clean up after Claude Code'}
+        title={lands ? `Clean up after ${team.name}` : 'Clean up after Claude Code'}
         includes={(worktree) => isOwnedBy(team, worktree)}
         onClose={close}
       />
@@ -121,9 +122,9 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
       {worktrees && (
         <>
           <Section
-            title={isOurs ? 'This team' : 'Claude Code'}
+            title={lands ? 'This team' : 'Claude Code'}
             empty={
-              isOurs
+              lands
                 ? 'None. Each member gets a worktree when it starts work.'
                 : 'Claude Code has no worktree in this repository.'
             }

@@ -5,7 +5,7 @@ import { call } from '../state/bridge';
 import { deferred } from '../ui/deferred';
 import { confirm, showDialog } from '../ui/overlays/dialogs';
 import { toast } from '../ui/overlays/toast';
-import type { MergeTarget } from './merge/MergeDialog';
+import type { MergeTarget } from './merge/draft';
 import { changing } from './refresh';
 
 const MergeDialog = deferred(async () => (await import('./merge/MergeDialog')).MergeDialog);

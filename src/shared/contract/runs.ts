@@ -3,7 +3,7 @@ import { mailSchema, messageTextSchema } from '../mail';
 import { nameSchema, teammateNameSchema } from '../names';
 import { answerSchema, requestSchema } from '../request';
 import { descriptionSchema, taskIdSchema, taskSchema } from '../task';
-import { modeSchema, optionChangesSchema, outcomeSchema } from '../team';
+import { CLEARABLE_OPTIONS, modeSchema, optionChangesSchema, outcomeSchema } from '../team';
 import { command, nothing, team } from './define';
 
 const runResultSchema = outcomeSchema.extend({
@@ -63,22 +63,7 @@ export const runCommands = {
     {
       team,
       options: optionChangesSchema,
-      clear: z
-        .array(
-          z.enum([
-            'budget',
-            'check',
-            'checkTimeoutSeconds',
-            'effort',
-            'grants',
-            'model',
-            'parallelChecks',
-            'setup',
-            'teammateEffort',
-            'teammateModel',
-          ]),
-        )
-        .default([]),
+      clear: z.array(z.enum(CLEARABLE_OPTIONS)).default([]),
     },
     nothing,
   ),

@@ -1,3 +1,4 @@
+import { can } from '../../../shared/capabilities';
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import { taskBranch } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
@@ -9,7 +10,7 @@ export function impactOf(edits: readonly TaskEdit[], tasks: Tasks, team: TeamVie
   const effects = edits.map((edit) => {
     const task = 'id' in edit ? tasks.get(edit.id) : undefined;
     if (!task || task.status === 'pending') return undefined;
-    if (team.source === 'claude-code') return onClaudeCodeTask(edit, task);
+    if (!can(team).control) return onClaudeCodeTask(edit, task);
     return task.status === 'completed'
       ? onLanded(edit, task, tasks)
       : onRunning(edit, task, tasks, team);

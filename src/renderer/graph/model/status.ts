@@ -1,3 +1,4 @@
+import { can } from '../../../shared/capabilities';
 import { isUnchecked } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
 import { byId, downstream, openBlockers } from '../../../shared/graph';
@@ -59,7 +60,7 @@ export function statusOf(task: Task, tasks: Tasks, team: TeamView): Status {
 }
 
 function finished(task: Task, team: TeamView): Status {
-  if (team.source === 'claude-code') return { kind: 'landed', word: 'Done' };
+  if (!can(team).land) return { kind: 'landed', word: 'Done' };
   const { stat } = progressOf(task);
   const detail = stat?.files ? `+${stat.added} −${stat.removed}` : 'No code change';
   return { kind: 'landed', word: isUnchecked(task) ? 'Landed unchecked' : 'Landed', detail };
@@ -87,10 +88,10 @@ function underWay(task: Task, tasks: Tasks, team: TeamView): Status {
   if (owner?.state === 'failed') {
     return { kind: 'needs-you', word: 'Needs you', detail: holdsUp() ?? owner.detail };
   }
-  if (team.source === 'claude-code' && team.state === 'ended' && !team.taskList) {
+  if (!can(team).control && team.state === 'ended' && !team.taskList) {
     return { kind: 'stopped', word: 'Stopped', detail: 'Its team has ended' };
   }
-  if (owner?.state === 'stopped' && team.source === 'kumiki') {
+  if (owner?.state === 'stopped' && can(team).control) {
     return { kind: 'stopped', word: 'Stopped', detail: 'Goes on when resumed' };
   }
   if (owner?.interrupted) return { kind: 'stopped', word: 'Stopped', detail: owner.detail };
@@ -102,7 +103,7 @@ function underWay(task: Task, tasks: Tasks, team: TeamView): Status {
 
 /** Why nobody has taken a task that is ready. */
 function delayOf(task: Task, team: TeamView): string | undefined {
-  if (team.source === 'claude-code') return undefined;
+  if (!can(team).control) return undefined;
   if (progressOf(task).held) return 'The lead is still planning';
   if (team.state === 'paused') return 'The team is paused';
   if (team.draft || team.state === 'new') return 'Waits for the team to start';

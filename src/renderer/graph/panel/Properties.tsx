@@ -1,5 +1,6 @@
 import { ChevronDown, MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { can } from '../../../shared/capabilities';
 import { formatCost, formatTokens } from '../../../shared/format';
 import { progressOf, type Task } from '../../../shared/task';
 import type { Usage } from '../../../shared/usage';
@@ -49,7 +50,7 @@ export function Properties({ task }: { task: Task }): ReactNode {
           </Button>
         )}
       </dd>
-      {team.source === 'kumiki' && task.status !== 'completed' && (
+      {can(team).land && task.status !== 'completed' && (
         <>
           <dt>Landing</dt>
           <dd>

@@ -1,4 +1,5 @@
 import { UserX } from 'lucide-react';
+import { can } from '../../../shared/capabilities';
 import { downstream, cycleWith, formatCycle } from '../../../shared/graph';
 import { LEAD } from '../../../shared/names';
 import { useTeam } from '../../state/team';
@@ -83,7 +84,7 @@ export function pickOwner(ids: string[]): void {
       run: () => change('Change the owner of', ids, { owner }),
     });
     const members = (view?.members ?? [])
-      .filter(({ name }) => name !== LEAD || view?.source === 'claude-code')
+      .filter(({ name }) => name !== LEAD || (view && can(view).assignToLead))
       .map(({ name, color, role }) => ({
         value: `member ${name}`,
         icon: <Avatar name={name} color={color} size={16} />,

@@ -2,11 +2,12 @@ import { Command, defaultFilter } from 'cmdk';
 import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useRef, useState } from 'react';
+import { otherProgram } from '../../../shared/capabilities';
 import { runAction, useRegistry } from '../../state/actions';
 import { useApp } from '../../state/app';
 import { showChat, showTask } from '../../state/layout';
 import { useTeam } from '../../state/team';
-import { showTeam } from '../../teams/open';
+import { showTeam } from '../../teams/show';
 import dialog from '../../ui/overlays/Dialog.module.css';
 import { Kbd } from '../../ui/Kbd';
 import styles from './Palette.module.css';
@@ -43,11 +44,15 @@ function readSections(): Record<string, Entry[]> {
         run: () => showChat(name, { beside: true }),
       },
     ]),
-    Teams: useApp.getState().teams.map(({ id, name, source }) => ({
-      id: `team ${id}`,
-      title: source === 'kumiki' ? name : `${name} (Claude Code)`,
-      run: () => showTeam(id),
-    })),
+    Teams: useApp.getState().teams.map((team) => {
+      const { id, name } = team;
+      const program = otherProgram(team);
+      return {
+        id: `team ${id}`,
+        title: program ? `${name} (${program})` : name,
+        run: () => showTeam(id),
+      };
+    }),
     Tasks: Array.from(tasks.values(), ({ id, subject }) => ({
       id: `task ${id}`,
       title: `#${id} ${subject}`,

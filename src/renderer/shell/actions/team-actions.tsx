@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/commit';
 import type { TeamView } from '../../../shared/views';
 import { type Action, useActions } from '../../state/actions';
@@ -115,7 +116,7 @@ export function TeamActions(): ReactNode {
   const team = useTeamView();
   useDismissOnMerge(team);
   const counts = useTeam(useShallow(countTasks));
-  const actions = team.source === 'kumiki' ? kumikiActions(team, counts) : claudeCodeActions(team);
+  const actions = can(team).control ? kumikiActions(team, counts) : claudeCodeActions(team);
   const { repo: path } = team;
   if (path !== undefined) {
     actions.push(

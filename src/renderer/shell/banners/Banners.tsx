@@ -1,5 +1,6 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { can } from '../../../shared/capabilities';
 import { commandsInEffect } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
 import { SYSTEM } from '../../../shared/names';
@@ -143,7 +144,7 @@ function ClaudeCodeBanner({ team }: { team: TeamView }): ReactNode {
 /** What the user must know of the open team, above whichever view shows it. */
 export function Banners(): ReactNode {
   const team = useTeamView();
-  const { damaged, runner, source } = team;
+  const { damaged, runner } = team;
 
   return (
     <div className={styles.banners}>
@@ -165,15 +166,15 @@ export function Banners(): ReactNode {
           <strong>Only the model is scripted.</strong> The repository, tests and merges are real.
         </Banner>
       )}
-      {source === 'kumiki' && runner && !runner.here && (
+      {can(team).control && runner && !runner.here && (
         <Banner tone="info">
           <strong>Run by {runner.label}</strong> (process {runner.pid}). You can watch, edit and
           answer here; replies appear once they are whole.
         </Banner>
       )}
-      {source === 'kumiki' && <SafetyBanners team={team} />}
-      {source === 'kumiki' && <TeamRequestBanner team={team} />}
-      {source === 'kumiki' ? <RunBanner team={team} /> : <ClaudeCodeBanner team={team} />}
+      {can(team).control && <SafetyBanners team={team} />}
+      {can(team).control && <TeamRequestBanner team={team} />}
+      {can(team).control ? <RunBanner team={team} /> : <ClaudeCodeBanner team={team} />}
     </div>
   );
 }

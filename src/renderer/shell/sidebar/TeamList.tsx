@@ -1,9 +1,11 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { otherProgram } from '../../../shared/capabilities';
 import type { TeamSummary } from '../../../shared/views';
 import { useApp } from '../../state/app';
 import { useTeam } from '../../state/team';
-import { showNewTeam, showTeam } from '../../teams/open';
+import { showNewTeam } from '../../teams/open';
+import { showTeam } from '../../teams/show';
 import { Badge } from '../../ui/Badge';
 import { IconButton } from '../../ui/controls/Button';
 import { baseName } from '../../ui/format';
@@ -18,12 +20,12 @@ const STATES: Record<TeamSummary['state'], string> = {
 };
 
 function TeamRow({ team }: { team: TeamSummary }): ReactNode {
-  const { id, name, source, repo, state, problem } = team;
+  const { id, name, repo, state, problem } = team;
   const isOpen = useTeam((open) => open.id === id);
   const needs = useApp((app) => app.needs.filter((need) => need.team === id).length);
   const condition = team.taskList ? 'Task list' : STATES[state];
   const facts = [
-    source === 'claude-code' && 'Claude Code',
+    otherProgram(team),
     problem === undefined ? condition : 'Cannot be read',
     repo !== undefined && baseName(repo),
   ];

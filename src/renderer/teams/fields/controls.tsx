@@ -5,7 +5,7 @@ import { showTask } from '../../state/layout';
 import { closeTeam, useTeam } from '../../state/team';
 import { confirm } from '../../ui/overlays/dialogs';
 import { toast } from '../../ui/overlays/toast';
-import { showWarnings } from '../open';
+import { showWarnings } from '../show';
 import { settleTrust } from '../trust';
 
 /**

@@ -1,5 +1,6 @@
 import { Bot, Ellipsis, FolderGit2, GitMerge, House, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/commit';
 import { formatSize } from '../../../shared/format';
 import type { WorktreeView } from '../../../shared/worktree';
@@ -55,7 +56,7 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const name = nameOf(worktree);
   const itsTeam = teamOf(worktree);
-  const isOwn = team.source === 'kumiki' && itsTeam === team.name;
+  const isOwn = can(team).land && itsTeam === team.name;
   const actions = actionsOn(repo, worktree, isOwn ? team.base : undefined);
   const place = branch ?? `Detached at ${shortRef(head)}`;
   const lastPart = Math.max(0, place.lastIndexOf('/'));
@@ -84,7 +85,7 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
               {name}
             </span>
             {itsTeam !== undefined && !isOwn && <span className="truncate muted">{itsTeam}</span>}
-            {owner.kind === 'claude-code' && team.source === 'kumiki' && <Badge>Claude Code</Badge>}
+            {owner.kind === 'claude-code' && can(team).land && <Badge>Claude Code</Badge>}
           </strong>
           <span className={styles.place} title={place}>
             <span className="truncate">{place.slice(0, lastPart)}</span>

@@ -11,7 +11,7 @@ import type { WorktreeView } from '../../../shared/worktree';
 import { call, isMac } from '../../state/bridge';
 import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';
-import type { MergeTarget } from '../merge/MergeDialog';
+import type { MergeTarget } from '../merge/draft';
 import { showMerge } from '../open';
 import { changing } from '../refresh';
 import { showRemove } from '../RemoveDialog';

@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
 import { Field, Input, TextArea } from '../../ui/controls/Field';
+import type { MergeDraft } from './draft';
 import { messageIn, wayOf } from './next-step';
 import { Options } from './Options';
-import type { Draft } from './Review';
 
-const WAYS: { value: Draft['way']; title: string }[] = [
+const WAYS: { value: MergeDraft['way']; title: string }[] = [
   { value: 'merge', title: 'Merge' },
   { value: 'squash', title: 'Squash' },
   { value: 'publish', title: 'Pull request' },
@@ -14,8 +14,8 @@ const WAYS: { value: Draft['way']; title: string }[] = [
 
 interface CommitFieldsProps {
   preview: MergePreview;
-  draft: Draft;
-  onDraft: (change: Partial<Draft>) => void;
+  draft: MergeDraft;
+  onDraft: (change: Partial<MergeDraft>) => void;
 }
 
 export function CommitFields({ preview, draft, onDraft }: CommitFieldsProps): ReactNode {

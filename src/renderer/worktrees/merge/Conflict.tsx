@@ -8,9 +8,9 @@ import { Button, IconButton } from '../../ui/controls/Button';
 import { Field, Select } from '../../ui/controls/Field';
 import { Folder } from '../Folder';
 import { showRemove } from '../RemoveDialog';
+import type { MergeDraft } from './draft';
 import styles from './merge.module.css';
 import { Options } from './Options';
-import type { Draft } from './Review';
 
 const BY_HAND =
   'The conflict opens in your editor, in a scratch worktree. Your checkout never holds a marker.';
@@ -18,8 +18,8 @@ const BY_HAND =
 interface ConflictProps {
   preview: MergePreview;
   team?: TeamView;
-  draft: Draft;
-  onDraft: (change: Partial<Draft>) => void;
+  draft: MergeDraft;
+  onDraft: (change: Partial<MergeDraft>) => void;
 }
 
 /** The two ways out of a conflict. Without a team of Kumiki's there is only one. */

@@ -1,24 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { useLoad } from '../../ui/hooks/useLoad';
 import { useReturnFocus } from '../../ui/hooks/useReturnFocus';
 import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
+import type { Ending, MergeDraft, MergeTarget } from './draft';
 import { Merged, Published } from './Merged';
-import { type Draft, Review } from './Review';
-
-export interface MergeTarget {
-  repo: string;
-  /** A branch, or a commit. */
-  branch: string;
-  /** If it is no local branch, the checkout's is offered. */
-  into?: string;
-  /** How many files of the worktree that it comes from are not committed. */
-  uncommitted?: number;
-}
-
-export type Ending = { preview: MergePreview } & ({ result: MergeResult } | { url: string });
+import { Review } from './Review';
 
 /** The guided merge: review, merge, then undo or clean up. */
 export function MergeDialog(props: { target: MergeTarget; onClose: () => void }): ReactNode {
@@ -28,7 +16,7 @@ export function MergeDialog(props: { target: MergeTarget; onClose: () => void })
   useReloadOnChange(reload);
   useReturnFocus();
   // Kept here, so that an undo gives the user's choices and words back.
-  const [draft, setDraft] = useState<Draft>({ way: 'merge' });
+  const [draft, setDraft] = useState<MergeDraft>({ way: 'merge' });
   const [ending, setEnding] = useState<Ending>();
   const [isUndone, setUndone] = useState(false);
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/commit';
 import { messageOf } from '../../../shared/errors';
 import { useTeam } from '../../state/team';
@@ -11,29 +12,20 @@ import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
 import { CommitFields } from './CommitFields';
 import { Conflict, Resolving } from './Conflict';
+import type { Ending, MergeDraft, MergeTarget } from './draft';
 import { Evidence } from './Evidence';
 import styles from './merge.module.css';
-import type { Ending, MergeTarget } from './MergeDialog';
 import { nextStep } from './next-step';
 import { Status } from './Status';
 import { useCheck } from './useCheck';
 
 /** What the user has chosen or typed. What is absent follows the preview. */
-export interface Draft {
-  into?: string;
-  way: 'merge' | 'squash' | 'publish';
-  title?: string;
-  body?: string;
-  resolver?: 'team' | 'user';
-  owner?: string;
-}
-
 interface ReviewProps {
   target: MergeTarget & { into: string };
   branches: string[];
-  draft: Draft;
+  draft: MergeDraft;
   isUndone: boolean;
-  onDraft: (change: Partial<Draft>) => void;
+  onDraft: (change: Partial<MergeDraft>) => void;
   onEnd: (ending: Ending) => void;
   onClose: () => void;
 }
@@ -57,7 +49,7 @@ export function Review(props: ReviewProps): ReactNode {
 
   // The open team can take the conflict, unless the branch is another team's.
   const team = useTeam(({ view }) =>
-    view?.source === 'kumiki' && view.name === (preview?.team ?? view.name) ? view : undefined,
+    view && can(view).land && view.name === (preview?.team ?? view.name) ? view : undefined,
   );
   const scratch = preview?.resolvingIn;
   const submit = preview

@@ -11,14 +11,13 @@ import { toast } from '../../ui/overlays/toast';
 import { openFolder } from '../Folder';
 import type { JobRunner } from '../jobs';
 import { changing } from '../refresh';
-import type { Ending } from './MergeDialog';
-import type { Draft } from './Review';
+import type { Ending, MergeDraft } from './draft';
 import type { Check } from './useCheck';
 
 interface Situation {
   repo: string;
   preview: MergePreview;
-  draft: Draft;
+  draft: MergeDraft;
   /** The team that could resolve a conflict. */
   team?: TeamView;
   check: Check;
@@ -26,13 +25,16 @@ interface Situation {
   onEnd: (ending: Ending) => void;
 }
 
-export function messageIn(preview: MergePreview, draft: Draft): { title: string; body: string } {
+export function messageIn(
+  preview: MergePreview,
+  draft: MergeDraft,
+): { title: string; body: string } {
   const proposed = splitMessage(preview.message);
   return { title: draft.title ?? proposed.title, body: draft.body ?? proposed.body };
 }
 
 /** A merge that was resolved by hand has no branch to push. */
-export function wayOf({ byHand }: MergePreview, { way }: Draft): Draft['way'] {
+export function wayOf({ byHand }: MergePreview, { way }: MergeDraft): MergeDraft['way'] {
   return way === 'publish' && byHand ? 'merge' : way;
 }
 

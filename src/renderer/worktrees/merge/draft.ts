@@ -1,0 +1,23 @@
+import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
+
+export interface MergeTarget {
+  repo: string;
+  /** A branch, or a commit. */
+  branch: string;
+  /** If it is no local branch, the checkout's is offered. */
+  into?: string;
+  /** How many files of the worktree that it comes from are not committed. */
+  uncommitted?: number;
+}
+
+export type Ending = { preview: MergePreview } & ({ result: MergeResult } | { url: string });
+
+/** What the user has chosen and typed so far. */
+export interface MergeDraft {
+  into?: string;
+  way: 'merge' | 'squash' | 'publish';
+  title?: string;
+  body?: string;
+  resolver?: 'team' | 'user';
+  owner?: string;
+}
