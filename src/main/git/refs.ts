@@ -76,6 +76,28 @@ export async function moveRef(
   }
 }
 
+/** Points a ref at `to`, wherever it was. */
+export async function setRef(cwd: string, fullRef: string, to: string): Promise<void> {
+  await git(cwd, ['update-ref', '--', fullRef, to]);
+}
+
+/** With `at`, a ref that has moved since stays, and the answer is false. */
+export async function deleteRef(cwd: string, fullRef: string, at?: string): Promise<boolean> {
+  try {
+    await git(cwd, ['update-ref', '-d', '--', fullRef, ...(at ? [at] : [])]);
+    return true;
+  } catch (error) {
+    if (!at || (await resolveCommit(cwd, fullRef)) === at) throw error;
+    return false;
+  }
+}
+
+/** The branches under `prefix` that have commits which `branch` lacks. */
+export function unmergedBranches(cwd: string, prefix: string, branch: string): Promise<string[]> {
+  const flags = ['--format=%(refname:lstrip=2)', `--no-merged=${branchRef(branch)}`];
+  return gitLines(cwd, ['for-each-ref', ...flags, branchRef(prefix)]);
+}
+
 export async function listBranches(cwd: string, prefix = ''): Promise<Branch[]> {
   const folder = branchRef(prefix.slice(0, prefix.lastIndexOf('/') + 1));
   const lines = await gitLines(cwd, ['for-each-ref', '--format=%(objectname) %(refname)', folder]);

@@ -80,7 +80,9 @@ export async function noteUndecided(cwd: string, head: string, known: string[]):
   const [open, merging, closed, noted = ''] = await Promise.all([
     unmerged(cwd),
     mergeHead(cwd),
-    gitLines(cwd, ['rev-list', '--merges', '--parents', head, '--not', ...known, '--']),
+    known.includes(head)
+      ? []
+      : gitLines(cwd, ['rev-list', '--merges', '--parents', head, '--not', ...known, '--']),
     unlessMissing(readFile(record, 'utf8')),
   ]);
   if (open.length > 0) {

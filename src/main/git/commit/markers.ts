@@ -16,14 +16,18 @@ export async function filesWithNewMarkers(
   cwd: string,
   from: string,
   to: string,
+  /** The files that `to` adds or changes, if the caller has them. */
+  written?: string[],
 ): Promise<string[]> {
   // Without --text, git skips a file marked `-diff`, as lockfiles often are, yet merges it by line.
   const flags = ['-r', '-z', '-M', '--text', '--name-only', '--diff-filter=d'];
   const changed = async (...more: string[]): Promise<string[]> =>
     (await git(cwd, ['diff-tree', ...flags, ...more, from, to])).stdout.split('\0').filter(Boolean);
+  const mayBeFiltered = async (): Promise<string[]> =>
+    filteredAmong(cwd, written ?? (await changed()));
   const [plain, filtered] = await Promise.all([
     changed(`-G^(<{7,}|>{7,}|${NOTE_SIGN})`),
-    changed().then((all) => filteredAmong(cwd, all)),
+    mayBeFiltered(),
   ]);
   const files = [...new Set([...plain, ...filtered])];
   if (files.length === 0) return [];

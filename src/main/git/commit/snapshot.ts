@@ -5,7 +5,10 @@ import { unstageIncluded } from '../worktree/fill';
 import type { Leftover } from './leftover-kinds';
 import { findLeftovers, unstage } from './leftovers';
 import { entryAt, withTempFolder } from '../paths';
+import { writeBesideGc } from '../safety/gc';
+import { isWhole, takeBack } from '../safety/pruned';
 import { gitText } from '../run';
+import { commonDirNamedBy } from '../worktree/admin';
 import { stageAll } from './stage-all';
 
 /** The message of the commit that `--include-changes` makes. A merge knows that commit by it. */
@@ -44,5 +47,21 @@ export function snapshotWithout(
     const tree = await gitText(cwd, ['write-tree'], { env });
     if (tree === head.tree) return head.commit;
     return commitTree(cwd, { tree, parents: [head.commit], message, identity });
+  });
+}
+
+/** Keeps a linked worktree's files under `ref`, whose reflog keeps the earlier snapshots. */
+export async function keepSnapshot(
+  path: string,
+  { ref, message, identity }: { ref: string; message: string; identity: Identity },
+): Promise<void> {
+  await writeBesideGc(await commonDirNamedBy(path), {
+    write: async () => {
+      const snapshot = await snapshotWithout(path, [], message);
+      await git(path, ['update-ref', '--create-reflog', ref, snapshot], { env: identity });
+      return snapshot;
+    },
+    survived: (snapshot) => isWhole(path, snapshot, 'HEAD'),
+    undo: () => takeBack(path, ref, 'HEAD'),
   });
 }

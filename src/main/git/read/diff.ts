@@ -38,28 +38,18 @@ function diffTree(from: string, to: string, ...flags: string[]): string[] {
   ];
 }
 
-export type ChangedFile = Pick<FileDiff, 'path' | 'oldPath' | 'change' | 'added' | 'removed'>;
+export type ChangedFile = Omit<Change, 'patches' | 'patch'>;
 
 export function changedFiles(cwd: string, from: string, to: string): Promise<ChangedFile[]> {
   return listChanges(cwd, from, to);
 }
 
-export async function diffStat(cwd: string, from: string, to: string): Promise<DiffStat> {
-  return (await diffSummary(cwd, from, to)).stat;
-}
-
-export async function diffSummary(
-  cwd: string,
-  from: string,
-  to: string,
-): Promise<{ stat: DiffStat; newLinks: string[] }> {
-  const changes = await listChanges(cwd, from, to);
-  const stat = {
-    files: changes.length,
-    added: changes.reduce((sum, { added }) => sum + added, 0),
-    removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+export function statOf(files: ChangedFile[]): DiffStat {
+  return {
+    files: files.length,
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
   };
-  return { stat, newLinks: changes.filter(({ newLink }) => newLink).map(({ path }) => path) };
 }
 
 /** Every changed file. Patches past the limits are left out, and marked so. */

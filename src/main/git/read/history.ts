@@ -15,3 +15,8 @@ export function withParent(cwd: string, commit: string, parent: string): Promise
     identity: KUMIKI_IDENTITY,
   });
 }
+
+/** Where a ref has been, as far as its reflog says. */
+export function reflogOf(cwd: string, fullRef: string): Promise<string[]> {
+  return gitLines(cwd, ['rev-list', '--walk-reflogs', fullRef, '--']);
+}

@@ -1,5 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
-import { commonDirNamedBy } from './admin';
+import { namesIn } from '../../store/files';
+import { adminNamedBy, commonDirNamedBy } from './admin';
 import { mergeHead, readHead, type Identity } from '../commit/commit-all';
 import { noteConflicts } from '../commit/conflict-notes';
 import { writeBesideGc } from '../safety/gc';
@@ -20,12 +21,17 @@ export function unmergedAmong(records: string[]): string[] {
   return records.filter((one) => /^(U.|.U|AA|DD) /.test(one)).map((one) => one.slice(3));
 }
 
+/** The files that are neither tracked nor ignored. */
+export function untracked(cwd: string, ...pathspecs: string[]): Promise<string[]> {
+  return namesFrom(cwd, ['ls-files', '-z', '--others', '--exclude-standard', '--', ...pathspecs]);
+}
+
 /** The files that a worktree has changed, committed or not, since it parted from `ref`. */
 export async function touchedSince(cwd: string, ref: string): Promise<string[]> {
   const flags = ['-z', '--name-only', '--ignore-submodules=dirty', '--merge-base'];
   const lists = await Promise.all([
     namesFrom(cwd, ['diff-index', ...flags, ref, '--']),
-    namesFrom(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
+    untracked(cwd),
   ]);
   return lists.flat();
 }
@@ -53,6 +59,21 @@ export async function forceCheckout(cwd: string, commit: string): Promise<void> 
     commit,
     '--',
   ]);
+}
+
+/** Lets go of the branch, and changes no file. */
+export async function detachHead(cwd: string): Promise<void> {
+  await git(cwd, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+}
+
+export async function quitMerge(cwd: string): Promise<void> {
+  await git(cwd, ['merge', '--quit']);
+}
+
+/** Ends a rebase where it stands. Its branch still holds the commits that it had not reached. */
+export async function quitRebase(cwd: string): Promise<void> {
+  const names = await namesIn(await adminNamedBy(cwd));
+  if (names.some((name) => name.startsWith('rebase-'))) await git(cwd, ['rebase', '--quit']);
 }
 
 /** Drops every uncommitted change and untracked file. Ignored files stay. */

@@ -1,14 +1,15 @@
 import { commitTree, type Identity } from '../../git/commit/commit-all';
-import { diffSummary, type DiffStat } from '../../git/read/diff';
+import { changedFiles, statOf, type DiffStat } from '../../git/read/diff';
 import { withParent } from '../../git/read/history';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { mergeTree } from '../../git/merge-tree';
 import { undeclaredLinks } from '../../git/commit/nested';
 import { mergeBase } from '../../git/refs';
+import type { TaskChange } from './change';
 import { droppedStart } from './former-tips';
 
 export interface Work {
-  commit: string;
+  change: TaskChange;
   /** For the merge commit, if one is needed. */
   message: string;
   /** Its history is the point, so it lands even if it changes no file. */
@@ -29,26 +30,33 @@ export async function buildCandidate(
   work: Work,
   identity: Identity,
 ): Promise<Candidate> {
-  const [fork, dropped] = await Promise.all([
-    mergeBase(cwd, base, work.commit),
-    work.isMerge ? undefined : droppedStart(cwd, work.commit, base, work.formerTips),
-  ]);
-  if (fork === work.commit) return { kind: 'unchanged' };
+  const { change, message } = work;
+  const [fork, dropped] =
+    change.isOneCommit && change.base === base
+      ? [base]
+      : await Promise.all([
+          mergeBase(cwd, base, change.commit),
+          work.isMerge ? undefined : droppedStart(cwd, change.commit, base, work.formerTips),
+        ]);
+  if (fork === change.commit) return { kind: 'unchanged' };
   const isAhead = fork === base && !dropped;
   const { tree, conflicts } = isAhead
-    ? { tree: work.commit, conflicts: [] }
-    : await mergeTree(cwd, dropped ? await withParent(cwd, base, dropped) : base, work.commit);
+    ? { tree: change.commit, conflicts: [] }
+    : await mergeTree(cwd, dropped ? await withParent(cwd, base, dropped) : base, change.commit);
   if (conflicts.length > 0) return { kind: 'conflict', files: conflicts };
 
-  const { message } = work;
-  const parents = dropped ? [base] : [base, work.commit];
-  const [{ stat, newLinks }, marked, commit] = await Promise.all([
-    diffSummary(cwd, base, tree),
-    filesWithNewMarkers(cwd, base, tree),
-    isAhead ? work.commit : commitTree(cwd, { tree, parents, message, identity }),
+  const files =
+    isAhead && change.base === base ? change.files : await changedFiles(cwd, base, tree);
+  if (files.length === 0 && !work.isMerge) return { kind: 'unchanged' };
+  const written = files.filter((file) => file.change !== 'deleted').map(({ path }) => path);
+  const newLinks = files.filter(({ newLink }) => newLink).map(({ path }) => path);
+  const parents = dropped ? [base] : [base, change.commit];
+  const [marked, nested, commit] = await Promise.all([
+    filesWithNewMarkers(cwd, base, tree, written),
+    undeclaredLinks(cwd, tree, newLinks),
+    isAhead ? change.commit : commitTree(cwd, { tree, parents, message, identity }),
   ]);
-  if (stat.files === 0 && !work.isMerge) return { kind: 'unchanged' };
   if (marked.length > 0) return { kind: 'markers', files: marked };
-  const nested = await undeclaredLinks(cwd, tree, newLinks);
-  return nested.length > 0 ? { kind: 'nested', files: nested } : { kind: 'commit', commit, stat };
+  if (nested.length > 0) return { kind: 'nested', files: nested };
+  return { kind: 'commit', commit, stat: statOf(files) };
 }

@@ -6,9 +6,16 @@ export interface TaskChange {
   base: string;
   commit: string;
   files: ChangedFile[];
+  /** It is known to add at most one commit to `base`, and no other history. */
+  isOneCommit?: boolean;
 }
 
-export async function changeOf(cwd: string, tip: string, commit: string): Promise<TaskChange> {
-  const base = (await mergeBase(cwd, tip, commit)) ?? tip;
-  return { base, commit, files: await changedFiles(cwd, base, commit) };
+export async function changeOf(
+  cwd: string,
+  tip: string,
+  { commit, onTopOf }: { commit: string; onTopOf?: string },
+): Promise<TaskChange> {
+  const isOneCommit = onTopOf === tip;
+  const base = isOneCommit ? tip : ((await mergeBase(cwd, tip, commit)) ?? tip);
+  return { base, commit, files: await changedFiles(cwd, base, commit), isOneCommit };
 }

@@ -106,19 +106,24 @@ async function tryToLand(
   const worktree = holder ?? run.worktree(by);
   const { note, mergeIn } = progressOf(task);
   const message = paragraphs(task.subject, note);
-  const save = async (): Promise<string | undefined> =>
-    holder?.save(task, message) ??
-    (await resolveCommit(run.context.repo.root, branchRef(taskBranch(run.config.name, task.id)))) ??
-    mergeIn;
+  const save = async (): Promise<{ commit: string } | undefined> => {
+    if (holder) return holder.save(task, message);
+    const commit =
+      (await resolveCommit(
+        run.context.repo.root,
+        branchRef(taskBranch(run.config.name, task.id)),
+      )) ?? mergeIn;
+    return commit ? { commit } : undefined;
+  };
 
   if (!holder) await requireNothingAside(run.context.host.home, run.config, task.id);
-  let commit = await save();
+  let saved = await save();
   // A hook may format the files, and a reviewer may edit them.
-  if (await passHooks(run, task, worktree, completion)) commit = await save();
-  if (!commit) return finishUnchanged(run, task, by, holder);
+  if (await passHooks(run, task, worktree, completion)) saved = await save();
+  if (!saved) return finishUnchanged(run, task, by, holder);
   const { repo, host, project } = run.context;
   const { root } = repo;
-  let change = await changeOf(root, await run.tip(), commit);
+  let change = await changeOf(root, await run.tip(), saved);
   let own = await ownChange(root, task, change);
   await markTests(run, task.id, own);
   if (by !== USER) {
@@ -127,17 +132,18 @@ async function tryToLand(
     const putBack = holder?.restore.bind(holder);
     const reasons = await vetProtected(change, protection, putBack);
     if (await passReview(run, task, change, { reasons }, completion)) {
-      commit = (await save()) ?? commit;
+      saved = (await save()) ?? saved;
     }
-    if (commit !== change.commit) {
+    if (saved.commit !== change.commit) {
       // A background job may have changed a guard while the user looked.
-      const since = await changeOf(root, change.commit, commit);
+      const since = await changeOf(root, change.commit, saved);
       if ((await vetProtected(since, protection, putBack)).length > 0) return undefined;
-      change = await changeOf(root, await run.tip(), commit);
+      change = await changeOf(root, await run.tip(), saved);
       own = await ownChange(root, task, change);
       await markTests(run, task.id, own);
     }
   }
+  const { commit } = change;
   const work = { taskId: task.id, own, isReviewed: by === USER, member: worktree.name, onOutput };
   if (holder) run.collisions.touched(holder.name, commit);
   await run.collisions.settled();
@@ -147,7 +153,7 @@ async function tryToLand(
     { state: 'waiting', detail: `Landing #${task.id}`, landing: true },
     () =>
       run.landing.land({
-        commit,
+        change,
         signal,
         message: paragraphs(`Land #${task.id}: ${task.subject}`, note),
         isMerge: mergeIn !== undefined,

@@ -3,14 +3,23 @@ import { checkoutsOf } from '../../git/worktree/admin';
 import { buildPinned, unpinAll } from '../../git/safety/pin';
 import { branchRef, moveRef } from '../../git/refs';
 import { warn } from '../../store/errors';
-import type { Run } from '../run/run';
+import type { Background } from '../background';
+import type { TeamBranch } from '../team-branch';
 import { buildCandidate, type Candidate, type Work } from './candidate';
 import type { WorkReport } from './check/check-work';
 
 /** git announces no checkout, so a landing that waits for one to end has to look again. */
 const CHECKED_OUT_RETRY_MS = 1000;
 
-export interface Job extends Work {
+/** The team's check as it is now. With no command, work lands unchecked. */
+interface CheckInEffect {
+  readonly command: string | undefined;
+  /** Once it changes, earlier results say nothing. */
+  readonly key: string;
+  readonly parallel: number;
+}
+
+export interface LandingJob extends Work {
   signal: AbortSignal;
   check: (
     what: { base: string; commit: string; command: string },
@@ -29,7 +38,7 @@ export type Landing = { base: string } & (
 
 interface Attempt {
   base: string;
-  terms: string;
+  key: string;
   candidate: Candidate;
   cancel: AbortController;
   report?: WorkReport;
@@ -37,7 +46,7 @@ interface Attempt {
 }
 
 interface Slot {
-  job: Job;
+  job: LandingJob;
   resolve: (landing: Landing) => void;
   reject: (error: unknown) => void;
   attempt?: Attempt;
@@ -53,10 +62,16 @@ export class LandingQueue {
   #due = false;
   #working = false;
   #retry: NodeJS.Timeout | undefined;
+  /** At first, for those that a crash may have left. */
+  #mayHavePins = true;
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly branch: TeamBranch,
+    private readonly check: CheckInEffect,
+    private readonly background: Background,
+  ) {}
 
-  async land(job: Job): Promise<Landing> {
+  async land(job: LandingJob): Promise<Landing> {
     job.signal.throwIfAborted();
     const review = (): void => this.review();
     job.signal.addEventListener('abort', review);
@@ -74,7 +89,7 @@ export class LandingQueue {
   /** Looks at the queue again: a job came or went, a check ended, or the check has changed. */
   review(): void {
     this.#due = true;
-    if (!this.#working && this.#slots.length > 0) this.run.track(this.#work());
+    if (!this.#working && this.#slots.length > 0) this.background.track(this.#work());
   }
 
   async #work(): Promise<void> {
@@ -87,16 +102,17 @@ export class LandingQueue {
       }
       const [first] = this.#slots;
       if (first) await this.#advance(first).catch((error: unknown) => this.#drop(first, error));
-      if (this.#slots.length === 0) {
-        await unpinAll(this.run.context.repo, this.run.config.branch).catch(warn);
+      if (this.#slots.length === 0 && this.#mayHavePins) {
+        this.#mayHavePins = false;
+        await unpinAll(this.branch.repo, this.branch.name).catch(warn);
       }
     }
     this.#working = false;
   }
 
   async #advance(first: Slot): Promise<void> {
-    const { command, parallel } = this.run.check;
-    let base = await this.run.tip();
+    const { command, parallel } = this.check;
+    let base = await this.branch.tip();
     for (const slot of this.#slots.slice(0, command ? parallel : 1)) {
       try {
         const { candidate, report } = await this.#attempt(slot, base);
@@ -110,27 +126,30 @@ export class LandingQueue {
   }
 
   async #attempt(slot: Slot, base: string): Promise<Attempt> {
-    const { command, terms } = this.run.check;
-    if (slot.attempt?.base === base && slot.attempt.terms === terms) return slot.attempt;
+    const { command, key } = this.check;
+    if (slot.attempt?.base === base && slot.attempt.key === key) return slot.attempt;
     slot.attempt?.cancel.abort();
-    const { repo, identity } = this.run.context;
+    const { repo, name, identity } = this.branch;
     const candidate = await buildPinned(
       repo,
-      { holder: this.run.config.branch, base },
+      { holder: name, base },
       () => buildCandidate(repo.root, base, slot.job, identity),
-      (built) =>
-        built.kind === 'commit' && built.commit !== slot.job.commit ? built.commit : undefined,
+      (built) => {
+        if (built.kind !== 'commit' || built.commit === slot.job.change.commit) return undefined;
+        this.#mayHavePins = true;
+        return built.commit;
+      },
     );
     const attempt: Attempt = {
       base,
-      terms,
+      key,
       candidate,
       cancel: new AbortController(),
       checking: false,
     };
     slot.attempt = attempt;
     if (command && candidate.kind === 'commit') {
-      this.run.track(this.#check(slot, attempt, candidate.commit, command));
+      this.background.track(this.#check(slot, attempt, candidate.commit, command));
     }
     return attempt;
   }
@@ -138,6 +157,8 @@ export class LandingQueue {
   async #check(slot: Slot, attempt: Attempt, commit: string, command: string): Promise<void> {
     const { signal } = attempt.cancel;
     attempt.checking = true;
+    // A check may pin a commit of its own.
+    this.#mayHavePins = true;
     slot.job.onStage('checking');
     try {
       const report = await slot.job.check({ base: attempt.base, commit, command }, signal);
@@ -159,8 +180,7 @@ export class LandingQueue {
       return this.#settle(slot, { kind: 'failed', report, base });
     }
 
-    const { branch } = this.run.config;
-    const { repo } = this.run.context;
+    const { repo, name: branch } = this.branch;
     const [holder] = await checkoutsOf(repo, branch);
     if (holder) {
       const fix = holder.branch ? 'switch away' : 'end the rebase or bisect, and switch away';

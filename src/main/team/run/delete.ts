@@ -4,9 +4,8 @@ import { branchPrefix } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
 import { checkoutsOf, listWorktrees } from '../../git/worktree/admin';
 import { branchHasLanded } from '../../git/inspect/commits';
-import { branchRef, listBranches } from '../../git/refs';
+import { branchRef, deleteRef, listBranches } from '../../git/refs';
 import { openAndRecover } from '../../git/open';
-import { git } from '../../git/run';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 
@@ -39,8 +38,8 @@ export async function dropMergedBranches(
       keepBranch(one.name) ||
       (await checkoutsOf(repo, one.name, worktrees)).length > 0 ||
       (one.name === branch && kept.length > 0);
-    if (needed || !(await branchHasLanded(repo, one.name))) kept.push(one.name);
-    else await git(root, ['update-ref', '-d', branchRef(one.name), one.commit]);
+    const isMerged = !needed && (await branchHasLanded(repo, one.name));
+    if (!isMerged || !(await deleteRef(root, branchRef(one.name), one.commit))) kept.push(one.name);
   }
   return kept;
 }

@@ -3,8 +3,7 @@ import { messageOf } from '../../../shared/errors';
 import { branchPrefix, LEAD, taskBranch } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
 import type { Outcome } from '../../../shared/team';
-import { branchRef } from '../../git/refs';
-import { gitLines } from '../../git/run';
+import { unmergedBranches } from '../../git/refs';
 import type { OpenRun } from './open-run';
 import type { Run } from './run';
 import { stallReasons } from '../tasks/stalls';
@@ -59,12 +58,7 @@ function verdictOf(run: Run): Pick<Outcome, 'status' | 'reason'> {
 
 async function unlandedBranches(run: Run): Promise<string[]> {
   const { name, branch } = run.config;
-  const branches = await gitLines(run.context.repo.root, [
-    'for-each-ref',
-    '--format=%(refname:lstrip=2)',
-    `--no-merged=${branchRef(branch)}`,
-    branchRef(branchPrefix(name)),
-  ]);
+  const branches = await unmergedBranches(run.context.repo.root, branchPrefix(name), branch);
   // The commits of a task that Kumiki completed may add up to no change.
   const completed = run.board.all.filter(
     (task) => task.status === 'completed' && progressOf(task).completedAt,

@@ -134,7 +134,7 @@ export class Run {
     this.meter = new Meter(this);
     this.check = new Check(this);
     this.blame = new Blame(this);
-    this.landing = new LandingQueue(this);
+    this.landing = new LandingQueue(this.branch, this.check, this.background);
     this.landedWork = new LandedWork(this);
     this.collisions = new Collisions(this);
     this.changes.onPoke(() => {

@@ -1,8 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { LEAD } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
-import { branchRef } from '../../git/refs';
-import { git } from '../../git/run';
+import { branchRef, deleteRef } from '../../git/refs';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { removeTeamFiles } from './delete';
@@ -12,7 +11,7 @@ import { removeTeamFiles } from './delete';
 
 export async function undoNewTeam(home: Home, store: TeamStore): Promise<void> {
   const { repo, branch, baseCommit } = await store.config.read();
-  await git(repo, ['update-ref', '-d', branchRef(branch), baseCommit], { ok: [1, 128] });
+  await deleteRef(repo, branchRef(branch), baseCommit);
   await removeTeamFiles(home, store.name);
 }
 

@@ -27,6 +27,8 @@ interface Work {
 
 export interface SavedWork {
   commit: string;
+  /** It is this commit, or adds one commit to it and no other history. */
+  onTopOf?: string;
   /** They are still in the worktree, and in no commit. */
   leftovers: Leftover[];
   /** The leftovers that it holds, because the task's owner meant them. */
@@ -58,6 +60,10 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
   const except = leftovers.map(({ name }) => name);
   const commit = await commitAll(path, { head, ref: head.ref, message, identity, except });
 
+  // The history holds only what was judged just now.
+  if (!merging && known.includes(head.commit)) {
+    return { commit, onTopOf: head.commit, leftovers, meant, purged: [] };
+  }
   const [included, committed] = await Promise.all([
     includedInHistory(path, commit, known),
     leftoversInCommits(path, commit, known),
@@ -74,6 +80,7 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
 
 /** The newest commit of the team branch that `commit` holds. */
 async function startOf(path: string, commit: string, { tip, formerTips }: Work): Promise<string> {
+  if (commit === tip) return tip;
   const [dropped, fork] = await Promise.all([
     droppedStart(path, commit, tip, formerTips),
     mergeBase(path, tip, commit),

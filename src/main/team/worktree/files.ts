@@ -2,18 +2,24 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileKey } from '../../../shared/names';
 import { removeAbandonedLocks } from '../../git/safety/abandoned-locks';
-import { checkout, discardChanges, uncommitted, type Target } from '../../git/worktree/checkout';
+import {
+  checkout,
+  detachHead,
+  discardChanges,
+  quitMerge,
+  uncommitted,
+  untracked,
+  type Target,
+} from '../../git/worktree/checkout';
 import { readHead } from '../../git/commit/commit-all';
 import { fillWorktree } from '../../git/worktree/fill';
-import { writeBesideGc } from '../../git/safety/gc';
 import { listLeftovers } from '../../git/commit/leftover-kinds';
 import { findLeftovers } from '../../git/commit/leftovers';
 import { lineIn } from '../../git/paths';
 import { recoverPrivate } from '../../git/private/take-in';
-import { isWhole, mendPruned, takeBack } from '../../git/safety/pruned';
+import { mendPruned } from '../../git/safety/pruned';
 import { branchName } from '../../git/refs';
-import { git } from '../../git/run';
-import { snapshotWithout } from '../../git/commit/snapshot';
+import { keepSnapshot } from '../../git/commit/snapshot';
 import { updateSubmodules } from '../../git/worktree/submodules';
 import { addWorktree } from '../../git/worktree/worktrees';
 import { adminNamedBy } from '../../git/worktree/admin';
@@ -99,7 +105,7 @@ export class WorktreeFiles {
 
   /** Lets go of its branch, and changes no file. */
   async detach(): Promise<void> {
-    if (await this.exists()) await git(this.path, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+    if (await this.exists()) await detachHead(this.path);
   }
 
   async #mend(): Promise<void> {
@@ -116,9 +122,7 @@ export class WorktreeFiles {
   }
 
   async #dropHalfWrites(): Promise<void> {
-    const untracked = ['ls-files', '-z', '--others', '--exclude-standard'];
-    const { stdout } = await git(this.path, [...untracked, '--', HALF_WRITTEN]);
-    for (const name of stdout.split('\0').filter(Boolean)) {
+    for (const name of await untracked(this.path, HALF_WRITTEN)) {
       await rm(join(this.path, name), { force: true });
     }
   }
@@ -127,7 +131,7 @@ export class WorktreeFiles {
     this.moves++;
     await this.#clear();
     // A merge that was cut off may have changed no file yet.
-    await git(this.path, ['merge', '--quit']);
+    await quitMerge(this.path);
     const branch = branchName(back);
     const target: Target = branch ? { branch } : { detach: back };
     if (back) await checkout(this.path, target);
@@ -145,20 +149,8 @@ export class WorktreeFiles {
       await setAside(this.path, leftovers, aside);
       this.#report([`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`]);
     }
-    const { repo, identity } = this.run.context;
-    await writeBesideGc(repo.commonDir, {
-      write: async () => {
-        const snapshot = await snapshotWithout(
-          this.path,
-          [],
-          'Files that were no part of any task',
-        );
-        await git(this.path, ['update-ref', '--create-reflog', ref, snapshot], { env: identity });
-        return snapshot;
-      },
-      survived: (snapshot) => isWhole(this.path, snapshot, 'HEAD'),
-      undo: () => takeBack(this.path, ref, 'HEAD'),
-    });
+    const message = 'Files that were no part of any task';
+    await keepSnapshot(this.path, { ref, message, identity: this.run.context.identity });
     await discardChanges(this.path);
   }
 

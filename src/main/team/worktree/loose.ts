@@ -1,14 +1,13 @@
 import { join } from 'node:path';
 import { branchPrefix, fileKey } from '../../../shared/names';
-import { uncommitted } from '../../git/worktree/checkout';
+import { quitRebase, uncommitted } from '../../git/worktree/checkout';
 import { commitAll, mergeHead, readHead, type Head } from '../../git/commit/commit-all';
 import { noteUndecided } from '../../git/commit/conflict-notes';
 import { findLeftovers, unstage } from '../../git/commit/leftovers';
 import { lineIn } from '../../git/paths';
-import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
-import { git, gitLines } from '../../git/run';
+import { branchRef, deleteRef, isAncestor, resolveCommit, setRef } from '../../git/refs';
+import { reflogOf } from '../../git/read/history';
 import { adminNamedBy } from '../../git/worktree/admin';
-import { namesIn } from '../../store/files';
 import { formerTips } from '../landing/former-tips';
 import type { Run } from '../run/run';
 import type { WorktreeFiles } from './files';
@@ -43,9 +42,9 @@ export async function keepLoose(
   const kept = await resolveCommit(path, ref);
   if (kept && !(await isAncestor(path, kept, commit))) {
     // From a worktree that has since been removed: it gets a branch of its own.
-    await git(path, ['update-ref', `${ref}-${kept.slice(0, 7)}`, kept]);
+    await setRef(path, `${ref}-${kept.slice(0, 7)}`, kept);
   }
-  await git(path, ['update-ref', ref, commit]);
+  await setRef(path, ref, commit);
   return commit;
 }
 
@@ -77,17 +76,10 @@ export async function isOrWasLanded(run: Run, commit: string, tip: string): Prom
   if (await isAncestor(root, commit, tip)) return true;
   // A branch may have no reflog, and the tasks do not know of a commit that was made by hand.
   if (formerTips(run.config.baseCommit, run.board.all).includes(commit)) return true;
-  const reflog = ['rev-list', '--walk-reflogs', branchRef(run.config.branch), '--'];
-  return (await gitLines(root, reflog)).includes(commit);
+  return (await reflogOf(root, branchRef(run.config.branch))).includes(commit);
 }
 
 /** Once a task's branch holds it. */
 export async function dropLoose(run: Run, member: string): Promise<void> {
-  await git(run.context.repo.root, ['update-ref', '-d', refOf(run, member)]);
-}
-
-/** Ends a rebase where it stands. Its branch still holds the commits that it had not reached. */
-async function quitRebase(path: string): Promise<void> {
-  const names = await namesIn(await adminNamedBy(path));
-  if (names.some((name) => name.startsWith('rebase-'))) await git(path, ['rebase', '--quit']);
+  await deleteRef(run.context.repo.root, refOf(run, member));
 }

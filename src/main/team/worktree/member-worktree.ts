@@ -104,7 +104,7 @@ export class MemberWorktree {
   }
 
   /** Commits the task's work to its branch. */
-  save(task: Task, message: string): Promise<string> {
+  save(task: Task, message: string): Promise<SavedWork> {
     return this.#step(async () => {
       await this.#reportLoss();
       await this.#warnOfNewFiles(task, await vetSubmodules(this.run, this));
@@ -194,10 +194,11 @@ export class MemberWorktree {
     );
   }
 
-  async #unlessLeftovers(task: Task, { commit, leftovers, meant }: SavedWork): Promise<string> {
+  async #unlessLeftovers(task: Task, saved: SavedWork): Promise<SavedWork> {
+    const { leftovers, meant } = saved;
     const marks = meant.map((path) => ({ kind: 'leftover' as const, path }));
     await this.run.board.setMarks(task.id, ['leftover'], marks);
-    if (leftovers.length === 0) return commit;
+    if (leftovers.length === 0) return saved;
     const asked = withAsked(progressOf(task).leftovers, leftovers);
     await this.run.board.setProgress(task.id, { leftovers: asked });
     throw refusalFor(task.id, leftovers);
@@ -213,7 +214,7 @@ export class MemberWorktree {
   }
 
   async #setUp(signal: AbortSignal): Promise<void> {
-    const now = `${this.#folder.moves} ${this.run.check.terms}`;
+    const now = `${this.#folder.moves} ${this.run.check.key}`;
     if (this.#setUpAt === now || (this.#readOnly && !this.#folder.scratchOf)) return;
     if (await runSetup(this.run, this, signal)) this.#setUpAt = now;
   }

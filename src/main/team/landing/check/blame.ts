@@ -29,7 +29,7 @@ type Question = RequestOf<'broken_check'>['payload'];
 
 /** Decides whether a failed check is the work's fault. */
 export class Blame {
-  /** By the check's terms. Each is tried once a run. */
+  /** By the check's key. Each is tried once a run. */
   readonly #states = new Map<string, State>();
   readonly #offered = new Set<string>();
 
@@ -38,8 +38,8 @@ export class Blame {
   /** At a check's first failure, tries it without the work, and asks the user if it fails then too. */
   async of(failure: Failure): Promise<Verdict> {
     const { run } = this;
-    const { terms } = failure.report;
-    const state = (): State | undefined => this.#states.get(terms);
+    const { key } = failure.report;
+    const state = (): State | undefined => this.#states.get(key);
     let waited = false;
     for (let now = state(); now && WAITS[now]; now = state()) {
       waited = true;
@@ -48,12 +48,12 @@ export class Blame {
       );
     }
     const { command } = run.check;
-    if (!command || run.check.terms !== terms) return 'again';
+    if (!command || run.check.key !== key) return 'again';
     if (state() === 'broken') return waited ? 'again' : 'broken';
 
     let found = state();
     const enter = (next: State): void => {
-      this.#states.set(terms, next);
+      this.#states.set(key, next);
       run.changed();
     };
     try {
@@ -72,8 +72,8 @@ export class Blame {
       enter('offering');
       return (await this.#offer(failure)) ? 'again' : 'work';
     } finally {
-      if (found) this.#states.set(terms, found);
-      else this.#states.delete(terms);
+      if (found) this.#states.set(key, found);
+      else this.#states.delete(key);
       run.changed();
     }
   }
@@ -118,7 +118,7 @@ export class Blame {
     const changed = new AbortController();
     const either = AbortSignal.any([signal, changed.signal]);
     const watching = run
-      .until(() => run.check.terms !== report.terms, either)
+      .until(() => run.check.key !== report.key, either)
       .then(
         () => changed.abort(),
         () => undefined,

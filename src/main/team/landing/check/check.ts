@@ -11,8 +11,8 @@ export interface Watcher {
 }
 
 export interface CheckReport extends CheckOutcome {
-  /** Those that it ran under. */
-  terms: string;
+  /** The check’s, when it ran. */
+  key: string;
 }
 
 const DEFAULT_PARALLEL = settingsSchema.shape.parallelChecks.parse(undefined);
@@ -27,8 +27,8 @@ export class Check {
     return this.run.commands.check;
   }
 
-  /** All but the commit that a result depends on. Once they change, it says nothing. */
-  get terms(): string {
+  /** All but the commit that a result depends on. Once it changes, the result says nothing. */
+  get key(): string {
     const { commands, grants, copied } = this.run;
     // A domain is granted while a check waits for it, and that check goes on.
     return JSON.stringify([commands, { ...grants, domains: undefined }, copied]);
@@ -43,7 +43,7 @@ export class Check {
   }
 
   async on(commit: string, command: string, { member, ...watcher }: Watcher): Promise<CheckReport> {
-    const { run, terms } = this;
+    const { run, key } = this;
     const { workshop, sources } = run.context;
     const boxed = usesSandbox(run.config);
     const hasOwnNetwork = boxed && workshop.sandbox.available && process.platform === 'linux';
@@ -60,7 +60,7 @@ export class Check {
       showing: (detail, step) =>
         run.showing(member, { state: 'working', detail, landing: true }, step),
     });
-    return { ...outcome, terms };
+    return { ...outcome, key };
   }
 
   /** Every check reaches the same ones, such as a database. */
