@@ -7,7 +7,7 @@ import { findLeftovers, unstage } from './leftovers';
 import { entryAt, withTempFolder } from '../paths';
 import { writeBesideGc } from '../safety/gc';
 import { isWhole, takeBack } from '../safety/pruned';
-import { gitText } from '../run';
+import { git, gitText } from '../run';
 import { commonDirNamedBy } from '../worktree/admin';
 import { stageAll } from './stage-all';
 
