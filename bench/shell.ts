@@ -4,7 +4,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { readProject } from '../src/main/project/settings';
-import { openWorkshop } from '../src/main/exec/workshop';
+import { openToolset } from '../src/main/engines/builtin/toolset';
+import { openTeamSandbox } from '../src/main/exec/team-sandbox';
 import { mergeGrants } from '../src/shared/sandbox';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
@@ -29,9 +30,11 @@ async function report(label, runs, work) {
 }
 
 const where = { home, claudeHome: env.CLAUDE_CONFIG_DIR, repo: repo.path };
-let workshop;
-await report('Opening a workshop, with its sandbox', 1, async () => {
-  workshop = await openWorkshop({
+const access = { mode: 'acceptEdits', allow: [], branch: BRANCH };
+let sandbox;
+let toolset;
+await report('Opening a team’s sandbox and tools', 1, async () => {
+  const options = {
     ...where,
     env,
     team: 'bench',
@@ -40,23 +43,22 @@ await report('Opening a workshop, with its sandbox', 1, async () => {
     settings: await home.readSettings(),
     grants: () => mergeGrants(),
     onProblem: console.error,
+    mode: () => access.mode,
     askDomain: async () => false,
+  };
+  sandbox = await openTeamSandbox(options);
+  toolset = await openToolset(sandbox, {
+    ...options,
+    trial: { commit: 'HEAD', mode: access.mode },
   });
 });
-if (!workshop.sandbox.available) console.log(workshop.sandbox.reason);
+if (!sandbox.status.available) console.log(sandbox.status.reason);
 
-const access = { mode: 'acceptEdits', allow: [], branch: BRANCH };
-const bench = workshop.bench({
-  name: 'alice',
-  cwd,
-  env: {},
-  readOnly: false,
-  access: () => access,
-});
+const member = toolset.forMember(sandbox.runner({ name: 'alice', cwd, access: () => access }));
 const call = { id: '1', key: '1', name: 'bash', input: { command: COMMAND } };
 const run = async () => {
-  await bench.judge(call);
-  await bench.tools[0].run({ ...call, signal: new AbortController().signal, onOutput() {} });
+  await member.judge(call);
+  await member.tools[0].run({ ...call, signal: new AbortController().signal, onOutput() {} });
 };
 
 await report('A teammate’s first command in the sandbox', 1, run);
@@ -67,5 +69,6 @@ await report('Baseline: bash -c (median)', RUNS, () =>
   promisify(execFile)('bash', ['-c', COMMAND], { cwd, env }),
 );
 
-await workshop.close();
+await toolset.close();
+await sandbox.close();
 rmSync(root, { recursive: true, force: true });

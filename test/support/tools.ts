@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { grantTrust, readProject } from '../../src/main/project/settings';
 import { grantsInEffect } from '../../src/main/project/in-effect';
-import { openWorkshop } from '../../src/main/exec/workshop';
+import { openToolset } from '../../src/main/engines/builtin/toolset';
+import { openTeamSandbox } from '../../src/main/exec/team-sandbox';
 import { Home } from '../../src/main/store/home';
 import { settingsSchema } from '../../src/shared/settings';
 import { isolatedEnv } from './env';
@@ -34,14 +35,14 @@ export function makeProject(files = {}) {
   return { root, env, repo, home, where, read, trust };
 }
 
-/** A trusted project's workshop, and alice at her bench with task 1 checked out. */
-export async function makeWorkshop({
+/** A trusted project's sandbox, and alice's runner and tools with task 1 checked out. */
+export async function makeTools({
   files = {},
   project = makeProject(files),
   settings = {},
   env = {},
   mode = 'bypassPermissions',
-  bench: benchOptions = {},
+  member = {},
   askDomain = async () => false,
 }: Record<string, never> | Record<string, unknown> = {}) {
   const { repo, home, where } = project;
@@ -53,6 +54,7 @@ export async function makeWorkshop({
   const problems = [];
   /** The team's own. A test may add to them at any time. */
   const grants = {};
+  const access = { mode, allow: [], branch: TASK_BRANCH };
   const options = {
     ...where,
     env: { ...project.env, ...env },
@@ -62,41 +64,38 @@ export async function makeWorkshop({
     settings: settingsSchema.parse({ sandbox: false, ...settings }),
     grants: () => grantsInEffect({ ...options, remembered: { repo: repo.path } }, { grants }),
     onProblem: (text) => problems.push(text),
+    mode: () => access.mode,
     askDomain,
   };
-  const workshop = await openWorkshop(options);
-  onTestFinished(() => workshop.close());
+  const sandbox = await openTeamSandbox(options);
+  onTestFinished(() => sandbox.close());
+  const trial = { commit: 'HEAD', mode: 'acceptEdits' };
+  const toolset = await openToolset(sandbox, { ...options, trial });
+  onTestFinished(() => toolset.close());
 
-  const access = { mode, allow: [], branch: TASK_BRANCH };
-  const seat = (more = {}) =>
-    atBench(
-      workshop.bench({
-        name: 'alice',
-        cwd,
-        env: { KUMIKI_AGENT: 'alice' },
-        readOnly: false,
-        access: () => access,
-        ...more,
-      }),
-    );
+  const seat = (more = {}) => {
+    const runner = sandbox.runner({ name: 'alice', cwd, access: () => access, ...more });
+    return callsTo(runner, toolset.forMember(runner, more));
+  };
   const worktree = repoAt(cwd);
   return {
     ...project,
     options,
-    workshop,
+    sandbox,
+    toolset,
     problems,
     grants,
     access,
     worktree,
     seat,
-    ...seat(benchOptions),
+    ...seat(member),
   };
 }
 
-function atBench(bench) {
+function callsTo(runner, { tools, judge: judgeCall, readingTools }) {
   const callOf = (name, input) => ({ id: 'call', key: 'call', name, input });
   const use = (name, input, more = {}) =>
-    bench.tools
+    tools
       .find(({ definition }) => definition.name === name)
       .run({
         ...callOf(name, input),
@@ -104,9 +103,14 @@ function atBench(bench) {
         onOutput() {},
         ...more,
       });
-  const judge = (name, input) => bench.judge(callOf(name, input));
+  const judge = (name, input) => judgeCall(callOf(name, input));
   return {
-    bench,
+    runner,
+    tools,
+    judgeCall,
+    readingTools,
+    /** Runs a command as the check, unless `more` says otherwise. */
+    run: (command, more) => runner.run({ kind: 'check', command, timeoutSeconds: 120, ...more }),
     use,
     judge,
     bash: (command, more) => use('bash', { command }, more),

@@ -1,10 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { followLinks, holdsPath, pathMatcher } from './paths';
+import { followLinks, holdsPath } from '../lib/paths';
+import { pathMatcher } from '../project/rules/paths';
 import type { Policy } from './policy';
-import { matchesWildcard } from './rules';
-import type { Script } from './script';
-import type { Word } from './words';
+import { matchesWildcard } from '../project/rules/rules';
+import type { Script } from '../exec/script/script';
+import type { Word } from '../exec/script/words';
 
 const MAX_FOLDERS = 16;
 const MAX_MATCHES = 2000;

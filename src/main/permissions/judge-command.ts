@@ -6,8 +6,9 @@ import {
   restrictingRule,
   spanningRule,
   textOf,
-} from './command-rules';
-import { editRule, holdsPath, isGitFile, pathMatcher } from './paths';
+} from '../exec/script/command-rules';
+import { holdsPath } from '../lib/paths';
+import { editRule, isGitFile, pathMatcher } from '../project/rules/paths';
 import { hidesFiles, type Policy, whyFrozen } from './policy';
 import {
   fileArguments,
@@ -15,10 +16,11 @@ import {
   revealsFiles,
   scriptOnlyReads,
   searchesFolders,
-} from './read-only';
-import { ALLOW, ask, deny, type Judgement, namesTool, parseRule, ruleForTool } from './rules';
-import { parseScript, type Part, type Script } from './script';
-import type { Word } from './words';
+} from '../exec/script/read-only';
+import { ALLOW, ask, deny, type Judgement } from './judgement';
+import { namesTool, parseRule, ruleForTool } from '../project/rules/rules';
+import { parseScript, type Part, type Script } from '../exec/script/script';
+import type { Word } from '../exec/script/words';
 
 /** Something that a command does and that nothing allows yet. */
 interface Need {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { exactOutsideRules, runsOutside } from './outside';
+import { exactOutsideRules, runsOutside } from '../exec/script/outside';
 import { type Policy, whyFrozen } from './policy';
-import { deny, type Judgement } from './rules';
+import { deny, type Judgement } from './judgement';
 
 const inputSchema = z.object({
   command: z.string().catch(''),

@@ -2,9 +2,11 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { ToolCall } from '../engines/builtin/types';
 import { judgeCommand } from './judge-command';
-import { editRule, followLinks, holdsPath, isGitFile, pathMatcher } from './paths';
+import { followLinks, holdsPath } from '../lib/paths';
+import { editRule, isGitFile, pathMatcher } from '../project/rules/paths';
 import { type Policy, whyFrozen } from './policy';
-import { ALLOW, ask, deny, type Judgement, ruleForTool, specificRules } from './rules';
+import { ALLOW, ask, deny, type Judgement } from './judgement';
+import { ruleForTool, specificRules } from '../project/rules/rules';
 
 const inputSchema = z.object({
   command: z.string().optional(),

@@ -1,6 +1,6 @@
 import type { Mode } from '../../shared/team';
-import type { Roots } from './paths';
-import { type Rules, specificRules } from './rules';
+import type { Roots } from '../project/rules/paths';
+import { type Rules, specificRules } from '../project/rules/rules';
 
 /** All that decides one call of one member. */
 export interface Policy {

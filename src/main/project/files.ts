@@ -4,7 +4,7 @@ import { KumikiError, messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { DamagedFile, unlessMissing } from '../store/errors';
 import { parseJson, readText } from '../store/files';
-import { holdsPath } from '../permissions/paths';
+import { holdsPath } from '../lib/paths';
 
 /** A small text file of the user's or of a repository, with plain line ends; undefined if missing. */
 export async function readProjectFile(path: string): Promise<string | undefined> {

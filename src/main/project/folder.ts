@@ -3,8 +3,8 @@ import { realpath } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
 import { quote } from '../lib/quote';
 import { namesIn } from '../store/files';
-import { holdsPath } from '../permissions/paths';
-import { parseRule } from '../permissions/rules';
+import { holdsPath } from '../lib/paths';
+import { parseRule } from './rules/rules';
 import { MANIFESTS } from './manifests/manifest';
 
 const PROJECT_MARKS = new Set([

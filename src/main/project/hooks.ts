@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeIssues } from '../../shared/errors';
-import { parseRule } from '../permissions/rules';
+import { parseRule } from './rules/rules';
 
 export const HOOK_EVENTS = ['TeammateIdle', 'TaskCompleted', 'PreToolUse', 'PostToolUse'] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];

@@ -3,7 +3,7 @@ import { basename, dirname, join, posix } from 'node:path';
 import { z } from 'zod';
 import { describeIssues } from '../../shared/errors';
 import { parseJson, readText } from '../store/files';
-import { matchesWildcard } from '../permissions/rules';
+import { matchesWildcard } from './rules/rules';
 import type { ClaudeFile } from './claude/files';
 import { orProblem, readSettingsFile } from './files';
 import { foldersDownTo } from './folder';

@@ -10,8 +10,7 @@ import {
   type SandboxGrants,
 } from '../../shared/sandbox';
 import type { Home } from '../store/home';
-import { idleRules, type Rules } from '../permissions/rules';
-import type { Environment } from '../exec/environment/environment';
+import { idleRules, type Rules } from './rules/rules';
 import { type ClaudeFile, ignoredIn, readClaudeFiles } from './claude/files';
 import { commandIn, foldersDownTo, ruleFromRoot } from './folder';
 import { byEvent, describeHook, HOOK_EVENTS, type Hooks } from './hooks';
@@ -34,7 +33,7 @@ export interface Project {
   hooks: Hooks;
   rules: Rules;
   /** What Claude Code's settings add to the environment of commands. */
-  env: Environment;
+  env: Record<string, string>;
   mcpServers: Record<string, McpServer>;
   restrictions: Restrictions;
   /** What managed settings tell every agent, and the instruction files that settings leave out. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { sandboxSettingSchema } from '../../shared/sandbox';
-import { parseRule } from '../permissions/rules';
+import { parseRule } from './rules/rules';
 import { readSettingsFile } from './files';
 import { strictHooksSchema } from './hooks';
 

@@ -4,6 +4,8 @@ import { grantOfferedBy } from '../../shared/request';
 import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
 import type { CheckResult } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
+import { secondsFor, type ProjectCommand } from '../exec/command-runner';
+import { openTeamSandbox } from '../exec/team-sandbox';
 import { grantsInEffect } from '../project/in-effect';
 import { readRemembered } from '../project/remembered';
 import { readProject, type Project } from '../project/settings';
@@ -104,17 +106,16 @@ export async function runCommands(
     job?.onOutput(text);
   };
 
-  // Loaded only now: it brings the SDK with it, and most removals and merges run no command.
-  const { openWorkshop } = await import('../exec/workshop');
-  const workshop = await openWorkshop({
+  const sandbox = await openTeamSandbox({
     home,
     claudeHome,
     env,
     settings,
     grants: () => grants,
-    project: { ...project, mcpServers: {} },
+    mode: () => mode,
+    project,
     repo: checkout,
-    team: team?.name ?? 'kumiki',
+    team: team?.name,
     stateDir: join(home.root, 'commands'),
     onProblem: () => undefined,
     askDomain: () => Promise.resolve(false),
@@ -123,16 +124,11 @@ export async function runCommands(
     const port =
       site.port ??
       team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
-    const bench = workshop.bench({
+    const runner = sandbox.runner({
       name: member,
       cwd: worktree,
-      env: {
-        KUMIKI_AGENT: member,
-        ...(team && { KUMIKI_TEAM: team.name }),
-        ...(port && { KUMIKI_PORT: String(port) }),
-      },
+      port,
       access: () => ({ mode, allow: team?.allow ?? [] }),
-      readOnly: false,
     });
     let output = '';
     for (const command of commands) {
@@ -144,23 +140,20 @@ export async function runCommands(
         onOutput(`${hindrance}\n`);
         return { passed: false, step, output: `${output}$ ${command}\n${hindrance}` };
       }
-      const result = await bench.run({
-        command,
-        purpose: step,
-        timeoutMs: server ? Infinity : seconds * 1000,
-        onEntrance: server?.onEntrance,
-        signal: job?.signal,
-        onOutput,
-        boxed: mode !== 'bypassPermissions',
-      });
+      const what: ProjectCommand = server
+        ? { kind: 'server', command, onEntrance: server.onEntrance }
+        : step
+          ? { kind: step, command }
+          : { kind: 'check', command, timeoutSeconds: seconds };
+      const result = await runner.run({ ...what, signal: job?.signal, onOutput });
       job?.signal.throwIfAborted();
-      const late = result.timedOut ? `\nIt timed out after ${seconds} seconds.\n` : '';
+      const late = result.timedOut ? `\nIt timed out after ${secondsFor(what)} seconds.\n` : '';
       if (late) onOutput(late);
       output += `$ ${command}\n${result.output}${late}`;
       if (result.exitCode !== 0) return { passed: false, step, output, blocked: result.blocked };
     }
     return { passed: true, output };
   } finally {
-    await workshop.close();
+    await sandbox.close();
   }
 }

@@ -2,7 +2,7 @@ import { type Effort, firstModel } from '../../shared/models';
 import { LEAD, sameName } from '../../shared/names';
 import type { Settings } from '../../shared/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../shared/team';
-import type { Access } from '../exec/bench';
+import type { Access } from '../exec/command-runner';
 import type { Role } from '../project/settings';
 
 /** The approved plan, if it covers what the member is working on now. */
@@ -38,10 +38,6 @@ export function accessOf(config: TeamConfig, name: string, taskId: string | unde
   // Only the sandbox makes sure that the lead's changes can be thrown away, so no mode lifts it.
   return { mode: mode === 'bypassPermissions' ? 'acceptEdits' : mode, allow, scratch: true };
 }
-
-/** Setup, hooks and the check run code that any teammate wrote, so the team's mode decides. */
-export const usesSandbox = ({ options }: TeamConfig): boolean =>
-  options.mode !== 'bypassPermissions';
 
 /** As its file was at the start of the run, or else when the teammate joined. */
 export function roleOf(roles: Role[], member: Member): Member['definition'] {

@@ -2,17 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { prepareGit } from '../../../src/main/exec/sandbox/boxed-git';
+import { prepareGit } from '../../../src/main/exec/sandbox/sandboxed-git';
 import { recoverPrivate } from '../../../src/main/git/private/take-in';
 import { addWorktree } from '../../../src/main/git/worktree/worktrees';
 import { makeRepo, repoAt } from '../../support/repo';
-import { makeProject, makeWorkshop, TASK_BRANCH, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, TASK_BRANCH, writeFiles } from '../../support/tools';
 
 const TEAM_BRANCH = 'kumiki/shop/main';
 const boxed = (options = {}) =>
-  makeWorkshop({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
-const setup = (bench, command, isBoxed = true) =>
-  bench.run({ command, timeoutMs: 120_000, boxed: isBoxed });
+  makeTools({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
 const holds = (repo, text) => {
   const id = execFileSync('git', ['hash-object', '--stdin'], { input: text }).toString().trim();
   return existsSync(join(repo.path, '.git/objects', id.slice(0, 2), id.slice(2)));
@@ -20,10 +18,10 @@ const holds = (repo, text) => {
 
 describe('git in the sandbox', () => {
   it('no command can remove or alter an object, and a forged one is not taken in', async () => {
-    const { bash, bench, repo } = await boxed();
+    const { bash, run, repo } = await boxed();
     const wreck = `for o in '${repo.path}'/.git/objects/??/*; do chmod +w "$o"; echo x > "$o"; rm -f "$o"; done 2>/dev/null; true`;
     await bash(wreck);
-    await setup(bench, wreck);
+    await run(wreck);
     const forge = `echo a > a; echo b > b; git add a b; at() { git rev-parse --git-path objects/$(git rev-parse :$1 | sed 's|..|&/|'); }
       git commit -qm Forged; cp -f "$(at b)" "$(at a)"`;
     expect(await bash(forge)).toContain('could not be kept');
@@ -58,7 +56,7 @@ describe('git in the sandbox', () => {
   });
 
   it('goes on through the user’s git gc, and what a crash cut off is taken in later', async () => {
-    const { bash, use, bench, repo, worktree } = await boxed();
+    const { bash, use, runner, repo, worktree } = await boxed();
     const command = `echo a > a; git add a; touch ready; until [ -e go ]; do sleep 0.05; done
       git commit -qm A && touch done`;
     await use('bash', { command, run_in_background: true });
@@ -66,7 +64,7 @@ describe('git in the sandbox', () => {
     repo.git('gc', '-q', '--prune=now');
     worktree.write({ go: '' });
     await expect.poll(() => existsSync(join(worktree.path, 'done'))).toBe(true);
-    await bench.close();
+    await runner.close();
     await expect(bash('true')).rejects.toThrow();
     expect(repo.git('fsck', '--no-dangling')).toBe('');
 
@@ -93,7 +91,7 @@ describe('git in the sandbox', () => {
   });
 
   it('as on macOS, a git on the PATH leads to the private folder, for this repository alone', async () => {
-    const { repo, worktree, root, env } = await makeWorkshop();
+    const { repo, worktree, root, env } = await makeTools();
     const view = { prefix: 'kumiki/shop/', branch: TASK_BRANCH, hidden: [], hiddenBlobs: [] };
     const git = await prepareGit(worktree.path, join(root, 'bin'), view, 'commit', 'darwin');
     const script = `mkdir src; cd src; echo a > a; git add a; git -C .. commit -qm A
@@ -109,11 +107,12 @@ describe('git in the sandbox', () => {
 it.each([true, false])(
   'git config in setup changes nothing outside (sandbox: %s)',
   async (isBoxed) => {
-    const { bench, repo, worktree } = await boxed();
+    const { run, access, repo, worktree } = await boxed();
+    if (!isBoxed) access.mode = 'bypassPermissions';
     const before = readFileSync(join(repo.path, '.git/config'), 'utf8');
     const command = `git config core.hooksPath .githooks && git config --local filter.x.clean 'touch ran; cat' &&
     echo '* filter=x' > .gitattributes && git config core.hooksPath`;
-    expect(await setup(bench, command, isBoxed)).toMatchObject({
+    expect(await run(command)).toMatchObject({
       exitCode: 0,
       stdout: '.githooks\n',
     });
@@ -162,14 +161,14 @@ it('deny rules bind commands in every checkout and in history, and git still wor
   repo.git('rm', '-q', 'old.key');
   repo.commit({ '.env': 'SECRET of the checkout' });
   repo.git('worktree', 'add', '-q', '--detach', join(root, 'mine'));
-  const { bash, bench, seat, worktree } = await boxed({ project });
+  const { bash, run, seat, worktree } = await boxed({ project });
   worktree.write({ 'new.key': 'SECRET untracked' });
   await bash('true');
   repo.git('worktree', 'add', '-q', '--detach', join(home.worktreesDir('shop'), 'bob'));
 
   const look = `(grep -rs SECRET '${root}'; git log -p; git grep SECRET HEAD; git archive HEAD) | grep -ac 'SECRET '; true`;
   expect(await bash(look)).toBe('0');
-  expect((await setup(bench, look)).stdout).toBe('0\n');
+  expect((await run(look)).stdout).toBe('0\n');
   const history = await seat({ readOnly: true }).bash('git log -p; git status --short');
   expect(history).toContain('A deny rule hides this file.');
   expect(history).not.toContain('SECRET');

@@ -9,12 +9,10 @@ import { relocate } from '../../../src/main/exec/environment/relocate';
 import { secretsIn, standInFor } from '../../../src/main/exec/environment/secret-variables';
 import { git } from '../../../src/main/git/run';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const SECRET = 'made-up-secret-1111';
 const boxed = { mode: 'acceptEdits', settings: { sandbox: true } };
-const run = (bench, command, more = {}) =>
-  bench.run({ command, timeoutMs: 60_000, boxed: true, ...more });
 
 describe('a secret', () => {
   it.each([
@@ -86,13 +84,13 @@ describe('a secret', () => {
 
   it('is withheld until it is granted, and is masked from then on', async () => {
     const env = { GITHUB_TOKEN: SECRET, PLAIN: 'plain' };
-    const { bash, bench, workshop, grants, judge } = await makeWorkshop({ ...boxed, env });
+    const { bash, run, toolset, grants, judge } = await makeTools({ ...boxed, env });
     const show = 'echo "$PLAIN [$GITHUB_TOKEN]"';
     expect(await bash(show)).toBe('plain []');
-    expect((await run(bench, show, { purpose: 'setup' })).output).toBe('plain []\n');
+    expect((await run(show, { kind: 'setup' })).output).toBe('plain []\n');
     expect(await bash('cat /proc/*/environ 2>/dev/null | grep -ac GITHUB_TOKE[N]; true')).toBe('0');
-    expect(workshop.context).toContain('the check: GITHUB_TOKEN.');
-    const hook = await run(bench, 'echo ${#GITHUB_TOKEN} $GITHUB_TOKEN', { purpose: 'hook' });
+    expect(toolset.context).toContain('the check: GITHUB_TOKEN.');
+    const hook = await run('echo ${#GITHUB_TOKEN} $GITHUB_TOKEN', { kind: 'hook' });
     expect(hook.output).toBe(`${SECRET.length} [masked: GITHUB_TOKEN]\n`);
 
     grants.env = ['GITHUB_TOKEN'];
@@ -101,7 +99,7 @@ describe('a secret', () => {
     const split = 'printf %s "${GITHUB_TOKEN:0:9}"; sleep 0.1; echo "${GITHUB_TOKEN:9}"';
     const text = await bash(`${split}; seq 20000`, { onOutput });
     const saved = readFileSync(/output is in (.+\.txt):/.exec(text)[1], 'utf8');
-    const { output } = await run(bench, split);
+    const { output } = await run(split);
     for (const shown of [live, text, saved, output]) {
       expect(shown).toMatch(/^\[masked: GITHUB_TOKEN\]\n/);
     }
@@ -114,7 +112,7 @@ describe('a secret', () => {
     writeFiles(project.where.claudeHome, {
       'settings.json': { env: { GH_TOKEN: SECRET, A: 'a' } },
     });
-    const { bash } = await makeWorkshop({ project });
+    const { bash } = await makeTools({ project });
     expect(await bash('echo "$JWT_SECRET $A [$GH_TOKEN]"')).toBe('test a []');
   });
 });
@@ -148,25 +146,25 @@ describe('a path into the checkout', () => {
       DIRENV_DIR: `-${path}`,
       npm_package_json: `${path}/package.json`,
     };
-    const { bash, bench, worktree } = await makeWorkshop({ ...boxed, project, env });
+    const { bash, run, worktree } = await makeTools({ ...boxed, project, env });
     // What starts the sandbox must not be the member's to choose.
     for (const name of ['bash', 'bwrap']) {
       mkdirSync(join(worktree.path, 'node_modules/.bin'), { recursive: true });
       writeFileSync(join(worktree.path, 'node_modules/.bin', name), 'exit 9', { mode: 0o755 });
     }
-    for (const listing of [await bash('env'), (await run(bench, 'env')).output]) {
+    for (const listing of [await bash('env'), (await run('env')).output]) {
       expect(listing).not.toContain(path);
       expect(listing).toContain(`NODE_PATH=${worktree.path}/lib`);
       expect(listing).toContain(`PATH=${worktree.path}/node_modules/.bin:`);
     }
-    const hook = await run(bench, 'echo $CLAUDE_PROJECT_DIR', { purpose: 'hook' });
+    const hook = await run('echo $CLAUDE_PROJECT_DIR', { kind: 'hook' });
     expect(hook.output).toBe(`${path}\n`);
   });
 
   it('is dropped where a command is allowed by its name', async () => {
     const project = makeProject();
     const env = { PATH: `${project.repo.path}/bin:${project.env.PATH}` };
-    const { bash, worktree } = await makeWorkshop({ project, env, mode: 'acceptEdits' });
+    const { bash, worktree } = await makeTools({ project, env, mode: 'acceptEdits' });
     const path = await bash('echo $PATH');
     expect(path).toContain(project.env.PATH);
     for (const folder of [project.repo.path, worktree.path]) expect(path).not.toContain(folder);
@@ -182,7 +180,7 @@ describe('a path into the checkout', () => {
     const script = `#!${venv}/bin/python\nimport shop, rates; print(shop.total, rates.vat)`;
     writeFileSync(`${venv}/bin/report`, script, { mode: 0o755 });
     const env = { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${project.env.PATH}` };
-    const { bash } = await makeWorkshop({ ...boxed, project, env });
+    const { bash } = await makeTools({ ...boxed, project, env });
     expect(await bash('echo total = 0 > src/shop.py; rm src/gone.py; report')).toBe('0 10');
     await expect(bash('python3 -c "import gone"')).rejects.toThrow('No module named');
   });
@@ -203,7 +201,7 @@ describe.each([
     }
     project.repo.git('config', 'core.askPass', ask);
     const env = { EDITOR: wait, VISUAL: wait, GIT_ASKPASS: ask, SSH_ASKPASS: ask };
-    const { bash } = await makeWorkshop({ ...options, project, env });
+    const { bash } = await makeTools({ ...options, project, env });
     await expect(bash('echo b > a; git commit -a')).rejects.toThrow('empty commit message');
     expect(await bash('git commit -qam b && git rebase -i HEAD~ && git -p log -1')).toContain('b');
     await expect(bash('echo url=https://git.test | git credential fill')).rejects.toThrow(

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { askModel } from '../../../src/main/engines/builtin/hook-model';
 import { runHooks } from '../../../src/main/exec/hooks/run';
 import { clientOf } from '../../support/agent';
 import { call, hold, steps, write } from '../../support/model';
 import { serve } from '../../support/serve';
-import { makeWorkshop } from '../../support/tools';
+import { makeTools } from '../../support/tools';
 
 const command = (text, more = {}) => ({ type: 'command', command: text, ...more });
 
 async function hooked(hooks, script = 'Never asked.', files = {}) {
-  const made = await makeWorkshop({
+  const made = await makeTools({
     files: { ...files, '.claude/settings.json': { hooks: { TaskCompleted: [{ hooks }] } } },
   });
   const server = await serve(script);
@@ -19,10 +20,15 @@ async function hooked(hooks, script = 'Never asked.', files = {}) {
       event: 'TaskCompleted',
       hooks: made.options.project.hooks,
       input: { task_id: '1', task_subject: "Bob's $(cart)" },
-      bench: made.bench,
-      boxed: false,
-      model: clientOf(server),
-      modelId: 'claude-opus-5-6',
+      runner: made.runner,
+      askModel: (hook, input, limits) =>
+        askModel(hook, input, {
+          ...limits,
+          readingTools: made.readingTools,
+          model: clientOf(server),
+          modelId: 'claude-opus-5-6',
+          ...more,
+        }),
       signal: new AbortController().signal,
       ...more,
     });

@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { runsOutside, stepsOf } from '../../../src/main/permissions/outside';
+import { runsOutside, stepsOf } from '../../../src/main/exec/script/outside';
 import { symptomsOf } from '../../../src/main/exec/sandbox/symptoms';
 import { grantedFolders, isSafeToOffer } from '../../../src/main/exec/sandbox/write-grants';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const RULES = ['docker compose *', 'make db'];
 
@@ -117,9 +117,9 @@ describe('further folders', () => {
 });
 
 async function boxed(sandbox = {}, options = {}) {
-  const made = await makeWorkshop({ settings: { sandbox }, mode: 'acceptEdits', ...options });
-  expect(made.workshop.sandbox).toEqual({ available: true });
-  const check = (command) => made.bench.run({ command, timeoutMs: 60_000, boxed: true });
+  const made = await makeTools({ settings: { sandbox }, mode: 'acceptEdits', ...options });
+  expect(made.sandbox.status).toEqual({ available: true });
+  const check = (command) => made.run(command);
   return { ...made, check, mine: (name) => join(made.env.HOME, name) };
 }
 
@@ -166,7 +166,7 @@ describe('in the sandbox', () => {
 
   it('leaves a request to run outside to the user, and gives a frozen member nothing', async () => {
     const permissions = { allow: ['Bash'], deny: ['Bash(rm *)'] };
-    const made = await makeWorkshop({
+    const made = await makeTools({
       project: makeProject({ '.kumiki.json': { permissions } }),
       settings: { sandbox: { outside: ['touch *', 'rm *'] } },
       mode: 'acceptEdits',

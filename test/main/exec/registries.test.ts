@@ -11,7 +11,7 @@ import {
   yarnSettings,
 } from '../../../src/main/exec/registries/settings';
 import { serveRegistry, TOKEN } from '../../support/registry';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
 
@@ -66,7 +66,7 @@ describe('a private registry', () => {
       '.yarnrc.yml': `npmRegistryServer: https://r.test\nnpmAuthToken: ${TOKEN}\n`,
     });
     const options = { project, mode: 'acceptEdits', settings: { sandbox: true } };
-    const { bash, worktree } = await makeWorkshop(options);
+    const { bash, worktree } = await makeTools(options);
 
     await bash('npm install @acme/vat');
     const lockfile = JSON.parse(readFileSync(join(worktree.path, 'package-lock.json'), 'utf8'));
@@ -91,9 +91,9 @@ describe('a private registry', () => {
   it('of an ignored .npmrc is open to setup without a sandbox', async () => {
     const { project, npmrc } = await withRegistry({ '.gitignore': '.npmrc\n' });
     writeFiles(project.repo.path, { '.npmrc': npmrc('${ACME}') });
-    const { bench, bash } = await makeWorkshop({ project, env: { ACME: TOKEN } });
+    const { runner, bash } = await makeTools({ project, env: { ACME: TOKEN } });
     const command = 'npm install --no-audit --no-update-notifier @acme/vat && echo $ACME';
-    const setup = await bench.run({ command, timeoutMs: 60_000, boxed: false, purpose: 'setup' });
+    const setup = await runner.run({ kind: 'setup', command });
     expect(setup.output).toMatch(/added 1 package.*\[masked: registry token\]/s);
     expect(await bash('echo $ACME')).toBe('withheld');
   });

@@ -17,7 +17,7 @@ import { symptomsOf } from '../../../src/main/exec/sandbox/symptoms';
 import { Sandbox } from '../../../src/main/exec/sandbox/sandbox';
 import { Ledger } from '../../../src/main/exec/shell/ledger';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 /** Prints what each address answers, or `-`. An address is a path, or a host and a port. */
 const DIAL = `
@@ -45,15 +45,14 @@ const files = { 'dial.cjs': DIAL, 'serve.cjs': SERVE, 'proxied.cjs': PROXIED };
 const serving = (path) => `node serve.cjs ${path} & until [ -S ${path} ]; do sleep 0.02; done`;
 
 async function boxed(options = {}) {
-  const made = await makeWorkshop({
+  const made = await makeTools({
     files,
     settings: { sandbox: true },
     mode: 'acceptEdits',
     ...options,
   });
-  expect(made.workshop.sandbox).toEqual({ available: true });
-  const check = async (command) =>
-    (await made.bench.run({ command, timeoutMs: 120_000, boxed: true })).output.trim();
+  expect(made.sandbox.status).toEqual({ available: true });
+  const check = async (command) => (await made.run(command)).output.trim();
   return { ...made, check };
 }
 
@@ -225,7 +224,6 @@ it('npm asks nothing of its own accord', async () => {
 it('a registry with several names is one question, less what a rule denies', async () => {
   const asked = [];
   const mayReach = domainGate({
-    allowedDomains: [],
     rules: () => ({ allow: [], ask: [], deny: ['WebFetch(domain:sum.golang.org)'] }),
     ask: async (domain, { also }) => asked.push([domain, ...also]) > 0,
   });
@@ -251,7 +249,7 @@ describe('a dev server in a box', () => {
     const mine = createHttpServer((_, response) => response.end('mine'));
     const port = await listen(mine, 0, '127.0.0.1');
     const database = await standIn(0, '127.0.0.1');
-    const { place, bench } = await started(port, { settings: { sandbox: { ports: [database] } } });
+    const { place, runner } = await started(port, { settings: { sandbox: { ports: [database] } } });
     expect(await listServers(place)).toEqual([port]);
     await expect(openServer(place, database)).rejects.toThrow('No server is listening');
 
@@ -266,7 +264,7 @@ describe('a dev server in a box', () => {
     socket.write('ping');
     expect(await once(socket, 'data')).toEqual(['ping']);
 
-    await Promise.all([bench.close(), relay.ended, once(socket, 'close')]);
+    await Promise.all([runner.close(), relay.ended, once(socket, 'close')]);
     await expect(fetch(url)).rejects.toThrow();
     expect(await listServers(place)).toEqual([]);
   });

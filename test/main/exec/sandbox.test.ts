@@ -8,13 +8,13 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { domainGate } from '../../../src/main/exec/sandbox/network/domains';
 import { Home } from '../../../src/main/store/home';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, TASK_BRANCH, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, TASK_BRANCH, writeFiles } from '../../support/tools';
 
 const TEAM_BRANCH = 'kumiki/shop/main';
 
 async function boxed(options = {}) {
-  const made = await makeWorkshop({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
-  expect(made.workshop.sandbox).toEqual({ available: true });
+  const made = await makeTools({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
+  expect(made.sandbox.status).toEqual({ available: true });
   return made;
 }
 
@@ -68,7 +68,7 @@ describe('in the real sandbox', () => {
   it('git commit and npm test work, with no prompt and no stray file', async () => {
     const test = `node -e "require('fs').writeFileSync(require('os').tmpdir() + '/t', ''); console.log('passed')"`;
     const files = { 'package.json': { scripts: { test } } };
-    const { bash, verdict, repo, worktree, bench } = await boxed({ files });
+    const { bash, verdict, repo, worktree, run } = await boxed({ files });
     const command =
       'echo cart > cart.js && git add -A && git commit -q -m "Add a cart" && npm test';
     expect(await verdict(command)).toBe('allow');
@@ -76,12 +76,12 @@ describe('in the real sandbox', () => {
     expect(repo.filesAt(TASK_BRANCH)).toEqual(['README.md', 'cart.js', 'package.json']);
     expect(worktree.git('status', '--porcelain', '--ignored')).toBe('');
 
-    const check = await bench.run({ command: 'npm test', timeoutMs: 120_000, boxed: true });
+    const check = await run('npm test');
     expect(check).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('passed') });
   });
 
   it('nothing can write the checkout, the store, or what tells git what to run', async () => {
-    const { bash, bench, seat, repo, home, worktree, env } = await boxed();
+    const { bash, run, seat, repo, home, worktree, env } = await boxed();
     const other = join(home.worktreesDir('shop'), 'bob');
     repo.git('worktree', 'add', '-q', '--detach', other);
     const git = join(repo.path, '.git');
@@ -99,7 +99,7 @@ describe('in the real sandbox', () => {
     const before = contents();
 
     expect(await bash(command)).toBe('tried');
-    expect((await bench.run({ command, timeoutMs: 60_000, boxed: true })).stdout).toBe('tried\n');
+    expect((await run(command)).stdout).toBe('tried\n');
     expect(contents()).toEqual(before);
     await expect(seat({ readOnly: true }).bash('touch own')).rejects.toThrow();
   });
@@ -191,14 +191,14 @@ describe('in the real sandbox', () => {
   it('npm installs a package through the proxy, into the worktree and the cache', async () => {
     const registry = await serveRegistry();
     const asked = [];
-    const { bench, bash, env, worktree } = await boxed({
+    const { run, bash, env, worktree } = await boxed({
       files: {
         '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n`,
         'package.json': { dependencies: { tea: '1.0.0' } },
       },
       askDomain: async (domain) => asked.push(domain) && domain === new URL(registry).hostname,
     });
-    const setup = await bench.run({ command: 'npm install', timeoutMs: 120_000, boxed: true });
+    const setup = await run('npm install');
     expect(setup).toMatchObject({ exitCode: 0 });
     expect(await bash(`npm ci --offline >/dev/null && node -p "require('tea')"`)).toBe('green');
     expect(asked).toEqual(['127.0.0.2']);
@@ -241,17 +241,17 @@ describe('in the real sandbox', () => {
     expect(stats).toContainEqual(expect.stringMatching(`^\\d+ \\(socat\\) \\w ${process.pid} `));
   });
 
-  it('a dev server in the background answers the next command, and ends with its bench', async () => {
+  it('a dev server in the background answers the next command, and ends with its runner', async () => {
     const server = `require('http').createServer((_, response) => response.end('hello'))
       .listen(0, '127.0.0.1', function () { require('fs').writeFileSync('port', '' + this.address().port); });
       process.on('SIGTERM', () => { require('fs').writeFileSync('ended', ''); process.exit(); });`;
-    const { bash, use, bench, worktree } = await boxed({
+    const { bash, use, runner, worktree } = await boxed({
       files: { 'fetch.cjs': FETCH, 'server.cjs': server },
     });
     await use('bash', { command: 'node server.cjs', run_in_background: true });
     await bash('until [ -s port ]; do sleep 0.05; done');
     expect(await bash('node fetch.cjs $(cat port) direct')).toBe('hello');
-    await bench.close();
+    await runner.close();
     expect(existsSync(join(worktree.path, 'ended'))).toBe(true);
   });
 
@@ -271,13 +271,13 @@ describe('with no working sandbox', () => {
     const bin = join(project.root, 'bin');
     mkdirSync(bin);
     symlinkSync('/usr/bin/which', join(bin, 'which'));
-    const { workshop, judge } = await makeWorkshop({
+    const { sandbox, judge } = await makeTools({
       project,
       mode: 'acceptEdits',
       settings: { sandbox: true },
       env: { PATH: bin },
     });
-    expect(workshop.sandbox).toEqual({
+    expect(sandbox.status).toEqual({
       available: false,
       reason: expect.stringMatching(/^The sandbox cannot start: .*(not found|not installed)/),
     });
@@ -292,9 +292,8 @@ describe('with no working sandbox', () => {
 it('domains follow settings and rules, deny first, and the user is asked once', async () => {
   const asked = [];
   const mayReach = domainGate({
-    allowedDomains: ['*.shop.invalid'],
     rules: () => ({
-      allow: ['WebFetch(domain:docs.invalid)'],
+      allow: ['WebFetch(domain:docs.invalid)', 'WebFetch(domain:*.shop.invalid)'],
       ask: [],
       deny: ['WebFetch(domain:admin.shop.invalid)'],
     }),

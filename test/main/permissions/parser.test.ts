@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { scriptOnlyReads } from '../../../src/main/permissions/read-only';
-import { parseScript } from '../../../src/main/permissions/script';
+import { scriptOnlyReads } from '../../../src/main/exec/script/read-only';
+import { parseScript } from '../../../src/main/exec/script/script';
 import { scratch } from '../../support/scratch';
 
 const PIECES = [

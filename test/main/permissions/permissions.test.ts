@@ -1,11 +1,11 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { exceptions, makeWorkshop, writeFiles } from '../../support/tools';
+import { exceptions, makeTools, writeFiles } from '../../support/tools';
 
 const files = { 'src/cart.js': 'cart\n', 'src/.env': 'TOKEN=made-up\n', 'notes.md': 'TOKEN\n' };
 const withRules = (permissions, more = {}) =>
-  makeWorkshop({ files: { ...files, '.kumiki.json': { permissions } }, mode: 'default', ...more });
+  makeTools({ files: { ...files, '.kumiki.json': { permissions } }, mode: 'default', ...more });
 
 const WRITE = ['write', { file_path: 'src/new.js', content: '' }];
 
@@ -247,7 +247,7 @@ describe('deny and ask rules', () => {
 
 describe('the file tools', () => {
   it('never write the worktree’s .git file, or outside the worktree', async () => {
-    const { use, judge, worktree, repo } = await makeWorkshop();
+    const { use, judge, worktree, repo } = await makeTools();
     const before = readFileSync(join(worktree.path, '.git'), 'utf8');
     symlinkSync('.git', join(worktree.path, 'alias'));
     for (const file_path of [
@@ -266,7 +266,7 @@ describe('the file tools', () => {
   });
 
   it('write, edit and read, and name bad input', async () => {
-    const { use } = await makeWorkshop();
+    const { use } = await makeTools();
     await use('write', { file_path: '資料/a.txt', content: 'one' });
     await use('edit', { file_path: '資料/a.txt', old_string: 'one', new_string: 'two' });
     expect(await use('read', { file_path: '資料/a.txt' })).toBe('1\ttwo');
@@ -274,7 +274,7 @@ describe('the file tools', () => {
   });
 
   it('edit a file with a BOM and CRLF as they would a clean one, and keep both', async () => {
-    const { use, worktree } = await makeWorkshop();
+    const { use, worktree } = await makeTools();
     worktree.write({ 'a.cs': '\uFEFFone\r\ntwo\r\nthree\r\n' });
     await use('edit', { file_path: 'a.cs', old_string: 'one\ntwo', new_string: '1\n2' });
     await use('edit', { file_path: 'a.cs', old_string: 'three', new_string: '3\n4' });
@@ -282,10 +282,10 @@ describe('the file tools', () => {
   });
 
   it('stay listed for a role that may not use them, for the prompt cache', async () => {
-    const { bench, seat } = await makeWorkshop();
+    const { tools, seat } = await makeTools();
     const reviewer = seat({ name: 'bob', cwd: '/elsewhere', only: ['read', 'grep'] });
     const definitions = ({ tools }) => JSON.stringify(tools.map(({ definition }) => definition));
-    expect(definitions(reviewer.bench)).toBe(definitions(bench));
+    expect(definitions(reviewer)).toBe(definitions({ tools }));
     expect(await reviewer.judge(...WRITE)).toEqual({
       verdict: 'deny',
       reason: 'Your role may not use write. Its tools are: read, grep.',

@@ -1,16 +1,16 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { exceptions, makeWorkshop } from '../../support/tools';
+import { exceptions, makeTools } from '../../support/tools';
 
 const files = { 'src/cart.js': 'cart\n', 'notes.md': '' };
 
 describe('a read-only member', () => {
-  const readOnly = () => makeWorkshop({ files, bench: { readOnly: true } });
+  const readOnly = () => makeTools({ files, member: { readOnly: true } });
 
   it('has no tool that edits, even in bypassPermissions', async () => {
-    const { bench, judge } = await readOnly();
-    const names = bench.tools.map(({ definition }) => definition.name);
+    const { tools, judge } = await readOnly();
+    const names = tools.map(({ definition }) => definition.name);
     expect(names).toEqual(['bash', 'bash_job', 'read', 'glob', 'grep']);
     expect(await judge('write', { file_path: 'x', content: '' })).toMatchObject({
       reason: expect.stringContaining('read-only'),

@@ -9,7 +9,7 @@ import { proposeFor } from '../../../src/main/project/manifests/proposal';
 import { readRoles, requireRole } from '../../../src/main/project/context/roles';
 import { grantTrust, readProject } from '../../../src/main/project/settings';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const hook = (event, command, more = {}) => ({
   [event]: [{ ...more, hooks: [{ type: 'command', command }] }],
@@ -34,9 +34,9 @@ describe('instructions', () => {
     });
     writeFiles(project.where.claudeHome, { 'rules/mine.md': 'TWO' });
     writeFiles(project.root, { 'CLAUDE.md': 'THREE @key.txt', 'key.txt': 'SECRET' });
-    const { workshop, problems } = await makeWorkshop({ project });
+    const { toolset, problems } = await makeTools({ project });
     const words = /ONE|TWO|THREE|FOUR|FIVE|EXCLUDED|SECRET/g;
-    expect(workshop.context.match(words)).toEqual(['ONE', 'TWO', 'THREE', 'FOUR', 'FIVE']);
+    expect(toolset.context.match(words)).toEqual(['ONE', 'TWO', 'THREE', 'FOUR', 'FIVE']);
     expect(problems).toEqual([expect.stringContaining('key.txt was left out')]);
   });
 
@@ -52,10 +52,10 @@ describe('instructions', () => {
     writeFiles(project.where.claudeHome, {
       'rules/py.md': '---\npaths:\n  - **/*.py\n---\nFOR-PY',
     });
-    const { workshop, use } = await makeWorkshop({ project });
+    const { toolset, use } = await makeTools({ project });
     const given = async (file_path) =>
       JSON.stringify(await use('read', { file_path })).match(/FOR-\w+/g) ?? [];
-    expect(workshop.context).not.toContain('FOR-');
+    expect(toolset.context).not.toContain('FOR-');
     expect(await given('src/c.py')).toEqual(['FOR-PY']);
     expect(await given('src/a.tsx')).toEqual(['FOR-WEB']);
     expect(await given('src/b.ts')).toEqual([]);
@@ -111,7 +111,7 @@ describe('settings', () => {
     const project = makeProject({ '.claude/settings.json': { env } });
     writeFiles(project.where.claudeHome, { 'settings.json': { env: { STAGE: 'mine' } } });
     expect((await project.read()).env).toEqual({ STAGE: 'mine' });
-    const { bash } = await makeWorkshop({ project });
+    const { bash } = await makeTools({ project });
     expect(await bash('echo "$STAGE $PORT [$ANTHROPIC_BASE_URL]"')).toContain('test 3000 []');
   });
 
@@ -243,7 +243,7 @@ describe('Claude Code’s sandbox settings', () => {
         },
       },
     });
-    const { bash, judge, worktree } = await makeWorkshop({ project, settings: { sandbox: true } });
+    const { bash, judge, worktree } = await makeTools({ project, settings: { sandbox: true } });
     const output = await bash(
       'cat notes/a.txt notes/open/b.txt; echo new > schema.sql; touch made',
     );

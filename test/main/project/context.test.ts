@@ -9,7 +9,7 @@ import { agentOn } from '../../support/agent';
 import { call, steps } from '../../support/model';
 import { scratch } from '../../support/scratch';
 import { shopServer } from '../../support/mcp-server.js';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const shop = { command: process.execPath, args: [resolve('test/support/mcp-server.js')] };
 const SKILL = {
@@ -19,7 +19,7 @@ const SKILL = {
 };
 
 it('an agent uses a CLAUDE.md, a skill and a real MCP server', async () => {
-  const { workshop, bench, problems } = await makeWorkshop({
+  const { toolset, tools, judgeCall, problems } = await makeTools({
     mode: 'default',
     files: {
       ...SKILL,
@@ -38,13 +38,13 @@ it('an agent uses a CLAUDE.md, a skill and a real MCP server', async () => {
     ({ history }) => results.push(...history.flatMap((exchange) => exchange.results)) && 'Done.',
   );
   const gate = async (toolCall) => {
-    const { verdict, reason } = await bench.judge(toolCall);
+    const { verdict, reason } = await judgeCall(toolCall);
     return { allowed: verdict === 'allow', reason };
   };
   const { run, server } = await agentOn(script, {
-    tools: bench.tools,
+    tools: tools,
     gate,
-    system: [workshop.context, 'You are alice, a developer.'],
+    system: [toolset.context, 'You are alice, a developer.'],
   });
 
   expect(await run()).toEqual({ kind: 'done', text: 'Done.' });
@@ -77,8 +77,8 @@ describe('instructions', () => {
       'private.md': 'Private.',
     });
     writeFiles(project.env.HOME, { 'mine.txt': 'Mine.' });
-    const { workshop, problems } = await makeWorkshop({ project });
-    expect(bodies(workshop.context).join(' ')).toBe(
+    const { toolset, problems } = await makeTools({ project });
+    expect(bodies(toolset.context).join(' ')).toBe(
       'User. Mine. Project. Agents. Style. Notes. Local. Private.',
     );
     expect(problems).toEqual([]);
@@ -95,15 +95,15 @@ describe('instructions', () => {
     for (const name of ['link.md', 'AGENTS.md', '.claude/skills/x/SKILL.md']) {
       symlinkSync(join(project.env.HOME, '.ssh/id'), join(project.repo.path, name));
     }
-    const { workshop, problems } = await makeWorkshop({ project });
-    expect(bodies(workshop.context)).toEqual(['Project.']);
+    const { toolset, problems } = await makeTools({ project });
+    expect(bodies(toolset.context)).toEqual(['Project.']);
     expect(problems).toHaveLength(7);
   });
 
   it('of a subfolder come with the first file that is touched there', async () => {
     const files = { 'api/CLAUDE.md': 'Use tabs.', 'api/v1/a.js': 'a', 'api/b.js': 'b' };
-    const { workshop, use } = await makeWorkshop({ files });
-    expect(workshop.context).toBe('');
+    const { toolset, use } = await makeTools({ files });
+    expect(toolset.context).toBe('');
     expect(await use('read', { file_path: 'api/v1/a.js' })).toEqual([
       { type: 'text', text: '1\ta' },
       { type: 'text', text: expect.stringContaining('api/CLAUDE.md\n\nUse tabs.') },
@@ -113,9 +113,9 @@ describe('instructions', () => {
 
   it('of a subfolder come again once a compaction has taken them away', async () => {
     const files = { 'api/CLAUDE.md': 'Use tabs.', 'api/a.js': 'a' };
-    const { bench } = await makeWorkshop({ files });
+    const { tools } = await makeTools({ files });
     const look = steps(call('read', { file_path: 'api/a.js' }), 'Seen.');
-    const { run, tell, server } = await agentOn(look, { tools: bench.tools });
+    const { run, tell, server } = await agentOn(look, { tools: tools });
     await run();
     tell('Look again.');
     server.failNext('too_long');
@@ -124,7 +124,7 @@ describe('instructions', () => {
   });
 
   it('of a subfolder that are left out are reported once', async () => {
-    const { use, problems } = await makeWorkshop({
+    const { use, problems } = await makeTools({
       files: {
         '.kumiki.json': { permissions: { deny: ['Read(AGENTS.md)'] } },
         'api/AGENTS.md': 'Use tabs.',
@@ -136,7 +136,7 @@ describe('instructions', () => {
   });
 
   it('and skills that are broken are reported, and the rest work', async () => {
-    const { workshop, problems, use } = await makeWorkshop({
+    const { toolset, problems, use } = await makeTools({
       files: {
         ...SKILL,
         'CLAUDE.md': Buffer.from('Wide.', 'utf16le'),
@@ -145,7 +145,7 @@ describe('instructions', () => {
         '.claude/skills/manual/SKILL.md': '---\ndisable-model-invocation: true\n---\nDeploy.',
       },
     });
-    expect(workshop.context).toContain('Agents.');
+    expect(toolset.context).toContain('Agents.');
     expect(problems).toEqual([
       expect.stringContaining('UTF-8'),
       expect.stringContaining('bad/SKILL.md'),
@@ -168,9 +168,9 @@ async function serveShop(host, onRequest) {
 }
 
 describe('MCP servers', () => {
-  it('stay behind the gate, never see the key, and end with the workshop', async () => {
+  it('stay behind the gate, never see the key, and end with the toolset', async () => {
     const mcpServers = { shop: { ...shop, env: { PLACE: '${PLACE:-Kyoto}' } } };
-    const { judge, use, access, workshop, root } = await makeWorkshop({
+    const { judge, use, access, toolset, root } = await makeTools({
       files: { '.mcp.json': { mcpServers } },
     });
     const verdicts = async (mode, allow) => {
@@ -187,12 +187,12 @@ describe('MCP servers', () => {
     const { pid, env } = JSON.parse(readFileSync(file, 'utf8'));
     expect(env.PLACE).toBe('Kyoto');
     expect(JSON.stringify(env)).not.toContain('sk-ant');
-    await workshop.close();
+    await toolset.close();
     await expect.poll(() => identify(pid)).toBeUndefined();
   });
 
   it('are started again by the next call after a crash, once for all callers', async () => {
-    const { use, problems, workshop, root } = await makeWorkshop({
+    const { use, problems, toolset, root } = await makeTools({
       files: { '.mcp.json': { mcpServers: { shop: { ...shop, env: { FRAIL: '1' } } } } },
     });
     await expect(use('mcp__shop__crash', {})).rejects.toThrow(
@@ -207,7 +207,7 @@ describe('MCP servers', () => {
       }),
     );
     expect(pids[0]).toBe(pids[1]);
-    await workshop.close();
+    await toolset.close();
     await expect.poll(() => identify(pids[0])).toBeUndefined();
     expect(problems).toHaveLength(1);
   });
@@ -216,7 +216,7 @@ describe('MCP servers', () => {
     const broken = join(scratch(), 'broken');
     const script = 'test -e "$0" && { echo no database >&2; exit 1; }; exec "$@"';
     const args = ['-c', script, broken, shop.command, ...shop.args];
-    const { use } = await makeWorkshop({
+    const { use } = await makeTools({
       files: {
         '.mcp.json': { mcpServers: { shop: { command: 'sh', args, env: { FRAIL: '1' } } } },
       },
@@ -236,7 +236,7 @@ describe('MCP servers', () => {
       if (given === session) response.setHeader('mcp-session-id', session);
       else response.writeHead(404).end();
     });
-    const { use } = await makeWorkshop({
+    const { use } = await makeTools({
       files: { '.mcp.json': { mcpServers: { web: { url: `${origin}/mcp` } } } },
     });
     const price = () => use('mcp__web__price', { item: 'tea' });
@@ -246,7 +246,7 @@ describe('MCP servers', () => {
   });
 
   it('leave nothing of a finished call on the turn’s signal', async () => {
-    const { use } = await makeWorkshop({ files: { '.mcp.json': { mcpServers: { shop } } } });
+    const { use } = await makeTools({ files: { '.mcp.json': { mcpServers: { shop } } } });
     const { signal } = new AbortController();
     await use('mcp__shop__price', { item: 'tea' }, { signal });
     expect(getEventListeners(signal, 'abort')).toEqual([]);
@@ -256,7 +256,7 @@ describe('MCP servers', () => {
     const targets = new Set();
     // It is its own proxy, and a request to a proxy names the whole address.
     const origin = await serveShop('127.0.0.2', ({ url }) => targets.add(url));
-    const { use } = await makeWorkshop({
+    const { use } = await makeTools({
       files: { '.mcp.json': { mcpServers: { web: { url: `${origin}/mcp` } } } },
       env: { HTTP_PROXY: origin, NO_PROXY: '', no_proxy: '' },
     });
@@ -275,7 +275,7 @@ describe('MCP servers', () => {
       odd: { ...shop, env: { ODD: '1' } },
       missing: { command: 'no-such-program' },
     };
-    const { use, problems } = await makeWorkshop({
+    const { use, problems } = await makeTools({
       files: { '.mcp.json': { mcpServers } },
       env: { SHOP_TOKEN: 'made-up' },
     });

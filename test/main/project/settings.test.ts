@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { proposeCommands } from '../../../src/main/project/manifests/manifest';
 import { readRoles } from '../../../src/main/project/settings';
 import { scratch } from '../../support/scratch';
-import { makeProject, makeWorkshop, writeFiles } from '../../support/tools';
+import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const hook = (command) => ({ TaskCompleted: [{ hooks: [{ type: 'command', command }] }] });
 const permissions = (name) => ({
@@ -188,7 +188,7 @@ it('a role’s front matter reads the same as people type it, or says what is wr
 });
 
 it('a role cannot use the tools that it disallows', async () => {
-  const { where, seat } = await makeWorkshop({
+  const { where, seat } = await makeTools({
     files: { '.claude/agents/r.md': '---\nname: r\ndisallowedTools: Write, NotebookEdit\n---\n' },
   });
   const [role] = (await readRoles(where)).roles;

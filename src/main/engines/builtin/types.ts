@@ -3,7 +3,7 @@ import type { Letter } from '../../../shared/letter';
 import type { Delta } from '../../../shared/log';
 import type { Effort } from '../../../shared/models';
 import type { Purpose, Tokens } from '../../../shared/usage';
-import type { Proxies } from './model/proxy';
+import type { Proxies } from '../../lib/proxy';
 
 export type { Letter };
 

@@ -6,7 +6,7 @@
 import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { exists, namesIn, readStart, readText } from '../../store/files';
-import type { Roots } from '../../permissions/paths';
+import type { Roots } from '../../project/rules/paths';
 import type { Environment } from './environment';
 import { relocateText } from './relocate';
 

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
-import { followLinks, holdsPath, type Roots } from '../../permissions/paths';
+import { followLinks, holdsPath } from '../../lib/paths';
+import type { Roots } from '../../project/rules/paths';
 import type { Environment } from './environment';
 
 /** These say where the user's and Kumiki's own files are, wherever that is. */

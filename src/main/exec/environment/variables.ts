@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { quote } from '../../lib/quote';
-import type { Roots } from '../../permissions/paths';
+import type { Roots } from '../../project/rules/paths';
 import type { Registries } from '../registries/registries';
 import type { Environment } from './environment';
 import { Mask, type Secret } from './mask';
@@ -29,7 +29,7 @@ export type Privilege =
   /** A hook gets the secrets that its command names, and the checkout as its project. */
   | { hook: string }
   /** Where no sandbox brings it to the relay, setup logs in to registries itself. */
-  | 'unboxed setup';
+  | 'unsandboxed setup';
 
 export interface CommandEnvironment {
   /** Points neither into the checkout nor into the worktree, so it can start the sandbox itself. */
@@ -94,7 +94,7 @@ export class Variables {
   #passed(env: Environment, privilege?: Privilege): Environment {
     const { registries } = this.options;
     const forRegistries = registries.variables;
-    const logsIn = privilege === 'unboxed setup';
+    const logsIn = privilege === 'unsandboxed setup';
     const named = typeof privilege === 'object' ? variablesIn(privilege.hook) : [];
     const isForRegistry = (name: string): boolean =>
       forRegistries.includes(name) || /^npm_config_/i.test(name);

@@ -1,22 +1,9 @@
 /** A call and its result as Claude Code's hooks expect to see them. */
 import { resolve } from 'node:path';
-import type { ToolCall, ToolContent } from '../../engines/builtin/types';
+import type { ToolCall, ToolOutput } from '../../../shared/tool-call';
+import { CLAUDE_NAMES } from '../../project/claude/tool-names';
 
 type Input = Record<string, unknown>;
-
-/** Where Claude Code's names differ from Kumiki's: the present one, then earlier ones. */
-export const CLAUDE_NAMES = new Map([
-  ['bash', ['Bash']],
-  ['bash_job', ['TaskOutput', 'BashOutput']],
-  ['read', ['Read']],
-  ['write', ['Write']],
-  ['edit', ['Edit', 'MultiEdit']],
-  ['glob', ['Glob']],
-  ['grep', ['Grep']],
-  ['SpawnTeammate', ['Agent', 'Task']],
-  ['AskUser', ['AskUserQuestion']],
-  ['SubmitPlan', ['ExitPlanMode']],
-]);
 
 /** Kumiki's name for a field, and Claude Code's. */
 const FIELDS = new Map<string, [string, string][]>([
@@ -56,13 +43,13 @@ export function fromClaudeInput(tool: string, input: Input): Input {
   );
 }
 
-export function textOf(content: ToolContent): string {
+export function textOf(content: ToolOutput): string {
   if (typeof content === 'string') return content;
   return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 }
 
 /** Kumiki's shell has one stream of output, so `stderr` is empty. */
-export function toClaudeResponse(tool: string, input: Input, content: ToolContent): unknown {
+export function toClaudeResponse(tool: string, input: Input, content: ToolOutput): unknown {
   const text = textOf(content);
   const filePath = input.file_path;
   switch (tool) {
@@ -82,7 +69,7 @@ export function toClaudeResponse(tool: string, input: Input, content: ToolConten
 export function fromClaudeResponse(response: unknown): string {
   if (typeof response === 'string') return response;
   if (Array.isArray(response) && response.every((block) => typeof block === 'object' && block)) {
-    return textOf(response as ToolContent);
+    return textOf(response as ToolOutput);
   }
   const { stdout, stderr, file } = renamed(response, []);
   const texts = [stdout, stderr, renamed(file, []).content].filter(

@@ -1,10 +1,10 @@
-import { restrictingRule } from '../../permissions/command-rules';
-import { pathMatcher, type Roots } from '../../permissions/paths';
-import { namesTool, parseRule, ruleForTool } from '../../permissions/rules';
-import { parseScript } from '../../permissions/script';
+import { restrictingRule } from '../script/command-rules';
+import { pathMatcher, type Roots } from '../../project/rules/paths';
+import { namesTool, parseRule, ruleForTool } from '../../project/rules/rules';
+import { parseScript } from '../script/script';
 import { ruleFromRoot } from '../../project/folder';
 import { type Hook, matchesTool } from '../../project/hooks';
-import type { ToolCall } from '../../engines/builtin/types';
+import type { ToolCall } from '../../../shared/tool-call';
 import { namesOf, toClaudeInput } from './claude-call';
 
 /** Whether a tool hook's `matcher` and `if` take in this call. In doubt, they do. */

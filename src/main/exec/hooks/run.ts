@@ -1,21 +1,27 @@
 import { messageOf } from '../../../shared/errors';
 import { TimeLimit } from '../../lib/awake-time';
 import { quote } from '../../lib/quote';
-import type { Bench } from '../bench';
+import type { CommandRunner } from '../command-runner';
 import { type Hook, type HookEvent, type Hooks, isToolEvent } from '../../project/hooks';
-import type { Model } from '../../engines/builtin/types';
-import { askModel } from './model';
 import { combined, type Verdict, verdictOf } from './verdict';
+
+/**
+ * Resolves to the reason if the model blocks. It stops `clock` while a request waits for the API,
+ * or a pause would let a task past the hook.
+ */
+export type AskModel = (
+  hook: Exclude<Hook, { type: 'command' }>,
+  input: string,
+  limits: { signal: AbortSignal; clock: TimeLimit },
+) => Promise<string | undefined>;
 
 export interface HookOptions {
   event: HookEvent;
   hooks: Partial<Hooks>;
   /** Claude Code's JSON for the event. */
   input: Record<string, unknown>;
-  bench: Bench;
-  boxed: boolean;
-  model: Model;
-  modelId: string;
+  runner: CommandRunner;
+  askModel: AskModel;
   signal: AbortSignal;
 }
 
@@ -54,17 +60,16 @@ export async function runHooks(options: HookOptions): Promise<HookOutcome> {
 }
 
 async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
-  const { event, bench, boxed, signal } = options;
+  const { event, runner, askModel, signal } = options;
   const seconds = hook.timeout ?? TIMEOUT_SECONDS[hook.type];
-  const timeoutMs = seconds * 1000;
   const input = JSON.stringify({ hook_event_name: event, ...options.input });
   const late = new Error(`it timed out after ${seconds} s.`);
 
   if (hook.type !== 'command') {
-    const clock = new TimeLimit(timeoutMs);
+    const clock = new TimeLimit(seconds * 1000);
     try {
       const either = AbortSignal.any([signal, clock.signal]);
-      return { blocked: await askModel(hook, input, { ...options, clock, signal: either }) };
+      return { blocked: await askModel(hook, input, { clock, signal: either }) };
     } catch (error) {
       throw clock.signal.aborted ? late : error;
     } finally {
@@ -73,13 +78,12 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   }
 
   const { command } = hook;
-  const result = await bench.run({
+  const result = await runner.run({
+    kind: 'hook',
     command: scriptOf(hook),
     stdin: `${input}\n`,
-    timeoutMs,
+    timeoutSeconds: seconds,
     signal,
-    boxed,
-    purpose: 'hook',
   });
   const stderr = result.stderr.trim().slice(-MAX_REASON);
   if (result.timedOut) throw late;

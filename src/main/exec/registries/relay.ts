@@ -15,7 +15,7 @@ import { pipeline } from 'node:stream/promises';
 import { createSecureContext, TLSSocket } from 'node:tls';
 import { EnvHttpProxyAgent } from 'undici';
 import { messageOf } from '../../../shared/errors';
-import { type Proxies, withScheme } from '../../engines/builtin/model/proxy';
+import { type Proxies, withScheme } from '../../lib/proxy';
 import { hostOf, portOf, type Registry } from './address';
 import { certificateFor } from './certificate';
 

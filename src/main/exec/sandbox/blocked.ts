@@ -6,8 +6,8 @@ import type { Stats } from 'node:fs';
 import { access, constants, readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { type Blocked, type SandboxGrants, someGrantsSchema } from '../../../shared/sandbox';
-import { exactOutsideRules, heldBack } from '../../permissions/outside';
-import { followLinks, holdsPath } from '../../permissions/paths';
+import { exactOutsideRules, heldBack } from '../script/outside';
+import { followLinks, holdsPath } from '../../lib/paths';
 import { symptomsOf, type Symptoms } from './symptoms';
 import { type Bounds, isSafeToOffer, withTilde } from './write-grants';
 

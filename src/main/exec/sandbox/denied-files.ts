@@ -6,8 +6,9 @@ import { recentBlobs } from '../../git/read/recent-blobs';
 import { commonDirOf } from '../../git/open';
 import { stateDir } from '../../git/repository';
 import { mapInSlices } from '../../lib/concurrency';
-import { holdsPath, pathMatcher, type PathMatcher } from '../../permissions/paths';
-import { type Rules, specificRules } from '../../permissions/rules';
+import { holdsPath } from '../../lib/paths';
+import { pathMatcher, type PathMatcher } from '../../project/rules/paths';
+import { type Rules, specificRules } from '../../project/rules/rules';
 
 /** Not searched: they are huge, and a rule such as `Read(*.pem)` would break what is installed. */
 const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages']);

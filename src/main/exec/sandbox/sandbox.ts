@@ -19,7 +19,7 @@ export interface SandboxStatus {
   reason?: string;
 }
 
-export interface Box extends LinuxBox {
+export interface SandboxSpec extends LinuxBox {
   env: Environment;
 }
 
@@ -80,7 +80,7 @@ export class Sandbox {
     // Java is started with a file of the library's.
     const needed = [...options.layout.needed, fileURLToPath(import.meta.url)];
     const layout = { ...options.layout, needed };
-    // npm takes no proxy to `localhost`, so a registry there comes into the box as a port.
+    // npm takes no proxy to `localhost`, so a registry there comes into the sandbox as a port.
     const local = {
       ports: () => [...new Set([...ports(), ...(registries?.localPorts ?? [])])],
       connectTo: (port: number) => registries?.connect(port) ?? connectToLoopback(port),
@@ -102,15 +102,15 @@ export class Sandbox {
     return new Sandbox(runtime, askers, system);
   }
 
-  /** Changes when a box that is running must make way for a new one. */
-  async revision(box: Box): Promise<unknown> {
-    return this.system.linux?.revision(box);
+  /** Changes when a sandbox that is running must make way for a new one. */
+  async revision(spec: SandboxSpec): Promise<unknown> {
+    return this.system.linux?.revision(spec);
   }
 
-  /** The command line that runs `command` in `box`. */
-  wrap(command: string, box: Box): Promise<string> {
+  /** The command line that runs `command` in a sandbox. */
+  wrap(command: string, spec: SandboxSpec): Promise<string> {
     const { runtime, system } = this;
-    const env = { ...QUIET, ...(!system.linux && macosCaches(box.env)), ...box.env };
+    const env = { ...QUIET, ...(!system.linux && macosCaches(spec.env)), ...spec.env };
     const script = [
       ...Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}`),
       // Housekeeping would need to write all over the repository, and signing to read a key.
@@ -118,14 +118,14 @@ export class Sandbox {
       command,
     ].join('; ');
     if (system.linux) {
-      return system.linux.wrap(script, box, (inner, filesystem) =>
+      return system.linux.wrap(script, spec, (inner, filesystem) =>
         runtime.wrap({ script: inner, filesystem, sockets: [] }),
       );
     }
-    const { allowWrite } = box.filesystem;
-    const filesystem = { ...box.filesystem, allowWrite: [...allowWrite, ...system.writable] };
+    const { allowWrite } = spec.filesystem;
+    const filesystem = { ...spec.filesystem, allowWrite: [...allowWrite, ...system.writable] };
     // Not in all that it writes to: a granted folder may hold a socket of the host's.
-    return runtime.wrap({ script, filesystem, sockets: box.own ?? [] });
+    return runtime.wrap({ script, filesystem, sockets: spec.own ?? [] });
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { specificRules } from '../../permissions/rules';
+import { specificRules } from '../../project/rules/rules';
 import type { Environment } from '../environment/environment';
 
 /** Under the user's home. Shell start-up files and histories are where API keys get exported. */

@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { exists } from '../../store/files';
-import { followLinks, holdsPath } from '../../permissions/paths';
+import { followLinks, holdsPath } from '../../lib/paths';
 
 export interface Bounds {
   userHome: string;

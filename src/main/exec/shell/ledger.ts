@@ -27,7 +27,7 @@ export const removeFolder = (path: string): Promise<void> =>
   rm(path, { recursive: true, force: true, maxRetries: 3 });
 
 /**
- * The record of the processes that a workshop has running, and of its temporary folder, from which
+ * The record of the processes that a team's sandbox has running, and of its temporary folder, from which
  * the next one cleans up after a crash. A process is known by its id and its start time, so one that
  * merely has the same id is never touched.
  */

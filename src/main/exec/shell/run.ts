@@ -8,17 +8,10 @@ import { Mask } from '../environment/mask';
 const KEPT = 100_000;
 
 export interface RunOptions {
-  command: string;
   stdin?: string;
   timeoutMs: number;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
-  /** In the sandbox, where there is one. */
-  boxed: boolean;
-  /** These get variables that other commands do not. */
-  purpose?: 'setup' | 'hook';
-  /** For a dev server: hears of the socket through which its box is reached. */
-  onEntrance?: (path: string) => void;
 }
 
 export interface RunResult {
@@ -36,7 +29,7 @@ export interface RunResult {
 /** Runs one script to its end. An abort ends it too, and is not an error. */
 export async function runToEnd(
   { mask = new Mask([]), ...place }: Omit<GroupOptions, 'onOutput'> & { mask?: Mask },
-  { stdin = '', timeoutMs, signal, onOutput }: Omit<RunOptions, 'command' | 'boxed'>,
+  { stdin = '', timeoutMs, signal, onOutput }: RunOptions,
 ): Promise<RunResult> {
   const kept = { output: '', stdout: '', stderr: '' };
   const masked = { stdout: mask.stream(), stderr: mask.stream() };

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { TimeLimit } from '../../lib/awake-time';
 import { LIMITS } from '../../../shared/limits';
-import { scriptOnlyReads } from '../../permissions/read-only';
-import { parseScript } from '../../permissions/script';
+import { scriptOnlyReads } from '../script/read-only';
+import { parseScript } from '../script/script';
 import { type Environment, withGitConfig } from '../environment/environment';
 import type { Mask, MaskedStream } from '../environment/mask';
 import { Output, readLogFrom } from './output';
@@ -13,13 +13,20 @@ import { type Job, type JobEnd, Session, type SessionOptions } from './session';
 /** Even `git status` would refresh the index, and obey a bare repository among the files. */
 const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
 
-function guardFor(command: string, { apart }: Enclosure): string | undefined {
+function guardFor(command: string, { apart }: SessionPlan): string | undefined {
   if (scriptOnlyReads(parseScript(command))) return READING_GUARD;
   return apart === undefined ? undefined : '';
 }
 
-/** The terms on which a member's next command runs. */
-export interface Enclosure {
+export interface CommandEnd {
+  command: string;
+  output: string;
+  /** When it began, as a time of `performance.now()`. */
+  since: number;
+}
+
+/** The session that a member's next command needs. */
+export interface SessionPlan {
   /** Commands with the same key can share a session. */
   key: string;
   wrap: SessionOptions['wrap'];
@@ -27,8 +34,8 @@ export interface Enclosure {
   prelude?: (command: string) => string;
   /** After each command, however it ended. Resolves to remarks for the member. */
   settle?: () => Promise<string[]>;
-  /** After a command has failed: a remark, if these terms are why. `since` is when it began. */
-  explain?: (failure: { command: string; output: string; since: number }) => Promise<string[]>;
+  /** After a command has failed: a remark, if the sandbox is why. */
+  explain?: (end: CommandEnd) => Promise<string[]>;
   /**
    * For a command that leaves the sandbox, a folder that sandboxed ones cannot write to. It runs in
    * a session beside theirs, and takes no variable from an earlier command.
@@ -36,7 +43,7 @@ export interface Enclosure {
   apart?: string;
 }
 
-export interface Order {
+export interface ShellCommand {
   command: string;
   /** The user has let this one command out of the sandbox. */
   outside?: boolean;
@@ -45,7 +52,7 @@ export interface Order {
 interface ShellOptions extends Omit<SessionOptions, 'wrap' | 'env'> {
   outputDir: string;
   mask: Mask;
-  enclose: (order: Order) => Promise<Enclosure & { env: Environment }>;
+  planFor: (given: ShellCommand) => Promise<SessionPlan & { env: Environment }>;
 }
 
 interface Background {
@@ -78,19 +85,19 @@ export class Shell {
   }
 
   async run(
-    order: Order,
+    given: ShellCommand,
     call: { timeoutMs: number; signal: AbortSignal; onOutput: (text: string) => void },
   ): Promise<{ text: string; exitCode: number | null; timedOut: boolean }> {
-    const { command } = order;
+    const { command } = given;
     const since = performance.now();
-    const { session, enclosure, remarks } = await this.#prepare(order);
+    const { session, plan, remarks } = await this.#prepare(given);
     call.signal.throwIfAborted();
     const output = new Output(this.options.outputDir, this.options.mask.stream(), call.onOutput);
     const job = session.start({
       command,
       cwd: this.cwd,
-      prelude: enclosure.prelude?.(command),
-      guard: guardFor(command, enclosure),
+      prelude: plan.prelude?.(command),
+      guard: guardFor(command, plan),
       output: (text) => output.add(text),
     });
 
@@ -104,9 +111,9 @@ export class Shell {
 
     if (cwd) this.cwd = cwd;
     const text = (await output.text()).trimEnd();
-    remarks.push(...((await enclosure.settle?.()) ?? []));
+    remarks.push(...((await plan.settle?.()) ?? []));
     if (exitCode) {
-      remarks.push(...((await enclosure.explain?.({ command, output: text, since })) ?? []));
+      remarks.push(...((await plan.explain?.({ command, output: text, since })) ?? []));
     }
     const notes = remarks.map((remark) => `[${remark}]`);
     call.signal.throwIfAborted();
@@ -114,17 +121,17 @@ export class Shell {
   }
 
   /** Resolves to the job's number. */
-  async runInBackground(order: Order): Promise<number> {
-    const { command } = order;
+  async runInBackground(given: ShellCommand): Promise<number> {
+    const { command } = given;
     const since = performance.now();
-    const { session, enclosure, temp } = await this.#prepare(order);
+    const { session, plan, temp } = await this.#prepare(given);
     const id = this.#background.size + 1;
     const log = join(temp, `job-${id}.log`);
     const job = session.start({
       command,
       cwd: this.cwd,
-      prelude: enclosure.prelude?.(command),
-      guard: guardFor(command, enclosure),
+      prelude: plan.prelude?.(command),
+      guard: guardFor(command, plan),
       output: { file: log },
     });
     const entry: Background = {
@@ -132,7 +139,7 @@ export class Shell {
       log,
       offset: 0,
       masked: this.options.mask.stream(),
-      explain: (output) => enclosure.explain?.({ command, output, since }),
+      explain: (output) => plan.explain?.({ command, output, since }),
     };
     this.#background.set(id, entry);
     void job.ended.then((end) => (entry.end = end));
@@ -170,14 +177,14 @@ export class Shell {
   }
 
   async #prepare(
-    order: Order,
-  ): Promise<{ session: Session; enclosure: Enclosure; temp: string; remarks: string[] }> {
-    const { enclose, outputDir, mask, ...options } = this.options;
+    given: ShellCommand,
+  ): Promise<{ session: Session; plan: SessionPlan; temp: string; remarks: string[] }> {
+    const { planFor, outputDir, mask, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
-    const enclosure = await enclose(order);
-    const { env, wrap, apart: temp = options.temp } = enclosure;
-    const key = enclosure.key + JSON.stringify(env);
+    const plan = await planFor(given);
+    const { env, wrap, apart: temp = options.temp } = plan;
+    const key = plan.key + JSON.stringify(env);
     const earlier = this.#sessions.get(temp);
     if (earlier && (earlier.key !== key || earlier.session.isGone)) {
       await earlier.session.close();
@@ -192,6 +199,6 @@ export class Shell {
     const session =
       this.#sessions.get(temp)?.session ?? new Session({ ...options, env, temp, wrap });
     this.#sessions.set(temp, { key, session });
-    return { session, enclosure, temp, remarks };
+    return { session, plan, temp, remarks };
   }
 }

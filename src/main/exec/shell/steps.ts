@@ -1,4 +1,4 @@
-import type { Step } from '../../permissions/outside';
+import type { Step } from '../script/outside';
 import type { RunResult } from './run';
 
 /** Runs a list as bash would, and gives the output of all with the exit code of the last. */

@@ -2,9 +2,8 @@
 import { dirname, join, posix } from 'node:path';
 import { z } from 'zod';
 import { exists } from '../../store/files';
-import { CLAUDE_NAMES } from '../../exec/hooks/claude-call';
-import { parseRule, type Rules } from '../../permissions/rules';
-import type { Environment } from '../../exec/environment/environment';
+import { CLAUDE_NAMES } from './tool-names';
+import { parseRule, type Rules } from '../rules/rules';
 import { claudeSandboxSchema, sandboxTerms, type SandboxTerms } from './sandbox';
 import { variablesOf } from './env';
 import { readSettingsFile } from '../files';
@@ -68,7 +67,7 @@ export interface ClaudeFile {
   folder: string;
   hooks: Hooks;
   permissions: Rules;
-  env: Environment;
+  env: Record<string, string>;
   sandboxTerms: SandboxTerms;
   settings: z.infer<typeof fileSchema>;
   /** A sentence that names what it holds and Kumiki does not honour, if anything. */

@@ -1,7 +1,7 @@
 /** What Claude Code's settings forbid. Like a deny rule, this needs no trust. */
 import { KumikiError } from '../../../shared/errors';
 import type { Mode } from '../../../shared/team';
-import { specificRules } from '../../permissions/rules';
+import { specificRules } from '../rules/rules';
 import type { ClaudeFile } from './files';
 import type { PathLimits } from './sandbox';
 

@@ -1,8 +1,9 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { messageOf } from '../../../shared/errors';
-import { holdsPath, pathMatcher, type Roots } from '../../permissions/paths';
-import type { Rules } from '../../permissions/rules';
+import { holdsPath } from '../../lib/paths';
+import { pathMatcher, type Roots } from '../rules/paths';
+import type { Rules } from '../rules/rules';
 import { readProjectFile, sortedNames } from '../files';
 import { foldersDownTo } from '../folder';
 import { managedDir } from '../claude/managed';

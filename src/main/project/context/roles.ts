@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { resolveModel } from '../../../shared/models';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { sameName } from '../../../shared/names';
-import { namesTool } from '../../permissions/rules';
+import { namesTool } from '../rules/rules';
 import { orProblem, readInside, readProjectFile, sortedNames } from '../files';
 import { foldersDownTo } from '../folder';
 import { nameField, splitFrontMatter } from './front-matter';

@@ -56,7 +56,7 @@ export class Meter {
     return {
       send: (request) => this.#send(name, request),
       limits: (model) => this.#client.limits(model),
-      redact: (text) => this.run.context.workshop.mask.text(this.#client.redact(text)),
+      redact: (text) => this.run.context.sandbox.mask.text(this.#client.redact(text)),
     };
   }
 

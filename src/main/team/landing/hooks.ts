@@ -1,7 +1,8 @@
 import type { Task } from '../../../shared/task';
 import { type HookOutcome, runHooks } from '../../exec/hooks/run';
+import { askModel } from '../../engines/builtin/hook-model';
 import type { Hook, HookEvent } from '../../project/hooks';
-import { accessOf, usesSandbox, modelOf } from '../access';
+import { accessOf, modelOf } from '../access';
 import type { Run } from '../run/run';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
@@ -11,7 +12,7 @@ export const HOOK_BLOCK_LIMIT = 5;
 /** Runs hooks in a member's worktree, with the fields that every event has and `fields`. */
 export async function fireHooks(
   run: Run,
-  { name, path, bench }: MemberWorktree,
+  { name, path, runner, tools }: MemberWorktree,
   { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
   signal: AbortSignal,
 ): Promise<HookOutcome> {
@@ -29,11 +30,15 @@ export async function fireHooks(
     event,
     hooks: { [event]: hooks },
     input,
-    bench,
+    runner,
     signal,
-    boxed: usesSandbox(run.config),
-    model: run.meter.modelFor(name),
-    modelId: modelOf(run.config, run.context.settings, run.member(name)),
+    askModel: (hook, json, limits) =>
+      askModel(hook, json, {
+        ...limits,
+        readingTools: tools.readingTools,
+        model: run.meter.modelFor(name),
+        modelId: modelOf(run.config, run.context.settings, run.member(name)),
+      }),
   });
   if (result.message) run.notice({ level: 'warning', member: name, text: result.message });
   return result;

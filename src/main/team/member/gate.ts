@@ -1,9 +1,9 @@
 import { messageOf } from '../../../shared/errors';
 import { LEAD, SYSTEM, USER } from '../../../shared/names';
-import { ALLOW, ask, type Judgement } from '../../permissions/rules';
+import { ALLOW, ask, type Judgement } from '../../permissions/judgement';
 import type { DomainQuestion } from '../../exec/sandbox/network/domains';
-import { scriptOnlyReads } from '../../permissions/read-only';
-import { parseScript } from '../../permissions/script';
+import { scriptOnlyReads } from '../../exec/script/read-only';
+import { parseScript } from '../../exec/script/script';
 import type { Gate, GateAnswer, Tool, ToolCall } from '../../engines/builtin/types';
 import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
@@ -35,7 +35,7 @@ export function gateFor(run: Run, name: string, teamTools: Tool[], hooks: ToolHo
   async function judge({ call, allow, ask: question }: Hooked): Promise<Judgement> {
     const judged = isTeamTool.has(call.name)
       ? ALLOW
-      : await run.worktree(name).bench.judge(call, { vouchedFor: allow });
+      : await run.worktree(name).tools.judge(call, { vouchedFor: allow });
     if (question === undefined || judged.verdict === 'deny') return judged;
     if (judged.verdict === 'allow') return ask(question);
     // No rule would keep the hook from asking again.

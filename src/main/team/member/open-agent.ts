@@ -33,19 +33,19 @@ export function promptOf(
 export async function openAgent(run: Run, member: Member, inbox: Inbox): Promise<Agent> {
   const { name } = member;
   const { settings } = run.context;
-  const { bench } = run.worktree(name);
+  const { runner, tools } = run.worktree(name);
   const teamTools = teamToolsFor(run, name);
   const hooks = new ToolHooks(run, name);
   const now = (): Member => run.member(name) ?? member;
 
   const agent: Agent = await Agent.open({
     path: run.store.transcriptPath(name),
-    outputDir: bench.outputDir,
+    outputDir: runner.outputDir,
     model: untilShutdown(run, name),
     modelId: () => modelOf(run.config, settings, now()),
     effort: () => effortOf(run.config.options, settings, name),
     system: systemFor(run, member),
-    tools: [...bench.tools.map((tool) => observed(run, name, tool)), ...teamTools].map((tool) =>
+    tools: [...tools.tools.map((tool) => observed(run, name, tool)), ...teamTools].map((tool) =>
       hooks.around(tool),
     ),
     gate: gateFor(run, name, teamTools, hooks),

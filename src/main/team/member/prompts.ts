@@ -51,7 +51,7 @@ const WORKING = `# Working as a teammate
 export function systemFor(run: Run, member: Member): string[] {
   const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
   return [
-    paragraphs(shared, run.context.workshop.context),
+    paragraphs(shared, run.context.toolset.context),
     paragraphs(identityOf(run, member), run.config.firstTerms),
   ];
 }

@@ -10,14 +10,13 @@ import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
 import type { Letter } from '../../engines/builtin/types';
 import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
-import { usesSandbox } from '../access';
 
 export const TERMS_CHANGED = 'settings_changed';
 
 const SANDBOX = `Commands, setup and the check run in a sandbox. They can write only in the worktree and $TMPDIR, and cannot read the user's credentials. They reach neither the servers on this machine's localhost nor its sockets, such as Docker's; a server that you start yourself is reachable from your own commands. A new domain asks the user. When the sandbox is why a command failed, its result says so.`;
 
 export function termsOf(run: Run): string {
-  const hasSandbox = run.context.workshop.sandbox.available && usesSandbox(run.config);
+  const hasSandbox = run.context.sandbox.coversProjectCommands();
   return describeTerms(run.commands, hasSandbox ? run.grants : undefined);
 }
 

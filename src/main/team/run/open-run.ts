@@ -3,14 +3,15 @@ import { failedWith, KumikiError } from '../../../shared/errors';
 import { fileKey, USER } from '../../../shared/names';
 import type { SandboxGrants } from '../../../shared/sandbox';
 import { misspeltSettings } from '../../../shared/settings';
-import type { TeamConfig } from '../../../shared/team';
+import type { Mode, TeamConfig } from '../../../shared/team';
 import { QUIT } from '../../engines/builtin/agent';
 import { grantsInEffect } from '../../project/in-effect';
 import { LiveSources, readSources } from '../../project/live-sources';
 import { requireAllowedMode } from '../../project/claude/restrictions';
 import { requireRole } from '../../project/context/roles';
 import { readRoles, type Project } from '../../project/settings';
-import { openWorkshop } from '../../exec/workshop';
+import { openToolset } from '../../engines/builtin/toolset';
+import { openTeamSandbox } from '../../exec/team-sandbox';
 import { identityFor } from '../../git/commit/commit-all';
 import { openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
@@ -101,34 +102,53 @@ export async function openRun(
 
     let onProblem = (text: string): void => void warnings.push(text);
     let grants = (): SandboxGrants => grantsInEffect(atStart, config.options);
-    const workshop = await openWorkshop({
-      home,
-      claudeHome,
+    let mode = (): Mode => config.options.mode;
+    const common = {
+      ...where,
       env,
       project,
-      settings,
-      grants: () => grants(),
-      repo: repo.root,
       team: config.name,
+      grants: () => grants(),
+      onProblem: (text: string) => onProblem(text),
+    };
+    const sandbox = await openTeamSandbox({
+      ...common,
+      settings,
       stateDir: store.dir,
+      mode: () => mode(),
+      askDomain: (domain, question) => askForDomain(run, domain, question),
+    });
+    disposers.push(() => sandbox.close());
+    const toolset = await openToolset(sandbox, {
+      ...common,
       trial: {
         commit: config.baseCommit,
         mode: config.options.mode,
         setup: commandsInEffect(project, config.options).setup,
         teardown: project.teardown,
       },
-      onProblem: (text) => onProblem(text),
-      onBlocked: (what, blocked) => run.track(run.grantOffers.report(what, blocked)),
-      askDomain: (domain, question) => askForDomain(run, domain, question),
     });
-    disposers.push(() => workshop.close());
+    disposers.push(() => toolset.close());
 
     const run = new Run(
-      { host, store, repo, settings, project, sources, workshop, identity, roles, startedAt },
+      {
+        host,
+        store,
+        repo,
+        settings,
+        project,
+        sources,
+        sandbox,
+        toolset,
+        identity,
+        roles,
+        startedAt,
+      },
       config,
     );
     onProblem = (text) => run.notice({ level: 'warning', text });
     grants = () => run.grants;
+    mode = () => run.config.options.mode;
     disposers.push(...(await follow(run)), () => run.abort(QUIT));
     run.config = change(await store.config.read());
     await recover(run);

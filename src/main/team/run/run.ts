@@ -7,7 +7,8 @@ import type { Member, TeamConfig } from '../../../shared/team';
 import type { LiveSources } from '../../project/live-sources';
 import type { Project, Role } from '../../project/settings';
 import type { Credentials } from '../../engines/builtin/types';
-import type { Workshop } from '../../exec/workshop';
+import type { Toolset } from '../../engines/builtin/toolset';
+import type { TeamSandbox } from '../../exec/team-sandbox';
 import type { Identity } from '../../git/commit/commit-all';
 import type { Repository } from '../../git/repository';
 import type { Message } from '../mail/messages';
@@ -58,7 +59,8 @@ export interface RunContext {
   project: Project;
   /** Those two as they are now, for setup, the check and the sandbox's grants. */
   sources: LiveSources;
-  workshop: Workshop;
+  sandbox: TeamSandbox;
+  toolset: Toolset;
   identity: Identity;
   roles: Role[];
   startedAt: number;

@@ -169,7 +169,7 @@ function cautions({ config, context }: Run): string[] {
       'In bypassPermissions, teammates run any command as you, with no sandbox and without asking.',
     ];
   }
-  const { available, reason = '' } = context.workshop.sandbox;
+  const { available, reason = '' } = context.sandbox.status;
   return available ? [] : [`There is no sandbox, so commands ask first. ${reason}`.trim()];
 }
 

@@ -1,6 +1,7 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
-import type { Bench } from '../../exec/workshop';
+import type { MemberTools } from '../../engines/builtin/toolset';
+import type { CommandRunner } from '../../exec/command-runner';
 import { restoreFrom } from '../../git/worktree/restore';
 import { KeyedMutex } from '../../lib/concurrency';
 import { refusalFor, withAsked } from '../landing/gates/leftovers';
@@ -16,7 +17,8 @@ import { vetSubmodules } from './submodules';
 /** One member's worktree. Its steps run one at a time, each in a folder that is there and whole. */
 export class MemberWorktree {
   readonly path: string;
-  readonly bench: Bench;
+  readonly runner: CommandRunner;
+  readonly tools: MemberTools;
 
   readonly #folder: WorktreeFiles;
   readonly #position: WorktreeHead;
@@ -30,29 +32,29 @@ export class MemberWorktree {
     private readonly run: Run,
     readonly name: string,
   ) {
-    const { host, workshop, identity } = run.context;
+    const { host, sandbox, toolset, identity } = run.context;
     const member = run.member(name);
     const role = member && roleOf(run.context.roles, member);
     this.path = member?.cwd ?? worktreeOf(host.home, run.config.name, name);
     this.#folder = new WorktreeFiles(run, name, this.path);
     this.#position = new WorktreeHead(run, this.#folder);
-    this.bench = workshop.bench({
+    this.runner = sandbox.runner({
       name,
       cwd: this.path,
       readOnly: member?.readOnly ?? false,
-      only: role?.tools,
-      keepsMcpTools: member?.definition?.keepsMcpTools === true && role?.tools !== undefined,
-      never: role?.disallowedTools,
-      env: {
-        ...identity,
-        KUMIKI_TEAM: run.config.name,
-        KUMIKI_AGENT: name,
-        ...(member?.port && { KUMIKI_PORT: String(member.port) }),
-      },
+      port: member?.port,
+      env: identity,
+      onBlocked: (command, blocked) =>
+        run.track(run.grantOffers.report({ member: name, command }, blocked)),
       access: () => ({
         ...accessOf(run.config, name, run.members.get(name)?.assignment.toldTaskId),
         branch: this.taskId && this.#position.branchOf(this.taskId),
       }),
+    });
+    this.tools = toolset.forMember(this.runner, {
+      only: role?.tools,
+      keepsMcpTools: member?.definition?.keepsMcpTools === true && role?.tools !== undefined,
+      never: role?.disallowedTools,
     });
   }
 
@@ -156,8 +158,8 @@ export class MemberWorktree {
     this.run.notice({ level: 'warning', member: this.name, text });
   }
 
-  close(): Promise<void> {
-    return this.bench.close();
+  async close(): Promise<void> {
+    await Promise.allSettled([this.runner.close(), this.tools.close()]);
   }
 
   #step<Result>(act: () => Promise<Result>): Promise<Result> {

@@ -1,11 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LIMITS } from '../../../shared/limits';
 import { SETUP_CALL } from '../../../shared/log';
 import { lineIn } from '../../git/paths';
 import { adminNamedBy } from '../../git/worktree/admin';
-import { usesSandbox } from '../access';
 import type { Run } from '../run/run';
 import { conflictedAmong, lockfilesIn } from './lockfiles';
 import type { MemberWorktree } from './member-worktree';
@@ -27,7 +25,7 @@ export async function runSetup(
 ): Promise<boolean> {
   const command = run.commands.setup;
   if (!command) return true;
-  const { path, name, bench } = worktree;
+  const { path, name, runner } = worktree;
   const lockfiles = await lockfilesIn(path);
   const stamps = {
     passed: digest(command, lockfiles),
@@ -59,14 +57,7 @@ export async function runSetup(
     { state: 'working', detail: `Setting up: ${command}`, settingUp: true },
     () => {
       onOutput(`$ ${command}\n`);
-      return bench.run({
-        command,
-        purpose: 'setup',
-        timeoutMs: LIMITS.setupSeconds * 1000,
-        signal,
-        onOutput,
-        boxed: usesSandbox(run.config),
-      });
+      return runner.run({ kind: 'setup', command, signal, onOutput });
     },
   );
   signal.throwIfAborted();

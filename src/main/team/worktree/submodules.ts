@@ -6,7 +6,6 @@ import { mergeBase, resolveCommit } from '../../git/refs';
 import { linksIn } from '../../git/commit/stage-all';
 import { quote } from '../../lib/quote';
 import { exists } from '../../store/files';
-import { usesSandbox } from '../access';
 import type { Run } from '../run/run';
 import type { MemberWorktree } from './member-worktree';
 
@@ -18,7 +17,7 @@ const STATUS = [
 const EDITED = /^1 .. S.M. (?:\S+ ){5}(.*)/s;
 const WITH_NEW_FILES = /^1 .. S..U (?:\S+ ){5}(.*)/s;
 const UNPUSHED_HEAD = ['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags', '--'];
-const TIMEOUT_MS = 5 * 60_000;
+const TIMEOUT_SECONDS = 300;
 
 /**
  * Refuses work in a submodule that the check would see and nobody else would get. The answer names
@@ -29,7 +28,7 @@ export async function vetSubmodules(run: Run, worktree: MemberWorktree): Promise
   const links = (await linksIn(worktree.path)).map(shown);
   if (links.length === 0) return [];
   const [status, touched] = await Promise.all([
-    boxedGit(run, worktree, [...STATUS, ...links]),
+    sandboxedGit(worktree, [...STATUS, ...links]),
     touchedByTask(run, worktree.path),
   ]);
   const named = (pattern: RegExp): string[] =>
@@ -59,18 +58,18 @@ async function touchedByTask(run: Run, path: string): Promise<string[]> {
 /** Neither a remote of the submodule nor the user's checkout has the commit that it is at. */
 async function isOnlyHere(run: Run, worktree: MemberWorktree, link: string): Promise<boolean> {
   if (!(await exists(join(worktree.path, link, '.git')))) return false;
-  const commit = (await boxedGit(run, worktree, ['-C', link, ...UNPUSHED_HEAD])).trim();
+  const commit = (await sandboxedGit(worktree, ['-C', link, ...UNPUSHED_HEAD])).trim();
   if (!commit) return false;
   const usersOwn = join(run.context.repo.root, link);
   return !((await exists(join(usersOwn, '.git'))) && (await resolveCommit(usersOwn, commit)));
 }
 
 /** In the sandbox, as git obeys the submodule's own settings, which a member can write. */
-async function boxedGit(run: Run, { bench }: MemberWorktree, args: string[]): Promise<string> {
-  const { exitCode, stdout, stderr } = await bench.run({
+async function sandboxedGit({ runner }: MemberWorktree, args: string[]): Promise<string> {
+  const { exitCode, stdout, stderr } = await runner.run({
+    kind: 'other',
     command: `git --no-optional-locks ${args.map(quote).join(' ')}`,
-    timeoutMs: TIMEOUT_MS,
-    boxed: usesSandbox(run.config),
+    timeoutSeconds: TIMEOUT_SECONDS,
   });
   if (exitCode === 0) return stdout;
   const cause = exitCode === null ? 'git did not answer in time.' : stderr.trim();

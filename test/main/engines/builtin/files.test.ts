@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { decode, edited, overwritten } from '../../../../src/main/engines/builtin/tools/file-text';
 import { readOutputOf } from '../../../../src/renderer/chat/rows/read-output';
 import { summarize } from '../../../../src/renderer/chat/rows/tool-summary';
-import { makeWorkshop, writeFiles } from '../../../support/tools';
+import { makeTools, writeFiles } from '../../../support/tools';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
 const BOM = '\xef\xbb\xbf';
@@ -66,7 +66,7 @@ describe('a file’s bytes', () => {
 
 describe('the file tools', () => {
   it('read and change a Latin-1 script, and keep its mode', async () => {
-    const { use, worktree } = await makeWorkshop({ files: { 'a.sh': bytes('# \xe9\r\na a\r\n') } });
+    const { use, worktree } = await makeTools({ files: { 'a.sh': bytes('# \xe9\r\na a\r\n') } });
     const file_path = join(worktree.path, 'a.sh');
     chmodSync(file_path, 0o755);
     expect(await use('read', { file_path })).toBe('1\t# \uFFFD\n2\ta a');
@@ -80,7 +80,7 @@ describe('the file tools', () => {
     const long = Array.from({ length: 30_000 }, (_, at) => `line ${at + 1}\n`).join('');
     const png = bytes('\x89PNG\r\n\x1a\n\0');
     const files = { long, wide: 'x'.repeat(200_000), 'd/a.bin': png, 'a.png': png, empty: '' };
-    const { use } = await makeWorkshop({ files });
+    const { use } = await makeTools({ files });
     const read = (file_path, view_range?) => use('read', { file_path, view_range });
     const [, last, next] = /(\d+)\n\[There is more.*\[(\d+), -1/.exec(await read('long'));
     expect(Number(next)).toBe(Number(last) + 1);
@@ -95,7 +95,7 @@ describe('the file tools', () => {
   });
 
   it('search with context, in any case and in some files, and stay in the worktree', async () => {
-    const { use, worktree, root } = await makeWorkshop({
+    const { use, worktree, root } = await makeTools({
       files: {
         '.gitignore': 'deps\n',
         'src/[id]/a.ts': 'one\r\nPay 12\r\nthree\r\n',

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { pathMatcher } from '../../../../src/main/permissions/paths';
+import { pathMatcher } from '../../../../src/main/project/rules/paths';
 import { guardReasons } from '../../../../src/main/team/landing/gates/guards';
 import { bash, complete, on, spawn, story, write } from '../../../support/model';
 import { makeRepo } from '../../../support/repo';

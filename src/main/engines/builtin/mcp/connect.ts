@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { messageOf } from '../../../../shared/errors';
 import { TimeLimit } from '../../../lib/awake-time';
 import type { McpServer } from '../../../project/mcp-servers';
-import { fetchFor, proxiesOf } from '../model/proxy';
+import { fetchFor, proxiesOf } from '../../../lib/proxy';
 import type { Environment } from '../../../exec/environment/environment';
 import type { Site } from './launch';
 import { ProcessTransport } from './process-transport';

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quote } from '../../../lib/quote';
-import { runsOutside } from '../../../permissions/outside';
+import { quote, quoteIfNeeded } from '../../../lib/quote';
+import type { CommandRunner } from '../../../exec/command-runner';
 import { commandIn } from '../../../project/folder';
 import type { Environment } from '../../../exec/environment/environment';
 import { type Group, type GroupOptions, startGroup } from '../../../exec/shell/group';
@@ -30,41 +30,28 @@ export interface Site {
 
 type Place = Pick<GroupOptions, 'cwd' | 'env' | 'ledger'>;
 
-interface Terms {
-  folder: string;
-  /** Absent where the member's commands have no sandbox. */
-  inBox?: (
-    script: string,
-    start: (script: string) => Promise<unknown>,
-    shown: string,
-  ) => Promise<unknown>;
-  /** Bash that points the user's variables at the worktree. */
-  toWorktree: string;
-  /** The rules of `sandbox.outside`. */
-  outside: string[];
-}
-
-/** A member can edit a project's server, or what it loads, so the server gets the member's sandbox. */
+/** A project's server runs in the member's worktree. `outside` has the rules of `sandbox.outside`. */
 export async function worktreeSite(
-  place: Place,
-  { folder, inBox, toWorktree, outside }: Terms,
+  runner: CommandRunner,
+  folder: string,
+  outside: string[],
 ): Promise<Site> {
-  const { ino, birthtimeMs } = await stat(place.cwd);
-  const projectDir = join(place.cwd, folder);
+  const { roots, sandboxed } = await runner.state();
+  const { ino, birthtimeMs } = await stat(roots.worktree);
+  const projectDir = join(roots.worktree, folder);
   return {
-    key: JSON.stringify([ino, birthtimeMs, inBox !== undefined, outside]),
+    key: JSON.stringify([ino, birthtimeMs, sandboxed, outside]),
     projectDir,
     launch: ({ words, env }, pipes) => {
       const program = { words, env: { CLAUDE_PROJECT_DIR: projectDir, ...env } };
-      const line = words
-        .map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : quote(word)))
-        .join(' ');
-      const script = commandIn(folder, scriptOf(program));
-      const start = starter(place, program, pipes);
-      if (!inBox) return start(toWorktree + script);
-      if (runsOutside(line, outside)) return start(script);
-      // Its arguments may hold a token.
-      return inBox(toWorktree + script, start, `${words[0] ?? ''} (an MCP server)`);
+      return runner.runPiped({
+        ...pipes,
+        script: commandIn(folder, scriptOf(program)),
+        env: carried(program),
+        line: words.map(quoteIfNeeded).join(' '),
+        // Its arguments may hold a token.
+        shown: `${words[0] ?? ''} (an MCP server)`,
+      });
     },
   };
 }
@@ -74,12 +61,12 @@ export function sharedSite(place: Place): Site {
   return {
     key: 'shared',
     projectDir: place.cwd,
-    launch: (program, pipes) =>
-      starter(
-        { ...place, env: { ...place.env, CLAUDE_PROJECT_DIR: place.cwd } },
-        program,
-        pipes,
-      )(scriptOf(program)),
+    launch: async (program, { onStart, onOutput }) => {
+      const env = { ...place.env, CLAUDE_PROJECT_DIR: place.cwd, ...carried(program) };
+      const group = await startGroup({ ...place, env, script: scriptOf(program), onOutput });
+      onStart(group);
+      return group.ended;
+    },
   };
 }
 
@@ -96,16 +83,5 @@ function scriptOf({ words, env }: Program): string {
   return [...exports, `exec -- ${words.map(quote).join(' ')}`].join('; ');
 }
 
-function starter(
-  place: Place,
-  program: Program,
-  { onStart, onOutput }: Pipes,
-): (script: string) => Promise<unknown> {
-  const carried = Object.values(program.env).map((value, at) => [carrier(at), value] as const);
-  const env = { ...place.env, ...Object.fromEntries(carried) };
-  return async (script) => {
-    const group = await startGroup({ ...place, env, script, onOutput });
-    onStart(group);
-    return group.ended;
-  };
-}
+const carried = ({ env }: Program): Environment =>
+  Object.fromEntries(Object.values(env).map((value, at) => [carrier(at), value]));

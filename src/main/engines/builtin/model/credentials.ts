@@ -1,5 +1,5 @@
 import type { Settings } from '../../../../shared/settings';
-import { proxiesOf } from './proxy';
+import { proxiesOf } from '../../../lib/proxy';
 import type { Credentials } from '../types';
 import { ModelError } from './errors';
 

@@ -6,7 +6,7 @@ import {
 } from '@anthropic-ai/sdk/tools/agent-toolset/node';
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
-import { isGitFile } from '../../../permissions/paths';
+import { isGitFile } from '../../../project/rules/paths';
 import type { Policy } from '../../../permissions/policy';
 import { defineTool } from '../tool';
 import type { Tool, ToolContent } from '../types';

@@ -1,4 +1,5 @@
-import { matchesDomain, ruleForDomain, type Rules } from '../../../permissions/rules';
+import { ruleForDomain, type Rules } from '../../../project/rules/rules';
+import type { Project } from '../../../project/settings';
 import type { Asker } from './askers';
 
 /** Long enough that a command's own retries don't ask again. */
@@ -21,7 +22,6 @@ export interface DomainQuestion extends Partial<Asker> {
 export type AskDomain = (domain: string, question: DomainQuestion) => Promise<boolean>;
 
 interface DomainOptions {
-  allowedDomains: string[];
   rules: () => Rules;
   ask: AskDomain;
 }
@@ -50,14 +50,58 @@ export function domainGate(
     const domain = hostname.replace(/\.$/, '');
     const rules = options.rules();
     if (ruleForDomain(rules.deny, domain)) return false;
-    const isAllowed =
-      isUsers ||
-      ruleForDomain(rules.allow, domain) !== undefined ||
-      options.allowedDomains.some((pattern) => matchesDomain(pattern, domain));
+    const isAllowed = isUsers || ruleForDomain(rules.allow, domain) !== undefined;
     if (isAllowed && !ruleForDomain(rules.ask, domain)) return true;
     const also = (REGISTRIES.find((names) => names.includes(domain)) ?? []).filter(
       (name) => name !== domain && !ruleForDomain(rules.deny, name),
     );
     return answers.get(domain) ?? askOnce(domain, { ...asker, also });
   };
+}
+
+const ruleFor = (domain: string): string => `WebFetch(domain:${domain})`;
+
+/** A team's `domainGate`. It remembers its refusals, so that a failure can be put down to one. */
+export class DomainAccess {
+  readonly #gate: ReturnType<typeof domainGate>;
+  readonly #refused = new Map<string, { at: number; byRule: boolean }>();
+  #allowsAny = false;
+
+  constructor(
+    private readonly project: Pick<Project, 'rules' | 'restrictions'>,
+    ask: AskDomain,
+    granted: () => { domains: string[]; rules: string[] },
+  ) {
+    const { rules, restrictions } = project;
+    const allowing = (): string[] => {
+      if (restrictions.onlyDomains) return restrictions.onlyDomains.map(ruleFor);
+      const { domains, rules: always } = granted();
+      return [...rules.allow, ...always, ...(this.#allowsAny ? ['*'] : domains).map(ruleFor)];
+    };
+    this.#gate = domainGate({
+      rules: () => ({ ...rules, allow: allowing() }),
+      ask: restrictions.strictDomains ? () => Promise.resolve(false) : ask,
+    });
+  }
+
+  async mayReach(domain: string, asker?: Asker, isUsers?: boolean): Promise<boolean> {
+    const { rules, restrictions } = this.project;
+    if (await this.#gate(domain, asker, isUsers && !restrictions.strictDomains)) return true;
+    const byRule = (restrictions.onlyDomains ?? ruleForDomain(rules.deny, domain)) !== undefined;
+    this.#refused.set(domain, { at: performance.now(), byRule });
+    return false;
+  }
+
+  /** Deny rules and an organisation's limits hold all the same. */
+  withAny<T>(act: () => Promise<T>): Promise<T> {
+    this.#allowsAny = !this.project.restrictions.strictDomains;
+    return act().finally(() => (this.#allowsAny = false));
+  }
+
+  /** `start` is a time of `performance.now()`. */
+  refusedSince(start: number): { domain: string; byRule: boolean }[] {
+    return [...this.#refused].flatMap(([domain, { at, byRule }]) =>
+      at >= start ? { domain, byRule } : [],
+    );
+  }
 }

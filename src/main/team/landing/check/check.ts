@@ -1,6 +1,5 @@
 import { settingsSchema } from '../../../../shared/settings';
 import { CheckRunner, type CheckOutcome } from './runner';
-import { usesSandbox } from '../../access';
 import type { Run } from '../../run/run';
 
 /** Whoever waits for a check, and sees it run. */
@@ -44,14 +43,12 @@ export class Check {
 
   async on(commit: string, command: string, { member, ...watcher }: Watcher): Promise<CheckReport> {
     const { run, key } = this;
-    const { workshop, sources } = run.context;
-    const boxed = usesSandbox(run.config);
-    const hasOwnNetwork = boxed && workshop.sandbox.available && process.platform === 'linux';
+    const { sandbox, sources } = run.context;
+    const hasOwnNetwork = sandbox.coversProjectCommands() && process.platform === 'linux';
     const outcome = await (this.#runner ??= this.#makeRunner()).run({
       ...watcher,
       commit,
       command,
-      boxed,
       setup: run.commands.setup,
       copied: run.copied,
       timeoutSeconds:
@@ -71,22 +68,19 @@ export class Check {
 
   #makeRunner(): CheckRunner {
     const { run } = this;
-    const { repo, host, workshop, identity } = run.context;
+    const { repo, host, sandbox, identity } = run.context;
     return new CheckRunner({
       repo,
       teamFolder: host.home.worktreesDir(run.config.name),
       parallel: () => this.parallel,
       onProblem: (text) => run.notice({ level: 'warning', text }),
-      bench: ({ name, path, port }) =>
-        workshop.bench({
+      runner: ({ name, path, port }) =>
+        sandbox.runner({
           name,
           cwd: path,
-          readOnly: false,
+          port,
           env: {
             ...identity,
-            KUMIKI_TEAM: run.config.name,
-            KUMIKI_AGENT: name,
-            KUMIKI_PORT: String(port),
             // Kept elsewhere, an environment would outlive the worktree, with its older packages.
             POETRY_VIRTUALENVS_IN_PROJECT: 'true',
             PIPENV_VENV_IN_PROJECT: '1',

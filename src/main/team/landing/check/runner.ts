@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { LIMITS } from '../../../../shared/limits';
 import type { CheckResult } from '../../../../shared/task';
-import type { Bench } from '../../../exec/workshop';
+import { type CommandRunner, type ProjectCommand, secondsFor } from '../../../exec/command-runner';
 import type { Repository } from '../../../git/repository';
 import { whySetupCannotRun } from '../../worktree/lockfiles';
 import { ignoredIn } from './ignored-files';
@@ -13,7 +12,7 @@ export interface RunnerOptions {
   /** Holds the team's worktrees. */
   teamFolder: string;
   /** Opens a worktree for commands, which get its name and its port. */
-  bench: (worktree: { name: string; path: string; port: number }) => Bench;
+  runner: (worktree: { name: string; path: string; port: number }) => CommandRunner;
   parallel: () => number;
   onProblem: (text: string) => void;
 }
@@ -21,7 +20,6 @@ export interface RunnerOptions {
 export interface CheckJob extends Contents {
   command: string;
   timeoutSeconds: number;
-  boxed: boolean;
   /** Checks can meet on a port or in a database. */
   sharesNetwork: boolean;
   signal: AbortSignal;
@@ -61,20 +59,24 @@ export class CheckRunner {
     const worktree = new CheckWorktree(repo, join(checksFolder(teamFolder), `check-${place}`));
     const { name, path } = worktree;
     const preparation = await worktree.prepare(job);
-    const bench = this.options.bench({ name, path, port: preparation.port });
+    const runner = this.options.runner({ name, path, port: preparation.port });
     try {
       const result =
-        (await this.#setUp(bench, path, preparation, job)) ??
-        (await execute(bench, job, job.command, job.timeoutSeconds));
+        (await this.#setUp(runner, path, preparation, job)) ??
+        (await execute(runner, job, {
+          kind: 'check',
+          command: job.command,
+          timeoutSeconds: job.timeoutSeconds,
+        }));
       return { result, ignored: result.passed ? [] : await ignoredIn(path).catch(() => []) };
     } finally {
-      await bench.close();
+      await runner.close();
     }
   }
 
   /** The answer is its failure. */
   async #setUp(
-    bench: Bench,
+    runner: CommandRunner,
     path: string,
     preparation: Preparation,
     job: CheckJob,
@@ -88,7 +90,7 @@ export class CheckRunner {
         return { step: 'setup', command: setup, passed: false, output, at: Date.now() };
       }
       const result = await job.showing('Setting up the check', () =>
-        execute(bench, job, setup, LIMITS.setupSeconds, 'setup'),
+        execute(runner, job, { kind: 'setup', command: setup }),
       );
       if (!result.passed) return result;
     }
@@ -98,27 +100,19 @@ export class CheckRunner {
 }
 
 async function execute(
-  bench: Bench,
-  { signal, onOutput, boxed }: CheckJob,
-  command: string,
-  seconds: number,
-  step?: 'setup',
+  runner: CommandRunner,
+  { signal, onOutput }: CheckJob,
+  what: ProjectCommand,
 ): Promise<CheckResult> {
   signal.throwIfAborted();
-  const ran = await bench.run({
-    command,
-    signal,
-    onOutput,
-    boxed,
-    purpose: step,
-    timeoutMs: seconds * 1000,
-  });
+  const ran = await runner.run({ ...what, signal, onOutput });
   signal.throwIfAborted();
   const { exitCode, timedOut, output, blocked } = ran;
-  const late = `\n${step ? 'Setup' : 'The check'} timed out after ${seconds} seconds.`;
+  const step = what.kind === 'setup' ? 'setup' : undefined;
+  const late = `\n${step ? 'Setup' : 'The check'} timed out after ${secondsFor(what)} seconds.`;
   return {
     step,
-    command,
+    command: what.command,
     passed: exitCode === 0 && !timedOut,
     output: timedOut ? output + late : output,
     blocked,

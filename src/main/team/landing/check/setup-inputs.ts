@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { parseScript } from '../../../permissions/script';
+import { parseScript } from '../../../exec/script/script';
 import { LOCKFILES } from '../../../project/manifests/manifest';
 import type { Tree } from '../../../git/read/tree';
 import { commandsOf, objectOf, parseManifest } from './definition/json-manifest';

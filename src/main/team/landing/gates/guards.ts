@@ -1,7 +1,7 @@
 /** The files that decide what agents may do, and what runs outside the sandbox once they are merged. */
 import { basename, join, posix, relative } from 'node:path';
-import { followLinks, holdsPath } from '../../../permissions/paths';
-import { parseScript } from '../../../permissions/script';
+import { followLinks, holdsPath } from '../../../lib/paths';
+import { parseScript } from '../../../exec/script/script';
 import { readProjectFile } from '../../../project/files';
 import { hooksFolder, trackedMatching } from '../../../git/read/hooks';
 import { namesIn } from '../../../store/files';

@@ -2,8 +2,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { KumikiError } from '../../../../shared/errors';
-import { pathMatcher } from '../../../permissions/paths';
-import { type Rules, specificRules } from '../../../permissions/rules';
+import { pathMatcher } from '../../../project/rules/paths';
+import { type Rules, specificRules } from '../../../project/rules/rules';
 import { type ChangedFile, changedFiles } from '../../../git/read/diff';
 import { paragraphs } from '../../../lib/text';
 import type { TaskChange } from '../change';

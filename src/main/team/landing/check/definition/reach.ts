@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { matchesWildcard } from '../../../../permissions/rules';
-import { parseScript } from '../../../../permissions/script';
+import { matchesWildcard } from '../../../../project/rules/rules';
+import { parseScript } from '../../../../exec/script/script';
 import type { Tree } from '../../../../git/read/tree';
 import { commandsOf, objectOf, parseManifest, SCRIPT_FIELDS } from './json-manifest';
 import { includesOf, recipesFor } from './makefile';

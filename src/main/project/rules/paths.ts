@@ -1,6 +1,6 @@
-import { realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import ignore from 'ignore';
+import { holdsPath } from '../../lib/paths';
 import { type Rules, ruleForTool, specificRules } from './rules';
 
 export interface Roots {
@@ -9,12 +9,6 @@ export interface Roots {
   /** The user's checkout. */
   repo: string;
   userHome: string;
-}
-
-/** The path is the folder itself, or lies under it. */
-export function holdsPath(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** Finds the rule that covers an absolute path. */
@@ -78,16 +72,6 @@ function anchor(specifier: string, { worktree, userHome }: Roots): [base: string
 /** The rule that allows editing this one file. */
 export function editRule(worktree: string, path: string): string {
   return `Edit(/${relative(worktree, path).replace(/[\\*?[\] ]/g, '\\$&')})`;
-}
-
-/** Where a path leads once links are followed, whether or not its last parts exist. */
-export async function followLinks(path: string): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch {
-    const parent = dirname(path);
-    return parent === path ? path : join(await followLinks(parent), basename(path));
-  }
 }
 
 /** Git's own files decide which programs it runs, outside any sandbox. */

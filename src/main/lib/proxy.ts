@@ -1,5 +1,5 @@
 import type { Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { KumikiError } from '../../../../shared/errors';
+import { KumikiError } from '../../shared/errors';
 
 /** The proxies that an environment names. An empty one means a direct connection. */
 export interface Proxies {

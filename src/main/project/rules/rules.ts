@@ -1,5 +1,3 @@
-import type { SomeGrants } from '../../shared/sandbox';
-
 export interface Rules {
   allow: string[];
   ask: string[];
@@ -13,27 +11,6 @@ interface Rule {
   /** Absent when the rule covers every use of the tool. */
   specifier?: string;
 }
-
-export type Judgement =
-  | { verdict: 'allow' }
-  | { verdict: 'deny'; reason: string }
-  | {
-      verdict: 'ask';
-      reason: string;
-      rules: string[];
-      /** The agent's reason to run a command outside the sandbox. */
-      outside?: string;
-      /** What would spare the user that question next time. */
-      grant?: SomeGrants;
-    };
-
-export const ALLOW: Judgement = { verdict: 'allow' };
-export const deny = (reason: string): Judgement => ({ verdict: 'deny', reason });
-export const ask = (reason: string, rules: string[] = []): Judgement => ({
-  verdict: 'ask',
-  reason,
-  rules,
-});
 
 /** The rule that covers a tool beside the one of its own name. */
 const FAMILIES = new Map([
@@ -109,12 +86,14 @@ export function matchesCommand(specifier: string, command: string): boolean {
   return pattern.endsWith(' *') && matchesWildcard(pattern.slice(0, -2), command);
 }
 
-export function matchesDomain(pattern: string, domain: string): boolean {
-  return matchesWildcard(pattern.trim().toLowerCase(), domain);
-}
-
 export function ruleForDomain(rules: string[], domain: string): string | undefined {
   return specificRules(rules, 'WebFetch').find(({ specifier }) =>
-    matchesDomain(specifier.replace(/^domain:/, ''), domain),
+    matchesWildcard(
+      specifier
+        .replace(/^domain:/, '')
+        .trim()
+        .toLowerCase(),
+      domain,
+    ),
   )?.text;
 }

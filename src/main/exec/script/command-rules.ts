@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { matchesCommand, specificRules } from './rules';
+import { matchesCommand, specificRules } from '../../project/rules/rules';
 import type { Part } from './script';
 import type { Word } from './words';
 

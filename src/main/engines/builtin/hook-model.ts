@@ -3,13 +3,12 @@ import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
 import { resolveModel } from '../../../shared/models';
 import type { TimeLimit } from '../../lib/awake-time';
-import type { Bench } from '../bench';
-import { fitOutput } from '../../engines/builtin/output';
+import { fitOutput } from './output';
 import type { Hook } from '../../project/hooks';
-import { mapStrings, replyRoom } from '../../engines/builtin/request';
+import { mapStrings, replyRoom } from './request';
 import { isBlank, wellFormed } from '../../lib/text';
-import { requireTool } from '../../engines/builtin/tool';
-import type { Model, Tool } from '../../engines/builtin/types';
+import { requireTool } from './tool';
+import type { Model, Tool } from './types';
 
 /** Claude Code's limit for an agent hook. */
 const MAX_TURNS = 50;
@@ -21,7 +20,7 @@ End with one JSON object and nothing after it: {"ok": true} if the condition is 
 const verdictSchema = z.object({ ok: z.boolean(), reason: z.string().nullish() });
 
 interface Judge {
-  bench: Bench;
+  readingTools: () => Tool[];
   model: Model;
   modelId: string;
   signal: AbortSignal;
@@ -35,12 +34,12 @@ export async function askModel(
   input: string,
   judge: Judge,
 ): Promise<string | undefined> {
-  const { bench, model, modelId, signal, clock } = judge;
+  const { readingTools, model, modelId, signal, clock } = judge;
   const content = hook.prompt.includes('$ARGUMENTS')
     ? hook.prompt.replaceAll('$ARGUMENTS', () => input)
     : `${hook.prompt}\n\n${input}`;
   const messages: Anthropic.MessageParam[] = [{ role: 'user', content }];
-  const tools = hook.type === 'agent' ? bench.readingTools() : [];
+  const tools = hook.type === 'agent' ? readingTools() : [];
   const id = resolveModel(hook.model) ?? modelId;
   const params = {
     model: id,

@@ -1,5 +1,5 @@
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
-import { LIMITS } from '../../shared/limits';
+import { LIMITS } from '../../../shared/limits';
 import { unwrap } from './wrappers';
 import { type Word, wordOf } from './words';
 

@@ -1,0 +1,277 @@
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { KumikiError } from '../../shared/errors';
+import { LIMITS } from '../../shared/limits';
+import { fileKey } from '../../shared/names';
+import type { Blocked } from '../../shared/sandbox';
+import type { Mode } from '../../shared/team';
+import { withTimeLimit } from '../lib/awake-time';
+import { followLinks } from '../lib/paths';
+import { allowedMode } from '../project/claude/restrictions';
+import { commandIn } from '../project/folder';
+import type { Roots } from '../project/rules/paths';
+import type { Project } from '../project/settings';
+import type { Environment } from './environment/environment';
+import { divertGitConfig } from './environment/git-shim';
+import type { Mask } from './environment/mask';
+import type { CommandEnvironment, Privilege } from './environment/variables';
+import type { WorktreeSandbox } from './sandbox/worktree-sandbox';
+import { runsOutside, stepsOf } from './script/outside';
+import { type Group, type GroupOptions, startGroup } from './shell/group';
+import { type Ledger, removeFolder } from './shell/ledger';
+import { type RunOptions, type RunResult, runToEnd } from './shell/run';
+import { type SessionPlan, Shell, type ShellCommand } from './shell/shell';
+import { runSteps } from './shell/steps';
+
+export interface Access {
+  /** `plan` while a plan is owed. */
+  mode: Mode;
+  /** Rules that the user granted with "always". */
+  allow: string[];
+  /** It is read-only, but what its commands change is thrown away, so in the sandbox they may. */
+  scratch?: boolean;
+  /** The one branch that its sandboxed commands may move. */
+  branch?: string;
+}
+
+export interface RunnerOptions {
+  /** Its commands get this as `KUMIKI_AGENT`, and `port` as `KUMIKI_PORT`. */
+  name: string;
+  port?: number;
+  /** The worktree. It need not exist before the first command. */
+  cwd: string;
+  env?: Environment;
+  access: () => Access;
+  readOnly?: boolean;
+  /** The sandbox is why a command of its shell failed. */
+  onBlocked?: (command: string, blocked: Blocked) => void;
+}
+
+/** A command that no agent chose. `other` is one of Kumiki's own. */
+export type ProjectCommand = Omit<RunOptions, 'timeoutMs'> & { command: string } & (
+    | { kind: 'setup' | 'teardown' }
+    | { kind: 'check' | 'hook' | 'other'; timeoutSeconds: number }
+    /** A dev server has no time limit, and hears of the socket through which it is reached. */
+    | { kind: 'server'; onEntrance: (path: string) => void }
+  );
+
+export function secondsFor(job: ProjectCommand): number {
+  if (job.kind === 'server') return Infinity;
+  return 'timeoutSeconds' in job ? job.timeoutSeconds : LIMITS.setupSeconds;
+}
+
+/** A program that speaks over its pipes, such as an MCP server. */
+export interface PipedProgram extends Pick<GroupOptions, 'script' | 'env' | 'onOutput'> {
+  /** What the rules of `sandbox.outside` are matched against. */
+  line: string;
+  /** What a question about a domain calls it. */
+  shown: string;
+  onStart: (group: Group) => void;
+}
+
+interface Prepared {
+  roots: Roots;
+  environment: (privilege?: Privilege) => CommandEnvironment;
+  sandbox?: WorktreeSandbox;
+}
+
+/** The team's side of a runner. */
+interface Owner {
+  ledger: Ledger;
+  stateDir: string;
+  mask: Mask;
+  outsideRules: () => string[];
+  coversProjectCommands: () => boolean;
+  /** `own` is a folder for the runner alone. */
+  prepare: (worktree: string, own: string) => Promise<Prepared>;
+  onClose: () => void;
+}
+
+/** What exists only once a runner is used. */
+interface Started extends Prepared {
+  own: string;
+  readable: string[];
+  shell: Shell;
+  unsandboxed: SessionPlan;
+}
+
+const TOLD = 'The user has been told.';
+const OFFERED =
+  'The user has been offered a grant for that, and you will hear if they make it. If you cannot go on without this command, run it again with outside_sandbox.';
+
+/** One worktree's shell and processes. `TeamSandbox.runner` makes it. */
+export class CommandRunner {
+  /** Holds the rest of long output. */
+  readonly outputDir: string;
+  readonly readOnly: boolean;
+  #started?: Promise<Started>;
+  readonly #closed = new AbortController();
+  readonly #running = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly options: RunnerOptions,
+    private readonly project: Pick<Project, 'folder' | 'restrictions'>,
+    private readonly owner: Owner,
+  ) {
+    this.outputDir = join(owner.stateDir, 'output', fileKey(options.name));
+    this.readOnly = options.readOnly ?? false;
+  }
+
+  access(): Access {
+    const access = this.options.access();
+    return { ...access, mode: allowedMode(access.mode, this.project.restrictions) };
+  }
+
+  async shell(): Promise<Shell> {
+    return (await this.#start()).shell;
+  }
+
+  /** How its shell stands now. `readable` holds the files that it makes beside the worktree. */
+  async state(): Promise<{ roots: Roots; cwd: string; readable: string[]; sandboxed: boolean }> {
+    const { roots, shell, readable, sandbox } = await this.#start();
+    return { roots, cwd: shell.cwd, readable, sandboxed: this.#inForce(sandbox) !== undefined };
+  }
+
+  /** The one way to run setup, the check, teardown and hooks: in the team's folder of the worktree. */
+  run(job: ProjectCommand): Promise<RunResult> {
+    const signal = AbortSignal.any([this.#closed.signal, ...(job.signal ? [job.signal] : [])]);
+    const result = this.#start().then((started) => this.#run(started, job, signal));
+    this.#running.add(result);
+    return result.finally(() => this.#running.delete(result));
+  }
+
+  /** An agent can edit the program, or what it loads, so it gets the shell's sandbox. */
+  async runPiped({ script, line, shown, onStart, ...program }: PipedProgram): Promise<unknown> {
+    const started = await this.#start();
+    const { env, toWorktree } = started.environment();
+    const place = { cwd: started.roots.worktree, ledger: this.owner.ledger };
+    const start = async (whole: string): Promise<unknown> => {
+      const all = { ...env, ...program.env };
+      const group = await startGroup({ ...program, ...place, env: all, script: whole });
+      onStart(group);
+      return group.ended;
+    };
+    const sandbox = this.#inForce(started.sandbox);
+    if (!sandbox) return start(toWorktree + script);
+    if (runsOutside(line, this.owner.outsideRules())) return start(script);
+    return sandbox.run(toWorktree + script, start, { shown, branch: this.access().branch });
+  }
+
+  /** Ends its processes. */
+  async close(): Promise<void> {
+    this.#closed.abort();
+    const started = await this.#started?.catch(() => undefined);
+    await Promise.allSettled([...this.#running, started?.shell.close()]);
+    if (started) await removeFolder(started.own).catch(() => undefined);
+    this.owner.onClose();
+  }
+
+  #inForce(sandbox: WorktreeSandbox | undefined): WorktreeSandbox | undefined {
+    return this.access().mode === 'bypassPermissions' ? undefined : sandbox;
+  }
+
+  async #run(started: Started, job: ProjectCommand, stopped: AbortSignal): Promise<RunResult> {
+    const { roots, sandbox, unsandboxed, environment } = started;
+    const { ledger, mask } = this.owner;
+    const timeoutMs = secondsFor(job) * 1000;
+    const hook = job.kind === 'hook' ? { hook: job.command } : undefined;
+    const inside = environment(hook);
+    const outside = environment(job.kind === 'setup' ? 'unsandboxed setup' : hook);
+    const inFolder = (command: string): string => commandIn(this.project.folder, command);
+    const start = (script: string, env: Environment, signal: AbortSignal): Promise<RunResult> =>
+      runToEnd({ cwd: roots.worktree, ledger, mask, env, script }, { ...job, timeoutMs, signal });
+    const startOutside = async (script: string, signal: AbortSignal): Promise<RunResult> =>
+      start(await unsandboxed.wrap(script), outside.env, signal);
+    if (!sandbox || !this.owner.coversProjectCommands()) {
+      return startOutside(outside.toWorktree + inFolder(job.command), stopped);
+    }
+
+    const steps = stepsOf(job.command, this.owner.outsideRules());
+    const onEntrance = job.kind === 'server' ? job.onEntrance : undefined;
+    // The limit is for all of the steps together.
+    return withTimeLimit(timeoutMs, async (limit) => {
+      const signal = AbortSignal.any([stopped, limit]);
+      const all = await runSteps(steps, async (command, step) => {
+        if (step.outside) return startOutside(inFolder(command), signal);
+        const since = performance.now();
+        const one = await sandbox.run(
+          inside.toWorktree + inFolder(command),
+          (script) => start(script, inside.env, signal),
+          { branch: this.access().branch, shown: step.command, onEntrance },
+        );
+        const failure = { command: step.command, output: one.output, since };
+        return { ...one, blocked: one.exitCode ? await sandbox.explain(failure) : undefined };
+      });
+      const remark = all.blocked ? `\n[${all.blocked.why}]\n` : '';
+      if (remark) job.onOutput?.(remark);
+      const timedOut = all.timedOut || (all.exitCode === null && limit.aborted);
+      return { ...all, timedOut, output: all.output + remark };
+    });
+  }
+
+  async #planFor({ command, outside }: ShellCommand): Promise<SessionPlan> {
+    const { own, unsandboxed, environment, ...started } = await this.#start();
+    const inWorktree = (plan: SessionPlan): SessionPlan => ({
+      ...plan,
+      key: `${plan.key} in the worktree`,
+      wrap: (script) => plan.wrap(environment().toWorktree + script),
+    });
+    const { mode, branch, scratch } = this.access();
+    const frozen = mode === 'plan' || (this.readOnly && !(scratch && started.sandbox));
+    const sandbox = this.#inForce(started.sandbox);
+    if (!sandbox) {
+      // Variables from before, such as PATH, could make a reading command do more.
+      if (frozen) return { ...unsandboxed, key: 'frozen' };
+      return mode === 'bypassPermissions' ? inWorktree(unsandboxed) : unsandboxed;
+    }
+
+    if (frozen) return inWorktree(await sandbox.plan({ frozen, branch }));
+    if (scratch) return inWorktree(await sandbox.plan({ frozen, scratch }));
+    if (outside || runsOutside(command, this.owner.outsideRules())) {
+      const apart = join(own, 'outside');
+      await mkdir(apart, { recursive: true });
+      return { ...unsandboxed, apart };
+    }
+    const explain: SessionPlan['explain'] = async (failure) => {
+      const blocked = await sandbox.explain(failure);
+      if (!blocked) return [];
+      this.options.onBlocked?.(failure.command, blocked);
+      return [`${blocked.why} ${blocked.grant && !blocked.grant.domains ? OFFERED : TOLD}`];
+    };
+    return { ...inWorktree(await sandbox.plan({ frozen, branch })), explain };
+  }
+
+  async #start(): Promise<Started> {
+    if (this.#closed.signal.aborted) {
+      throw new KumikiError('refused', `${this.options.name} has stopped.`);
+    }
+    return (this.#started ??= this.#assemble().catch((error: unknown) => {
+      this.#started = undefined;
+      throw error;
+    }));
+  }
+
+  async #assemble(): Promise<Started> {
+    const { ledger, mask } = this.owner;
+    const { outputDir } = this;
+    const cwd = await followLinks(this.options.cwd);
+    const own = await mkdtemp(join(ledger.temp, 'b'));
+    const temp = join(own, 'tmp');
+    await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
+    const prepared = await this.owner.prepare(cwd, own);
+    const planFor = async (command: ShellCommand): Promise<SessionPlan & { env: Environment }> => ({
+      ...(await this.#planFor(command)),
+      env: prepared.environment().env,
+    });
+    return {
+      ...prepared,
+      own,
+      readable: [temp, outputDir, await followLinks(outputDir)],
+      shell: new Shell({ cwd, mask, temp, ledger, outputDir, planFor }),
+      unsandboxed: {
+        key: 'unsandboxed',
+        wrap: async (script) => (await divertGitConfig(cwd, join(own, 'shim'))) + script,
+      },
+    };
+  }
+}
