@@ -5,6 +5,7 @@ const team = (names, more = {}) => ({
   state: 'ended',
   outcome: { status: 'finished' },
   queuedMail: [],
+  requests: [],
   members: names.map((name) => ({ name })),
   ...more,
 });
@@ -28,6 +29,8 @@ describe('a finished run', () => {
     expect(isOver(team(['alice']), tasks(2, 3))).toBe(false);
     expect(isOver(team(['alice'], failed), tasks(2, 2))).toBe(false);
     expect(isOver(team(['alice'], { queuedMail: [{ from: 'user' }] }), tasks(2, 2))).toBe(false);
+    const answered = { requests: [{ status: 'approved', sender: 'alice' }] };
+    expect(isOver(team(['alice'], answered), tasks(2, 2))).toBe(false);
   });
 });
 

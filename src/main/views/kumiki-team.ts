@@ -7,7 +7,7 @@ import { LEAD, sameName, SYSTEM, USER } from '../../shared/names';
 import { progressOf, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
-import { encode } from '../team/mail/messages';
+import { encode } from '../../shared/structured-message';
 import { warn } from '../store/errors';
 import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';

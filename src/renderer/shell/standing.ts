@@ -1,5 +1,6 @@
 import { plural } from '../../shared/format';
-import { LEAD, USER } from '../../shared/names';
+import { LEAD } from '../../shared/names';
+import { userAwaitsRun } from '../../shared/resume';
 import type { Task } from '../../shared/task';
 import type { Outcome } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
@@ -42,10 +43,9 @@ export function isAllLanded({ state, outcome }: TeamView, { done, total }: TaskC
   return state === 'ended' && outcome?.status === 'finished' && total > 0 && done === total;
 }
 
-/** A new run would find nothing to do: no task, no failed turn and no message of the user's. */
+/** A new run would find nothing to do: no task, no failed turn and nothing that the user sent. */
 export function isOver(team: TeamView, counts: TaskCounts): boolean {
-  const hasMail = team.queuedMail.some(({ from }) => from === USER);
-  return isAllLanded(team, counts) && team.outcome?.reason === undefined && !hasMail;
+  return isAllLanded(team, counts) && team.outcome?.reason === undefined && !userAwaitsRun(team);
 }
 
 const UNFINISHED: Record<Exclude<Outcome['status'], 'finished'>, Ending> = {

@@ -2,7 +2,7 @@ import { failedWith, messageOf } from '../../../shared/errors';
 import { SYSTEM } from '../../../shared/names';
 import type { TeamStore } from '../../store/team-store';
 import type { ActivityLog } from '../activity-log';
-import { encode, type Message } from './messages';
+import { encode, type StructuredMessage } from '../../../shared/structured-message';
 
 /** Sends a run's structured messages, each once. */
 export class Mailer {
@@ -16,7 +16,7 @@ export class Mailer {
    * Sends it, unless its recipient has had the one with this id. False if that inbox is damaged,
    * which must not stop the rest of the team.
    */
-  async post(from: string, to: string, id: string, message: Message): Promise<boolean> {
+  async post(from: string, to: string, id: string, message: StructuredMessage): Promise<boolean> {
     if (this.hasSeen(to, id)) return true;
     try {
       await this.inboxes.send(to, { id, from, text: encode(from, message) });

@@ -9,7 +9,7 @@ import type { Run } from '../run/run';
 import { owesPlan } from '../access';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
 import type { Board } from '../tasks/board';
-import type { MessageOf } from '../mail/messages';
+import type { StructuredMessage } from '../../../shared/structured-message';
 
 /**
  * Keeps a teammate's worktree and mail in step with the task that the files say is its own,
@@ -159,7 +159,11 @@ export class Assignment {
   }
 }
 
-function assignmentOf(board: Board, task: Task, remarks: string[]): MessageOf<'task_assignment'> {
+function assignmentOf(
+  board: Board,
+  task: Task,
+  remarks: string[],
+): StructuredMessage<'task_assignment'> {
   const blockers = task.blockedBy.flatMap((id) => {
     const blocker = board.tasks.get(id);
     if (blocker?.status !== 'completed') return [];

@@ -3,9 +3,9 @@ import type { Mail } from '../../../shared/mail';
 import { LEAD, USER } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
 import type { Letter } from '../../engines/builtin/types';
-import { contentOf, type Message } from '../mail/messages';
+import { contentOf, type StructuredMessage } from '../../../shared/structured-message';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
-import { letterOf } from '../mail/wording';
+import { letterOf } from '../mail/letter';
 import { coalesced, KeyedMutex } from '../../lib/concurrency';
 import type { Run } from '../run/run';
 
@@ -43,7 +43,7 @@ async function routeOf(run: Run, mail: Mail): Promise<Route> {
 async function routeProtocol(
   run: Run,
   mail: Mail,
-  message: Extract<Message, { requestId: string }>,
+  message: Extract<StructuredMessage, { requestId: string }>,
 ): Promise<Route> {
   const { registry } = run.requests;
   const id = message.requestId;

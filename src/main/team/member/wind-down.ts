@@ -3,7 +3,7 @@ import { openBlockers } from '../../../shared/graph';
 import { LEAD } from '../../../shared/names';
 import { requestTitle } from '../../../shared/request';
 import { progressOf, type Task } from '../../../shared/task';
-import type { MessageOf } from '../mail/messages';
+import type { StructuredMessage } from '../../../shared/structured-message';
 import { askMailId } from '../requests/protocols';
 import { HOOK_BLOCK_LIMIT, taskCompletedHooks, teammateIdleHooks } from '../landing/hooks';
 import type { Run } from '../run/run';
@@ -34,7 +34,7 @@ export async function windDown(run: Run, member: LiveMember, signal: AbortSignal
     await run.tell(
       LEAD,
       `${progressOf(task).assignment ?? task.id}:unfinished`,
-      `${member.name} has ended its turn with task #${task.id} unfinished, although it was reminded. Message it, give the task to another teammate, or delete it.`,
+      `${member.name} has ended its turn with task #${task.id} unfinished, although it was reminded. StructuredMessage it, give the task to another teammate, or delete it.`,
       { quiet },
     );
   }
@@ -52,7 +52,7 @@ export async function notifyLead(
   run: Run,
   member: LiveMember,
   id: string,
-  fields: Omit<MessageOf<'idle_notification'>, 'type'>,
+  fields: Omit<StructuredMessage<'idle_notification'>, 'type'>,
 ): Promise<void> {
   const summary = member.peerMessages.splice(0).join('\n') || undefined;
   if (member.name === LEAD || !run.member(LEAD)) return;

@@ -1,5 +1,5 @@
 import type { Answer, Request, RequestOf, RequestType } from '../../../shared/request';
-import type { Message } from '../mail/messages';
+import type { StructuredMessage } from '../../../shared/structured-message';
 
 interface Protocol<Type extends RequestType> {
   /**
@@ -8,11 +8,11 @@ interface Protocol<Type extends RequestType> {
    */
   awaited: boolean;
   /** The message to an agent that must answer. Without one, only the user can be the target. */
-  ask?: (request: RequestOf<Type>) => Message;
+  ask?: (request: RequestOf<Type>) => StructuredMessage;
   /** The message that carries an answer. */
-  reply?: (requestId: string, answer: Answer) => Message;
+  reply?: (requestId: string, answer: Answer) => StructuredMessage;
   /** The answer in a message, if the message is this protocol's reply. */
-  read?: (message: Message) => Answer | undefined;
+  read?: (message: StructuredMessage) => Answer | undefined;
 }
 
 const verdictIn = <Type extends RequestType>(
@@ -87,7 +87,9 @@ export function protocolOf(request: Request): Protocol<RequestType> {
 }
 
 /** The answer that a message carries, and the type of request that it can answer. */
-export function answerIn(message: Message): { type: RequestType; answer: Answer } | undefined {
+export function answerIn(
+  message: StructuredMessage,
+): { type: RequestType; answer: Answer } | undefined {
   for (const type of Object.keys(PROTOCOLS) as RequestType[]) {
     const answer = PROTOCOLS[type].read?.(message);
     if (answer) return { type, answer };

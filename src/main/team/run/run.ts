@@ -11,7 +11,7 @@ import type { Toolset } from '../../engines/builtin/toolset';
 import type { TeamSandbox } from '../../exec/team-sandbox';
 import type { Identity } from '../../git/commit/commit-all';
 import type { Repository } from '../../git/repository';
-import type { Message } from '../mail/messages';
+import type { StructuredMessage } from '../../../shared/structured-message';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { Board } from '../tasks/board';
@@ -228,7 +228,7 @@ export class Run {
   record(taskId: string, by: string, text: string): void {
     this.activity.record(taskId, by, text);
   }
-  post(from: string, to: string, id: string, message: Message): Promise<boolean> {
+  post(from: string, to: string, id: string, message: StructuredMessage): Promise<boolean> {
     return this.mailer.post(from, to, id, message);
   }
   tell(

@@ -1,6 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
 import { graphOf, isReady } from '../../../shared/graph';
-import { LEAD, USER } from '../../../shared/names';
+import { userAwaitsRun } from '../../../shared/resume';
 import { isTakenOff } from '../../../shared/task';
 import type { TeamStore } from '../../store/team-store';
 import type { Runners } from './runners';
@@ -8,13 +8,9 @@ import type { Runners } from './runners';
 /** Whether the user has given a team that is not running something to go on with. */
 async function hasWork(store: TeamStore): Promise<boolean> {
   const { draft, members, outcome } = await store.config.read();
-  for (const { name } of members) {
-    if (draft && name !== LEAD) continue;
-    if ((await store.mail.peek(name)).some(({ from }) => from === USER)) return true;
-  }
+  const inboxes = await Promise.all(members.map(({ name }) => store.mail.peek(name)));
   const requests = await store.requests.list();
-  const open = requests.filter(({ applied }) => !applied);
-  if (open.some(({ status, sender }) => status !== 'pending' || sender === USER)) return true;
+  if (userAwaitsRun({ draft, queuedMail: inboxes.flat(), requests })) return true;
 
   // Editing the graph does not undo the user's Stop, nor start a team that has never run.
   if (draft || !outcome || !['finished', 'stalled'].includes(outcome.status)) return false;

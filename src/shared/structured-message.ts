@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { describeIssues } from '../../../shared/errors';
-import type { InboxEntry } from '../../../shared/mail';
-import { modeSchema } from '../../../shared/team';
+import { describeIssues } from './errors';
+import type { InboxEntry } from './mail';
+import { modeSchema } from './team';
 
 const requestId = z.string();
 const text = z.string().optional();
@@ -54,34 +54,44 @@ const messageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('question_response'), ...verdict }),
   z.object({ type: z.literal('review_response'), ...verdict }),
 ]);
-export type Message = z.infer<typeof messageSchema>;
-export type MessageOf<Type extends Message['type']> = Extract<Message, { type: Type }>;
+type Parsed = z.infer<typeof messageSchema>;
+/** The JSON in the `text` of mail that code sent, rather than a person or a model. */
+export type StructuredMessage<Type extends Parsed['type'] = Parsed['type']> = Extract<
+  Parsed,
+  { type: Type }
+>;
 
 const TYPES = new Set<unknown>(messageSchema.options.map((option) => option.shape.type.value));
 
-export type Content =
-  { kind: 'text' } | { kind: 'message'; message: Message } | { kind: 'malformed'; problem: string };
+type Content =
+  | { kind: 'text' }
+  | { kind: 'message'; message: StructuredMessage }
+  | { kind: 'malformed'; problem: string };
 
-function jsonObject(source: string): Record<string, unknown> | undefined {
-  if (!source.trimStart().startsWith('{')) return undefined;
+/** Unchecked. Mail that was typed has none, whatever it looks like. */
+export function fieldsOf({
+  text,
+  plain,
+}: Pick<InboxEntry, 'text' | 'plain'>): Record<string, unknown> | undefined {
+  if (plain || !text.trimStart().startsWith('{')) return undefined;
   try {
-    return JSON.parse(source) as Record<string, unknown>;
+    const fields = JSON.parse(text) as Record<string, unknown>;
+    return { requestId: fields.request_id, ...fields };
   } catch {
     return undefined;
   }
 }
 
-/** What an entry holds. One that was typed is text, whatever it looks like. */
 export function contentOf(entry: InboxEntry): Content {
-  const fields = entry.plain ? undefined : jsonObject(entry.text);
+  const fields = fieldsOf(entry);
   if (!fields || !TYPES.has(fields.type)) return { kind: 'text' };
-  const parsed = messageSchema.safeParse({ requestId: fields.request_id, ...fields });
+  const parsed = messageSchema.safeParse(fields);
   return parsed.success
     ? { kind: 'message', message: parsed.data }
     : { kind: 'malformed', problem: describeIssues(parsed.error) };
 }
 
 /** The `text` of a structured inbox entry. */
-export function encode(from: string, message: Message): string {
+export function encode(from: string, message: StructuredMessage): string {
   return JSON.stringify({ ...message, from, timestamp: new Date().toISOString() });
 }
