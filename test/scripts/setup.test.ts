@@ -30,7 +30,7 @@ test('a user who is not root is given the exact command', async () => {
   await expect(
     ensureSystem({ electron: 'electron', forTests: true, say: vi.fn() }),
   ).rejects.toThrow(
-    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth postgresql bubblewrap socat ripgrep',
+    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth python3-venv postgresql bubblewrap socat ripgrep',
   );
   expect(electronFlags()).toEqual([]);
 });
@@ -40,7 +40,7 @@ test('root gets what is missing installed, and nothing else', async () => {
     /bin/cp "$PATH/rg" "$PATH/xvfb-run" && /bin/cp "$PATH/rg" "$PATH/xauth"`;
   machine({
     uid: 0,
-    programs: { ldd: '', initdb: '', bwrap: '', socat: '', rg: '', 'apt-get': aptGet },
+    programs: { ldd: '', initdb: '', python3: '', bwrap: '', socat: '', rg: '', 'apt-get': aptGet },
   });
   const say = vi.fn();
   await ensureSystem({ electron: 'electron', forTests: true, say });

@@ -1,11 +1,13 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { createApi } from '../../src/main/runtime';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from './env';
-import { cast, startScriptedServer } from './model';
+import { cast } from './model';
 import { makeRepo } from './repo';
 import { scratch } from './scratch';
+import { serve } from './serve';
 
 export const TEAM = 'shop';
 export const BRANCH = `kumiki/${TEAM}/main`;
@@ -14,8 +16,7 @@ export const BRANCH = `kumiki/${TEAM}/main`;
 export async function makeWorld(scripts, { files, server: serverOptions, ...apiOptions } = {}) {
   const root = scratch();
   const script = typeof scripts === 'function' ? scripts : cast(scripts);
-  const server = await startScriptedServer({ script, ...serverOptions });
-  onTestFinished(() => server.close());
+  const server = await serve(script, serverOptions);
   const env = isolatedEnv(root, server.url);
   const repo = makeRepo(join(root, 'my shop'), files);
   const home = new Home(env.KUMIKI_HOME);
@@ -34,7 +35,7 @@ export async function makeWorld(scripts, { files, server: serverOptions, ...apiO
       repo: repo.path,
       goal: 'Build the shop.',
       ...more,
-      options: { mode: 'bypassPermissions', ...options },
+      options,
     });
   const finish = () => call('team.wait');
 
@@ -58,6 +59,13 @@ export async function makeWorld(scripts, { files, server: serverOptions, ...apiO
     asked,
     home,
     store: home.team(TEAM),
+    /** A folder that sandboxed commands may write, for what a test wants to see of them. */
+    async sharedFolder() {
+      const folder = join(root, 'shared');
+      mkdirSync(folder);
+      await home.writeSettings({ sandbox: { write: [folder] } });
+      return folder;
+    },
     run: (options, more) => start(options, more).then(finish),
     resume: (input = {}) => call('team.resume', input).then(finish),
     answer: async (type, answer) =>

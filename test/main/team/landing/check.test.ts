@@ -132,7 +132,8 @@ describe('checks that can meet', () => {
     // The first holds the port until the second has run into it.
     const check = `cd '${world.root}'; mkdir port || { touch met; exit 1; }
       until test -e met; do sleep 0.05; done; rmdir port`;
-    expect((await world.run({ check })).status).toBe('finished');
+    // With no sandbox, checks share the machine's network.
+    expect((await world.run({ check, mode: 'bypassPermissions' })).status).toBe('finished');
     expect((await Promise.all(['alice', 'bob'].map(world.log))).flatMap(errors)).toEqual([]);
   });
 

@@ -25,13 +25,14 @@ describe('hooks', () => {
     const world = await trusted(
       hook(
         'TaskCompleted',
-        'cat > "$HOME/input"; test -e tests || { echo Add tests >&2; exit 2; }',
+        'cat > "$HOME/../shared/input"; test -e tests || { echo Add tests >&2; exit 2; }',
       ),
       story(on('task_assignment', complete(), write('tests', ''), complete(), 'Landed.')),
     );
+    const shared = await world.sharedFolder();
     expect((await world.run()).status).toBe('finished');
     expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('Add tests')]);
-    expect(JSON.parse(readFileSync(join(world.env.HOME, 'input'), 'utf8'))).toMatchObject({
+    expect(JSON.parse(readFileSync(join(shared, 'input'), 'utf8'))).toMatchObject({
       hook_event_name: 'TaskCompleted',
       task_id: '1',
       task_subject: 'a',
@@ -82,7 +83,9 @@ describe('hooks', () => {
         ),
       ),
     );
-    expect((await world.run()).status).toBe('stalled');
+    await world.start();
+    await world.answer('review', { approve: true });
+    expect((await world.finish()).status).toBe('stalled');
     expect(world.repo.filesAt(BRANCH)).not.toContain('bug');
   });
 

@@ -124,16 +124,17 @@ describe('landing', () => {
       '*': worker,
     });
     // No check ends before all four have begun.
-    const gate = join(world.root, 'gate');
+    const shared = await world.sharedFolder();
+    const gate = join(shared, 'gate');
     const check = `mkdir -p '${gate}'; touch '${gate}'/$KUMIKI_AGENT
       until [ $(ls '${gate}' | wc -l) = 4 ]; do sleep 0.05; done
-      test ! -e bug && git rev-parse HEAD >> '${world.root}/passed'`;
+      test ! -e bug && git rev-parse HEAD >> '${shared}/passed'`;
 
     const result = await world.run({ check });
 
     expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'a.txt', 'c.txt', 'd.txt']);
     expect(result.unlanded).toEqual(['kumiki/shop/task-2']);
-    const passed = readFileSync(join(world.root, 'passed'), 'utf8');
+    const passed = readFileSync(join(shared, 'passed'), 'utf8');
     for (const task of result.tasks) expect(passed).toContain(task.metadata.kumiki.landing.to);
     for (const name of ['a', 'c', 'd']) expect(errors(await world.log(name))).toEqual([]);
   });

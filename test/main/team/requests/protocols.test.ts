@@ -62,11 +62,13 @@ describe('shutdown', () => {
         on('unfinished', shutDown, 'Asked.'),
       ),
       alice: story(
-        on('task_assignment', bash('git init -q app'), 'Tired.'),
+        on('task_assignment', bash('echo "a filter=broken" >.gitattributes; echo x >a'), 'Tired.'),
         on('shutdown_request', respond(true)),
       ),
       bob: worker,
     });
+    world.repo.git('config', 'filter.broken.clean', 'false');
+    world.repo.git('config', 'filter.broken.required', 'true');
     expect((await world.run()).tasks[0]).toMatchObject({ status: 'completed', owner: 'bob' });
     expect(JSON.stringify(await world.call('activity.read'))).toContain('could not be committed');
   });

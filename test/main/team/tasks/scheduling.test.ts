@@ -125,7 +125,6 @@ describe('the scheduler', () => {
       name: TEAM,
       repo: world.repo.path,
       draft: true,
-      options: { mode: 'bypassPermissions' },
     });
     await world.call('task.edit', { edits: [{ op: 'create', subject: 'a' }] });
     await world.call('member.add', { name: '実装', role: 'developer', prompt: '' });

@@ -70,13 +70,10 @@ test('a batch with one bad edit changes nothing', async () => {
   expect((await call('activity.read')).events).toEqual([]);
 });
 
-test("a running task's owner hears of new words, and another owner starts it again", async () => {
-  const { edit, mail, call } = await makeEditor(
-    taskOf(1, { status: 'in_progress', owner: 'alice' }),
-  );
-  await edit({ op: 'update', id: '1', description: 'In cents.' });
-  expect(await mail.peek('alice')).toMatchObject([
-    { from: 'user', text: expect.stringContaining('In cents.') },
+test('a running task keeps running under new words, and another owner starts it again', async () => {
+  const { edit, call } = await makeEditor(taskOf(1, { status: 'in_progress', owner: 'alice' }));
+  expect((await edit({ op: 'update', id: '1', description: 'In cents.' })).tasks).toMatchObject([
+    { status: 'in_progress', owner: 'alice', description: 'In cents.' },
   ]);
   const { tasks } = await edit({ op: 'update', id: '1', owner: 'bob' });
   expect(tasks).toMatchObject([{ status: 'pending', owner: 'bob' }]);

@@ -43,7 +43,7 @@ describe('worktrees', () => {
         on('task_assignment', ({ task }) => write(task.subject, '{}'), complete(), 'Landed.'),
       ),
     });
-    const log = join(world.root, 'setups');
+    const log = join(await world.sharedFolder(), 'setups');
     let streamed = '';
     world.api.on(({ delta }) => delta?.callId === SETUP_CALL && (streamed += delta.text));
     await world.run({ setup: `echo $KUMIKI_TEAM $KUMIKI_AGENT $KUMIKI_PORT | tee -a '${log}'` });
