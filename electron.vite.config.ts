@@ -21,9 +21,9 @@ const BUNDLED = [
  * start would load some forty files.
  */
 const CHUNKS = [
-  { name: 'before-api', test: /src\/(main\/store\/root|shared\/bridge)\.ts$/, priority: 2 },
-  { name: 'api', test: /src\/main\/runtime\/index\.ts$/, priority: 1 },
-  { name: 'teams', test: /src\/main\/runtime\/handlers\/teams\.ts$/ },
+  { name: 'before-api', test: /src\/(main\/lib\/home-root|shared\/bridge)\.ts$/, priority: 2 },
+  { name: 'api', test: /src\/main\/client\/in-process\.ts$/, priority: 1 },
+  { name: 'teams', test: /src\/main\/(runtime\/handlers\/teams|views\/directory)\.ts$/ },
 ];
 
 /**

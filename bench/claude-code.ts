@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createApi } from '../src/main/runtime';
+import { openConnection } from '../test/support/connection';
 import { isolatedEnv } from '../test/support/env';
 
 const root = mkdtempSync(join(tmpdir(), 'kumiki-bench-'));
@@ -24,11 +24,11 @@ const team = 'session-81ae9c9a';
 
 /** Each figure is of a new API, which has nothing in memory. */
 async function measure(work) {
-  const api = createApi({ label: 'a benchmark', env });
+  const api = openConnection(env);
   const start = performance.now();
   await work(api);
   const time = performance.now() - start;
-  await api.dispose();
+  await api.close();
   return `${time.toFixed(0)} ms`;
 }
 

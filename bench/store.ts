@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
-import { createApi } from '../src/main/runtime';
+import { openConnection } from '../test/support/connection';
 import { writeJson } from '../src/main/store/files';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
@@ -13,7 +13,7 @@ import { benchFolder, CLI, percentile, timed } from './support/measure';
 const root = benchFolder();
 const env = isolatedEnv(root);
 const repo = makeRepo(join(root, 'repo'), undefined, env);
-const api = createApi({ label: 'a benchmark', env });
+const api = openConnection(env);
 const storeOf = (name) => new Home(env.KUMIKI_HOME).team(name);
 
 /** Takes turns, so that a busy machine slows both alike. */
@@ -131,5 +131,5 @@ await compare(
 
 bareWatch.close();
 await Promise.all(stops.map((stop) => stop()));
-await api.dispose();
+await api.close();
 rmSync(root, { recursive: true, force: true });

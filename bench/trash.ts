@@ -1,7 +1,7 @@
 /** Removing a worktree with 30,000 ignored files, and adding one of 50,000 tracked files. */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createApi } from '../src/main/runtime';
+import { openConnection } from '../test/support/connection';
 import { openAndRecover } from '../src/main/git/open';
 import { addWorktree } from '../src/main/git/worktree/worktrees';
 import { isolatedEnv } from '../test/support/env';
@@ -12,7 +12,7 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5);
 
 const root = benchFolder();
 process.env = isolatedEnv(root);
-const api = createApi({ label: 'a benchmark', env: process.env });
+const api = openConnection(process.env);
 
 function fill(folder, files) {
   for (let n = 0; n < files; n++) {
@@ -69,6 +69,6 @@ try {
       `${(added / plain).toFixed(2)} times as long (target: at most 1.2)`,
   );
 } finally {
-  await api.dispose();
+  await api.close();
   rmSync(root, { recursive: true, force: true });
 }

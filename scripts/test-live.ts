@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { credentialsFrom, requireKey } from '../src/main/engines/builtin/model/credentials';
 import { hasPrice } from '../src/main/engines/builtin/model/prices';
-import { createApi } from '../src/main/runtime';
+import { hostRuntime } from '../src/main/client/in-process';
 import { messageOf } from '../src/shared/errors';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';
@@ -75,12 +75,12 @@ try {
   const own = { KUMIKI_HOME: join(root, 'kumiki'), CLAUDE_CONFIG_DIR: join(root, 'claude') };
   const files = { 'package.json': '{ "type": "module" }\n' };
   const repo = makeRepo(join(root, 'sums'), files, isolatedEnv(root));
-  const api = createApi({ label: 'the live test', env: { ...process.env, ...own } });
+  const api = hostRuntime({ label: 'the live test', env: { ...process.env, ...own } })();
   console.log(`Running a team on ${model}, with a budget of $${BUDGET}.`);
   try {
     await verify(api, repo, await runTeam(api, repo));
   } finally {
-    await api.dispose();
+    await api.close();
   }
   await rm(root, { recursive: true });
   console.log('Passed: the tasks landed, and their code works.');

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { createApi } from '../../src/main/runtime';
+import { openConnection } from '../../test/support/connection';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from '../../test/support/env';
 import { call, cast, startScriptedServer, steps } from '../../test/support/model';
@@ -68,7 +68,7 @@ export async function withTeam(teammate, { flags = [], prepare, contextWindow } 
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   const exited = once(child, 'exit');
-  const api = createApi({ label: 'bench', env });
+  const api = openConnection(env);
   const ask = (name, input = {}) => api.call(name, { team: 'bench', ...input });
   const isIdle = ({ name, state }) => state === 'idle' || name === 'team-lead';
   try {
@@ -98,7 +98,7 @@ export async function withTeam(teammate, { flags = [], prepare, contextWindow } 
   } finally {
     child.kill('SIGTERM');
     await exited;
-    await Promise.all([api.dispose(), server.close()]);
+    await Promise.all([api.close(), server.close()]);
     rmSync(root, { recursive: true, force: true });
   }
 }

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { createApi } from '../../src/main/runtime';
+import { openConnection } from '../../test/support/connection';
 import { Home } from '../../src/main/store/home';
 import { flaky } from '../../test/support/model';
 import { expect, resultOf, test } from '../cli/world';
@@ -62,7 +62,7 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
     const server = await world.serve(() => (onRequest(), script), {
       fault: flaky(0.05, seed, FAULTS),
     });
-    const api = createApi({ label: 'the user', env: world.env });
+    const api = openConnection(world.env);
     const call = (name, input = {}) => api.call(name, { team: 'shop', ...input });
     const home = new Home(world.env.KUMIKI_HOME);
 
@@ -151,6 +151,6 @@ for (let seed = FIRST; seed < FIRST + ROUNDS; seed++) {
     const requests = server.requests.length;
     resultOf(await world.kumiki(['resume', ...options]));
     expect(server.requests).toHaveLength(requests);
-    await api.dispose();
+    await api.close();
   });
 }

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createApi } from '../../src/main/runtime';
+import { hostRuntime } from '../../src/main/client/in-process';
 import { isolatedEnv } from '../../test/support/env';
 import { call, startScriptedServer } from '../../test/support/model';
 import { makeRepo } from '../../test/support/repo';
@@ -69,7 +69,7 @@ configure('settings.json', {
 const socket = ['-S', join(root, 'tmux')];
 const tmux = (...args) =>
   execFileSync('tmux', [...socket, ...args], { env, cwd: repo.path, encoding: 'utf8' });
-const api = createApi({ label: 'the live check', env });
+const api = hostRuntime({ label: 'the live check', env })();
 
 async function expectThat(claim, find) {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(300)) {
@@ -131,6 +131,6 @@ try {
   process.exitCode = 1;
 } finally {
   spawnSync('tmux', [...socket, 'kill-server']);
-  await api.dispose();
+  await api.close();
   process.exit();
 }

@@ -28,6 +28,12 @@ export class KumikiError extends Error {
   }
 }
 
+export const onlyForUser = (): KumikiError =>
+  new KumikiError(
+    'refused',
+    "Only the user may do this, and this is a teammate's shell (KUMIKI_AGENT is set): use the team's tools instead.",
+  );
+
 export function failedWith(error: unknown, ...codes: ErrorCode[]): boolean {
   return error instanceof KumikiError && codes.includes(error.code);
 }

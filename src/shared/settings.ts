@@ -30,7 +30,7 @@ export const settingsSchema = z.looseObject({
   sandbox: sandboxSettingSchema.default(true),
   /** Domains that sandboxed commands may reach without asking. */
   allowedDomains: z.array(z.string()).default([]),
-  /** Commands that open a folder. */
+  /** Commands that open a folder. These and `theme` are the client's: no runtime acts on them. */
   editor: z.string().optional(),
   terminal: z.string().optional(),
   theme: z.enum(['system', 'light', 'dark']).default('system'),

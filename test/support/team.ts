@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { createApi } from '../../src/main/runtime';
+import { openConnection } from './connection';
 import { Home } from '../../src/main/store/home';
 import { isolatedEnv } from './env';
 import { cast } from './model';
@@ -23,8 +23,8 @@ export async function makeWorld(scripts, { files, server: serverOptions, ...apiO
 
   /** Each is like another process: it shares only the files. */
   const open = (options = {}) => {
-    const opened = createApi({ label: 'a test', env, ...apiOptions, ...options });
-    onTestFinished(() => opened.dispose());
+    const opened = openConnection(env, { ...apiOptions, ...options });
+    onTestFinished(() => opened.close());
     return opened;
   };
   const api = open();

@@ -1,46 +1,25 @@
 import { isatty } from 'node:tty';
 import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/contract';
-import { KumikiError, messageOf } from '../../shared/errors';
+import { KumikiError, messageOf, onlyForUser } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
-import type { Api } from '../runtime';
+import type { Connection } from '../client/connection';
 import { keepAwake } from './keep-awake';
 import { color, printable, printableCopy, printableJson } from './text';
 
-/** What a teammate's shell may call. Everything else acts with the user's authority. */
-const OPEN_TO_AGENTS = new Set<string>([
-  'activity.read',
-  'app.doctor',
-  'app.info',
-  'log.read',
-  'log.watch',
-  'merge.preview',
-  'request.list',
-  'task.diff',
-  'task.export',
-  'task.get',
-  'task.list',
-  'team.damaged',
-  'team.list',
-  'team.show',
-  'team.summary',
-  'worktree.inspect',
-  'worktree.list',
-]);
-
-/** One use of the `kumiki` command: its way to the API and to the user. */
+/** One use of the `kumiki` command: its way to the runtime and to the user. */
 export class Cli {
   /** `--json` was given. */
   json = false;
   /** Someone is there to answer. */
   readonly interactive = isatty(0) && isatty(2);
-  #api: Promise<Api> | undefined;
+  readonly #isAgent = Boolean(process.env.KUMIKI_AGENT);
+  #connection: Promise<Connection> | undefined;
   #printed = false;
 
   async call<Name extends ApiCommandName>(
     name: Name,
     input: InputOf<Name>,
   ): Promise<OutputOf<Name>> {
-    if (!OPEN_TO_AGENTS.has(name)) this.requireUser();
     return (await this.#open()).call(name, input);
   }
 
@@ -52,11 +31,7 @@ export class Cli {
   }
 
   requireUser(): void {
-    if (!process.env.KUMIKI_AGENT) return;
-    throw new KumikiError(
-      'refused',
-      "Only the user may do this, and this is a teammate's shell (KUMIKI_AGENT is set): use the team's tools instead.",
-    );
+    if (this.#isAgent) throw onlyForUser();
   }
 
   /** The command's one result. `show` gets a copy whose text is safe to print. */
@@ -91,24 +66,22 @@ export class Cli {
     return state === 'running' || state === 'paused';
   }
 
-  /** The teams that this process runs. */
-  async runningHere(): Promise<string[]> {
-    return (await this.#open()).running();
-  }
-
   /** Ends this process's runs, so that they can be resumed. */
   async stopRuns(): Promise<void> {
-    for (const team of await this.runningHere()) await this.call('team.stop', { team });
+    for (const team of await this.call('runtime.running', {}))
+      await this.call('team.stop', { team });
   }
 
   async close(): Promise<void> {
-    await (await this.#api)?.dispose();
+    await (await this.#connection)?.close();
   }
 
   /** Loaded on first use, so that help and usage errors answer at once. */
-  #open(): Promise<Api> {
-    return (this.#api ??= import('../runtime').then(({ createApi }) =>
-      createApi({ label: 'the kumiki command', env: process.env, keepAwake }),
+  #open(): Promise<Connection> {
+    return (this.#connection ??= import('../client/in-process').then(({ hostRuntime }) =>
+      hostRuntime({ label: 'the kumiki command', env: process.env, keepAwake })({
+        isAgent: this.#isAgent,
+      }),
     ));
   }
 }

@@ -1,7 +1,7 @@
 import { app, Notification } from 'electron';
 import { requestTitle } from '../../shared/request';
 import type { Need } from '../../shared/views';
-import type { Api } from '../runtime';
+import type { Connection } from '../client/connection';
 import type { MainWindow } from './window';
 
 function describe(need: Need): string {
@@ -18,7 +18,7 @@ function describe(need: Need): string {
 }
 
 /** Keeps the icon's badge at the number of needs, and tells of new ones when the user is away. */
-export function drawAttention(api: Api, window: MainWindow, atStart: Need[]): void {
+export function drawAttention(connection: Connection, window: MainWindow, atStart: Need[]): void {
   const { native } = window;
   let known = new Set<string>();
   /** Held so that it is not collected before it is clicked, and so that only one is shown. */
@@ -48,7 +48,7 @@ export function drawAttention(api: Api, window: MainWindow, atStart: Need[]): vo
   });
 
   remember(atStart);
-  api.on((event) => {
+  connection.on((event) => {
     if (event.type !== 'needs' || native.isDestroyed()) return;
     const [first, ...others] = event.needs.filter(({ key }) => !known.has(key));
     remember(event.needs);

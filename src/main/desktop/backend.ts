@@ -1,11 +1,12 @@
-/** Joins the API to the window. */
+/** Hosts the runtime, and joins the window to it. */
 import { app, nativeTheme } from 'electron';
 import type { Reply } from '../../shared/bridge';
-import { type ApiCommandName, apiCommands, type InputOf } from '../../shared/contract';
+import { apiCommands } from '../../shared/contract';
 import { desktopCommands } from '../../shared/contract/desktop';
+import { parseInput } from '../../shared/contract/input';
 import { KumikiError, messageOf } from '../../shared/errors';
-import { createApi } from '../runtime';
-import { parseInput } from '../runtime/input';
+import { hostRuntime } from '../client/in-process';
+import { readClientSettings } from '../client/settings';
 import { drawAttention } from './attention';
 import { trustSystemCertificates } from './certificates';
 import { desktopHandlers } from './handlers';
@@ -13,10 +14,10 @@ import { keepAwake } from './keep-awake';
 import { KeyStore } from './key-store';
 import type { Log } from './log';
 import { addContextMenu } from './menu';
+import { pageConnection } from './page-connection';
 import { guardQuit } from './quit';
 import { resumeInterrupted } from './resume';
 import { adoptShellEnv } from './shell-env';
-import { Watches } from './watches';
 import type { MainWindow } from './window';
 
 export interface Backend {
@@ -33,43 +34,45 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
   log.info(`Started on Electron ${process.versions.electron}, ${process.platform}`);
   const hasEnvironment = adoptShellEnv(log).then(() => trustSystemCertificates(log));
   const keys = await KeyStore.open(app.getPath('userData'), log);
-  const api = createApi({
+  const connect = hostRuntime({
     label: 'the Kumiki window',
     env: process.env,
-    storedKey: () => keys.current,
     wakeTeams: true,
     keepAwake,
   });
-  const handlers = desktopHandlers({ api, window, keys, log });
-  const watches = new Watches(api);
+  // Notifications and quitting outlive every page, so they have a connection of their own.
+  const connection = connect();
+  const page = pageConnection(connect, window);
+  await connection.call('runtime.setKey', { key: keys.current });
+  const handlers = desktopHandlers({ connection, window, keys, log });
 
-  api.on((event) => window.send(event));
-  window.onPageGone(() => void watches.dropAll());
   addContextMenu(window);
-  guardQuit(api, window, log);
-  watches
-    .overview()
+  guardQuit(connection, page, window, log);
+  connection
+    .call('teams.watch', {})
     .then(async ({ teams, needs }) => {
-      drawAttention(api, window, needs);
+      drawAttention(connection, window, needs);
       await hasEnvironment;
-      await resumeInterrupted(api, teams, log);
+      await resumeInterrupted(connection, teams, log);
     })
     .catch((error: unknown) => log.error('Could not read the teams', error));
 
-  async function callApi(name: ApiCommandName, input: unknown): Promise<unknown> {
-    if (!NEEDS_NO_ENVIRONMENT.test(name)) await hasEnvironment;
-    const output = await watches.call(name, input as InputOf<ApiCommandName>);
-    if (name === 'settings.read' || name === 'settings.write') {
-      nativeTheme.themeSource = apiCommands[name].output.parse(output).theme;
-    }
-    if (name === 'settings.write') api.keyChanged();
-    return output;
-  }
-
   async function dispatch(name: unknown, input: unknown): Promise<unknown> {
-    if (isIn(apiCommands, name)) return callApi(name, parseInput(apiCommands[name].input, input));
-    if (!isIn(desktopCommands, name)) throw new KumikiError('invalid', 'There is no such command.');
-    return handlers[name](parseInput(desktopCommands[name].input, input) as never);
+    if (isIn(desktopCommands, name)) {
+      return handlers[name](
+        parseInput<unknown>(desktopCommands[name].input, input) as never,
+        undefined,
+      );
+    }
+    if (!isIn(apiCommands, name)) throw new KumikiError('invalid', 'There is no such command.');
+    // Taken before any wait, so that a call of a page that has gone is not the next page's.
+    const { call } = page();
+    if (!NEEDS_NO_ENVIRONMENT.test(name)) await hasEnvironment;
+    const output = await call(name, input as never);
+    if (name === 'settings.read' || name === 'settings.write') {
+      nativeTheme.themeSource = (await readClientSettings()).theme;
+    }
+    return output;
   }
 
   return {

@@ -6,7 +6,8 @@ import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { decodeImport } from '../../shared/transfer/decode';
-import type { Api } from '../runtime';
+import type { Connection } from '../client/connection';
+import { readClientSettings } from '../client/settings';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';
 import { setMenu } from './menu';
@@ -14,7 +15,7 @@ import { openFolderWith, requireFolder } from './open-folder';
 import type { MainWindow } from './window';
 
 interface Desktop {
-  api: Api;
+  connection: Connection;
   window: MainWindow;
   keys: KeyStore;
   log: Log;
@@ -29,12 +30,13 @@ async function readImport(path: string): Promise<string> {
 }
 
 export function desktopHandlers({
-  api,
+  connection,
   window,
   keys,
   log,
 }: Desktop): Handlers<typeof desktopCommands> {
   const revealLog = (): void => shell.showItemInFolder(log.path);
+  const sendKey = (): Promise<void> => connection.call('runtime.setKey', { key: keys.current });
 
   async function pick(kind: 'openDirectory' | 'openFile'): Promise<string | null> {
     const { filePaths } = await dialog.showOpenDialog(window.native, { properties: [kind] });
@@ -48,18 +50,18 @@ export function desktopHandlers({
     'desktop.copy': ({ text }) => Promise.resolve(clipboard.writeText(text)),
     'desktop.setMenu': ({ items }) => Promise.resolve().then(() => setMenu(window, items, log)),
     'desktop.revealLog': () => Promise.resolve().then(revealLog),
-    'desktop.saveKey': ({ kind, secret }) => keys.save({ [kind]: secret }).then(api.keyChanged),
+    'desktop.saveKey': ({ kind, secret }) => keys.save({ [kind]: secret }).then(sendKey),
     'desktop.hasKey': () => {
       const { ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
       return Promise.resolve([keys.current, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN].some(Boolean));
     },
-    'desktop.forgetKey': () => keys.forget(),
+    'desktop.forgetKey': () => keys.forget().then(sendKey),
 
     async 'desktop.openFolder'({ path, in: program }) {
       await requireFolder(path);
       // Revealed and not opened: to macOS, a folder named like an app is one to launch.
       if (program === 'files') shell.showItemInFolder(path);
-      else await openFolderWith(program, (await api.call('settings.read', {}))[program], path);
+      else await openFolderWith(program, (await readClientSettings())[program], path);
     },
 
     async 'desktop.saveText'({ name, text }) {

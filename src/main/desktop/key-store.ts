@@ -3,7 +3,7 @@ import { safeStorage } from 'electron';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { StoredKey } from '../runtime/context';
+import type { EnteredKey } from '../../shared/contract/runtime';
 import type { Log } from './log';
 
 const secretsSchema = z.object({ apiKey: z.string().optional(), authToken: z.string().optional() });
@@ -17,7 +17,7 @@ function hasKeyring(): boolean {
 
 /** The key that the user entered: on disk only if the system's keyring can encrypt it. */
 export class KeyStore {
-  current?: StoredKey;
+  current?: EnteredKey;
 
   private constructor(
     private readonly file: string,
@@ -54,7 +54,7 @@ export class KeyStore {
     this.current = undefined;
   }
 
-  #hold(secrets: Secrets, source: StoredKey['source']): void {
+  #hold(secrets: Secrets, source: EnteredKey['source']): void {
     this.log.conceal(secrets.apiKey);
     this.log.conceal(secrets.authToken);
     this.current = { ...secrets, source };

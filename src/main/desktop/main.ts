@@ -1,8 +1,8 @@
-/** Only what the first frame needs is imported here; the API loads while the page does. */
+/** Only what the first frame needs is imported here; the runtime loads while the page does. */
 import { app, dialog, Menu } from 'electron';
 import Module from 'node:module';
 import { join, resolve } from 'node:path';
-import { homeRoot, logFileIn } from '../runtime/home';
+import { homeRoot, logFileIn } from '../lib/home-root';
 import { answerCalls } from './ipc';
 import { Log } from './log';
 import { setMenu } from './menu';

@@ -1,28 +1,35 @@
 import { app, dialog } from 'electron';
-import type { Api } from '../runtime';
+import type { Connection } from '../client/connection';
 import type { Log } from './log';
 import type { MainWindow } from './window';
 
-/** Every way out asks if a team is at work, and then lets the API put its runs down in order. */
-export function guardQuit(api: Api, window: MainWindow, log: Log): void {
+/** Every way out asks if a team is at work, and then lets the runtime put its runs down in order. */
+export function guardQuit(
+  connection: Connection,
+  page: () => Connection,
+  window: MainWindow,
+  log: Log,
+): void {
   let isAsking = false;
   let isLeaving = false;
-  let hasDisposed = false;
+  let hasClosed = false;
 
   async function leave(): Promise<void> {
     if (isLeaving) return;
     isLeaving = true;
     await window.remember();
     window.native.hide();
-    await api.dispose().catch((error: unknown) => log.error('Could not end cleanly', error));
+    await Promise.all([page().close(), connection.close()]).catch((error: unknown) =>
+      log.error('Could not end cleanly', error),
+    );
     log.info('Quit');
     await log.flush();
-    hasDisposed = true;
+    hasClosed = true;
     app.quit();
   }
 
   async function askThenLeave(): Promise<void> {
-    const teams = api.running();
+    const teams = await connection.call('runtime.running', {});
     if (teams.length === 0 || isLeaving) return leave();
     if (isAsking) return;
 
@@ -43,13 +50,13 @@ export function guardQuit(api: Api, window: MainWindow, log: Log): void {
   }
 
   app.on('before-quit', (event) => {
-    if (hasDisposed) return;
+    if (hasClosed) return;
     event.preventDefault();
     void askThenLeave();
   });
 
   window.native.on('close', (event) => {
-    if (hasDisposed) return;
+    if (hasClosed) return;
     event.preventDefault();
     // On macOS an app outlives its window, and so do the teams.
     if (process.platform === 'darwin') window.native.hide();

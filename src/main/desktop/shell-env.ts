@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Log } from './log';
 
 /** A shell that takes longer may be waiting for input. Its answer still counts if it ever comes. */
-const PATIENCE_MS = 10_000;
+const WAIT_MS = 10_000;
 /**
  * What describes that one shell or was set to read it, what would change Electron itself, and the
  * home, which is open by now.
@@ -29,5 +29,5 @@ export async function adoptShellEnv(log: Log): Promise<void> {
   if (isFromTerminal) return;
   // The error is left out, as it may hold all of the shell's environment.
   const reading = readShellEnv().catch(() => log.error("Could not read the shell's environment."));
-  await Promise.race([reading, setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+  await Promise.race([reading, setTimeout(WAIT_MS, undefined, { ref: false })]);
 }

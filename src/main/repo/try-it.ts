@@ -20,6 +20,7 @@ import {
   untrustedCommand,
 } from './project-commands';
 import { tryItPath } from './repo-teams';
+import type { TeamStore } from '../store/team-store';
 
 /** In the worktree's admin folder: the commit and the command of the last setup that went well. */
 const READY_FILE = 'kumiki-ready';
@@ -29,10 +30,10 @@ const turns = new KeyedMutex();
 /** Detached, since no task can land while the team branch is checked out. */
 export async function tryIt(
   user: UserEnvironment,
-  name: string,
+  store: TeamStore,
   job: Job,
 ): Promise<OutputOf<'worktree.tryIt'>> {
-  const team = await (await user.home.openTeam(name)).config.read();
+  const team = await store.config.read();
   const path = tryItPath(user.home.worktreesDir(team.name));
   return turns.take(async () => {
     const repo = await openAndRecover(team.repo);

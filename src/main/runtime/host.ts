@@ -1,18 +1,24 @@
 import { Runners } from '../team/run/runners';
-import type { ApiContext } from './context';
+import type { ApiEvent } from '../../shared/contract';
+import type { Host } from '../team/run/run';
+import type { Account } from './account';
+import { once, type OnClose } from './lazy';
 
-export function createRunners(context: ApiContext): Runners {
-  const { home, claudeHome, env, label, keepAwake } = context;
+export function createRunners(
+  host: Pick<Host, 'home' | 'claudeHome' | 'env' | 'label' | 'keepAwake'>,
+  account: Account,
+  emit: (event: ApiEvent) => void,
+  onClose: OnClose,
+): Runners {
+  const demoModels = once(async () => {
+    const models = new (await import('../demo/run')).DemoModels(host.env);
+    onClose(() => models.close());
+    return models;
+  });
   return new Runners({
-    home,
-    claudeHome,
-    env,
-    label,
-    keepAwake,
+    ...host,
     credentials: async (config) =>
-      config.demo
-        ? (await import('./handlers/demo')).demoCredentials(context, config)
-        : context.credentials(),
-    onDelta: (team, member, delta) => context.emit({ type: 'delta', team, member, delta }),
+      config.demo ? (await demoModels()).credentials(config) : account.credentials(),
+    onDelta: (team, member, delta) => emit({ type: 'delta', team, member, delta }),
   });
 }

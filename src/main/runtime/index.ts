@@ -1,129 +1,124 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import {
-  apiCommands,
-  type ApiCommandName,
-  type ApiEvent,
-  type Handlers,
-} from '../../shared/contract';
+import type { ApiEvent } from '../../shared/contract';
+import { homeRoot } from '../lib/home-root';
+import type { UserEnvironment } from '../repo/user-environment';
+import { Home } from '../store/home';
+import type { KeepAwake } from '../team/run/keep-awake';
+import type { Runners } from '../team/run/runners';
+import type { Directory } from '../views/directory';
+import { Account } from './account';
+import { Caller } from './caller';
 import { appCommands } from '../../shared/contract/app';
 import { mergeCommands } from '../../shared/contract/merge';
 import { rememberCommands } from '../../shared/contract/repos';
 import { memberCommands, messageCommands, runCommands } from '../../shared/contract/runs';
+import { runtimeCommands } from '../../shared/contract/runtime';
 import { serverCommands } from '../../shared/contract/servers';
 import { taskCommands } from '../../shared/contract/tasks';
 import { teamCommands } from '../../shared/contract/teams';
 import { worktreeCommands } from '../../shared/contract/worktrees';
-import type { Command } from '../../shared/contract/define';
-import { KumikiError } from '../../shared/errors';
-import { credentialsFrom } from '../engines/builtin/model/credentials';
-import { Home } from '../store/home';
-import { homeRoot } from '../store/root';
-import type { Runners } from '../team/run/runners';
-import type { ApiContext, ApiOptions, Call } from './context';
-import { parseInput } from './input';
+import { lazyHandlers, once, type OnClose } from './lazy';
+import { Runs } from './runs';
 
-export type { ApiOptions } from './context';
-
-export interface Api {
-  /** Parses `input` against the contract, whoever sent it. */
-  call: Call;
-  on: (listener: (event: ApiEvent) => void) => () => void;
-  /** The teams that this process runs. */
-  running: () => string[];
-  /** Teams that the API has refused try again at once. */
-  keyChanged: () => void;
-  /** Ends its runs, so that they can be resumed, and every watch. */
-  dispose: () => Promise<void>;
+export interface RuntimeOptions {
+  /** How a second runner is told who holds a team, such as "the Kumiki window". */
+  label: string;
+  env: NodeJS.ProcessEnv;
+  /** A new message or task continues a team whose run has ended. */
+  wakeTeams?: boolean;
+  /** Called while a team works. */
+  keepAwake?: KeepAwake;
 }
 
-type AnyHandlers = Record<string, (input: never) => Promise<unknown>>;
-
-function group<Commands extends Record<string, Command>>(
-  commands: Commands,
-  load: (context: ApiContext) => Promise<Handlers<Commands>>,
-): { commands: Commands; load: (context: ApiContext) => Promise<AnyHandlers> } {
-  return { commands, load };
+interface Runtime {
+  connect: (client?: { isAgent: boolean }) => Caller;
+  /** Ends its runs, so that they can be resumed, and every connection. */
+  close: () => Promise<void>;
 }
 
-/** Each is loaded on first use, so that a command pays only for what it needs. */
-const GROUPS = [
-  group(appCommands, async (context) => (await import('./handlers/app')).appHandlers(context)),
-  group(worktreeCommands, async (context) =>
-    (await import('./handlers/worktrees')).worktreeHandlers(context),
-  ),
-  group(mergeCommands, async (context) =>
-    (await import('./handlers/merge')).mergeHandlers(context),
-  ),
-  group(rememberCommands, async (context) =>
-    (await import('./handlers/remembered')).rememberHandlers(context),
-  ),
-  group(serverCommands, async (context) =>
-    (await import('./handlers/servers')).serverHandlers(context),
-  ),
-  group(teamCommands, async (context) => (await import('./handlers/teams')).teamHandlers(context)),
-  group(taskCommands, async (context) => (await import('./handlers/tasks')).taskHandlers(context)),
-  group(runCommands, async (context) => (await import('./handlers/runs')).runHandlers(context)),
-  group(memberCommands, async (context) =>
-    (await import('./handlers/members')).memberHandlers(context),
-  ),
-  group(messageCommands, async (context) =>
-    (await import('./handlers/messages')).messageHandlers(context),
-  ),
-];
-
-export function createApi(options: ApiOptions): Api {
-  const { env } = options;
-  const listeners = new Set<(event: ApiEvent) => void>();
-  const disposers: (() => Promise<void> | void)[] = [];
-  const loaded = new Map<unknown, Promise<AnyHandlers>>();
-  let runners: Runners | undefined;
-
-  const call = async (name: ApiCommandName, input: unknown): Promise<unknown> => {
-    const owner = GROUPS.find(({ commands }) => Object.hasOwn(commands, name));
-    if (!owner) throw new KumikiError('invalid', `There is no command ${name}.`);
-    const parsed = parseInput(apiCommands[name].input, input);
-    const handlers = loaded.get(owner) ?? owner.load(context);
-    loaded.set(owner, handlers);
-    return (await handlers)[name]?.(parsed as never);
-  };
-
-  const context: ApiContext = {
-    ...options,
-    home: new Home(homeRoot(env)),
+/** Opens the home that `env` names. Each part is loaded when a command first needs it. */
+export function openRuntime({ label, env, wakeTeams = false, keepAwake }: RuntimeOptions): Runtime {
+  const home = new Home(homeRoot(env));
+  const user: UserEnvironment = {
+    home,
+    env,
     // The window learns the shell's environment only after it has opened.
     get claudeHome() {
       return resolve(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'));
     },
-    call: call as Call,
-    credentials: async () =>
-      credentialsFrom(env, await context.home.readSettings(), options.storedKey?.()),
-    emit: (event) => {
-      for (const listener of listeners) listener(event);
-    },
-    runners: async () => {
-      const { createRunners } = await import('./host');
-      return (runners ??= createRunners(context));
-    },
-    wake: async (team) => {
-      if (!options.wakeTeams) return;
-      const { wake } = await import('../team/run/wake');
-      await wake(await context.runners(), context.home.team(team));
-    },
-    onDispose: (dispose) => disposers.push(dispose),
+  };
+  const callers = new Set<Caller>();
+  const broadcast = (event: ApiEvent): void => callers.forEach(({ emit }) => emit(event));
+  const closers: Parameters<OnClose>[0][] = [];
+  const onClose: OnClose = (close) => closers.push(close);
+
+  const account = new Account(home, env);
+  const runs = new Runs(async (): Promise<Runners> => {
+    const { createRunners } = await import('./host');
+    return createRunners({ ...user, label, keepAwake }, account, broadcast, onClose);
+  }, wakeTeams);
+  const teams = once(async (): Promise<Directory> => {
+    const { Directory } = await import('../views/directory');
+    const directory = new Directory(home, user.claudeHome, (store) => runs.wake(store));
+    onClose(() => directory.claudeCode.close());
+    return directory;
+  });
+
+  const groups = [
+    lazyHandlers(runtimeCommands, () =>
+      Promise.resolve({
+        'runtime.running': () => Promise.resolve(runs.teamNames),
+        'runtime.setKey': ({ key }) => {
+          account.enteredKey = key;
+          if (key) runs.retryAccount();
+          return Promise.resolve();
+        },
+      }),
+    ),
+    lazyHandlers(appCommands, async () =>
+      (await import('./handlers/app')).appHandlers(user, account, runs, onClose),
+    ),
+    lazyHandlers(rememberCommands, async () =>
+      (await import('./handlers/remembered')).rememberHandlers(user),
+    ),
+    lazyHandlers(worktreeCommands, async () =>
+      (await import('./handlers/worktrees')).worktreeHandlers(user, teams, label),
+    ),
+    lazyHandlers(mergeCommands, async () => (await import('./handlers/merge')).mergeHandlers(user)),
+    lazyHandlers(serverCommands, async () =>
+      (await import('./handlers/servers')).serverHandlers(user, await teams(), onClose),
+    ),
+    lazyHandlers(teamCommands, async () =>
+      (await import('./handlers/teams')).teamHandlers(user, await teams()),
+    ),
+    lazyHandlers(taskCommands, async () =>
+      (await import('./handlers/tasks')).taskHandlers(await teams()),
+    ),
+    lazyHandlers(runCommands, async () =>
+      (await import('./handlers/runs')).runHandlers(user, await teams(), runs, label),
+    ),
+    lazyHandlers(memberCommands, async () =>
+      (await import('./handlers/members')).memberHandlers(user, await teams(), runs),
+    ),
+    lazyHandlers(messageCommands, async () =>
+      (await import('./handlers/messages')).messageHandlers(await teams(), runs),
+    ),
+  ];
+  const dispatch = async (name: string, input: unknown, caller: Caller): Promise<unknown> => {
+    const handlers = await groups.find(({ commands }) => name in commands)?.load();
+    return handlers?.[name]?.(input as never, caller);
   };
 
   return {
-    call: context.call,
-    on: (listener) => {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
+    connect({ isAgent } = { isAgent: false }) {
+      const caller: Caller = new Caller(isAgent, dispatch, () => callers.delete(caller));
+      callers.add(caller);
+      return caller;
     },
-    running: () => runners?.all.map(({ run }) => run.config.name) ?? [],
-    keyChanged: () => runners?.all.forEach(({ run }) => run.meter.retryAccount()),
-    dispose: async () => {
-      await runners?.dispose({ resumes: options.wakeTeams });
-      for (const dispose of disposers.splice(0).reverse()) await dispose();
+    async close() {
+      await Promise.all([runs.close(), ...[...callers].map((caller) => caller.close())]);
+      for (const close of closers.splice(0).reverse()) await close();
     },
   };
 }

@@ -10,7 +10,7 @@ import { validConfig } from './config-store';
 import { explainWrite, unlessMissing } from './errors';
 import { namesIn, parseJson, readText, statOf, writeJson } from './files';
 import { withLock } from './locks/lock';
-import { logFileIn } from './root';
+import { logFileIn } from '../lib/home-root';
 import { TeamStore } from './team-store';
 import { mapInSlices } from '../lib/concurrency';
 

@@ -23,14 +23,15 @@ import type { Applied, EditRules } from '../team/tasks/editor';
 import { userPrices } from './kumiki-view';
 import { Tally } from './tally';
 import type { Activity, Team } from './team';
+import type { Request } from '../../shared/request';
 
 /** How long a prompt view waits for the transcripts. */
-const PATIENCE_MS = 150;
+const TRANSCRIPT_WAIT_MS = 150;
 
 const asMail = ({ inInbox, ...mail }: KnownMail): Mail => mail;
 
 /** One of Claude Code's teams. Kumiki shows it and edits it, but never runs it. */
-export class ForeignTeam implements Team {
+export class ClaudeCodeTeam implements Team {
   readonly id: string;
   readonly layoutFile: string;
 
@@ -50,7 +51,9 @@ export class ForeignTeam implements Team {
   async view({ promptly } = { promptly: false }): Promise<TeamView> {
     const { team } = this;
     const read = team.transcripts.catchUp().catch(warn);
-    await (promptly ? Promise.race([read, sleep(PATIENCE_MS, undefined, { ref: false })]) : read);
+    await (promptly
+      ? Promise.race([read, sleep(TRANSCRIPT_WAIT_MS, undefined, { ref: false })])
+      : read);
     const [summary, prices] = await Promise.all([team.summary(), userPrices(this.home)]);
 
     const tally = new Tally();
@@ -102,6 +105,10 @@ export class ForeignTeam implements Team {
     const task = (await this.tasks()).find((one) => one.id === id);
     if (!task) throw noSuchTask(id);
     return task;
+  }
+
+  requests(): Promise<Request[]> {
+    return this.team.requests();
   }
 
   async activity(): Promise<Activity> {
@@ -168,6 +175,14 @@ export class ForeignTeam implements Team {
       .filter((id) => !this.team.files.tasks.current.has(id));
     await this.team.observe().catch(warn);
     if (deleted.length > 0) await this.team.dropTasks(deleted).catch(warn);
+  }
+
+  send(to: string, text: string): Promise<Mail[]> {
+    return this.team.send(to, text);
+  }
+
+  forControl(): never {
+    throw new KumikiError('refused', this.team.withheld().control);
   }
 
   claim(): Promise<Task> {

@@ -1,8 +1,7 @@
-import type { OutputOf } from '../../shared/contract';
+import type { ApiEvent, OutputOf } from '../../shared/contract';
 import { graphOf } from '../../shared/graph';
 import { Pacer } from '../lib/pacer';
 import type { Stop } from '../store/watch';
-import type { ApiContext } from '../runtime/context';
 import type { Team } from './team';
 
 /** Tasks and activity go out as differences, and are cheap. A view goes out whole. */
@@ -14,7 +13,11 @@ interface Feed {
 }
 
 /** Turns a team's changes into `tasks`, `activity` and `team` events, at a pace a window can take. */
-export async function startFeed(team: Team, id: string, emit: ApiContext['emit']): Promise<Feed> {
+export async function startFeed(
+  team: Team,
+  id: string,
+  emit: (event: ApiEvent) => void,
+): Promise<Feed> {
   const readActivity = await team.followActivity();
   let tasks = graphOf([]);
   let viewText = '';

@@ -13,29 +13,33 @@ import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
 import { editNews } from '../team/tasks/lead-news';
-import type { ApiContext } from '../runtime/context';
+import type { Mail } from '../../shared/mail';
+import type { Request } from '../../shared/request';
+import type { Home } from '../store/home';
+import { recipientsOf, sendText } from '../team/mail/send';
 import type { Applied, EditRules } from '../team/tasks/editor';
-import { OwnView } from './kumiki-view';
+import { KumikiView } from './kumiki-view';
 import type { Activity, Team } from './team';
 
 /** How much of a long history is shown. */
 const HISTORY = { events: 50_000, mail: 10_000 };
 
 /** One of Kumiki's own teams. Whichever process runs it, all of this comes from its files. */
-export class OwnTeam implements Team {
+export class KumikiTeam implements Team {
   readonly id: string;
   readonly layoutFile: string;
-  readonly views: OwnView;
+  readonly views: KumikiView;
 
   constructor(
-    private readonly context: ApiContext,
+    private readonly home: Home,
     readonly store: TeamStore,
     /** Tells it from an earlier team of the same name. */
     readonly createdAt: number,
+    private readonly wake: () => Promise<void>,
   ) {
     this.id = store.name;
     this.layoutFile = join(store.dir, 'layout.json');
-    this.views = new OwnView(context.home, store);
+    this.views = new KumikiView(home, store);
   }
 
   async summary(): Promise<TeamSummary> {
@@ -60,6 +64,10 @@ export class OwnTeam implements Team {
     return this.store.tasks.get(id);
   }
 
+  requests(): Promise<Request[]> {
+    return this.store.requests.list();
+  }
+
   async activity(): Promise<Activity> {
     const events = await this.store.events.readBefore(undefined, HISTORY.events);
     const mail = await this.store.mail.delivered.readBefore(undefined, HISTORY.mail);
@@ -74,7 +82,7 @@ export class OwnTeam implements Team {
 
   watch(listener: () => void): Promise<Stop> {
     const { store } = this;
-    const { root, settingsFile } = this.context.home;
+    const { root, settingsFile } = this.home;
     return watchAll([
       store.watchFiles(listener),
       store.tasks.watch(listener),
@@ -108,10 +116,21 @@ export class OwnTeam implements Team {
     await this.store.events.append(history).catch(warn);
     await this.#tellLead(applied).catch(warn);
     if (!madeWork) return;
-    await this.context.wake(this.id).catch((error: unknown) => {
+    await this.wake().catch((error: unknown) => {
       const text = `The team could not go on. ${messageOf(error)}`;
       return this.store.events.append({ type: 'notice', level: 'error', at, text }).catch(warn);
     });
+  }
+
+  async send(to: string, text: string): Promise<Mail[]> {
+    const recipients = recipientsOf(await this.store.config.read(), USER, to);
+    const sent = await sendText(this.store, recipients, { from: USER, text });
+    await this.wake();
+    return sent;
+  }
+
+  forControl(): TeamStore {
+    return this.store;
   }
 
   async claim(owner: string): Promise<Task> {

@@ -22,7 +22,7 @@ export function userPrices(home: Home): Promise<Record<string, Price>> {
 }
 
 /** Puts together the summary, the view and the needs of one of Kumiki's own teams. */
-export class OwnView {
+export class KumikiView {
   readonly #run: LastRun;
   readonly #tally = new Tally();
   #usageOffset = 0;

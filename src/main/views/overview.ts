@@ -1,9 +1,9 @@
-import type { OutputOf } from '../../shared/contract';
+import type { ApiEvent, OutputOf } from '../../shared/contract';
 import type { Need, TeamSummary } from '../../shared/views';
 import { Pacer } from '../lib/pacer';
 import { mapInSlices } from '../lib/concurrency';
-import { watchAll, watchFolder, type Stop } from '../store/watch';
-import type { ApiContext } from '../runtime/context';
+import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
+import type { Home } from '../store/home';
 import { byNewest, type Directory } from './directory';
 import { byUrgency } from './needs';
 
@@ -16,8 +16,31 @@ interface Entry {
   needs: Need[];
 }
 
+type Emit = (event: ApiEvent) => void;
+
+/** Gives a way to watch all teams. However many connections do, each change is read once. */
+export function sharedOverview(
+  home: Home,
+  directory: Directory,
+): (emit: Emit) => Promise<{ first: OutputOf<'teams.watch'>; stop: Stop }> {
+  let current: Overview;
+  const listeners: Listeners<ApiEvent> = new Listeners(async () => {
+    const overview = (current = new Overview(home, directory, (event) => listeners.emit(event)));
+    await overview.start().catch(async (error: unknown) => {
+      await overview.stop();
+      throw error;
+    });
+    return () => overview.stop();
+  });
+  return async (emit) => {
+    const stop = await listeners.add(emit);
+    return { first: current.latest, stop };
+  };
+}
+
 /** Keeps the list of all teams and their needs, and announces each when it changes. */
-export class Overview {
+class Overview {
+  latest: OutputOf<'teams.watch'> = { teams: [], needs: [] };
   readonly #entries = new Map<string, Entry>();
   readonly #pacer = new Pacer(PAUSE_MS, () => this.#announce());
   /** Dropped when their files change, also during the reading, and so read again. */
@@ -26,22 +49,22 @@ export class Overview {
   #unwatch?: Stop;
 
   constructor(
-    private readonly context: ApiContext,
+    private readonly home: Home,
     private readonly directory: Directory,
+    private readonly emit: Emit,
   ) {}
 
-  async start(): Promise<OutputOf<'teams.watch'>> {
+  async start(): Promise<void> {
     this.#unwatch = await watchAll([
-      watchFolder(this.context.home.teamsDir, () => this.#pacer.request()),
+      watchFolder(this.home.teamsDir, () => this.#pacer.request()),
       this.directory.claudeCode.watch(() => {
         this.#claudeTeams = undefined;
         this.#pacer.request();
       }),
     ]);
-    const first = await this.#read();
+    const first = (this.latest = await this.#read());
     this.#sent = { teams: JSON.stringify(first.teams), needs: JSON.stringify(first.needs) };
     this.#pacer.start();
-    return first;
   }
 
   async stop(): Promise<void> {
@@ -53,15 +76,15 @@ export class Overview {
   }
 
   async #announce(): Promise<void> {
-    const { teams, needs } = await this.#read();
+    const { teams, needs } = (this.latest = await this.#read());
     const text = { teams: JSON.stringify(teams), needs: JSON.stringify(needs) };
-    if (text.teams !== this.#sent.teams) this.context.emit({ type: 'teams', teams });
-    if (text.needs !== this.#sent.needs) this.context.emit({ type: 'needs', needs });
+    if (text.teams !== this.#sent.teams) this.emit({ type: 'teams', teams });
+    if (text.needs !== this.#sent.needs) this.emit({ type: 'needs', needs });
     this.#sent = text;
   }
 
   async #read(): Promise<OutputOf<'teams.watch'>> {
-    const names = await this.context.home.folderNames();
+    const names = await this.home.folderNames();
     for (const [name, { stop }] of this.#entries) {
       if (names.includes(name)) continue;
       this.#entries.delete(name);
@@ -71,9 +94,9 @@ export class Overview {
       mapInSlices(names, (name) => this.#refresh(name)),
       this.#readClaudeTeams(),
     ]);
-    const own = entries.flatMap(({ summary }) => summary ?? []);
+    const kumikiTeams = entries.flatMap(({ summary }) => summary ?? []);
     return {
-      teams: [...own.sort(byNewest), ...claudeTeams.toSorted(byNewest)],
+      teams: [...kumikiTeams.sort(byNewest), ...claudeTeams.toSorted(byNewest)],
       needs: entries.flatMap(({ needs }) => needs).sort(byUrgency),
     };
   }
@@ -89,7 +112,7 @@ export class Overview {
   async #refresh(name: string): Promise<Entry> {
     let entry = this.#entries.get(name);
     if (!entry) {
-      const stop = await this.context.home.team(name).watchFiles(() => {
+      const stop = await this.home.team(name).watchFiles(() => {
         const known = this.#entries.get(name);
         if (known) known.stale = true;
         this.#pacer.request();

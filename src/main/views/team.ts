@@ -7,6 +7,8 @@ import type { TeamSummary, TeamView } from '../../shared/views';
 import type { TaskStore } from '../store/tasks/store';
 import type { Stop } from '../store/watch';
 import type { Applied, EditRules } from '../team/tasks/editor';
+import type { Request } from '../../shared/request';
+import type { TeamStore } from '../store/team-store';
 
 export interface Activity {
   events: TeamEvent[];
@@ -26,6 +28,7 @@ export interface Team {
   /** A task is the same object for as long as it does not change. */
   tasks(): Promise<Task[]>;
   task(id: string): Promise<Task>;
+  requests(): Promise<Request[]>;
   activity(): Promise<Activity>;
   /** Gives a function that reads what has been added since its last call. */
   followActivity(): Promise<() => Promise<Activity>>;
@@ -42,5 +45,8 @@ export interface Team {
   forEditing(edits: TaskEdit[]): Promise<{ store: TaskStore; rules: EditRules }>;
   /** `madeWork`: tasks were added or became ready. */
   edited(applied: Applied[], madeWork: boolean): Promise<void>;
+  send(to: string, text: string): Promise<Mail[]>;
+  /** Refuses unless Kumiki runs this team. */
+  forControl(): TeamStore;
   claim(owner: string): Promise<Task>;
 }

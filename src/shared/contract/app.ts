@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { commandsSchema } from '../commands';
 import { settingsSchema } from '../settings';
-import { command, nothing } from './define';
+import { command, nothing, query } from './define';
 
 const trustSchema = z.object({
   /** True also when there is nothing to trust. */
@@ -19,7 +19,7 @@ const trustSchema = z.object({
 export type Trust = z.infer<typeof trustSchema>;
 
 export const appCommands = {
-  'app.info': command(
+  'app.info': query(
     {},
     z.object({
       version: z.string(),
@@ -32,7 +32,7 @@ export const appCommands = {
     }),
   ),
   /** With `repo`, also the settings that count in that folder. */
-  'app.doctor': command(
+  'app.doctor': query(
     { repo: z.string().min(1).optional() },
     z.array(
       z.object({

@@ -6,6 +6,8 @@ export interface Command<
 > {
   input: Input;
   output: Output;
+  /** It only reads, so a teammate's shell may call it. Any other acts with the user's authority. */
+  reads?: true;
 }
 
 export function command<Shape extends z.ZodRawShape, Output extends z.ZodType>(
@@ -14,6 +16,12 @@ export function command<Shape extends z.ZodRawShape, Output extends z.ZodType>(
 ): Command<z.ZodObject<Shape>, Output> {
   return { input: z.object(input), output };
 }
+
+/** A command that only reads. */
+export const query: typeof command = (input, output) => ({
+  ...command(input, output),
+  reads: true,
+});
 
 /** A team's id. A bare name also finds a Claude Code team, if no Kumiki team has it. */
 export const team = z.string().min(1);

@@ -25,7 +25,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     mail: z.array(mailSchema),
   }),
   z.object({ type: z.literal('log'), team, member: z.string(), entries: z.array(logEntrySchema) }),
-  /** Only from a team that this process runs. */
+  /** To every connection, from the teams that this runtime runs. */
   z.object({ type: z.literal('delta'), team, member: z.string(), delta: deltaSchema }),
   /** After `worktree.watch`: git's refs, an index or a worktree changed. */
   z.object({ type: z.literal('repo'), repo: z.string(), trash: z.boolean() }),

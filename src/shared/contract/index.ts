@@ -5,6 +5,7 @@ import type { desktopCommands } from './desktop';
 import { mergeCommands } from './merge';
 import { rememberCommands } from './repos';
 import { memberCommands, messageCommands, runCommands } from './runs';
+import { runtimeCommands } from './runtime';
 import { serverCommands } from './servers';
 import { taskCommands } from './tasks';
 import { teamCommands } from './teams';
@@ -14,6 +15,7 @@ export type { ApiEvent } from './events';
 
 /** The API that the window and the command line share. */
 export const apiCommands = {
+  ...runtimeCommands,
   ...appCommands,
   ...rememberCommands,
   ...teamCommands,
@@ -33,8 +35,14 @@ export type CommandName = keyof Commands;
 export type InputOf<Name extends CommandName> = z.input<Commands[Name]['input']>;
 export type OutputOf<Name extends CommandName> = z.output<Commands[Name]['output']>;
 
-export type Handlers<Group extends Record<string, Command>> = {
+export type Call = <Name extends ApiCommandName>(
+  name: Name,
+  input: InputOf<Name>,
+) => Promise<OutputOf<Name>>;
+
+export type Handlers<Group extends Record<string, Command>, Caller = unknown> = {
   [Name in keyof Group]: (
     input: z.output<Group[Name]['input']>,
+    caller: Caller,
   ) => Promise<z.output<Group[Name]['output']>>;
 };

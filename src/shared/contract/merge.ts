@@ -3,7 +3,7 @@ import { fileDiffSchema } from '../diff';
 import { messageTextSchema } from '../mail';
 import { markSchema } from '../marks';
 import { checkResultSchema, subjectSchema } from '../task';
-import { command, nothing } from './define';
+import { command, nothing, query } from './define';
 
 const repo = z.string().min(1);
 /** Names the call, for its `output` events and for `merge.stop`. */
@@ -113,7 +113,7 @@ export const pastMergeSchema = z.object({
 export type PastMerge = z.infer<typeof pastMergeSchema>;
 
 export const mergeCommands = {
-  'merge.preview': command(look, mergePreviewSchema),
+  'merge.preview': query(look, mergePreviewSchema),
   /** Runs setup and the check on the merged tree, in a scratch worktree. Null if there is none. */
   'merge.check': command({ ...look, job }, checkResultSchema.nullable()),
   'merge.apply': command(commit, mergeResultSchema),

@@ -4,7 +4,7 @@ import { nameSchema, teammateNameSchema } from '../names';
 import { answerSchema, requestSchema } from '../request';
 import { descriptionSchema, taskIdSchema, taskSchema } from '../task';
 import { CLEARABLE_OPTIONS, modeSchema, optionChangesSchema, outcomeSchema } from '../team';
-import { command, nothing, team } from './define';
+import { command, nothing, query, team } from './define';
 
 const runResultSchema = outcomeSchema.extend({
   team: z.string(),
@@ -94,6 +94,6 @@ export const memberCommands = {
 
 export const messageCommands = {
   'message.send': command({ team, to: z.string(), text: messageTextSchema }, z.array(mailSchema)),
-  'request.list': command({ team, all: z.boolean().optional() }, z.array(requestSchema)),
+  'request.list': query({ team, all: z.boolean().optional() }, z.array(requestSchema)),
   'request.answer': command({ team, id: z.string(), ...answerSchema.shape }, requestSchema),
 };

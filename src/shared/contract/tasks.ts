@@ -6,7 +6,7 @@ import {
   taskIdSchema,
   taskSchema,
 } from '../task';
-import { command, nothing, team } from './define';
+import { command, nothing, query, team } from './define';
 
 /** A task's id, or the `ref` of a task made earlier in the same batch. */
 const target = z.string().min(1);
@@ -64,15 +64,15 @@ export type ImportPreview = z.infer<typeof importPreviewSchema>;
 export const positionsSchema = z.record(z.string(), z.object({ x: z.number(), y: z.number() }));
 
 export const taskCommands = {
-  'task.list': command({ team }, z.array(taskSchema)),
+  'task.list': query({ team }, z.array(taskSchema)),
   /** All of the batch is made, or none of it. */
   'task.edit': command({ team, edits: z.array(taskEditSchema) }, edited),
   'task.claim': command({ team, as: z.string().min(1) }, taskSchema),
   'task.import': command({ team, ...plan }, edited.extend({ leftOut })),
-  'task.previewImport': command(plan, importPreviewSchema),
-  'task.export': command({ team, format: z.enum(['json', 'mermaid']) }, z.string()),
-  'task.get': command({ team, id: taskIdSchema }, taskSchema),
+  'task.previewImport': query(plan, importPreviewSchema),
+  'task.export': query({ team, format: z.enum(['json', 'mermaid']) }, z.string()),
+  'task.get': query({ team, id: taskIdSchema }, taskSchema),
   /** The places of cards that were moved by hand. */
-  'layout.read': command({ team }, positionsSchema),
+  'layout.read': query({ team }, positionsSchema),
   'layout.write': command({ team, positions: positionsSchema }, nothing),
 };

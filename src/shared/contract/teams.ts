@@ -5,24 +5,24 @@ import { mailSchema } from '../mail';
 import { nameSchema } from '../names';
 import { taskSchema } from '../task';
 import { needSchema, teamSummarySchema, teamViewSchema } from '../views';
-import { command, nothing, team } from './define';
+import { command, nothing, query, team } from './define';
 
 /** Looking at teams of either source. */
 export const teamCommands = {
-  'team.list': command({}, z.array(teamSummarySchema)),
+  'team.list': query({}, z.array(teamSummarySchema)),
   /** One team as `team.list` has it, for which no transcript is read. */
-  'team.summary': command({ team }, teamSummarySchema),
-  'team.show': command({ team }, teamViewSchema),
+  'team.summary': query({ team }, teamSummarySchema),
+  'team.show': query({ team }, teamViewSchema),
   /** The view's `damaged` alone, for which no transcript is read. */
-  'team.damaged': command({ team }, teamViewSchema.shape.damaged),
+  'team.damaged': query({ team }, teamViewSchema.shape.damaged),
   /** Starts the `teams` and `needs` events. */
-  'teams.watch': command(
+  'teams.watch': query(
     {},
     z.object({ teams: z.array(teamSummarySchema), needs: z.array(needSchema) }),
   ),
   /** Starts this team's `team`, `tasks` and `activity` events. */
-  'team.watch': command({ team }, z.object({ view: teamViewSchema, tasks: z.array(taskSchema) })),
-  'team.unwatch': command({ team }, nothing),
+  'team.watch': query({ team }, z.object({ view: teamViewSchema, tasks: z.array(taskSchema) })),
+  'team.unwatch': query({ team }, nothing),
   /** Takes a finished run's summary off the needs. */
   'team.dismiss': command({ team }, nothing),
   /** Drops what Kumiki kept of a Claude Code team. */
@@ -32,7 +32,7 @@ export const teamCommands = {
     { team, name: nameSchema.optional(), repo: z.string().min(1).optional() },
     z.object({ team: z.string(), warnings: z.array(z.string()) }),
   ),
-  'log.read': command(
+  'log.read': query(
     {
       team,
       member: z.string(),
@@ -42,9 +42,9 @@ export const teamCommands = {
     logPageSchema,
   ),
   /** Gives the last page, and starts this member's `log` events. */
-  'log.watch': command({ team, member: z.string() }, logPageSchema),
-  'log.unwatch': command({ team, member: z.string() }, nothing),
-  'activity.read': command(
+  'log.watch': query({ team, member: z.string() }, logPageSchema),
+  'log.unwatch': query({ team, member: z.string() }, nothing),
+  'activity.read': query(
     { team },
     z.object({ events: z.array(teamEventSchema), mail: z.array(mailSchema) }),
   ),

@@ -7,7 +7,7 @@ import {
   trashEntrySchema,
   worktreeViewSchema,
 } from '../worktree';
-import { command, nothing, team } from './define';
+import { command, nothing, query, team } from './define';
 
 const repo = z.string().min(1);
 const path = z.string().min(1);
@@ -33,16 +33,16 @@ export type Removal = z.infer<typeof removalSchema>;
 
 export const worktreeCommands = {
   /** What the task landed, or what it has so far, committed or not. */
-  'task.diff': command({ team, id: taskIdSchema }, z.array(fileDiffSchema)),
-  'repo.diff': command({ repo, from: z.string(), to: z.string() }, z.array(fileDiffSchema)),
+  'task.diff': query({ team, id: taskIdSchema }, z.array(fileDiffSchema)),
+  'repo.diff': query({ repo, from: z.string(), to: z.string() }, z.array(fileDiffSchema)),
 
-  'worktree.list': command({ repo, sizes: z.boolean().optional() }, z.array(worktreeViewSchema)),
+  'worktree.list': query({ repo, sizes: z.boolean().optional() }, z.array(worktreeViewSchema)),
   /** In bytes, by path. Slow with installed packages, so the list leaves it out. */
-  'worktree.sizes': command({ repo }, z.record(z.string(), z.number())),
+  'worktree.sizes': query({ repo }, z.record(z.string(), z.number())),
   /** Sends `repo` events for this repository, in place of any other's. */
-  'worktree.watch': command({ repo }, nothing),
-  'worktree.unwatch': command({ repo }, nothing),
-  'worktree.inspect': command(worktree, inspectionSchema),
+  'worktree.watch': query({ repo }, nothing),
+  'worktree.unwatch': query({ repo }, nothing),
+  'worktree.inspect': query(worktree, inspectionSchema),
   /** A `refuse` verdict is an error. The teardown's output comes as `output` events of `job`. */
   'worktree.remove': command(
     {

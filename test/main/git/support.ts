@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createApi } from '../../../src/main/runtime';
+import { openConnection } from '../../support/connection';
 import { repoAt } from '../../support/repo';
 import { scratch } from '../../support/scratch';
 
@@ -32,8 +32,8 @@ export function sh(cwd, script) {
 /** The API, with a home of its own. */
 export function openApi() {
   const home = join(scratch(), 'kumiki');
-  const api = createApi({ label: 'a test', env: { ...process.env, KUMIKI_HOME: home } });
-  onTestFinished(() => api.dispose());
+  const api = openConnection({ ...process.env, KUMIKI_HOME: home });
+  onTestFinished(() => api.close());
   return { ...api, home };
 }
 

@@ -1,33 +1,30 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { credentialsFrom } from '../../../src/main/engines/builtin/model/credentials';
-import { appHandlers } from '../../../src/main/runtime/handlers/app';
 import { settingsSchema } from '../../../src/shared/settings';
 import { KEY } from '../../support/agent';
+import { openConnection } from '../../support/connection';
 import { startScriptedServer } from '../../support/model';
 import { makeProject, writeFiles } from '../../support/tools';
 
 const FIX_STORE = 'Fix the store first.';
 
-async function appOn({ files = {}, server: options = {}, env = {}, storedKey } = {}) {
+async function appOn({ files = {}, server: options = {}, env = {} } = {}) {
   const project = makeProject(files);
   const server = await startScriptedServer({ script: 'Hello.', key: KEY, ...options });
   onTestFinished(() => server.close());
-  const context = {
-    ...project.where,
-    env: { ...project.env, ANTHROPIC_BASE_URL: server.url, ...env },
-    storedKey: () => storedKey,
-    credentials: async () => credentialsFrom(context.env, {}, storedKey),
-    onDispose: onTestFinished,
-  };
-  const app = appHandlers(context);
-  const failures = async () => (await app['app.doctor']({})).filter(({ ok }) => !ok);
-  return { ...project, app, server, failures };
+  const { call, close } = openConnection({
+    ...project.env,
+    ANTHROPIC_BASE_URL: server.url,
+    ...env,
+  });
+  onTestFinished(close);
+  const failures = async () => (await call('app.doctor', {})).filter(({ ok }) => !ok);
+  return { ...project, call, server, failures };
 }
 
 describe('the doctor', () => {
   it('checks git, the key, the model, the sandbox and the store, for free', async () => {
-    const { app, server } = await appOn();
-    const findings = await app['app.doctor']({});
+    const { call, server } = await appOn();
+    const findings = await call('app.doctor', {});
     expect(findings.map(({ name, ok }) => [name, ok])).toEqual(
       ['git', 'key', 'model', 'sandbox', 'store'].map((name) => [name, true]),
     );
@@ -75,28 +72,30 @@ describe('the doctor', () => {
 });
 
 it('tells where the key comes from, and never the key', async () => {
-  const { app, home } = await appOn({ storedKey: { source: 'memory', apiKey: KEY } });
-  const info = await app['app.info']();
+  const { call, home } = await appOn();
+  await call('runtime.setKey', { key: { source: 'memory', apiKey: KEY } });
+  const info = await call('app.info', {});
   expect(info).toMatchObject({ key: 'memory', home: home.root, sandbox: { available: true } });
   expect(JSON.stringify(info)).not.toContain(KEY);
 });
 
 it('stores settings, refuses a bad rule, and prices models by them', async () => {
-  const { app } = await appOn({ server: { models: ['local'] } });
-  const priced = async () => (await app['models.list']()).find(({ id }) => id === 'local').priced;
+  const { call } = await appOn({ server: { models: ['local'] } });
+  const priced = async () =>
+    (await call('models.list', {})).find(({ id }) => id === 'local').priced;
   expect(await priced()).toBe(false);
   const price = { input: 1, output: 2, cacheRead: 0, cacheWrite: 1 };
   const settings = settingsSchema.parse({ prices: { local: price } });
-  await app['settings.write']({ settings });
+  await call('settings.write', { settings });
   expect(await priced()).toBe(true);
 
   const bad = settingsSchema.parse({ permissions: { deny: ['rm -rf'] } });
-  await expect(app['settings.write']({ settings: bad })).rejects.toThrow('"rm -rf" is not a rule');
-  expect(await app['settings.read']()).toEqual(settings);
+  await expect(call('settings.write', { settings: bad })).rejects.toThrow('"rm -rf" is not a rule');
+  expect(await call('settings.read', {})).toEqual(settings);
 });
 
 it('inspects a repository, and trusts only what was shown', async () => {
-  const { app, repo } = await appOn({
+  const { call, repo } = await appOn({
     files: {
       '.kumiki.json': { check: 'make' },
       'go.mod': '',
@@ -104,7 +103,7 @@ it('inspects a repository, and trusts only what was shown', async () => {
     },
   });
   repo.write({ 'new file': '' });
-  const inspect = () => app['repo.inspect']({ repo: repo.path });
+  const inspect = () => call('repo.inspect', { repo: repo.path });
   const shown = await inspect();
   expect(shown).toMatchObject({
     root: repo.path,
@@ -118,7 +117,7 @@ it('inspects a repository, and trusts only what was shown', async () => {
   });
 
   writeFiles(repo.path, { '.kumiki.json': { check: 'make all' } });
-  const trust = ({ trust: { digest } }) => app['repo.trust']({ repo: repo.path, digest });
+  const trust = ({ trust: { digest } }) => call('repo.trust', { repo: repo.path, digest });
   await expect(trust(shown)).rejects.toThrow('changed after you saw them');
   await trust(await inspect());
   expect((await inspect()).trust.trusted).toBe(true);

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { createApi } from '../../../src/main/runtime';
+import { openConnection } from '../../support/connection';
 import { isolatedEnv } from '../../support/env';
 import { scratch } from '../../support/scratch';
 
@@ -8,8 +8,8 @@ export function makeApi(team = 'shop') {
   const root = scratch();
   const env = isolatedEnv(root);
   const open = () => {
-    const api = createApi({ label: 'a test', env });
-    onTestFinished(() => api.dispose());
+    const api = openConnection(env);
+    onTestFinished(() => api.close());
     const events = [];
     api.on((event) => events.push(event));
     const heard = (type) => events.filter((event) => event.type === type);

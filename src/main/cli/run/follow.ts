@@ -17,7 +17,7 @@ async function withRetriesShown<Result>(cli: Cli, start: () => Promise<Result>):
   process.stderr.write(color.dim('Starting…\n'));
   let said: string | undefined;
   const look = async (): Promise<void> => {
-    for (const team of await cli.runningHere()) {
+    for (const team of await cli.call('runtime.running', {})) {
       const { members } = await cli.call('team.show', { team });
       const why = members.find(({ state }) => state === 'retrying')?.detail;
       if (why === undefined || why === said) continue;

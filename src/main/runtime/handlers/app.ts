@@ -1,24 +1,31 @@
 import { rename } from 'node:fs/promises';
 import { version } from '../../../../package.json';
-import type { Handlers, OutputOf } from '../../../shared/contract';
+import type { Handlers } from '../../../shared/contract';
 import type { appCommands } from '../../../shared/contract/app';
 import { failedWith } from '../../../shared/errors';
 import { isSandboxOn } from '../../../shared/sandbox';
-import { credentialsFrom } from '../../engines/builtin/model/credentials';
 import { checkRules } from '../../project/settings';
 import { probeSandbox } from '../../exec/sandbox/probe';
 import type { SandboxStatus } from '../../exec/sandbox/sandbox';
 import { explainWrite } from '../../store/errors';
 import type { Home } from '../../store/home';
-import type { ApiContext } from '../context';
 import { inspectProject, trustProject } from '../../repo/project';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Account } from '../account';
+import type { OnClose } from '../lazy';
+import type { Runs } from '../runs';
 
 /** The SDK and the price list are large, so the handlers that need them load them. */
-export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
-  const { home, env } = context;
+export function appHandlers(
+  user: UserEnvironment,
+  account: Account,
+  runs: Runs,
+  onClose: OnClose,
+): Handlers<typeof appCommands> {
+  const { home, env } = user;
 
   const probes = new Map<boolean, Promise<SandboxStatus>>();
-  context.onDispose(async () => {
+  onClose(async () => {
     await Promise.allSettled(probes.values());
   });
   const sandbox = async (): Promise<SandboxStatus> => {
@@ -35,15 +42,15 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
       home: home.root,
       platform: process.platform,
       logFile: home.logFile,
-      key: keySource(context),
+      key: account.keySource,
       sandbox: await sandbox(),
     }),
 
     'app.doctor': async ({ repo }) => {
       // The user may have just installed what was missing.
       probes.clear();
-      const { examine } = await import('../doctor');
-      return examine(context, sandbox(), repo);
+      const { examine } = await import('../../views/doctor');
+      return examine(user, account.enteredKey, sandbox(), repo);
     },
 
     'settings.read': () => home.readSettings(),
@@ -52,6 +59,7 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
       checkRules(settings.permissions, 'Settings');
       await setAsideIfDamaged(home);
       await home.writeSettings(settings);
+      runs.retryAccount();
       return settings;
     },
 
@@ -59,15 +67,15 @@ export function appHandlers(context: ApiContext): Handlers<typeof appCommands> {
       const { ModelClient } = await import('../../engines/builtin/model/client');
       const { hasPrice } = await import('../../engines/builtin/model/prices');
       const { prices } = await home.readSettings();
-      const models = await new ModelClient(context.credentials).list();
+      const models = await new ModelClient(account.credentials).list();
       return models.map((model) => ({
         ...model,
         priced: hasPrice(model.id, prices),
       }));
     },
 
-    'repo.inspect': ({ repo }) => inspectProject(context, repo),
-    'repo.trust': ({ repo, digest }) => trustProject(context, repo, digest),
+    'repo.inspect': ({ repo }) => inspectProject(user, repo),
+    'repo.trust': ({ repo, digest }) => trustProject(user, repo, digest),
   };
 }
 
@@ -82,11 +90,4 @@ async function setAsideIfDamaged(home: Home): Promise<void> {
       throw explainWrite(error, file);
     });
   }
-}
-
-function keySource({ env, storedKey }: ApiContext): OutputOf<'app.info'>['key'] {
-  const stored = storedKey?.();
-  if (stored && (stored.apiKey ?? stored.authToken)) return stored.source;
-  const { apiKey, authToken } = credentialsFrom(env, {});
-  return (apiKey ?? authToken) ? 'environment' : 'none';
 }

@@ -6,27 +6,32 @@ import { askToShutDown } from '../../team/member/shutdown';
 import { addTeammate } from '../../team/member/spawn';
 import type { TeamStore } from '../../store/team-store';
 import { requireModeFor } from '../allowed-mode';
-import type { ApiContext } from '../context';
-import { openOwnTeam } from '../open-team';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Directory } from '../../views/directory';
+import type { Runs } from '../runs';
 
-export function memberHandlers(context: ApiContext): Handlers<typeof memberCommands> {
+export function memberHandlers(
+  user: UserEnvironment,
+  teams: Directory,
+  runs: Runs,
+): Handlers<typeof memberCommands> {
   const find = async (input: {
     team: string;
     member: string;
   }): Promise<{ store: TeamStore; member: string }> => {
-    const store = await openOwnTeam(context, input.team);
+    const store = await teams.control(input.team);
     return { store, member: findMember(await store.config.read(), input.member).name };
   };
 
   return {
     'member.add': async ({ team, ...spawn }) => {
-      const store = await openOwnTeam(context, team);
-      await addTeammate(context, store, spawn);
-      await context.wake(store.name);
+      const store = await teams.control(team);
+      await addTeammate(user, store, spawn);
+      await runs.wake(store);
     },
     'member.configure': async ({ mode, model, ...input }) => {
       const { store, member } = await find(input);
-      await requireModeFor(context, store, mode);
+      await requireModeFor(user, store, mode);
       await updateMember(store, member, (one) => ({
         ...(mode ? withMode(one, mode) : one),
         model: model ?? one.model,
@@ -34,25 +39,25 @@ export function memberHandlers(context: ApiContext): Handlers<typeof memberComma
     },
     'member.interrupt': async (input) => {
       const { store, member } = await find(input);
-      await (await context.runners()).order(store, { type: 'interrupt', member }, 'refuse');
+      await (await runs.runners()).order(store, { type: 'interrupt', member }, 'refuse');
     },
     'member.retry': async (input) => {
       const { store, member } = await find(input);
-      const runners = await context.runners();
+      const runners = await runs.runners();
       const ended = runners.get(store.name)?.ending ?? !(await store.lease.holder());
       // A new run takes up every turn that did not end.
-      if (ended && context.wakeTeams) await runners.start(store);
+      if (ended && runs.wakesTeams) await runners.start(store);
       else await runners.order(store, { type: 'retry', member }, 'refuse');
     },
     'member.shutdown': async ({ team, member, reason }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const request = await askToShutDown(store, { by: USER, name: member, reason });
-      await context.wake(store.name);
+      await runs.wake(store);
       return request;
     },
     'member.stop': async (input) => {
       const { store, member } = await find(input);
-      await (await context.runners()).order(store, { type: 'force-stop', member }, 'do it');
+      await (await runs.runners()).order(store, { type: 'force-stop', member }, 'do it');
     },
   };
 }

@@ -6,18 +6,17 @@ import { applyMerge, undoMerge, type CommitChoice } from '../../git/merge/merge'
 import { openPullRequest } from '../../git/merge/publish';
 import { branchRef, resolveCommit } from '../../git/refs';
 import { openAndRecover } from '../../git/open';
-import type { ApiContext } from '../context';
-import { Jobs } from '../jobs';
 import type { Job } from '../../repo/job';
 import { finishByHand, resolveByHand } from '../../repo/merge/by-hand';
 import { checkMerge } from '../../repo/merge/check';
 import { openMerge, type Merge } from '../../repo/merge/open';
 import { storyOf } from '../../repo/merge/story';
 import { openReviewed, previewOf } from '../../repo/merge/preview';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Caller } from '../caller';
 
-export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommands> {
-  const { home } = context;
-  const jobs = new Jobs(context);
+export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeCommands, Caller> {
+  const { home } = user;
 
   async function choiceFor(
     merge: Merge,
@@ -28,21 +27,19 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
   }
 
   return {
-    'merge.preview': async (request) => previewOf(context, await openMerge(home, request)),
-    'merge.check': (request) =>
-      jobs.run(request.job, async (job) =>
-        checkMerge(context, await openMerge(home, request), job),
-      ),
+    'merge.preview': async (request) => previewOf(user, await openMerge(home, request)),
+    'merge.check': (request, { jobs }) =>
+      jobs.run(request.job, async (job) => checkMerge(user, await openMerge(home, request), job)),
 
-    'merge.apply': (request) =>
+    'merge.apply': (request, { jobs }) =>
       jobs.run(request.job, async (job) => {
-        const merge = await openReviewed(context, request);
+        const merge = await openReviewed(user, request);
         return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
       }),
 
-    'merge.publish': (request) =>
+    'merge.publish': (request, { jobs }) =>
       jobs.run(request.job, async ({ signal }) => {
-        const merge = await openReviewed(context, request);
+        const merge = await openReviewed(user, request);
         const proposed = splitMessage((await storyOf(home, merge)).message);
         const { title = proposed.title, body = proposed.body } = request;
         const pull = { title, body, signal, skippedHooks: merge.team !== undefined };
@@ -50,14 +47,14 @@ export function mergeHandlers(context: ApiContext): Handlers<typeof mergeCommand
       }),
 
     'merge.resolve': async (request) =>
-      resolveByHand(context, await openMerge(home, { ...request, byHand: true })),
-    'merge.finish': (request) =>
+      resolveByHand(user, await openMerge(home, { ...request, byHand: true })),
+    'merge.finish': (request, { jobs }) =>
       jobs.run(request.job, async (job) => {
-        const merge = await openReviewed(context, { ...request, byHand: true });
-        return finishByHand(context, merge, await choiceFor(merge, request, job));
+        const merge = await openReviewed(user, { ...request, byHand: true });
+        return finishByHand(user, merge, await choiceFor(merge, request, job));
       }),
 
-    'merge.stop': ({ job }) => jobs.stop(job),
+    'merge.stop': ({ job }, { jobs }) => jobs.stop(job),
 
     'merge.last': async (input) => {
       const repo = await openAndRecover(input.repo);

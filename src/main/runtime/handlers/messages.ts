@@ -1,32 +1,20 @@
 import type { Handlers } from '../../../shared/contract';
 import type { messageCommands } from '../../../shared/contract/runs';
 import { USER } from '../../../shared/names';
-import { recipientsOf, sendText } from '../../team/mail/send';
-import type { ApiContext } from '../context';
-import { findClaudeTeam, openOwnTeam } from '../open-team';
+import type { Directory } from '../../views/directory';
+import type { Runs } from '../runs';
 
-export function messageHandlers(context: ApiContext): Handlers<typeof messageCommands> {
+export function messageHandlers(teams: Directory, runs: Runs): Handlers<typeof messageCommands> {
   return {
-    'message.send': async ({ team, to, text }) => {
-      const claude = await findClaudeTeam(context, team);
-      if (claude) return claude.send(to, text);
-      const store = await openOwnTeam(context, team);
-      const recipients = recipientsOf(await store.config.read(), USER, to);
-      const sent = await sendText(store, recipients, { from: USER, text });
-      await context.wake(store.name);
-      return sent;
-    },
+    'message.send': async ({ team, to, text }) => (await teams.open(team)).send(to, text),
     'request.list': async ({ team, all }) => {
-      const claude = await findClaudeTeam(context, team);
-      const requests = claude
-        ? await claude.requests()
-        : await (await openOwnTeam(context, team)).requests.list();
+      const requests = await (await teams.open(team)).requests();
       return requests.filter(({ status }) => all === true || status === 'pending');
     },
     'request.answer': async ({ team, id, ...answer }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const request = await store.requests.answer({ id, by: USER, answer });
-      await context.wake(store.name);
+      await runs.wake(store);
       return request;
     },
   };

@@ -9,39 +9,45 @@ import { recipientsOf, sendText } from '../../team/mail/send';
 import { createMergeTask } from '../../team/tasks/merge-task';
 import { configured } from '../../team/run/options';
 import { requireModeFor } from '../allowed-mode';
-import type { ApiContext } from '../context';
 import { deleteTeam } from '../../repo/delete-team';
 import { runTeam } from '../../team/run/first-run';
-import { openOwnTeam } from '../open-team';
-import { Jobs } from '../jobs';
 import { released } from '../../team/tasks/attempt';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Directory } from '../../views/directory';
+import type { Caller } from '../caller';
+import type { Runs } from '../runs';
 
-export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
-  const jobs = new Jobs(context);
+export function runHandlers(
+  user: UserEnvironment,
+  teams: Directory,
+  runs: Runs,
+  label: string,
+): Handlers<typeof runCommands, Caller> {
   const start = async (
     team: string,
     change: (config: TeamConfig) => TeamConfig,
     ready?: () => Promise<unknown>,
   ): Promise<Started> => {
-    const store = await openOwnTeam(context, team);
-    const { warnings } = await (await context.runners()).start(store, change, ready);
+    const store = await teams.control(team);
+    const { warnings } = await (await runs.runners()).start(store, change, ready);
     return { team: store.name, warnings };
   };
 
   return {
     'team.create': async ({ draft, ...team }) => {
-      const { store, warnings } = await createTeam(context, {
+      const { store, warnings } = await createTeam(user, {
         ...team,
         lead: !draft,
         extra: { draft },
       });
       return { team: store.name, warnings };
     },
-    'team.run': async (input) => runTeam(context, await context.runners(), input),
-    'team.demo': async ({ pace }) => (await import('./demo')).runDemo(context, pace),
+    'team.run': async (input) => runTeam(user, await runs.runners(), input),
+    'team.demo': async ({ pace }) =>
+      (await import('../../demo/run')).runDemo(user, await runs.runners(), pace),
 
     'team.resume': async ({ team, message, options }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const stored = await store.config.read();
       const to = stored.members.some(({ name }) => name === LEAD) ? LEAD : EVERYONE;
       const listeners = message ? recipientsOf(stored, USER, to) : [];
@@ -57,7 +63,7 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       );
     },
     'team.start': async ({ team }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const begin = (config: TeamConfig): TeamConfig => ({
         ...config,
         draft: undefined,
@@ -65,32 +71,32 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       });
       if (await store.lease.holder()) {
         await store.config.update(begin);
-        const runner = (await context.runners()).get(store.name);
+        const runner = (await runs.runners()).get(store.name);
         if (!runner?.ending) return { team: store.name, warnings: [] };
       }
       return start(team, begin);
     },
     'team.wait': async ({ team }): Promise<RunResult> => {
-      const store = await openOwnTeam(context, team);
-      const ended = await (await context.runners()).get(store.name)?.done;
+      const store = await teams.control(team);
+      const ended = await (await runs.runners()).get(store.name)?.done;
       const { branch, outcome = ended } = await store.config.read();
       const result = ended ?? outcome;
       if (!result) throw new KumikiError('refused', `${store.name} is not run by this process.`);
       return { ...result, team: store.name, branch, tasks: await store.tasks.list() };
     },
     'team.pause': async ({ team, paused }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       await store.config.update((config) => ({ ...config, paused: paused || undefined }));
     },
     'team.stop': async ({ team }) => {
-      const store = await openOwnTeam(context, team);
-      const runners = await context.runners();
+      const store = await teams.control(team);
+      const runners = await runs.runners();
       await runners.order(store, { type: 'stop-run' }, 'refuse');
       await runners.get(store.name)?.done;
     },
     'team.configure': async ({ team, options, clear }) => {
-      const store = await openOwnTeam(context, team);
-      await requireModeFor(context, store, options.mode);
+      const store = await teams.control(team);
+      await requireModeFor(user, store, options.mode);
       await store.config.update((stored) => {
         const config = configured(stored, options);
         for (const field of clear) config.options[field] = undefined;
@@ -98,16 +104,14 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
       });
     },
 
-    'team.delete': ({ team }) =>
-      jobs.run(undefined, async (job) =>
-        deleteTeam(context, await openOwnTeam(context, team), context.label, job),
-      ),
+    'team.delete': ({ team }, { jobs }) =>
+      jobs.run(undefined, async (job) => deleteTeam(user, await teams.control(team), label, job)),
 
     'team.mergeBase': async ({ team }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const { id } = await createMergeTask(store, (await store.config.read()).base, USER);
       try {
-        await (await context.runners()).order(store, { type: 'land', taskId: id }, 'do it');
+        await (await runs.runners()).order(store, { type: 'land', taskId: id }, 'do it');
       } catch (error) {
         const untrusted = failedWith(error, 'untrusted');
         if (untrusted) await store.tasks.delete(id);
@@ -117,20 +121,20 @@ export function runHandlers(context: ApiContext): Handlers<typeof runCommands> {
           ...released(task),
           description: `${task.description}\n\n${error.message}`,
         }));
-        await context.wake(store.name);
+        await runs.wake(store);
       }
       return store.tasks.get(id);
     },
     'team.handOver': async ({ team, ref, owner }) => {
-      const store = await openOwnTeam(context, team);
+      const store = await teams.control(team);
       const task = await createMergeTask(store, ref, owner);
-      await context.wake(store.name);
+      await runs.wake(store);
       return task;
     },
     'task.done': async ({ team, id, note }) => {
-      const store = await openOwnTeam(context, team);
-      await (await context.runners()).order(store, { type: 'land', taskId: id, note }, 'do it');
-      await context.wake(store.name);
+      const store = await teams.control(team);
+      await (await runs.runners()).order(store, { type: 'land', taskId: id, note }, 'do it');
+      await runs.wake(store);
       return store.tasks.get(id);
     },
   };

@@ -2,31 +2,34 @@ import type { Handlers } from '../../../shared/contract';
 import type { serverCommands } from '../../../shared/contract/servers';
 import type { TeamConfig } from '../../../shared/team';
 import { DevServers } from '../../repo/dev-servers';
-import type { ApiContext } from '../context';
-import { Jobs } from '../jobs';
-import { openOwnTeam } from '../open-team';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Directory } from '../../views/directory';
+import type { Caller } from '../caller';
+import type { OnClose } from '../lazy';
 
-export function serverHandlers(context: ApiContext): Handlers<typeof serverCommands> {
-  const jobs = new Jobs(context);
-  const servers = new DevServers(context);
-  context.onDispose(() => servers.close());
+export function serverHandlers(
+  user: UserEnvironment,
+  teams: Directory,
+  onClose: OnClose,
+): Handlers<typeof serverCommands, Caller> {
+  const servers = new DevServers(user);
+  onClose(() => servers.close());
   const configOf = async (team: string): Promise<TeamConfig> =>
-    (await openOwnTeam(context, team)).config.read();
+    (await teams.control(team)).config.read();
 
   return {
-    'server.list': async ({ team, member }) =>
-      servers.ports(await openOwnTeam(context, team), member),
+    'server.list': async ({ team, member }) => servers.ports(await teams.control(team), member),
     'server.open': async ({ team, member, port }) => ({
-      url: await servers.open(await openOwnTeam(context, team), member, port),
+      url: await servers.open(await teams.control(team), member, port),
     }),
     'server.wait': ({ url }) => servers.relayEnded(url),
     'server.propose': async ({ team }) => ({
       command: await servers.propose(await configOf(team)),
     }),
-    'server.run': (input) =>
+    'server.run': (input, { jobs }) =>
       jobs.run(input.job, async (job) =>
         servers.run(await configOf(input.team), input.command, job),
       ),
-    'server.stop': ({ job }) => jobs.stop(job),
+    'server.stop': ({ job }, { jobs }) => jobs.stop(job),
   };
 }

@@ -7,64 +7,59 @@ import { openMainAndRecover } from '../../git/open';
 import { emptyTrash, expireTrash, listTrash } from '../../git/trash/empty';
 import { restoreWorktree } from '../../git/trash/restore';
 import { watchRepository } from '../../git/watch';
-import { KeyedMutex } from '../../lib/concurrency';
-import type { Stop } from '../../store/watch';
-import type { ApiContext } from '../context';
-import { Jobs } from '../jobs';
 import { taskDiff } from '../../repo/task-diff';
 import { tryIt } from '../../repo/try-it';
 import { viewWorktrees, worktreeSizes } from '../../repo/worktree-list';
 import { inspectAt, keepAt, removeAt } from '../../repo/worktree-removal';
+import type { UserEnvironment } from '../../repo/user-environment';
+import type { Directory } from '../../views/directory';
+import type { Caller } from '../caller';
 
-export function worktreeHandlers(context: ApiContext): Handlers<typeof worktreeCommands> {
-  const { home } = context;
-  const jobs = new Jobs(context);
-  const watchOnly = repoWatcher(context);
+/** A client shows one repository at a time. */
+const REPO_WATCH = 'repo';
+
+export function worktreeHandlers(
+  user: UserEnvironment,
+  teams: () => Promise<Directory>,
+  label: string,
+): Handlers<typeof worktreeCommands, Caller> {
+  const { home } = user;
   return {
-    'task.diff': async ({ team, id }) => taskDiff(await home.openTeam(team), id),
+    'task.diff': async ({ team, id }) => taskDiff(await (await teams()).control(team), id),
     'repo.diff': async ({ repo, from, to }) =>
       diffFiles(repo, await commitNamed(repo, from), await commitNamed(repo, to)),
 
-    'worktree.list': async (input) => {
+    'worktree.list': async (input, { isAgent }) => {
       const repo = await openMainAndRecover(input.repo);
-      await expireTrash(repo);
+      if (!isAgent) await expireTrash(repo);
       const views = await viewWorktrees(home, repo);
       if (!input.sizes) return views;
       const sizes = await worktreeSizes(home, repo);
       return views.map((view) => ({ ...view, size: sizes[view.path] }));
     },
     'worktree.sizes': async ({ repo }) => worktreeSizes(home, await openMainAndRecover(repo)),
-    'worktree.watch': ({ repo }) => watchOnly(repo),
-    'worktree.unwatch': () => watchOnly(undefined),
-    'worktree.inspect': (target) => inspectAt(context, target),
-    'worktree.remove': (request) =>
-      jobs.run(request.job, (job) => removeAt(context, request, context.label, job)),
-    'worktree.keep': ({ keep, ...target }) => keepAt(context, target, keep),
-    'worktree.tryIt': (request) =>
-      jobs.run(request.job, (job) => tryIt(context, request.team, job)),
-    'worktree.stop': ({ job }) => jobs.stop(job),
+    'worktree.watch': ({ repo }, { watches, emit }) =>
+      watches.start(REPO_WATCH, async () => ({
+        first: undefined,
+        stop: await watchRepository(await openMainAndRecover(repo), (change) =>
+          emit({ type: 'repo', repo, ...change }),
+        ),
+      })),
+    'worktree.unwatch': (_, { watches }) => watches.end(REPO_WATCH),
+    'worktree.inspect': (target) => inspectAt(user, target),
+    'worktree.remove': (request, { jobs }) =>
+      jobs.run(request.job, (job) => removeAt(user, request, label, job)),
+    'worktree.keep': ({ keep, ...target }) => keepAt(user, target, keep),
+    'worktree.tryIt': (request, { jobs }) =>
+      jobs.run(request.job, async (job) =>
+        tryIt(user, await (await teams()).control(request.team), job),
+      ),
+    'worktree.stop': ({ job }, { jobs }) => jobs.stop(job),
 
     'trash.list': async ({ repo }) => listTrash(await openMainAndRecover(repo)),
     'trash.restore': async ({ repo, id }) => restoreWorktree(await openMainAndRecover(repo), id),
     'trash.empty': async ({ repo, ids }) => emptyTrash(await openMainAndRecover(repo), ids),
   };
-}
-
-/** The window shows one repository at a time. */
-function repoWatcher(context: ApiContext): (repo?: string) => Promise<void> {
-  const turns = new KeyedMutex();
-  let stop: Stop | undefined;
-  const watchOnly = (repo?: string): Promise<void> =>
-    turns.take(async () => {
-      await stop?.();
-      stop = undefined;
-      if (repo === undefined) return;
-      stop = await watchRepository(await openMainAndRecover(repo), (change) =>
-        context.emit({ type: 'repo', repo, ...change }),
-      );
-    });
-  context.onDispose(watchOnly);
-  return watchOnly;
 }
 
 async function commitNamed(repo: string, name: string): Promise<string> {

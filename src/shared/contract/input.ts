@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { KumikiError } from '../../shared/errors';
+import { KumikiError } from '../errors';
 
 /** Asked only where the schema has no sentence of its own. Zod's do not say which field they mean. */
 function nameField(issue: z.core.$ZodRawIssue): string {
@@ -10,7 +10,7 @@ function nameField(issue: z.core.$ZodRawIssue): string {
 }
 
 /** Checks the input of a command, whoever sent it. */
-export function parseInput(schema: z.ZodType, input: unknown): unknown {
+export function parseInput<Output>(schema: z.ZodType<Output>, input: unknown): Output {
   const parsed = schema.safeParse(input, { error: nameField });
   if (parsed.success) return parsed.data;
   const sentences = new Set(parsed.error.issues.map(({ message }) => message));

@@ -1,3 +1,9 @@
+import { ignoredIn, readClaudeFiles } from '../project/claude/files';
+import { projectFolder } from '../project/folder';
+import { checkRules, readProject, readRoles } from '../project/settings';
+import { readSkills } from '../project/context/skills';
+import { openAndRecover, requireRecentGit } from '../git/open';
+import type { Home } from '../store/home';
 import { mkdtemp, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,14 +16,11 @@ import { ModelClient } from '../engines/builtin/model/client';
 import { credentialsFrom, requireUrl } from '../engines/builtin/model/credentials';
 import { isModelError } from '../engines/builtin/model/errors';
 import { hasPrice } from '../engines/builtin/model/prices';
-import { checkRules } from '../project/settings';
 import type { SandboxStatus } from '../exec/sandbox/sandbox';
-import { requireRecentGit } from '../git/open';
 import { gitText } from '../git/run';
 import { DamagedFile, explainWrite } from '../store/errors';
-import type { Home } from '../store/home';
-import type { ApiContext } from './context';
-import { settingsWarnings } from './doctor-project';
+import type { EnteredKey } from '../../shared/contract/runtime';
+import type { UserEnvironment } from '../repo/user-environment';
 
 type Finding = OutputOf<'app.doctor'>[number];
 
@@ -27,26 +30,27 @@ const SANDBOX_FIX =
   'Install bubblewrap, socat and ripgrep (sudo apt install bubblewrap socat ripgrep), allow unprivileged user namespaces, and leave "sandbox" on in Settings.';
 
 export async function examine(
-  context: ApiContext,
+  user: UserEnvironment,
+  key: EnteredKey | undefined,
   sandbox: Promise<SandboxStatus>,
   repo?: string,
 ): Promise<Finding[]> {
   const findings = await Promise.all([
     finding('git', checkGit),
-    checkAccount(context),
+    checkAccount(user, key),
     sandbox.then(describeSandbox),
-    finding('store', () => checkStore(context.home)),
+    finding('store', () => checkStore(user.home)),
   ]);
   const found = findings.flat();
   // Kumiki's own settings are read for a project too, and their damage is the store's finding.
   const hasStore = found.some(({ name, ok }) => name === 'store' && ok);
-  return hasStore ? [...found, ...(await checkProject(context, repo))] : found;
+  return hasStore ? [...found, ...(await checkProject(user, repo))] : found;
 }
 
 /** Nothing, unless there is something to say. A hook that does not run keeps no team from working. */
-async function checkProject(context: ApiContext, repo: string | undefined): Promise<Finding[]> {
+async function checkProject(user: UserEnvironment, repo: string | undefined): Promise<Finding[]> {
   try {
-    const warnings = await settingsWarnings(context, repo);
+    const warnings = await settingsWarnings(user, repo);
     return warnings.length > 0 ? [{ name: 'settings', ok: true, detail: warnings.join(' ') }] : [];
   } catch (error) {
     return [failure('settings', error)];
@@ -76,7 +80,7 @@ async function checkGit(): Promise<string> {
 }
 
 /** The key and the model. The list of models is free; a model that it lacks gets a tiny request. */
-async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Finding[]> {
+async function checkAccount({ home, env }: UserEnvironment, key?: EnteredKey): Promise<Finding[]> {
   // Damaged settings are the store's finding. The key may be for a gateway that they name.
   const settings = await home.readSettings().catch(() => undefined);
   if (!settings) {
@@ -88,7 +92,7 @@ async function checkAccount({ home, env, storedKey }: ApiContext): Promise<Findi
       fix: 'Fix the store first.',
     }));
   }
-  const credentials = credentialsFrom(env, settings, storedKey?.());
+  const credentials = credentialsFrom(env, settings, key);
   const client = new ModelClient(() => Promise.resolve(credentials));
   const models = [
     ...new Set([firstModel(settings.model), firstModel(settings.teammateModel, settings.model)]),
@@ -158,4 +162,23 @@ async function checkStore(home: Home): Promise<string> {
   }
   const holds = `${home.root} holds ${plural(names.length, 'team')}.`;
   return [holds, ...misspeltSettings(settings)].join(' ');
+}
+
+/**
+ * What a run would be warned of in the settings that count at `path`. Outside a repository, those
+ * are the user's and the organisation's.
+ */
+async function settingsWarnings(
+  { home, claudeHome }: UserEnvironment,
+  path: string | undefined,
+): Promise<string[]> {
+  const repo = path === undefined ? undefined : await openAndRecover(path).catch(() => undefined);
+  if (path === undefined || !repo) {
+    const problems: string[] = [];
+    const files = await readClaudeFiles({ claudeHome }, problems);
+    return [...problems, ...(await ignoredIn(files))];
+  }
+  const where = { home, claudeHome, repo: repo.root, folder: await projectFolder(repo.root, path) };
+  const read = await Promise.all([readProject(where), readRoles(where), readSkills(where)]);
+  return read.flatMap(({ problems }) => problems);
 }

@@ -1,14 +1,19 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
-import { spawnSchema, type Spawn } from '../../shared/contract/runs';
-import type { TaskEdit } from '../../shared/contract/tasks';
+import { parseInput } from '../../shared/contract/input';
+import { runCommands, spawnSchema, type Spawn } from '../../shared/contract/runs';
+import { taskCommands, type TaskEdit } from '../../shared/contract/tasks';
 import { KumikiError } from '../../shared/errors';
 import { cycleWith, formatCycle, graphOf, inWorkOrder } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
 import { LEAD } from '../../shared/names';
 import type { Task } from '../../shared/task';
 import type { ClaudeTeam } from '../claude-code/team';
-import type { ApiContext } from './context';
-import { directoryOf } from '../views/directory';
+import type { Home } from '../store/home';
+import { addTeammate } from '../team/member/spawn';
+import { createTeam } from '../team/run/create';
+import { undoNewTeam } from '../team/run/undo-start';
+import type { Directory } from './directory';
+import { editTasks } from './edit-tasks';
 
 /** Those that have shut down stay away, unless nobody else is left. */
 function teammatesOf(team: ClaudeTeam, warnings: string[]): Spawn[] {
@@ -70,10 +75,11 @@ function editsFor(open: Task[], teammates: Spawn[]): TaskEdit[] {
 
 /** Makes the whole new team, or nothing. */
 export async function continueTeam(
-  context: ApiContext,
+  user: { home: Home; claudeHome: string },
+  teams: Directory,
   input: InputOf<'team.continue'>,
 ): Promise<OutputOf<'team.continue'>> {
-  const source = await directoryOf(context).openClaudeTeam(input.team, 'resume it instead');
+  const source = await teams.openClaudeTeam(input.team, 'resume it instead');
   await source.transcripts.catchUp();
   const open = (await source.tasks()).filter(({ status }) => status !== 'completed');
   const repo = input.repo ?? (await source.summary()).repo;
@@ -90,23 +96,22 @@ export async function continueTeam(
   }
   const teammates = teammatesOf(source, warnings);
   const edits = editsFor(withoutCycles(open, warnings), teammates);
-  const cap = (await context.home.readSettings()).teammates;
-  const made = await context.call('team.create', {
+  const cap = (await user.home.readSettings()).teammates;
+  // What Claude Code stored is checked as the user's own input would be.
+  const wanted = parseInput(runCommands['team.create'].input, {
     name: input.name ?? source.name,
     repo,
-    draft: true,
     options: { teammates: Math.max(cap, teammates.length) },
   });
-  const { team } = made;
+  const extra = { draft: true, goal: source.record.config?.description };
+  const { store, ...made } = await createTeam(user, { ...wanted, lead: false, extra });
   try {
-    await context.home
-      .team(team)
-      .config.update((config) => ({ ...config, goal: source.record.config?.description }));
-    await context.call('task.edit', { team, edits });
-    for (const teammate of teammates) await context.call('member.add', { team, ...teammate });
+    const batch = parseInput(taskCommands['task.edit'].input, { team: store.name, edits });
+    await editTasks(await teams.open(store.name), batch.edits);
+    for (const teammate of teammates) await addTeammate(user, store, teammate);
   } catch (error) {
-    await context.call('team.delete', { team });
+    await undoNewTeam(user.home, store);
     throw error;
   }
-  return { team, warnings: [...made.warnings, ...warnings] };
+  return { team: store.name, warnings: [...made.warnings, ...warnings] };
 }

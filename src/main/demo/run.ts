@@ -1,38 +1,41 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { OutputOf } from '../../../shared/contract';
-import { sameName } from '../../../shared/names';
-import type { OptionChanges, TeamConfig } from '../../../shared/team';
-import type { Credentials } from '../../engines/builtin/types';
-import { canRunTests, type DemoModel, startDemoModel } from '../../demo/model';
-import { TEST_COMMAND } from '../../demo/moves';
-import { GOAL } from '../../demo/plan';
-import { writeDemoRepository } from '../../demo/repository';
-import type { ApiContext } from '../context';
-import { runTeam } from '../../team/run/first-run';
+import type { OutputOf } from '../../shared/contract';
+import { sameName } from '../../shared/names';
+import type { OptionChanges, TeamConfig } from '../../shared/team';
+import type { Credentials } from '../engines/builtin/types';
+import { canRunTests, type DemoModel, startDemoModel } from './model';
+import { TEST_COMMAND } from './moves';
+import { GOAL } from './plan';
+import { writeDemoRepository } from './repository';
+import type { Home } from '../store/home';
+import type { Runners } from '../team/run/runners';
+import { runTeam } from '../team/run/first-run';
 
 const MODEL = 'scripted-demo';
 const NO_NODE =
   "Node.js 20 is not on the PATH, so the demo's tests are written but not run, and tasks land unchecked.";
 
-const modelsOf = new WeakMap<ApiContext, Map<string, Promise<DemoModel>>>();
-
 /** A demo team's only way to a model, in whichever process runs it. None of it is the user's. */
-export async function demoCredentials(
-  context: ApiContext,
-  config: TeamConfig,
-): Promise<Credentials> {
-  const models = modelsOf.get(context) ?? new Map<string, Promise<DemoModel>>();
-  modelsOf.set(context, models);
-  const model = models.get(config.repo) ?? startDemoModel(config.demoPace ?? 1, context.env);
-  if (!models.has(config.repo)) context.onDispose(async () => (await model).close());
-  models.set(config.repo, model);
-  const { apiKey, baseUrl } = await model;
-  return { apiKey, baseUrl };
+export class DemoModels {
+  readonly #byRepo = new Map<string, Promise<DemoModel>>();
+
+  constructor(private readonly env: NodeJS.ProcessEnv) {}
+
+  async credentials({ repo, demoPace = 1 }: TeamConfig): Promise<Credentials> {
+    const model = this.#byRepo.get(repo) ?? startDemoModel(demoPace, this.env);
+    this.#byRepo.set(repo, model);
+    const { apiKey, baseUrl } = await model;
+    return { apiKey, baseUrl };
+  }
+
+  async close(): Promise<void> {
+    for (const model of this.#byRepo.values()) await (await model).close();
+  }
 }
 
 /** The first of `demo`, `demo-2` and so on that is free. Making its folder reserves it. */
-async function reserveName({ home }: ApiContext): Promise<{ name: string; repo: string }> {
+async function reserveName(home: Home): Promise<{ name: string; repo: string }> {
   const demos = join(home.root, 'demos');
   await mkdir(demos, { recursive: true });
   const taken = [...(await home.teamNames()), ...(await readdir(demos))];
@@ -45,8 +48,12 @@ async function reserveName({ home }: ApiContext): Promise<{ name: string; repo: 
   }
 }
 
-export async function runDemo(context: ApiContext, pace = 1): Promise<OutputOf<'team.demo'>> {
-  const canTest = await canRunTests(context.env);
+export async function runDemo(
+  user: { home: Home; claudeHome: string; env: NodeJS.ProcessEnv },
+  runners: Runners,
+  pace = 1,
+): Promise<OutputOf<'team.demo'>> {
+  const canTest = await canRunTests(user.env);
   const options: OptionChanges = {
     mode: 'acceptEdits',
     check: canTest ? TEST_COMMAND : '',
@@ -57,12 +64,12 @@ export async function runDemo(context: ApiContext, pace = 1): Promise<OutputOf<'
   };
   // The rule lets the tests run unasked where there is no sandbox.
   const extra = { demo: true, demoPace: pace, allow: [`Bash(${TEST_COMMAND})`] };
-  const { name, repo } = await reserveName(context);
+  const { name, repo } = await reserveName(user.home);
   try {
     await writeDemoRepository(repo);
     const { team, warnings } = await runTeam(
-      context,
-      await context.runners(),
+      user,
+      runners,
       { name, repo, goal: GOAL, options },
       extra,
     );
