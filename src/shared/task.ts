@@ -89,6 +89,11 @@ export function isTakenOff(task: Task): boolean {
   return task.status === 'pending' && task.owner === USER && !!progressOf(task).takenOff;
 }
 
+/** It was begun, and its work lands only if the user lands it or hands it on. */
+export function isLeftToUser(task: Task): boolean {
+  return task.status === 'pending' && task.owner === USER && !!progressOf(task).begun;
+}
+
 /** A field set to `undefined` is dropped when the task is stored. */
 export function withProgress(task: Task, change: Progress): Task {
   return { ...task, metadata: { ...task.metadata, kumiki: { ...progressOf(task), ...change } } };

@@ -3,6 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/delete';
+import { pruneSetAside } from '../team/worktree/set-aside';
 import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';
 import { policyOf, readTeamSites } from './repo-teams';
@@ -26,6 +27,7 @@ export async function deleteTeam(
     await removeCheckWorktrees(user, config);
     const { keepBranch } = policyOf(user.home, await readTeamSites(user.home));
     if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
+    kept.push(...(await pruneSetAside(user.home, config)));
     await removeTeamFiles(user.home, store.name);
   } finally {
     await release();

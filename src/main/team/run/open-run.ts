@@ -215,7 +215,7 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
       (text) => run.notice({ level: 'warning', text }),
     ),
     run.dispatcher.watch(),
-    run.landedWork.watch(),
+    run.landedWork.watch(() => run.background.track(run.landedWork.verify())),
   ]);
   toUser();
   returnUnread();

@@ -30,7 +30,7 @@ import type { KeepAwake } from './keep-awake';
 import { Blame } from '../landing/check/blame';
 import { Check } from '../landing/check/check';
 import { LandingQueue } from '../landing/queue';
-import { LandedWork } from '../landing/taken-off';
+import { LandedWork } from '../landing/landed-work';
 import { LoopGuard } from '../mail/loop-guard';
 import type { LiveMember } from '../member/member';
 import { Meter } from '../budget/meter';
@@ -137,7 +137,7 @@ export class Run {
     this.check = new Check(this);
     this.blame = new Blame(this);
     this.landing = new LandingQueue(this.branch, this.check, this.background);
-    this.landedWork = new LandedWork(this);
+    this.landedWork = new LandedWork(store, repo, config);
     this.collisions = new Collisions(this);
     this.changes.onPoke(() => {
       for (const member of this.members.values()) member.poke();

@@ -1,6 +1,6 @@
 import { openBlockers } from '../../../shared/graph';
 import { LEAD, taskBranch } from '../../../shared/names';
-import { isTakenOff, progressOf, type Task } from '../../../shared/task';
+import { isLeftToUser, isTakenOff, progressOf, type Task } from '../../../shared/task';
 import type { TeamConfig } from '../../../shared/team';
 import { teammatesOf } from '../roster';
 import { taskRefs, type Board } from './board';
@@ -32,6 +32,7 @@ function causeOf(
   if (missing.length > 0) return `blocked by ${taskRefs(missing)}, which does not exist`;
   if (task.status === 'pending' && blockers.length > 0) return undefined;
   if (isTakenOff(task)) return takenOffAdvice(config.name, task.id);
+  if (isLeftToUser(task)) return unlandedAdvice(config.name, task.id);
   if (progressOf(task).held) return 'the lead did not finish planning';
   const { owner } = task;
   if (owner === LEAD) return 'owned by the lead, who takes no tasks';
@@ -54,5 +55,12 @@ function causeOf(
 
 /** Why a task that was completed waits, and what the user can do. */
 export function takenOffAdvice(team: string, taskId: string): string {
-  return `its work was taken off the team branch, so its dependents wait for the user, who can land it again from ${taskBranch(team, taskId)} (Land now, or "kumiki task done ${taskId}"), give it to a teammate, or delete it`;
+  return `its work was taken off the team branch, ${waysOn('land it again', team, taskId)}`;
 }
+
+export function unlandedAdvice(team: string, taskId: string): string {
+  return `its work has not landed, ${waysOn('land it', team, taskId)}`;
+}
+
+const waysOn = (land: string, team: string, taskId: string): string =>
+  `so its dependents wait for the user, who can ${land} from ${taskBranch(team, taskId)} (Land now, or "kumiki task done ${taskId}"), give it to a teammate, or delete it`;

@@ -18,7 +18,7 @@ import type { Home } from '../../store/home';
 type Team = Pick<TeamConfig, 'name' | 'createdAt'>;
 
 /** With the time, so that a later team of the same name gets none of it. */
-export function setAsideFolder(home: Home, team: Team, name: string): string {
+export function setAsideFolder(home: Home, team: Team, name = ''): string {
   const ofTeam = `${fileKey(team.name)}-${team.createdAt}`;
   return join(home.root, 'worktrees', '.set-aside', ofTeam, name);
 }
@@ -36,6 +36,14 @@ export async function requireNothingAside(home: Home, team: Team, taskId: string
     'refused',
     `#${taskId} would land without files that were never committed (${names.join(', ')}): give it to a teammate, or delete ${folder}.`,
   );
+}
+
+/** For a team that is deleted. Only empty folders go; the answer names the folder if it stays. */
+export async function pruneSetAside(home: Home, team: Team): Promise<string[]> {
+  const folder = setAsideFolder(home, team);
+  const inside = (await namesIn(folder)).map((name) => join(folder, name));
+  for (const path of [...inside, folder, dirname(folder)]) await rmdir(path).catch(() => undefined);
+  return (await entryAt(folder)) ? [folder] : [];
 }
 
 /** A name that is taken there gets a suffix. */

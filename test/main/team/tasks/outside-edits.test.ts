@@ -90,19 +90,47 @@ describe('between two runs', () => {
 });
 
 describe('a task’s file, edited by hand during a run', () => {
-  it('keeps and names the work of a task that is marked completed there', async () => {
+  /** #1 is marked completed there once alice has done `work`. #3 needs it by way of #2. */
+  async function markedCompleted(work) {
     const held = hold();
     const world = await makeWorld({
-      'team-lead': lead(createTask('a'), spawn('alice')),
-      alice: story(on('task_assignment', writesItsFile, held.before('Over.'))),
+      'team-lead': lead(
+        owned('a', 'alice'),
+        createTask('b', { owner: 'nobody', blockedBy: ['1'] }),
+        createTask('c', { owner: 'bob', blockedBy: ['2'] }),
+        spawn('alice'),
+        spawn('bob'),
+      ),
+      alice: story(on('task_assignment', ...work, held.before('Over.'))),
+      bob: worker,
     });
     await world.start();
     await held.reached;
-    await world.store.tasks.update('1', (task) => ({ ...task, status: 'completed' }));
+    for (const id of ['1', '2']) {
+      await world.store.tasks.update(id, (task) => ({ ...task, status: 'completed' }));
+    }
     held.release();
+    return world;
+  }
 
-    expect((await world.finish()).unlanded).toEqual(['kumiki/shop/task-1']);
+  it('starts no dependent of a task that is marked completed there, until its work lands', async () => {
+    const world = await markedCompleted([writesItsFile]);
+    const { reason, unlanded, tasks } = await world.finish();
+    expect(tasks.map(({ status }) => status)).toEqual(['pending', 'pending', 'pending']);
+    expect(reason).toMatch(/#1: its work has not landed.*kumiki task done 1/);
+    expect(unlanded).toEqual(['kumiki/shop/task-1']);
     expect(await notices(world)).toContain('#1 was marked completed outside Kumiki');
+
+    await world.call('task.done', { id: '1' });
+    expect((await world.resume()).status).toBe('finished');
+    expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'a.txt', 'c.txt']);
+  });
+
+  it('lets a task with no work be marked completed there', async () => {
+    const world = await markedCompleted([]);
+    expect((await world.finish()).status).toBe('finished');
+    expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'c.txt']);
+    expect(await notices(world)).not.toContain('outside Kumiki');
   });
 
   it('stops no other task when it is damaged', async () => {
