@@ -22,7 +22,7 @@ export class Runs {
   }
 
   get teamNames(): string[] {
-    return this.#runners?.all.map(({ run }) => run.config.name) ?? [];
+    return this.#runners?.teams ?? [];
   }
 
   /** Starts a run for what the user just added, if this runtime does so and none is under way. */
@@ -34,7 +34,7 @@ export class Runs {
 
   /** Teams that the API has refused try again at once. */
   retryAccount(): void {
-    this.#runners?.all.forEach(({ run }) => run.meter.retryAccount());
+    this.#runners?.retryAccounts();
   }
 
   async close(): Promise<void> {

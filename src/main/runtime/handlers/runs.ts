@@ -92,7 +92,6 @@ export function runHandlers(
       const store = await teams.control(team);
       const runners = await runs.runners();
       await runners.order(store, { type: 'stop-run' }, 'refuse');
-      await runners.get(store.name)?.done;
     },
     'team.configure': async ({ team, options, clear }) => {
       const store = await teams.control(team);

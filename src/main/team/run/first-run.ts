@@ -9,27 +9,10 @@ import type { Home } from '../../store/home';
 import { createTeam } from './create';
 import { configured } from './options';
 import { newMember, teammatesOf } from '../roster';
-import type { Runner } from './runner';
 import { undoGoal, undoNewTeam } from './undo-start';
 import type { Runners } from './runners';
 
 type RunInput = z.output<(typeof runCommands)['team.run']['input']>;
-
-/** Resolves once the model has answered, and throws the reason if the run ends before that. */
-async function firstAnswer({ run, done }: Runner): Promise<void> {
-  const stopState = run.members.get(LEAD)?.stopState;
-  await run
-    .until(() => run.meter.answered || stopState?.current !== undefined, run.signal)
-    .catch(() => undefined);
-  if (run.meter.answered) return;
-  const stop = stopState?.current;
-  if (stop?.why === 'interrupt' || run.halted?.status === 'stopped') return;
-  if (stop) run.halt({ status: 'failed', reason: stop.reason, error: stop.error });
-  const { reason = 'The run ended before the model answered.' } = await done;
-  throw run.halted?.error instanceof KumikiError
-    ? run.halted.error
-    : new KumikiError('model', reason);
-}
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(
@@ -52,9 +35,9 @@ export async function runTeam(
   };
   let started = false;
   try {
-    const { runner, ...run } = await runners.start(store, giveGoal);
+    const run = await runners.start(store, giveGoal);
     started = true;
-    await firstAnswer(runner);
+    await run.firstAnswer();
     return { team: store.name, warnings: [...warnings, ...run.warnings] };
   } catch (error) {
     if (!earlier) await undoNewTeam(home, store);

@@ -2,13 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { errorCodeSchema, KumikiError, messageOf } from '../../../shared/errors';
+import { warn } from '../../store/errors';
 import { Journal } from '../../store/journal';
 import type { TeamStore } from '../../store/team-store';
-import { carryOut, orderSchema, type Order } from './carry-out';
-import type { Run } from './run';
+import type { Stop } from '../../store/watch';
+import type { Background } from '../background';
 
 // Most commands only edit files. The few that need the agents themselves are passed to the process
 // that runs them, through `orders.jsonl`.
+
+const orderSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('stop-run') }),
+  z.object({ type: z.enum(['interrupt', 'retry', 'force-stop']), member: z.string() }),
+  z.object({ type: z.literal('land'), taskId: z.string(), note: z.string().optional() }),
+]);
+/** What the user can ask only of the process that holds the team's lease. */
+export type Order = z.infer<typeof orderSchema>;
 
 /** A process that dies writes nothing, so one that waits for it has to look. */
 const LIVENESS_MS = 500;
@@ -26,11 +35,16 @@ type Line = z.infer<typeof lineSchema>;
 const journalOf = (store: TeamStore): Journal<Line> =>
   new Journal(join(store.dir, 'orders.jsonl'), lineSchema);
 
-export async function serveOrders(run: Run): Promise<void> {
-  const journal = journalOf(run.store);
-  const serve = async ({ id, order }: Line): Promise<void> => {
-    if (!order) return;
-    const reply = await carryOut(run, order).then(
+/** Obeys the orders that other processes have sent this one from `since` on. */
+export function serveOrders(
+  store: TeamStore,
+  background: Background,
+  since: number,
+  obey: (order: Order) => Promise<void>,
+): Promise<Stop> {
+  const journal = journalOf(store);
+  const serve = async (id: string, order: Order): Promise<void> => {
+    const reply = await obey(order).then(
       () => ({}),
       (error: unknown) => ({
         code: error instanceof KumikiError ? error.code : ('internal' as const),
@@ -38,16 +52,18 @@ export async function serveOrders(run: Run): Promise<void> {
       }),
     );
     // With no reply, its sender waits for the lease and does it itself.
-    if (!run.signal.aborted || order.type === 'stop-run') await journal.append({ id, reply });
+    if (!background.signal.aborted || order.type === 'stop-run')
+      await journal.append({ id, reply });
   };
-  const stop = await journal.watch((lines) => {
-    for (const line of lines) {
-      if (line.pid === process.pid && (line.at ?? 0) >= run.context.startedAt) {
-        run.track(serve(line));
-      }
+  return journal.watch((lines) => {
+    for (const { id, pid, at = 0, order } of lines) {
+      if (!order || pid !== process.pid || at < since) continue;
+      const served = serve(id, order);
+      // A stop is answered once the run has ended, so the run cannot wait for that.
+      if (order.type === 'stop-run') served.catch(warn);
+      else background.track(served);
     }
   }, 0);
-  run.signal.addEventListener('abort', () => run.track(stop()));
 }
 
 /** False if the holder let go of the team, or died, without answering. */

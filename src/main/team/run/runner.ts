@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../../shared/errors';
+import { KumikiError, messageOf } from '../../../shared/errors';
 import { LEAD } from '../../../shared/names';
 import { isTakenOff, progressOf } from '../../../shared/task';
 import type { Member, Outcome } from '../../../shared/team';
@@ -7,7 +7,8 @@ import { paragraphs } from '../../lib/text';
 import { taskRefs } from '../tasks/board';
 import { completedNews } from '../tasks/lead-news';
 import { isAtWork, WakeLock } from './keep-awake';
-import { serveOrders } from './orders';
+import { obey } from './obey';
+import { type Order, serveOrders } from './orders';
 import { LiveMember } from '../member/member';
 import type { OpenRun } from './open-run';
 import { concludeRun } from './outcome';
@@ -52,6 +53,36 @@ export class Runner {
     return runner;
   }
 
+  /** Resolves once the model has answered, and throws the reason if the run ends before that. */
+  async firstAnswer(): Promise<void> {
+    const { run, done } = this;
+    const stopState = run.members.get(LEAD)?.stopState;
+    await run
+      .until(() => run.meter.answered || stopState?.current !== undefined, run.signal)
+      .catch(() => undefined);
+    if (run.meter.answered) return;
+    const stop = stopState?.current;
+    if (stop?.why === 'interrupt' || run.halted?.status === 'stopped') return;
+    if (stop) run.halt({ status: 'failed', reason: stop.reason, error: stop.error });
+    const { reason = 'The run ended before the model answered.' } = await done;
+    throw run.halted?.error instanceof KumikiError
+      ? run.halted.error
+      : new KumikiError('model', reason);
+  }
+
+  async obey(order: Order): Promise<void> {
+    if (order.type === 'stop-run') return this.stop('You stopped the run.');
+    const work = obey(this.run, order);
+    this.run.track(work.catch(() => undefined));
+    return work;
+  }
+
+  /** Resolves once the outcome is stored and the lease is free. */
+  async stop(reason: string, resumes?: boolean): Promise<void> {
+    this.run.halt({ status: 'stopped', reason, resumes });
+    await this.done;
+  }
+
   async #begin(afterCrash: boolean): Promise<void> {
     const { run } = this;
     await run.store.events.append({ type: 'run', at: Date.now(), phase: 'started' });
@@ -64,7 +95,10 @@ export class Runner {
     }
     if (!afterCrash) await this.#urgeOn();
     for (const { assignment } of run.members.values()) await assignment.recallLost();
-    await serveOrders(run);
+    const stop = await serveOrders(run.store, run.background, run.context.startedAt, (order) =>
+      this.obey(order),
+    );
+    run.signal.addEventListener('abort', () => run.track(stop()));
 
     run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
     for (const member of run.members.values()) member.start({ afterCrash });

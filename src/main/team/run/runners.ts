@@ -1,44 +1,54 @@
 import type { Commands } from '../../../shared/commands';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Settings } from '../../../shared/settings';
-import type { TeamConfig } from '../../../shared/team';
+import type { Outcome, TeamConfig } from '../../../shared/team';
 import { UNPRICED_CALLS } from '../../../shared/usage';
 import { requireKey } from '../../engines/builtin/model/credentials';
 import { hasPrice } from '../../engines/builtin/model/prices';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
 import { budgetOf } from '../budget/budget';
-import { carryOut, type Order } from './carry-out';
+import { obey } from './obey';
 import { modelOf } from '../access';
 import { termsOf } from '../member/terms';
 import { openRun } from './open-run';
-import { sendOrder } from './orders';
+import { type Order, sendOrder } from './orders';
 import { takeEffect } from './effects';
 import { teammatesOf } from '../roster';
 import type { Host, Run } from './run';
 import { Runner } from './runner';
 
-interface Started {
-  runner: Runner;
+interface StartedRun {
   warnings: string[];
+  /** Resolves once the model has answered, and throws the reason if the run ends before that. */
+  firstAnswer: () => Promise<void>;
 }
+
+const CLOSED = 'Kumiki was closed.';
 
 /** The teams that this process runs. */
 export class Runners {
   readonly #runners = new Map<string, Runner>();
   /** One at a time takes a team's lease in this process, so the others wait instead of failing. */
-  readonly #turns = new KeyedMutex();
-  readonly #errands = new Set<Run>();
-  #closed = false;
+  readonly #leasing = new KeyedMutex();
+  /** Whatever holds that mutex or waits for it. */
+  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
 
-  constructor(readonly host: Host) {}
+  constructor(private readonly host: Host) {}
 
-  get(team: string): Runner | undefined {
+  /** `ending`: it takes no more work. */
+  get(team: string): { done: Promise<Outcome>; ending: boolean } | undefined {
     return this.#runners.get(team);
   }
 
-  get all(): Runner[] {
-    return [...this.#runners.values()];
+  get teams(): string[] {
+    return [...this.#runners.keys()];
+  }
+
+  /** For when the key has changed. */
+  retryAccounts(): void {
+    for (const { run } of this.#runners.values()) run.meter.retryAccount();
   }
 
   /** `change` and `ready` are done only once the run is sure to start, so a refusal changes nothing. */
@@ -46,9 +56,8 @@ export class Runners {
     store: TeamStore,
     change: (config: TeamConfig) => TeamConfig = (same) => same,
     ready?: () => Promise<unknown>,
-  ): Promise<Started> {
-    return this.#turns.take(async () => {
-      if (this.#closed) throw new KumikiError('refused', 'Kumiki is closing.');
+  ): Promise<StartedRun> {
+    return this.#exclusively(store, async () => {
       const last = this.get(store.name);
       if (last?.ending) await last.done;
       const opened = await openRun(this.host, store, change);
@@ -72,7 +81,7 @@ export class Runners {
           () => this.get(store.name) === runner && this.#runners.delete(store.name),
         );
         return {
-          runner,
+          firstAnswer: () => runner.firstAnswer(),
           warnings: [
             ...warnings,
             ...cautions(run),
@@ -83,66 +92,74 @@ export class Runners {
         await opened.close();
         throw error;
       }
-    }, store.name);
+    });
   }
 
-  /** Has whoever runs the team carry it out. If nobody does, `idle` says what happens instead. */
+  /** Has whoever runs the team obey. If nobody does, `idle` says what happens instead. */
   async order(store: TeamStore, order: Order, idle: 'do it' | 'refuse'): Promise<void> {
     for (;;) {
-      const runner = await this.#turns.take(
-        () => Promise.resolve(this.get(store.name)),
+      const runner = await this.#leasing.take(
+        () => Promise.resolve(this.#runners.get(store.name)),
         store.name,
       );
-      if (runner && !runner.ending) {
-        const work = carryOut(runner.run, order);
-        runner.run.track(work.catch(() => undefined));
-        return work;
-      }
+      if (runner && !runner.ending) return runner.obey(order);
       await runner?.done;
       const holder = await store.lease.holder();
       if (holder && holder.pid !== process.pid) {
         if (await sendOrder(store, holder.pid, order)) return;
+      } else if (order.type === 'stop-run') {
+        return;
       } else if (idle === 'refuse') {
-        if (order.type === 'stop-run') return;
         throw new KumikiError('refused', `${store.name} is not running: resume it first.`);
-      } else if (await this.#errand(store, order, holder !== undefined)) {
+      } else if (await this.#obeyBetweenRuns(store, order, holder !== undefined)) {
         return;
       }
     }
   }
 
   async dispose({ resumes = false } = {}): Promise<void> {
-    this.#closed = true;
-    const reason = 'Kumiki was closed.';
-    for (const run of this.#errands) void run.abort(new KumikiError('refused', reason));
-    await Promise.all(
-      [...this.#runners.keys()].map((team) => this.#turns.take(() => Promise.resolve(), team)),
-    );
-    for (const { run } of this.all) run.halt({ status: 'stopped', reason, resumes });
-    await Promise.all(this.all.map(({ done }) => done));
+    this.#closing.abort(new KumikiError('refused', CLOSED));
+    await Promise.allSettled(this.#underWay);
+    await Promise.all([...this.#runners.values()].map((runner) => runner.stop(CLOSED, resumes)));
+  }
+
+  #exclusively<Result>(store: TeamStore, act: () => Promise<Result>): Promise<Result> {
+    const work = this.#leasing.take(async () => {
+      if (this.#closing.signal.aborted) throw new KumikiError('refused', 'Kumiki is closing.');
+      return act();
+    }, store.name);
+    this.#underWay.add(work);
+    return work.finally(() => this.#underWay.delete(work));
   }
 
   /** Takes the lease for one order, and starts no agent. False if another process was quicker. */
-  #errand(store: TeamStore, order: Order, heldHere: boolean): Promise<boolean> {
-    return this.#turns.take(async () => {
+  #obeyBetweenRuns(
+    store: TeamStore,
+    order: Exclude<Order, { type: 'stop-run' }>,
+    heldHere: boolean,
+  ): Promise<boolean> {
+    return this.#exclusively(store, async () => {
       if (this.get(store.name)) return false;
       const opened = await openRun(this.host, store).catch((error: unknown) => {
         if (!failedWith(error, 'busy') || heldHere) throw error;
       });
       if (!opened) return false;
       const { run } = opened;
-      this.#errands.add(run);
+      const { signal } = this.#closing;
+      const abort = (): void => void run.abort(signal.reason);
+      signal.addEventListener('abort', abort);
       try {
+        signal.throwIfAborted();
         run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
         for (const { name } of teammatesOf(run.config)) await run.worktree(name).openIfThere();
-        await carryOut(run, order);
+        await obey(run, order);
         await run.drain();
         return true;
       } finally {
-        this.#errands.delete(run);
+        signal.removeEventListener('abort', abort);
         await opened.close();
       }
-    }, store.name);
+    });
   }
 }
 

@@ -1,28 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import { USER } from '../../../shared/names';
 import { KeyedMutex } from '../../lib/concurrency';
 import { completeTask } from '../landing/land';
+import type { Order } from './orders';
 import type { Run } from './run';
 import { askToShutDown } from '../member/shutdown';
 
-export const orderSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('stop-run') }),
-  z.object({ type: z.enum(['interrupt', 'retry', 'force-stop']), member: z.string() }),
-  z.object({ type: z.literal('land'), taskId: z.string(), note: z.string().optional() }),
-]);
-/** What the user can ask only of the process that holds the team's lease. */
-export type Order = z.infer<typeof orderSchema>;
-
 const landings = new KeyedMutex();
 
-export async function carryOut(run: Run, order: Order): Promise<void> {
+export async function obey(run: Run, order: Exclude<Order, { type: 'stop-run' }>): Promise<void> {
   switch (order.type) {
-    case 'stop-run': {
-      run.halt({ status: 'stopped', reason: 'You stopped the run.' });
-      return;
-    }
     case 'interrupt':
       return run.members.get(order.member)?.interrupt();
     case 'retry':
@@ -45,7 +33,7 @@ async function forceStop(run: Run, name: string): Promise<void> {
     const request = await run.requests.registry.answer({ id, by: USER, answer: { approve: true } });
     await run.requests.wait(request, run.signal);
   } catch (error) {
-    // It may have agreed just now, or a process that died may have begun to carry out this order.
+    // It may have agreed just now, or a process that died may have begun on this order.
     const hasLeft = (): boolean => !run.member(name);
     const isSettled = hasLeft() || run.requests.isLeaving(name);
     if (!isSettled || !failedWith(error, 'not_found', 'refused')) throw error;
