@@ -9,8 +9,10 @@ export function rawFields(bytes: Buffer): string[] {
 }
 
 /** Input for git's `-z --stdin`. */
+export const textInput = (names: string[]): string => names.map((name) => `${name}\0`).join('');
+
 export function rawInput(names: string[]): Buffer {
-  return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
+  return Buffer.from(textInput(names), 'latin1');
 }
 
 export function rawPath(folder: string, name: string): Buffer {

@@ -5,6 +5,7 @@ import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
 import { withInterrupt, type Interruptible } from './interrupt';
 import { NO_GIT_PROMPTS } from './no-prompts';
+import { rawFields } from './names';
 
 export interface GitOptions {
   /** Exit codes that are answers, besides 0. */
@@ -93,6 +94,20 @@ export async function gitLines(
   options?: GitOptions,
 ): Promise<string[]> {
   return (await git(cwd, args, options)).stdout.split('\n').filter(Boolean);
+}
+
+/** The fields of `-z` output, as text. */
+export async function gitFields(cwd: string, args: string[]): Promise<string[]> {
+  return (await git(cwd, args)).stdout.split('\0').filter(Boolean);
+}
+
+/** The same as raw strings: see names.ts. */
+export async function gitRawFields(
+  cwd: string,
+  args: string[],
+  options?: GitOptions,
+): Promise<string[]> {
+  return rawFields((await git(cwd, args, options)).bytes);
 }
 
 export function configFlags(settings: string[]): string[] {

@@ -17,12 +17,15 @@ export const KUMIKI_IDENTITY: Identity = {
   GIT_COMMITTER_EMAIL: 'kumiki@localhost',
 };
 
-/** Nothing where the user has an identity, so that theirs is used. */
-export async function identityFor(cwd: string): Promise<Identity> {
+export async function hasIdentity(cwd: string): Promise<boolean> {
   const known = async (role: string): Promise<boolean> =>
     (await git(cwd, ['var', `GIT_${role}_IDENT`], { ok: [128] })).exitCode === 0;
-  const answers = await Promise.all([known('AUTHOR'), known('COMMITTER')]);
-  return answers.every(Boolean) ? {} : KUMIKI_IDENTITY;
+  return (await Promise.all([known('AUTHOR'), known('COMMITTER')])).every(Boolean);
+}
+
+/** Nothing where the user has an identity, so that theirs is used. */
+export async function identityFor(cwd: string): Promise<Identity> {
+  return (await hasIdentity(cwd)) ? {} : KUMIKI_IDENTITY;
 }
 
 interface CommitSpec {

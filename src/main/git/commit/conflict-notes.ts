@@ -11,7 +11,7 @@ import { adminNamedBy } from '../worktree/admin';
 import { mergeHead, readHead } from './commit-all';
 import { filesWithNewMarkers, NOTE_SIGN } from './markers';
 import { rawFields, rawInput, rawPath, shown } from '../names';
-import { git, gitLines } from '../run';
+import { git, gitLines, gitRawFields } from '../run';
 import { differingFrom, GITLINK, type Entry } from '../read/status';
 
 interface Conflict {
@@ -118,7 +118,7 @@ async function noteUnchanged(
 }
 
 async function unmerged(cwd: string): Promise<Conflict[]> {
-  return conflictsOf(rawFields((await git(cwd, ['ls-files', '-z', '--unmerged'])).bytes));
+  return conflictsOf(await gitRawFields(cwd, ['ls-files', '-z', '--unmerged']));
 }
 
 /** A name that both sides gave up, as when each renamed the file, leaves nothing to choose. */

@@ -2,9 +2,10 @@
 import { mapInSlices } from '../../lib/concurrency';
 import { copiedNames } from '../worktree/fill';
 import { dependencyFolders, isSecretsFile, SIZE_LIMIT, type Leftover } from './leftover-kinds';
-import { parentsOf, rawFields, rawInput, rawPath, shown } from '../names';
+import { parentsOf, rawInput, rawPath, shown } from '../names';
 import { entryAt } from '../paths';
-import { git, gitLines, gitText } from '../run';
+import { git, gitLines, gitRawFields, gitText } from '../run';
+import { versionsWritten } from '../read/changes';
 
 /** Where the files that are judged lie: in a worktree, or in commits. */
 interface Source {
@@ -20,11 +21,11 @@ interface Source {
 export async function findLeftovers(cwd: string, known: string[]): Promise<Leftover[]> {
   const changed = ['--name-only', '--diff-filter=d', '--ignore-submodules=all', known[0] ?? 'HEAD'];
   const [tracked, others, copied] = await Promise.all([
-    git(cwd, ['diff-index', '-z', ...changed, '--']),
-    git(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
+    gitRawFields(cwd, ['diff-index', '-z', ...changed, '--']),
+    gitRawFields(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
     copiedNames(cwd),
   ]);
-  const names = new Set([...rawFields(tracked.bytes), ...rawFields(others.bytes)]);
+  const names = new Set([...tracked, ...others]);
   for (const name of copied) names.delete(name);
   return judge(cwd, known, {
     names: [...names],
@@ -39,16 +40,8 @@ export async function leftoversInCommits(
   commit: string,
   known: string[],
 ): Promise<Leftover[]> {
-  const commits = await git(cwd, ['rev-list', commit, '--not', ...known, '--']);
-  if (commits.bytes.length === 0) return [];
-  // With -c, a merge lists only what it has of its own.
-  const flags = ['-r', '-z', '-c', '--root', '--no-commit-id', '--raw', '--diff-filter=d'];
-  const log = await git(cwd, ['diff-tree', ...flags, '--stdin'], { input: commits.bytes });
-  const fields = rawFields(log.bytes);
-  const versions: { name: string; id: string }[] = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    versions.push({ name: fields[at + 1] ?? '', id: fields[at]?.split(' ').at(-2) ?? '' });
-  }
+  const versions = await versionsWritten(cwd, commit, known);
+  if (versions.length === 0) return [];
   const input = versions.map(({ id }) => `${id}\n`).join('');
   const sizes = await gitLines(cwd, ['cat-file', '--batch-check=%(objectsize)'], { input });
   const largest = new Map<string, { id: string; size: number }>();
@@ -129,8 +122,7 @@ interface Known {
 async function readKnown(cwd: string, commits: string[]): Promise<Known> {
   const known: Known = { sizes: new Map(), ids: new Set() };
   for (const commit of new Set(commits)) {
-    const { bytes } = await git(cwd, ['ls-tree', '-r', '-z', '--long', commit]);
-    for (const record of rawFields(bytes)) {
+    for (const record of await gitRawFields(cwd, ['ls-tree', '-r', '-z', '--long', commit])) {
       const tab = record.indexOf('\t');
       const [, , id = '', size] = record.slice(0, tab).split(/ +/);
       const name = record.slice(tab + 1);

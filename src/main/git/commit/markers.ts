@@ -1,8 +1,9 @@
-import { join } from 'node:path';
-import { withTempFolder } from '../paths';
-import { configFlags, git, type GitOptions } from '../run';
+import { git, gitFields, type GitResult } from '../run';
+import { textInput } from '../names';
+import { withTempIndex } from '../temp-index';
 
 const DEFAULT_SIZE = 7;
+const CHECK_ATTR = ['check-attr', '-z', '--stdin'];
 /** A line of the note that stands in for a conflict which git cannot mark. It counts as a marker. */
 export const NOTE_SIGN = 'Kumiki: this conflict is not resolved';
 /** Conflicts are looked for this far into a file that a filter stores in another form. */
@@ -21,8 +22,8 @@ export async function filesWithNewMarkers(
 ): Promise<string[]> {
   // Without --text, git skips a file marked `-diff`, as lockfiles often are, yet merges it by line.
   const flags = ['-r', '-z', '-M', '--text', '--name-only', '--diff-filter=d'];
-  const changed = async (...more: string[]): Promise<string[]> =>
-    (await git(cwd, ['diff-tree', ...flags, ...more, from, to])).stdout.split('\0').filter(Boolean);
+  const changed = (...more: string[]): Promise<string[]> =>
+    gitFields(cwd, ['diff-tree', ...flags, ...more, from, to]);
   const mayBeFiltered = async (): Promise<string[]> =>
     filteredAmong(cwd, written ?? (await changed()));
   const [plain, filtered] = await Promise.all([
@@ -51,25 +52,24 @@ export async function filesWithNewMarkers(
 /** What git-crypt or Git LFS stores shows no markers, whatever the file holds. */
 async function filteredAmong(cwd: string, files: string[]): Promise<string[]> {
   if (files.length === 0) return [];
-  const input = files.map((file) => `${file}\0`).join('');
-  const { stdout } = await git(cwd, ['check-attr', '-z', '--stdin', 'filter'], { input });
-  const fields = stdout.split('\0');
-  return files.filter((_, at) => !['unspecified', 'unset'].includes(fields[at * 3 + 2] ?? ''));
+  const filters = valuesIn(await git(cwd, [...CHECK_ATTR, 'filter'], { input: textInput(files) }));
+  return files.filter((_, at) => !['unspecified', 'unset'].includes(filters[at] ?? ''));
 }
 
 /** The work may bring its own attributes, which `cwd` has not checked out. */
 function markerSizes(cwd: string, tree: string, files: string[]): Promise<number[]> {
-  return withTempFolder(async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    const plain = configFlags(['core.splitIndex=false', 'core.sparseCheckout=false']);
-    await git(cwd, [...plain, 'read-tree', tree], { env });
-    const input = files.map((file) => `${file}\0`).join('');
-    const ask = async (flags: string[], options: GitOptions = {}): Promise<number[]> => {
-      const args = [...plain, 'check-attr', ...flags, '-z', '--stdin', 'conflict-marker-size'];
-      const fields = (await git(cwd, args, { ...options, input })).stdout.split('\0');
-      return files.map((_, at) => Number.parseInt(fields[at * 3 + 2] ?? '', 10) || 0);
-    };
-    const [inTree, inCheckout] = await Promise.all([ask(['--cached'], { env }), ask([])]);
-    return inTree.map((size, at) => size || (inCheckout[at] ?? 0) || DEFAULT_SIZE);
+  const [ask, input] = [[...CHECK_ATTR, 'conflict-marker-size'], textInput(files)];
+  return withTempIndex(cwd, async (run) => {
+    await run(['read-tree', tree]);
+    const answers = await Promise.all([run([...ask, '--cached'], input), git(cwd, ask, { input })]);
+    const [inTree, inCheckout] = answers.map((one) =>
+      valuesIn(one).map((size) => parseInt(size, 10)),
+    );
+    return files.map((_, at) => inTree?.[at] || inCheckout?.[at] || DEFAULT_SIZE);
   });
+}
+
+/** `check-attr` answers with a file, an attribute and a value for each. */
+function valuesIn({ stdout }: GitResult): string[] {
+  return stdout.split('\0').filter((_, at) => at % 3 === 2);
 }

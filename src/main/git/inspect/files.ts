@@ -3,7 +3,7 @@ import { exists, namesIn } from '../../store/files';
 import { parentsOf, rawFields, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git, gitLines } from '../run';
-import { differingFrom, GITLINK, readIndex, readStatus, type IndexEntry } from '../read/status';
+import { GITLINK, hiddenEdits, readIndex, readStatus, type IndexEntry } from '../read/status';
 import { refuse, type Subject } from './identity';
 import { preciousAmong } from './ignored';
 import { risk, type Risk } from './risk';
@@ -132,18 +132,6 @@ async function noFilters(folder: string): Promise<string[]> {
       }
       return `${line.slice(line.indexOf('\t') + 1)}=`;
     });
-}
-
-async function hiddenEdits(
-  folder: string,
-  index: IndexEntry[],
-  settings: string[],
-): Promise<string[]> {
-  const flagged = await filterAsync(
-    index.filter(({ hidden }) => hidden),
-    async ({ name, skipped }) => !skipped || (await exists(rawPath(folder, name))),
-  );
-  return differingFrom(folder, flagged, settings);
 }
 
 /** `git status` says nothing of a `.git` in a folder that has tracked files. */

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { writeText } from '../../store/files';
-import { rawFields } from '../names';
 import { withTempFolder } from '../paths';
-import { configFlags, git, gitLines } from '../run';
+import { configFlags, git, gitLines, gitRawFields } from '../run';
 import type { Repository } from '../repository';
 
 export interface Commit {
@@ -33,7 +32,7 @@ export function hasLanded(repo: Repository, own: Commit[], holders: string[]): P
     if (await areAutomatic(own, merge)) return true;
 
     const names = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', fork, tip.id];
-    const files = rawFields((await git(repo.root, names)).bytes);
+    const files = await gitRawFields(repo.root, names);
     // Work that was committed and then taken out again would pass any merge, yet exists only here.
     if (files.length === 0) return false;
     for (const { id, tree } of await commitsTouching(repo, files, tip, holders)) {

@@ -2,14 +2,21 @@
  * The user's uncommitted changes that a team started from are in its branch. Where they are still
  * what they were, a merge takes them over, and its undo gives them back.
  */
-import { join } from 'node:path';
 import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
-import { rawInput, rawPath } from '../names';
-import { entryAt, filterAsync, withTempFolder } from '../paths';
-import { configFlags, git, gitLines, gitText } from '../run';
+import { rawPath } from '../names';
+import { entryAt, filterAsync } from '../paths';
+import { gitLines } from '../run';
 import { STARTING_CHANGES } from '../commit/snapshot';
-import { differingFrom, GITLINK, readIndex, type Entry } from '../read/status';
-import { changesBetween, type Change } from './changes';
+import {
+  differingFrom,
+  GITLINK,
+  indexRecord,
+  readIndex,
+  removalRecord,
+  type Entry,
+} from '../read/status';
+import { changesBetween, type Change } from '../read/changes';
+import { treeWith } from '../read/tree';
 
 export interface Carried {
   name: string;
@@ -64,19 +71,17 @@ export async function findCarried(
 
 /** A commit of `head` with the carried files as they are. Its parent has them as they are staged. */
 export async function recordCarried(cwd: string, head: string, all: Carried[]): Promise<string> {
-  const commitWith = (carried: Carried[], parent: string, message: string): Promise<string> =>
-    withTempFolder(async (folder) => {
-      const env = { GIT_INDEX_FILE: join(folder, 'index') };
-      const plain = configFlags(['core.splitIndex=false', 'core.sparseCheckout=false']);
-      const records = carried.map(({ name, entry }) =>
-        entry ? `${entry.mode} ${entry.id}\t${name}` : `0 ${'0'.repeat(head.length)}\t${name}`,
-      );
-      await git(cwd, [...plain, 'read-tree', head], { env });
-      const input = rawInput(records);
-      await git(cwd, [...plain, 'update-index', '-z', '--index-info'], { env, input });
-      const tree = await gitText(cwd, [...plain, 'write-tree'], { env });
-      return commitTree(cwd, { tree, parents: [parent], message, identity: KUMIKI_IDENTITY });
-    });
+  const commitWith = async (
+    carried: Carried[],
+    parent: string,
+    message: string,
+  ): Promise<string> => {
+    const records = carried.map(({ name, entry }) =>
+      entry ? indexRecord(entry) : removalRecord(name, head),
+    );
+    const tree = await treeWith(cwd, head, records);
+    return commitTree(cwd, { tree, parents: [parent], message, identity: KUMIKI_IDENTITY });
+  };
   const staged = all.filter((one) => one.staged);
   const index = await commitWith(staged, head, 'Staged before a merge');
   return commitWith(all, index, 'Uncommitted before a merge');

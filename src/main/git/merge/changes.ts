@@ -1,30 +1,8 @@
 import { readdir } from 'node:fs/promises';
-import { exists } from '../../store/files';
-import { parentsOf, rawFields, rawPath, shown } from '../names';
-import { entryAt, filterAsync } from '../paths';
-import { git } from '../run';
-import { differingFrom, GITLINK, readIndex, readStatus, type Entry } from '../read/status';
-
-/** One path that differs between two commits. Its name is raw: see names.ts. */
-export interface Change {
-  name: string;
-  before?: Entry;
-  after?: Entry;
-}
-
-export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
-  const fields = rawFields((await git(cwd, args)).bytes);
-  const changes: Change[] = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    const [record = '', name = ''] = fields.slice(at, at + 2);
-    const [oldMode, newMode, oldId, newId] = record.slice(1).split(' ');
-    const entry = (mode = '', id = ''): Entry | undefined =>
-      Number(mode) === 0 ? undefined : { mode, id, name };
-    changes.push({ name, before: entry(oldMode, oldId), after: entry(newMode, newId) });
-  }
-  return changes;
-}
+import { parentsOf, rawPath, shown } from '../names';
+import { entryAt } from '../paths';
+import { GITLINK, hiddenEdits, readIndex, readStatus } from '../read/status';
+import type { Change } from '../read/changes';
 
 export interface Overlap {
   /** The user's files that the changes would overwrite or bring back. */
@@ -58,13 +36,12 @@ export async function findOverlap(
   const edited = status.changed.filter(
     ({ name, record }) => !record.startsWith('1 .M S') && !isKept.has(name),
   );
-  const flagged = await filterAsync(
-    index.filter(({ name, hidden }) => hidden && changed.has(name)),
-    async ({ name, skipped }) => !skipped || (await exists(rawPath(checkout, name))),
-  );
   const inTheWay = new Set([
     ...edited.map(({ name }) => name).filter(collides),
-    ...(await differingFrom(checkout, flagged)),
+    ...(await hiddenEdits(
+      checkout,
+      index.filter(({ name }) => changed.has(name)),
+    )),
   ]);
 
   const goes = (name: string): boolean =>

@@ -10,13 +10,19 @@ import { configFlags, git, gitText, IN_UTF8 } from '../run';
 import type { Repository } from '../repository';
 import { passPreCommit, type Staged } from './pre-commit';
 import { OUTPUT_SHOWN, requirePass, runHook } from './run-hook';
+import { hasIdentity } from '../commit/commit-all';
 
 interface CommitPlan extends Staged {
   message: string;
 }
 
 export async function commitAsUser(repo: Repository, plan: CommitPlan): Promise<string> {
-  await requireIdentity(plan.cwd);
+  if (!(await hasIdentity(plan.cwd))) {
+    throw new KumikiError(
+      'git',
+      'git does not know who you are: set user.name and user.email with "git config --global".',
+    );
+  }
   return commitPassed({ ...plan, tree: await passPreCommit(repo, plan) });
 }
 
@@ -49,16 +55,6 @@ export async function runAfterHooks(
     }
   }
   return warnings;
-}
-
-async function requireIdentity(cwd: string): Promise<void> {
-  for (const role of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
-    if ((await git(cwd, ['var', role], { ok: [128] })).exitCode === 0) continue;
-    throw new KumikiError(
-      'git',
-      'git does not know who you are: set user.name and user.email with "git config --global".',
-    );
-  }
 }
 
 function vetMessage({ cwd, merged, message, signal }: CommitPlan): Promise<string> {

@@ -16,7 +16,8 @@ import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '..
 import { git } from '../run';
 import type { Repository } from '../repository';
 import { carriedRef, findCarried, recordCarried, type Carried } from './carried';
-import { changesBetween, findOverlap } from './changes';
+import { changesBetween } from '../read/changes';
+import { findOverlap } from './changes';
 import { noteMove } from './history';
 import {
   discardDraft,

@@ -4,7 +4,8 @@ import { diffFiles } from '../read/diff';
 import { gitLines } from '../run';
 import type { Repository } from '../repository';
 import { findCarried } from './carried';
-import { changesBetween, findOverlap } from './changes';
+import { changesBetween } from '../read/changes';
+import { findOverlap } from './changes';
 import { checkoutToUpdate } from './move';
 import type { MergePlan } from './plan';
 

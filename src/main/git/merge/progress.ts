@@ -4,11 +4,11 @@ import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead } from '../commit/comm
 import { filesWithNewMarkers } from '../commit/markers';
 import { mergeTree } from '../merge-tree';
 import { isAncestor } from '../refs';
-import { git } from '../run';
 import { snapshotWithout } from '../commit/snapshot';
 import type { Repository } from '../repository';
 import type { Resolution } from './by-hand';
 import type { MergePlan } from './plan';
+import { gitFields } from '../run';
 
 export interface Progress extends ByHand {
   path: string;
@@ -73,8 +73,7 @@ async function withMarkers({ path, base, tip }: Resolution, resolved: string): P
 
 /** Saving a file without its markers resolves it. A conflict that has none needs `git add` or `git rm`. */
 async function undecidedIn(path: string, head: string, merging?: string): Promise<string[]> {
-  const { stdout } = await git(path, ['diff-files', '-z', '--name-only', '--diff-filter=U']);
-  const unmerged = stdout.split('\0').filter(Boolean);
+  const unmerged = await gitFields(path, ['diff-files', '-z', '--name-only', '--diff-filter=U']);
   if (!merging || unmerged.length === 0) return unmerged;
   const { tree } = await mergeTree(path, head, merging);
   const hadMarkers = await filesWithNewMarkers(path, head, tree);

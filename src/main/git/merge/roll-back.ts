@@ -4,7 +4,7 @@ import { parentsOf, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
 import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../read/status';
-import { changesBetween } from './changes';
+import { changesBetween } from '../read/changes';
 import { editIndex } from './index-lock';
 
 /** What a checkout holds at one end of a move. They differ from its commit by the carried changes. */

@@ -4,7 +4,7 @@ import { exists, namesIn, statOf } from '../../store/files';
 import { keylessConfig } from '../worktree/git-crypt';
 import { put, readPlain, type PrivateFolder } from './folder';
 
-const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+export const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 
 /** A git folder's `config` that has the settings in `files`, and takes changes of its own. */
 export function configIncluding(files: string[], { sha256 = false } = {}): string {

@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { exists } from '../../store/files';
 import { git, gitLines } from '../run';
 import type { PrivateFolder } from './folder';
+import { inQuotes } from './layout';
 
 export interface NewObject {
   id: string;
@@ -15,7 +16,7 @@ export interface NewObject {
 
 /** Lets Kumiki's git, with the repository's own settings, read the private objects too. */
 function borrowing({ objects }: PrivateFolder): Record<string, string> {
-  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: inQuotes(objects) };
 }
 
 /** The objects of `commits` that neither `known` nor a branch or tag reaches. */

@@ -6,7 +6,7 @@ import { readHead } from '../commit/commit-all';
 import { cryptFilters, encryptedFiles } from '../worktree/git-crypt';
 import { rawInput, shown } from '../names';
 import { branchRef } from '../refs';
-import { git, gitText } from '../run';
+import { git, gitRawFields, gitText } from '../run';
 import { GITLINK, readIndex } from '../read/status';
 import {
   type Agreed,
@@ -139,7 +139,7 @@ async function refreshIndex(
   const isSplit = (await namesIn(admin)).some((name) => name.startsWith('sharedindex.'));
   if (skipped.length > 0 || isSplit) {
     // A file in conflict cannot be marked.
-    const unmerged = new Set((await unmergedNames(worktree)).split('\0'));
+    const unmerged = new Set(await unmergedNames(worktree));
     await git(worktree, ['update-index', '--no-split-index', '--skip-worktree', '-z', '--stdin'], {
       env: { GIT_INDEX_FILE: draft },
       input: rawInput(skipped.filter((name) => !unmerged.has(name))),
@@ -157,9 +157,9 @@ async function refreshIndex(
   return { ...stamps, privateIndex: await indexStamp(gitDir), replaced };
 }
 
-async function unmergedNames(cwd: string): Promise<string> {
+function unmergedNames(cwd: string): Promise<string[]> {
   const args = ['diff-files', '-z', '--name-only', '--diff-filter=U', '--ignore-submodules=all'];
-  return (await git(cwd, args)).bytes.toString('latin1');
+  return gitRawFields(cwd, args);
 }
 
 /** With these, `git show`, `log -p`, `grep` and `archive` give a notice for each of the blobs. */

@@ -13,11 +13,11 @@ import {
   listLeftovers,
   SIZE_LIMIT,
 } from '../commit/leftover-kinds';
-import { rawFields, rawInput } from '../names';
+import { rawInput } from '../names';
 import { missingAmong } from '../safety/pruned';
 import { branchName, moveRef, resolveCommit } from '../refs';
-import { git } from '../run';
-import { GITLINK } from '../read/status';
+import { git, gitRawFields } from '../run';
+import { GITLINK, removalRecord } from '../read/status';
 import {
   type Agreed,
   forgetAgreed,
@@ -114,7 +114,7 @@ async function takeInSince(folder: PrivateFolder, agreed: Agreed): Promise<strin
   await writeBesideGc(common, {
     write: async () => {
       await copyObjects(folder, ids);
-      await stage(worktree, changes, agreed.head.commit.length);
+      await stage(worktree, changes, agreed.head.commit);
       await move(folder, agreed, moves);
     },
     survived: async () => (await missingAmong(worktree, ids)).size === 0,
@@ -184,7 +184,7 @@ async function readMoves(
 async function entriesOf(cwd: string, index: string): Promise<Entries> {
   const env = { GIT_INDEX_FILE: index };
   const entries: Entries = new Map();
-  for (const record of rawFields((await git(cwd, ['ls-files', '-z', '--stage'], { env })).bytes)) {
+  for (const record of await gitRawFields(cwd, ['ls-files', '-z', '--stage'], { env })) {
     const name = record.slice(record.indexOf('\t') + 1);
     entries.set(name, [...(entries.get(name) ?? []), record]);
   }
@@ -234,9 +234,9 @@ async function newLeftovers(
 const idsOf = (objects: NewObject[]): string[] => [...new Set(objects.map(({ id }) => id))];
 
 /** Entry by entry, so that git checks each path, and no flag or cached time comes along. */
-async function stage(cwd: string, changes: Entries, idLength: number): Promise<void> {
+async function stage(cwd: string, changes: Entries, head: string): Promise<void> {
   if (changes.size === 0) return;
-  const removals = [...changes.keys()].map((name) => `0 ${'0'.repeat(idLength)}\t${name}`);
+  const removals = [...changes.keys()].map((name) => removalRecord(name, head));
   const records = [...removals, ...[...changes.values()].flat()];
   await git(cwd, ['update-index', '-z', '--index-info'], { input: rawInput(records) });
   const flags = ['-q', '--unmerged', '--ignore-submodules', '--refresh'];

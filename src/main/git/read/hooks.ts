@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { git, gitText } from '../run';
+import { gitFields, gitText } from '../run';
 
 /** Asked without our own override of `core.hooksPath`. */
 export async function hooksFolder(cwd: string): Promise<string> {
@@ -7,9 +7,7 @@ export async function hooksFolder(cwd: string): Promise<string> {
 }
 
 /** The tracked files whose paths end as one of the globs does. */
-export async function trackedMatching(cwd: string, globs: string[]): Promise<string[]> {
+export function trackedMatching(cwd: string, globs: string[]): Promise<string[]> {
   const pathspecs = globs.map((glob) => `:(glob)**/${glob}`);
-  return (await git(cwd, ['ls-files', '-z', '--', ...pathspecs])).stdout
-    .split('\0')
-    .filter(Boolean);
+  return gitFields(cwd, ['ls-files', '-z', '--', ...pathspecs]);
 }

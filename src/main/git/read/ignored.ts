@@ -1,12 +1,12 @@
-import { git } from '../run';
+import { git, gitFields } from '../run';
 
 /** Every ignored file, but for those in folders whose names match one of the `skipped` globs. */
 export async function listIgnored(cwd: string, skipped: string[]): Promise<string[]> {
   const flags = ['-z', '--others', '--ignored', '--exclude-standard'];
   const others = skipped.map((name) => `:(exclude,glob)**/${name}/**`);
-  const { stdout } = await git(cwd, ['ls-files', ...flags, '--', '.', ...others]);
+  const paths = await gitFields(cwd, ['ls-files', ...flags, '--', '.', ...others]);
   // A repository of its own is listed as a folder.
-  return stdout.split('\0').filter((path) => path && !path.endsWith('/'));
+  return paths.filter((path) => !path.endsWith('/'));
 }
 
 /** False also for a path that is not in this checkout. */

@@ -1,6 +1,7 @@
-import { rawFields, shown } from '../names';
-import { git } from '../run';
+import { shown } from '../names';
+import { git, gitRawFields } from '../run';
 import { GITLINK } from './status';
+import { changesIn } from './changes';
 
 /** A longer walk would hold up a team's first command in a large repository. */
 const COMMITS = 5000;
@@ -13,18 +14,13 @@ export async function recentBlobs(
   const commits = await git(cwd, ['rev-list', '--all', `--max-count=${COMMITS}`]);
   const pathspecs = names.flatMap((name) => [`**/${name}`, `**/${name}/**`]);
   const flags = ['--stdin', '-r', '-m', '-z', '--root', '--no-commit-id', '--no-renames'];
-  const { bytes } = await git(
+  const fields = await gitRawFields(
     cwd,
     ['diff-tree', ...flags, '--', ...pathspecs.map((glob) => `:(glob,icase)${glob}`)],
     { input: commits.bytes },
   );
-  const fields = rawFields(bytes);
-  const blobs = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    const [oldMode, newMode, oldId = '', newId = ''] = fields[at]?.slice(1).split(' ') ?? [];
-    const path = shown(fields[at + 1] ?? '');
-    if (oldMode !== GITLINK && /[^0]/.test(oldId)) blobs.push({ id: oldId, path });
-    if (newMode !== GITLINK && /[^0]/.test(newId)) blobs.push({ id: newId, path });
-  }
-  return blobs;
+  return changesIn(fields)
+    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+    .filter(({ mode }) => mode !== GITLINK)
+    .map(({ id, name }) => ({ id, path: shown(name) }));
 }

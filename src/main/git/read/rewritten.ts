@@ -1,9 +1,8 @@
 /** Finds a piece of work on a branch that may have been reset, rebased, squashed or reverted since. */
 import { withParent } from './history';
 import { withTrialMerges } from '../inspect/landed';
-import { rawFields } from '../names';
 import { isAncestor, resolveCommit } from '../refs';
-import { git, gitLines, gitText } from '../run';
+import { gitLines, gitRawFields, gitText } from '../run';
 import type { Repository } from '../repository';
 
 export interface Step {
@@ -86,7 +85,7 @@ async function rebasedAs(
 /** The oldest first, as the same lines may have changed again since. */
 async function candidatesFor(cwd: string, { from, to }: Step, tip: string): Promise<string[]> {
   const names = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
-  const files = rawFields((await git(cwd, names)).bytes).filter((name) => !/[\r\n]/.test(name));
+  const files = (await gitRawFields(cwd, names)).filter((name) => !/[\r\n]/.test(name));
   const input = Buffer.from(
     [tip, `^${to}`, '--', ...files.slice(0, FILES), ''].join('\n'),
     'latin1',

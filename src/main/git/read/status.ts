@@ -1,7 +1,8 @@
-import { join } from 'node:path';
-import { rawFields, rawInput } from '../names';
-import { withTempFolder } from '../paths';
-import { configFlags, git } from '../run';
+import { rawFields, rawInput, rawPath } from '../names';
+import { configFlags, git, gitRawFields } from '../run';
+import { withTempIndex, type GitOnIndex } from '../temp-index';
+import { filterAsync } from '../paths';
+import { exists } from '../../store/files';
 
 /** Every name in this file is raw: see names.ts. */
 export interface Entry {
@@ -68,15 +69,19 @@ export async function countUncommitted(cwd: string): Promise<number> {
 }
 
 export async function readIndex(cwd: string, env?: Record<string, string>): Promise<IndexEntry[]> {
-  const { bytes } = await git(cwd, ['ls-files', '-z', '-v', '--stage'], { env });
-  return rawFields(bytes).map((record) => {
+  return (await gitRawFields(cwd, ['ls-files', '-z', '-v', '--stage'], { env })).map((record) => {
     const [tag = '', mode = '', id = ''] = record.split(' ', 3);
     const name = record.slice(record.indexOf('\t') + 1);
     return { mode, id, name, hidden: /[a-zS]/.test(tag), skipped: /s/i.test(tag) };
   });
 }
 
-type GitOnIndex = (args: string[]) => Promise<Buffer>;
+/** Input for `update-index --index-info`. */
+export const indexRecord = ({ mode, id, name }: Entry): string => `${mode} ${id}\t${name}`;
+
+/** The record that takes a name out of the index. `anyId` gives the length of an id. */
+export const removalRecord = (name: string, anyId: string): string =>
+  indexRecord({ mode: '0', id: '0'.repeat(anyId.length), name });
 
 /** Runs git on an index that holds only `entries`, with no flags and no cached times. */
 export function withIndexOf<T>(
@@ -85,14 +90,11 @@ export function withIndexOf<T>(
   settings: string[],
   use: (run: GitOnIndex) => Promise<T>,
 ): Promise<T> {
-  const plain = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.sparseCheckout=false'];
-  const flags = configFlags([...plain, ...settings]);
-  return withTempFolder(async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    const input = rawInput(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`));
-    await git(cwd, [...flags, 'update-index', '-z', '--index-info'], { env, input });
-    return use(async (args) => (await git(cwd, [...flags, ...args], { env })).bytes);
-  });
+  const fillAndUse = async (run: GitOnIndex): Promise<T> => {
+    await run(['update-index', '-z', '--index-info'], rawInput(entries.map(indexRecord)));
+    return use(run);
+  };
+  return withTempIndex(cwd, fillAndUse, settings);
 }
 
 /** The entries whose working file is missing or is something else, judged by its content. */
@@ -104,6 +106,20 @@ export async function differingFrom(
   if (entries.length === 0) return [];
   return withIndexOf(cwd, entries, settings, async (run) => {
     await run(['update-index', '-q', '--refresh']);
-    return rawFields(await run(['diff-files', '-z', '--name-only', '--ignore-submodules=all']));
+    const { bytes } = await run(['diff-files', '-z', '--name-only', '--ignore-submodules=all']);
+    return rawFields(bytes);
   });
+}
+
+/** The entries with an edit that `git status` does not show. */
+export async function hiddenEdits(
+  folder: string,
+  index: IndexEntry[],
+  settings: string[] = [],
+): Promise<string[]> {
+  const flagged = await filterAsync(
+    index.filter(({ hidden }) => hidden),
+    async ({ name, skipped }) => !skipped || (await exists(rawPath(folder, name))),
+  );
+  return differingFrom(folder, flagged, settings);
 }

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
-import { rawFields, rawInput, shown } from '../names';
-import { withTempFolder } from '../paths';
-import { configFlags, git, gitText } from '../run';
+import { rawInput, shown } from '../names';
+import { git, gitFields, gitRawFields, gitText } from '../run';
+import { withTempIndex } from '../temp-index';
+import { indexRecord, removalRecord } from './status';
 
 export interface TreeEntry {
   /** As `names.ts` holds it. */
@@ -20,9 +20,8 @@ export interface Tree {
 }
 
 export async function readTree(cwd: string, commit: string): Promise<Tree> {
-  const { bytes } = await git(cwd, ['ls-tree', '-r', '-z', '--full-tree', commit]);
   const files = new Map<string, TreeEntry>();
-  for (const record of rawFields(bytes)) {
+  for (const record of await gitRawFields(cwd, ['ls-tree', '-r', '-z', '--full-tree', commit])) {
     const tab = record.indexOf('\t');
     const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
     const rawName = record.slice(tab + 1);
@@ -56,32 +55,33 @@ export type FileEdit = { path: string } & (
 );
 
 /** A child of `commit` with these edits, which no ref names. */
-export function commitEdits(
+export async function commitEdits(
   cwd: string,
   commit: string,
   edits: FileEdit[],
   message: string,
 ): Promise<string> {
   const recordOf = async (edit: FileEdit): Promise<string> => {
-    if ('entry' in edit) return `${edit.entry.mode} ${edit.entry.id}\t${edit.entry.rawName}`;
+    if ('entry' in edit) return indexRecord({ ...edit.entry, name: edit.entry.rawName });
     const name = Buffer.from(edit.path).toString('latin1');
-    if ('gone' in edit) return `0 ${'0'.repeat(commit.length)}\t${name}`;
+    if ('gone' in edit) return removalRecord(name, commit);
     const id = await gitText(cwd, ['hash-object', '-w', '--stdin'], { input: edit.text });
-    return `100644 ${id}\t${name}`;
+    return indexRecord({ mode: '100644', id, name });
   };
-  return withTempFolder(async (folder) => {
-    const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    const plain = configFlags(['core.splitIndex=false', 'core.sparseCheckout=false']);
-    const input = rawInput(await Promise.all(edits.map(recordOf)));
-    await git(cwd, [...plain, 'read-tree', commit], { env });
-    await git(cwd, [...plain, 'update-index', '-z', '--index-info'], { env, input });
-    const tree = await gitText(cwd, [...plain, 'write-tree'], { env });
-    return commitTree(cwd, { tree, parents: [commit], message, identity: KUMIKI_IDENTITY });
+  const tree = await treeWith(cwd, commit, await Promise.all(edits.map(recordOf)));
+  return commitTree(cwd, { tree, parents: [commit], message, identity: KUMIKI_IDENTITY });
+}
+
+/** The tree of `commit`, with these index records applied. */
+export function treeWith(cwd: string, commit: string, records: string[]): Promise<string> {
+  return withTempIndex(cwd, async (run) => {
+    await run(['read-tree', commit]);
+    await run(['update-index', '-z', '--index-info'], rawInput(records));
+    return (await run(['write-tree'])).stdout.trim();
   });
 }
 
 /** `MODE ID STAGE<tab>PATH` for each entry of a worktree's index that the patterns match. */
-export async function indexEntries(worktree: string, patterns: string[]): Promise<string[]> {
-  const { stdout } = await git(worktree, ['ls-files', '-z', '--stage', '--', ...patterns]);
-  return stdout.split('\0').filter(Boolean);
+export function indexEntries(worktree: string, patterns: string[]): Promise<string[]> {
+  return gitFields(worktree, ['ls-files', '-z', '--stage', '--', ...patterns]);
 }

@@ -5,13 +5,13 @@ import { ProcessLock, type HeldLock } from '../../store/locks/process-lock';
 import { KeyedMutex } from '../../lib/concurrency';
 
 const RETRY_MS = 20;
-const PATIENCE_MS = 10 * 60_000;
+const MAX_WAIT_MS = 10 * 60_000;
 
-const turns = new KeyedMutex();
+const mutex = new KeyedMutex();
 
 /** One at a time for a repository, in all processes. It cannot be nested. */
 export function withRepoLock<T>(commonDir: string, fn: () => Promise<T>): Promise<T> {
-  return turns.take(async () => {
+  return mutex.take(async () => {
     const { release } = await acquire(new ProcessLock(join(commonDir, 'kumiki', 'lock')));
     try {
       return await fn();
@@ -26,7 +26,7 @@ async function acquire(processLock: ProcessLock): Promise<HeldLock> {
   for (let waited = 0; ; waited += RETRY_MS) {
     const taken = await processLock.take();
     if ('release' in taken) return taken;
-    if (waited > PATIENCE_MS) {
+    if (waited > MAX_WAIT_MS) {
       throw new KumikiError(
         'busy',
         `Kumiki's process ${taken.pid} is still at work in this repository: wait for it, or end it.`,

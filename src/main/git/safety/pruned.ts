@@ -1,10 +1,11 @@
 /** Mends a worktree whose newest objects `git gc --prune=now` took. Its files still hold the work. */
 import { join } from 'node:path';
 import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
-import { rawFields, rawInput } from '../names';
+import { rawInput } from '../names';
 import { lineIn } from '../paths';
-import { git, gitLines, gitText } from '../run';
-import { type Entry, GITLINK } from '../read/status';
+import { git, gitLines, gitRawFields, gitText } from '../run';
+import { GITLINK, indexRecord, removalRecord, type Entry } from '../read/status';
+import { changesIn, type Change } from '../read/changes';
 
 /** Whether the repository has every object of `commit`, given that it has those of `sound`. */
 export async function isWhole(cwd: string, commit: string, ...sound: string[]): Promise<boolean> {
@@ -48,20 +49,14 @@ export async function takeBack(path: string, ref: string, commit: string): Promi
   await git(path, ['reflog', 'expire', ...flags, ...new Set([ref, 'HEAD'])], { ok: [1, 255] });
 }
 
-/** The index entries that differ from HEAD, conflicts aside. A removed file has the mode 0. */
-async function staged(path: string): Promise<Entry[]> {
+/** The index entries that differ from HEAD, conflicts aside. */
+async function staged(path: string): Promise<Change[]> {
   const args = ['diff-index', '--cached', '-z', '--no-renames', '--diff-filter=u', 'HEAD', '--'];
-  const fields = rawFields((await git(path, args)).bytes);
-  const entries: Entry[] = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    const [, mode = '', , id = ''] = fields[at]?.split(' ') ?? [];
-    entries.push({ mode, id, name: fields[at + 1] ?? '' });
-  }
-  return entries;
+  return changesIn(await gitRawFields(path, args));
 }
 
-async function lostAmong(path: string, entries: Entry[]): Promise<Entry[]> {
-  const files = entries.filter(({ mode }) => mode !== GITLINK && Number(mode) !== 0);
+async function lostAmong(path: string, changes: Change[]): Promise<Entry[]> {
+  const files = changes.flatMap(({ after }) => (after && after.mode !== GITLINK ? after : []));
   const missing = await missingAmong(
     path,
     files.map(({ id }) => id),
@@ -74,13 +69,14 @@ export async function isIndexWhole(path: string): Promise<boolean> {
 }
 
 export async function restageMissing(path: string): Promise<void> {
-  const entries = await staged(path);
-  if (entries.length === 0) return;
+  const changes = await staged(path);
+  if (changes.length === 0) return;
+  const records = changes.map(({ name, before, after }) =>
+    after ? indexRecord(after) : removalRecord(name, before?.id ?? ''),
+  );
   // Entered anew, an entry has no cached time, and the trees above it are no longer taken on trust.
-  await git(path, ['update-index', '-z', '--index-info'], {
-    input: rawInput(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`)),
-  });
+  await git(path, ['update-index', '-z', '--index-info'], { input: rawInput(records) });
   await git(path, ['update-index', '--remove', '-z', '--stdin'], {
-    input: rawInput((await lostAmong(path, entries)).map(({ name }) => name)),
+    input: rawInput((await lostAmong(path, changes)).map(({ name }) => name)),
   });
 }

@@ -1,19 +1,16 @@
 import { KumikiError } from '../../../shared/errors';
-import { namesIn } from '../../store/files';
 import { adminNamedBy, commonDirNamedBy } from './admin';
+import { namesIn } from '../../store/files';
 import { mergeHead, readHead, type Identity } from '../commit/commit-all';
 import { noteConflicts } from '../commit/conflict-notes';
 import { writeBesideGc } from '../safety/gc';
 import { isIndexWhole, isWhole, takeBack } from '../safety/pruned';
-import { git } from '../run';
-
-const namesFrom = async (cwd: string, args: string[]): Promise<string[]> =>
-  (await git(cwd, args)).stdout.split('\0').filter(Boolean);
+import { git, gitFields } from '../run';
 
 /** Uncommitted changes and untracked files, a record each. */
 export function uncommitted(cwd: string): Promise<string[]> {
   const flags = ['--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
-  return namesFrom(cwd, ['status', '--porcelain', '-z', ...flags]);
+  return gitFields(cwd, ['status', '--porcelain', '-z', ...flags]);
 }
 
 /** Among those records, the files whose conflict is not resolved. */
@@ -23,18 +20,20 @@ export function unmergedAmong(records: string[]): string[] {
 
 /** The files that are neither tracked nor ignored. */
 export function untracked(cwd: string, ...pathspecs: string[]): Promise<string[]> {
-  return namesFrom(cwd, ['ls-files', '-z', '--others', '--exclude-standard', '--', ...pathspecs]);
+  return gitFields(cwd, ['ls-files', '-z', '--others', '--exclude-standard', '--', ...pathspecs]);
 }
 
 /** The files that a worktree has changed, committed or not, since it parted from `ref`. */
 export async function touchedSince(cwd: string, ref: string): Promise<string[]> {
   const flags = ['-z', '--name-only', '--ignore-submodules=dirty', '--merge-base'];
   const lists = await Promise.all([
-    namesFrom(cwd, ['diff-index', ...flags, ref, '--']),
+    gitFields(cwd, ['diff-index', ...flags, ref, '--']),
     untracked(cwd),
   ]);
   return lists.flat();
 }
+
+const CHECKOUT = ['checkout', '--quiet', '--no-recurse-submodules'];
 
 export type Target = { detach: string } | { branch: string; createAt?: string };
 
@@ -45,20 +44,12 @@ function flagsFor(target: Target): string[] {
 }
 
 export async function checkout(cwd: string, target: Target): Promise<void> {
-  await git(cwd, ['checkout', '--quiet', '--no-recurse-submodules', ...flagsFor(target), '--']);
+  await git(cwd, [...CHECKOUT, ...flagsFor(target), '--']);
 }
 
 /** Shows `commit`, whatever was done to the tracked files. */
 export async function forceCheckout(cwd: string, commit: string): Promise<void> {
-  await git(cwd, [
-    'checkout',
-    '--quiet',
-    '--no-recurse-submodules',
-    '--force',
-    '--detach',
-    commit,
-    '--',
-  ]);
+  await git(cwd, [...CHECKOUT, '--force', '--detach', commit, '--']);
 }
 
 /** Lets go of the branch, and changes no file. */

@@ -7,9 +7,10 @@ import { exists, writeText } from '../../store/files';
 import { rawFields, rawInput, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import type { Repository } from '../repository';
-import { git } from '../run';
+import { git, gitRawFields } from '../run';
 import { updateSubmodules } from './submodules';
 import { adminNamedBy } from './admin';
+import { versionsWritten } from '../read/changes';
 
 const INCLUDE_FILE = '.worktreeinclude';
 /** In a worktree's admin folder: the names of the files that were copied in. */
@@ -48,13 +49,7 @@ export async function includedInHistory(
 ): Promise<string[]> {
   const copied = rawFields(await copiedList(worktree));
   if (copied.length === 0) return [];
-  const commits = await git(worktree, ['rev-list', commit, '--not', ...notIn, '--']);
-  // With -c, a merge lists only what it has of its own.
-  const flags = ['-r', '-z', '-c', '--root', '--no-commit-id', '--name-only', '--diff-filter=d'];
-  const { bytes } = await git(worktree, ['diff-tree', ...flags, '--stdin'], {
-    input: commits.bytes,
-  });
-  const written = new Set(rawFields(bytes));
+  const written = new Set((await versionsWritten(worktree, commit, notIn)).map(({ name }) => name));
   return copied.filter((name) => written.has(name)).map(shown);
 }
 
@@ -74,7 +69,7 @@ export async function includedNames(checkout: string, copied: string[]): Promise
   const named = new Set(await filterAsync(chosen, (name) => exists(rawPath(checkout, name))));
   if (await exists(join(checkout, INCLUDE_FILE))) {
     const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`];
-    for (const name of rawFields((await git(checkout, args)).bytes)) named.add(name);
+    for (const name of await gitRawFields(checkout, args)) named.add(name);
   }
   return named.size > 0 ? ignoredAmong(checkout, [...named]) : [];
 }
@@ -109,8 +104,8 @@ export async function copyIncluded(
 async function ignoredAmong(cwd: string, names: string[]): Promise<string[]> {
   // The prefix keeps a leading colon from being read as a pathspec's magic.
   const input = rawInput(names.map((name) => `./${name}`));
-  const { bytes } = await git(cwd, ['check-ignore', '-z', '--stdin'], { input, ok: [1] });
-  return rawFields(bytes).map((name) => name.slice('./'.length));
+  const ignored = await gitRawFields(cwd, ['check-ignore', '-z', '--stdin'], { input, ok: [1] });
+  return ignored.map((name) => name.slice('./'.length));
 }
 
 /** No link may lead back to the checkout, or an agent could write there through it. */

@@ -2,9 +2,9 @@
 import { rm, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { exists, readStart } from '../../store/files';
-import { rawFields, rawInput, shown } from '../names';
+import { rawInput, shown } from '../names';
 import { filterAsync } from '../paths';
-import { git, gitLines } from '../run';
+import { git, gitLines, gitRawFields } from '../run';
 
 const CIPHERTEXT = '\0GITCRYPT\0';
 
@@ -29,7 +29,7 @@ export async function cryptFilters(cwd: string, commonDir: string): Promise<stri
 export async function encryptedFiles(cwd: string, filters: string[]): Promise<string[]> {
   if (filters.length === 0) return [];
   const pathspecs = filters.map((name) => `:(attr:filter=${name})`);
-  return rawFields((await git(cwd, ['ls-files', '-z', '--', ...pathspecs])).bytes);
+  return gitRawFields(cwd, ['ls-files', '-z', '--', ...pathspecs]);
 }
 
 /**

@@ -5,7 +5,8 @@ import { exists } from '../../store/files';
 import { adminNamedBy } from './admin';
 import { entryAt } from '../paths';
 import { configFlags, git, gitLines, gitText } from '../run';
-import { GITLINK } from '../read/status';
+import { shown } from '../names';
+import { linksIn } from '../commit/stage-all';
 
 /** A worktree, or a submodule in one. */
 interface Parent {
@@ -102,14 +103,10 @@ async function cloneFrom(
 async function declaredIn(worktree: string): Promise<{ name: string; path: string }[]> {
   if (!(await exists(join(worktree, '.gitmodules')))) return [];
   const pattern = '^submodule\\..*\\.path$';
-  const [settings, index] = await Promise.all([
+  const [settings, links] = await Promise.all([
     git(worktree, ['config', '-z', '--file', '.gitmodules', '--get-regexp', pattern], { ok: [1] }),
-    git(worktree, ['ls-files', '-z', '--stage']),
+    linksIn(worktree).then((names) => names.map(shown)),
   ]);
-  const links = index.stdout
-    .split('\0')
-    .filter((entry) => entry.startsWith(`${GITLINK} `))
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1));
   return Array.from(
     settings.stdout.matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g),
     ([, name = '', path = '']) => ({ name, path }),
