@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { TeamEvent } from '../../shared/activity';
 import { KumikiError, messageOf } from '../../shared/errors';
+import { byId } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
 import type { LogEntry, LogPage } from '../../shared/log';
 import { LEAD, sameName, SYSTEM, USER } from '../../shared/names';
-import { progressOf, type Task } from '../../shared/task';
+import { isTakenOff, progressOf, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
 import { encode } from '../../shared/structured-message';
@@ -12,6 +13,7 @@ import { warn } from '../store/errors';
 import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
+import { LandedWork } from '../team/landing/landed-work';
 import { editNews } from '../team/tasks/lead-news';
 import type { Mail } from '../../shared/mail';
 import type { Request } from '../../shared/request';
@@ -29,6 +31,7 @@ export class KumikiTeam implements Team {
   readonly id: string;
   readonly layoutFile: string;
   readonly views: KumikiView;
+  #landedWork: Promise<LandedWork | undefined> | undefined;
 
   constructor(
     private readonly home: Home,
@@ -56,12 +59,16 @@ export class KumikiTeam implements Team {
     return this.views.damaged();
   }
 
-  tasks(): Promise<Task[]> {
-    return this.store.tasks.list();
+  async tasks(): Promise<Task[]> {
+    await this.store.tasks.list();
+    await this.#verifyBetweenRuns();
+    return [...this.store.tasks.current.values()].sort(byId);
   }
 
-  task(id: string): Promise<Task> {
-    return this.store.tasks.get(id);
+  async task(id: string): Promise<Task> {
+    const task = await this.store.tasks.get(id);
+    await this.#verifyBetweenRuns();
+    return this.store.tasks.current.get(id) ?? task;
   }
 
   requests(): Promise<Request[]> {
@@ -87,6 +94,7 @@ export class KumikiTeam implements Team {
       store.watchFiles(listener),
       store.tasks.watch(listener),
       store.mail.watch(listener),
+      this.#openLandedWork().then((work) => work?.watch(listener) ?? watchAll([])),
       watchFolder(root, (name) => name && join(root, name) === settingsFile && listener()),
     ]);
   }
@@ -146,6 +154,18 @@ export class KumikiTeam implements Team {
     const event = { type: 'task', at, taskId: task.id, by: owner, text: 'claimed it' } as const;
     await this.store.events.append(event).catch(warn);
     return task;
+  }
+
+  /** A run does this itself. A fault of git's is no reason to show no tasks. */
+  async #verifyBetweenRuns(): Promise<void> {
+    const { tasks, lease } = this.store;
+    const isAffected = (task: Task): boolean => task.status === 'completed' || isTakenOff(task);
+    if (![...tasks.current.values()].some(isAffected) || (await lease.holder())) return;
+    await (await this.#openLandedWork())?.verify().catch(warn);
+  }
+
+  #openLandedWork(): Promise<LandedWork | undefined> {
+    return (this.#landedWork ??= LandedWork.open(this.store).catch(() => undefined));
   }
 
   /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */

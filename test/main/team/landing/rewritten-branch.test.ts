@@ -30,6 +30,17 @@ it('does not bring back what the user took off the team branch', async () => {
   expect(world.repo.filesAt('kumiki/shop/task-1')).toContain('a.txt');
 });
 
+it('shows a task as pending as soon as its work is off the branch, with no run', async () => {
+  const world = await afterReset();
+  expect(await world.call('task.list')).toMatchObject([{ status: 'pending', owner: 'user' }]);
+
+  await world.call('team.watch');
+  world.repo.git('branch', '-f', BRANCH, 'kumiki/shop/task-1');
+  await expect.poll(async () => (await world.store.tasks.get('1')).status).toBe('completed');
+  world.repo.git('branch', '-f', BRANCH, 'main');
+  expect(await world.call('task.get', { id: '1' })).toMatchObject({ status: 'pending' });
+});
+
 it('shows the lead the team branch as the user left it', async () => {
   const world = await afterReset(call('glob', { pattern: '*.txt' }));
   await world.resume({ message: 'Go on' });
