@@ -16,15 +16,25 @@ export const errorCodeSchema = z.enum([
 ]);
 export type ErrorCode = z.infer<typeof errorCodeSchema>;
 
+/** The halves of one sentence, for a failure whose fix may be shown apart, as the doctor does. */
+export interface ProblemAndFix {
+  problem: string;
+  fix: string;
+}
+
 /** An expected failure. Its message is for the user: the cause, then the fix. */
 export class KumikiError extends Error {
+  readonly problem?: string;
+  readonly fix?: string;
+
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    message: string | ProblemAndFix,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(typeof message === 'string' ? message : `${message.problem}: ${message.fix}.`, options);
     this.name = 'KumikiError';
+    if (typeof message !== 'string') Object.assign(this, message);
   }
 }
 

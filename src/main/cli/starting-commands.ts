@@ -4,6 +4,7 @@ import type { OutputOf } from '../../shared/contract';
 import { sameName } from '../../shared/names';
 import { SANDBOX_OFF } from '../../shared/sandbox';
 import type { OptionChanges } from '../../shared/team';
+import { can } from '../../shared/capabilities';
 import type { Cli } from './cli';
 import { confirm } from './prompt';
 import { commandLine, indent, oneLine, printable } from './text';
@@ -52,7 +53,7 @@ export async function withStartingCommands(cli: Cli, team: NewTeam): Promise<Opt
   if (open.length === 0) return options;
   // One that was made earlier, and still waits for its goal, has had this choice.
   const teams = await cli.call('team.list', {});
-  if (teams.some((one) => one.source === 'kumiki' && sameName(one.name, name))) return options;
+  if (teams.some((one) => can(one).control && sameName(one.name, name))) return options;
 
   const found = await cli.call('repo.inspect', { repo });
   const from = { remembered: {} as Commands, proposed: {} as Commands };

@@ -95,9 +95,9 @@ export async function requireRecentGit(cwd: string): Promise<void> {
     /(\d+)\.(\d+)[.\d]*/.exec(await gitText(cwd, ['--version'])) ?? [];
   const lead = Number(major) - OLDEST_GIT.major;
   if (lead < 0 || (lead === 0 && Number(minor) < OLDEST_GIT.minor)) {
-    throw new KumikiError(
-      'git',
-      `git ${version} is too old: install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`,
-    );
+    throw new KumikiError('git', {
+      problem: `git ${version} is too old`,
+      fix: `install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later`,
+    });
   }
 }

@@ -46,10 +46,10 @@ function dispatcherFor(Agent: typeof EnvHttpProxyAgent, proxies: Proxies): Dispa
     });
   } catch {
     // The cause is left out, as it quotes the address with its password.
-    throw new KumikiError(
-      'invalid',
-      'HTTPS_PROXY or HTTP_PROXY is not an address like http://proxy.example.com:8080: correct it.',
-    );
+    throw new KumikiError('invalid', {
+      problem: 'HTTPS_PROXY or HTTP_PROXY is not an address like http://proxy.example.com:8080',
+      fix: 'correct it',
+    });
   }
 }
 

@@ -186,10 +186,10 @@ function hooksIn(sources: Source[], teamFolder: string): Hooks {
 export function checkRules(rules: Rules, where: string): void {
   const { error } = rulesSchema.safeParse(rules);
   if (!error) return;
-  throw new KumikiError(
-    'invalid',
-    `${where} has a bad rule (${describeIssues(error)}): correct it.`,
-  );
+  throw new KumikiError('invalid', {
+    problem: `${where} has a bad rule (${describeIssues(error)})`,
+    fix: 'correct it',
+  });
 }
 
 /** A folder's command replaces that of the folders above it. An empty one means none. */

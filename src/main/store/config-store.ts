@@ -34,10 +34,10 @@ export class ConfigStore {
     }
     const { formatVersion } = parseJson(this.path, text, versionSchema);
     if (formatVersion > FORMAT_VERSION) {
-      throw new KumikiError(
-        'refused',
-        `Team "${this.team}" is stored in a newer format (version ${formatVersion}; this Kumiki reads ${FORMAT_VERSION}): update Kumiki to open it.`,
-      );
+      throw new KumikiError('refused', {
+        problem: `Team "${this.team}" is stored in a newer format (version ${formatVersion}; this Kumiki reads ${FORMAT_VERSION})`,
+        fix: 'update Kumiki to open it',
+      });
     }
     return parseJson(this.path, text, teamConfigSchema);
   }

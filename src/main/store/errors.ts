@@ -1,4 +1,4 @@
-import { KumikiError, messageOf } from '../../shared/errors';
+import { KumikiError, messageOf, type ProblemAndFix } from '../../shared/errors';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -24,19 +24,28 @@ export interface Damage {
 
 export class DamagedFile extends KumikiError {
   constructor(readonly damage: Damage) {
-    super('damaged', `${damage.path} cannot be read (${damage.problem}): repair or remove it.`);
+    super('damaged', {
+      problem: `${damage.path} cannot be read (${damage.problem})`,
+      fix: 'repair or remove it',
+    });
   }
 }
 
 /** Puts the failures of a write that the user can mend into words. */
 export function explainWrite(error: unknown, path: string): unknown {
-  const refuse = (message: string): KumikiError =>
+  const refuse = (message: ProblemAndFix): KumikiError =>
     new KumikiError('refused', message, { cause: error });
   if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
-    return refuse(`The disk is full, so ${path} was not changed: free some space and try again.`);
+    return refuse({
+      problem: `The disk is full, so ${path} was not changed`,
+      fix: 'free some space and try again',
+    });
   }
   if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) {
-    return refuse(`${path} cannot be written: check the permissions of its folder.`);
+    return refuse({
+      problem: `${path} cannot be written`,
+      fix: 'check the permissions of its folder',
+    });
   }
   return error;
 }

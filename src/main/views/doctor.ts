@@ -8,7 +8,7 @@ import { mkdtemp, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
-import { messageOf } from '../../shared/errors';
+import { KumikiError, messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { firstModel } from '../../shared/models';
 import { misspeltSettings } from '../../shared/settings';
@@ -57,14 +57,12 @@ async function checkProject(user: UserEnvironment, repo: string | undefined): Pr
   }
 }
 
-/** An expected failure's message is its cause, a colon, and its fix. */
 function failure(name: string, error: unknown): Finding {
-  const message = messageOf(error);
-  const [, cause, fix] = /^(.+): ([a-z][^:]*(?::\S[^:]*)*)$/s.exec(message) ?? [];
-  if (cause === undefined || fix === undefined) {
-    return { name, ok: false, detail: message, fix: 'Mend this, and run the doctor again.' };
+  if (error instanceof KumikiError && error.problem && error.fix) {
+    const fix = `${error.fix.charAt(0).toUpperCase()}${error.fix.slice(1)}.`;
+    return { name, ok: false, detail: `${error.problem}.`, fix };
   }
-  return { name, ok: false, detail: `${cause}.`, fix: fix.charAt(0).toUpperCase() + fix.slice(1) };
+  return { name, ok: false, detail: messageOf(error), fix: 'Mend this, and run the doctor again.' };
 }
 
 function finding(name: string, check: () => Promise<string>): Promise<Finding> {
@@ -134,9 +132,8 @@ async function ping(client: ModelClient, model: string): Promise<void> {
     await client.send({ purpose: 'turn', signal, params: { model, max_tokens: 1, messages } });
   } catch (cause) {
     if (!signal.aborted) throw cause;
-    throw new Error('The API did not answer in time: check the network and the base URL.', {
-      cause,
-    });
+    const fix = 'check the network and the base URL';
+    throw new KumikiError('model', { problem: 'The API did not answer in time', fix }, { cause });
   }
 }
 

@@ -1,7 +1,7 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
-import { asErrand } from '../errand';
+import { asTeamWork } from '../team-work';
 import { teamOption } from '../options';
 import { showMembers } from '../show/teams';
 import { trustOption } from '../team-options';
@@ -87,7 +87,7 @@ export function memberCommands(program: Command, cli: Cli): void {
     .addOption(teamOption)
     .addOption(trustOption)
     .action(async (name, { team, trust }) => {
-      await asErrand(cli, { team, trust }, () => cli.call('member.stop', { team, member: name }));
+      await asTeamWork(cli, { team, trust }, () => cli.call('member.stop', { team, member: name }));
       cli.print({ team, name }, (member) => `Stopped ${member.name}.`);
     });
 

@@ -4,7 +4,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';
 import type { Cli } from '../cli';
-import { stoppable } from '../errand';
+import { stoppable } from '../team-work';
 import { repoOption } from '../options';
 import { confirm } from '../prompt';
 import {

@@ -1,4 +1,5 @@
 import { type Command, Option } from '@commander-js/extra-typings';
+import { otherProgram } from '../../../shared/capabilities';
 import { type Request, requestTitle } from '../../../shared/request';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
@@ -19,11 +20,11 @@ export function requestCommands(program: Command, cli: Cli): void {
     .option('--all', 'answered ones too')
     .action(async ({ team, all }) => {
       const requests = await cli.call('request.list', { team, all });
-      const { source } = await cli.call('team.summary', { team });
+      const runBy = otherProgram(await cli.call('team.summary', { team }));
       const hint = (request: Request): string =>
-        source === 'kumiki'
+        runBy === undefined
           ? howToAnswer(printable(team), request)
-          : indent('Claude Code takes its answer.');
+          : indent(`${runBy} takes its answer.`);
       const show = (request: Request): string =>
         lines(showRequest(request), request.status === 'pending' && hint(request));
       cli.print(

@@ -1,7 +1,7 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import type { Cli } from '../cli';
-import { asErrand } from '../errand';
+import { asTeamWork } from '../team-work';
 import { taskId, taskIds, teamOption } from '../options';
 import { showTask, showTasks, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
@@ -117,7 +117,7 @@ export function taskCommands(program: Command, cli: Cli): void {
     .option('--note <text>', 'handed to its dependents')
     .addOption(trustOption)
     .action(async (id, { team, note, trust }) => {
-      const task = await asErrand(cli, { team, trust }, () =>
+      const task = await asTeamWork(cli, { team, trust }, () =>
         cli.call('task.done', { team, id, note }),
       );
       cli.print(task, (shown) => `Completed ${taskTitle(shown)}`);

@@ -1,7 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
 import type { Task } from '../../../shared/task';
 import type { Cli } from '../cli';
-import { asErrand } from '../errand';
+import { asTeamWork } from '../team-work';
 import { showTask, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
 import { commandLine, lines, printable } from '../text';
@@ -54,7 +54,9 @@ export function steeringCommands(group: Command, cli: Cli): void {
     .argument('<team>', 'the team')
     .addOption(trustOption)
     .action(async (team, { trust }) => {
-      const task = await asErrand(cli, { team, trust }, () => cli.call('team.mergeBase', { team }));
+      const task = await asTeamWork(cli, { team, trust }, () =>
+        cli.call('team.mergeBase', { team }),
+      );
       await printMergeTask(team, task);
     });
 

@@ -4,7 +4,7 @@ import type { InputOf } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
-import { asErrand, stoppable } from '../errand';
+import { asTeamWork, stoppable } from '../team-work';
 import { repoOption, teamOption } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
@@ -96,7 +96,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .option('--serve [command]', 'then run its dev server, by default its dev script, until Ctrl-C')
     .action(async ({ team, trust, serve }) => {
       const job = await showOutput(cli);
-      const made = await asErrand(cli, { team, trust }, () =>
+      const made = await asTeamWork(cli, { team, trust }, () =>
         cli.call('worktree.tryIt', { team, job }),
       );
       for (const problem of made.problems) cli.warn(problem);

@@ -5,7 +5,7 @@ import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
 import { stopSignal } from '../signals';
 import { color, printableCopy } from '../text';
-import { Desk } from './desk';
+import { RequestPrompts } from './request-prompts';
 import { Progress } from './progress';
 import { showOpening, showResult, whyUnfinished } from './report';
 import { Screen } from './screen';
@@ -46,16 +46,16 @@ async function mergeTarget(cli: Cli, { repo, base }: TeamView): Promise<string |
 async function watch(cli: Cli, team: string, since: number, stop: AbortSignal): Promise<RunResult> {
   const screen = new Screen(cli.interactive);
   const progress = new Progress(screen, since);
-  const desk = new Desk(cli, team, screen);
+  const prompts = new RequestPrompts(cli, team, screen);
   const catchUp = async (): Promise<void> =>
     progress.report(printableCopy(await cli.call('activity.read', { team })));
   const see = (view: TeamView): void => {
     progress.setView(view);
-    desk.update(view.requests);
+    prompts.update(view.requests);
   };
 
   stop.addEventListener('abort', () => {
-    void desk.close();
+    void prompts.close();
     screen.say(cli.interactive ? 'Stopping. Press Ctrl-C again to quit at once.' : 'Stopping.');
   });
 
@@ -78,13 +78,13 @@ async function watch(cli: Cli, team: string, since: number, stop: AbortSignal): 
   try {
     const [result, stopListening] = await Promise.all([ended, follow()]);
     stopListening();
-    await desk.close();
+    await prompts.close();
     // The last events may still be on their way.
     progress.setTasks(printableCopy(result.tasks), []);
     await catchUp();
     return result;
   } finally {
-    await desk.close();
+    await prompts.close();
     screen.close();
   }
 }

@@ -1,3 +1,4 @@
+import { can } from '../../../shared/capabilities';
 import type { MemberState } from '../../../shared/activity';
 import type { Commands } from '../../../shared/commands';
 import { formatCost, plural } from '../../../shared/format';
@@ -20,11 +21,11 @@ export const showState = (state: MemberState): string => STATE_COLORS[state](sta
 
 export function showTeams(teams: TeamSummary[]): string {
   if (teams.length === 0) return `No teams yet. Try: ${commandLine('demo')}`;
-  const own = teams.filter(({ source }) => source === 'kumiki');
+  const kumikiTeams = teams.filter((team) => can(team).control);
   return table(
     teams.map(({ id, name, source, state, repo, problem }) => {
       // The word that other commands take for it.
-      const label = own.some((team) => sameName(team.name, name)) ? id : name;
+      const label = kumikiTeams.some((team) => sameName(team.name, name)) ? id : name;
       return problem === undefined
         ? [label, source, state, repo ?? '']
         : [label, source, color.red('unreadable'), problem];

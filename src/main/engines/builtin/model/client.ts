@@ -101,10 +101,10 @@ export class ModelClient implements Model {
     } catch (error) {
       const fault = diagnose(error, { url, redact: this.redact });
       if (fault instanceof ModelError) throw fault;
-      throw new ModelError(
-        this.#answered.has(url) ? 'unavailable' : 'unreachable',
-        `Cannot get the list of models from ${url} (${fault.reason}): ${checkTheRoute(hasProxy)}.`,
-      );
+      throw new ModelError(this.#answered.has(url) ? 'unavailable' : 'unreachable', {
+        problem: `Cannot get the list of models from ${url} (${fault.reason})`,
+        fix: checkTheRoute(hasProxy),
+      });
     }
   }
 

@@ -40,12 +40,18 @@ export function requireKey({ apiKey, authToken }: Credentials): string {
   if (!key) {
     throw new ModelError(
       'auth',
-      'There is no API key: set ANTHROPIC_API_KEY, or enter a key in Settings.',
+      {
+        problem: 'There is no API key',
+        fix: 'set ANTHROPIC_API_KEY, or enter a key in Settings',
+      },
       'no_key',
     );
   }
   if (!/^[ -~]+$/.test(key)) {
-    throw new ModelError('auth', 'The API key holds a character that no key has: copy it again.');
+    throw new ModelError('auth', {
+      problem: 'The API key holds a character that no key has',
+      fix: 'copy it again',
+    });
   }
   return key;
 }
@@ -58,10 +64,10 @@ export function identityHeaders(credentials: Credentials): Record<string, string
   const { authToken, workspaceId } = credentials;
   const key = requireKey(credentials);
   if (workspaceId !== undefined && !/^[\w-]+$/.test(workspaceId)) {
-    throw new ModelError(
-      'auth',
-      `The workspace id holds a character that none has: ${SET_WORKSPACE}.`,
-    );
+    throw new ModelError('auth', {
+      problem: 'The workspace id holds a character that none has',
+      fix: SET_WORKSPACE,
+    });
   }
   const isForGateway = !authToken && requireUrl(credentials) !== DEFAULT_URL;
   return {
@@ -75,10 +81,10 @@ export function identityHeaders(credentials: Credentials): Record<string, string
 export function requireUrl({ baseUrl = DEFAULT_URL }: Credentials): string {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
-    throw new ModelError(
-      'unreachable',
-      'The base URL must start with http:// or https:// and hold no password or query: correct ANTHROPIC_BASE_URL, or the base URL in Settings.',
-    );
+    throw new ModelError('unreachable', {
+      problem: 'The base URL must start with http:// or https:// and hold no password or query',
+      fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+    });
   }
   return url.origin + url.pathname.replace(/\/+$/, '');
 }

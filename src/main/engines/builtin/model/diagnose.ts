@@ -115,33 +115,39 @@ function refusal(status: number, error: APIError, { url, model, redact }: Scene)
   const quote = redact(words).replace(/\s+/g, ' ').slice(0, MAX_QUOTE).replace(/\.$/, '');
 
   if (WORKSPACE.test(words)) {
-    return new ModelError('auth', `${url} wants the key's workspace (${quote}): ${SET_WORKSPACE}.`);
+    return new ModelError('auth', {
+      problem: `${url} wants the key's workspace (${quote})`,
+      fix: SET_WORKSPACE,
+    });
   }
   if (status === 401 || status === 403) {
-    return new ModelError(
-      'auth',
-      `${url} did not accept the API key (${quote}): correct ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN, or the key in Settings.`,
-    );
+    return new ModelError('auth', {
+      problem: `${url} did not accept the API key (${quote})`,
+      fix: 'correct ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN, or the key in Settings',
+    });
   }
   if (status === 402 || NO_CREDIT.test(words)) {
-    return new ModelError(
-      'credit',
-      `The account has no credit left (${quote}): add credit or raise its spend limit.`,
-    );
+    return new ModelError('credit', {
+      problem: `The account has no credit left (${quote})`,
+      fix: 'add credit or raise its spend limit',
+    });
   }
   if (status === 413 || TOO_LONG.test(words)) {
-    return new ModelError(
-      'context',
-      `The conversation does not fit the model (${quote}): choose a model with a larger context window.`,
-    );
+    return new ModelError('context', {
+      problem: `The conversation does not fit the model (${quote})`,
+      fix: 'choose a model with a larger context window',
+    });
   }
   if (status === 404) {
     return model === undefined
-      ? new ModelError('rejected', `${url} has no list of models: type the model's id instead.`)
-      : new ModelError(
-          'unknown_model',
-          `${url} does not know the model "${model}" (${quote}): choose another model, or correct the base URL.`,
-        );
+      ? new ModelError('rejected', {
+          problem: `${url} has no list of models`,
+          fix: "type the model's id instead",
+        })
+      : new ModelError('unknown_model', {
+          problem: `${url} does not know the model "${model}" (${quote})`,
+          fix: 'choose another model, or correct the base URL',
+        });
   }
   return new ModelError('rejected', `${url} refused the request: ${quote}.`);
 }

@@ -1,4 +1,4 @@
-import { type ErrorCode, KumikiError } from '../../../../shared/errors';
+import { type ErrorCode, KumikiError, type ProblemAndFix } from '../../../../shared/errors';
 
 type ModelErrorKind =
   | 'auth'
@@ -18,7 +18,7 @@ type ModelErrorKind =
 export class ModelError extends KumikiError {
   constructor(
     readonly kind: ModelErrorKind,
-    message: string,
+    message: string | ProblemAndFix,
     code: ErrorCode = 'model',
   ) {
     super(code, message);

@@ -19,10 +19,10 @@ export async function fetchWithin(
     target = new URL(location, target);
     const keepsRequest = KEEPS_REQUEST.includes(response.status) || !init?.body;
     if (target.origin !== url.origin || !keepsRequest || redirects >= MAX_REDIRECTS) {
-      throw new ModelError(
-        'rejected',
-        `${url.origin} redirects to ${target.origin}${target.pathname}, where the key is not sent: correct ANTHROPIC_BASE_URL, or the base URL in Settings.`,
-      );
+      throw new ModelError('rejected', {
+        problem: `${url.origin} redirects to ${target.origin}${target.pathname}, where the key is not sent`,
+        fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+      });
     }
   }
 }

@@ -77,23 +77,23 @@ export class RetryPolicy {
 
     const triedEnough = this.#faults >= STRANGER.faults || this.#triedMs > STRANGER.ms;
     if (!server.hasAnswered && !server.hasReplied && triedEnough) {
-      return new ModelError(
-        'unreachable',
-        `Cannot reach ${server.url} (${reason}): ${checkTheRoute(server.hasProxy)}.`,
-      );
+      return new ModelError('unreachable', {
+        problem: `Cannot reach ${server.url} (${reason})`,
+        fix: checkTheRoute(server.hasProxy),
+      });
     }
     if (retryAfterMs > LONGEST_RETRY_AFTER_MS) {
       const hours = Math.ceil(retryAfterMs / LONGEST_RETRY_AFTER_MS);
-      return new ModelError(
-        'unavailable',
-        `${server.url} takes no requests for up to ${hours} hours (${reason}): try again then.`,
-      );
+      return new ModelError('unavailable', {
+        problem: `${server.url} takes no requests for up to ${hours} hours (${reason})`,
+        fix: 'try again then',
+      });
     }
     if (this.#faults >= MAX_FAULTS || this.#deferrals >= MAX_DEFERRALS) {
-      return new ModelError(
-        'unavailable',
-        `${server.url} failed ${this.attempt - 1} times in a row (${reason}): try again later.`,
-      );
+      return new ModelError('unavailable', {
+        problem: `${server.url} failed ${this.attempt - 1} times in a row (${reason})`,
+        fix: 'try again later',
+      });
     }
     return backOff(this.#faults, retryAfterMs);
   }

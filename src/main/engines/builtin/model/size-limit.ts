@@ -11,10 +11,10 @@ const MAX_ERROR_BYTES = 100_000;
 const NEWLINE = 0x0a;
 
 export const tooLarge = (url: string, limit: string): ModelError =>
-  new ModelError(
-    'oversize',
-    `${url} sent a reply of more than ${limit}, which no model writes, so it was cut off: check the gateway, or choose another model.`,
-  );
+  new ModelError('oversize', {
+    problem: `${url} sent a reply of more than ${limit}, which no model writes, so it was cut off`,
+    fix: 'check the gateway, or choose another model',
+  });
 
 function refuseExcess(url: string): TransformStream<Uint8Array, Uint8Array> {
   let total = 0;

@@ -78,10 +78,10 @@ export async function streamReply(
   } catch (error) {
     if (begun) onDelta?.({ kind: 'reset' });
     else if (/html|json/.test(contentType)) {
-      throw new ModelError(
-        'rejected',
-        `${sdk.baseURL} did not answer with a stream of the Messages API: correct ANTHROPIC_BASE_URL, or the base URL in Settings.`,
-      );
+      throw new ModelError('rejected', {
+        problem: `${sdk.baseURL} did not answer with a stream of the Messages API`,
+        fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+      });
     }
     throw stall.signal.aborted ? new APIConnectionTimeoutError() : error;
   } finally {

@@ -16,7 +16,7 @@ export async function stoppable<Result>(cli: Cli, work: () => Promise<Result>): 
 }
 
 /** For what a team's run does, and this process does itself while nobody runs the team. */
-export function asErrand<Result>(
+export function asTeamWork<Result>(
   cli: Cli,
   { team, trust }: { team: string; trust: boolean | undefined },
   act: () => Promise<Result>,

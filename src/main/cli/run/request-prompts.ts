@@ -8,13 +8,13 @@ import { askForAnswer } from './answer';
 import type { Screen } from './screen';
 
 /** Brings the user's requests up one at a time, or says how to answer them from elsewhere. */
-export class Desk {
+export class RequestPrompts {
   readonly #cli: Cli;
   readonly #team: string;
   readonly #screen: Screen;
   /** Those that were brought up, or wait their turn. Aborted once they need no answer. */
   readonly #open = new Map<string, AbortController>();
-  #turn = Promise.resolve();
+  #asking = Promise.resolve();
   #closed = false;
 
   constructor(cli: Cli, team: string, screen: Screen) {
@@ -40,13 +40,14 @@ export class Desk {
   close(): Promise<void> {
     this.#closed = true;
     for (const open of this.#open.values()) open.abort();
-    return this.#turn;
+    return this.#asking;
   }
 
   #bringUp(request: Request): void {
     const open = new AbortController();
     this.#open.set(request.id, open);
-    if (this.#cli.interactive) this.#turn = this.#turn.then(() => this.#ask(request, open.signal));
+    if (this.#cli.interactive)
+      this.#asking = this.#asking.then(() => this.#ask(request, open.signal));
     else this.#screen.say(`${showRequest(request)}\n${howToAnswer(this.#team, request)}`);
   }
 
