@@ -4,17 +4,16 @@ import { KumikiError, messageOf } from '../../shared/errors';
 import { byId } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
 import type { LogEntry, LogPage } from '../../shared/log';
-import { LEAD, sameName, SYSTEM, USER } from '../../shared/names';
-import { isTakenOff, progressOf, type Task } from '../../shared/task';
+import { sameName, USER } from '../../shared/names';
+import { isTakenOff, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
-import { encode } from '../../shared/structured-message';
 import { warn } from '../store/errors';
 import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
 import { LandedWork } from '../team/landing/landed-work';
-import { editNews } from '../team/tasks/lead-news';
+import { tellLeadOfEdits } from '../team/tasks/lead-news';
 import type { Mail } from '../../shared/mail';
 import type { Request } from '../../shared/request';
 import type { Home } from '../store/home';
@@ -122,7 +121,7 @@ export class KumikiTeam implements Team {
       text === undefined ? [] : { type: 'task', at, taskId: task.id, by: USER, text },
     );
     await this.store.events.append(history).catch(warn);
-    await this.#tellLead(applied).catch(warn);
+    await tellLeadOfEdits(this.store, applied).catch(warn);
     if (!madeWork) return;
     await this.wake().catch((error: unknown) => {
       const text = `The team could not go on. ${messageOf(error)}`;
@@ -166,16 +165,6 @@ export class KumikiTeam implements Team {
 
   #openLandedWork(): Promise<LandedWork | undefined> {
     return (this.#landedWork ??= LandedWork.open(this.store).catch(() => undefined));
-  }
-
-  /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */
-  async #tellLead(applied: Applied[]): Promise<void> {
-    const edits = applied.flatMap(({ text, ...rest }) => (text ? { text, ...rest } : []));
-    const tasks = [...this.store.tasks.current.values(), ...edits.map(({ task }) => task)];
-    if (edits.length === 0 || !tasks.some((task) => progressOf(task).createdBy === LEAD)) return;
-    if (!(await this.store.config.read()).members.some(({ name }) => name === LEAD)) return;
-    const text = encode(SYSTEM, { type: 'notice', text: editNews(edits), quiet: true });
-    await this.store.mail.send(LEAD, { from: SYSTEM, text });
   }
 
   async #transcriptOf(member: string): Promise<string> {

@@ -1,5 +1,9 @@
 import { markLines } from '../../../shared/marks';
 import { progressOf, type Task } from '../../../shared/task';
+import { LEAD, SYSTEM } from '../../../shared/names';
+import { encode } from '../../../shared/structured-message';
+import type { TeamStore } from '../../store/team-store';
+import type { Applied } from './editor';
 
 const NOTE_CHARACTERS = 2000;
 const ALL_CHARACTERS = 30_000;
@@ -31,11 +35,17 @@ export function completedNews(tasks: Task[], since: number): string | undefined 
   return entries.length > 0 ? `Completed, with their notes:\n${bounded(entries)}` : undefined;
 }
 
-/** What the user did to the lead's plan. `text` is a step of a task's history, such as "added it". */
-export function editNews(edits: { task: Task; text: string; hasNewWords?: boolean }[]): string {
-  const entries = edits.map(({ task, text, hasNewWords }) => {
+/** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */
+export async function tellLeadOfEdits(store: TeamStore, applied: Applied[]): Promise<void> {
+  const edits = applied.filter(({ text }) => text);
+  const tasks = [...store.tasks.current.values(), ...edits.map(({ task }) => task)];
+  if (edits.length === 0 || !tasks.some((task) => progressOf(task).createdBy === LEAD)) return;
+  if (!(await store.config.read()).members.some(({ name }) => name === LEAD)) return;
+  const entries = edits.map(({ task, text = '', hasNewWords }) => {
     const line = `#${task.id} ${task.subject}: the user ${text}.`;
     return hasNewWords && task.description ? `${line}\n${cut(task.description)}` : line;
   });
-  return `The user edited the tasks. Their version stands: do not undo it.\n${bounded(entries)}`;
+  const news = `The user edited the tasks. Their version stands: do not undo it.\n${bounded(entries)}`;
+  const text = encode(SYSTEM, { type: 'notice', text: news, quiet: true });
+  await store.mail.send(LEAD, { from: SYSTEM, text });
 }
