@@ -4,6 +4,7 @@ import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { fileKey } from '../../shared/names';
 import type { Blocked } from '../../shared/sandbox';
+import type { CheckResult } from '../../shared/task';
 import type { Mode } from '../../shared/team';
 import { withTimeLimit } from '../lib/awake-time';
 import { followLinks } from '../lib/paths';
@@ -17,6 +18,7 @@ import type { Mask } from './environment/mask';
 import type { CommandEnvironment, Privilege } from './environment/variables';
 import type { WorktreeSandbox } from './sandbox/worktree-sandbox';
 import { runsOutside, stepsOf } from './script/outside';
+import { conflictedLockfiles } from './setup';
 import { type Group, type GroupOptions, startGroup } from './shell/group';
 import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type RunResult, runToEnd } from './shell/run';
@@ -55,9 +57,16 @@ export type ProjectCommand = Omit<RunOptions, 'timeoutMs'> & { command: string }
     | { kind: 'server'; onEntrance: (path: string) => void }
   );
 
-export function secondsFor(job: ProjectCommand): number {
-  if (job.kind === 'server') return Infinity;
-  return 'timeoutSeconds' in job ? job.timeoutSeconds : LIMITS.setupSeconds;
+function secondsFor(job: ProjectCommand): number {
+  switch (job.kind) {
+    case 'server':
+      return Infinity;
+    case 'setup':
+    case 'teardown':
+      return LIMITS.setupSeconds;
+    default:
+      return job.timeoutSeconds;
+  }
 }
 
 /** A program that speaks over its pipes, such as an MCP server. */
@@ -138,6 +147,27 @@ export class CommandRunner {
     const result = this.#start().then((started) => this.#run(started, job, signal));
     this.#running.add(result);
     return result.finally(() => this.#running.delete(result));
+  }
+
+  /** The same where nobody would resolve a lockfile's conflict. An abort throws. */
+  async runUnattended(job: ProjectCommand): Promise<CheckResult> {
+    const { kind, command, signal } = job;
+    const step = kind === 'setup' ? kind : undefined;
+    const ended = (passed: boolean, output: string, note = ''): CheckResult => {
+      if (note) job.onOutput?.(`${note}\n`);
+      return { step, command, passed, output: output + note, at: Date.now() };
+    };
+    signal?.throwIfAborted();
+    const conflicted = step ? await conflictedLockfiles(this.options.cwd) : [];
+    if (conflicted.length > 0) {
+      const note = `It did not run, as conflict markers are left in ${conflicted.join(', ')}.`;
+      return ended(false, '', note);
+    }
+    const { exitCode, timedOut, output, blocked } = await this.run(job);
+    signal?.throwIfAborted();
+    const name = step ? 'Setup' : kind === 'check' ? 'The check' : 'It';
+    const late = timedOut ? `\n${name} timed out after ${secondsFor(job)} seconds.` : '';
+    return { ...ended(exitCode === 0 && !timedOut, output, late), blocked };
   }
 
   /** An agent can edit the program, or what it loads, so it gets the shell's sandbox. */

@@ -20,10 +20,9 @@ export async function removeCheckWorktrees(
     for (const worktree of await checkWorktreesIn(repo, teamFolder)) {
       const { name, path } = worktree;
       if (project.teardown && !skipTeardown && (await exists(path))) {
-        const site = { checkout: repo.root, worktree: path, team, member: name };
-        await runCommands(user, project, { ...site, port: await worktree.port() }, [
-          project.teardown,
-        ]);
+        const port = await worktree.port();
+        const place = { checkout: repo.root, worktree: path, team, member: name, port };
+        await runCommands(user, project, place, [{ kind: 'teardown', command: project.teardown }]);
       }
       await worktree.discard();
     }

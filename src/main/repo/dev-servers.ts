@@ -95,16 +95,17 @@ async function runInTryIt(
   if (!(await stat(worktree).catch(() => undefined))) {
     throw new KumikiError('not_found', `${team.name} has no Try it worktree yet.`);
   }
-  const server = {
-    onEntrance: (path: string): void => void (place.entrance = path),
-    onOutput: (text: string): void => {
-      place.likelyPorts = [...new Set([...place.likelyPorts, ...portsNamedIn(text)])];
-    },
+  const onEntrance = (path: string): void => void (place.entrance = path);
+  const onOutput = (text: string): void => {
+    place.likelyPorts = [...new Set([...place.likelyPorts, ...portsNamedIn(text)])];
+    job.onOutput(text);
   };
   const project = await projectAt(user, team.repo, team.folder);
-  const site = { checkout: team.repo, worktree, team, job, server };
+  const where = { checkout: team.repo, worktree, team, job: { ...job, onOutput } };
   try {
-    const { passed } = await runCommands(user, project, site, [command]);
+    const { passed } = await runCommands(user, project, where, [
+      { kind: 'server', command, onEntrance },
+    ]);
     return { ending: passed ? 'ended' : 'failed' };
   } catch (error) {
     if (job.signal.aborted) return { ending: 'stopped' };

@@ -4,7 +4,6 @@ import { grantOfferedBy } from '../../shared/request';
 import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
 import type { CheckResult } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
-import { secondsFor, type ProjectCommand } from '../exec/command-runner';
 import { openTeamSandbox } from '../exec/team-sandbox';
 import { grantsInEffect } from '../project/in-effect';
 import { readRemembered } from '../project/remembered';
@@ -13,12 +12,11 @@ import { fillWorktree } from '../git/worktree/fill';
 import type { Repository } from '../git/repository';
 import type { TeamStore } from '../store/team-store';
 import { copiedInEffect } from '../team/settings-in-effect';
-import { whySetupCannotRun } from '../team/worktree/lockfiles';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
 
 /** Where a setup, a check or a teardown runs outside any run of a team. */
-export interface Site {
+export interface CommandPlace {
   /** The user's checkout, whose settings count. */
   checkout: string;
   worktree: string;
@@ -27,11 +25,11 @@ export interface Site {
   /** For one that is no member's. */
   port?: number;
   job?: Job;
-  /** For a dev server, which has no time limit: hears how it can be reached. */
-  server?: { onEntrance: (path: string) => void; onOutput: (text: string) => void };
 }
 
-export type Outcome = Pick<CheckResult, 'passed' | 'output' | 'step' | 'blocked'>;
+type Command = { command: string } & (
+  { kind: 'setup' | 'check' | 'teardown' } | { kind: 'server'; onEntrance: (path: string) => void }
+);
 
 export function projectAt(
   { home, claudeHome }: UserEnvironment,
@@ -65,7 +63,7 @@ export async function fillForTeam(
   { home }: UserEnvironment,
   repo: Repository,
   project: Project,
-  { checkout, worktree, team }: Site,
+  { checkout, worktree, team }: CommandPlace,
 ): Promise<string[]> {
   const remembered = await readRemembered(home, checkout);
   const copied = copiedInEffect({ project, remembered }, checkout, team);
@@ -89,9 +87,9 @@ async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
 export async function runCommands(
   user: UserEnvironment,
   project: Project,
-  { checkout, worktree, team, member = 'kumiki', job, server, ...site }: Site,
-  commands: string[],
-): Promise<Outcome> {
+  { checkout, worktree, team, member = 'kumiki', job, ...place }: CommandPlace,
+  commands: [Command, ...Command[]],
+): Promise<CheckResult> {
   const { home, claudeHome, env } = user;
   const settings = await home.readSettings();
   const remembered = await readRemembered(home, checkout);
@@ -100,11 +98,7 @@ export async function runCommands(
     team && (await domainsAllowedIn(home.team(team.name))),
   );
   const mode = team?.options.mode ?? settings.mode;
-  const seconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
-  const onOutput = (text: string): void => {
-    server?.onOutput(text);
-    job?.onOutput(text);
-  };
+  const timeoutSeconds = team?.options.checkTimeoutSeconds ?? settings.checkTimeoutSeconds;
 
   const sandbox = await openTeamSandbox({
     home,
@@ -122,7 +116,7 @@ export async function runCommands(
   });
   try {
     const port =
-      site.port ??
+      place.port ??
       team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;
     const runner = sandbox.runner({
       name: member,
@@ -130,29 +124,16 @@ export async function runCommands(
       port,
       access: () => ({ mode, allow: team?.allow ?? [] }),
     });
-    let output = '';
-    for (const command of commands) {
-      job?.signal.throwIfAborted();
-      onOutput(`$ ${command}\n`);
-      const step = command === commandOf('setup', project, team) ? 'setup' : undefined;
-      const hindrance = step && (await whySetupCannotRun(worktree));
-      if (hindrance) {
-        onOutput(`${hindrance}\n`);
-        return { passed: false, step, output: `${output}$ ${command}\n${hindrance}` };
-      }
-      const what: ProjectCommand = server
-        ? { kind: 'server', command, onEntrance: server.onEntrance }
-        : step
-          ? { kind: step, command }
-          : { kind: 'check', command, timeoutSeconds: seconds };
-      const result = await runner.run({ ...what, signal: job?.signal, onOutput });
-      job?.signal.throwIfAborted();
-      const late = result.timedOut ? `\nIt timed out after ${secondsFor(what)} seconds.\n` : '';
-      if (late) onOutput(late);
-      output += `$ ${command}\n${result.output}${late}`;
-      if (result.exitCode !== 0) return { passed: false, step, output, blocked: result.blocked };
-    }
-    return { passed: true, output };
+    const runOne = async (one: Command, before: string): Promise<CheckResult> => {
+      const heading = `$ ${one.command}\n`;
+      job?.onOutput(heading);
+      const result = await runner.runUnattended({ ...one, ...job, timeoutSeconds });
+      return { ...result, output: before + heading + result.output };
+    };
+    const [first, ...rest] = commands;
+    let result = await runOne(first, '');
+    for (const next of rest) if (result.passed) result = await runOne(next, result.output);
+    return result;
   } finally {
     await sandbox.close();
   }

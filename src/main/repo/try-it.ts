@@ -1,14 +1,12 @@
-import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
-import { adminNamedBy } from '../git/worktree/admin';
+import { readSetupStamp } from '../exec/setup';
 import { follow } from '../git/worktree/follow';
 import { branchTip } from '../git/refs';
 import { openAndRecover } from '../git/open';
 import type { Repository } from '../git/repository';
 import { addWorktree } from '../git/worktree/worktrees';
-import { readText, writeText } from '../store/files';
 import { KeyedMutex } from '../lib/concurrency';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
@@ -21,9 +19,6 @@ import {
 } from './project-commands';
 import { tryItPath } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
-
-/** In the worktree's admin folder: the commit and the command of the last setup that went well. */
-const READY_FILE = 'kumiki-ready';
 
 const turns = new KeyedMutex();
 
@@ -56,17 +51,17 @@ async function setUp(
   const project = await projectAt(user, repo.root, team.folder);
   const untrusted = untrustedCommand('setup', project, team);
   const setup = commandOf('setup', project, team);
-  const file = join(await adminNamedBy(path), READY_FILE);
-  const ready = JSON.stringify([tip, setup, untrusted]);
-  if ((await readText(file)) === ready) return [];
+  // It may build the project too, so each new commit counts.
+  const stamp = await readSetupStamp(path, setup);
+  if (stamp.says(tip, untrusted)) return [];
 
-  const site = { checkout: repo.root, worktree: path, team, job };
-  const problems = await fillForTeam(user, repo, project, site);
+  const place = { checkout: repo.root, worktree: path, team, job };
+  const problems = await fillForTeam(user, repo, project, place);
   if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
   if (setup) {
-    const { passed } = await runCommands(user, project, site, [setup]);
+    const { passed } = await runCommands(user, project, place, [{ kind: 'setup', command: setup }]);
     if (!passed) problems.push(`Setup failed: ${setup}`);
   }
-  if (problems.length === 0) await writeText(file, ready);
+  if (problems.length === 0) await stamp.write(tip, untrusted);
   return problems;
 }

@@ -101,8 +101,10 @@ async function removeWithTeardown(
   const { inspection } = await survey(repo, path, policy);
   if (!isConfirmed(inspection, confirm)) return { status: 'confirm', inspection };
   const member = team?.members.find((one) => one.path === path)?.name;
-  const site = { checkout, worktree: path, team: team?.config, member, job };
-  const { passed, output } = await runCommands(user, project, site, [command]);
+  const place = { checkout, worktree: path, team: team?.config, member, job };
+  const { passed, output } = await runCommands(user, project, place, [
+    { kind: 'teardown', command },
+  ]);
   const teardown: Teardown = { command, status: passed ? 'passed' : 'failed', output };
   if (passed) return { ...(await remove()), teardown };
   return { status: 'confirm', inspection: await inspectWorktree(repo, path, policy), teardown };

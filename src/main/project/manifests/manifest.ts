@@ -159,3 +159,6 @@ async function forMake(repo: string): Promise<Proposal | undefined> {
   const target = /^(test|check)\s*:(?!:?=)/m.exec(makefile ?? '')?.[1];
   return target === undefined ? undefined : { check: `make ${target}` };
 }
+
+const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata)\//;
+export const isSample = (path: string): boolean => SAMPLE_FOLDER.test(path);

@@ -29,20 +29,22 @@ export async function checkMerge(
   const parent = join(user.home.root, 'worktrees', '.checks');
   const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
     const setup = commandOf('setup', project, team);
-    const site = { checkout, worktree, team };
-    const problems = await fillForTeam(user, repo, project, site);
+    const place = { checkout, worktree, team };
+    const problems = await fillForTeam(user, repo, project, place);
     try {
-      const commands = setup ? [setup, command] : [command];
-      const outcome = await runCommands(user, project, { ...site, job }, commands);
-      return {
-        ...outcome,
-        command: (outcome.step && setup) ?? command,
-        output: [...problems, outcome.output].join('\n'),
-        at: Date.now(),
-      };
+      const check = { kind: 'check', command } as const;
+      const last = await runCommands(
+        user,
+        project,
+        { ...place, job },
+        setup ? [{ kind: 'setup', command: setup }, check] : [check],
+      );
+      return { ...last, output: [...problems, last.output].join('\n') };
     } finally {
       // What setup started, such as a database, would outlive the folder. A stop does not skip this.
-      if (setup && project.teardown) await runCommands(user, project, site, [project.teardown]);
+      if (setup && project.teardown) {
+        await runCommands(user, project, place, [{ kind: 'teardown', command: project.teardown }]);
+      }
     }
   });
   // A check that passed would be taken as leave to merge.

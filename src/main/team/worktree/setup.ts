@@ -1,18 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
 import { SETUP_CALL } from '../../../shared/log';
-import { lineIn } from '../../git/paths';
-import { adminNamedBy } from '../../git/worktree/admin';
+import { conflictedLockfiles, readSetupStamp } from '../../exec/setup';
 import type { Run } from '../run/run';
-import { conflictedAmong, lockfilesIn } from './lockfiles';
 import type { MemberWorktree } from './member-worktree';
-
-/** In the admin folder, so that it goes with the worktree: what setup last ran for. */
-const STAMP = 'kumiki-setup';
-
-const digest = (...parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 
 /**
  * Runs the setup command, unless it has run here for the same command and lockfiles. False if it
@@ -26,24 +16,18 @@ export async function runSetup(
   const command = run.commands.setup;
   if (!command) return true;
   const { path, name, runner } = worktree;
-  const lockfiles = await lockfilesIn(path);
-  const stamps = {
-    passed: digest(command, lockfiles),
-    // Running it before every call would not help, but a new grant or a copied file may.
-    failed: digest(command, lockfiles, run.grants, run.copied),
-    waiting: digest(command, lockfiles, 'waiting'),
-  };
-  const stampFile = join(await adminNamedBy(path), STAMP);
-  const stamp = await lineIn(stampFile);
-  if (stamp === stamps.passed || stamp === stamps.failed) return true;
+  const stamp = await readSetupStamp(path, command);
+  // After a failure, running it before every call would not help, but a new grant or a copied file may.
+  const failedWith = [run.grants, run.copied];
+  if (stamp.says() || stamp.says(...failedWith)) return true;
 
   const tell = async (text: string): Promise<void> => {
     if (run.member(name)) await run.tell(name, randomUUID(), text, { quiet: true });
   };
-  const conflicted = await conflictedAmong(path, lockfiles);
+  const conflicted = await conflictedLockfiles(path, stamp.lockfiles);
   if (conflicted.length > 0) {
-    if (stamp === stamps.waiting) return false;
-    await writeFile(stampFile, stamps.waiting);
+    if (stamp.says('waiting')) return false;
+    await stamp.write('waiting');
     await tell(
       `Setup will run once the conflict markers in ${conflicted.join(', ')} are resolved. Until then your packages may be out of date.`,
     );
@@ -61,7 +45,7 @@ export async function runSetup(
     },
   );
   signal.throwIfAborted();
-  await writeFile(stampFile, exitCode === 0 ? stamps.passed : stamps.failed);
+  await stamp.write(...(exitCode === 0 ? [] : failedWith));
   if (exitCode === 0) {
     run.notice({ level: 'info', member: name, text: `Setup ran: ${command}`, output });
     return true;

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { CheckResult } from '../../../../shared/task';
-import { type CommandRunner, type ProjectCommand, secondsFor } from '../../../exec/command-runner';
+import type { CommandRunner } from '../../../exec/command-runner';
 import type { Repository } from '../../../git/repository';
-import { whySetupCannotRun } from '../../worktree/lockfiles';
 import { ignoredIn } from './ignored-files';
 import { CheckSlots, type Turn } from './slots';
 import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
@@ -58,16 +57,13 @@ export class CheckRunner {
     const { repo, teamFolder } = this.options;
     const worktree = new CheckWorktree(repo, join(checksFolder(teamFolder), `check-${place}`));
     const { name, path } = worktree;
+    const { command, timeoutSeconds, signal, onOutput } = job;
     const preparation = await worktree.prepare(job);
     const runner = this.options.runner({ name, path, port: preparation.port });
     try {
       const result =
-        (await this.#setUp(runner, path, preparation, job)) ??
-        (await execute(runner, job, {
-          kind: 'check',
-          command: job.command,
-          timeoutSeconds: job.timeoutSeconds,
-        }));
+        (await this.#setUp(runner, preparation, job)) ??
+        (await runner.runUnattended({ kind: 'check', command, timeoutSeconds, signal, onOutput }));
       return { result, ignored: result.passed ? [] : await ignoredIn(path).catch(() => []) };
     } finally {
       await runner.close();
@@ -77,45 +73,19 @@ export class CheckRunner {
   /** The answer is its failure. */
   async #setUp(
     runner: CommandRunner,
-    path: string,
     preparation: Preparation,
     job: CheckJob,
   ): Promise<CheckResult | undefined> {
     if (preparation.isWarm) return undefined;
     for (const problem of preparation.problems) this.options.onProblem(problem);
-    const { setup } = job;
+    const { setup, signal, onOutput } = job;
     if (setup) {
-      const output = await whySetupCannotRun(path);
-      if (output) {
-        return { step: 'setup', command: setup, passed: false, output, at: Date.now() };
-      }
       const result = await job.showing('Setting up the check', () =>
-        execute(runner, job, { kind: 'setup', command: setup }),
+        runner.runUnattended({ kind: 'setup', command: setup, signal, onOutput }),
       );
       if (!result.passed) return result;
     }
     await preparation.keep();
     return undefined;
   }
-}
-
-async function execute(
-  runner: CommandRunner,
-  { signal, onOutput }: CheckJob,
-  what: ProjectCommand,
-): Promise<CheckResult> {
-  signal.throwIfAborted();
-  const ran = await runner.run({ ...what, signal, onOutput });
-  signal.throwIfAborted();
-  const { exitCode, timedOut, output, blocked } = ran;
-  const step = what.kind === 'setup' ? 'setup' : undefined;
-  const late = `\n${step ? 'Setup' : 'The check'} timed out after ${secondsFor(what)} seconds.`;
-  return {
-    step,
-    command: what.command,
-    passed: exitCode === 0 && !timedOut,
-    output: timedOut ? output + late : output,
-    blocked,
-    at: Date.now(),
-  };
 }

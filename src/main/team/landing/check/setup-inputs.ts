@@ -3,7 +3,7 @@ import { parseScript } from '../../../exec/script/script';
 import { LOCKFILES } from '../../../project/manifests/manifest';
 import type { Tree } from '../../../git/read/tree';
 import { commandsOf, objectOf, parseManifest } from './definition/json-manifest';
-import { isSample } from './definition/test-files';
+import { isSample } from '../../../project/manifests/manifest';
 
 const NODE_INSTALL = /^((npm|pnpm|yarn|bun|deno) (-\S+ (\S+ )?)*(ci|install|i)( |$)|yarn( -|$))/;
 const PYTHON_INSTALL =

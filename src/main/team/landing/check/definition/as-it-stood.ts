@@ -2,7 +2,8 @@ import type { ChangedFile } from '../../../../git/read/diff';
 import { type FileEdit, readBlobs, readTree } from '../../../../git/read/tree';
 import { reachOf } from './reach';
 import { mayConfigure, restorerOf } from './runner-config';
-import { isInTestFolder, isSample, mayHoldTests, removedTest } from './test-files';
+import { isSample } from '../../../../project/manifests/manifest';
+import { isInTestFolder, mayHoldTests, removedTest } from './test-files';
 
 interface Change {
   /** The team branch, and what it would become. */

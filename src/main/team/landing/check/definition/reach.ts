@@ -4,7 +4,7 @@ import { parseScript } from '../../../../exec/script/script';
 import type { Tree } from '../../../../git/read/tree';
 import { commandsOf, objectOf, parseManifest, SCRIPT_FIELDS } from './json-manifest';
 import { includesOf, recipesFor } from './makefile';
-import { isSample } from './test-files';
+import { isSample } from '../../../../project/manifests/manifest';
 
 /** What a command runs in a commit, as far as the text shows. In doubt it holds too much. */
 export interface Reach {

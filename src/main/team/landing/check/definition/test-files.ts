@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import type { Mark } from '../../../../../shared/marks';
 import type { ChangedFile } from '../../../../git/read/diff';
 import { readBlobs } from '../../../../git/read/tree';
+import { isSample } from '../../../../project/manifests/manifest';
 
 const SOURCE =
   /\.([cm]?[jt]sx?|py|rb|go|rs|php|exs?|dart|swift|java|kt|groovy|scala|cs|c|cc|cpp|sh|bats|feature|snap)$/;
 const TEST_NAME =
   /(^|[._-])(test|spec|cy)s?\.|^tests?[_-]|[a-z\d](Tests?|Spec|IT)\.|\.(bats|feature)$/;
 const TEST_FOLDER = /(^|\/)(__tests__|[tT]ests?|specs?|e2e|[a-z]+Test)\//;
-const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata)\//;
 
 /** What turns a test off, or all the others. */
 const SKIP = new RegExp(
@@ -27,7 +27,6 @@ const SKIP = new RegExp(
 /** Rust keeps its unit tests in the source. */
 const RUST_TEST = /#\[(\w+::)?test\b/g;
 
-export const isSample = (path: string): boolean => SAMPLE_FOLDER.test(path);
 export const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path) || isSample(path);
 
 export function isTestFile(path: string): boolean {
