@@ -28,7 +28,9 @@ export interface CommandPlace {
 }
 
 type Command = { command: string } & (
-  { kind: 'setup' | 'check' | 'teardown' } | { kind: 'server'; onEntrance: (path: string) => void }
+  | { kind: 'setup' | 'teardown' }
+  | { kind: 'check' }
+  | { kind: 'server'; onEntrance: (path: string) => void }
 );
 
 export function projectAt(
@@ -127,7 +129,8 @@ export async function runCommands(
     const runOne = async (one: Command, before: string): Promise<CheckResult> => {
       const heading = `$ ${one.command}\n`;
       job?.onOutput(heading);
-      const result = await runner.runUnattended({ ...one, ...job, timeoutSeconds });
+      const limited = one.kind === 'check' ? { ...one, timeoutSeconds } : one;
+      const result = await runner.runUnattended({ ...limited, ...job });
       return { ...result, output: before + heading + result.output };
     };
     const [first, ...rest] = commands;
