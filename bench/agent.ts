@@ -9,6 +9,8 @@ import { Agent } from '../src/main/engines/builtin/agent';
 import { ModelClient } from '../src/main/engines/builtin/model/client';
 import { defineTool } from '../src/main/engines/builtin/tool';
 import { readLog } from '../src/main/engines/builtin/history/transcript-log';
+import { MemberLog } from '../src/main/store/member-log';
+import { mailDelivery } from '../src/main/team/member/delivery';
 import { call, startScriptedServer } from '../test/support/model';
 import { benchFolder, timed } from './support/measure';
 
@@ -36,7 +38,6 @@ const dir = benchFolder();
 const path = join(dir, 'alice.jsonl');
 const letters = [{ id: 'prompt', from: 'user', type: 'prompt', text: 'Read every page.' }];
 const options = {
-  path,
   model: {
     limits: (model) => client.limits(model),
     redact: client.redact,
@@ -45,7 +46,7 @@ const options = {
       return client.send(request);
     },
   },
-  modelId: () => 'claude-opus-5-6',
+  settings: () => ({ model: 'claude-opus-5-6' }),
   system: ['You are alice, a reader.'],
   tools: [
     defineTool({
@@ -56,21 +57,26 @@ const options = {
       run: ({ page }) => `page ${page} `.repeat(600),
     }),
   ],
-  gate: async () => ({ allowed: true }),
-  mailbox: { take: async () => letters.splice(0), acknowledge: async () => {} },
-  briefing: async () => '',
+  permit: async ({ input }) => ({ allowed: true, input, after: async () => ({ notes: '' }) }),
+  briefing: () => '',
   onDelta: () => {},
 };
 
-const agent = await Agent.open(options);
+const mailbox = { take: async () => letters.splice(0), acknowledge: async () => {} };
+async function open() {
+  const log = await MemberLog.open(path);
+  return { log, agent: new Agent({ ...options, log, mail: mailDelivery(log, mailbox) }) };
+}
+
+const { agent, log } = await open();
 const loop = (await timed(() => agent.runTurn(new AbortController().signal))) / sent;
-if (agent.lastText !== 'Read.') throw new Error('The agent did not finish.');
+if (log.lastText !== 'Read.') throw new Error('The agent did not finish.');
 
 const sdk = new Anthropic({ apiKey: 'made-up', baseURL: server.url });
 const bare = await timed(async () => {
   for (const params of sample) await sdk.messages.stream(params).finalMessage();
 });
-const reopen = await timed(() => Agent.open(options));
+const reopen = await timed(open);
 const lastPage = await timed(() => readLog(path));
 const wholeLog = await timed(() => readLog(path, { limit: Infinity }));
 

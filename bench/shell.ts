@@ -4,6 +4,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { readProject } from '../src/main/project/settings';
+import { actionOf } from '../src/main/engines/builtin/tool';
+import { judgeFor } from '../src/main/permissions/member-judge';
 import { openToolset } from '../src/main/engines/builtin/toolset';
 import { openTeamSandbox } from '../src/main/exec/team-sandbox';
 import { mergeGrants } from '../src/shared/sandbox';
@@ -47,18 +49,25 @@ await report('Opening a team’s sandbox and tools', 1, async () => {
     askDomain: async () => false,
   };
   sandbox = await openTeamSandbox(options);
-  toolset = await openToolset(sandbox, {
+  toolset = await openToolset({
     ...options,
+    sandbox,
     trial: { commit: 'HEAD', mode: access.mode },
   });
 });
 if (!sandbox.status.available) console.log(sandbox.status.reason);
 
-const member = toolset.forMember(sandbox.runner({ name: 'alice', cwd, access: () => access }));
+const runner = sandbox.runner({ name: 'alice', cwd, access: () => access });
+const [bash] = toolset.forMember(runner).tools;
+const judge = judgeFor(
+  runner,
+  {},
+  { project, mask: sandbox.mask, outsideRules: () => [], readable: [] },
+);
 const call = { id: '1', key: '1', name: 'bash', input: { command: COMMAND } };
 const run = async () => {
-  await member.judge(call);
-  await member.tools[0].run({ ...call, signal: new AbortController().signal, onOutput() {} });
+  await judge(actionOf(bash, call.input));
+  await bash.run({ ...call, signal: new AbortController().signal, onOutput() {} });
 };
 
 await report('A teammate’s first command in the sandbox', 1, run);

@@ -1,4 +1,5 @@
-import { openTranscript, stamped } from '../../src/main/engines/builtin/history/transcript';
+import { randomUUID } from 'node:crypto';
+import { openTranscript } from '../../src/main/engines/builtin/history/transcript';
 import { Home } from '../../src/main/store/home';
 import type { Desktop } from './desktop';
 
@@ -25,6 +26,8 @@ export async function openChat(desktop: Desktop, name) {
   await memberButton(desktop, name).click();
   return chatOf(desktop, name);
 }
+
+const stamped = (draft) => ({ id: randomUUID(), at: Date.now(), ...draft });
 
 const reply = (...content) =>
   stamped({ type: 'reply', model: 'scripted', content, stop: 'end_turn', tokens: 1, setup: '' });

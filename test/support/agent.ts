@@ -4,6 +4,8 @@ import { Agent } from '../../src/main/engines/builtin/agent';
 import { ModelClient } from '../../src/main/engines/builtin/model/client';
 import { defineTool } from '../../src/main/engines/builtin/tool';
 import { readLog } from '../../src/main/engines/builtin/history/transcript-log';
+import { MemberLog } from '../../src/main/store/member-log';
+import { mailDelivery } from '../../src/main/team/member/delivery';
 import { scratch } from './scratch';
 import { serve } from './serve';
 
@@ -35,21 +37,30 @@ export async function agentOn(script, { server: serverOptions = {}, ...options }
   };
   const tell = (text, more = {}) =>
     mailbox.letters.push({ id: `letter-${++count}`, from: 'user', text, ...more });
-  const open = (changes = {}) =>
-    Agent.open({
-      path,
+  /** Her log, with the `runTurn` of her loop. */
+  async function open(changes = {}) {
+    const { gate = async () => ({ allowed: true }), ...given } = { ...options, ...changes };
+    const { modelId = () => 'claude-opus-5-6', effort } = given;
+    const log = await MemberLog.open(path);
+    const agent = new Agent({
+      log,
       outputDir: join(dir, 'output'),
       model: clientOf(server),
-      modelId: () => 'claude-opus-5-6',
+      settings: () => ({ model: modelId(), effort: effort?.() }),
       system: ['Work well.', 'You are alice, a developer.'],
       tools: [],
-      gate: async () => ({ allowed: true }),
-      mailbox,
-      briefing: async () => 'Your task is #1.',
+      permit: async (call, signal) => ({
+        input: call.input,
+        after: async () => ({ notes: '' }),
+        ...(call.resumed ? { allowed: true } : await gate(call, signal)),
+      }),
+      mail: mailDelivery(log, given.mailbox ?? mailbox),
+      briefing: () => 'Your task is #1.',
       onDelta: (delta) => deltas.push(delta),
-      ...options,
-      ...changes,
+      ...given,
     });
+    return Object.assign(log, { runTurn: (signal) => agent.runTurn(signal) });
+  }
   tell('Build the cart.', { type: 'prompt' });
   const agent = await open();
   const run = (who = agent) => who.runTurn(new AbortController().signal);

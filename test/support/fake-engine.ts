@@ -67,5 +67,6 @@ export function fakeEngine(play) {
   }
 
   const nothing = async () => undefined;
-  return { turns, open, requireReady: nothing, costOf: () => 0, askHook: nothing, close: nothing };
+  const rest = { requireReady: nothing, hookModel: () => nothing, close: nothing };
+  return { turns, open, costOf: () => 0, readable: [], ...rest };
 }

@@ -3,6 +3,9 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { grantTrust, readProject } from '../../src/main/project/settings';
 import { grantsInEffect } from '../../src/main/project/in-effect';
+import { actionOf, findTool } from '../../src/main/engines/builtin/tool';
+import { fileTools } from '../../src/main/engines/builtin/tools/files';
+import { judgeFor } from '../../src/main/permissions/member-judge';
 import { openToolset } from '../../src/main/engines/builtin/toolset';
 import { openTeamSandbox } from '../../src/main/exec/team-sandbox';
 import { Home } from '../../src/main/store/home';
@@ -70,12 +73,19 @@ export async function makeTools({
   const sandbox = await openTeamSandbox(options);
   onTestFinished(() => sandbox.close());
   const trial = { commit: 'HEAD', mode: 'acceptEdits' };
-  const toolset = await openToolset(sandbox, { ...options, trial });
+  const toolset = await openToolset({ ...options, sandbox, trial });
   onTestFinished(() => toolset.close());
 
   const seat = (more = {}) => {
     const runner = sandbox.runner({ name: 'alice', cwd, access: () => access, ...more });
-    return callsTo(runner, toolset.forMember(runner, more));
+    const role = { ...more, tools: more.only, disallowedTools: more.never };
+    const judgeAction = judgeFor(runner, role, {
+      project: options.project,
+      mask: sandbox.mask,
+      outsideRules: () => options.grants().outside,
+      readable: toolset.readable,
+    });
+    return callsTo(runner, toolset, judgeAction);
   };
   const worktree = repoAt(cwd);
   return {
@@ -92,7 +102,12 @@ export async function makeTools({
   };
 }
 
-function callsTo(runner, { tools, judge: judgeCall, readingTools }) {
+function callsTo(runner, toolset, judgeAction) {
+  const { tools } = toolset.forMember(runner);
+  // A read-only member is not given `write` and `edit`, and the judge must refuse them all the same.
+  const known = [...tools, ...fileTools({ readOnly: false })];
+  const judgeCall = ({ name, input }, more) =>
+    judgeAction(actionOf(findTool(known, name) ?? { definition: { name } }, input), more);
   const callOf = (name, input) => ({ id: 'call', key: 'call', name, input });
   const use = (name, input, more = {}) =>
     tools
@@ -108,7 +123,7 @@ function callsTo(runner, { tools, judge: judgeCall, readingTools }) {
     runner,
     tools,
     judgeCall,
-    readingTools,
+    readingTools: toolset.forHook(runner),
     /** Runs a command as the check, unless `more` says otherwise. */
     run: (command, more) => runner.run({ kind: 'check', command, timeoutSeconds: 120, ...more }),
     use,

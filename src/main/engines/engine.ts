@@ -2,13 +2,36 @@
 import type { z } from 'zod';
 import type { Delta } from '../../shared/log';
 import type { Effort } from '../../shared/models';
+import type { Mode } from '../../shared/team';
 import type { ToolCall, ToolOutput } from '../../shared/tool-call';
 import type { Price, Purpose, Tokens } from '../../shared/usage';
+import type { CommandRunner } from '../exec/command-runner';
+import type { AskModel } from '../exec/hooks/run';
+import type { TeamSandbox, TeamSandboxOptions } from '../exec/team-sandbox';
 import type { Action } from '../permissions/action';
 import type { MemberLog } from '../store/member-log';
 
 /** As the reason of an abort: the process is ending, and the next one goes on with the turn. */
 export const QUIT = new Error('Kumiki is quitting.');
+
+/** The team that an engine is started for. */
+export interface EngineTeam extends Pick<
+  TeamSandboxOptions,
+  'home' | 'claudeHome' | 'env' | 'repo' | 'project' | 'grants' | 'onProblem'
+> {
+  team: string;
+  sandbox: TeamSandbox;
+  /** How the project's own programs, such as MCP servers, may be tried before any member works. */
+  trial: {
+    /** The user's own commit, so that nothing which an agent wrote runs. */
+    commit: string;
+    mode: Mode;
+    setup?: string;
+    teardown?: string;
+  };
+  /** A model has replied to this team, so a lost network is worth waiting for. */
+  hasReplied: () => boolean;
+}
 
 /** Runs the members of one team, for one run. */
 export interface Engine {
@@ -16,7 +39,11 @@ export interface Engine {
   requireReady: () => Promise<void>;
   /** In US dollars, or null if it is not known. `entered` are the user's own prices. */
   costOf: (model: string, tokens: Tokens, entered: Record<string, Price>) => number | null;
+  /** Folders beside its worktree that a member may read, such as those of skills. */
+  readable: string[];
   open: (seat: Seat) => Promise<Session>;
+  /** For a member's `prompt` and `agent` hooks, which also run while it has no session. */
+  hookModel: (member: { runner: CommandRunner; model: string; spender: Spender }) => AskModel;
   close: () => Promise<void>;
 }
 
@@ -39,6 +66,8 @@ export type TurnEnd =
 /** A member's place in its team. */
 export interface Seat extends Spender {
   name: string;
+  /** Its worktree, and the sandbox for all that it runs. */
+  runner: CommandRunner;
   /** What all teammates share, which is a stable cache prefix, and what is this member's own. */
   instructions: [shared: string, own: string];
   /** What the member must still know after a compaction. */

@@ -59,7 +59,7 @@ export async function judgeCommand(command: string, policy: Policy): Promise<Jud
     return ask(`The rules cannot be checked, as ${script.unclear}.`);
   }
 
-  if (frozen || mode === 'bypassPermissions' || (mode === 'acceptEdits' && policy.boxed)) {
+  if (frozen || mode === 'bypassPermissions' || (mode === 'acceptEdits' && policy.sandboxed)) {
     return ALLOW;
   }
   if (script.unclear) return ask(`The command cannot be judged, as ${script.unclear}.`);
@@ -139,11 +139,11 @@ async function needToWrite(word: Word, files: CommandFiles, policy: Policy): Pro
     .map((path) => ({ what, rule: editRule(worktree, path) }));
 }
 
-function askFor(needs: Need[], { boxed }: Policy): Judgement {
+function askFor(needs: Need[], { sandboxed }: Policy): Judgement {
   if (needs.length === 0) return ALLOW;
   const what = new Intl.ListFormat('en').format(new Set(needs.map((need) => need.what)));
   const rules = needs.flatMap(({ rule }) => rule ?? []);
   // Rules that cover only some of it would ask again next time.
   const offered = rules.length === needs.length ? [...new Set(rules)] : [];
-  return ask(`It ${what}${boxed ? '' : ', with no sandbox'}.`, offered);
+  return ask(`It ${what}${sandboxed ? '' : ', with no sandbox'}.`, offered);
 }

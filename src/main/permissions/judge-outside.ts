@@ -1,25 +1,18 @@
-import { z } from 'zod';
 import { exactOutsideRules, runsOutside } from '../exec/script/outside';
 import { type Policy, whyFrozen } from './policy';
 import { deny, type Judgement } from './judgement';
 
-const inputSchema = z.object({
-  command: z.string().catch(''),
-  outside_sandbox: z.string().trim().catch(''),
-});
-
 /**
- * Has the last word on a `bash` call that may leave the sandbox: by one of `rules`, or because the
+ * Has the last word on a command that may leave the sandbox: by one of `rules`, or because the
  * agent asks to. No allow rule or mode answers that for the user.
  */
 export function judgeOutside(
   judged: Judgement,
-  input: unknown,
+  { command, outside: reason }: { command: string; outside?: string },
   policy: Policy,
   rules: string[],
 ): Judgement {
-  if (judged.verdict === 'deny' || !policy.boxed) return judged;
-  const { command, outside_sandbox: reason } = inputSchema.parse(input);
+  if (judged.verdict === 'deny' || !policy.sandboxed) return judged;
   const frozen = whyFrozen(policy);
   if (frozen) return reason ? deny(`${frozen}, so nothing runs outside the sandbox.`) : judged;
 

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
-import { z } from 'zod';
-import type { ToolCall } from '../engines/builtin/types';
+import type { Action } from './action';
 import { judgeCommand } from './judge-command';
 import { followLinks, holdsPath } from '../lib/paths';
 import { editRule, isGitFile, pathMatcher } from '../project/rules/paths';
@@ -8,49 +7,42 @@ import { type Policy, whyFrozen } from './policy';
 import { ALLOW, ask, deny, type Judgement } from './judgement';
 import { ruleForTool, specificRules } from '../project/rules/rules';
 
-const inputSchema = z.object({
-  command: z.string().optional(),
-  file_path: z.string().optional(),
-  path: z.string().optional(),
-  name: z.string().optional(),
-});
+/** Decides an action by the mode and the rules. What it does not know, it asks about. */
+export async function judgeAction(action: Action, policy: Policy): Promise<Judgement> {
+  const { tool } = action;
+  const denying = ruleForTool(policy.rules.deny, tool);
+  if (denying) return deny(`The rule ${denying} denies ${tool}.`);
 
-/** Decides a call to one of the built-in tools. */
-export async function judgeCall(call: ToolCall, policy: Policy): Promise<Judgement> {
-  const denying = ruleForTool(policy.rules.deny, call.name);
-  if (denying) return deny(`The rule ${denying} denies ${call.name}.`);
-  const { data: input } = inputSchema.safeParse(call.input);
-  if (!input) return deny(`Bad input for ${call.name}: a command, path or name must be a string.`);
-
-  switch (call.name) {
-    case 'bash':
-      return judgeCommand(input.command ?? '', policy);
+  switch (action.kind) {
+    case 'malformed':
+      return deny(`Bad input for ${tool}: ${action.problem}.`);
+    case 'command':
+      return judgeCommand(action.command, policy);
+    case 'job':
+      return ALLOW;
     case 'write':
     case 'edit':
-      return judgeEdit(call.name, input.file_path ?? '', policy);
+      return judgeEdit(action.kind, action.path, policy);
     case 'read':
-      return judgeRead(call.name, input.file_path ?? '', policy);
-    case 'glob':
-    case 'grep':
-      return judgeRead(call.name, input.path ?? '.', policy);
-    case 'Skill':
-      return judgeSkill(input.name ?? '', policy);
+      return judgeRead(tool, action.path, policy);
+    case 'skill':
+      return judgeSkill(action.name, policy);
+    case 'mcp':
+      return judgeOpaque(tool, action.onlyReads, 'Only its server knows', policy);
     default:
-      return ALLOW;
+      return judgeOpaque(tool, false, 'Kumiki does not know', policy);
   }
 }
 
-/** Only the server knows what its tool does, so even one that says it only reads needs consent. */
-export function judgeMcpCall(name: string, onlyReads: boolean, policy: Policy): Judgement {
+/** Nothing shows what such a tool does, so even one that says it only reads needs consent. */
+function judgeOpaque(tool: string, onlyReads: boolean, who: string, policy: Policy): Judgement {
   const { rules, mode } = policy;
-  const denying = ruleForTool(rules.deny, name);
-  if (denying) return deny(`The rule ${denying} denies ${name}.`);
   const frozen = whyFrozen(policy);
-  if (frozen && !onlyReads) return deny(`${frozen}, and ${name} may change things.`);
-  const asking = ruleForTool(rules.ask, name);
+  if (frozen && !onlyReads) return deny(`${frozen}, and ${tool} may change things.`);
+  const asking = ruleForTool(rules.ask, tool);
   if (asking) return ask(`The rule ${asking} asks for this tool.`);
-  if (mode === 'bypassPermissions' || ruleForTool(rules.allow, name)) return ALLOW;
-  return ask('Only its server knows what this tool does.', [name]);
+  if (mode === 'bypassPermissions' || ruleForTool(rules.allow, tool)) return ALLOW;
+  return ask(`${who} what this tool does.`, [tool]);
 }
 
 /** The path as written, and where it leads. */

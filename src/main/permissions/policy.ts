@@ -1,4 +1,5 @@
 import type { Mode } from '../../shared/team';
+import type { CommandRunner } from '../exec/command-runner';
 import type { Roots } from '../project/rules/paths';
 import { type Rules, specificRules } from '../project/rules/rules';
 
@@ -8,13 +9,32 @@ export interface Policy {
   /** The member never changes anything, in any mode. */
   readOnly: boolean;
   /** Its commands run in the sandbox. */
-  boxed: boolean;
+  sandboxed: boolean;
   rules: Rules;
   roots: Roots;
   /** Folders beside the worktree that it may read. */
   readable: string[];
   /** Where its next command starts. */
   cwd: string;
+}
+
+/** As it stands at this moment. `alsoReadable` are folders beside those of the runner itself. */
+export async function policyOf(
+  runner: CommandRunner,
+  rules: Rules,
+  alsoReadable: string[],
+): Promise<Policy> {
+  const { roots, cwd, readable, sandboxed } = await runner.state();
+  const { mode, allow } = runner.access();
+  return {
+    mode,
+    readOnly: runner.readOnly,
+    sandboxed: sandboxed,
+    rules: { ...rules, allow: [...rules.allow, ...allow] },
+    roots,
+    readable: [...readable, ...alsoReadable],
+    cwd,
+  };
 }
 
 /** Why the member may change nothing now, if so. */

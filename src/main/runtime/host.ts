@@ -1,3 +1,4 @@
+import { startBuiltinEngine } from '../engines/builtin/builtin-engine';
 import { Runners } from '../team/run/runners';
 import type { ApiEvent } from '../../shared/contract';
 import type { Host } from '../team/run/run';
@@ -17,8 +18,10 @@ export function createRunners(
   });
   return new Runners({
     ...host,
-    credentials: async (config) =>
-      config.demo ? (await demoModels()).credentials(config) : account.credentials(),
+    startEngine: (team, config) =>
+      startBuiltinEngine(team, async () =>
+        config.demo ? (await demoModels()).credentials(config) : account.credentials(),
+      ),
     onDelta: (team, member, delta) => emit({ type: 'delta', team, member, delta }),
   });
 }

@@ -3,17 +3,17 @@ import { z } from 'zod';
 import { type Letter, letterSchema } from '../../shared/letter';
 import { Journal } from './journal';
 
-const stamp = z.object({ id: z.string(), at: z.number() });
+export const lineStamp = z.object({ id: z.string(), at: z.number() });
 
 /** What a member has said, and whether that was its last word on all that it was told. */
 const saidSchema = z.object({ text: z.string(), endsTurn: z.boolean() });
-export type Said = z.infer<typeof saidSchema>;
+type Said = z.infer<typeof saidSchema>;
 
 /** The lines that mean the same with every engine. */
 export const commonLineSchema = z.discriminatedUnion('type', [
-  stamp.extend({ type: z.literal('letter'), letter: letterSchema }),
+  lineStamp.extend({ type: z.literal('letter'), letter: letterSchema }),
   /** Stands for everything before it, so the log is never read further back. */
-  stamp.extend({
+  lineStamp.extend({
     type: z.literal('compaction'),
     letters: z.array(letterSchema),
     seen: z.array(z.string()),
@@ -21,22 +21,23 @@ export const commonLineSchema = z.discriminatedUnion('type', [
     turnId: z.string(),
   }),
   /** A turn that ended without the member's last word. */
-  stamp.extend({ type: z.literal('halt'), text: z.string(), isError: z.boolean() }),
+  lineStamp.extend({ type: z.literal('halt'), text: z.string(), isError: z.boolean() }),
 ]);
+
+const COMMON_TYPES: string[] = commonLineSchema.options.map(({ shape }) => shape.type.value);
 
 /** An engine's own line. It carries `said` itself, so that no crash can part the two. */
 const engineLineSchema = z.looseObject({
-  ...stamp.shape,
-  type: z.string().refine((type) => !['letter', 'compaction', 'halt'].includes(type)),
+  ...lineStamp.shape,
+  type: z.string().refine((type) => !COMMON_TYPES.includes(type)),
   said: saidSchema.optional(),
 });
 
 type CommonLine = z.infer<typeof commonLineSchema>;
-export type LogLine = CommonLine | z.infer<typeof engineLineSchema>;
+type LogLine = CommonLine | z.infer<typeof engineLineSchema>;
 export type LineDraft<Each = CommonLine> = Each extends unknown ? Omit<Each, 'id' | 'at'> : never;
 
-const isCommon = (line: LogLine): line is CommonLine =>
-  ['letter', 'compaction', 'halt'].includes(line.type);
+const isCommon = (line: LogLine): line is CommonLine => COMMON_TYPES.includes(line.type);
 
 /** Version 0.1 stored replies without `said`. */
 const earlierReplySchema = z.object({

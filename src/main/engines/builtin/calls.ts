@@ -1,13 +1,15 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { messageOf } from '../../../shared/errors';
+import type { ToolCall } from '../../../shared/tool-call';
+import { paragraphs } from '../../lib/text';
 import type { Conversation, OpenCall } from './history/conversation';
 import { fitOutput } from './output';
 import { Repeats } from './repeats';
 import { mapStrings } from './request';
-import { sequelOf } from './stop';
-import { findTool, requireTool } from './tool';
+import { handlingOf } from './stop';
+import { actionOf, findTool, requireTool } from './tool';
 import type { Draft } from './history/transcript';
-import type { AgentOptions, Tool, ToolCall, ToolContent } from './types';
+import type { AgentOptions, Tool, ToolContent } from './types';
 
 /** How long a tool or the gate may take to notice an abort. */
 const GRACE_MS = 5000;
@@ -26,6 +28,11 @@ const failure = ({ key }: ToolCall, content: string): Draft => ({
 
 const withWarning = (content: ToolContent, text: string): ToolContent =>
   typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }];
+
+function withNotes(content: ToolContent, text: string): ToolContent {
+  if (!text) return content;
+  return typeof content === 'string' ? paragraphs(content, text) : withWarning(content, text);
+}
 
 /** Waits for the work, but not for long after an abort. */
 async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -91,7 +98,7 @@ export class Calls {
   /** Closes the calls of a reply that was cut off, and those that a crash has put in doubt. */
   async #closeUnsafe(): Promise<void> {
     const reply = this.conversation.entries.findLast((entry) => entry.type === 'reply');
-    const whole = reply && sequelOf(reply).whole;
+    const whole = reply && handlingOf(reply).whole;
     let inDoubt = false;
     const results = this.#open().flatMap((call) => {
       if (!whole) return failure(call, CUT_OFF);
@@ -127,12 +134,17 @@ export class Calls {
 
   async #run({ started, ...call }: OpenCall): Promise<ToolContent> {
     const { signal } = this;
-    const { gate, tools, model, onDelta } = this.options;
+    const { permit, tools, model, onDelta } = this.options;
     const tool = requireTool(tools, call.name);
+    const pending = {
+      ...call,
+      resumed: started,
+      actionWith: (input: unknown) => actionOf(tool, input),
+    };
+    const answer = await bounded(permit(pending, signal), signal);
+    signal.throwIfAborted();
+    if (!answer.allowed) throw new Error(answer.reason);
     if (!started) {
-      const answer = await bounded(gate(call, signal), signal);
-      signal.throwIfAborted();
-      if (!answer.allowed) throw new Error(answer.reason);
       // Synced, so that not even a power cut can make a change run twice.
       const sync = !tool.readOnly && !tool.resumable;
       await this.conversation.record([{ type: 'start', key: call.key }], { sync });
@@ -140,6 +152,11 @@ export class Calls {
     }
     const onOutput = (text: string): void =>
       onDelta({ kind: 'output', callId: call.key, text: model.redact(text) });
-    return bounded(tool.run({ ...call, signal, onOutput }), signal);
+    const run = async (): Promise<ToolContent> => {
+      const content = await tool.run({ ...call, input: answer.input, signal, onOutput });
+      const { replacement = content, notes } = await answer.after(content);
+      return withNotes(replacement, notes);
+    };
+    return bounded(run(), signal);
   }
 }

@@ -19,8 +19,8 @@ End with one JSON object and nothing after it: {"ok": true} if the condition is 
 
 const verdictSchema = z.object({ ok: z.boolean(), reason: z.string().nullish() });
 
-interface Judge {
-  readingTools: () => Tool[];
+interface HookRequest {
+  readingTools: Tool[];
   model: Model;
   modelId: string;
   signal: AbortSignal;
@@ -32,14 +32,14 @@ interface Judge {
 export async function askModel(
   hook: Exclude<Hook, { type: 'command' }>,
   input: string,
-  judge: Judge,
+  request: HookRequest,
 ): Promise<string | undefined> {
-  const { readingTools, model, modelId, signal, clock } = judge;
+  const { readingTools, model, modelId, signal, clock } = request;
   const content = hook.prompt.includes('$ARGUMENTS')
     ? hook.prompt.replaceAll('$ARGUMENTS', () => input)
     : `${hook.prompt}\n\n${input}`;
   const messages: Anthropic.MessageParam[] = [{ role: 'user', content }];
-  const tools = hook.type === 'agent' ? readingTools() : [];
+  const tools = hook.type === 'agent' ? readingTools : [];
   const id = resolveModel(hook.model) ?? modelId;
   const params = {
     model: id,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ToolCall, ToolContent } from './types';
+import type { ToolCall } from '../../../shared/tool-call';
+import type { ToolContent } from './types';
 
 const FAILURES = { warnAt: 3, stopAt: 6 };
 const REPEATS = { warnAt: 5, stopAt: 12 };

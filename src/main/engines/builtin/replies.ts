@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Delta } from '../../../shared/log';
+import { QUIT } from '../engine';
 import { canCompact, compact, contextSize, fullAt } from './history/compaction';
 import type { Conversation } from './history/conversation';
 import { historyOf } from './history/history';
@@ -7,7 +8,7 @@ import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
 import { PartialReply } from './history/partial-reply';
 import { paramsFor, type Setup, setupOf, type Target, withBreakpoints } from './request';
-import { INTERRUPTED, QUIT } from './stop';
+import { INTERRUPTED } from './stop';
 import type { Draft, EntryOf } from './history/transcript';
 import type { AgentOptions } from './types';
 
@@ -36,11 +37,11 @@ export class Replies {
   }
 
   async target(): Promise<Target> {
-    const model = this.options.modelId();
+    const { model, effort } = this.options.settings();
     const limits = await this.options.model.limits(model);
     const learned = this.#learnedWindows.get(model) ?? Infinity;
     const contextWindow = Math.min(limits.contextWindow, learned);
-    return { model, limits: { ...limits, contextWindow }, effort: this.options.effort?.() };
+    return { model, limits: { ...limits, contextWindow }, effort };
   }
 
   /** The reply is recorded before it is returned. */
@@ -58,7 +59,7 @@ export class Replies {
       if (!isModelError(error, 'context') || !canCompact(conversation)) throw error;
       const refused = contextSize(conversation, this.#setup);
       const floor = Math.max(SMALLEST_LEARNED_WINDOW, this.#setup.tokens * 4);
-      if (refused >= floor) this.#learnedWindows.set(this.options.modelId(), refused);
+      if (refused >= floor) this.#learnedWindows.set(this.options.settings().model, refused);
       await this.#compact(signal, true);
       answer = await this.#ask(signal, false);
     }

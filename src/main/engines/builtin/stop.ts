@@ -3,14 +3,11 @@ import type { EntryOf } from './history/transcript';
 
 type Reply = Pick<EntryOf<'reply'>, 'stop' | 'content'>;
 
-/** As the reason of an abort: the process is ending, and the next one goes on with the turn. */
-export const QUIT = new Error('Kumiki is quitting.');
-
 /** Kumiki's own stop reason, for what had come of a reply when its turn was interrupted. */
 export const INTERRUPTED = 'interrupted';
 
 /** What follows from the way in which a reply stopped. */
-interface Sequel {
+interface StopHandling {
   /** Its calls may run. Otherwise any of them may be incomplete. */
   whole: boolean;
   /** It stays in the history. */
@@ -21,9 +18,9 @@ interface Sequel {
   trouble?: string;
 }
 
-const WHOLE: Sequel = { whole: true, kept: true };
+const WHOLE: StopHandling = { whole: true, kept: true };
 
-const SEQUELS: Record<Anthropic.StopReason | typeof INTERRUPTED, Sequel> = {
+const HANDLINGS: Record<Anthropic.StopReason | typeof INTERRUPTED, StopHandling> = {
   end_turn: WHOLE,
   tool_use: WHOLE,
   stop_sequence: { whole: false, kept: true },
@@ -52,14 +49,14 @@ const SEQUELS: Record<Anthropic.StopReason | typeof INTERRUPTED, Sequel> = {
   refusal: { whole: false, kept: false },
 };
 
-const BY_REASON = new Map<string | null, Sequel>(Object.entries(SEQUELS));
+const BY_REASON = new Map<string | null, StopHandling>(Object.entries(HANDLINGS));
 
 /** Of a stop reason that is newer than this code, we cannot know that the reply is whole. */
-export const sequelOf = ({ stop }: Reply): Sequel =>
+export const handlingOf = ({ stop }: Reply): StopHandling =>
   BY_REASON.get(stop) ?? { whole: false, kept: true };
 
 export function endsTurn(reply: Reply): boolean {
-  const { kept, nudge } = sequelOf(reply);
+  const { kept, nudge } = handlingOf(reply);
   return kept && nudge === undefined && !reply.content.some(({ type }) => type === 'tool_use');
 }
 

@@ -1,24 +1,20 @@
 import { z } from 'zod';
 import { describeIssues, KumikiError } from '../../../shared/errors';
-import type { CallContext, Tool, ToolContent } from './types';
+import type { Action, Effect } from '../../permissions/action';
+import type { TeamTool } from '../engine';
+import type { Tool, ToolContent } from './types';
 
-interface ToolSpec<Input extends z.ZodObject> {
-  name: string;
-  description: string;
-  input: Input;
-  readOnly: boolean;
-  resumable?: boolean;
-  run: (input: z.output<Input>, call: CallContext) => Promise<ToolContent> | ToolContent;
-}
+type ToolSpec<Input extends z.ZodObject> = TeamTool<Input, ToolContent> & Pick<Tool, 'effectOf'>;
 
 /** A tool whose one schema both tells the model what to send and checks what it sent. */
 export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
-  const { name, description, input, readOnly, resumable } = spec;
+  const { name, description, input, readOnly, resumable, effectOf } = spec;
   const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
   return {
     definition: { name, description, input_schema: { ...schema, type: 'object' } },
     readOnly,
     resumable,
+    effectOf,
     async run(call) {
       const parsed = parseInput(name, input, call.input);
       const content = await spec.run(parsed, call);
@@ -42,6 +38,31 @@ export function parseInput<Schema extends z.ZodType>(
   if (parsed.success) return parsed.data;
   throw new KumikiError('invalid', `Bad input for ${tool}: ${describeIssues(parsed.error)}`);
 }
+
+const judgedFields = z.object({
+  command: z.string().optional(),
+  file_path: z.string().optional(),
+  path: z.string().optional(),
+  name: z.string().optional(),
+  outside_sandbox: z.string().trim().catch(''),
+});
+
+/** A call is judged before its input is checked in full, so an effect follows from these alone. */
+export function effectFrom(
+  effectOf: (fields: z.infer<typeof judgedFields>) => Effect,
+): Tool['effectOf'] {
+  return (input) => {
+    const { data } = judgedFields.safeParse(input);
+    const problem = 'a command, path or name must be a string';
+    return data ? effectOf(data) : { kind: 'malformed', problem };
+  };
+}
+
+export const actionOf = ({ definition, effectOf }: Tool, input: unknown): Action => ({
+  tool: definition.name,
+  input,
+  ...(effectOf?.(input) ?? { kind: 'unknown' }),
+});
 
 export const findTool = (tools: Tool[], name: string): Tool | undefined =>
   tools.find(({ definition }) => definition.name === name);

@@ -1,25 +1,10 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Letter } from '../../../shared/letter';
 import type { Delta } from '../../../shared/log';
 import type { Effort } from '../../../shared/models';
 import type { Purpose, Tokens } from '../../../shared/usage';
+import type { Effect } from '../../permissions/action';
+import type { CallContext, Seat } from '../engine';
 import type { Proxies } from '../../lib/proxy';
-
-export type { Letter };
-
-export interface ToolCall {
-  /** The model's id for the call. */
-  id: string;
-  /** Unique among all calls, and the same when the call is taken up after a crash. */
-  key: string;
-  name: string;
-  input: unknown;
-}
-
-export interface CallContext extends ToolCall {
-  signal: AbortSignal;
-  onOutput: (text: string) => void;
-}
 
 export type ToolContent = NonNullable<Anthropic.ToolResultBlockParam['content']>;
 
@@ -29,22 +14,12 @@ export interface Tool {
   readOnly: boolean;
   /** Running it again with the same `key` is harmless, so a crash need not interrupt it. */
   resumable?: boolean;
+  /** What a call would do, for the judge, who asks the user about a tool without this. */
+  effectOf?: (input: unknown) => Effect;
   /** Whatever it throws becomes a result with `is_error`. */
   run: (call: CallContext) => Promise<ToolContent>;
   /** Its earlier results have left the model's context. */
   onCompaction?: () => void;
-}
-
-export type GateAnswer = { allowed: true } | { allowed: false; reason: string };
-
-/** Asked before every call. It may wait for the user. */
-export type Gate = (call: ToolCall, signal: AbortSignal) => Promise<GateAnswer>;
-
-interface Mailbox {
-  /** What has come and is not yet acknowledged, oldest first. */
-  take: () => Promise<Letter[]>;
-  /** These are safe in the transcript. */
-  acknowledge: (ids: string[]) => Promise<void>;
 }
 
 export interface ModelRequest {
@@ -91,26 +66,15 @@ export interface Credentials {
   proxies?: Proxies;
 }
 
-export interface AgentOptions {
-  /** The transcript's file. */
-  path: string;
+export interface AgentOptions extends Pick<
+  Seat,
+  'log' | 'mail' | 'permit' | 'briefing' | 'settings'
+> {
   model: Model;
-  modelId: () => string;
-  /** Without one, the model's default. */
-  effort?: () => Effort | undefined;
   /** From the part that most agents share to the least; each is a stable cache prefix. */
   system: string[];
   tools: Tool[];
   /** A folder that its `read` tool can reach, for the whole of any output that is cut. */
   outputDir?: string;
-  gate: Gate;
-  mailbox: Mailbox;
-  /** What the agent must still know after a compaction. */
-  briefing: () => Promise<string>;
   onDelta: (delta: Delta) => void;
 }
-
-export type TurnEnd =
-  | { kind: 'done'; text: string }
-  | { kind: 'interrupted' }
-  | { kind: 'failed'; reason: string; error?: unknown };

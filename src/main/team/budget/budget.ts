@@ -13,15 +13,17 @@ export interface Spent {
   unpricedCalls: number;
 }
 
-type Terms = Pick<TeamConfig, 'options' | 'demo' | 'unpricedCallsApproved'>;
+type BudgetedTeam = Pick<TeamConfig, 'options' | 'demo' | 'unpricedCallsApproved'>;
 
 /** A demo costs nothing. */
-export const budgetOf = ({ options, demo }: Terms, settings: Pick<Settings, 'budget'>): Budget =>
-  options.budget ?? (demo ? 'none' : settings.budget);
+export const budgetOf = (
+  { options, demo }: BudgetedTeam,
+  settings: Pick<Settings, 'budget'>,
+): Budget => options.budget ?? (demo ? 'none' : settings.budget);
 
 /** What the user must be asked before the team's next call, if anything. */
 export function overrunOf(
-  team: Terms,
+  team: BudgetedTeam,
   settings: Pick<Settings, 'budget'>,
   { cost: spent, unpricedCalls }: Spent,
 ): Overrun | undefined {

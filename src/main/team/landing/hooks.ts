@@ -1,6 +1,5 @@
 import type { Task } from '../../../shared/task';
 import { type HookOutcome, runHooks } from '../../exec/hooks/run';
-import { askModel } from '../../engines/builtin/hook-model';
 import type { Hook, HookEvent } from '../../project/hooks';
 import { accessOf, modelOf } from '../access';
 import type { Run } from '../run/run';
@@ -12,7 +11,7 @@ export const HOOK_BLOCK_LIMIT = 5;
 /** Runs hooks in a member's worktree, with the fields that every event has and `fields`. */
 export async function fireHooks(
   run: Run,
-  { name, path, runner, tools }: MemberWorktree,
+  { name, path, runner }: MemberWorktree,
   { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
   signal: AbortSignal,
 ): Promise<HookOutcome> {
@@ -32,13 +31,11 @@ export async function fireHooks(
     input,
     runner,
     signal,
-    askModel: (hook, json, limits) =>
-      askModel(hook, json, {
-        ...limits,
-        readingTools: tools.readingTools,
-        model: run.meter.modelFor(name),
-        modelId: modelOf(run.config, run.context.settings, run.member(name)),
-      }),
+    askModel: run.context.engine.hookModel({
+      runner,
+      model: modelOf(run.config, run.context.settings, run.member(name)),
+      spender: run.meter.spenderFor(name),
+    }),
   });
   if (result.message) run.notice({ level: 'warning', member: name, text: result.message });
   return result;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
-import type { Agent } from '../../engines/builtin/agent';
+import type { MemberLog } from '../../store/member-log';
 import { coalesced } from '../../lib/concurrency';
 import { updateMember } from '../roster';
 import type { Run } from '../run/run';
@@ -24,7 +24,7 @@ export class Assignment {
   constructor(
     private readonly run: Run,
     private readonly name: string,
-    private readonly agent: Pick<Agent, 'hasSeen' | 'lastLetter' | 'owesReply'>,
+    private readonly log: MemberLog,
   ) {}
 
   get toldTask(): Task | undefined {
@@ -60,7 +60,7 @@ export class Assignment {
 
   /** After a restart, goes on with the task that it was told of before. */
   recall(): void {
-    const known = (task: Task): boolean => this.agent.hasSeen(progressOf(task).assignment ?? '');
+    const known = (task: Task): boolean => this.log.hasSeen(progressOf(task).assignment ?? '');
     this.toldTaskId = this.run.board.runningFor(this.name).find(known)?.id;
   }
 
@@ -70,12 +70,12 @@ export class Assignment {
    */
   async recallLost(): Promise<void> {
     const held = this.run.worktree(this.name).taskId;
-    const id = held ?? this.agent.lastLetter('task_assignment')?.taskId;
+    const id = held ?? this.log.lastLetter('task_assignment')?.taskId;
     if (this.toldTaskId !== undefined || id === undefined) return;
     const task = this.run.board.tasks.get(id);
     if (this.#isMine(task) || task?.status === 'completed') return;
     if (held !== undefined) this.toldTaskId = held;
-    else if (this.agent.owesReply) await this.#tellLost(id);
+    else if (this.log.owesReply) await this.#tellLost(id);
   }
 
   /** Lets go of a task that is no longer its own, or no longer running. */
@@ -119,7 +119,7 @@ export class Assignment {
     if (this.toldTaskId !== undefined || !task || name === LEAD) return;
     const { id } = task;
     const last = progressOf(task).assignment;
-    if (last === undefined || this.agent.hasSeen(last)) {
+    if (last === undefined || this.log.hasSeen(last)) {
       task = await run.scheduler.assignAgain(id, run.member(name));
     }
 
@@ -148,7 +148,7 @@ export class Assignment {
 
   /** Once for each assignment. */
   async #tellLost(taskId: string, more = ''): Promise<void> {
-    const assignment = this.agent.lastLetter('task_assignment');
+    const assignment = this.log.lastLetter('task_assignment');
     const id = assignment?.taskId === taskId ? `${assignment.id}:lost` : randomUUID();
     const text = `Task #${taskId} is no longer yours, so do no more on it. ${more}`.trim();
     await this.run.tell(this.name, id, text, { quiet: true, taskId });

@@ -2,7 +2,7 @@ import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Mail } from '../../../shared/mail';
 import { LEAD, USER } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
-import type { Letter } from '../../engines/builtin/types';
+import type { Letter } from '../../../shared/letter';
 import { contentOf, type StructuredMessage } from '../../../shared/structured-message';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
 import { letterOf } from '../mail/letter';

@@ -1,10 +1,12 @@
 import { messageOf } from '../../../shared/errors';
 import { fileKey, LEAD, USER } from '../../../shared/names';
 import type { Member } from '../../../shared/team';
-import type { Agent } from '../../engines/builtin/agent';
+import type { Session } from '../../engines/engine';
+import { MemberLog } from '../../store/member-log';
 import type { Run } from '../run/run';
 import { Assignment } from './assignment';
-import { openAgent, promptOf } from './open-agent';
+import { openSession, promptOf } from '../run/open-session';
+import { teamToolsFor } from './tools';
 import { Inbox } from './inbox';
 import type { ShownStatus } from '../statuses';
 import { StopState } from './stop-state';
@@ -39,22 +41,25 @@ export class LiveMember {
   private constructor(
     private readonly run: Run,
     readonly name: string,
-    private readonly agent: Agent,
+    private readonly log: MemberLog,
+    private readonly session: Session,
     readonly inbox: Inbox,
   ) {
     this.key = fileKey(name);
-    this.assignment = new Assignment(run, name, agent);
+    this.assignment = new Assignment(run, name, log);
     this.status = run.statuses.add(name, () => this.assignment.toldTaskId);
     this.stopState = new StopState(run, this);
     this.assignment.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.
-    const isOver = agent.wasInterrupted && name !== LEAD && !this.assignment.toldTaskId;
-    this.#retry = agent.owesReply && !isOver;
+    const isOver = log.wasInterrupted && name !== LEAD && !this.assignment.toldTaskId;
+    this.#retry = log.owesReply && !isOver;
   }
 
   static async open(run: Run, member: Member): Promise<LiveMember> {
     const inbox = new Inbox(run, member.name);
-    return new LiveMember(run, member.name, await openAgent(run, member, inbox), inbox);
+    const log = await MemberLog.open(run.store.transcriptPath(member.name));
+    const session = await openSession(run, member, { log, inbox }, teamToolsFor(run, member.name));
+    return new LiveMember(run, member.name, log, session, inbox);
   }
 
   get busy(): boolean {
@@ -62,19 +67,19 @@ export class LiveMember {
   }
 
   get owesReply(): boolean {
-    return this.agent.owesReply;
+    return this.log.owesReply;
   }
 
   get lastText(): string {
-    return this.agent.lastText;
+    return this.log.lastText;
   }
 
   get turnId(): string {
-    return this.agent.turnId;
+    return this.log.turnId;
   }
 
   hasSeen(letterId: string): boolean {
-    return this.agent.hasSeen(letterId);
+    return this.log.hasSeen(letterId);
   }
 
   /** `afterCrash`: its last turn may have ended without anyone being told. */
@@ -146,7 +151,8 @@ export class LiveMember {
     this.#closed = true;
     this.#turn.abort(reason);
     await this.#steps;
-    await this.agent.close();
+    await this.session.close();
+    await this.log.flush();
   }
 
   async #drive(): Promise<void> {
@@ -223,7 +229,7 @@ export class LiveMember {
     const before = this.turnId;
     this.#retry = false;
     this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
-    const end = await this.#interruptibly(() => this.agent.runTurn(signal));
+    const end = await this.#interruptibly(() => this.session.runTurn(signal));
     await this.run.worktree(this.name).endScratch();
 
     if (this.stopState.failure !== undefined) {

@@ -48,12 +48,9 @@ const WORKING = `# Working as a teammate
 - A server that you start must listen on $KUMIKI_PORT, as your teammates run theirs on this machine too.`;
 
 /** From what every member shares to what is this one's alone, so that prefixes are cached once. */
-export function systemFor(run: Run, member: Member): string[] {
+export function systemFor(run: Run, member: Member): [shared: string, own: string] {
   const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
-  return [
-    paragraphs(shared, run.context.toolset.context),
-    paragraphs(identityOf(run, member), run.config.firstTerms),
-  ];
+  return [shared, paragraphs(identityOf(run, member), run.config.firstTerms)];
 }
 
 function identityOf(run: Run, member: Member): string {

@@ -1,5 +1,5 @@
 import { SYSTEM } from '../../../shared/names';
-import { QUIT } from '../../engines/builtin/agent';
+import { QUIT } from '../../engines/engine';
 import { coalesced } from '../../lib/concurrency';
 import type { Run } from '../run/run';
 import { unlessDamaged } from '../tasks/board';

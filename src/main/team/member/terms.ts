@@ -7,7 +7,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
 import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
-import type { Letter } from '../../engines/builtin/types';
+import type { Letter } from '../../../shared/letter';
 import { paragraphs } from '../../lib/text';
 import type { Run } from '../run/run';
 

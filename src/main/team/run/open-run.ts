@@ -4,13 +4,12 @@ import { fileKey, USER } from '../../../shared/names';
 import type { SandboxGrants } from '../../../shared/sandbox';
 import { misspeltSettings } from '../../../shared/settings';
 import type { Mode, TeamConfig } from '../../../shared/team';
-import { QUIT } from '../../engines/builtin/agent';
+import { QUIT } from '../../engines/engine';
 import { grantsInEffect } from '../../project/in-effect';
 import { LiveSources, readSources } from '../../project/live-sources';
 import { requireAllowedMode } from '../../project/claude/restrictions';
 import { requireRole } from '../../project/context/roles';
 import { readRoles, type Project } from '../../project/settings';
-import { openToolset } from '../../engines/builtin/toolset';
 import { openTeamSandbox } from '../../exec/team-sandbox';
 import { identityFor } from '../../git/commit/commit-all';
 import { openAndRecover } from '../../git/open';
@@ -116,21 +115,26 @@ export async function openRun(
       settings,
       stateDir: store.dir,
       mode: () => mode(),
-      askDomain: (domain, question) => askForDomain(run, domain, question),
+      askDomain: (domain, question) => askForDomain(run.requests, domain, question, run.signal),
     });
     disposers.push(() => sandbox.close());
-    const toolset = await openToolset(sandbox, {
-      ...common,
-      trial: {
-        commit: config.baseCommit,
-        mode: config.options.mode,
-        setup: commandsInEffect(project, config.options).setup,
-        teardown: project.teardown,
+    const engine = await host.startEngine(
+      {
+        ...common,
+        sandbox,
+        hasReplied: (): boolean => run.account.answered || run.spending.hasCalls,
+        trial: {
+          commit: config.baseCommit,
+          mode: config.options.mode,
+          setup: commandsInEffect(project, config.options).setup,
+          teardown: project.teardown,
+        },
       },
-    });
-    disposers.push(() => toolset.close());
+      config,
+    );
+    disposers.push(() => engine.close());
 
-    const run = new Run(
+    const run: Run = new Run(
       {
         host,
         store,
@@ -139,7 +143,7 @@ export async function openRun(
         project,
         sources,
         sandbox,
-        toolset,
+        engine,
         identity,
         roles,
         startedAt,

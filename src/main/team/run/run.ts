@@ -6,8 +6,7 @@ import type { Settings } from '../../../shared/settings';
 import type { Member, TeamConfig } from '../../../shared/team';
 import type { LiveSources } from '../../project/live-sources';
 import type { Project, Role } from '../../project/settings';
-import type { Credentials } from '../../engines/builtin/types';
-import type { Toolset } from '../../engines/builtin/toolset';
+import type { Engine, EngineTeam } from '../../engines/engine';
 import type { TeamSandbox } from '../../exec/team-sandbox';
 import type { Identity } from '../../git/commit/commit-all';
 import type { Repository } from '../../git/repository';
@@ -33,7 +32,11 @@ import { LandingQueue } from '../landing/queue';
 import { LandedWork } from '../landing/landed-work';
 import { LoopGuard } from '../mail/loop-guard';
 import type { LiveMember } from '../member/member';
+import { AccountStatus } from '../budget/account-status';
+import { BudgetGuard } from '../budget/budget-guard';
 import { Meter } from '../budget/meter';
+import { SpendingQuestions } from '../budget/questions';
+import { Spending } from '../budget/spending';
 import { Collisions } from '../worktree/collisions';
 import { MemberWorktree } from '../worktree/member-worktree';
 import { Scheduler } from '../tasks/scheduler';
@@ -46,7 +49,7 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   label: string;
   keepAwake?: KeepAwake;
-  credentials: (config: TeamConfig) => Promise<Credentials>;
+  startEngine: (team: EngineTeam, config: TeamConfig) => Promise<Engine>;
   onDelta: (team: string, member: string, delta: Delta) => void;
 }
 
@@ -60,7 +63,7 @@ export interface RunContext {
   /** Those two as they are now, for setup, the check and the sandbox's grants. */
   sources: LiveSources;
   sandbox: TeamSandbox;
-  toolset: Toolset;
+  engine: Engine;
   identity: Identity;
   roles: Role[];
   startedAt: number;
@@ -85,6 +88,9 @@ export class Run {
   readonly requests: Requests;
   readonly dispatcher: RequestDispatcher;
   readonly grantOffers: GrantOffers;
+  readonly spending: Spending;
+  readonly budget: BudgetGuard;
+  readonly account: AccountStatus;
   readonly meter: Meter;
   readonly check: Check;
   readonly blame: Blame;
@@ -133,7 +139,23 @@ export class Run {
       this.background,
       `${config.name} ${context.startedAt}`,
     );
-    this.meter = new Meter(this);
+    const { liveConfig, statuses, background, changes } = this;
+    const questions = new SpendingQuestions(this.requests, background);
+    this.spending = new Spending(store.usage, context.engine.costOf, () =>
+      host.home.readSettings(),
+    );
+    this.budget = new BudgetGuard(this.spending, questions, liveConfig, context.settings, changes);
+    this.account = new AccountStatus(questions, background, changes);
+    const { spending, budget, account } = this;
+    this.meter = new Meter({
+      spending,
+      budget,
+      account,
+      config: liveConfig,
+      statuses,
+      background,
+      changes,
+    });
     this.check = new Check(this);
     this.blame = new Blame(this);
     this.landing = new LandingQueue(this.branch, this.check, this.background);

@@ -58,9 +58,9 @@ export class Runner {
     const { run, done } = this;
     const stopState = run.members.get(LEAD)?.stopState;
     await run
-      .until(() => run.meter.answered || stopState?.current !== undefined, run.signal)
+      .until(() => run.account.answered || stopState?.current !== undefined, run.signal)
       .catch(() => undefined);
-    if (run.meter.answered) return;
+    if (run.account.answered) return;
     const stop = stopState?.current;
     if (stop?.why === 'interrupt' || run.halted?.status === 'stopped') return;
     if (stop) run.halt({ status: 'failed', reason: stop.reason, error: stop.error });
@@ -86,7 +86,7 @@ export class Runner {
   async #begin(afterCrash: boolean): Promise<void> {
     const { run } = this;
     await run.store.events.append({ type: 'run', at: Date.now(), phase: 'started' });
-    await run.meter.start();
+    await run.budget.start();
     const { members, draft } = run.config;
     await Promise.all(members.map((member) => this.#open(member)));
     // Nothing is assigned until it is known which worktree holds which task.
@@ -197,7 +197,7 @@ export class Runner {
       (task) =>
         !isTakenOff(task) &&
         // The lead may have left its own for later, but then the user's resume is that later.
-        (progressOf(task).createdBy !== LEAD || !run.meter.answered) &&
+        (progressOf(task).createdBy !== LEAD || !run.account.answered) &&
         !teammatesOf(run.config).some((one) => mayTake(run.config, one, task)),
     );
     const id = `all-idle:${reports.at(-1)?.letter.id ?? unstaffed.at(-1)?.id ?? ''}`;

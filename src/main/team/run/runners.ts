@@ -2,9 +2,8 @@ import type { Commands } from '../../../shared/commands';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Settings } from '../../../shared/settings';
 import type { Outcome, TeamConfig } from '../../../shared/team';
-import { UNPRICED_CALLS } from '../../../shared/usage';
-import { requireKey } from '../../engines/builtin/model/credentials';
-import { hasPrice } from '../../engines/builtin/model/prices';
+import { NO_USAGE, UNPRICED_CALLS } from '../../../shared/usage';
+import type { Engine } from '../../engines/engine';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
 import { budgetOf } from '../budget/budget';
@@ -48,7 +47,7 @@ export class Runners {
 
   /** For when the key has changed. */
   retryAccounts(): void {
-    for (const { run } of this.#runners.values()) run.meter.retryAccount();
+    for (const { run } of this.#runners.values()) run.account.retry();
   }
 
   /** `change` and `ready` are done only once the run is sure to start, so a refusal changes nothing. */
@@ -63,7 +62,7 @@ export class Runners {
       const opened = await openRun(this.host, store, change);
       const { run, warnings } = opened;
       try {
-        requireKey(await this.host.credentials(run.config));
+        await run.context.engine.requireReady();
         const afterCrash =
           run.config.outcome === undefined ||
           ['stopped', 'failed'].includes(run.config.outcome.status);
@@ -85,7 +84,7 @@ export class Runners {
           warnings: [
             ...warnings,
             ...cautions(run),
-            ...unknownPrices(run.config, run.context.settings),
+            ...unknownPrices(run.config, run.context.settings, run.context.engine),
           ],
         };
       } catch (error) {
@@ -191,11 +190,11 @@ function cautions({ config, context }: Run): string[] {
 }
 
 /** Of its members' models, and of the one for any teammate that it may spawn. */
-function unknownPrices(config: TeamConfig, settings: Settings): string[] {
+function unknownPrices(config: TeamConfig, settings: Settings, engine: Engine): string[] {
   if (budgetOf(config, settings) === 'none') return [];
   const models = [undefined, ...config.members].map((one) => modelOf(config, settings, one));
   return [...new Set(models)]
-    .filter((model) => !hasPrice(model, settings.prices))
+    .filter((model) => engine.costOf(model, NO_USAGE, settings.prices) === null)
     .map(
       (model) =>
         `The price of ${model} is unknown, so the budget cannot count its calls, and the team asks after ${UNPRICED_CALLS.toLocaleString('en-US')} of them. Enter the price in Settings › Models ("prices" in settings.json).`,

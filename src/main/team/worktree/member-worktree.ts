@@ -1,11 +1,10 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
-import type { MemberTools } from '../../engines/builtin/toolset';
 import type { CommandRunner } from '../../exec/command-runner';
 import { restoreFrom } from '../../git/worktree/restore';
 import { KeyedMutex } from '../../lib/concurrency';
 import { refusalFor, withAsked } from '../landing/gates/leftovers';
-import { accessOf, roleOf } from '../access';
+import { accessOf } from '../access';
 import { worktreeOf } from '../roster';
 import type { Run } from '../run/run';
 import type { SavedWork } from './commit-work';
@@ -18,7 +17,6 @@ import { vetSubmodules } from './submodules';
 export class MemberWorktree {
   readonly path: string;
   readonly runner: CommandRunner;
-  readonly tools: MemberTools;
 
   readonly #folder: WorktreeFiles;
   readonly #position: WorktreeHead;
@@ -32,9 +30,8 @@ export class MemberWorktree {
     private readonly run: Run,
     readonly name: string,
   ) {
-    const { host, sandbox, toolset, identity } = run.context;
+    const { host, sandbox, identity } = run.context;
     const member = run.member(name);
-    const role = member && roleOf(run.context.roles, member);
     this.path = member?.cwd ?? worktreeOf(host.home, run.config.name, name);
     this.#folder = new WorktreeFiles(run, name, this.path);
     this.#position = new WorktreeHead(run, this.#folder);
@@ -50,11 +47,6 @@ export class MemberWorktree {
         ...accessOf(run.config, name, run.members.get(name)?.assignment.toldTaskId),
         branch: this.taskId && this.#position.branchOf(this.taskId),
       }),
-    });
-    this.tools = toolset.forMember(this.runner, {
-      only: role?.tools,
-      keepsMcpTools: member?.definition?.keepsMcpTools === true && role?.tools !== undefined,
-      never: role?.disallowedTools,
     });
   }
 
@@ -158,8 +150,8 @@ export class MemberWorktree {
     this.run.notice({ level: 'warning', member: this.name, text });
   }
 
-  async close(): Promise<void> {
-    await Promise.allSettled([this.runner.close(), this.tools.close()]);
+  close(): Promise<void> {
+    return this.runner.close();
   }
 
   #step<Result>(act: () => Promise<Result>): Promise<Result> {

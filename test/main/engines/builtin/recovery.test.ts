@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { QUIT } from '../../../../src/main/engines/builtin/agent';
+import { QUIT } from '../../../../src/main/engines/engine';
 import { agentOn, begin, tool, untilAborted } from '../../../support/agent';
 import { call, hold, steps, think } from '../../../support/model';
 

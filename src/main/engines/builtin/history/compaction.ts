@@ -1,19 +1,18 @@
+import type { Letter } from '../../../../shared/letter';
 import { SYSTEM } from '../../../../shared/names';
 import type { Conversation } from './conversation';
 import { SELF } from '../envelope';
 import { historyOf } from './history';
 import { replyRoom, type Setup, usableWindow } from '../request';
-import { sequelOf } from '../stop';
+import { handlingOf } from '../stop';
 import { summarise, type Summarising } from './summary';
 import { cutMiddle, estimateTokens, isBlank, lengthFor } from '../../../lib/text';
 import type { Entry } from './transcript';
-import type { Letter, ModelLimits } from '../types';
+import type { ModelLimits } from '../types';
 
 const MEDIA_TOKENS = 2000;
 /** Of the room for the history: the most that the prompt, or the unanswered letters, may keep. */
 const VERBATIM_SHARE = 1 / 4;
-/** A letter is sent twice only after a crash or as a reminder, and then it is a recent one. */
-const KEPT_IDS = 2000;
 
 function tokensIn(entry: Entry): number {
   if (entry.type !== 'result' || typeof entry.content === 'string') {
@@ -41,13 +40,6 @@ export const fullAt = (limits: ModelLimits): number => usableWindow(limits) - re
 /** Whether a compaction could make it any smaller. */
 export const canCompact = ({ entries }: Conversation): boolean => entries.length > 1;
 
-/** The newest ids, and those of the letters being replaced, among which is the prompt. */
-function idsToKeep(conversation: Conversation): string[] {
-  const current = new Set(conversation.lettersFrom(0).map(({ id }) => id));
-  const oldest = conversation.seen.size - KEPT_IDS;
-  return [...conversation.seen].filter((id, index) => index >= oldest || current.has(id));
-}
-
 function shortened(letter: Letter, tokens: number): Letter {
   if (estimateTokens(letter.text) <= tokens) return letter;
   const length = lengthFor(letter.text, tokens);
@@ -61,23 +53,23 @@ function shortened(letter: Letter, tokens: number): Letter {
  */
 export async function compact(
   conversation: Conversation,
-  job: Summarising & { briefing: () => Promise<string>; overflowed: boolean },
+  job: Summarising & { briefing: () => string; overflowed: boolean },
 ): Promise<void> {
-  const { entries, lastText, turnId } = conversation;
+  const { entries, log } = conversation;
   const { setup, limits } = job;
   const room = fullAt(limits) - setup.tokens;
   const fits = !job.overflowed && contextSize(conversation, setup) < limits.contextWindow;
   const summary = await summarise(job, historyOf(entries, setup.digest), { fits, room });
-  const briefing = await job.briefing();
+  const briefing = job.briefing();
 
   const verbatim = Math.max(0, room) * VERBATIM_SHARE;
   const prompt = conversation.lettersFrom(0).find(({ type }) => type === 'prompt');
   const lastReply = entries.findLastIndex(
-    (entry) => entry.type === 'reply' && sequelOf(entry).kept,
+    (entry) => entry.type === 'reply' && handlingOf(entry).kept,
   );
   const unanswered = conversation
     .lettersFrom(lastReply + 1)
-    .filter((letter) => letter !== prompt && conversation.seen.has(letter.id));
+    .filter((letter) => letter !== prompt && log.hasSeen(letter.id));
 
   const letters: Letter[] = [
     ...(prompt ? [shortened(prompt, verbatim)] : []),
@@ -87,6 +79,5 @@ export async function compact(
       : [{ id: 'briefing', from: SYSTEM, type: 'briefing', text: briefing }]),
     ...unanswered.map((letter) => shortened(letter, verbatim / unanswered.length)),
   ];
-  const seen = idsToKeep(conversation);
-  await conversation.record([{ type: 'compaction', letters, seen, lastText, turnId }]);
+  await log.compact(letters);
 }

@@ -1,63 +1,35 @@
-import type { Journal } from '../../../store/journal';
+import type { Letter } from '../../../../shared/letter';
+import type { ToolCall } from '../../../../shared/tool-call';
+import type { MemberLog } from '../../../store/member-log';
 import { endsTurn, textOf } from '../stop';
-import {
-  type Draft,
-  type Entry,
-  keyOf,
-  openTranscript,
-  readSinceCompaction,
-  stamped,
-} from './transcript';
-import type { Letter, ToolCall } from '../types';
+import { type Draft, type Entry, entrySchema, keyOf } from './transcript';
 
 export interface OpenCall extends ToolCall {
   started: boolean;
 }
 
-/** An agent's state, which follows from its transcript alone. It holds only what the model sees. */
+/** What the model sees. It follows from the member's log alone. */
 export class Conversation {
   /** From the last compaction on. */
   entries: Entry[] = [];
-  /** The ids of its letters, oldest first. A compaction drops the oldest. */
-  seen = new Set<string>();
   /** The calls of the last reply that have no result, by key. */
   readonly openCalls = new Map<string, OpenCall>();
-  /** The last thing that the model said in this turn, or in the one that has just ended. */
-  lastText = '';
-  turnId = '';
-  /** The model has not had its last word on everything that it was told. */
-  owesReply = false;
-  /** The turn ended all the same, by an interrupt or a failure. */
-  halted: 'interrupt' | 'failure' | undefined;
-  #lastWrite: Promise<void> = Promise.resolve();
-  /** What a failed write left out. It goes first in the next, so the transcript has no gap. */
-  #unstored: Entry[] = [];
 
-  private constructor(private readonly transcript: Journal<Entry>) {}
-
-  static async open(path: string): Promise<Conversation> {
-    const conversation = new Conversation(openTranscript(path));
-    for (const entry of await readSinceCompaction(conversation.transcript)) {
-      conversation.#apply(entry);
-    }
-    return conversation;
+  constructor(readonly log: MemberLog) {
+    log.follow((line) => {
+      const { data: entry } = entrySchema.safeParse(line);
+      if (entry) this.#apply(entry);
+    });
   }
 
   /** Counts at once; the promise says when it is stored. */
   record(drafts: Draft[], options?: { sync: boolean }): Promise<void> {
-    const entries = drafts.map(stamped);
-    for (const entry of entries) this.#apply(entry);
-    this.#lastWrite = this.flush().then(async () => {
-      this.#unstored.push(...entries);
-      await this.transcript.append(this.#unstored, options);
-      this.#unstored = [];
-    });
-    return this.#lastWrite;
-  }
-
-  /** Whoever recorded an entry hears of a failure to store it. */
-  flush(): Promise<void> {
-    return this.#lastWrite.catch(() => undefined);
+    const lines = drafts.map((draft) =>
+      draft.type === 'reply'
+        ? { ...draft, said: { text: textOf(draft.content), endsTurn: endsTurn(draft) } }
+        : draft,
+    );
+    return this.log.record(lines, options);
   }
 
   /** The letters in `entries`, from an index on. */
@@ -70,10 +42,7 @@ export class Conversation {
 
   #apply(entry: Entry): void {
     switch (entry.type) {
-      case 'note':
-        return;
       case 'halt':
-        this.halted = entry.isError ? 'failure' : 'interrupt';
         return;
       case 'start': {
         const call = this.openCalls.get(entry.key);
@@ -81,9 +50,6 @@ export class Conversation {
         return;
       }
       case 'letter':
-        this.seen.add(entry.letter.id);
-        if (!this.owesReply) this.lastText = '';
-        this.owesReply = true;
         break;
       case 'reply':
         this.openCalls.clear();
@@ -93,22 +59,14 @@ export class Conversation {
           const key = keyOf(entry, index);
           this.openCalls.set(key, { id, key, name, input, started: false });
         }
-        this.lastText = textOf(entry.content) || this.lastText;
-        this.owesReply = !endsTurn(entry);
-        if (!this.owesReply) this.turnId = entry.id;
         break;
       case 'result':
         this.openCalls.delete(entry.key);
         break;
       case 'compaction':
-        this.seen = new Set(entry.seen);
         this.entries = [];
-        this.lastText = entry.lastText;
-        this.turnId = entry.turnId;
-        this.owesReply = true;
         break;
     }
-    this.halted = undefined;
     this.entries.push(entry);
   }
 }

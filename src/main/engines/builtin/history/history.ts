@@ -1,10 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Letter } from '../../../../shared/letter';
 import { SYSTEM } from '../../../../shared/names';
 import { disarm, envelope } from '../envelope';
-import { sequelOf } from '../stop';
+import { handlingOf } from '../stop';
 import { isBlank } from '../../../lib/text';
 import { type Entry, type EntryOf, keyOf } from './transcript';
-import type { Letter, ToolContent } from '../types';
+import type { ToolContent } from '../types';
 
 type Block = Anthropic.ContentBlockParam;
 type ResultBlock = Exclude<ToolContent, string>[number];
@@ -96,7 +97,7 @@ export function historyOf(entries: Entry[], setup: string, bare = false): Messag
     if (entry.type === 'letter') add('user', [letterBlock(entry.letter)]);
     if (entry.type === 'compaction') add('user', entry.letters.map(letterBlock));
     if (entry.type === 'reply') {
-      const { kept, nudge } = sequelOf(entry);
+      const { kept, nudge } = handlingOf(entry);
       if (kept) add('assistant', replyBlocks(entry, index >= thinkingFrom));
       for (const [position, block] of entry.content.entries()) {
         if (!kept || block.type !== 'tool_use') continue;

@@ -1,7 +1,7 @@
 import { KumikiError } from '../../../../shared/errors';
 import type { LogEntry, LogPage } from '../../../../shared/log';
 import { outputTextOf } from '../output';
-import { sequelOf } from '../stop';
+import { handlingOf } from '../stop';
 import { isBlank } from '../../../lib/text';
 import { type Entry, type EntryOf, keyOf, openTranscript } from './transcript';
 
@@ -22,7 +22,7 @@ function replyEntries(reply: EntryOf<'reply'>): LogEntry[] {
         return [];
     }
   });
-  const { trouble } = sequelOf(reply);
+  const { trouble } = handlingOf(reply);
   return trouble ? [...shown, { id: reply.id, at, kind: 'note', text: `${trouble}.` }] : shown;
 }
 
@@ -42,7 +42,6 @@ function logEntriesOf(entry: Entry): LogEntry | LogEntry[] {
     case 'compaction':
       return { id, at, kind: 'note', text: 'Compacted the conversation to make room.' };
     case 'halt':
-    case 'note':
       return { id, at, kind: 'note', text: entry.text, isError: entry.isError };
   }
 }

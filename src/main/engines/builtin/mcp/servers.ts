@@ -112,7 +112,9 @@ export async function startServers(
       const own = projectLinks(siteFor);
       const tools = offers.flatMap(({ server, tool, ...offer }): Tool[] => {
         const link = own.get(server) ?? shared.get(server);
-        return link ? [{ ...offer, run: (call) => callTool(link, tool, call) }] : [];
+        if (!link) return [];
+        const effect = { kind: 'mcp', onlyReads: offer.readOnly } as const;
+        return [{ ...offer, effectOf: () => effect, run: (call) => callTool(link, tool, call) }];
       });
       return { tools, close: () => closeAll(own) };
     },

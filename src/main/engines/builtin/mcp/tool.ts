@@ -3,7 +3,8 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { messageOf } from '../../../../shared/errors';
 import { parseInput } from '../tool';
-import type { CallContext, ToolContent } from '../types';
+import type { CallContext } from '../../engine';
+import type { ToolContent } from '../types';
 import type { Link } from './link';
 
 /** `tool` is the server's own name for it. */

@@ -1,17 +1,9 @@
-import type { Mode } from '../../../../shared/team';
 import { fillWorktree } from '../../../git/worktree/fill';
 import { openAndRecover } from '../../../git/open';
 import { withScratchWorktree } from '../../../git/worktree/scratch';
 import type { CommandRunner } from '../../../exec/command-runner';
 import type { TeamSandbox } from '../../../exec/team-sandbox';
-
-export interface TrialTerms {
-  /** The user's own commit, so that nothing which an agent wrote runs. */
-  commit: string;
-  mode: Mode;
-  setup?: string;
-  teardown?: string;
-}
+import type { EngineTeam } from '../../engine';
 
 /**
  * A member must be told a server's tools before its first call, and only the running server knows
@@ -19,7 +11,7 @@ export interface TrialTerms {
  */
 export async function onTrial(
   sandbox: TeamSandbox,
-  trial: TrialTerms & { checkout: string; parent: string },
+  trial: EngineTeam['trial'] & { checkout: string; parent: string },
   use: (runner: CommandRunner, setUp?: () => Promise<unknown>) => Promise<void>,
 ): Promise<void> {
   const { commit, mode, setup, teardown, checkout, parent } = trial;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import type { Shell } from '../../../exec/shell/shell';
-import { defineTool } from '../tool';
+import { defineTool, effectFrom } from '../tool';
 import type { Tool } from '../types';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -18,6 +18,11 @@ export function bashTools(shell: () => Promise<Shell>): Tool[] {
     name: 'bash',
     description: DESCRIPTION,
     readOnly: false,
+    effectOf: effectFrom(({ command = '', outside_sandbox: outside }) => ({
+      kind: 'command',
+      command,
+      outside,
+    })),
     input: z.object({
       command: z
         .string()
@@ -63,6 +68,7 @@ export function bashTools(shell: () => Promise<Shell>): Tool[] {
     name: 'bash_job',
     description: 'Show what a background command has printed since you last looked, or stop it.',
     readOnly: false,
+    effectOf: () => ({ kind: 'job' }),
     input: z.object({ job: z.number().int(), stop: z.boolean().optional() }),
     run: async (input) => (await shell()).look(input.job, { stop: input.stop ?? false }),
   });

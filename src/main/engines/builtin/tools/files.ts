@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import { isGitFile } from '../../../project/rules/paths';
 import type { Policy } from '../../../permissions/policy';
-import { defineTool } from '../tool';
+import { defineTool, effectFrom } from '../tool';
 import type { Tool, ToolContent } from '../types';
 import { edited, isBinary, overwritten } from './file-text';
 import { withFile } from './open-file';
@@ -22,6 +22,9 @@ const SNIFF_BYTES = 8000;
 const MEDIA = /^\.(png|jpe?g|gif|webp|pdf)$/i;
 
 const file_path = z.string().min(1).describe('Relative to your worktree, or absolute');
+
+const onFile = (kind: 'read' | 'write' | 'edit'): Tool['effectOf'] =>
+  effectFrom(({ file_path: path = '' }) => ({ kind, path }));
 
 interface FileToolOptions {
   readOnly: boolean;
@@ -63,6 +66,7 @@ export function fileTools({ readOnly, policy, instructions }: FileToolOptions): 
     description:
       'Read a text file, an image or a PDF. Each line comes after its number and a tab, which are no part of the file. A byte that is not UTF-8 is shown as \uFFFD.',
     readOnly: true,
+    effectOf: onFile('read'),
     input: z.object({
       file_path,
       view_range: z
@@ -79,6 +83,7 @@ export function fileTools({ readOnly, policy, instructions }: FileToolOptions): 
     description:
       'Write a whole text file, and make its folders. A file that exists keeps its line ends and byte-order mark.',
     readOnly: false,
+    effectOf: onFile('write'),
     input: z.object({ file_path, content: z.string() }),
     run: ({ file_path, content }) =>
       on(file_path, 'change', async (target) => {
@@ -95,6 +100,7 @@ export function fileTools({ readOnly, policy, instructions }: FileToolOptions): 
     description:
       'Replace old_string with new_string in a file. It must be there exactly once, unless you set replace_all. Write plain line ends: the file keeps its own, and all bytes that you leave alone.',
     readOnly: false,
+    effectOf: onFile('edit'),
     input: z.object({
       file_path,
       old_string: z.string().min(1).describe('As in the file, without line numbers'),

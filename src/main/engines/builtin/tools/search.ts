@@ -10,7 +10,7 @@ import { unlessMissing } from '../../../store/errors';
 import { followLinks, holdsPath } from '../../../lib/paths';
 import { pathMatcher } from '../../../project/rules/paths';
 import { hidesFiles, type Policy } from '../../../permissions/policy';
-import { defineTool } from '../tool';
+import { defineTool, effectFrom } from '../tool';
 import type { Tool } from '../types';
 
 const NO_MATCHES = 'no matches';
@@ -25,11 +25,14 @@ const ENV_FILES = ['**/.env', '**/.env.*'];
 export const shownPath = (worktree: string, path: string): string =>
   holdsPath(worktree, path) ? relative(worktree, path) || '.' : path;
 
+const effectOf = effectFrom(({ path = '.' }) => ({ kind: 'read', path }));
+
 export function searchTools(policy: () => Promise<Policy>): Tool[] {
   const glob = defineTool({
     name: 'glob',
     description: 'List the files that match a pattern such as src/**/*.ts: the newest 200.',
     readOnly: true,
+    effectOf,
     input: z.object({
       pattern: z.string(),
       path: z.string().optional().describe('The folder to look in; by default your worktree'),
@@ -54,6 +57,7 @@ export function searchTools(policy: () => Promise<Policy>): Tool[] {
     description:
       'Search files for a Perl-style regular expression, line by line. A match is shown as path:line:text, and a line of context as path-line-text. What git ignores and .env files are left out, unless path names them.',
     readOnly: true,
+    effectOf,
     input: z.object({
       pattern: z
         .string()

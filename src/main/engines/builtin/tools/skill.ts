@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import type { Skill } from '../../../project/context/skills';
-import { defineTool } from '../tool';
+import { defineTool, effectFrom } from '../tool';
 import type { Tool } from '../types';
 
 export function skillTools(skills: Skill[]): Tool[] {
@@ -12,6 +12,7 @@ export function skillTools(skills: Skill[]): Tool[] {
     input: z.object({ name: z.string() }),
     readOnly: true,
     resumable: true,
+    effectOf: effectFrom(({ name = '' }) => ({ kind: 'skill', name })),
     run({ name }) {
       const skill = skills.find((known) => known.name === name);
       if (!skill) {

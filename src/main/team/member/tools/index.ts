@@ -1,5 +1,5 @@
 import { LEAD } from '../../../../shared/names';
-import type { Tool } from '../../../engines/builtin/types';
+import type { TeamTool } from '../../../engines/engine';
 import type { Run } from '../../run/run';
 import { askUser, requestShutdown, respond, submitPlan } from './requests';
 import { taskUpdate } from './task-update';
@@ -18,7 +18,7 @@ const EVERYONE = [
 ];
 
 /** Each is safe to run again after a crash: what it makes is keyed to its call. */
-export function teamToolsFor(run: Run, caller: string): Tool[] {
+export function teamToolsFor(run: Run, caller: string): TeamTool[] {
   const own = caller === LEAD ? [spawnTeammate, requestShutdown] : [submitPlan];
   return [...EVERYONE, ...own].map((make) => ({ ...make(run, caller), resumable: true }));
 }

@@ -2,16 +2,15 @@ import { z } from 'zod';
 import { messageTextSchema } from '../../../../shared/mail';
 import { LEAD, USER } from '../../../../shared/names';
 import { answerSchema } from '../../../../shared/request';
-import { defineTool } from '../../../engines/builtin/tool';
-import type { Tool } from '../../../engines/builtin/types';
+import { type TeamTool, teamTool } from '../../../engines/engine';
 import { paragraphs } from '../../../lib/text';
 import { grantedMode } from '../../requests/granted-mode';
 import { accessOf } from '../../access';
 import type { Run } from '../../run/run';
 import { askToShutDown } from '../shutdown';
 
-export const respond = (run: Run, caller: string): Tool =>
-  defineTool({
+export const respond = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'Respond',
     description:
       'Answers a request that was sent to you: a plan for approval, or a request to shut down.',
@@ -40,8 +39,8 @@ export const respond = (run: Run, caller: string): Tool =>
     },
   });
 
-export const askUser = (run: Run, caller: string): Tool =>
-  defineTool({
+export const askUser = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'AskUser',
     description:
       'Asks the user a question and waits for the answer, which may take hours. Only for what you cannot find out or sensibly decide.',
@@ -77,8 +76,8 @@ async function taskInMind(run: Run, caller: string): Promise<string | undefined>
   return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
 }
 
-export const submitPlan = (run: Run, caller: string): Tool =>
-  defineTool({
+export const submitPlan = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'SubmitPlan',
     description:
       'Submits your plan for approval and waits for the answer. Needed only if you are told so. An approval covers one task.',
@@ -108,8 +107,8 @@ export const submitPlan = (run: Run, caller: string): Tool =>
     },
   });
 
-export const requestShutdown = (run: Run, caller: string): Tool =>
-  defineTool({
+export const requestShutdown = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'RequestShutdown',
     description:
       'Asks a teammate to leave the team for good. Its work is kept, and its unfinished task goes back to pending. The answer comes as a message.',

@@ -3,8 +3,7 @@ import { KumikiError } from '../../../../shared/errors';
 import { openBlockers } from '../../../../shared/graph';
 import { LEAD } from '../../../../shared/names';
 import { descriptionSchema, subjectSchema, type Task } from '../../../../shared/task';
-import { defineTool } from '../../../engines/builtin/tool';
-import type { CallContext, Tool } from '../../../engines/builtin/types';
+import { type CallContext, type TeamTool, teamTool } from '../../../engines/engine';
 import { taskRefs } from '../../tasks/board';
 import { completeTask } from '../../landing/land';
 import type { Run } from '../../run/run';
@@ -32,8 +31,8 @@ const input = z.object({
 });
 type Input = z.output<typeof input>;
 
-export const taskUpdate = (run: Run, caller: string): Tool =>
-  defineTool({
+export const taskUpdate = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'TaskUpdate',
     description:
       'Changes a task. Completing one commits your worktree, merges it with the team branch, runs the check and lands it; a conflict or a failed check comes back as an error, and the task stays yours. Only its owner can complete a task.',

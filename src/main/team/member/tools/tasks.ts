@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { LEAD } from '../../../../shared/names';
 import { descriptionSchema, progressOf, subjectSchema } from '../../../../shared/task';
-import { defineTool } from '../../../engines/builtin/tool';
-import type { Tool } from '../../../engines/builtin/types';
+import { type TeamTool, teamTool } from '../../../engines/engine';
 import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
 import type { Run } from '../../run/run';
@@ -14,8 +13,8 @@ export const idInput = z
   .union([z.string(), z.number()])
   .transform((id) => String(id).replace(/^#/, ''));
 
-export const taskCreate = (run: Run, caller: string): Tool =>
-  defineTool({
+export const taskCreate = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'TaskCreate',
     description:
       'Adds a task to the team’s graph. It is given to an idle teammate once every blocker is completed, and starts from their code. Ids count up from 1, in the order of creation.',
@@ -47,8 +46,8 @@ export const taskCreate = (run: Run, caller: string): Tool =>
     },
   });
 
-export const taskList = (run: Run): Tool =>
-  defineTool({
+export const taskList = (run: Run): TeamTool =>
+  teamTool({
     name: 'TaskList',
     description: 'Lists every task with its status, owner and unfinished blockers.',
     input: z.object({}),
@@ -63,8 +62,8 @@ export const taskList = (run: Run): Tool =>
     },
   });
 
-export const taskGet = (run: Run): Tool =>
-  defineTool({
+export const taskGet = (run: Run): TeamTool =>
+  teamTool({
     name: 'TaskGet',
     description:
       'Shows one task in full: its description, its edges and, once completed, its note.',

@@ -4,8 +4,7 @@ import { KumikiError } from '../../../../shared/errors';
 import { messageTextSchema } from '../../../../shared/mail';
 import { resolveModel } from '../../../../shared/models';
 import { LEAD, USER } from '../../../../shared/names';
-import { defineTool } from '../../../engines/builtin/tool';
-import type { Tool } from '../../../engines/builtin/types';
+import { type TeamTool, teamTool } from '../../../engines/engine';
 import { LOOP_LIMIT } from '../../mail/loop-guard';
 import { recipientsOf, sendText } from '../../mail/send';
 import type { Run } from '../../run/run';
@@ -14,8 +13,8 @@ import { describeMembers } from './describe';
 
 const GIST_LENGTH = 120;
 
-export const teamList = (run: Run): Tool =>
-  defineTool({
+export const teamList = (run: Run): TeamTool =>
+  teamTool({
     name: 'TeamList',
     description: 'Lists the team’s members with their roles and states.',
     input: z.object({}),
@@ -23,8 +22,8 @@ export const teamList = (run: Run): Tool =>
     run: () => describeMembers(run),
   });
 
-export const sendMessage = (run: Run, caller: string): Tool =>
-  defineTool({
+export const sendMessage = (run: Run, caller: string): TeamTool =>
+  teamTool({
     name: 'SendMessage',
     description:
       'Sends text to another member, and wakes it if it is idle. An answer comes as a message: end your turn or go on working, and do not wait for it.',
@@ -58,8 +57,8 @@ export const sendMessage = (run: Run, caller: string): Tool =>
     },
   });
 
-export const spawnTeammate = (run: Run): Tool =>
-  defineTool({
+export const spawnTeammate = (run: Run): TeamTool =>
+  teamTool({
     name: 'SpawnTeammate',
     description:
       'Starts a teammate in a worktree of its own. It gets its prompt at once, and tasks as they become ready. It sees none of your conversation.',

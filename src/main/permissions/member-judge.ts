@@ -1,0 +1,68 @@
+import type { Member } from '../../shared/team';
+import type { CommandRunner } from '../exec/command-runner';
+import type { Mask } from '../exec/environment/mask';
+import { namesTool } from '../project/rules/rules';
+import type { Project } from '../project/settings';
+import type { Action } from './action';
+import { judgeAction } from './judge';
+import { judgeOutside } from './judge-outside';
+import { deny, type Judgement } from './judgement';
+import { policyOf } from './policy';
+
+/** `vouchedFor`: a hook has allowed it, which counts as an allow rule for the tool would. */
+export type Judge = (action: Action, options?: { vouchedFor?: boolean }) => Promise<Judgement>;
+
+/** The tools that a role leaves out stay listed, so that teammates share a prompt cache. */
+type RoleLimits = Partial<
+  Pick<NonNullable<Member['definition']>, 'tools' | 'disallowedTools' | 'keepsMcpTools'>
+>;
+
+interface TeamLimits {
+  project: Project;
+  mask: Mask;
+  /** The rules of `sandbox.outside`, at this moment. */
+  outsideRules: () => string[];
+  /** Folders beside the worktree that members may read. */
+  readable: string[];
+}
+
+/** Decides one member's actions: by its role, then by the mode and rules, then by the sandbox. */
+export function judgeFor(runner: CommandRunner, role: RoleLimits, team: TeamLimits): Judge {
+  const { project, mask, outsideRules, readable } = team;
+  return async (action, { vouchedFor = false } = {}) => {
+    const refusal = refusalByRole(action, role) ?? refusalOfMasked(action, mask);
+    if (refusal) return deny(refusal);
+    const policy = await policyOf(runner, project.rules, readable);
+    if (vouchedFor) policy.rules.allow.push(action.tool);
+    // Although it is read-only, such a role may call the MCP tools that it names.
+    if (action.kind === 'mcp' && role.keepsMcpTools && role.tools) {
+      return judgeAction({ ...action, onlyReads: true }, policy);
+    }
+    if (action.kind !== 'command') return judgeAction(action, policy);
+
+    const mayTry = policy.sandboxed && runner.access().scratch === true;
+    const judged = await judgeAction(action, mayTry ? { ...policy, readOnly: false } : policy);
+    const last = judgeOutside(judged, action, policy, outsideRules());
+    const { outsideDisabledBy: file } = project.restrictions;
+    if (last.verdict !== 'ask' || !last.outside || !file) return last;
+    return deny(
+      `${file} sets allowUnsandboxedCommands to false, so you cannot ask to leave the sandbox. Say what it keeps you from.`,
+    );
+  };
+}
+
+function refusalByRole({ tool, kind }: Action, role: RoleLimits): string | undefined {
+  const isNamedIn = (names: string[]): boolean =>
+    names.some((name) => namesTool(name, kind === 'job' ? 'bash' : tool));
+  if (role.tools && !isNamedIn(role.tools)) {
+    return `Your role may not use ${tool}. Its tools are: ${role.tools.join(', ')}.`;
+  }
+  return isNamedIn(role.disallowedTools ?? []) ? `Your role may not use ${tool}.` : undefined;
+}
+
+function refusalOfMasked({ kind, input }: Action, mask: Mask): string | undefined {
+  const mark = kind === 'write' || kind === 'edit' ? mask.markIn(JSON.stringify(input)) : undefined;
+  return (
+    mark && `${mark} only stands for a secret: edit the text around it, and leave it in place.`
+  );
+}
