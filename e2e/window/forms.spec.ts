@@ -180,3 +180,16 @@ test('settings are reached by keyboard, saved, and used', async ({ desktop }) =>
   );
   await expectAccessible(desktop);
 });
+
+test('a trusted repository that turns the sandbox off gets the banner', async ({ desktop }) => {
+  const page = await desktop.launch();
+  const repo = desktop.repo.path;
+  desktop.repo.write({ '.kumiki.json': JSON.stringify({ sandbox: false }) });
+  expect(await desktop.call('repo.sandboxOff', { repo })).toBe(false);
+
+  const { trust } = await desktop.call('repo.inspect', { repo });
+  await desktop.call('repo.trust', { repo, digest: trust.digest });
+  await desktop.call('team.create', { name: 'shop', repo });
+  await desktop.openTeam('shop');
+  await expect(page.getByRole('main')).toContainText(/No sandbox,.*\.kumiki\.json turns it off/);
+});

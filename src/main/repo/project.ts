@@ -7,7 +7,7 @@ import { projectFolder } from '../project/folder';
 import { configuredCommands } from '../project/in-effect';
 import { proposeFor } from '../project/manifests/proposal';
 import { forget, listRemembered, readRemembered, updateRemembered } from '../project/remembered';
-import { grantTrust, readProject, readRoles } from '../project/settings';
+import { grantTrust, type Project, readProject, readRoles } from '../project/settings';
 import { currentBranch, listBranches } from '../git/refs';
 import { openAndRecover } from '../git/open';
 import { git } from '../git/run';
@@ -16,6 +16,16 @@ import type { Home } from '../store/home';
 import type { UserEnvironment } from './user-environment';
 import type { Commands } from '../../shared/commands';
 import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
+
+/** The project that `path` lies in: a repository's root, or a sub-folder of it. */
+export async function openProject(
+  { home, claudeHome }: UserEnvironment,
+  path: string,
+): Promise<{ root: string; folder?: string; project: Project }> {
+  const { root } = await openAndRecover(path);
+  const folder = await projectFolder(root, path);
+  return { root, folder, project: await readProject({ home, claudeHome, repo: root, folder }) };
+}
 
 export async function inspectProject(
   { home, claudeHome, env }: UserEnvironment,
@@ -51,30 +61,25 @@ export async function inspectProject(
 }
 
 export async function trustProject(
-  { home, claudeHome }: UserEnvironment,
+  user: UserEnvironment,
   repo: string,
   digest: string,
 ): Promise<void> {
-  const { root } = await openAndRecover(repo);
-  const folder = await projectFolder(root, repo);
-  const { trust } = await readProject({ home, claudeHome, repo: root, folder });
-  if (trust.digest !== digest) {
+  const { root, folder, project } = await openProject(user, repo);
+  if (project.trust.digest !== digest) {
     const message = `The commands of ${root} changed after you saw them: look at them again.`;
     throw new KumikiError('untrusted', message);
   }
-  await grantTrust(home, join(root, folder ?? ''), digest);
+  await grantTrust(user.home, join(root, folder ?? ''), digest);
 }
 
 export async function rememberForProject(
-  { home, claudeHome }: UserEnvironment,
+  user: UserEnvironment,
   { repo, grants, ...commands }: Commands & { repo: string; grants?: SomeGrants },
 ): Promise<void> {
-  const { root } = await openAndRecover(repo);
-  const folder = await projectFolder(root, repo);
-  const configured = configuredCommands(
-    await readProject({ home, claudeHome, repo: root, folder }),
-  );
-  await updateRemembered(home, root, (kept) => {
+  const { root, folder, project } = await openProject(user, repo);
+  const configured = configuredCommands(project);
+  await updateRemembered(user.home, root, (kept) => {
     const both = { ...kept.commands?.[folder ?? '.'] };
     for (const kind of ['setup', 'check'] as const) {
       const command = commands[kind]?.trim();

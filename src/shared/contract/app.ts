@@ -73,6 +73,8 @@ export const appCommands = {
       ignored: z.array(z.string()),
     }),
   ),
+  /** Whether the project's settings, which the user has trusted, turn the sandbox off. */
+  'repo.sandboxOff': query({ repo: z.string().min(1) }, z.boolean()),
   /** Refused if the items are no longer those of `digest`. */
   'repo.trust': command({ repo: z.string().min(1), digest: z.string() }, nothing),
 };

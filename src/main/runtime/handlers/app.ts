@@ -9,7 +9,7 @@ import { probeSandbox } from '../../exec/sandbox/probe';
 import type { SandboxStatus } from '../../exec/sandbox/sandbox';
 import { explainWrite } from '../../store/errors';
 import type { Home } from '../../store/home';
-import { inspectProject, trustProject } from '../../repo/project';
+import { inspectProject, openProject, trustProject } from '../../repo/project';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Account } from '../account';
 import type { OnClose } from '../lazy';
@@ -75,6 +75,7 @@ export function appHandlers(
     },
 
     'repo.inspect': ({ repo }) => inspectProject(user, repo),
+    'repo.sandboxOff': async ({ repo }) => !(await openProject(user, repo)).project.sandbox.enabled,
     'repo.trust': ({ repo, digest }) => trustProject(user, repo, digest),
   };
 }

@@ -1,26 +1,50 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { can } from '../../../shared/capabilities';
 import { commandsInEffect } from '../../../shared/commands';
 import { plural } from '../../../shared/format';
 import { SYSTEM } from '../../../shared/names';
 import { isGrantOffer, requestTitle, type RequestType } from '../../../shared/request';
 import { isSandboxOn } from '../../../shared/sandbox';
-import type { TeamView } from '../../../shared/views';
+import { projectPath, type TeamView } from '../../../shared/views';
 import { showSettings } from '../../settings/open';
 import { useApp } from '../../state/app';
 import { showView } from '../../state/layout';
 import { useTeamView } from '../../state/team';
 import { showTeamSettings } from '../../teams/open';
 import { Button } from '../../ui/controls/Button';
+import { useLoad } from '../../ui/hooks/useLoad';
 import { ActionButton } from '../actions/ActionButton';
 import { Banner } from './Banner';
 import styles from './Banner.module.css';
 import { RunBanner } from './RunBanner';
 
+function SandboxBanner({ team }: { team: TeamView }): ReactNode {
+  const sandbox = useApp((state) => state.info?.sandbox);
+  const isOffInSettings = useApp((state) => !isSandboxOn(state.settings?.sandbox));
+  const repo = projectPath(team);
+  const { data: isOffInRepo, reload } = useLoad('repo.sandboxOff', repo ? { repo } : undefined);
+  // The user may trust the repository as a run starts.
+  useEffect(reload, [reload, team.state]);
+
+  const banner = (reason: string | undefined, action?: ReactNode): ReactNode => (
+    <Banner icon={ShieldOff} dismissAs={`sandbox ${team.id} ${team.createdAt}`} actions={action}>
+      <strong>No sandbox,</strong> so commands ask you first. {reason}
+    </Banner>
+  );
+  const link = (section: 'Permissions' | 'Doctor', label: string): ReactNode => (
+    <Button size="small" onClick={() => showSettings(section)}>
+      {label}
+    </Button>
+  );
+  if (isOffInSettings)
+    return banner('It is turned off in Settings.', link('Permissions', 'Settings'));
+  if (isOffInRepo) return banner('The repository’s .kumiki.json turns it off.');
+  return sandbox?.available === false && banner(sandbox.reason, link('Doctor', 'How to fix'));
+}
+
 function SafetyBanners({ team }: { team: TeamView }): ReactNode {
   const info = useApp((state) => state.info);
-  const isSandboxOff = useApp((state) => !isSandboxOn(state.settings?.sandbox));
   const modes = [team.options?.mode, ...team.members.map(({ mode }) => mode)];
   const isBypassed = modes.includes('bypassPermissions');
   const needsKey = info?.key === 'none' && !team.demo && team.runner === undefined;
@@ -58,23 +82,7 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
           without asking.
         </Banner>
       )}
-      {!isBypassed && !team.demo && (isSandboxOff || info?.sandbox.available === false) && (
-        <Banner
-          icon={ShieldOff}
-          dismissAs={`sandbox ${team.id} ${team.createdAt}`}
-          actions={
-            <Button
-              size="small"
-              onClick={() => showSettings(isSandboxOff ? 'Permissions' : 'Doctor')}
-            >
-              {isSandboxOff ? 'Settings' : 'How to fix'}
-            </Button>
-          }
-        >
-          <strong>No sandbox,</strong> so commands ask you first.{' '}
-          {isSandboxOff ? 'It is turned off in Settings.' : info?.sandbox.reason}
-        </Banner>
-      )}
+      {!isBypassed && !team.demo && <SandboxBanner team={team} />}
     </>
   );
 }
