@@ -43,7 +43,7 @@ class Held extends Error {}
 
 function isNewsTo(run: Run, task: Task, by: string): boolean {
   const member = run.members.get(by);
-  return member !== undefined && isUnread(task, (mail) => member.hasSeen(mail));
+  return member !== undefined && isUnread(task, (mail) => member.log.hasSeen(mail));
 }
 
 /**

@@ -4,31 +4,53 @@ import { LEAD, SYSTEM, taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import type { MemberLog } from '../../store/member-log';
 import { coalesced } from '../../lib/concurrency';
-import { updateMember } from '../roster';
-import type { Run } from '../run/run';
 import { owesPlan } from '../access';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
-import type { Board } from '../tasks/board';
+import { type Board, taskRefs } from '../tasks/board';
 import type { StructuredMessage } from '../../../shared/structured-message';
+import { openBlockers } from '../../../shared/graph';
+import type { ActivityLog } from '../activity-log';
+import type { LiveConfig } from '../live-config';
+import type { Mailer } from '../mail/mailer';
+import type { Scheduler } from '../tasks/scheduler';
+import type { Inbox } from './inbox';
+import type { MemberWorktree } from '../worktree/member-worktree';
+
+interface Needs {
+  board: Board;
+  scheduler: Scheduler;
+  config: LiveConfig;
+  mailer: Mailer;
+  activity: ActivityLog;
+  /** Takes the worktree off this task's branch, so that another can have it. */
+  leave: (taskId: string) => Promise<void>;
+}
 
 /**
- * Keeps a teammate's worktree and mail in step with the task that the files say is its own,
- * whoever changed them.
+ * A teammate has a task in three ways: it is *assigned* by the task's file, whoever changed that; it
+ * has been *told* by mail; and the branch is *checked out* in its worktree. This makes the last two
+ * follow the first.
  */
 export class Assignment {
-  /** The task that it has been sent, and whose code its worktree holds. */
+  /** The task that it has been sent. */
   toldTaskId: string | undefined;
   /** How often in a row a hook has sent it back to work. */
   hookBlocks = 0;
 
   constructor(
-    private readonly run: Run,
     private readonly name: string,
     private readonly log: MemberLog,
-  ) {}
+    private readonly inbox: Inbox,
+    private readonly worktree: MemberWorktree,
+    private readonly needs: Needs,
+  ) {
+    // After a restart, it goes on with the task that it was told of before.
+    const known = (task: Task): boolean => log.hasSeen(progressOf(task).assignment ?? '');
+    this.toldTaskId = needs.board.runningFor(name).find(known)?.id;
+  }
 
   get toldTask(): Task | undefined {
-    return this.toldTaskId === undefined ? undefined : this.run.board.tasks.get(this.toldTaskId);
+    return this.toldTaskId === undefined ? undefined : this.needs.board.tasks.get(this.toldTaskId);
   }
 
   /** Someone has deleted, released or reassigned the task that it is working on. */
@@ -47,56 +69,49 @@ export class Assignment {
   }
 
   readonly tellOfRewording = coalesced(async () => {
-    const { run, name, toldTask: task } = this;
+    const { name, toldTask: task } = this;
+    const { board, mailer } = this.needs;
     if (!task || !this.reworded) return;
     const { mail, text } = rewordingOf(task);
     // With no record, as in a task that a script assigned, there is nothing to compare with.
     const isKnown = progressOf(task).wording !== undefined;
-    const isSent = isKnown && (await run.tell(name, mail, text));
-    if (isSent) run.members.get(name)?.inbox.invalidate();
+    const isSent = isKnown && (await mailer.tell(name, mail, text));
+    if (isSent) this.inbox.invalidate();
     const wording = { digest: wordingOf(task), ...(isSent && { mail }) };
-    await run.board.showProgress(task.id, { wording });
+    await board.showProgress(task.id, { wording });
   });
-
-  /** After a restart, goes on with the task that it was told of before. */
-  recall(): void {
-    const known = (task: Task): boolean => this.log.hasSeen(progressOf(task).assignment ?? '');
-    this.toldTaskId = this.run.board.runningFor(this.name).find(known)?.id;
-  }
 
   /**
    * After a restart, notices a task that was taken from it meanwhile. If its worktree is still on
    * that task, it was in the middle of it. If not, it may have let go itself, and is only told.
    */
   async recallLost(): Promise<void> {
-    const held = this.run.worktree(this.name).taskId;
-    const id = held ?? this.log.lastLetter('task_assignment')?.taskId;
+    const checkedOut = this.worktree.taskId;
+    const id = checkedOut ?? this.log.lastLetter('task_assignment')?.taskId;
     if (this.toldTaskId !== undefined || id === undefined) return;
-    const task = this.run.board.tasks.get(id);
+    const task = this.needs.board.tasks.get(id);
     if (this.#isMine(task) || task?.status === 'completed') return;
-    if (held !== undefined) this.toldTaskId = held;
+    if (checkedOut !== undefined) this.toldTaskId = checkedOut;
     else if (this.log.owesReply) await this.#tellLost(id);
   }
 
   /** Lets go of a task that is no longer its own, or no longer running. */
   async settle(): Promise<void> {
-    const { run, name, toldTaskId: taskId, lost } = this;
+    const { name, toldTaskId: taskId, lost } = this;
+    const { board, config, activity } = this.needs;
     if (taskId !== undefined && !this.#isMine(this.toldTask)) this.toldTaskId = undefined;
-    const worktree = run.worktree(name);
-    const held = worktree.taskId;
-    if (held !== undefined && held !== this.toldTaskId) {
-      const task = run.board.tasks.get(held);
+    const checkedOut = this.worktree.taskId;
+    if (checkedOut !== undefined && checkedOut !== this.toldTaskId) {
+      const task = board.tasks.get(checkedOut);
       if (task?.status === 'completed' && !progressOf(task).completedAt) {
-        const text = `#${held} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(run.config.name, held)}.`;
-        run.notice({ level: 'warning', member: name, text });
+        const text = `#${checkedOut} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(config.current.name, checkedOut)}.`;
+        activity.notice({ level: 'warning', member: name, text });
       }
-      await run.collisions.forget(held);
-      await worktree.leave();
-      run.poke();
+      await this.needs.leave(checkedOut);
     }
     if (!lost || taskId === undefined) return;
-    const kept = `What you did is kept on ${taskBranch(run.config.name, taskId)}.`;
-    await this.#tellLost(taskId, held === taskId ? kept : '');
+    const kept = `What you did is kept on ${taskBranch(config.current.name, taskId)}.`;
+    await this.#tellLost(taskId, checkedOut === taskId ? kept : '');
   }
 
   /** Lets go of its task by its own act, which is no reason to interrupt it. */
@@ -112,38 +127,82 @@ export class Assignment {
     await this.settle();
   }
 
+  /** The scheduler hands it back once its blockers have landed. */
+  async putAsideIfBlocked(): Promise<void> {
+    const { name, toldTask: task } = this;
+    const { board, scheduler, activity } = this.needs;
+    if (!task || openBlockers(task, board.tasks).length === 0) return;
+    await this.giveUp(() => scheduler.putAside(task.id, name));
+    activity.record(task.id, name, 'put it aside until its blockers land');
+  }
+
+  /** Has the scheduler assign it a task, if it is free. */
+  async claim(): Promise<Task | undefined> {
+    const { board, scheduler, config } = this.needs;
+    const member = config.member(this.name);
+    const isFree = !config.current.paused && board.runningFor(this.name).length === 0;
+    return member && isFree ? scheduler.claim(member) : undefined;
+  }
+
+  /** Takes a task before the scheduler offers it, by the scheduler's rules. */
+  async start(id: string): Promise<void> {
+    const { board, scheduler, config } = this.needs;
+    const member = config.member(this.name);
+    if (!member) return;
+    await this.settle();
+    const running = this.toldTask ?? board.runningFor(this.name)[0];
+    if (running && running.id !== id) {
+      throw new KumikiError('refused', `You have #${running.id} in progress: complete it first.`);
+    }
+    if (!running && !(await scheduler.claim(member, id))) {
+      const task = board.tasks.get(id);
+      const blockers = task ? openBlockers(task, board.tasks) : [];
+      const why =
+        blockers.length > 0
+          ? `is blocked by ${taskRefs(blockers)}`
+          : 'cannot be started by you now';
+      const message = `#${id} ${why}. End your turn: tasks are sent to you when they are ready, and what you have changed goes with you.`;
+      throw new KumikiError('refused', message);
+    }
+    await this.takeUp();
+    if (this.toldTaskId === id) return;
+    const message = `#${id} cannot be started yet: end your turn, and it will be sent to you.`;
+    throw new KumikiError('refused', message);
+  }
+
   /** Starts on a task that has become its own. */
   async takeUp(): Promise<void> {
-    const { run, name } = this;
-    let task = run.scheduler.assignedTo(name);
+    const { name } = this;
+    const { board, scheduler, config, mailer, activity } = this.needs;
+    let task = scheduler.assignedTo(name);
     if (this.toldTaskId !== undefined || !task || name === LEAD) return;
     const { id } = task;
     const last = progressOf(task).assignment;
     if (last === undefined || this.log.hasSeen(last)) {
-      task = await run.scheduler.assignAgain(id, run.member(name));
+      task = await scheduler.assignAgain(id, config.member(name));
     }
 
-    const member = run.member(name);
-    const remarks = member?.readOnly ? [] : await run.worktree(name).enter(task);
+    const member = config.member(name);
+    const remarks = member?.readOnly ? [] : await this.worktree.enter(task);
     if (member?.plan && member.plan.taskId === undefined) {
       // Work outside a task is carried into the next, and so is the plan that allowed it.
-      await updateMember(run.store, name, (one) => ({
+      await config.updateMember(name, (one) => ({
         ...one,
         plan: one.plan && { ...one.plan, taskId: id },
       }));
     }
     this.toldTaskId = id;
     this.hookBlocks = 0;
-    if (owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId)) {
+    if (owesPlan(config.current, name, id)) {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
     }
     remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
-    const assignment = assignmentOf(run.board, task, remarks);
-    if (!(await run.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
+    const assignment = assignmentOf(board, task, remarks);
+    if (!(await mailer.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
       this.toldTaskId = undefined;
       throw new KumikiError('damaged', `Its inbox cannot be read, so it cannot be sent #${id}.`);
     }
-    run.record(id, name, 'started it');
+    activity.record(id, name, 'started it');
   }
 
   /** Once for each assignment. */
@@ -151,7 +210,7 @@ export class Assignment {
     const assignment = this.log.lastLetter('task_assignment');
     const id = assignment?.taskId === taskId ? `${assignment.id}:lost` : randomUUID();
     const text = `Task #${taskId} is no longer yours, so do no more on it. ${more}`.trim();
-    await this.run.tell(this.name, id, text, { quiet: true, taskId });
+    await this.needs.mailer.tell(this.name, id, text, { quiet: true, taskId });
   }
 
   #isMine(task: Task | undefined): boolean {

@@ -1,77 +1,22 @@
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Mail } from '../../../shared/mail';
-import { LEAD, USER } from '../../../shared/names';
+import { LEAD } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
-import type { Letter } from '../../../shared/letter';
 import { contentOf, type StructuredMessage } from '../../../shared/structured-message';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
 import { letterOf } from '../mail/letter';
 import { coalesced, KeyedMutex } from '../../lib/concurrency';
-import type { Run } from '../run/run';
+import type { ActivityLog } from '../activity-log';
+import type { Board } from '../tasks/board';
+import type { TeamStore } from '../../store/team-store';
+import type { Letter } from '../../../shared/letter';
 
 /** `wake` starts a turn, `ride` waits for one, and `drop` never reaches the model. */
 type Route = 'wake' | 'ride' | 'drop';
 
-export interface Routed {
+interface Routed {
   letter: Letter;
   wakes: boolean;
-}
-
-async function routeOf(run: Run, mail: Mail): Promise<Route> {
-  const content = contentOf(mail);
-  if (content.kind === 'text') return 'wake';
-  if (content.kind === 'malformed') return ignore(run, mail, content.problem);
-  const { message } = content;
-  switch (message.type) {
-    case 'notice':
-      return message.quiet ? 'ride' : 'wake';
-    case 'idle_notification':
-      return message.idleReason === 'failed' ? 'wake' : 'ride';
-    case 'teammate_terminated':
-      return mail.to === LEAD ? 'wake' : 'ride';
-    case 'task_assignment': {
-      const task = run.board.tasks.get(message.taskId);
-      const stands = task?.status === 'in_progress' && task.owner === mail.to;
-      return stands && progressOf(task).assignment === mail.id ? 'wake' : 'drop';
-    }
-    default:
-      return routeProtocol(run, mail, message);
-  }
-}
-
-/** Only the registry says what was asked and answered. A message that claims to is not believed. */
-async function routeProtocol(
-  run: Run,
-  mail: Mail,
-  message: Extract<StructuredMessage, { requestId: string }>,
-): Promise<Route> {
-  const { registry } = run.requests;
-  const id = message.requestId;
-  const request = await registry.get(id);
-  const given = answerIn(message);
-  if (!given) {
-    if (!request || mail.id !== askMailId(id)) {
-      return ignore(run, mail, `There is no request ${id}.`);
-    }
-    return request.status === 'pending' ? 'wake' : 'drop';
-  }
-  if (request?.answer?.by === mail.from && mail.id === replyMailId(id)) {
-    if (protocolOf(request).awaited) return 'drop';
-    // `teammate_terminated` follows at once, and one turn does for both.
-    return message.type === 'shutdown_approved' ? 'ride' : 'wake';
-  }
-  try {
-    await registry.answer({ id, by: mail.from, ...given });
-  } catch (error) {
-    // The registry has logged why it does not count.
-    if (!(error instanceof KumikiError)) throw error;
-  }
-  return 'drop';
-}
-
-function ignore(run: Run, { from, to }: Mail, why: string): Route {
-  run.notice({ level: 'warning', text: `Ignored a message from ${from} to ${to}. ${why}` });
-  return 'drop';
 }
 
 /** The one reader of a member's inbox. It routes each message before the model sees any. */
@@ -81,8 +26,10 @@ export class Inbox {
   readonly #readings = new KeyedMutex();
 
   constructor(
-    private readonly run: Run,
     private readonly name: string,
+    private readonly store: TeamStore,
+    private readonly board: Board,
+    private readonly activity: ActivityLog,
   ) {}
 
   /** The file, or what makes its messages count, has changed. */
@@ -101,7 +48,7 @@ export class Inbox {
   }
 
   async acknowledge(ids: string[]): Promise<void> {
-    await this.run.store.mail.acknowledge(this.name, ids);
+    await this.store.mail.acknowledge(this.name, ids);
     this.invalidate();
   }
 
@@ -120,35 +67,92 @@ export class Inbox {
         letters.push(known);
         continue;
       }
-      const route = await routeOf(this.run, mail);
+      const route = await this.#routeOf(mail);
       if (route === 'drop') dropped.push(mail.id);
       else letters.push({ letter: letterOf(mail), wakes: route === 'wake' });
     }
-    await this.run.store.mail.acknowledge(this.name, dropped);
+    await this.store.mail.acknowledge(this.name, dropped);
     return (this.#letters = letters);
   }
 
   /** A damaged inbox is left as it is, and shows in the team's view; its owner works on. */
   async #peek(): Promise<Mail[]> {
     try {
-      return await this.run.store.mail.peek(this.name);
+      return await this.store.mail.peek(this.name);
     } catch (error) {
       if (failedWith(error, 'damaged')) return [];
       throw error;
     }
   }
+
+  async #routeOf(mail: Mail): Promise<Route> {
+    const content = contentOf(mail);
+    if (content.kind === 'text') return 'wake';
+    if (content.kind === 'malformed') return this.#ignore(mail, content.problem);
+    const { message } = content;
+    switch (message.type) {
+      case 'notice':
+        return message.quiet ? 'ride' : 'wake';
+      case 'idle_notification':
+        return message.idleReason === 'failed' ? 'wake' : 'ride';
+      case 'teammate_terminated':
+        return mail.to === LEAD ? 'wake' : 'ride';
+      case 'task_assignment': {
+        const task = this.board.tasks.get(message.taskId);
+        const stands = task?.status === 'in_progress' && task.owner === mail.to;
+        return stands && progressOf(task).assignment === mail.id ? 'wake' : 'drop';
+      }
+      default:
+        return this.#routeProtocol(mail, message);
+    }
+  }
+
+  /** Only the registry says what was asked and answered. A message that claims to is not believed. */
+  async #routeProtocol(
+    mail: Mail,
+    message: Extract<StructuredMessage, { requestId: string }>,
+  ): Promise<Route> {
+    const registry = this.store.requests;
+    const id = message.requestId;
+    const request = await registry.get(id);
+    const given = answerIn(message);
+    if (!given) {
+      if (!request || mail.id !== askMailId(id)) {
+        return this.#ignore(mail, `There is no request ${id}.`);
+      }
+      return request.status === 'pending' ? 'wake' : 'drop';
+    }
+    if (request?.answer?.by === mail.from && mail.id === replyMailId(id)) {
+      if (protocolOf(request).awaited) return 'drop';
+      // `teammate_terminated` follows at once, and one turn does for both.
+      return message.type === 'shutdown_approved' ? 'ride' : 'wake';
+    }
+    try {
+      await registry.answer({ id, by: mail.from, ...given });
+    } catch (error) {
+      // The registry has logged why it does not count.
+      if (!(error instanceof KumikiError)) throw error;
+    }
+    return 'drop';
+  }
+
+  #ignore({ from, to }: Mail, why: string): Route {
+    this.activity.notice({
+      level: 'warning',
+      text: `Ignored a message from ${from} to ${to}. ${why}`,
+    });
+    return 'drop';
+  }
 }
 
 /** The user reads in the window or at the terminal, so what they are sent is delivered as a notice. */
-export function userMailReader(run: Run): () => void {
-  const inbox = new Inbox(run, USER);
-  const deliver = coalesced(async () => {
+export function userMailReader(inbox: Inbox, activity: ActivityLog): () => Promise<void> {
+  return coalesced(async () => {
     inbox.invalidate();
     const letters = (await inbox.read()).map(({ letter }) => letter);
     for (const { from, text, type } of letters) {
-      if (!type) run.notice({ level: 'info', member: from, text: `${from} → you: ${text}` });
+      if (!type) activity.notice({ level: 'info', member: from, text: `${from} → you: ${text}` });
     }
     await inbox.acknowledge(letters.map(({ id }) => id));
   });
-  return () => run.track(deliver());
 }

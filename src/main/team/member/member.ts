@@ -1,106 +1,95 @@
 import { messageOf } from '../../../shared/errors';
-import { fileKey, LEAD, USER } from '../../../shared/names';
-import type { Member } from '../../../shared/team';
-import type { Session } from '../../engines/engine';
-import { MemberLog } from '../../store/member-log';
-import type { Run } from '../run/run';
-import { Assignment } from './assignment';
-import { openSession, promptOf } from '../run/open-session';
-import { teamToolsFor } from './tools';
-import { Inbox } from './inbox';
+import { LEAD, USER } from '../../../shared/names';
+import { type Session, QUIT } from '../../engines/engine';
+import type { MemberLog } from '../../store/member-log';
+import type { Background } from '../background';
+import type { Changes } from '../changes';
+import type { LiveConfig } from '../live-config';
+import type { Requests } from '../requests/requests';
 import type { ShownStatus } from '../statuses';
-import { StopState } from './stop-state';
-import { windDown } from './wind-down';
+import type { Board } from '../tasks/board';
+import type { Assignment } from './assignment';
+import type { Inbox } from './inbox';
+import { nextStep, type ChoosingPhase, type Facts, type Phase } from './next-step';
+import { promptIdOf } from './prompts';
+import type { StopState } from './stop-state';
 
 /** Why a turn is being cut short. */
 const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its task was taken.') };
 
+/** What its steps consult and do. */
+interface Steps {
+  config: LiveConfig;
+  board: Board;
+  requests: Requests;
+  background: Background;
+  changes: Changes;
+  status: ShownStatus;
+  afterTurn: () => Promise<void>;
+  windDown: (signal: AbortSignal) => Promise<void>;
+}
+
 /**
- * A member of a running team. Anything that might concern it pokes it; it then takes steps, one at
- * a time, until the files give it nothing to do. While idle it holds no timer and makes no call.
+ * A member of a running team. Anything that might concern it pokes it; it then takes the steps that
+ * `nextStep` chooses, one at a time, until the files give it nothing to do.
  */
 export class LiveMember {
-  readonly key: string;
-  readonly assignment: Assignment;
-  readonly status: ShownStatus;
-  readonly stopState: StopState;
-  /** What it has told peers since it was last idle. */
-  readonly peerMessages: string[] = [];
-  inTurn = false;
-  /** Set while it waits for something that the rest of the team must do. Calling it ends the wait. */
-  unpark: (() => void) | undefined;
-
-  #steps: Promise<void> | undefined;
+  #phase: Phase = 'idle';
+  /** It takes no step while there is any of these. */
+  readonly #holds = new Set<'unstarted' | 'lent' | 'closed'>(['unstarted']);
+  #session: Session | undefined;
+  #driving: Promise<void> | undefined;
   #due = false;
-  #suspended = true;
-  #closed = false;
   #turn = new AbortController();
-  #retry: boolean;
-  #windingDown = false;
+  #owesTurn: boolean;
+  #owesWindDown = false;
 
-  private constructor(
-    private readonly run: Run,
+  constructor(
     readonly name: string,
-    private readonly log: MemberLog,
-    private readonly session: Session,
+    readonly log: MemberLog,
     readonly inbox: Inbox,
+    readonly assignment: Assignment,
+    readonly stopState: StopState,
+    private readonly steps: Steps,
   ) {
-    this.key = fileKey(name);
-    this.assignment = new Assignment(run, name, log);
-    this.status = run.statuses.add(name, () => this.assignment.toldTaskId);
-    this.stopState = new StopState(run, this);
-    this.assignment.recall();
     // A teammate that was stopped because its task went away has nothing to go back to.
-    const isOver = log.wasInterrupted && name !== LEAD && !this.assignment.toldTaskId;
-    this.#retry = log.owesReply && !isOver;
+    const isOver = log.wasInterrupted && name !== LEAD && !assignment.toldTaskId;
+    this.#owesTurn = log.owesReply && !isOver;
   }
 
-  static async open(run: Run, member: Member): Promise<LiveMember> {
-    const inbox = new Inbox(run, member.name);
-    const log = await MemberLog.open(run.store.transcriptPath(member.name));
-    const session = await openSession(run, member, { log, inbox }, teamToolsFor(run, member.name));
-    return new LiveMember(run, member.name, log, session, inbox);
+  get phase(): Phase {
+    return this.#phase;
   }
 
-  get busy(): boolean {
-    return this.#steps !== undefined;
+  get inTurn(): boolean {
+    return this.#phase === 'inTurn' || this.#phase === 'parked';
   }
 
-  get owesReply(): boolean {
-    return this.log.owesReply;
-  }
-
-  get lastText(): string {
-    return this.log.lastText;
-  }
-
-  get turnId(): string {
-    return this.log.turnId;
-  }
-
-  hasSeen(letterId: string): boolean {
-    return this.log.hasSeen(letterId);
+  /** It comes second, as its tools act on the member. */
+  attach(session: Session): void {
+    this.#session = session;
   }
 
   /** `afterCrash`: its last turn may have ended without anyone being told. */
   start({ afterCrash }: { afterCrash: boolean }): void {
-    this.#windingDown = afterCrash && !this.#retry && this.turnId !== '';
-    this.#suspended = false;
+    this.#owesWindDown = afterCrash && !this.#owesTurn && this.log.turnId !== '';
+    this.#holds.delete('unstarted');
     this.mailCame();
   }
 
   poke(): void {
     if (this.inTurn && this.assignment.lost) this.interrupt(CUT.lostTask);
-    if (this.assignment.reworded && !this.#closed)
-      this.run.track(this.assignment.tellOfRewording());
+    if (this.assignment.reworded && !this.#holds.has('closed')) {
+      this.steps.background.track(this.assignment.tellOfRewording());
+    }
     this.#due = true;
-    if (!this.#suspended && !this.#closed) this.#steps ??= this.#drive();
+    if (this.#holds.size === 0) this.#driving ??= this.#drive();
   }
 
   /** Routes it at once: it may be the answer that a call of this very member waits for. */
   mailCame(): void {
     this.inbox.invalidate();
-    if (!this.#closed) this.run.track(this.inbox.read());
+    if (!this.#holds.has('closed')) this.steps.background.track(this.inbox.read());
     this.poke();
   }
 
@@ -109,7 +98,7 @@ export class LiveMember {
   }
 
   retry(): void {
-    this.#retry = true;
+    this.#owesTurn = true;
     this.stopState.forgetFailures();
     this.poke();
   }
@@ -120,163 +109,178 @@ export class LiveMember {
     this.interrupt();
   }
 
-  /** Waits for `condition`. False if the team went idle first, so that it can never come true. */
+  /** Waits, in a turn, for `condition`. False if it was unparked first. */
   async park(condition: () => boolean, signal: AbortSignal): Promise<boolean> {
-    let hopeless = false;
-    this.unpark = () => {
-      hopeless = true;
-      this.unpark = undefined;
-      this.run.changed();
-    };
-    const waiting = this.run.until(() => hopeless || condition(), signal);
-    this.run.changed();
-    await waiting.finally(() => (this.unpark = undefined));
+    this.#phase = 'parked';
+    const waiting = this.steps.changes.until(() => this.#phase !== 'parked' || condition(), signal);
+    this.steps.changes.changed();
+    await waiting.finally(() => this.unpark());
     return condition();
+  }
+
+  /** For when the rest of the team is idle, so that what it waits for can never come. */
+  unpark(): void {
+    if (this.#phase !== 'parked') return;
+    this.#phase = 'inTurn';
+    this.steps.changes.changed();
   }
 
   /** Stops its turn, and keeps it still while someone else uses its worktree. */
   async borrow<Result>(use: () => Promise<Result>): Promise<Result> {
-    this.#suspended = true;
+    this.#holds.add('lent');
     this.interrupt(CUT.lostTask);
-    await this.#steps;
+    await this.#driving;
     try {
       return await use();
     } finally {
-      this.#suspended = false;
+      this.#holds.delete('lent');
       this.poke();
     }
   }
 
+  /** Closes it for good. One that agreed to leave finishes the calls of its last reply. */
+  async leave({ agreed }: { agreed: boolean }): Promise<void> {
+    const { changes, background } = this.steps;
+    if (agreed) await changes.until(() => this.#phase === 'idle', background.signal);
+    await this.close(agreed ? QUIT : new Error('The user stopped this teammate.'));
+  }
+
   async close(reason: unknown): Promise<void> {
-    this.#closed = true;
+    this.#holds.add('closed');
     this.#turn.abort(reason);
-    await this.#steps;
-    await this.session.close();
+    await this.#driving;
+    await this.#session?.close();
     await this.log.flush();
   }
 
   async #drive(): Promise<void> {
+    this.#phase = 'woken';
     // The caller stores this promise before any step runs.
     await Promise.resolve();
-    while (this.#due && !this.#suspended && !this.#closed) {
+    while (this.#due && this.#holds.size === 0) {
       this.#due = false;
       this.#turn = new AbortController();
       try {
-        if (await this.#step(this.#turn.signal)) this.#due = true;
+        // An assignment that is still queued no longer stands.
+        if (this.assignment.lost) this.inbox.invalidate();
+        if (await this.#step('woken', this.#turn.signal)) this.#due = true;
       } catch (error) {
         if (!this.#turn.signal.aborted) this.#fail(messageOf(error), error);
       }
     }
-    this.#steps = undefined;
-    this.run.changed();
+    this.#driving = undefined;
+    this.#phase = 'idle';
+    this.steps.changes.changed();
   }
 
-  /** True if there may be more to do. */
-  async #step(signal: AbortSignal): Promise<boolean> {
-    const { run, name } = this;
-    const member = run.member(name);
-    if (!member || run.halted || run.requests.isLeaving(name)) return false;
-    if (run.config.draft && name !== LEAD) return this.#rest('Waits for Start');
-
-    if (this.assignment.lost) {
-      // An assignment that is still queued no longer stands.
-      this.inbox.invalidate();
-      // A turn that a crash cut off ends here, with no call, as it would have in a live run.
-      if (this.#retry) return this.#takeTurn(signal);
+  /** Goes on from `phase`. True if there may be more to do. */
+  async #step(
+    phase: ChoosingPhase,
+    signal: AbortSignal,
+    hasWakingMail?: boolean,
+  ): Promise<boolean> {
+    const { assignment, stopState, steps } = this;
+    this.#phase = phase;
+    switch (nextStep(phase, this.#facts(hasWakingMail))) {
+      case 'nothing':
+        return false;
+      case 'waitForStart':
+        return this.#rest('Waits for Start');
+      case 'readMail':
+        return this.#step(phase, signal, await this.#hasWakingMail());
+      case 'settle':
+        await assignment.settle();
+        return this.#step('settled', signal);
+      case 'stayStopped':
+        await stopState.hold();
+        return false;
+      case 'takeUp':
+        stopState.lift();
+        await assignment.takeUp();
+        return this.#step('briefed', signal);
+      case 'windDown':
+        this.#phase = 'windingDown';
+        this.#owesWindDown = false;
+        await steps.windDown(signal);
+        stopState.report();
+        return true;
+      case 'takeTurn':
+        await this.#takeTurn(signal);
+        return true;
+      case 'releaseHolds':
+        await steps.board.releaseHolds();
+        return this.#rest('Waiting for the team');
+      case 'claim': {
+        if (await assignment.claim()) return true;
+        const id = assignment.toldTaskId;
+        return this.#rest(id ? `Stopped short of completing #${id}` : 'Ready for a task');
+      }
     }
-    await this.assignment.settle();
-    if (await this.#staysStopped()) {
-      await this.stopState.hold();
-      return false;
-    }
-    this.stopState.lift();
-    await this.assignment.takeUp();
-
-    if (this.#windingDown) return this.#windDown(signal);
-    const prompt = promptOf(run, member);
-    if (this.#retry || (prompt && !this.hasSeen(prompt.id)) || (await this.#hasWakingMail())) {
-      return this.#takeTurn(signal);
-    }
-    if (name === LEAD) await run.board.releaseHolds();
-    else if (this.#isFree && (await run.scheduler.claim(member))) return true;
-    return this.#rest(name === LEAD ? 'Waiting for the team' : this.#idleDetail);
   }
 
-  /** An interrupt holds its task, or the lead's plan, for the user. With neither it is just idle. */
-  async #staysStopped(): Promise<boolean> {
-    if (!this.stopState.current || this.#retry) return false;
-    if (this.stopState.interrupted && this.name !== LEAD && !this.assignment.toldTaskId)
-      return false;
-    return !(await this.#hasWakingMail());
-  }
-
-  get #isFree(): boolean {
-    return !this.run.config.paused && this.run.board.runningFor(this.name).length === 0;
-  }
-
-  get #idleDetail(): string {
-    const taskId = this.assignment.toldTaskId;
-    return taskId ? `Stopped short of completing #${taskId}` : 'Ready for a task';
+  #facts(hasWakingMail: boolean | undefined): Facts {
+    const { name, assignment } = this;
+    const { config, background, requests } = this.steps;
+    const member = config.member(name);
+    const promptId = member && promptIdOf(member);
+    return {
+      isLead: name === LEAD,
+      isOver: !member || background.halted !== undefined || requests.isLeaving(name),
+      isDraft: !!config.current.draft,
+      hasToldTask: assignment.toldTaskId !== undefined,
+      hasLostTask: assignment.lost,
+      stop: this.stopState.current?.why,
+      owesTurn: this.#owesTurn,
+      owesWindDown: this.#owesWindDown,
+      hasUnreadPrompt: promptId !== undefined && !this.log.hasSeen(promptId),
+      hasWakingMail,
+    };
   }
 
   #rest(detail: string): false {
-    this.status.set({ state: 'idle', detail });
+    this.steps.status.set({ state: 'idle', detail });
     return false;
   }
 
-  async #takeTurn(signal: AbortSignal): Promise<true> {
+  async #takeTurn(signal: AbortSignal): Promise<void> {
+    const { stopState, steps } = this;
+    if (!this.#session) throw new Error(`${this.name} was started without a session.`);
     const task = this.assignment.toldTask;
-    const before = this.turnId;
-    this.#retry = false;
-    this.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
-    const end = await this.#interruptibly(() => this.session.runTurn(signal));
-    await this.run.worktree(this.name).endScratch();
+    const before = this.log.turnId;
+    this.#owesTurn = false;
+    steps.status.set({ state: 'working', detail: task && (task.activeForm ?? task.subject) });
+    this.#phase = 'inTurn';
+    if (this.assignment.lost) this.interrupt(CUT.lostTask);
+    const end = await this.#session.runTurn(signal).finally(() => (this.#phase = 'windingDown'));
+    await steps.afterTurn();
 
-    if (this.stopState.failure !== undefined) {
-      this.stopState.report();
+    if (stopState.failure !== undefined) {
+      stopState.report();
     } else if (end.kind === 'failed') {
       this.#fail(end.reason, end.error);
     } else if (end.kind === 'done') {
-      this.stopState.forgetFailures();
-      this.#windingDown = this.turnId !== before;
-      if (this.name === LEAD) await this.run.board.releaseHolds().then(() => this.run.poke());
+      stopState.forgetFailures();
+      this.#owesWindDown = this.log.turnId !== before;
+      if (this.name === LEAD) await steps.board.releaseHolds().then(() => steps.changes.poke());
     } else if (signal.reason === CUT.interrupt) {
-      await this.stopState.interrupt();
-    }
-    return true;
-  }
-
-  async #windDown(signal: AbortSignal): Promise<true> {
-    this.#windingDown = false;
-    await windDown(this.run, this, signal);
-    this.stopState.report();
-    return true;
-  }
-
-  async #interruptibly<Result>(act: () => Promise<Result>): Promise<Result> {
-    this.inTurn = true;
-    if (this.assignment.lost) this.interrupt(CUT.lostTask);
-    try {
-      return await act();
-    } finally {
-      this.inTurn = false;
+      await stopState.interrupt();
     }
   }
 
   #fail(reason: string, error: unknown): void {
-    this.#retry = false;
+    this.#owesTurn = false;
     this.stopState.fail(reason, error);
   }
 
   async #hasWakingMail(): Promise<boolean> {
     const letters = await this.inbox.read();
     // These reached the transcript just before a crash.
-    const seen = letters.filter(({ letter }) => this.hasSeen(letter.id));
+    const seen = letters.filter(({ letter }) => this.log.hasSeen(letter.id));
     if (seen.length > 0) await this.inbox.acknowledge(seen.map(({ letter }) => letter.id));
     const { onlyUserWakes } = this.stopState;
     return letters.some(
       ({ letter, wakes }) =>
-        wakes && !this.hasSeen(letter.id) && (!onlyUserWakes || letter.from === USER),
+        wakes && !this.log.hasSeen(letter.id) && (!onlyUserWakes || letter.from === USER),
     );
   }
 }

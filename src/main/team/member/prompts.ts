@@ -1,11 +1,14 @@
-import { LEAD } from '../../../shared/names';
-import { requestTitle } from '../../../shared/request';
+import { LEAD, USER } from '../../../shared/names';
+import { requestTitle, type Request } from '../../../shared/request';
 import { progressOf } from '../../../shared/task';
-import type { Member } from '../../../shared/team';
+import type { Member, TeamConfig } from '../../../shared/team';
 import { paragraphs } from '../../lib/text';
 import { owesPlan, roleOf } from '../access';
-import type { Run } from '../run/run';
 import { describeMembers, describeTask } from './tools/describe';
+import type { Board } from '../tasks/board';
+import type { Statuses } from '../statuses';
+import type { Role } from '../../project/settings';
+import type { Letter } from '../../../shared/letter';
 
 const HOW_THE_TEAM_WORKS = `# How the team works
 
@@ -48,74 +51,98 @@ const WORKING = `# Working as a teammate
 - A server that you start must listen on $KUMIKI_PORT, as your teammates run theirs on this machine too.`;
 
 /** From what every member shares to what is this one's alone, so that prefixes are cached once. */
-export function systemFor(run: Run, member: Member): [shared: string, own: string] {
-  const shared = paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING);
-  return [shared, paragraphs(identityOf(run, member), run.config.firstTerms)];
+export function systemFor(
+  config: TeamConfig,
+  member: Member,
+  roles: Role[],
+): [shared: string, own: string] {
+  return [
+    paragraphs(HOW_THE_TEAM_WORKS, member.name === LEAD ? LEADING : WORKING),
+    paragraphs(identityOf(config, member, roles), config.firstTerms),
+  ];
 }
 
-function identityOf(run: Run, member: Member): string {
+function identityOf(config: TeamConfig, member: Member, roles: Role[]): string {
   const { name, role, cwd, readOnly } = member;
-  const { config, context } = run;
   const team = `team ${JSON.stringify(config.name)}, whose branch is ${config.branch}`;
   if (name !== LEAD) {
     return paragraphs(
       `You are ${name}, a teammate in ${team}. Your worktree is ${cwd}.`,
       role && `Your role: ${role}`,
-      roleOf(run.context.roles, member)?.prompt,
+      roleOf(roles, member)?.prompt,
       readOnly &&
         'You can only read. Put your findings in the note of your task, or in your final text.',
       member.planModeRequired &&
         'For each task you can change nothing until SubmitPlan has been approved.',
-      !run.member(LEAD) && 'This team has no lead: the user directs it.',
+      !config.members.some((one) => one.name === LEAD) &&
+        'This team has no lead: the user directs it.',
     );
   }
-  const roles = context.roles.map((one) => `- ${one.name}: ${one.description}`);
+  const listed = roles.map((one) => `- ${one.name}: ${one.description}`);
   return paragraphs(
     `You are ${name}, the lead of ${team}. You read that branch in ${cwd}.`,
     `The team can have at most ${config.options.teammates} teammates.`,
     roles.length > 0 &&
-      `This project defines roles. Give one's name as a teammate's role to use it:\n${roles.join('\n')}`,
+      `This project defines roles. Give one's name as a teammate's role to use it:\n${listed.join('\n')}`,
   );
 }
 
-/** What the lead must know beside the goal itself. */
-export function asidesToGoal({ config, board }: Run): (string | false | undefined)[] {
-  return [
-    config.draft &&
+export const promptIdOf = ({ prompt, joinedAt }: Member): string | undefined =>
+  prompt.trim() === '' ? undefined : `prompt:${joinedAt}`;
+
+/** A member's first letter. It comes from the config, so no crash can lose it or put it second. */
+export function promptOf(
+  config: TeamConfig,
+  member: Member,
+  hasTasks: boolean,
+): Letter | undefined {
+  const id = promptIdOf(member);
+  if (id === undefined) return undefined;
+  const isLead = member.name === LEAD;
+  const text = paragraphs(
+    member.prompt,
+    isLead &&
+      config.draft &&
       'I will edit your plan before any of it starts. Create the tasks and spawn the teammates as usual, then end your turn with the reasoning behind the split.',
-    (board.tasks.size > 0 || config.members.length > 1) &&
+    isLead &&
+      (hasTasks || config.members.length > 1) &&
       'I have already added tasks or teammates: see TaskList and TeamList before you add more.',
-  ];
+  );
+  return { id, from: !isLead && member.spawnKey ? LEAD : USER, text, type: 'prompt' };
 }
 
 const TASKS_IN_BRIEFING = 60;
 
 /** The facts that a summary of the conversation must not be trusted with. */
-export function briefingFor(run: Run, name: string): string {
-  const task = run.members.get(name)?.assignment.toldTask;
-  const open = run.board.all.filter(({ status }) => status !== 'completed');
-  const requests = run.requests.pending.filter(({ sender, target }) =>
-    [sender, target].includes(name),
-  );
+export function briefingFor(
+  name: string,
+  config: TeamConfig,
+  board: Board,
+  statuses: Statuses,
+  pending: Request[],
+): string {
+  const taskId = statuses.of(name)?.taskId;
+  const task = board.tasks.get(taskId ?? '');
+  const open = board.all.filter(({ status }) => status !== 'completed');
+  const requests = pending.filter(({ sender, target }) => [sender, target].includes(name));
   const notes = (task?.blockedBy ?? []).flatMap((id) => {
-    const blocker = run.board.tasks.get(id);
+    const blocker = board.tasks.get(id);
     const note = blocker && progressOf(blocker).note;
     return note ? `Note from #${id}: ${note}` : [];
   });
   return paragraphs(
-    `You are ${name} in team ${run.config.name}.`,
+    `You are ${name} in team ${config.name}.`,
     task
       ? `Your task, still in progress, is #${task.id}: ${task.subject}`
       : name !== LEAD && 'You have no task.',
     task?.description,
     ...notes,
-    owesPlan(run.config, name, run.members.get(name)?.assignment.toldTaskId) &&
-      'You need an approved plan before you change anything.',
-    `The team:\n${describeMembers(run)}`,
+    owesPlan(config, name, taskId) && 'You need an approved plan before you change anything.',
+    `The team:\n${describeMembers(config, statuses)}`,
     name === LEAD &&
-      `${open.length} of ${run.board.tasks.size} tasks are not completed:\n${open
+      `${open.length} of ${board.tasks.size} tasks are not completed:\n${open
         .slice(0, TASKS_IN_BRIEFING)
-        .map((one) => describeTask(run, one))
+        .map((one) => describeTask(one, board.tasks))
         .join('\n')}`,
     ...requests.map(
       (request) =>

@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import type { Run } from '../run/run';
-import type { LiveMember } from './member';
-import { notifyLead } from './wind-down';
+import type { Requests } from '../requests/requests';
+import type { ShownStatus } from '../statuses';
+import type { Reports } from './reports';
 
 /** After this many failures in a row only the user can wake a member, or the lead would keep trying. */
 const FAILURES_BEFORE_USER = 3;
@@ -14,8 +13,10 @@ export class StopState {
   #failures = 0;
 
   constructor(
-    private readonly run: Run,
-    private readonly member: LiveMember,
+    private readonly name: string,
+    private readonly status: ShownStatus,
+    private readonly reports: Reports,
+    private readonly requests: Requests,
   ) {}
 
   get failure(): string | undefined {
@@ -40,14 +41,14 @@ export class StopState {
 
   async interrupt(): Promise<void> {
     this.current = { why: 'interrupt' };
-    await notifyLead(this.run, this.member, randomUUID(), { idleReason: 'interrupted' });
+    await this.reports.interrupted();
   }
 
   fail(reason: string, error: unknown): void {
     const known = this.failure === reason;
     this.current = { why: 'failure', reason, error };
     this.#failures++;
-    this.member.status.set({ state: 'failed', detail: reason });
+    this.status.set({ state: 'failed', detail: reason });
     if (!known) this.report();
   }
 
@@ -59,24 +60,18 @@ export class StopState {
 
   /** Tells the user and the lead of a failure, if there is one. */
   report(): void {
-    const { run, member, failure } = this;
-    if (failure === undefined) return;
-    run.notice({ level: 'error', member: member.name, text: `${member.name} failed: ${failure}` });
-    run.track(
-      notifyLead(run, member, randomUUID(), { idleReason: 'failed', failureReason: failure }),
-    );
+    if (this.failure !== undefined) this.reports.failed(this.failure);
   }
 
   /** Shows the stop, and passes on to the user what the member was asked. */
   async hold(): Promise<void> {
-    const { run, member } = this;
-    member.status.set(
+    this.status.set(
       this.interrupted
         ? { state: 'waiting', detail: 'Interrupted: waits for your message', interrupted: true }
         : { state: 'failed', detail: this.failure },
     );
-    for (const { id, target } of run.requests.pending) {
-      if (target === member.name) await run.requests.escalate(id, `${target} cannot answer now.`);
+    for (const { id, target } of this.requests.pending) {
+      if (target === this.name) await this.requests.escalate(id, `${target} cannot answer now.`);
     }
   }
 }

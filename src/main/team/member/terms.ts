@@ -6,23 +6,18 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
-import { describeGrants, type SandboxGrants } from '../../../shared/sandbox';
+import { describeGrants } from '../../../shared/sandbox';
 import type { Letter } from '../../../shared/letter';
 import { paragraphs } from '../../lib/text';
-import type { Run } from '../run/run';
+import type { SettingsInEffect } from '../settings-in-effect';
 
 export const TERMS_CHANGED = 'settings_changed';
 
 const SANDBOX = `Commands, setup and the check run in a sandbox. They can write only in the worktree and $TMPDIR, and cannot read the user's credentials. They reach neither the servers on this machine's localhost nor its sockets, such as Docker's; a server that you start yourself is reachable from your own commands. A new domain asks the user. When the sandbox is why a command failed, its result says so.`;
 
-export function termsOf(run: Run): string {
-  const hasSandbox = run.context.sandbox.coversProjectCommands();
-  return describeTerms(run.commands, hasSandbox ? run.grants : undefined);
-}
-
-/** Without `grants` there is no sandbox. */
-function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): string {
-  const granted = describeGrants(grants ?? {}).map((grant) => `- ${grant}`);
+export function termsOf({ commands, grants }: SettingsInEffect, hasSandbox: boolean): string {
+  const { setup, check } = commands;
+  const granted = describeGrants(hasSandbox ? grants : {}).map((grant) => `- ${grant}`);
   return paragraphs(
     setup
       ? `The setup is: ${setup}\nKumiki runs it in each teammate's worktree, and again when a lockfile changes.`
@@ -30,7 +25,7 @@ function describeTerms({ setup, check }: Commands, grants?: SandboxGrants): stri
     check
       ? `The check is: ${check}\nIt must pass before a task lands, on a fresh checkout of the commit, which has none of your ignored files. If a task changes what the check runs or deletes a test, the check as it stood must pass too, or the user has to review the task.`
       : 'There is no check, so each task must run its own tests: it lands unchecked.',
-    grants ? SANDBOX : 'Commands run without a sandbox.',
+    hasSandbox ? SANDBOX : 'Commands run without a sandbox.',
     granted.length > 0 && `The user also lets them:\n${granted.join('\n')}`,
   );
 }

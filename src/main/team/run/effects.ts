@@ -30,9 +30,9 @@ export async function takeEffect(
     case 'shutdown':
       if (approved) {
         // Whoever hears of it finds the teammate's tasks already free.
-        await retire(run, request.payload.name, { gently: request.answer?.by !== USER });
+        await remove(run, request.payload.name, { agreed: request.answer?.by !== USER });
         await reply();
-        return announceExit(run, request.payload.name);
+        return announceExit(request.payload.name, run.liveConfig, run.mailer);
       }
       break;
     case 'plan_approval':
@@ -56,6 +56,22 @@ export async function takeEffect(
     default:
   }
   await reply();
+}
+
+async function remove(run: Run, name: string, how: { agreed: boolean }): Promise<void> {
+  if (!run.liveConfig.member(name)) return;
+  await run.members.get(name)?.leave(how);
+  await retire(run.worktree(name), run.board, run.liveConfig);
+  run.members.delete(name);
+  run.statuses.remove(name);
+  run.worktrees.delete(name);
+  run.activity.log({
+    type: 'state',
+    at: Date.now(),
+    member: name,
+    state: 'stopped',
+    detail: 'Shut down',
+  });
 }
 
 async function takeGrant(run: Run, request: Request): Promise<void> {

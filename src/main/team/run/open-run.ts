@@ -15,7 +15,7 @@ import { identityFor } from '../../git/commit/commit-all';
 import { openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { TeamStore } from '../../store/team-store';
-import { userMailReader } from '../member/inbox';
+import { userMailReader, Inbox } from '../member/inbox';
 import { askForDomain } from '../member/gate';
 import { recover } from './recovery';
 import { unreadMailReturner } from '../member/retire';
@@ -190,8 +190,13 @@ async function openRepositoryOf({ repo, branch }: TeamConfig): Promise<Repositor
 
 async function follow(run: Run): Promise<(() => Promise<void>)[]> {
   const { store } = run;
-  const toUser = userMailReader(run);
-  const returnUnread = unreadMailReturner(run);
+  const readUserMail = userMailReader(
+    new Inbox(USER, store, run.board, run.activity),
+    run.activity,
+  );
+  const returnUnreadMail = unreadMailReturner(store.mail, run.liveConfig, run.activity);
+  const toUser = (): void => run.background.track(readUserMail());
+  const returnUnread = (): void => run.background.track(returnUnreadMail());
   const stops = await Promise.all([
     store.config.watch((config) => {
       run.config = config;
@@ -208,7 +213,8 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     store.mail.watch((key) => {
       if (key === USER) toUser();
       if (run.config.formerMembers.some(({ name }) => fileKey(name) === key)) returnUnread();
-      for (const member of run.members.values()) if (member.key === key) member.mailCame();
+      for (const member of run.members.values())
+        if (fileKey(member.name) === key) member.mailCame();
     }),
     run.context.sources.watch(
       () => {

@@ -1,44 +1,27 @@
 import { homedir } from 'node:os';
 import type { Letter } from '../../../shared/letter';
-import { LEAD, USER } from '../../../shared/names';
+import { USER } from '../../../shared/names';
 import type { Member } from '../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../engines/engine';
-import { paragraphs } from '../../lib/text';
 import { judgeFor } from '../../permissions/member-judge';
-import type { MemberLog } from '../../store/member-log';
 import { effortOf, modelOf, roleOf } from '../access';
 import { fireHooks } from '../landing/hooks';
 import { mailDelivery } from '../member/delivery';
 import { Gate } from '../member/gate';
-import type { Inbox } from '../member/inbox';
-import { asidesToGoal, briefingFor, systemFor } from '../member/prompts';
+import { briefingFor, systemFor, promptOf } from '../member/prompts';
 import { TERMS_CHANGED, termsLetter, termsOf } from '../member/terms';
 import { ToolHooks } from '../member/tool-hooks';
 import type { Run } from './run';
-
-/** A member's first letter. It comes from the config, so no crash can lose it or put it second. */
-export function promptOf(
-  run: Run,
-  { name, prompt, joinedAt, spawnKey }: Member,
-): Letter | undefined {
-  if (prompt.trim() === '') return undefined;
-  const from = name !== LEAD && spawnKey ? LEAD : USER;
-  return {
-    id: `prompt:${joinedAt}`,
-    from,
-    text: paragraphs(prompt, ...(name === LEAD ? asidesToGoal(run) : [])),
-    type: 'prompt',
-  };
-}
+import type { LiveMember } from '../member/member';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */
 export function openSession(
   run: Run,
   stored: Member,
-  { log, inbox }: { log: MemberLog; inbox: Inbox },
+  member: LiveMember,
   tools: TeamTool[],
 ): Promise<Session> {
-  const { name } = stored;
+  const { name, log, inbox } = member;
   const { liveConfig: config, requests, loopGuard } = run;
   const { settings, engine } = run.context;
   const spender = run.meter.spenderFor(name);
@@ -49,11 +32,11 @@ export function openSession(
     if (requests.isLeaving(name)) return [];
     const letters = (await inbox.read()).map(({ letter }) => letter);
     if (letters.some(({ from }) => from === USER)) loopGuard.reset(name);
-    const prompt = promptOf(run, now());
+    const prompt = promptOf(config.current, now(), run.board.tasks.size > 0);
     if (prompt && !log.hasSeen(prompt.id)) letters.unshift(prompt);
     // A change is no reason for a request, so it waits for the next.
     if (!log.owesReply && letters.every(({ id }) => log.hasSeen(id))) return letters;
-    const terms = termsOf(run);
+    const terms = termsOf(run.inEffect, run.context.sandbox.coversProjectCommands());
     const first = config.current.firstTerms ?? terms;
     const news = termsLetter(terms, first, log.lastLetter(TERMS_CHANGED));
     return news ? [...letters, news] : letters;
@@ -64,8 +47,8 @@ export function openSession(
     log,
     tools,
     runner: run.worktree(name).runner,
-    instructions: systemFor(run, stored),
-    briefing: () => briefingFor(run, name),
+    instructions: systemFor(config.current, stored, run.context.roles),
+    briefing: () => briefingFor(name, config.current, run.board, run.statuses, requests.pending),
     settings: () => ({
       model: modelOf(config.current, settings, now()),
       effort: effortOf(config.current.options, settings, name),
@@ -74,7 +57,7 @@ export function openSession(
     permit: (call, signal) => gate.permit(call, signal),
     async maySpend(signal, options) {
       // A teammate that has agreed to shut down makes no further request.
-      if (requests.isLeaving(name)) run.members.get(name)?.interrupt(QUIT);
+      if (requests.isLeaving(name)) member.interrupt(QUIT);
       signal.throwIfAborted();
       await spender.maySpend(signal, options);
     },

@@ -15,7 +15,7 @@ export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
     await Promise.all([...run.worktrees.values()].map((worktree) => putAway(run, worktree.name)));
     for (const { id } of run.requests.incidental)
       await run.requests.withdraw(id, 'The run has ended.');
-    const summary = run.members.get(LEAD)?.lastText ?? '';
+    const summary = run.members.get(LEAD)?.log.lastText ?? '';
     outcome = { ...outcome, summary, unlanded: await unlandedBranches(run), endedAt: Date.now() };
     outcome.unchecked = (await run.store.tasks.list()).filter(isUnchecked).length || undefined;
     await run.drain();

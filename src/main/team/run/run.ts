@@ -114,7 +114,7 @@ export class Run {
     this.mailer = new Mailer(
       store.mail,
       this.activity,
-      (name, id) => this.members.get(name)?.hasSeen(id) ?? false,
+      (name, id) => this.members.get(name)?.log.hasSeen(id) ?? false,
     );
     this.liveConfig = new LiveConfig(store.config, config);
     this.branch = new TeamBranch(repo, config.branch, context.identity);

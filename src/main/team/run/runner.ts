@@ -9,7 +9,6 @@ import { completedNews } from '../tasks/lead-news';
 import { isAtWork, WakeLock } from './keep-awake';
 import { obey } from './obey';
 import { type Order, serveOrders } from './orders';
-import { LiveMember } from '../member/member';
 import type { OpenRun } from './open-run';
 import { concludeRun } from './outcome';
 import { takeEffect } from './effects';
@@ -17,6 +16,8 @@ import { teammatesOf, updateMember } from '../roster';
 import type { Run } from './run';
 import { mayTake } from '../tasks/scheduler';
 import { stallReasons } from '../tasks/stalls';
+import { openMember } from './open-member';
+import type { LiveMember } from '../member/member';
 
 /** One run of a team: it starts the members, and decides when the run is over. */
 export class Runner {
@@ -108,7 +109,7 @@ export class Runner {
 
   async #open(member: Member): Promise<LiveMember> {
     this.#opening.add(member.name);
-    const live = await LiveMember.open(this.run, member);
+    const live = await openMember(this.run, member);
     this.run.members.set(member.name, live);
     return live;
   }
@@ -122,8 +123,8 @@ export class Runner {
 
   /** A teammate that had given up on its task gets another go in a new run. */
   async #urgeOn(): Promise<void> {
-    for (const { name, assignment, owesReply } of this.run.members.values()) {
-      if (!assignment.toldTaskId || owesReply) continue;
+    for (const { name, assignment, log } of this.run.members.values()) {
+      if (!assignment.toldTaskId || log.owesReply) continue;
       await this.run.tell(
         name,
         randomUUID(),
@@ -151,17 +152,17 @@ export class Runner {
       if (!this.#opening.has(member.name)) run.track(this.#join(member));
     }
     const members = [...run.members.values()];
-    const statuses = members.map(({ status }) => status.current);
+    const statuses = members.flatMap(({ name }) => run.statuses.of(name) ?? []);
     this.#wakeLock.set(
       isAtWork({ members: statuses, pending: run.requests.pending, paused: run.config.paused }),
     );
     if (statuses.some(({ state }) => state === 'working')) this.#confirmed = false;
-    if (run.busy || members.some(({ busy, unpark }) => busy && !unpark)) return;
+    if (run.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked')) return;
     if (run.config.paused || members.some(({ stopState }) => stopState.interrupted)) return;
 
-    const unpark = members.find((member) => member.unpark)?.unpark;
+    const parked = members.find(({ phase }) => phase === 'parked');
     const [orphan] = run.requests.orphans;
-    if (unpark) unpark();
+    if (parked) parked.unpark();
     else if (orphan)
       run.track(run.requests.withdraw(orphan.id, 'Its sender no longer waits for it.'));
     else if (run.requests.pending.length > run.requests.incidental.length) return;
@@ -201,7 +202,7 @@ export class Runner {
         !teammatesOf(run.config).some((one) => mayTake(run.config, one, task)),
     );
     const id = `all-idle:${reports.at(-1)?.letter.id ?? unstaffed.at(-1)?.id ?? ''}`;
-    if ((reports.length === 0 && unstaffed.length === 0) || lead.hasSeen(id)) return false;
+    if ((reports.length === 0 && unstaffed.length === 0) || lead.log.hasSeen(id)) return false;
 
     const open = run.board.all
       .filter(({ status }) => status !== 'completed')

@@ -70,7 +70,8 @@ export class Runners {
           ...change(config),
           outcome: undefined,
           projectCommands: projectCommandsOf(run),
-          firstTerms: config.firstTerms ?? termsOf(run),
+          firstTerms:
+            config.firstTerms ?? termsOf(run.inEffect, run.context.sandbox.coversProjectCommands()),
         }));
         showProjectCommands(run);
         await ready?.();

@@ -1,10 +1,11 @@
-import { openBlockers } from '../../../../shared/graph';
+import { openBlockers, type Graph } from '../../../../shared/graph';
 import type { Task } from '../../../../shared/task';
 import { taskRefs } from '../../tasks/board';
-import type { Run } from '../../run/run';
+import type { Statuses } from '../../statuses';
+import type { TeamConfig } from '../../../../shared/team';
 
-export function describeTask(run: Run, task: Task): string {
-  const blockers = task.status === 'completed' ? [] : openBlockers(task, run.board.tasks);
+export function describeTask(task: Task, all: Graph): string {
+  const blockers = task.status === 'completed' ? [] : openBlockers(task, all);
   return [
     `#${task.id} [${task.status}] ${task.subject}`,
     task.owner && `(${task.owner})`,
@@ -14,12 +15,12 @@ export function describeTask(run: Run, task: Task): string {
     .join(' ');
 }
 
-export function describeMembers(run: Run): string {
-  const present = run.config.members.map(({ name, role, readOnly }) => {
-    const { state = 'idle', detail, taskId } = run.members.get(name)?.status.current ?? {};
+export function describeMembers(config: TeamConfig, statuses: Statuses): string {
+  const present = config.members.map(({ name, role, readOnly }) => {
+    const { state = 'idle', detail, taskId } = statuses.of(name) ?? {};
     const traits = [role, readOnly && 'read-only'].filter(Boolean).join(', ');
     return `- ${name}${traits && ` (${traits})`}: ${state}${taskId ? ` on #${taskId}` : ''}${detail ? `. ${detail}` : ''}`;
   });
-  const gone = run.config.formerMembers.map(({ name }) => `- ${name}: stopped`);
+  const gone = config.formerMembers.map(({ name }) => `- ${name}: stopped`);
   return [...present, ...gone].join('\n');
 }

@@ -6,10 +6,15 @@ import { type TeamTool, teamTool } from '../../../engines/engine';
 import { paragraphs } from '../../../lib/text';
 import { grantedMode } from '../../requests/granted-mode';
 import { accessOf } from '../../access';
-import type { Run } from '../../run/run';
 import { askToShutDown } from '../shutdown';
+import type { LiveConfig } from '../../live-config';
+import type { Requests } from '../../requests/requests';
+import type { TeamStore } from '../../../store/team-store';
+import type { Inbox } from '../inbox';
+import type { LiveMember } from '../member';
+import type { RequestRegistry } from '../../../store/requests/registry';
 
-export const respond = (run: Run, caller: string): TeamTool =>
+export const respond = (caller: string, registry: RequestRegistry, config: LiveConfig): TeamTool =>
   teamTool({
     name: 'Respond',
     description:
@@ -24,22 +29,21 @@ export const respond = (run: Run, caller: string): TeamTool =>
     }),
     readOnly: false,
     async run({ requestId: id, ...answer }, { key }) {
-      const { registry } = run.requests;
       const known = await registry.get(id);
       const request =
         known?.answer?.key === key ? known : await registry.answer({ id, by: caller, answer, key });
-      const sender = run.member(request.sender);
+      const sender = config.member(request.sender);
       const granted =
         request.type === 'plan_approval' &&
         sender &&
-        grantedMode(request, sender, run.config.options);
+        grantedMode(request, sender, config.current.options);
       const capped =
         granted && answer.approve && answer.permissionMode && granted !== answer.permissionMode;
       return `${id} is ${request.status}.${capped ? ` It runs in ${granted}: only the user can grant more.` : ''}`;
     },
   });
 
-export const askUser = (run: Run, caller: string): TeamTool =>
+export const askUser = ({ name: caller, assignment }: LiveMember, requests: Requests): TeamTool =>
   teamTool({
     name: 'AskUser',
     description:
@@ -54,8 +58,8 @@ export const askUser = (run: Run, caller: string): TeamTool =>
     }),
     readOnly: false,
     async run(payload, { key, signal }) {
-      const taskId = run.members.get(caller)?.assignment.toldTaskId;
-      const { status, answer } = await run.requests.ask(
+      const taskId = assignment.toldTaskId;
+      const { status, answer } = await requests.ask(
         { type: 'question', key, sender: caller, target: USER, taskId, payload },
         signal,
         'Question needs you',
@@ -69,14 +73,16 @@ export const askUser = (run: Run, caller: string): TeamTool =>
  * A call that is taken up after a restart may be about a task that has gone meanwhile. Its plan must
  * not pass for one made outside any task, which would cover the next.
  */
-async function taskInMind(run: Run, caller: string): Promise<string | undefined> {
-  const member = run.members.get(caller);
-  if (!member || member.assignment.toldTaskId !== undefined) return member?.assignment.toldTaskId;
-  const unheard = (await member.inbox.read()).map(({ letter }) => letter);
+async function lostTaskIn(inbox: Inbox): Promise<string | undefined> {
+  const unheard = (await inbox.read()).map(({ letter }) => letter);
   return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
 }
 
-export const submitPlan = (run: Run, caller: string): TeamTool =>
+export const submitPlan = (
+  { name: caller, assignment, inbox }: LiveMember,
+  requests: Requests,
+  config: LiveConfig,
+): TeamTool =>
   teamTool({
     name: 'SubmitPlan',
     description:
@@ -88,11 +94,11 @@ export const submitPlan = (run: Run, caller: string): TeamTool =>
     }),
     readOnly: false,
     async run(payload, { key, signal }) {
-      const { plans, mode } = run.config.options;
+      const { plans, mode } = config.current.options;
       // The lead of a plan team has no power to give.
-      const target = plans === 'lead' && mode !== 'plan' && run.member(LEAD) ? LEAD : USER;
-      const taskId = await taskInMind(run, caller);
-      const { id, status, answer } = await run.requests.ask(
+      const target = plans === 'lead' && mode !== 'plan' && config.member(LEAD) ? LEAD : USER;
+      const taskId = assignment.toldTaskId ?? (await lostTaskIn(inbox));
+      const { id, status, answer } = await requests.ask(
         { type: 'plan_approval', key, sender: caller, target, taskId, payload },
         signal,
         target === USER ? 'Plan needs you' : 'Plan waits for the lead',
@@ -100,14 +106,14 @@ export const submitPlan = (run: Run, caller: string): TeamTool =>
       const verdict = `${answer?.by ?? target} ${status} your plan (${id}).`;
       return status === 'approved'
         ? paragraphs(
-            `${verdict} Carry it out; your mode is ${accessOf(run.config, caller, run.members.get(caller)?.assignment.toldTaskId).mode}.`,
+            `${verdict} Carry it out; your mode is ${accessOf(config.current, caller, assignment.toldTaskId).mode}.`,
             answer?.feedback,
           )
         : paragraphs(verdict, answer?.feedback, 'Revise it, and call SubmitPlan again.');
     },
   });
 
-export const requestShutdown = (run: Run, caller: string): TeamTool =>
+export const requestShutdown = (caller: string, store: TeamStore): TeamTool =>
   teamTool({
     name: 'RequestShutdown',
     description:
@@ -115,7 +121,7 @@ export const requestShutdown = (run: Run, caller: string): TeamTool =>
     input: z.object({ name: z.string(), reason: z.string().max(2000).optional() }),
     readOnly: false,
     async run({ name, reason }, { key }) {
-      const { id, target } = await askToShutDown(run.store, { by: caller, name, reason, key });
+      const { id, target } = await askToShutDown(store, { by: caller, name, reason, key });
       return `Sent shutdown request ${id} to ${target}.`;
     },
   });

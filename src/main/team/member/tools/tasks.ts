@@ -4,16 +4,23 @@ import { descriptionSchema, progressOf, subjectSchema } from '../../../../shared
 import { type TeamTool, teamTool } from '../../../engines/engine';
 import { paragraphs } from '../../../lib/text';
 import { taskRefs } from '../../tasks/board';
-import type { Run } from '../../run/run';
 import { describeTask } from './describe';
 import { agentRules, ownerNamed } from '../../tasks/editor';
+import type { ActivityLog } from '../../activity-log';
+import type { LiveConfig } from '../../live-config';
+import type { TaskStore } from '../../../store/tasks/store';
 
 /** Models write 3, "3" and "#3". */
 export const idInput = z
   .union([z.string(), z.number()])
   .transform((id) => String(id).replace(/^#/, ''));
 
-export const taskCreate = (run: Run, caller: string): TeamTool =>
+export const taskCreate = (
+  caller: string,
+  tasks: TaskStore,
+  config: LiveConfig,
+  activity: ActivityLog,
+): TeamTool =>
   teamTool({
     name: 'TaskCreate',
     description:
@@ -33,36 +40,35 @@ export const taskCreate = (run: Run, caller: string): TeamTool =>
     }),
     readOnly: false,
     async run({ owner, ...draft }, { key }) {
-      run.loopGuard.reset(caller);
-      let task = [...run.board.tasks.values()].find((one) => progressOf(one).createKey === key);
+      let task = [...tasks.current.values()].find((one) => progressOf(one).createKey === key);
       if (!task) {
-        task = await run.store.tasks.create(
-          { ...draft, owner: ownerNamed(owner, agentRules(run.config, caller)) },
+        task = await tasks.create(
+          { ...draft, owner: ownerNamed(owner, agentRules(config.current, caller)) },
           { createdBy: caller, createKey: key, held: caller === LEAD || undefined },
         );
-        run.record(task.id, caller, 'created it');
+        activity.record(task.id, caller, 'created it');
       }
       return `Created task #${task.id}: ${task.subject}`;
     },
   });
 
-export const taskList = (run: Run): TeamTool =>
+export const taskList = (tasks: TaskStore): TeamTool =>
   teamTool({
     name: 'TaskList',
     description: 'Lists every task with its status, owner and unfinished blockers.',
     input: z.object({}),
     readOnly: true,
     async run() {
-      const tasks = await run.store.tasks.list();
-      const damaged = run.store.tasks.damaged.map(({ path }) => `Cannot be read: ${path}`);
+      const all = await tasks.list();
+      const damaged = tasks.damaged.map(({ path }) => `Cannot be read: ${path}`);
       return (
-        [...tasks.map((task) => describeTask(run, task)), ...damaged].join('\n') ||
+        [...all.map((task) => describeTask(task, tasks.current)), ...damaged].join('\n') ||
         'There are no tasks.'
       );
     },
   });
 
-export const taskGet = (run: Run): TeamTool =>
+export const taskGet = (tasks: TaskStore): TeamTool =>
   teamTool({
     name: 'TaskGet',
     description:
@@ -70,10 +76,10 @@ export const taskGet = (run: Run): TeamTool =>
     input: z.object({ taskId: idInput }),
     readOnly: true,
     async run({ taskId }) {
-      const task = await run.store.tasks.get(taskId);
+      const task = await tasks.get(taskId);
       const { note, landing, stat } = progressOf(task);
       return paragraphs(
-        describeTask(run, task),
+        describeTask(task, tasks.current),
         task.description,
         task.blockedBy.length > 0 && `Builds on: ${taskRefs(task.blockedBy)}`,
         task.blocks.length > 0 && `Blocks: ${taskRefs(task.blocks)}`,

@@ -1,28 +1,40 @@
 import { z } from 'zod';
-import { spawnSchema } from '../../../../shared/contract/runs';
+import { spawnSchema, type Spawn } from '../../../../shared/contract/runs';
 import { KumikiError } from '../../../../shared/errors';
 import { messageTextSchema } from '../../../../shared/mail';
 import { resolveModel } from '../../../../shared/models';
 import { LEAD, USER } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
-import { LOOP_LIMIT } from '../../mail/loop-guard';
+import { LOOP_LIMIT, type LoopGuard } from '../../mail/loop-guard';
 import { recipientsOf, sendText } from '../../mail/send';
-import type { Run } from '../../run/run';
-import { addTeammate } from '../spawn';
 import { describeMembers } from './describe';
+import type { LiveConfig } from '../../live-config';
+import type { Statuses } from '../../statuses';
+import type { TeamStore } from '../../../store/team-store';
+import type { LiveMember } from '../member';
+import type { Member } from '../../../../shared/team';
 
 const GIST_LENGTH = 120;
 
-export const teamList = (run: Run): TeamTool =>
+export const teamList = (config: LiveConfig, statuses: Statuses): TeamTool =>
   teamTool({
     name: 'TeamList',
     description: 'Lists the team’s members with their roles and states.',
     input: z.object({}),
     readOnly: true,
-    run: () => describeMembers(run),
+    run: () => describeMembers(config.current, statuses),
   });
 
-export const sendMessage = (run: Run, caller: string): TeamTool =>
+export const sendMessage = (
+  member: LiveMember,
+  store: TeamStore,
+  config: LiveConfig,
+  loopGuard: LoopGuard,
+  {
+    hasSeen,
+    sentToPeer,
+  }: { hasSeen: (to: string, id: string) => boolean; sentToPeer: (gist: string) => void },
+): TeamTool =>
   teamTool({
     name: 'SendMessage',
     description:
@@ -36,28 +48,25 @@ export const sendMessage = (run: Run, caller: string): TeamTool =>
     }),
     readOnly: false,
     async run({ to, message, summary }, { key }) {
-      const recipients = recipientsOf(run.config, caller, to);
-      const looping = recipients.find(
-        (name) => name !== USER && !run.loopGuard.admit(caller, name),
-      );
+      const caller = member.name;
+      const recipients = recipientsOf(config.current, caller, to);
+      const looping = recipients.find((name) => name !== USER && !loopGuard.admit(caller, name));
       if (looping) {
         const reason = `${caller} and ${looping} have only answered each other for ${LOOP_LIMIT} messages, so ${caller} was stopped.`;
-        run.loopGuard.reset(caller);
-        run.members.get(caller)?.stopAsFailed(reason);
+        loopGuard.reset(caller);
+        member.stopAsFailed(reason);
         throw new KumikiError('refused', reason);
       }
-      const unsent = recipients.filter((name) => !run.members.get(name)?.hasSeen(`${key}:${name}`));
-      await sendText(run.store, unsent, { from: caller, text: message, summary, key });
+      const unsent = recipients.filter((name) => !hasSeen(name, `${key}:${name}`));
+      await sendText(store, unsent, { from: caller, text: message, summary, key });
       if (recipients.some((name) => name !== LEAD)) {
-        run.members
-          .get(caller)
-          ?.peerMessages.push(`[to ${to}] ${summary ?? message.slice(0, GIST_LENGTH)}`);
+        sentToPeer(`[to ${to}] ${summary ?? message.slice(0, GIST_LENGTH)}`);
       }
       return `Sent to ${recipients.join(', ')}.`;
     },
   });
 
-export const spawnTeammate = (run: Run): TeamTool =>
+export const spawnTeammate = (add: (spawn: Spawn, key: string) => Promise<Member>): TeamTool =>
   teamTool({
     name: 'SpawnTeammate',
     description:
@@ -81,7 +90,7 @@ export const spawnTeammate = (run: Run): TeamTool =>
     readOnly: false,
     async run(spawn, { key }) {
       const model = resolveModel(spawn.model);
-      const { name } = await addTeammate(run.context.host, run.store, { ...spawn, model }, key);
+      const { name } = await add({ ...spawn, model }, key);
       return `Spawned ${name}.`;
     },
   });
