@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TeamSummary } from '../../shared/views';
 import { warn } from '../store/errors';
 import { jsonName, namesIn } from '../store/files';
-import { Pacer } from '../lib/pacer';
+import { Pacer } from '../store/pacer';
 import { coalesced, mapInSlices } from '../lib/concurrency';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import { Archive } from './archive';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { LogEntry, LogPage } from '../../shared/log';
 import { warn } from '../store/errors';
 import { readJson, statOf, writeText } from '../store/files';
-import { Pacer } from '../lib/pacer';
+import { Pacer } from '../store/pacer';
 import { coalesced, mapInSlices, KeyedMutex } from '../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from '../store/watch';
 import type { ClaudeConfig, ClaudeMember } from './config';
@@ -165,7 +165,7 @@ export class Transcripts {
   /** Members may join in other folders, so the watches follow each look for transcripts. */
   async #arm(): Promise<Stop> {
     const stops = new Map<string, Stop>();
-    const turns = new KeyedMutex();
+    const mutex = new KeyedMutex();
     const changed = (name?: string): void => {
       if (/\.jsonl?$/.test(name ?? '.json')) this.#listeners.emit(undefined);
     };
@@ -177,11 +177,11 @@ export class Transcripts {
         changed();
       }
     };
-    const onLocated = (): Promise<void> => turns.take(watchFolders);
+    const onLocated = (): Promise<void> => mutex.take(watchFolders);
     this.#onLocated = onLocated;
     const stop = (): Promise<void> => {
       if (this.#onLocated === onLocated) this.#onLocated = undefined;
-      return turns.take(async () => {
+      return mutex.take(async () => {
         await Promise.all([...stops.values()].map((one) => one()));
       });
     };

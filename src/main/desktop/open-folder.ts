@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { access, constants, stat } from 'node:fs/promises';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import which from 'which';
 import { KumikiError } from '../../shared/errors';
 
 type Program = 'editor' | 'terminal';
@@ -25,12 +26,9 @@ export async function requireFolder(path: string): Promise<void> {
 }
 
 async function findInstalled(program: Program): Promise<string> {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   for (const command of KNOWN[program]) {
     const [name = command] = command.split(' ');
-    const checks = folders.map((folder) => access(join(folder, name), constants.X_OK));
-    const results = await Promise.allSettled(checks);
-    if (results.some(({ status }) => status === 'fulfilled')) return command;
+    if (await which(name, { nothrow: true })) return command;
   }
   throw new KumikiError('not_found', `No ${program} was found: name its command in Settings.`);
 }

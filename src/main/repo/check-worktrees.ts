@@ -1,5 +1,5 @@
 import type { TeamConfig } from '../../shared/team';
-import { deleteFolder } from '../lib/delete-folder';
+import { deleteFolder } from '../store/delete-folder';
 import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';

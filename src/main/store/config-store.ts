@@ -19,7 +19,7 @@ export function validConfig(config: TeamConfig): TeamConfig {
 export class ConfigStore {
   readonly #listeners = new Listeners<TeamConfig>(() => this.#arm());
   /** Keeps a slow read from being announced after a later write. */
-  readonly #turns = new KeyedMutex();
+  readonly #mutex = new KeyedMutex();
   #announced?: string;
 
   constructor(
@@ -52,7 +52,7 @@ export class ConfigStore {
       if (changed === config) return config;
       const text = toJson(validConfig(changed));
       const stored = parseJson(this.path, text, teamConfigSchema);
-      await this.#turns.take(async () => {
+      await this.#mutex.take(async () => {
         await writeText(this.path, text);
         this.#announce(stored);
       });
@@ -74,7 +74,7 @@ export class ConfigStore {
 
   #arm(): Promise<Stop> {
     const look = coalesced(() =>
-      this.#turns.take(async () => {
+      this.#mutex.take(async () => {
         const config = await this.read().catch(() => undefined);
         if (config) this.#announce(config);
       }),

@@ -12,7 +12,7 @@ import { watchFolder, type Stop } from './watch';
  * that is torn, or does not fit the schema, is skipped. Offsets are in bytes.
  */
 export class Journal<T> {
-  readonly #turns = new KeyedMutex();
+  readonly #mutex = new KeyedMutex();
   readonly #followers = new Set<() => Promise<void>>();
 
   constructor(
@@ -26,7 +26,7 @@ export class Journal<T> {
     if (list.length === 0) return;
     const text = list.map((item) => `${JSON.stringify(item)}\n`).join('');
     try {
-      await this.#turns.take(() => this.#write(text, sync));
+      await this.#mutex.take(() => this.#write(text, sync));
     } catch (error) {
       throw explainWrite(error, this.path);
     }

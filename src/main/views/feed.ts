@@ -1,6 +1,6 @@
 import type { ApiEvent, OutputOf } from '../../shared/contract';
 import { graphOf } from '../../shared/graph';
-import { Pacer } from '../lib/pacer';
+import { Pacer } from '../store/pacer';
 import type { Stop } from '../store/watch';
 import type { Team } from './team';
 

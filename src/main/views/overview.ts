@@ -1,6 +1,6 @@
 import type { ApiEvent, OutputOf } from '../../shared/contract';
 import type { Need, TeamSummary } from '../../shared/views';
-import { Pacer } from '../lib/pacer';
+import { Pacer } from '../store/pacer';
 import { mapInSlices } from '../lib/concurrency';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import type { Home } from '../store/home';

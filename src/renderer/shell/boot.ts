@@ -13,7 +13,7 @@ import { bindActions } from './actions/shortcuts';
 import { ChatPanel } from './views';
 
 /** After this long, the frame is drawn without its content. */
-const PATIENCE_MS = 300;
+const MAX_WAIT_MS = 300;
 
 const takeFolder = (): Promise<string | null> => call('desktop.takeFolder', {});
 
@@ -79,7 +79,7 @@ export function boot(draw: () => void): void {
   const loaded = loadFirstScreen();
   // Text that is laid out before its font has come is laid out twice.
   const font = document.fonts.load('1em "Inter Latin"');
-  const overdue = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+  const overdue = new Promise((resolve) => setTimeout(resolve, MAX_WAIT_MS));
   attempt(Promise.race([Promise.allSettled([loaded, font]), overdue]).then(draw));
   attempt(loaded.then(loadRest));
 }

@@ -82,10 +82,10 @@ export function forgetAgreed({ root }: PrivateFolder): Promise<void> {
   return rm(join(root, 'agreed.json'), { force: true });
 }
 
-const turns = new KeyedMutex();
+const mutex = new KeyedMutex();
 
 export function inTurn<T>({ root }: PrivateFolder, job: () => Promise<T>): Promise<T> {
-  return turns.take(job, root);
+  return mutex.take(job, root);
 }
 
 export async function indexStamp(gitDir: string): Promise<string> {

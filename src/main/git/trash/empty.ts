@@ -2,7 +2,7 @@ import { rename } from 'node:fs/promises';
 import { KumikiError } from '../../../shared/errors';
 import { trashEntrySchema, type TrashEntry } from '../../../shared/worktree';
 import { warn } from '../../store/errors';
-import { deleteFolder } from '../../lib/delete-folder';
+import { deleteFolder } from '../../store/delete-folder';
 import { commitLine, lostCommits } from '../inspect/commits';
 import { findingOf, risk } from '../inspect/risk';
 import { withSoundRepo } from '../safety/recover';

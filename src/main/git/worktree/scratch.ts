@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { namesIn, readJson, writeJson } from '../../store/files';
 import { identify, isAlive, processIdSchema } from '../../store/locks/process';
 import { adminFolders } from './admin';
-import { deleteFolder } from '../../lib/delete-folder';
+import { deleteFolder } from '../../store/delete-folder';
 import { withRepoLock } from '../safety/lock';
 import { canonical } from '../paths';
 import { stateDir, type Repository } from '../repository';

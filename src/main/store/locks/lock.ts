@@ -7,12 +7,12 @@ import { ProcessLock, type HeldLock } from './process-lock';
 import { explainWrite, hasCode, unlessMissing, warn } from '../errors';
 import { KeyedMutex } from '../../lib/concurrency';
 
-const PATIENCE_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 const MAX_BACKOFF_MS = 250;
 /** Outside writers hold a lock for milliseconds, so one that outlasts this is not theirs. */
 const GRACE_MS = 200;
 
-const turns = new KeyedMutex();
+const mutex = new KeyedMutex();
 
 interface LockOptions {
   /** Where the process lock is kept; false in another program's folder, which gets none. */
@@ -31,7 +31,7 @@ async function insist<T extends object>(
       throw explainWrite(error, path);
     });
     if (typeof result !== 'string') return result;
-    if (waited > PATIENCE_MS) {
+    if (waited > MAX_WAIT_MS) {
       throw new KumikiError('busy', `${path} is locked by ${result}: end it, or try again later.`);
     }
     const pause = 1 + Math.random() * Math.min(tries * 3, MAX_BACKOFF_MS);
@@ -83,9 +83,9 @@ export function withLock<T>(
   job: (lock: { inherited: boolean }) => Promise<T>,
   { processLocks = join(dirname(path), '.locks') }: LockOptions = {},
 ): Promise<T> {
-  return turns.take(async () => {
-    const grip = processLocks === false ? undefined : await takeProcessLock(path, processLocks);
-    const inherited = grip?.inherited ?? false;
+  return mutex.take(async () => {
+    const held = processLocks === false ? undefined : await takeProcessLock(path, processLocks);
+    const inherited = held?.inherited ?? false;
     try {
       if (inherited) await clearDeadLock(`${path}.lock`);
       const release = await lockFolder(path);
@@ -95,7 +95,7 @@ export function withLock<T>(
         await release();
       }
     } finally {
-      await grip?.release();
+      await held?.release();
     }
   }, resolve(path));
 }

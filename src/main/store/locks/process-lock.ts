@@ -27,7 +27,7 @@ let self: ProcessId | undefined;
 export class ProcessLock {
   constructor(readonly dir: string) {}
 
-  /** Gives the grip, or the live process that has it. */
+  /** Gives the lock, or the live process that has it. */
   async take(label = ''): Promise<HeldLock | Holder> {
     self ??= await identify(process.pid);
     const name = label.slice(0, MAX_LABEL).replaceAll('/', ' ');

@@ -25,7 +25,7 @@ export class TaskIndex {
   readonly #files = new Map<string, TaskFile>();
   readonly #dependents = new Map<string, Set<string>>();
   /** Keeps a slow read from landing on top of a later write. */
-  readonly #turns = new KeyedMutex();
+  readonly #mutex = new KeyedMutex();
   #watches = 0;
   #suspects: Set<string> | 'all' = new Set();
 
@@ -60,7 +60,7 @@ export class TaskIndex {
   }
 
   reload(ids: string[]): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#mutex.take(async () => {
       const read = async (id: string): Promise<[string, TaskFile | undefined]> => [
         id,
         await readTaskFile(this.dir, id, this.#files.get(id)),
@@ -71,7 +71,7 @@ export class TaskIndex {
 
   /** Runs `write`, which stores these tasks and removes those that are undefined. */
   store(tasks: ReadonlyMap<string, Task | undefined>, write: () => Promise<void>): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#mutex.take(async () => {
       await write();
       const asRead = (task: Task): Task => JSON.parse(JSON.stringify(task)) as Task;
       this.#absorb([...tasks].map(([id, task]) => [id, task && { task: asRead(task) }]));

@@ -2,11 +2,16 @@ import { byId } from '../../../shared/graph';
 import type { Task } from '../../../shared/task';
 import { isTaskId, mayBePending } from './file';
 import type { TaskIndex } from './cache';
-import { mapInSlices, SLICE } from '../../lib/concurrency';
+import { mapInSlices } from '../../lib/concurrency';
+
+const SLICE = 64;
 
 type Test = (task: Task) => boolean;
 
-/** The pending task with the lowest id that passes the test. */
+/**
+ * The pending task with the lowest id that passes the test. A scan would do, but `kumiki task claim`
+ * would then read every task: see docs/performance.md.
+ */
 export function lowestPending(index: TaskIndex, passes: Test): Promise<Task | undefined> {
   return index.live ? lowestKnown(index, passes) : lowestOnDisk(index, passes);
 }

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { execa } from 'execa';
-import { hasCode } from '../store/errors';
+import { hasCode } from './errors';
 
 /** It follows no link. */
 export async function deleteFolder(path: string): Promise<void> {

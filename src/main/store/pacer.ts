@@ -1,5 +1,5 @@
 import { KumikiError } from '../../shared/errors';
-import { warn } from '../store/errors';
+import { warn } from './errors';
 
 const PAUSE_PER_RUN = 10;
 
