@@ -113,6 +113,8 @@ export class CommandRunner {
   /** Holds the rest of long output. */
   readonly outputDir: string;
   readonly readOnly: boolean;
+  /** The team's sub-folder, or an empty string. */
+  readonly folder: string;
   #started?: Promise<Started>;
   readonly #closed = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
@@ -123,6 +125,7 @@ export class CommandRunner {
     private readonly owner: Owner,
   ) {
     this.outputDir = join(owner.stateDir, 'output', fileKey(options.name));
+    this.folder = project.folder;
     this.readOnly = options.readOnly ?? false;
   }
 
@@ -207,7 +210,7 @@ export class CommandRunner {
     const hook = job.kind === 'hook' ? { hook: job.command } : undefined;
     const inside = environment(hook);
     const outside = environment(job.kind === 'setup' ? 'unsandboxed setup' : hook);
-    const inFolder = (command: string): string => commandIn(this.project.folder, command);
+    const inFolder = (command: string): string => commandIn(this.folder, command);
     const start = (script: string, env: Environment, signal: AbortSignal): Promise<RunResult> =>
       runToEnd({ cwd: roots.worktree, ledger, mask, env, script }, { ...job, timeoutMs, signal });
     const startOutside = async (script: string, signal: AbortSignal): Promise<RunResult> =>
@@ -221,6 +224,11 @@ export class CommandRunner {
     // The limit is for all of the steps together.
     return withTimeLimit(timeoutMs, async (limit) => {
       const signal = AbortSignal.any([stopped, limit]);
+      const remarkOn = ({ why }: Blocked): string => {
+        const remark = `\n[${why}]\n`;
+        job.onOutput?.(remark);
+        return remark;
+      };
       const all = await runSteps(steps, async (command, step) => {
         if (step.outside) return startOutside(inFolder(command), signal);
         const since = performance.now();
@@ -229,11 +237,13 @@ export class CommandRunner {
           (script) => start(script, inside.env, signal),
           { branch: this.access().branch, shown: step.command, onEntrance },
         );
-        const failure = { command: step.command, output: one.output, since };
-        return { ...one, blocked: one.exitCode ? await sandbox.explain(failure) : undefined };
+        const { output, exitCode } = one;
+        const blocked = await sandbox.explain({ command: step.command, output, exitCode, since });
+        if (exitCode !== 0 || !blocked) return { ...one, blocked };
+        // It counts as passed, so there is nothing to grant for.
+        return { ...one, output: output + remarkOn(blocked) };
       });
-      const remark = all.blocked ? `\n[${all.blocked.why}]\n` : '';
-      if (remark) job.onOutput?.(remark);
+      const remark = all.blocked ? remarkOn(all.blocked) : '';
       const timedOut = all.timedOut || (all.exitCode === null && limit.aborted);
       return { ...all, timedOut, output: all.output + remark };
     });
@@ -262,10 +272,10 @@ export class CommandRunner {
       await mkdir(apart, { recursive: true });
       return { ...unsandboxed, apart };
     }
-    const explain: SessionPlan['explain'] = async (failure) => {
-      const blocked = await sandbox.explain(failure);
+    const explain: SessionPlan['explain'] = async (end) => {
+      const blocked = await sandbox.explain(end);
       if (!blocked) return [];
-      this.options.onBlocked?.(failure.command, blocked);
+      this.options.onBlocked?.(end.command, blocked);
       return [`${blocked.why} ${blocked.grant && !blocked.grant.domains ? OFFERED : TOLD}`];
     };
     return { ...inWorktree(await sandbox.plan({ frozen, branch })), explain };

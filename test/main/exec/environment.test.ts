@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -183,6 +183,37 @@ describe('a path into the checkout', () => {
     const { bash } = await makeTools({ ...boxed, project, env });
     expect(await bash('echo total = 0 > src/shop.py; rm src/gone.py; report')).toBe('0 10');
     await expect(bash('python3 -c "import gone"')).rejects.toThrow('No module named');
+  });
+
+  /** Each installs the checkout in the user's home, and gives the packages' folder and variables. */
+  const installs = {
+    'behind a shim': (home, python) => {
+      const version = join(home, '.pyenv/versions/shop');
+      python('-m', 'venv', '--without-pip', version);
+      const shim = `#!/bin/sh\nexec "${home}/.pyenv/versions/$(cat .python-version)/bin/python3" "$@"`;
+      mkdirSync(join(home, '.pyenv/shims'));
+      writeFileSync(join(home, '.pyenv/shims/python3'), shim, { mode: 0o755 });
+      const [lib] = readdirSync(join(version, 'lib'));
+      return { site: join(version, 'lib', lib, 'site-packages'), front: `${home}/.pyenv/shims:` };
+    },
+    'made with --user': (_, python) => ({
+      site: python('-c', 'import site; print(site.getusersitepackages(), end="")'),
+      front: '',
+    }),
+  };
+  it.each(Object.keys(installs))('in an editable install %s turns to the worktree', async (how) => {
+    const files = { 'src/shop.py': 'total = 3', 'src/gone.py': '', '.python-version': 'shop' };
+    const project = makeProject(files);
+    const python = (...args) =>
+      execFileSync('python3', args, { env: project.env, encoding: 'utf8' });
+    const { site, front } = installs[how](project.env.HOME, python);
+    writeFiles(site, { 'shop.pth': `${project.repo.path}/src\n`, 'rates.py': 'vat = 10' });
+    const env = { PATH: front + project.env.PATH };
+    const { run } = await makeTools({ ...boxed, project, env });
+    const report = 'python3 -c "import shop, rates; print(shop.total, rates.vat); import gone"';
+    const { stdout, stderr } = await run(`echo total = 0 > src/shop.py; rm src/gone.py; ${report}`);
+    expect(stdout).toBe('0 10\n');
+    expect(stderr).toContain("No module named 'gone'");
   });
 });
 

@@ -148,6 +148,18 @@ describe('in the sandbox', () => {
     await expect(bash(command)).rejects.toThrow('Read-only');
   });
 
+  it('says so too where a pipe hides the failure, but not of an error that is only shown', async () => {
+    const { bash, check } = await boxed({ outside: ['printenv *'] });
+    const why = 'The sandbox kept it from writing to ~/a.';
+    expect(await bash('touch ~/a 2>&1 | tee log | tail')).toContain(why);
+    const passed = await check('touch ~/a || true');
+    expect(passed).toMatchObject({ exitCode: 0, blocked: undefined });
+    expect(passed.output).toContain(why);
+    for (const command of ['cat log | tail', "sh -c 'cat log'", 'printenv HOME | tee home']) {
+      expect(await bash(command)).not.toContain('sandbox');
+    }
+  });
+
   it('runs a matching command outside, with none of the sandboxed shell’s variables', async () => {
     const { bash, check, mine, worktree } = await boxed({ outside: ['touch *', 'printenv *'] });
     await bash('export PLANTED=1');

@@ -47,3 +47,8 @@ it('says that a setup which is not trusted did not run', async () => {
   user.write({ '.kumiki.json': JSON.stringify({ setup: 'npm ci' }) });
   expect((await tryIt()).problems).toEqual([expect.stringMatching(/not trusted: npm ci/)]);
 });
+
+it('does not hold setup to the time limit of the check', async () => {
+  const { tryIt } = await team({ setup: 'sleep 1.5', checkTimeoutSeconds: 1 });
+  expect((await tryIt()).problems).toEqual([]);
+});

@@ -66,15 +66,16 @@ export class Variables {
     added: Environment,
   ): Promise<(privilege?: Privilege) => CommandEnvironment> {
     const relocated = await relocate(this.options.env, roots);
-    const moved = await replaceEditableInstalls(relocated, roots, folder);
+    const project = this.options.env.CLAUDE_PROJECT_DIR ?? roots.repo;
+    const moved = await replaceEditableInstalls(relocated, roots, { folder, project });
     return (privilege) => {
       const env = this.#passed(this.options.env, privilege);
       const there = this.#passed(moved, privilege);
       const isHook = typeof privilege === 'object';
       const result: CommandEnvironment = { env: {}, toWorktree: '' };
-      for (const [name, value] of Object.entries(env)) {
-        const other = there[name] ?? value;
-        if (other === value || (isHook && name === 'CLAUDE_PROJECT_DIR')) {
+      for (const [name, other] of Object.entries({ ...env, ...there })) {
+        const value = env[name] ?? '';
+        if (other === env[name] || (isHook && name === 'CLAUDE_PROJECT_DIR')) {
           result.env[name] = value;
           continue;
         }

@@ -13,6 +13,8 @@ const FIELDS = new Map<string, [string, string][]>([
   ['SpawnTeammate', [['role', 'subagent_type']]],
 ]);
 
+export const PATH_FIELDS = ['file_path', 'path'];
+
 /** Every name by which a matcher may mean this tool. A hook is told the first. */
 export const namesOf = (tool: string): string[] => [...(CLAUDE_NAMES.get(tool) ?? []), tool];
 
@@ -28,7 +30,7 @@ function renamed(input: unknown, pairs: [string, string][]): Input {
 export function toClaudeInput({ name, input }: ToolCall, worktree: string): Input {
   const fields = renamed(input, FIELDS.get(name) ?? []);
   if (name === 'bash' && fields.outside_sandbox) fields.dangerouslyDisableSandbox = true;
-  for (const key of CLAUDE_NAMES.has(name) ? ['file_path', 'path'] : []) {
+  for (const key of CLAUDE_NAMES.has(name) ? PATH_FIELDS : []) {
     const path = fields[key];
     if (typeof path === 'string') fields[key] = resolve(worktree, path);
   }

@@ -3,6 +3,7 @@ import { TimeLimit } from '../../lib/awake-time';
 import { quote } from '../../lib/quote';
 import type { CommandRunner } from '../command-runner';
 import { type Hook, type HookEvent, type Hooks, isToolEvent } from '../../project/hooks';
+import { withCheckoutView } from './checkout-view';
 import { combined, type Verdict, verdictOf } from './verdict';
 
 /**
@@ -62,14 +63,14 @@ export async function runHooks(options: HookOptions): Promise<HookOutcome> {
 async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   const { event, runner, askModel, signal } = options;
   const seconds = hook.timeout ?? TIMEOUT_SECONDS[hook.type];
-  const input = JSON.stringify({ hook_event_name: event, ...options.input });
+  const input = { hook_event_name: event, ...options.input };
   const late = new Error(`it timed out after ${seconds} s.`);
 
   if (hook.type !== 'command') {
     const clock = new TimeLimit(seconds * 1000);
     try {
       const either = AbortSignal.any([signal, clock.signal]);
-      return { blocked: await askModel(hook, input, { clock, signal: either }) };
+      return { blocked: await askModel(hook, JSON.stringify(input), { clock, signal: either }) };
     } catch (error) {
       throw clock.signal.aborted ? late : error;
     } finally {
@@ -78,23 +79,28 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   }
 
   const { command } = hook;
-  const result = await runner.run({
-    kind: 'hook',
-    command: scriptOf(hook),
-    stdin: `${input}\n`,
-    timeoutSeconds: seconds,
-    signal,
-  });
-  const stderr = result.stderr.trim().slice(-MAX_REASON);
-  if (result.timedOut) throw late;
-  if (result.exitCode === BLOCKING_EXIT) {
-    return { blocked: stderr || `The hook \`${command}\` refused, and gave no reason.` };
-  }
-  if (result.exitCode !== 0) {
-    throw new Error(`exit code ${String(result.exitCode)}. ${stderr}`.trim());
-  }
-  const { tool_name: tool } = options.input;
-  return verdictOf(result.stdout.trim(), typeof tool === 'string' ? tool : undefined);
+  const runWith = async (json: object): Promise<Verdict> => {
+    const result = await runner.run({
+      kind: 'hook',
+      command: scriptOf(hook),
+      stdin: `${JSON.stringify(json)}\n`,
+      timeoutSeconds: seconds,
+      signal,
+    });
+    const stderr = result.stderr.trim().slice(-MAX_REASON);
+    if (result.timedOut) throw late;
+    if (result.exitCode === BLOCKING_EXIT) {
+      return { blocked: stderr || `The hook \`${command}\` refused, and gave no reason.` };
+    }
+    if (result.exitCode !== 0) {
+      throw new Error(`exit code ${String(result.exitCode)}. ${stderr}`.trim());
+    }
+    const { tool_name: tool } = options.input;
+    return verdictOf(result.stdout.trim(), typeof tool === 'string' ? tool : undefined);
+  };
+  if (event !== 'PreToolUse') return runWith(input);
+  const { roots } = await runner.state();
+  return withCheckoutView(hook, input, { ...roots, folder: runner.folder }, runWith);
 }
 
 /** It runs in the folder whose settings have it, and that is its project. */

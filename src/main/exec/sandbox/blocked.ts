@@ -8,12 +8,13 @@ import { dirname, resolve } from 'node:path';
 import { type Blocked, type SandboxGrants, someGrantsSchema } from '../../../shared/sandbox';
 import { exactOutsideRules, heldBack } from '../script/outside';
 import { followLinks, holdsPath } from '../../lib/paths';
+import { scriptOnlyReads } from '../script/read-only';
+import { parseScript } from '../script/script';
+import type { CommandEnd } from '../shell/shell';
 import { symptomsOf, type Symptoms } from './symptoms';
 import { type Bounds, isSafeToOffer, withTilde } from './write-grants';
 
-export interface Failure {
-  command: string;
-  output: string;
+export interface Failure extends CommandEnd {
   bounds: Bounds;
   grants: SandboxGrants;
   /** The folders that it could write to. */
@@ -29,14 +30,27 @@ const CONTROL_PORTS = [22, 2375, 2376, 6000, 6001, 9222, 9229];
 const CONTAINER_TOOLS = /(^|\/)(docker|docker-compose|podman|podman-compose|nerdctl)$/;
 const HOLDS_KEYS = /ssh|gpg|gnupg|keyring|kumiki-/i;
 
+/**
+ * The code 0 may be that of a later command, as in `npm test | tail`. But a line that only reads
+ * may just be showing an error from another time, as `cat log | tail` does.
+ */
+export function mayHaveFailed({ command, exitCode }: CommandEnd): boolean {
+  if (exitCode !== 0) return exitCode !== null;
+  return /[|;\n]/.test(command.trim()) && !scriptOnlyReads(parseScript(command));
+}
+
 export async function whyBlocked(failure: Failure): Promise<Blocked | undefined> {
-  const symptoms = symptomsOf(failure.command, failure.output);
-  for (const look of [sharedLine, port, socket, folder, domain, nesting, hiddenFile]) {
+  // Unless it is known to have failed, the error itself must name what it could not reach.
+  const isKnown = failure.exitCode !== 0;
+  const symptoms = symptomsOf(failure.command, failure.output, process.platform, isKnown);
+  for (const look of [port, socket, folder, domain, nesting, hiddenFile]) {
     const found = await look(failure, symptoms);
+    if (!found) continue;
     // What cannot be stored as a grant, such as a path with a line break, is not offered.
-    if (found) return { why: found.why, grant: someGrantsSchema.safeParse(found.grant).data };
+    const grant = someGrantsSchema.safeParse(found.grant).data;
+    return sharedLine(failure) ?? { why: found.why, grant };
   }
-  return undefined;
+  return isKnown ? sharedLine(failure) : undefined;
 }
 
 type Look = (
@@ -44,7 +58,7 @@ type Look = (
   symptoms: Symptoms,
 ) => Promise<Blocked | undefined> | Blocked | undefined;
 
-const sharedLine: Look = ({ command, grants }) => {
+const sharedLine = ({ command, grants }: Failure): Blocked | undefined => {
   const held = heldBack(command, grants.outside);
   if (held === undefined) return undefined;
   return {

@@ -40,7 +40,13 @@ const portsIn = (text: string): number[] =>
 
 const some = <Item>(items: Item[]): Item[] => [...new Set(items)].slice(0, MOST);
 
-export function symptomsOf(command: string, output: string, platform = process.platform): Symptoms {
+/** Without `guesses`, a symptom and what it is about stand on one line. */
+export function symptomsOf(
+  command: string,
+  output: string,
+  platform = process.platform,
+  guesses = true,
+): Symptoms {
   const lines = output
     .split('\n')
     .slice(-LINES)
@@ -54,12 +60,14 @@ export function symptomsOf(command: string, output: string, platform = process.p
   return {
     // Some name the address on another line, or not at all.
     ports: some(
-      named.length > 0 || refusals.length === 0 ? named : [...lines, command].flatMap(portsIn),
+      named.length > 0 || refusals.length === 0 || !guesses
+        ? named
+        : [...lines, command].flatMap(portsIn),
     ),
     unwritable: some(unwritable),
     sockets: some(saying(CONNECTS).flatMap(pathsIn)),
     unreadable: some(saying(UNREADABLE).flatMap(pathsIn)),
-    refusedByProxy: saying(PROXY).length > 0,
+    refusedByProxy: guesses && saying(PROXY).length > 0,
     nests: saying(NESTS).length > 0,
   };
 }

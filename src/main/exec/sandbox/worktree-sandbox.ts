@@ -6,6 +6,7 @@ import { mapInSlices } from '../../lib/concurrency';
 import { statOf } from '../../store/files';
 import type { RegistryView } from '../registries/registries';
 import type { CommandEnd, SessionPlan } from '../shell/shell';
+import { mayHaveFailed } from './blocked';
 import { deniedIn } from './denied-files';
 import { recordEntrance } from './network/dev-servers';
 import type { DomainAccess } from './network/domains';
@@ -114,6 +115,7 @@ export class WorktreeSandbox {
   /** Whether the sandbox is why a command failed. */
   async explain(end: CommandEnd): Promise<Blocked | undefined> {
     const { worktree, own, port } = this.place;
+    if (!mayHaveFailed(end)) return undefined;
     const denied = deniedIn(end.output, this.#denied);
     if (denied) {
       return { why: `A deny rule covers ${denied}, so the sandbox keeps commands from it.` };

@@ -21,6 +21,7 @@ function guardFor(command: string, { apart }: SessionPlan): string | undefined {
 export interface CommandEnd {
   command: string;
   output: string;
+  exitCode: number | null;
   /** When it began, as a time of `performance.now()`. */
   since: number;
 }
@@ -34,7 +35,7 @@ export interface SessionPlan {
   prelude?: (command: string) => string;
   /** After each command, however it ended. Resolves to remarks for the member. */
   settle?: () => Promise<string[]>;
-  /** After a command has failed: a remark, if the sandbox is why. */
+  /** After a command: a remark, if the sandbox made it fail. */
   explain?: (end: CommandEnd) => Promise<string[]>;
   /**
    * For a command that leaves the sandbox, a folder that sandboxed ones cannot write to. It runs in
@@ -61,7 +62,7 @@ interface Background {
   offset: number;
   masked: MaskedStream;
   end?: JobEnd;
-  explain: (output: string) => Promise<string[]> | undefined;
+  explain: (output: string, exitCode: number | null) => Promise<string[]> | undefined;
 }
 
 function stateOf({ end, offset }: Background): string {
@@ -112,9 +113,7 @@ export class Shell {
     if (cwd) this.cwd = cwd;
     const text = (await output.text()).trimEnd();
     remarks.push(...((await plan.settle?.()) ?? []));
-    if (exitCode) {
-      remarks.push(...((await plan.explain?.({ command, output: text, since })) ?? []));
-    }
+    remarks.push(...((await plan.explain?.({ command, output: text, exitCode, since })) ?? []));
     const notes = remarks.map((remark) => `[${remark}]`);
     call.signal.throwIfAborted();
     return { text: [text, ...notes].filter(Boolean).join('\n'), exitCode, timedOut };
@@ -139,7 +138,7 @@ export class Shell {
       log,
       offset: 0,
       masked: this.options.mask.stream(),
-      explain: (output) => plan.explain?.({ command, output, since }),
+      explain: (output, exitCode) => plan.explain?.({ command, output, exitCode, since }),
     };
     this.#background.set(id, entry);
     void job.ended.then((end) => (entry.end = end));
@@ -158,7 +157,7 @@ export class Shell {
     const read = await readLogFrom(entry.log, entry.offset);
     entry.offset = read.offset;
     const text = entry.masked.add(read.text) + (end ? entry.masked.end() : '');
-    const remarks = (end?.exitCode && text && (await entry.explain(text))) || [];
+    const remarks = (end && text && (await entry.explain(text, end.exitCode))) || [];
     const notes = [...remarks, `Job ${id} ${stateOf({ ...entry, end })}.`].map((one) => `[${one}]`);
     return [text.trimEnd() || '(no new output)', ...notes].join('\n');
   }
