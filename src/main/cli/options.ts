@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
 import { type Budget, budgetIn } from '../../shared/usage';
 
@@ -40,4 +40,31 @@ export function taskId(text: string): string {
 /** A list such as `1,2`. The option may also be repeated. */
 export function taskIds(text: string, earlier: string[] | undefined): string[] {
   return [...(earlier ?? []), ...text.split(',').map(taskId).filter(Boolean)];
+}
+
+/** A command that takes `--team`. */
+export function commandInTeam(
+  parent: Command,
+  name: string,
+  description: string,
+): Command<[], { team: string }> {
+  return parent.command(name).description(description).addOption(teamOption);
+}
+
+/** A command that takes `--repo`. */
+export function commandInRepo(
+  parent: Command,
+  name: string,
+  description: string,
+): Command<[], { repo: string }> {
+  return parent.command(name).description(description).addOption(repoOption);
+}
+
+/** A command whose first argument is a team. */
+export function commandOnTeam(
+  parent: Command,
+  name: string,
+  description: string,
+): Command<[string]> {
+  return parent.command(name).description(description).argument('<team>', 'the team');
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { LogEntry, LogPage } from '../../../shared/log';
 import { EVERYONE } from '../../../shared/names';
 import type { Cli } from '../cli';
-import { teamOption, wholeNumber } from '../options';
+import { commandInTeam, wholeNumber } from '../options';
 import { showLog } from '../show/log';
 import { printable } from '../text';
 
@@ -25,12 +25,9 @@ async function readBack(
 }
 
 export function mailCommands(program: Command, cli: Cli): void {
-  program
-    .command('send')
-    .description('send a message to a member')
+  commandInTeam(program, 'send', 'send a message to a member')
     .argument('<to>', `a member's name, or "${EVERYONE}" for all`)
     .argument('<text>', 'the message')
-    .addOption(teamOption)
     .action(async (to, text, { team }) => {
       const sent = await cli.call('message.send', { team, to, text });
       const names = printable(sent.map((mail) => mail.to).join(', '));
@@ -38,11 +35,8 @@ export function mailCommands(program: Command, cli: Cli): void {
       cli.print(to === EVERYONE ? sent : (sent[0] ?? sent), () => `Queued for ${names}.${when}`);
     });
 
-  program
-    .command('log')
-    .description("print a member's chat log")
+  commandInTeam(program, 'log', "print a member's chat log")
     .argument('<name>', 'the member, such as team-lead')
-    .addOption(teamOption)
     .option('--last <n>', 'only the last entries', wholeNumber)
     .addOption(new Option('--follow', 'keep printing new entries').conflicts('json'))
     .action(async (member, { team, last, follow }) => {

@@ -2,7 +2,7 @@ import { Argument, type Command } from '@commander-js/extra-typings';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
 import { asTeamWork } from '../team-work';
-import { teamOption } from '../options';
+import { commandInTeam } from '../options';
 import { showMembers } from '../show/teams';
 import { trustOption } from '../team-options';
 import { openMemberServers } from './servers';
@@ -15,19 +15,12 @@ const NUDGES = [
 export function memberCommands(program: Command, cli: Cli): void {
   const group = program.command('member').description('add and steer teammates');
 
-  group
-    .command('list')
-    .description('list the members and their states')
-    .addOption(teamOption)
-    .action(async ({ team }) => {
-      cli.print((await cli.call('team.show', { team })).members, showMembers);
-    });
+  commandInTeam(group, 'list', 'list the members and their states').action(async ({ team }) => {
+    cli.print((await cli.call('team.show', { team })).members, showMembers);
+  });
 
-  group
-    .command('add')
-    .description('add a teammate')
+  commandInTeam(group, 'add', 'add a teammate')
     .argument('<name>', 'its name')
-    .addOption(teamOption)
     .option('--role <role>', 'a few words, or a role from .claude/agents')
     .option('--prompt <text>', 'its first message; without one it waits for a task')
     .option('--model <id>', 'its model')
@@ -38,40 +31,32 @@ export function memberCommands(program: Command, cli: Cli): void {
       cli.print({ team, name }, (added) => `Added ${added.name}.`);
     });
 
-  group
-    .command('mode')
-    .description("change a teammate's permission mode")
+  commandInTeam(group, 'mode', "change a teammate's permission mode")
     .argument('<name>', 'the teammate')
     .addArgument(new Argument('<mode>', 'the mode').choices(modeSchema.options))
-    .addOption(teamOption)
     .action(async (name, mode, { team }) => {
       await cli.call('member.configure', { team, member: name, mode });
       cli.print({ team, name, mode }, (set) => `${set.name} is in ${set.mode} mode.`);
     });
 
-  group
-    .command('model')
-    .description("change a member's model")
+  commandInTeam(group, 'model', "change a member's model")
     .argument('<name>', 'the member')
     .argument('<id>', 'the model')
-    .addOption(teamOption)
     .action(async (name, model, { team }) => {
       await cli.call('member.configure', { team, member: name, model });
       cli.print({ team, name, model }, (set) => `${set.name} uses ${set.model}.`);
     });
 
-  group
-    .command('open')
-    .description("print addresses for a teammate's dev servers, and serve them until Ctrl-C")
+  commandInTeam(
+    group,
+    'open',
+    "print addresses for a teammate's dev servers, and serve them until Ctrl-C",
+  )
     .argument('<name>', 'the teammate')
-    .addOption(teamOption)
     .action((name, { team }) => openMemberServers(cli, team, name));
 
-  group
-    .command('shutdown')
-    .description('ask a teammate to finish and leave')
+  commandInTeam(group, 'shutdown', 'ask a teammate to finish and leave')
     .argument('<name>', 'the teammate')
-    .addOption(teamOption)
     .option('--reason <text>', 'why')
     .action(async (member, { team, reason }) => {
       cli.print(
@@ -80,11 +65,8 @@ export function memberCommands(program: Command, cli: Cli): void {
       );
     });
 
-  group
-    .command('stop')
-    .description('force a teammate to stop; its work is kept')
+  commandInTeam(group, 'stop', 'force a teammate to stop; its work is kept')
     .argument('<name>', 'the teammate')
-    .addOption(teamOption)
     .addOption(trustOption)
     .action(async (name, { team, trust }) => {
       await asTeamWork(cli, { team, trust }, () => cli.call('member.stop', { team, member: name }));
@@ -92,11 +74,8 @@ export function memberCommands(program: Command, cli: Cli): void {
     });
 
   for (const { verb, description, done } of NUDGES) {
-    group
-      .command(verb)
-      .description(description)
+    commandInTeam(group, verb, description)
       .argument('<name>', 'the member')
-      .addOption(teamOption)
       .action(async (name, { team }) => {
         await cli.call(`member.${verb}`, { team, member: name });
         cli.print({ team, name }, (member) => `${done} ${member.name}.`);

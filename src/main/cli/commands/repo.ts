@@ -1,7 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
 import { itemsOf, type Remembered } from '../../../shared/remembered';
 import type { Cli } from '../cli';
-import { repoOption } from '../options';
+import { commandInRepo } from '../options';
 import { confirm } from '../prompt';
 import { color, indent, lines, oneLine } from '../text';
 import { offerTrust } from '../trust';
@@ -22,23 +22,20 @@ export function repoCommands(program: Command, cli: Cli): void {
     .description('list the setup, check and grants that are kept for each repository')
     .action(async () => cli.print(await cli.call('repo.remembered', {}), showRemembered));
 
-  group
-    .command('forget')
-    .description('forget what is kept for a repository')
+  commandInRepo(group, 'forget', 'forget what is kept for a repository')
     .argument('[item]', 'only this, as a line of repo list')
-    .addOption(repoOption)
     .action(async (item, { repo }) => {
       await cli.call('repo.forget', { repo, item });
       cli.print({ repo, item }, (shown) => `Forgot ${shown.item ?? `all about ${shown.repo}`}.`);
     });
 
-  group
-    .command('trust')
-    .description("show a repository's settings and trust them, also for teams that are running")
-    .addOption(repoOption)
-    .action(async ({ repo }) => {
-      const agrees = async (): Promise<boolean> => !cli.interactive || confirm('Trust them?');
-      const trusted = await offerTrust(cli, repo, agrees);
-      cli.print({ repo, trusted }, () => (trusted ? 'Trusted.' : 'Not trusted.'));
-    });
+  commandInRepo(
+    group,
+    'trust',
+    "show a repository's settings and trust them, also for teams that are running",
+  ).action(async ({ repo }) => {
+    const agrees = async (): Promise<boolean> => !cli.interactive || confirm('Trust them?');
+    const trusted = await offerTrust(cli, repo, agrees);
+    cli.print({ repo, trusted }, () => (trusted ? 'Trusted.' : 'Not trusted.'));
+  });
 }

@@ -3,7 +3,7 @@ import { otherProgram } from '../../../shared/capabilities';
 import { type Request, requestTitle } from '../../../shared/request';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
-import { dollars, teamOption } from '../options';
+import { commandInTeam, dollars } from '../options';
 import { howToAnswer, showRequest } from '../show/requests';
 import { indent, lines, oneLine, printable } from '../text';
 
@@ -13,10 +13,7 @@ const showAnswered = (request: Request): string =>
 export function requestCommands(program: Command, cli: Cli): void {
   const group = program.command('request').description('see and answer requests');
 
-  group
-    .command('list')
-    .description('list the pending requests')
-    .addOption(teamOption)
+  commandInTeam(group, 'list', 'list the pending requests')
     .option('--all', 'answered ones too')
     .action(async ({ team, all }) => {
       const requests = await cli.call('request.list', { team, all });
@@ -33,11 +30,8 @@ export function requestCommands(program: Command, cli: Cli): void {
       );
     });
 
-  group
-    .command('approve')
-    .description('approve a request, or answer a question')
+  commandInTeam(group, 'approve', 'approve a request, or answer a question')
     .argument('<id>', 'the request')
-    .addOption(teamOption)
     .option('--feedback <text>', 'a remark, or the answer to a question')
     .option('--always', "with a permission: also add the request's rule to the team")
     .option('--accept', 'with a failed check: take what the request offers, for this team')
@@ -64,11 +58,8 @@ export function requestCommands(program: Command, cli: Cli): void {
       cli.print(await cli.call('request.answer', { team, id, ...answer }), showAnswered);
     });
 
-  group
-    .command('reject')
-    .description('reject a request')
+  commandInTeam(group, 'reject', 'reject a request')
     .argument('<id>', 'the request')
-    .addOption(teamOption)
     .option('--feedback <text>', 'the reason, for the sender')
     .action(async (id, { team, feedback }) => {
       const answer = { approve: false, feedback };

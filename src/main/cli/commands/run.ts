@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { OutputOf } from '../../../shared/contract';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Cli } from '../cli';
-import { repoOption, teamOption } from '../options';
+import { commandInTeam, repoOption } from '../options';
 import { withStartingCommands } from '../starting-commands';
 import { rememberTeam } from '../team-commands';
 import {
@@ -43,11 +43,8 @@ export function runCommands(program: Command, cli: Cli): void {
   }
 
   withTeamOptions(
-    program
-      .command('run')
-      .description('give a new team a goal, and follow it to the end')
+    commandInTeam(program, 'run', 'give a new team a goal, and follow it to the end')
       .argument('<goal>', 'what the team should do')
-      .addOption(teamOption)
       .addOption(repoOption)
       .addOption(baseOption)
       .addOption(includeChangesOption)
@@ -70,11 +67,8 @@ export function runCommands(program: Command, cli: Cli): void {
   });
 
   withTeamOptions(
-    program
-      .command('resume')
-      .description('go on with a team, with its stored options or new ones')
+    commandInTeam(program, 'resume', 'go on with a team, with its stored options or new ones')
       .argument('[message]', 'for the lead')
-      .addOption(teamOption)
       .option('--repo <dir>', "must be the team's")
       .option('--base <ref>', "must be the team's")
       .option('--include-changes', 'has no effect once a team has started')

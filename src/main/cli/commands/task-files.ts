@@ -6,7 +6,7 @@ import { plural } from '../../../shared/format';
 import { LIMITS } from '../../../shared/limits';
 import { decodeImport } from '../../../shared/transfer/decode';
 import type { Cli } from '../cli';
-import { teamOption } from '../options';
+import { commandInTeam } from '../options';
 import { printableJson, table } from '../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
@@ -36,11 +36,8 @@ function showPreview(tasks: ImportPreview['tasks']): string {
 }
 
 export function taskFileCommands(group: Command, cli: Cli): void {
-  group
-    .command('import')
-    .description("add tasks from a Markdown plan, an export or Task Master's JSON")
+  commandInTeam(group, 'import', "add tasks from a Markdown plan, an export or Task Master's JSON")
     .argument('<file>', 'the file, or - for standard input')
-    .addOption(teamOption)
     .option('--tag <tag>', 'the list of a Task Master file to read')
     .option('--dry-run', 'show the tasks, and add none')
     .action(async (file, { team, tag, dryRun }) => {
@@ -59,10 +56,7 @@ export function taskFileCommands(group: Command, cli: Cli): void {
       cli.print(tasks, () => `Imported ${plural(tasks.length, 'task')}.`);
     });
 
-  group
-    .command('export')
-    .description('print the graph as JSON or Mermaid')
-    .addOption(teamOption)
+  commandInTeam(group, 'export', 'print the graph as JSON or Mermaid')
     .addOption(
       new Option('--format <format>', 'the format')
         .choices(['json', 'mermaid'] as const)

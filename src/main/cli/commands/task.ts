@@ -2,7 +2,7 @@ import { type Command, Option } from '@commander-js/extra-typings';
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import type { Cli } from '../cli';
 import { asTeamWork } from '../team-work';
-import { taskId, taskIds, teamOption } from '../options';
+import { commandInTeam, taskId, taskIds } from '../options';
 import { showTask, showTasks, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
 import { taskFileCommands } from './task-files';
@@ -24,11 +24,8 @@ export function taskCommands(program: Command, cli: Cli): void {
     if (task) cli.print(task, (shown) => `${done} ${taskTitle(shown)}`);
   }
 
-  group
-    .command('add')
-    .description('add a task')
+  commandInTeam(group, 'add', 'add a task')
     .argument('<subject>', 'what to do, in one line')
-    .addOption(teamOption)
     .option('--description <text>', 'the details, in Markdown')
     .option('--blocked-by <ids>', 'the tasks that it waits for, such as 1,2', taskIds)
     .option('--owner <name>', 'the only teammate that may take it')
@@ -38,37 +35,24 @@ export function taskCommands(program: Command, cli: Cli): void {
       await edit(team, [{ op: 'create', ...fields }], 'Added');
     });
 
-  group
-    .command('list')
-    .description('list the tasks')
-    .addOption(teamOption)
-    .action(async ({ team }) => {
-      cli.print(await cli.call('task.list', { team }), showTasks);
-      cli.warnOfDamage(await cli.call('team.damaged', { team }));
-    });
+  commandInTeam(group, 'list', 'list the tasks').action(async ({ team }) => {
+    cli.print(await cli.call('task.list', { team }), showTasks);
+    cli.warnOfDamage(await cli.call('team.damaged', { team }));
+  });
 
-  group
-    .command('show')
-    .description('print one task')
+  commandInTeam(group, 'show', 'print one task')
     .argument('<id>', 'the task', taskId)
-    .addOption(teamOption)
     .action(async (id, { team }) => cli.print(await cli.call('task.get', { team, id }), showTask));
 
-  group
-    .command('claim')
-    .description('take the lowest-numbered ready task')
-    .addOption(teamOption)
+  commandInTeam(group, 'claim', 'take the lowest-numbered ready task')
     .requiredOption('--as <name>', 'the new owner; any name')
     .action(async ({ team, as }) => {
       cli.print(await cli.call('task.claim', { team, as }), (task) => `Claimed ${taskTitle(task)}`);
     });
 
   for (const { op, description, done } of EDGES) {
-    group
-      .command(op)
-      .description(description)
+    commandInTeam(group, op, description)
       .argument('<id>', 'the task that waits', taskId)
-      .addOption(teamOption)
       .requiredOption('--after <ids>', 'the blockers, such as 1 or 1,2', taskIds)
       .action(async (id, { team, after }, command) => {
         if (after.length === 0) command.error('error: --after needs a task, such as --after 1.');
@@ -77,11 +61,8 @@ export function taskCommands(program: Command, cli: Cli): void {
       });
   }
 
-  group
-    .command('edit')
-    .description('change a task; "" clears a field')
+  commandInTeam(group, 'edit', 'change a task; "" clears a field')
     .argument('<id>', 'the task', taskId)
-    .addOption(teamOption)
     .option('--subject <text>', 'what to do, in one line')
     .option('--description <text>', 'the details, in Markdown')
     .option('--owner <name>', 'the only teammate that may take it')
@@ -109,11 +90,8 @@ export function taskCommands(program: Command, cli: Cli): void {
       await edit(team, [{ op: 'update', id, ...changes }], 'Changed');
     });
 
-  group
-    .command('done')
-    .description('land a task on the team branch, through the check')
+  commandInTeam(group, 'done', 'land a task on the team branch, through the check')
     .argument('<id>', 'the task', taskId)
-    .addOption(teamOption)
     .option('--note <text>', 'handed to its dependents')
     .addOption(trustOption)
     .action(async (id, { team, note, trust }) => {
@@ -123,11 +101,8 @@ export function taskCommands(program: Command, cli: Cli): void {
       cli.print(task, (shown) => `Completed ${taskTitle(shown)}`);
     });
 
-  group
-    .command('delete')
-    .description('delete a task and its edges; its branch stays')
+  commandInTeam(group, 'delete', 'delete a task and its edges; its branch stays')
     .argument('<id>', 'the task', taskId)
-    .addOption(teamOption)
     .action((id, { team }) => edit(team, [{ op: 'delete', id }], 'Deleted'));
 
   taskFileCommands(group, cli);

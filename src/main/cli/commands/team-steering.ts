@@ -1,6 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
 import type { Task } from '../../../shared/task';
 import type { Cli } from '../cli';
+import { commandOnTeam } from '../options';
 import { asTeamWork } from '../team-work';
 import { showTask, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
@@ -25,33 +26,22 @@ export function steeringCommands(group: Command, cli: Cli): void {
   }
 
   for (const { verb, paused, description } of PAUSES) {
-    group
-      .command(verb)
-      .description(description)
-      .argument('<team>', 'the team')
-      .action(async (team) => {
-        await cli.call('team.pause', { team, paused });
-        const outcome = (await cli.isRunning(team))
-          ? `${paused ? 'is paused' : 'goes on'}.`
-          : `is not running. This starts it, unpaused: ${resumeLine(team)}`;
-        cli.print({ team, paused }, (shown) => `${shown.team} ${outcome}`);
-      });
+    commandOnTeam(group, verb, description).action(async (team) => {
+      await cli.call('team.pause', { team, paused });
+      const outcome = (await cli.isRunning(team))
+        ? `${paused ? 'is paused' : 'goes on'}.`
+        : `is not running. This starts it, unpaused: ${resumeLine(team)}`;
+      cli.print({ team, paused }, (shown) => `${shown.team} ${outcome}`);
+    });
   }
 
-  group
-    .command('stop')
-    .description('end the run; it can be resumed')
-    .argument('<team>', 'the team')
-    .action(async (team) => {
-      const outcome = (await cli.isRunning(team)) ? 'Stopped.' : 'It was not running.';
-      await cli.call('team.stop', { team });
-      cli.print({ team }, () => `${outcome} Go on with: ${resumeLine(team)}`);
-    });
+  commandOnTeam(group, 'stop', 'end the run; it can be resumed').action(async (team) => {
+    const outcome = (await cli.isRunning(team)) ? 'Stopped.' : 'It was not running.';
+    await cli.call('team.stop', { team });
+    cli.print({ team }, () => `${outcome} Go on with: ${resumeLine(team)}`);
+  });
 
-  group
-    .command('merge-base')
-    .description("land the base branch's new commits on the team branch")
-    .argument('<team>', 'the team')
+  commandOnTeam(group, 'merge-base', "land the base branch's new commits on the team branch")
     .addOption(trustOption)
     .action(async (team, { trust }) => {
       const task = await asTeamWork(cli, { team, trust }, () =>
@@ -60,10 +50,11 @@ export function steeringCommands(group: Command, cli: Cli): void {
       await printMergeTask(team, task);
     });
 
-  group
-    .command('hand-over')
-    .description('have a teammate merge a conflicting branch into the team branch')
-    .argument('<team>', 'the team')
+  commandOnTeam(
+    group,
+    'hand-over',
+    'have a teammate merge a conflicting branch into the team branch',
+  )
     .argument('<ref>', 'the branch or commit')
     .option('--owner <name>', 'the teammate')
     .action(async (team, ref, { owner }) => {

@@ -2,7 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import type { OutputOf } from '../../../shared/contract';
 import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
-import { repoOption } from '../options';
+import { commandInRepo, commandOnTeam } from '../options';
 import { showCreated, showTeam, showTeams } from '../show/teams';
 import { withStartingCommands } from '../starting-commands';
 import { commandsOf, rememberTeam } from '../team-commands';
@@ -34,11 +34,8 @@ export function teamCommands(program: Command, cli: Cli): void {
   }
 
   withTeamOptions(
-    group
-      .command('create')
-      .description('make a team without running it, for a graph that you draw')
+    commandInRepo(group, 'create', 'make a team without running it, for a graph that you draw')
       .argument('<name>', 'its name')
-      .addOption(repoOption)
       .addOption(baseOption)
       .addOption(includeChangesOption)
       .addOption(rememberOption)
@@ -58,20 +55,15 @@ export function teamCommands(program: Command, cli: Cli): void {
     .description("list Kumiki's teams and Claude Code's")
     .action(async () => cli.print(await cli.call('team.list', {}), showTeams));
 
-  group
-    .command('show')
-    .description('print a team: its options, members, tokens and cost')
-    .argument('<team>', 'the team')
-    .action(async (team) => {
+  commandOnTeam(group, 'show', 'print a team: its options, members, tokens and cost').action(
+    async (team) => {
       const view = await printTeam(team, showTeam);
       cli.warnOfDamage(view.damaged);
-    });
+    },
+  );
 
   withTeamOptions(
-    group
-      .command('set')
-      .description("change a team's options, also while it runs")
-      .argument('<team>', 'the team')
+    commandOnTeam(group, 'set', "change a team's options, also while it runs")
       .addOption(clearOption)
       .addOption(rememberOption)
       .addOption(trustOption),
@@ -86,19 +78,15 @@ export function teamCommands(program: Command, cli: Cli): void {
 
   steeringCommands(group, cli);
 
-  group
-    .command('delete')
-    .description('delete a team; unmerged work is kept')
-    .argument('<team>', 'the team')
-    .action(async (team) => {
-      const { kept } = await cli.call('team.delete', { team });
-      cli.print({ team, kept }, (shown) =>
-        lines(
-          `Deleted ${shown.team}.`,
-          kept.length > 0 && `These hold unmerged work, and stay:\n${indent(lines(...shown.kept))}`,
-        ),
-      );
-    });
+  commandOnTeam(group, 'delete', 'delete a team; unmerged work is kept').action(async (team) => {
+    const { kept } = await cli.call('team.delete', { team });
+    cli.print({ team, kept }, (shown) =>
+      lines(
+        `Deleted ${shown.team}.`,
+        kept.length > 0 && `These hold unmerged work, and stay:\n${indent(lines(...shown.kept))}`,
+      ),
+    );
+  });
 
   group
     .command('continue')
@@ -110,12 +98,10 @@ export function teamCommands(program: Command, cli: Cli): void {
       await printCreated(await cli.call('team.continue', { team, name, repo }));
     });
 
-  group
-    .command('forget')
-    .description('drop what Kumiki kept of a Claude Code team')
-    .argument('<team>', 'the team')
-    .action(async (team) => {
+  commandOnTeam(group, 'forget', 'drop what Kumiki kept of a Claude Code team').action(
+    async (team) => {
       await cli.call('team.forget', { team });
       cli.print({ team }, (shown) => `Forgot ${shown.team}.`);
-    });
+    },
+  );
 }

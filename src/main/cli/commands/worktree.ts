@@ -5,7 +5,7 @@ import { KumikiError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
 import type { Cli } from '../cli';
 import { asTeamWork, stoppable } from '../team-work';
-import { repoOption, teamOption } from '../options';
+import { commandInRepo, commandInTeam } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
 import { commandLine, lines, printable, printableCopy } from '../text';
@@ -22,28 +22,24 @@ export async function showOutput(cli: Cli): Promise<string> {
 export function worktreeCommands(program: Command, cli: Cli): void {
   const group = program.command('worktree').description('see, remove and restore worktrees');
 
-  group
-    .command('list')
-    .description("list the repository's worktrees, with their verdicts")
-    .addOption(repoOption)
-    .action(async ({ repo }) => {
+  commandInRepo(group, 'list', "list the repository's worktrees, with their verdicts").action(
+    async ({ repo }) => {
       cli.print(await cli.call('worktree.list', { repo, sizes: true }), showWorktrees);
-    });
+    },
+  );
 
-  group
-    .command('inspect')
-    .description('say what removing a worktree would lose: safe, at-risk or refuse')
+  commandInRepo(
+    group,
+    'inspect',
+    'say what removing a worktree would lose: safe, at-risk or refuse',
+  )
     .argument('<path>', 'the worktree')
-    .addOption(repoOption)
     .action(async (path, { repo }) => {
       cli.print(await cli.call('worktree.inspect', { path: resolve(path), repo }), showInspection);
     });
 
-  group
-    .command('remove')
-    .description('move a worktree and its branch to the trash')
+  commandInRepo(group, 'remove', 'move a worktree and its branch to the trash')
     .argument('<path>', 'the worktree')
-    .addOption(repoOption)
     .option('--yes', 'even if work is at risk')
     .option('--no-teardown', "without the repository's teardown command")
     .action(async (path, { repo, yes, teardown }) => {
@@ -51,10 +47,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
       await remove(cli, { path: resolve(path), repo, confirm: yes, skipTeardown: !teardown, job });
     });
 
-  group
-    .command('trash')
-    .description('list what was removed')
-    .addOption(repoOption)
+  commandInRepo(group, 'trash', 'list what was removed')
     .option('--empty [ids...]', 'destroy these entries, or all, for good')
     .option('--yes', 'with --empty: do not ask')
     .action(async ({ repo, empty, yes }) => {
@@ -62,11 +55,8 @@ export function worktreeCommands(program: Command, cli: Cli): void {
       cli.print(await cli.call('trash.list', { repo }), showTrash);
     });
 
-  group
-    .command('restore')
-    .description('bring a worktree and its branch back from the trash')
+  commandInRepo(group, 'restore', 'bring a worktree and its branch back from the trash')
     .argument('<id>', 'the entry of the trash')
-    .addOption(repoOption)
     .action(async (id, { repo }) => {
       const restored = await cli.call('trash.restore', { repo, id });
       for (const note of restored.notes) cli.warn(note);
@@ -76,11 +66,8 @@ export function worktreeCommands(program: Command, cli: Cli): void {
       );
     });
 
-  group
-    .command('keep')
-    .description('lock a worktree against removal')
+  commandInRepo(group, 'keep', 'lock a worktree against removal')
     .argument('<path>', 'the worktree')
-    .addOption(repoOption)
     .option('--release', 'unlock it again')
     .action(async (given, { repo, release }) => {
       const choice = { path: resolve(given), keep: !release };
@@ -88,10 +75,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
       cli.print(choice, ({ path, keep }) => `${keep ? 'Kept' : 'Released'} ${path}.`);
     });
 
-  group
-    .command('try')
-    .description("make a detached worktree of a team's branch, to try its work")
-    .addOption(teamOption)
+  commandInTeam(group, 'try', "make a detached worktree of a team's branch, to try its work")
     .option('--trust', "trust the commands in the repository's settings")
     .option('--serve [command]', 'then run its dev server, by default its dev script, until Ctrl-C')
     .action(async ({ team, trust, serve }) => {
