@@ -39,6 +39,12 @@ export class SettingsInEffect {
     return commandsInEffect(this.current.project, this.config.current.options);
   }
 
+  /** Changes with all that setup and the check depend on, but the code. */
+  get commandsKey(): string {
+    // A domain is granted while a command waits for it, and that command goes on.
+    return JSON.stringify([this.commands, { ...this.grants, domains: undefined }, this.copied]);
+  }
+
   get grants(): SandboxGrants {
     return grantsInEffect(this.current, this.config.current.options);
   }

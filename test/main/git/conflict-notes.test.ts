@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { mergeInto } from '../../../src/main/git/worktree/checkout';
 import { noteUndecided } from '../../../src/main/git/commit/conflict-notes';
 import { filesWithNewMarkers } from '../../../src/main/git/commit/markers';
-import { markedPlaces } from '../../../src/main/team/landing/conflict-report';
+import { markedPlaces } from '../../../src/main/team/worktree/marked-places';
 import { makeRepo, repoAt } from '../../support/repo';
 import { scratch } from '../../support/scratch';
 import { sh } from './support';

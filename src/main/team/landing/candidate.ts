@@ -6,7 +6,7 @@ import { mergeTree } from '../../git/merge-tree';
 import { undeclaredLinks } from '../../git/commit/nested';
 import { mergeBase } from '../../git/refs';
 import type { TaskChange } from './change';
-import { droppedStart } from './former-tips';
+import { droppedStart } from '../worktree/former-tips';
 
 export interface Work {
   change: TaskChange;

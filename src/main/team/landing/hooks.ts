@@ -1,93 +1,94 @@
 import type { Task } from '../../../shared/task';
-import { type HookOutcome, runHooks } from '../../exec/hooks/run';
+import { type AskModel, type HookOutcome, runHooks } from '../../exec/hooks/run';
 import type { Hook, HookEvent } from '../../project/hooks';
-import { accessOf, modelOf } from '../access';
-import type { Run } from '../run/run';
+import type { Project } from '../../project/settings';
+import type { ActivityLog } from '../activity-log';
+import type { LiveConfig } from '../live-config';
+import type { Statuses } from '../statuses';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
-/** A hook that blocks this often in a row will not be satisfied, and each round costs a call. */
-export const HOOK_BLOCK_LIMIT = 5;
+/** The project's hooks, as they run in a member's worktree. */
+export class TeamHooks {
+  constructor(
+    private readonly hooks: Project['hooks'],
+    private readonly config: LiveConfig,
+    private readonly statuses: Statuses,
+    private readonly activity: ActivityLog,
+    private readonly agentOf: (worktree: MemberWorktree) => {
+      transcript: string;
+      askModel: AskModel;
+    },
+  ) {}
 
-/** Runs hooks in a member's worktree, with the fields that every event has and `fields`. */
-export async function fireHooks(
-  run: Run,
-  { name, path, runner }: MemberWorktree,
-  { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
-  signal: AbortSignal,
-): Promise<HookOutcome> {
-  const input = {
-    hook_event_name: event,
-    session_id: `${name}@${run.config.name}`,
-    transcript_path: run.store.transcriptPath(name),
-    cwd: path,
-    teammate_name: name,
-    team_name: run.config.name,
-    agent_type: run.member(name)?.role,
-    ...fields,
-  };
-  const result = await runHooks({
-    event,
-    hooks: { [event]: hooks },
-    input,
-    runner,
-    signal,
-    askModel: run.context.engine.hookModel({
+  /** Runs `hooks` with the fields that every event has, and `fields`. */
+  async fire(
+    worktree: MemberWorktree,
+    { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
+    signal: AbortSignal,
+  ): Promise<HookOutcome> {
+    const { name, path, runner } = worktree;
+    const { transcript, askModel } = this.agentOf(worktree);
+    const team = this.config.current.name;
+    const input = {
+      hook_event_name: event,
+      session_id: `${name}@${team}`,
+      transcript_path: transcript,
+      cwd: path,
+      teammate_name: name,
+      team_name: team,
+      agent_type: this.config.member(name)?.role,
+      ...fields,
+    };
+    const result = await runHooks({
+      event,
+      hooks: { [event]: hooks },
+      input,
       runner,
-      model: modelOf(run.config, run.context.settings, run.member(name)),
-      spender: run.meter.spenderFor(name),
-    }),
-  });
-  if (result.message) run.notice({ level: 'warning', member: name, text: result.message });
-  return result;
-}
+      signal,
+      askModel,
+    });
+    if (result.message)
+      this.activity.notice({ level: 'warning', member: name, text: result.message });
+    return result;
+  }
 
-/** Undefined if the project has no such hook. */
-async function fire(
-  run: Run,
-  worktree: MemberWorktree,
-  event: HookEvent,
-  fields: object,
-  signal: AbortSignal,
-): Promise<HookOutcome | undefined> {
-  const hooks = run.context.project.hooks[event];
-  if (hooks.length === 0) return undefined;
-  const { name } = worktree;
-  await worktree.warm(signal);
-  const result = await run.showing(
-    name,
-    { state: 'working', detail: `Running ${event} hooks` },
-    () => fireHooks(run, worktree, { event, hooks, fields }, signal),
-  );
-  signal.throwIfAborted();
-  for (const text of result.errors) run.notice({ level: 'warning', member: name, text });
-  return result;
-}
+  taskCompleted(
+    worktree: MemberWorktree,
+    task: Task,
+    signal: AbortSignal,
+  ): Promise<HookOutcome | undefined> {
+    const fields = {
+      task_id: task.id,
+      task_subject: task.subject,
+      task_description: task.description,
+    };
+    return this.#fireAll(worktree, 'TaskCompleted', fields, signal);
+  }
 
-export function taskCompletedHooks(
-  run: Run,
-  worktree: MemberWorktree,
-  task: Task,
-  signal: AbortSignal,
-): Promise<HookOutcome | undefined> {
-  const fields = {
-    task_id: task.id,
-    task_subject: task.subject,
-    task_description: task.description,
-  };
-  return fire(run, worktree, 'TaskCompleted', fields, signal);
-}
+  teammateIdle(worktree: MemberWorktree, signal: AbortSignal): Promise<HookOutcome | undefined> {
+    const fields = { permission_mode: worktree.runner.access().mode };
+    return this.#fireAll(worktree, 'TeammateIdle', fields, signal);
+  }
 
-export function teammateIdleHooks(
-  run: Run,
-  worktree: MemberWorktree,
-  signal: AbortSignal,
-): Promise<HookOutcome | undefined> {
-  const fields = {
-    permission_mode: accessOf(
-      run.config,
-      worktree.name,
-      run.members.get(worktree.name)?.assignment.toldTaskId,
-    ).mode,
-  };
-  return fire(run, worktree, 'TeammateIdle', fields, signal);
+  /** Undefined if the project has no such hook. */
+  async #fireAll(
+    worktree: MemberWorktree,
+    event: HookEvent,
+    fields: object,
+    signal: AbortSignal,
+  ): Promise<HookOutcome | undefined> {
+    const hooks = this.hooks[event];
+    if (hooks.length === 0) return undefined;
+    const { name } = worktree;
+    await worktree.warm(signal);
+    const result = await this.statuses.showing(
+      name,
+      { state: 'working', detail: `Running ${event} hooks` },
+      () => this.fire(worktree, { event, hooks, fields }, signal),
+    );
+    signal.throwIfAborted();
+    for (const text of result.errors)
+      this.activity.notice({ level: 'warning', member: name, text });
+    return result;
+  }
 }

@@ -86,7 +86,7 @@ export class Assignment {
    * that task, it was in the middle of it. If not, it may have let go itself, and is only told.
    */
   async recallLost(): Promise<void> {
-    const checkedOut = this.worktree.taskId;
+    const checkedOut = this.worktree.checkedOutTaskId;
     const id = checkedOut ?? this.log.lastLetter('task_assignment')?.taskId;
     if (this.toldTaskId !== undefined || id === undefined) return;
     const task = this.needs.board.tasks.get(id);
@@ -98,15 +98,10 @@ export class Assignment {
   /** Lets go of a task that is no longer its own, or no longer running. */
   async settle(): Promise<void> {
     const { name, toldTaskId: taskId, lost } = this;
-    const { board, config, activity } = this.needs;
+    const { config } = this.needs;
     if (taskId !== undefined && !this.#isMine(this.toldTask)) this.toldTaskId = undefined;
-    const checkedOut = this.worktree.taskId;
+    const checkedOut = this.worktree.checkedOutTaskId;
     if (checkedOut !== undefined && checkedOut !== this.toldTaskId) {
-      const task = board.tasks.get(checkedOut);
-      if (task?.status === 'completed' && !progressOf(task).completedAt) {
-        const text = `#${checkedOut} was marked completed outside Kumiki, so its work has not landed. It is on ${taskBranch(config.current.name, checkedOut)}.`;
-        activity.notice({ level: 'warning', member: name, text });
-      }
       await this.needs.leave(checkedOut);
     }
     if (!lost || taskId === undefined) return;

@@ -10,7 +10,9 @@ import type { Requests } from '../requests/requests';
 import type { Assignment } from './assignment';
 import type { Reports } from './reports';
 import type { StopState } from './stop-state';
-import { HOOK_BLOCK_LIMIT } from '../landing/hooks';
+
+/** A hook that blocks this often in a row will not be satisfied, and each round costs a call. */
+const HOOK_BLOCK_LIMIT = 5;
 
 type HookResult = { blocked?: string; stop?: string } | undefined;
 
@@ -46,6 +48,16 @@ export class WindDown {
     if (await this.#obey('TeammateIdle', await needs.idleHooks(signal))) return;
     assignment.hookBlocks = 0;
     await needs.reports.idle(log.turnId, log.lastText, task);
+  }
+
+  /** For `TaskCompleted` hooks that ran as it completed the task, which count toward the same limit. */
+  countLandingBlock(taskId: string, blocked: string | undefined): void {
+    if (blocked && ++this.assignment.hookBlocks < HOOK_BLOCK_LIMIT) return;
+    this.assignment.hookBlocks = 0;
+    if (!blocked) return;
+    this.stopState.failForGood(
+      `A TaskCompleted hook blocked #${taskId} ${HOOK_BLOCK_LIMIT} times: ${blocked}`,
+    );
   }
 
   async #remindOfRequests(): Promise<boolean> {

@@ -61,7 +61,7 @@ export async function takeEffect(
 async function remove(run: Run, name: string, how: { agreed: boolean }): Promise<void> {
   if (!run.liveConfig.member(name)) return;
   await run.members.get(name)?.leave(how);
-  await retire(run.worktree(name), run.board, run.liveConfig);
+  await retire(run.worktrees.of(name), run.board, run.liveConfig);
   run.members.delete(name);
   run.statuses.remove(name);
   run.worktrees.delete(name);
@@ -117,7 +117,7 @@ async function takeCopies(run: Run, request: Request): Promise<void> {
     await run.store.config.update(add);
     run.config = add(run.config);
   }
-  for (const { name, path } of run.worktrees.values()) {
+  for (const { name, path } of run.worktrees.all) {
     if (!(await exists(join(path, '.git')))) continue;
     for (const text of await copyIncluded(repo.root, path, run.copied)) {
       run.notice({ level: 'warning', member: name, text });

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import { USER } from '../../../shared/names';
 import { KeyedMutex } from '../../lib/concurrency';
-import { completeTask } from '../landing/land';
 import type { Order } from './orders';
 import type { Run } from './run';
 import { askToShutDown } from '../member/shutdown';
@@ -45,7 +44,7 @@ async function land(run: Run, taskId: string, note: string | undefined): Promise
   const task = await run.store.tasks.get(taskId);
   if (task.status === 'completed') return;
   const complete = (): Promise<string> =>
-    completeTask(run, { taskId, by: USER, note, signal: run.signal });
+    run.landing.landings.complete({ taskId, by: USER, note, signal: run.signal });
   const live = [...run.members.values()].find(({ assignment }) => assignment.toldTaskId === taskId);
   if (live) return live.borrow(() => landFor(run, live.name, taskId, complete));
   // Between runs, its owner may be in the middle of a turn that the next run takes up.

@@ -3,8 +3,7 @@ import type { Member } from '../../../shared/team';
 import type { TeamTool } from '../../engines/engine';
 import { MemberLog } from '../../store/member-log';
 import { accessOf } from '../access';
-import { taskCompletedHooks, teammateIdleHooks } from '../landing/hooks';
-import { completeTask } from '../landing/land';
+import type { LandingTeammate } from '../landing/completion';
 import { Assignment } from '../member/assignment';
 import { Inbox } from '../member/inbox';
 import { LiveMember } from '../member/member';
@@ -24,7 +23,7 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
   const { name } = stored;
   const { store, liveConfig: config, board, scheduler, requests } = run;
   const { mailer, activity, background, changes } = run;
-  const worktree = run.worktree(name);
+  const worktree = run.worktrees.of(name);
   const log = await MemberLog.open(store.transcriptPath(name));
   const inbox = new Inbox(name, store, board, activity);
   const assignment = new Assignment(name, log, inbox, worktree, {
@@ -34,7 +33,7 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     mailer,
     activity,
     leave: async (taskId) => {
-      await run.collisions.forget(taskId);
+      await run.landing.collisions.forget(taskId);
       await worktree.leave();
       changes.poke();
     },
@@ -47,8 +46,8 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     requests,
     mailer,
     activity,
-    taskCompletedHooks: (task, signal) => taskCompletedHooks(run, worktree, task, signal),
-    idleHooks: (signal) => teammateIdleHooks(run, worktree, signal),
+    taskCompletedHooks: (task, signal) => run.landing.hooks.taskCompleted(worktree, task, signal),
+    idleHooks: (signal) => run.landing.hooks.teammateIdle(worktree, signal),
   });
   const member = new LiveMember(name, log, inbox, assignment, stopState, {
     config,
@@ -60,12 +59,26 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     afterTurn: () => worktree.endScratch(),
     windDown: (signal) => windDown.run(signal),
   });
-  member.attach(await openSession(run, stored, member, teamToolsOf(run, member, reports)));
+  const teammate: LandingTeammate = {
+    hasSeen: (id) => log.hasSeen(id),
+    tellOfRewording: () => assignment.tellOfRewording(),
+    park: (condition, signal) => member.park(condition, signal),
+    putAside: (taskId) => assignment.giveUp(() => scheduler.putAside(taskId, name)),
+    hooksRan: (taskId, blocked) => windDown.countLandingBlock(taskId, blocked),
+  };
+  member.attach(
+    await openSession(run, stored, member, teamToolsOf(run, member, teammate, reports)),
+  );
   return member;
 }
 
 /** Each is safe to run again after a crash: what it makes is keyed to its call. */
-function teamToolsOf(run: Run, member: LiveMember, reports: Reports): TeamTool[] {
+function teamToolsOf(
+  run: Run,
+  member: LiveMember,
+  teammate: LandingTeammate,
+  reports: Reports,
+): TeamTool[] {
   const { name } = member;
   const { store, liveConfig: config, requests, activity, loopGuard } = run;
   const hasSeen = (to: string, id: string): boolean => !!run.members.get(to)?.log.hasSeen(id);
@@ -80,7 +93,7 @@ function teamToolsOf(run: Run, member: LiveMember, reports: Reports): TeamTool[]
     countsAsWork(taskCreate(name, store.tasks, config, activity)),
     countsAsWork(
       taskUpdate(member, store.tasks, config, activity, (completion) =>
-        completeTask(run, completion),
+        run.landing.landings.complete({ ...completion, teammate }),
       ),
     ),
     taskList(store.tasks),

@@ -202,7 +202,7 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
       run.config = config;
       returnUnread();
       run.grantOffers.withdrawCoveredBy(run.inEffect.grants);
-      run.landing.review();
+      run.landing.queue.review();
       run.dispatcher.review();
       run.poke();
     }),
@@ -219,13 +219,13 @@ async function follow(run: Run): Promise<(() => Promise<void>)[]> {
     run.context.sources.watch(
       () => {
         run.grantOffers.withdrawCoveredBy(run.inEffect.grants);
-        run.landing.review();
+        run.landing.queue.review();
         run.changed();
       },
       (text) => run.notice({ level: 'warning', text }),
     ),
     run.dispatcher.watch(),
-    run.landedWork.watch(() => run.background.track(run.landedWork.verify())),
+    run.landing.landedWork.watch(() => run.background.track(run.landing.landedWork.verify())),
   ]);
   toUser();
   returnUnread();

@@ -5,7 +5,6 @@ import type { Member } from '../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../engines/engine';
 import { judgeFor } from '../../permissions/member-judge';
 import { effortOf, modelOf, roleOf } from '../access';
-import { fireHooks } from '../landing/hooks';
 import { mailDelivery } from '../member/delivery';
 import { Gate } from '../member/gate';
 import { briefingFor, systemFor, promptOf } from '../member/prompts';
@@ -46,7 +45,7 @@ export function openSession(
     name,
     log,
     tools,
-    runner: run.worktree(name).runner,
+    runner: run.worktrees.of(name).runner,
     instructions: systemFor(config.current, stored, run.context.roles),
     briefing: () => briefingFor(name, config.current, run.board, run.statuses, requests.pending),
     settings: () => ({
@@ -66,7 +65,7 @@ export function openSession(
       if (event.type === 'delta') run.activity.stream(name, event.delta);
       if (event.type !== 'worked') return;
       loopGuard.reset(name);
-      if (event.mayHaveChangedFiles) run.collisions.touched(name);
+      if (event.mayHaveChangedFiles) run.landing.collisions.touched(run.worktrees.of(name));
     },
   });
 }
@@ -74,10 +73,10 @@ export function openSession(
 function gateOf(run: Run, stored: Member, tools: TeamTool[]): Gate {
   const { name } = stored;
   const { project, repo, host, roles, sandbox, engine } = run.context;
-  const worktree = run.worktree(name);
+  const worktree = run.worktrees.of(name);
   const roots = { worktree: worktree.path, repo: repo.root, userHome: host.env.HOME ?? homedir() };
   const hooks = new ToolHooks(worktree, roots, project, run.activity, {
-    fire: (firing, signal) => fireHooks(run, worktree, firing, signal),
+    fire: (firing, signal) => run.landing.hooks.fire(worktree, firing, signal),
     stop: (reason) => run.members.get(name)?.stopAsFailed(reason),
   });
   const role = { ...roleOf(roles, stored), keepsMcpTools: stored.definition?.keepsMcpTools };

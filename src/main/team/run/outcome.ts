@@ -12,7 +12,7 @@ import { stallReasons } from '../tasks/stalls';
 export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
   let outcome: Outcome = { ...verdictOf(run), summary: '', unlanded: [], endedAt: Date.now() };
   const store = async (): Promise<void> => {
-    await Promise.all([...run.worktrees.values()].map((worktree) => putAway(run, worktree.name)));
+    await Promise.all(run.worktrees.all.map((worktree) => putAway(run, worktree.name)));
     for (const { id } of run.requests.incidental)
       await run.requests.withdraw(id, 'The run has ended.');
     const summary = run.members.get(LEAD)?.log.lastText ?? '';
@@ -32,7 +32,7 @@ export async function concludeRun({ run, close }: OpenRun): Promise<Outcome> {
 }
 
 async function putAway(run: Run, name: string): Promise<void> {
-  const worktree = run.worktree(name);
+  const worktree = run.worktrees.of(name);
   await worktree.close();
   await worktree.keep().catch((error: unknown) => worktree.reportLeftovers(error));
 }

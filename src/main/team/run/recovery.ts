@@ -5,7 +5,6 @@ import { progressOf, withProgress } from '../../../shared/task';
 import { branchRef, isAncestor, moveRef, resolveCommit } from '../../git/refs';
 import { removeAbandonedLocks } from '../../git/safety/abandoned-locks';
 import { namesIn } from '../../store/files';
-import { markLanded } from '../landing/land';
 import type { Run } from './run';
 
 /** Settles what a process that died may have left half done in the repository and the tasks. */
@@ -21,14 +20,14 @@ export async function recover(run: Run): Promise<void> {
     if (task.status === 'completed' || !stage) continue;
     const commit = landing && (await resolveCommit(cwd, landing.to));
     if (landing && commit && (await isAncestor(cwd, commit, tip))) {
-      await markLanded(run, task.id, task.owner, landing);
+      await run.landing.records.markLanded(task.id, task.owner, landing);
     } else {
       await run.store.tasks.update(task.id, (fresh) =>
         withProgress(fresh, { stage: undefined, waitsFor: undefined, landing: undefined }),
       );
     }
   }
-  await run.landedWork.verify();
+  await run.landing.landedWork.verify();
 }
 
 /** A team branch that was deleted comes back where its last landing left it. */

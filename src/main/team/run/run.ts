@@ -26,10 +26,6 @@ import { GrantOffers } from '../requests/grant-offers';
 import { Requests } from '../requests/requests';
 import { RequestDispatcher } from '../requests/dispatcher';
 import type { KeepAwake } from './keep-awake';
-import { Blame } from '../landing/check/blame';
-import { Check } from '../landing/check/check';
-import { LandingQueue } from '../landing/queue';
-import { LandedWork } from '../landing/landed-work';
 import { LoopGuard } from '../mail/loop-guard';
 import type { LiveMember } from '../member/member';
 import { AccountStatus } from '../budget/account-status';
@@ -37,8 +33,8 @@ import { BudgetGuard } from '../budget/budget-guard';
 import { Meter } from '../budget/meter';
 import { SpendingQuestions } from '../budget/questions';
 import { Spending } from '../budget/spending';
-import { Collisions } from '../worktree/collisions';
-import { MemberWorktree } from '../worktree/member-worktree';
+import type { Worktrees } from '../worktree/worktrees';
+import { wireLanding, wireWorktrees, type LandingParts } from './open-landing';
 import { Scheduler } from '../tasks/scheduler';
 import { LEAD } from '../../../shared/names';
 
@@ -92,14 +88,10 @@ export class Run {
   readonly budget: BudgetGuard;
   readonly account: AccountStatus;
   readonly meter: Meter;
-  readonly check: Check;
-  readonly blame: Blame;
-  readonly landing: LandingQueue;
-  readonly landedWork: LandedWork;
-  readonly collisions: Collisions;
+  readonly landing: LandingParts;
   /** Empty where the lease was taken only to land a task or stop a member. */
   readonly members = new Map<string, LiveMember>();
-  readonly worktrees = new Map<string, MemberWorktree>();
+  readonly worktrees: Worktrees;
 
   constructor(
     readonly context: RunContext,
@@ -121,9 +113,9 @@ export class Run {
     this.inEffect = new SettingsInEffect(context.sources, this.liveConfig, repo.root);
     this.board = new Board(store.tasks, this.activity);
     this.scheduler = new Scheduler(store.tasks, this.board, this.liveConfig, this.changes, {
-      holderOf: (id) => [...this.worktrees.values()].find(({ taskId }) => taskId === id)?.name,
+      holderOf: (id) => this.worktrees.holderOf(id)?.name,
       isLeadInTurn: () => this.members.get(LEAD)?.inTurn ?? false,
-      verifyLanded: () => this.landedWork.verify(),
+      verifyLanded: () => this.landing.landedWork.verify(),
     });
     this.requests = new Requests(store.requests, this.changes, this.statuses);
     this.dispatcher = new RequestDispatcher(
@@ -156,20 +148,11 @@ export class Run {
       background,
       changes,
     });
-    this.check = new Check(this);
-    this.blame = new Blame(this);
-    this.landing = new LandingQueue(this.branch, this.check, this.background);
-    this.landedWork = new LandedWork(store, repo, config);
-    this.collisions = new Collisions(this);
+    this.worktrees = wireWorktrees(this);
+    this.landing = wireLanding(this);
     this.changes.onPoke(() => {
       for (const member of this.members.values()) member.poke();
     });
-  }
-
-  worktree(name: string): MemberWorktree {
-    const worktree = this.worktrees.get(name) ?? new MemberWorktree(this, name);
-    this.worktrees.set(name, worktree);
-    return worktree;
   }
 
   async abort(reason: unknown): Promise<void> {

@@ -116,7 +116,7 @@ export class Runner {
 
   /** A failure here comes up again at the member's first step that needs the worktree. */
   async #openWorktree(name: string): Promise<void> {
-    const worktree = this.run.worktree(name);
+    const worktree = this.run.worktrees.of(name);
     await worktree.open().catch(() => undefined);
     this.run.track(worktree.warm(this.run.signal).catch(() => undefined));
   }
@@ -181,7 +181,7 @@ export class Runner {
   async #confirm(): Promise<void> {
     const { run } = this;
     await Promise.all([run.store.tasks.list(), run.requests.registry.list()]);
-    await run.landedWork.verify();
+    await run.landing.landedWork.verify();
     this.#confirmed = !(await this.#wakeLead());
     for (const member of run.members.values()) member.mailCame();
   }

@@ -151,7 +151,7 @@ export class Runners {
       try {
         signal.throwIfAborted();
         run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
-        for (const { name } of teammatesOf(run.config)) await run.worktree(name).openIfThere();
+        for (const { name } of teammatesOf(run.config)) await run.worktrees.of(name).openIfThere();
         await obey(run, order);
         await run.drain();
         return true;

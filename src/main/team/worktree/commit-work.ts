@@ -12,7 +12,7 @@ import type { Leftover } from '../../git/commit/leftover-kinds';
 import { findLeftovers, leftoversInCommits, unstage } from '../../git/commit/leftovers';
 import { shown } from '../../git/names';
 import { mergeBase, moveRef } from '../../git/refs';
-import { droppedStart } from '../landing/former-tips';
+import { droppedStart } from './former-tips';
 
 interface Work {
   /** On the task's branch. */

@@ -24,8 +24,8 @@ import { updateSubmodules } from '../../git/worktree/submodules';
 import { addWorktree } from '../../git/worktree/worktrees';
 import { adminNamedBy } from '../../git/worktree/admin';
 import { exists, namesIn } from '../../store/files';
-import type { Run } from '../run/run';
-import { setAside, setAsideFolder } from './set-aside';
+import type { TeamBranch } from '../team-branch';
+import { setAside } from './set-aside';
 
 /**
  * In the admin folder while Kumiki itself is changing the files, all of which are committed then.
@@ -37,8 +37,19 @@ const MOVING = 'kumiki-moving';
 /** The SDK's file tools write here and then rename, so a kill leaves one that would land. */
 const HALF_WRITTEN = ':(glob)**/.secure-fs-tmp-*';
 
+interface WorktreePlace {
+  team: string;
+  member: string;
+  path: string;
+  /** It gets setup only for scratch work. */
+  readOnly: boolean;
+  /** The team's, for leftovers. */
+  asideFolder: string;
+}
+
 /** The files of a member's worktree, kept whole through crashes and removal. */
 export class WorktreeFiles {
+  readonly path: string;
   /** Counts the times that Kumiki has replaced its files. */
   moves = 0;
   /** The commit to go back to, while its changes are to be thrown away. */
@@ -46,10 +57,14 @@ export class WorktreeFiles {
   #opened = false;
 
   constructor(
-    private readonly run: Run,
-    readonly member: string,
-    readonly path: string,
-  ) {}
+    readonly place: WorktreePlace,
+    private readonly branch: TeamBranch,
+    /** The checkout's ignored files that it gets. */
+    private readonly copied: () => string[],
+    readonly warn: (text: string) => void,
+  ) {
+    this.path = place.path;
+  }
 
   exists(): Promise<boolean> {
     return exists(join(this.path, '.git'));
@@ -58,12 +73,12 @@ export class WorktreeFiles {
   /** Makes or mends it as needed. If it was not open already, the answer is what HEAD names. */
   async ensure(): Promise<string | undefined> {
     if (this.#opened && (await this.exists())) return undefined;
-    const { repo } = this.run.context;
+    const { repo } = this.branch;
     this.moves++;
     this.scratchOf = undefined;
-    const made = await addWorktree(repo, this.path, await this.run.tip());
+    const made = await addWorktree(repo, this.path, await this.branch.tip());
     if (!made) await this.#mend();
-    this.#report((await fillWorktree(repo, this.path, this.run.copied)).problems);
+    this.#report((await fillWorktree(repo, this.path, this.copied())).problems);
     this.#opened = true;
     return made ? 'HEAD' : (await readHead(this.path)).ref;
   }
@@ -112,7 +127,7 @@ export class WorktreeFiles {
     const admin = await adminNamedBy(this.path);
     const locks = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
     await removeAbandonedLocks(locks.map((name) => join(admin, name)));
-    await mendPruned(this.path, await this.run.tip());
+    await mendPruned(this.path, await this.branch.tip());
     await recoverPrivate(this.path);
     await this.#dropHalfWrites();
     const back = await lineIn(join(admin, MOVING));
@@ -140,25 +155,24 @@ export class WorktreeFiles {
   /** What it clears is half a checkout or the lead's scratch work, but a person may have typed there too. */
   async #clear(): Promise<void> {
     if ((await uncommitted(this.path)).length === 0) return;
-    const ref = `refs/kumiki/leftovers/${fileKey(this.run.config.name)}/${fileKey(this.member)}`;
+    const { team, member, asideFolder } = this.place;
+    const ref = `refs/kumiki/leftovers/${fileKey(team)}/${fileKey(member)}`;
     const leftovers = await findLeftovers(this.path, ['HEAD']);
     if (leftovers.length > 0) {
-      const { host } = this.run.context;
-      const name = `${fileKey(this.member)}-${Date.now()}`;
-      const aside = setAsideFolder(host.home, this.run.config, name);
+      const aside = join(asideFolder, `${fileKey(member)}-${Date.now()}`);
       await setAside(this.path, leftovers, aside);
-      this.#report([`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`]);
+      this.warn(`Moved from ${this.path} to ${aside}: ${listLeftovers(leftovers)}.`);
     }
     const message = 'Files that were no part of any task';
-    await keepSnapshot(this.path, { ref, message, identity: this.run.context.identity });
+    await keepSnapshot(this.path, { ref, message, identity: this.branch.identity });
     await discardChanges(this.path);
   }
 
   async #submodules(): Promise<void> {
-    this.#report(await updateSubmodules(this.run.context.repo.root, this.path));
+    this.#report(await updateSubmodules(this.branch.repo.root, this.path));
   }
 
   #report(problems: string[]): void {
-    for (const text of problems) this.run.notice({ level: 'warning', member: this.member, text });
+    for (const text of problems) this.warn(text);
   }
 }

@@ -7,14 +7,25 @@ import { listLeftovers, type Leftover } from '../../git/commit/leftover-kinds';
 import { findLeftovers } from '../../git/commit/leftovers';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
-import { showConflicts } from '../landing/conflict-report';
-import { droppedStart, formerTips } from '../landing/former-tips';
+import { showConflicts } from './marked-places';
+import { droppedStart } from './former-tips';
 import { paragraphs } from '../../lib/text';
-import type { Run } from '../run/run';
+import type { TeamBranch } from '../team-branch';
 import { commitWork, type SavedWork } from './commit-work';
 import type { WorktreeFiles } from './files';
-import { dropLoose, isOrWasLanded, keepLoose } from './loose';
+import { LooseWork } from './loose';
 import { bringBack, setAside, taskAsideFolder } from './set-aside';
+
+/** What a worktree is told of the tasks. Whoever makes it keeps them. */
+export interface WorktreeTasks {
+  /** The task that its member has been told of, if it may write. */
+  toldId: () => string | undefined;
+  get: (id: string) => Task | undefined;
+  /** Where the team branch has been, as work on the task `ownId` sees it. */
+  formerTips: (ownId?: string) => string[];
+  /** Stores whether the task's uncommitted work has gone with the folder, unknown to its owner. */
+  setLost: (id: string, isLost: boolean) => Promise<void>;
+}
 
 /**
  * Where a worktree's HEAD is: on a task's branch while its member has that task, and detached
@@ -23,17 +34,19 @@ import { bringBack, setAside, taskAsideFolder } from './set-aside';
 export class WorktreeHead {
   /** The task whose branch it holds. */
   taskId: string | undefined;
-  /** The commit of the team branch that its last landing left it at. */
-  #restsAt: string | undefined;
+  readonly #loose: LooseWork;
   #followed: string | undefined;
 
   constructor(
-    private readonly run: Run,
-    private readonly folder: WorktreeFiles,
-  ) {}
+    private readonly files: WorktreeFiles,
+    private readonly branch: TeamBranch,
+    private readonly tasks: WorktreeTasks,
+  ) {
+    this.#loose = new LooseWork(files, branch, tasks.formerTips);
+  }
 
   branchOf(taskId: string): string {
-    return taskBranch(this.run.config.name, taskId);
+    return taskBranch(this.files.place.team, taskId);
   }
 
   /** For a folder that was just made or opened, with HEAD at `ref`. */
@@ -46,23 +59,23 @@ export class WorktreeHead {
   /** Puts a folder that was made again back on its task's branch. */
   async returnTo(taskId: string): Promise<void> {
     const branch = this.branchOf(taskId);
-    const kept = await resolveCommit(this.folder.path, branchRef(branch));
+    const kept = await resolveCommit(this.files.path, branchRef(branch));
     await this.#checkout({ branch, createAt: kept ? undefined : 'HEAD' });
   }
 
   /** Checks out the task's branch with the team branch merged in. The answer is for its owner. */
   async enter(task: Task): Promise<string[]> {
-    const { run, folder } = this;
+    const { files } = this;
     const branch = this.branchOf(task.id);
     await this.leave();
-    const [tip, earlier] = await Promise.all([
-      run.tip(),
-      resolveCommit(run.context.repo.root, branchRef(branch)),
+    const tip = await this.branch.tip();
+    const [earlier, { commit: loose, wasClean }] = await Promise.all([
+      resolveCommit(this.branch.repo.root, branchRef(branch)),
+      this.#loose.keep(tip),
     ]);
-    const loose = await keepLoose(run, folder, tip, this.#restsAt);
-    const aside = taskAsideFolder(run.context.host.home, run.config, task.id);
+    const aside = taskAsideFolder(files.place.asideFolder, task.id);
     // They go with the rest of the loose work, but must not be in the way of the checkout.
-    await this.#setAside(await findLeftovers(folder.path, ['HEAD']), task.id);
+    if (!wasClean) await this.#setAside(await findLeftovers(files.path, ['HEAD']), task.id);
     const start = earlier ?? progressOf(task).mergeIn ?? loose ?? tip;
     await this.#checkout({ branch, createAt: earlier ? undefined : start });
     this.taskId = task.id;
@@ -71,10 +84,10 @@ export class WorktreeHead {
     if (start !== tip) conflicts.push(...(await this.catchUp(tip)));
     if (earlier) {
       // Its last owner may have left some unresolved.
-      const marked = await filesWithNewMarkers(folder.path, tip, 'HEAD');
+      const marked = await filesWithNewMarkers(files.path, tip, 'HEAD');
       conflicts.push(...marked.filter((file) => !conflicts.includes(file)));
     }
-    const stuck = await bringBack(aside, folder.path);
+    const stuck = await bringBack(aside, files.path);
     return [
       `You are on its branch, ${branch}.`,
       earlier && 'The branch holds earlier work on this task: read it before you go on.',
@@ -84,51 +97,51 @@ export class WorktreeHead {
       conflicts.length > 0 &&
         paragraphs(
           `Bringing the branch up to date left conflicts. Resolve them first: ${conflicts.join(', ')}`,
-          await showConflicts(folder.path, conflicts),
+          await showConflicts(files.path, conflicts),
         ),
     ].filter((remark) => typeof remark === 'string');
   }
 
   /** Commits the task's work. Undefined if HEAD has strayed from its branch. */
   async commit(taskId: string, message: string): Promise<SavedWork | undefined> {
-    const { run, folder } = this;
-    const head = await readHead(folder.path);
+    const { files } = this;
+    const head = await readHead(files.path);
     if (head.ref !== branchRef(this.branchOf(taskId))) return undefined;
-    const task = run.board.tasks.get(taskId);
-    const saved = await commitWork(folder.path, {
+    const task = this.tasks.get(taskId);
+    const saved = await commitWork(files.path, {
       head,
       message,
-      tip: await run.tip(),
-      formerTips: formerTips(run.config.baseCommit, run.board.all, taskId),
+      tip: await this.branch.tip(),
+      formerTips: this.tasks.formerTips(taskId),
       progress: task ? progressOf(task) : {},
-      identity: run.context.identity,
+      identity: this.branch.identity,
     });
     if (saved.purged.length > 0) {
       const text = `#${taskId} had committed ${saved.purged.join(', ')}. Its commits were joined into one without that.`;
-      run.notice({ level: 'warning', text });
+      this.files.warn(text);
     }
     return saved;
   }
 
   /** Merges the team branch into the committed work, and names the conflicts. */
   async catchUp(tip: string): Promise<string[]> {
-    const { run, folder, taskId } = this;
-    const { branch, baseCommit } = run.config;
-    const task = run.board.tasks.get(taskId ?? '');
-    const former = formerTips(baseCommit, run.board.all, taskId);
+    const { files, taskId } = this;
+    const { name: branch, identity } = this.branch;
+    const task = this.tasks.get(taskId ?? '');
+    const former = this.tasks.formerTips(taskId);
     const start =
-      task && !progressOf(task).mergeIn && (await droppedStart(folder.path, 'HEAD', tip, former));
+      task && !progressOf(task).mergeIn && (await droppedStart(files.path, 'HEAD', tip, former));
     if (!start) return this.#merge(tip, branch);
 
     // What the user took off the team branch must stay off, so only the task's own changes go on.
-    const conflicts = await this.#merge(await withParent(folder.path, tip, start), branch);
-    const [head, ref] = [await readHead(folder.path), branchRef(this.branchOf(task.id))];
-    const work = { message: task.subject, identity: run.context.identity };
-    const except = (await findLeftovers(folder.path, ['HEAD', tip])).map(({ name }) => name);
-    const merged = await commitAll(folder.path, { ...work, head, ref, except });
+    const conflicts = await this.#merge(await withParent(files.path, tip, start), branch);
+    const [head, ref] = [await readHead(files.path), branchRef(this.branchOf(task.id))];
+    const work = { message: task.subject, identity };
+    const except = (await findLeftovers(files.path, ['HEAD', tip])).map(({ name }) => name);
+    const merged = await commitAll(files.path, { ...work, head, ref, except });
     const tree = `${merged}^{tree}`;
-    const commit = await commitTree(folder.path, { ...work, tree, parents: [tip] });
-    await moveRef(folder.path, ref, commit, merged, 'kumiki: follow the team branch');
+    const commit = await commitTree(files.path, { ...work, tree, parents: [tip] });
+    await moveRef(files.path, ref, commit, merged, 'kumiki: follow the team branch');
     return conflicts;
   }
 
@@ -136,20 +149,20 @@ export class WorktreeHead {
   async advance(commit: string): Promise<void> {
     await this.#checkout({ detach: commit });
     this.taskId = undefined;
-    this.#restsAt = commit;
+    this.#loose.restsAt = commit;
   }
 
   /** Commits the task's work to its branch, and lets go of that. */
   async leave(): Promise<void> {
     if (!this.taskId) return;
     const saved = await this.#commitUnfinished(this.taskId);
-    const tip = await this.run.tip();
-    if (!saved) await keepLoose(this.run, this.folder, tip, this.#restsAt);
-    const leftovers = saved?.leftovers ?? (await findLeftovers(this.folder.path, ['HEAD']));
+    const tip = await this.branch.tip();
+    if (!saved) await this.#loose.keep(tip);
+    const leftovers = saved?.leftovers ?? (await findLeftovers(this.files.path, ['HEAD']));
     const aside = await this.#setAside(leftovers, this.taskId);
     if (aside) {
       const text = `Not committed with #${this.taskId}, and kept for its next owner: ${aside}.`;
-      this.run.notice({ level: 'warning', member: this.folder.member, text });
+      this.files.warn(text);
     }
     if (saved) await this.#checkout({ detach: tip });
     this.taskId = undefined;
@@ -158,26 +171,26 @@ export class WorktreeHead {
   /** Puts all that is in the worktree on a branch, and stays on its task. */
   async keep(): Promise<void> {
     if (!this.taskId) {
-      await keepLoose(this.run, this.folder, await this.run.tip(), this.#restsAt);
-    } else if (!(await mergeHead(this.folder.path))) {
+      await this.#loose.keep(await this.branch.tip());
+    } else if (!(await mergeHead(this.files.path))) {
       // In a merge, its owner will want the conflicts as it left them, and the branch holds the rest.
       const saved = await this.#commitUnfinished(this.taskId);
       if (!saved?.leftovers.length) return;
-      const text = `Not committed with #${this.taskId}, and still in ${this.folder.path}: ${listLeftovers(saved.leftovers)}.`;
-      this.run.notice({ level: 'warning', member: this.folder.member, text });
+      const text = `Not committed with #${this.taskId}, and still in ${this.files.path}: ${listLeftovers(saved.leftovers)}.`;
+      this.files.warn(text);
     }
   }
 
   /** With no task and nothing of its own, it shows the team branch. */
   async follow(): Promise<void> {
     if (this.taskId) return;
-    const { path } = this.folder;
-    const tip = await this.run.tip();
+    const { path } = this.files;
+    const tip = await this.branch.tip();
     if (tip === this.#followed) return;
     this.#followed = tip;
     const [head, changes] = await Promise.all([readHead(path), uncommitted(path)]);
     if (head.commit === tip || changes.length > 0) return;
-    if (await isOrWasLanded(this.run, head.commit, tip)) await this.#checkout({ detach: tip });
+    if (await this.#loose.isOrWasLanded(head.commit, tip)) await this.#checkout({ detach: tip });
   }
 
   async #carryIn(loose: string, start: string): Promise<string[]> {
@@ -186,7 +199,7 @@ export class WorktreeHead {
     if (this.taskId && conflicts.length > 0) {
       await this.commit(this.taskId, 'Carry in work done outside a task');
     }
-    await dropLoose(this.run, this.folder.member);
+    await this.#loose.drop();
     return conflicts;
   }
 
@@ -194,8 +207,8 @@ export class WorktreeHead {
   async #setAside(leftovers: Leftover[], taskId: string): Promise<string | undefined> {
     const own = leftovers.filter(({ kind }) => kind !== 'dependencies');
     if (own.length === 0) return undefined;
-    const aside = taskAsideFolder(this.run.context.host.home, this.run.config, taskId);
-    await setAside(this.folder.path, own, aside);
+    const aside = taskAsideFolder(this.files.place.asideFolder, taskId);
+    await setAside(this.files.path, own, aside);
     return `${listLeftovers(own)}, in ${aside}`;
   }
 
@@ -204,11 +217,11 @@ export class WorktreeHead {
   }
 
   #checkout(target: Target): Promise<void> {
-    return this.folder.move(() => checkout(this.folder.path, target));
+    return this.files.move(() => checkout(this.files.path, target));
   }
 
   #merge(commit: string, what: string): Promise<string[]> {
-    const { identity } = this.run.context;
-    return this.folder.move(() => mergeInto(this.folder.path, commit, what, identity));
+    const { identity } = this.branch;
+    return this.files.move(() => mergeInto(this.files.path, commit, what, identity));
   }
 }

@@ -3,56 +3,38 @@ import { progressOf, type Task } from '../../../shared/task';
 import type { CommandRunner } from '../../exec/command-runner';
 import { restoreFrom } from '../../git/worktree/restore';
 import { KeyedMutex } from '../../lib/concurrency';
-import { refusalFor, withAsked } from '../landing/gates/leftovers';
-import { accessOf } from '../access';
-import { worktreeOf } from '../roster';
-import type { Run } from '../run/run';
+import type { TeamBranch } from '../team-branch';
 import type { SavedWork } from './commit-work';
-import { WorktreeFiles } from './files';
-import { WorktreeHead } from './head';
-import { runSetup } from './setup';
+import type { WorktreeFiles } from './files';
+import { WorktreeHead, type WorktreeTasks } from './head';
+import type { WorktreeSetup } from './setup';
 import { vetSubmodules } from './submodules';
 
 /** One member's worktree. Its steps run one at a time, each in a folder that is there and whole. */
 export class MemberWorktree {
+  readonly name: string;
   readonly path: string;
-  readonly runner: CommandRunner;
 
-  readonly #folder: WorktreeFiles;
-  readonly #position: WorktreeHead;
+  readonly #head: WorktreeHead;
   readonly #steps = new KeyedMutex();
   /** How things stood when setup was last settled. */
   #setUpAt: string | undefined;
-  /** The submodules whose untracked files have been reported. */
-  readonly #reported = new Set<string>();
 
   constructor(
-    private readonly run: Run,
-    readonly name: string,
+    private readonly files: WorktreeFiles,
+    readonly runner: CommandRunner,
+    private readonly branch: TeamBranch,
+    private readonly setup: WorktreeSetup,
+    private readonly tasks: WorktreeTasks,
   ) {
-    const { host, sandbox, identity } = run.context;
-    const member = run.member(name);
-    this.path = member?.cwd ?? worktreeOf(host.home, run.config.name, name);
-    this.#folder = new WorktreeFiles(run, name, this.path);
-    this.#position = new WorktreeHead(run, this.#folder);
-    this.runner = sandbox.runner({
-      name,
-      cwd: this.path,
-      readOnly: member?.readOnly ?? false,
-      port: member?.port,
-      env: identity,
-      onBlocked: (command, blocked) =>
-        run.track(run.grantOffers.report({ member: name, command }, blocked)),
-      access: () => ({
-        ...accessOf(run.config, name, run.members.get(name)?.assignment.toldTaskId),
-        branch: this.taskId && this.#position.branchOf(this.taskId),
-      }),
-    });
+    this.name = files.place.member;
+    this.path = files.path;
+    this.#head = new WorktreeHead(files, branch, tasks);
   }
 
   /** The task whose branch it holds. */
-  get taskId(): string | undefined {
-    return this.#position.taskId;
+  get checkedOutTaskId(): string | undefined {
+    return this.#head.taskId;
   }
 
   /** Makes the worktree if it is not there, and learns which task it holds. */
@@ -61,15 +43,15 @@ export class MemberWorktree {
   }
 
   async openIfThere(): Promise<void> {
-    if (await this.#folder.exists()) await this.open();
+    if (await this.files.exists()) await this.open();
   }
 
   /** Readies it for a tool call. It throws once if work has gone with the folder. */
   ready(signal: AbortSignal): Promise<void> {
     return this.#step(async () => {
-      const { scratchOf } = this.#folder;
-      if (scratchOf && scratchOf !== (await this.run.tip())) await this.#folder.endScratch();
-      await this.#position.follow();
+      const { scratchOf } = this.files;
+      if (scratchOf && scratchOf !== (await this.branch.tip())) await this.files.endScratch();
+      await this.#head.follow();
       await this.#setUp(signal);
       await this.#reportLoss();
     });
@@ -78,14 +60,14 @@ export class MemberWorktree {
   /** Readies the lead's for a command that may need packages, and may change files. */
   startScratch(signal: AbortSignal): Promise<void> {
     return this.#step(async () => {
-      await this.#folder.startScratch();
+      await this.files.startScratch();
       await this.#setUp(signal);
     });
   }
 
   /** Throws away what such commands changed. */
   async endScratch(): Promise<void> {
-    if (this.#folder.scratchOf) await this.#step(() => this.#folder.endScratch());
+    if (this.files.scratchOf) await this.#step(() => this.files.endScratch());
   }
 
   /** Starts the slow part of `ready` early. */
@@ -94,19 +76,19 @@ export class MemberWorktree {
   }
 
   enter(task: Task): Promise<string[]> {
-    return this.#step(() => this.#position.enter(task));
+    return this.#step(() => this.#head.enter(task));
   }
 
-  /** Commits the task's work to its branch. */
-  save(task: Task, message: string): Promise<SavedWork> {
+  /** Commits the task's work to its branch. New files in `submodules` are no part of that. */
+  save(task: Task, message: string): Promise<SavedWork & { submodules: string[] }> {
     return this.#step(async () => {
       await this.#reportLoss();
-      await this.#warnOfNewFiles(task, await vetSubmodules(this.run, this));
-      const saved = await this.#position.commit(task.id, message);
-      if (saved) return this.#unlessLeftovers(task, saved);
+      const submodules = await vetSubmodules(this.path, this.runner, this.branch);
+      const saved = await this.#head.commit(task.id, message);
+      if (saved) return { ...saved, submodules };
       throw new KumikiError(
         'refused',
-        `The worktree is not on ${this.#position.branchOf(task.id)}. Finish or abort any rebase, bring the work to that branch, and try again.`,
+        `The worktree is not on ${this.#head.branchOf(task.id)}. Finish or abort any rebase, bring the work to that branch, and try again.`,
       );
     });
   }
@@ -117,21 +99,21 @@ export class MemberWorktree {
   }
 
   catchUp(tip: string): Promise<string[]> {
-    return this.#step(() => this.#position.catchUp(tip));
+    return this.#step(() => this.#head.catchUp(tip));
   }
 
   advance(commit: string): Promise<void> {
-    return this.#step(() => this.#position.advance(commit));
+    return this.#step(() => this.#head.advance(commit));
   }
 
   leave(): Promise<void> {
-    return this.#step(() => this.#position.leave());
+    return this.#step(() => this.#head.leave());
   }
 
   /** Puts all that is in it on a branch, for the end of a run. It stays on its task. */
   async keep(): Promise<void> {
     await this.endScratch();
-    if (await this.#folder.exists()) await this.#step(() => this.#position.keep());
+    if (await this.files.exists()) await this.#step(() => this.#head.keep());
   }
 
   /** The same, for a member that leaves the team. */
@@ -140,14 +122,14 @@ export class MemberWorktree {
       await this.leave();
     } finally {
       // Even if its work cannot be committed, the next owner needs the branch.
-      if (this.taskId) await this.#folder.detach();
+      if (this.#head.taskId) await this.files.detach();
     }
     await this.keep();
   }
 
   reportLeftovers(error: unknown): void {
     const text = `What is left in ${this.path} could not be committed, and stays there. ${messageOf(error)}`;
-    this.run.notice({ level: 'warning', member: this.name, text });
+    this.files.warn(text);
   }
 
   close(): Promise<void> {
@@ -156,64 +138,39 @@ export class MemberWorktree {
 
   #step<Result>(act: () => Promise<Result>): Promise<Result> {
     return this.#steps.take(async () => {
-      const assignment = this.#readOnly
-        ? undefined
-        : this.run.members.get(this.name)?.assignment.toldTask;
+      const told = this.tasks.toldId();
       // Stored first: a crash must not let a task pass for done with its work gone.
-      if (assignment && !(await this.#folder.exists())) {
-        await this.run.board.setProgress(assignment.id, { worktreeLost: true });
+      if (told && !(await this.files.exists())) {
+        await this.tasks.setLost(told, true);
       }
-      const ref = await this.#folder.ensure();
-      if (ref) this.#position.found(ref);
-      if (ref && assignment && !this.taskId) {
-        this.#position.taskId = assignment.id;
+      const ref = await this.files.ensure();
+      if (ref) this.#head.found(ref);
+      if (ref && told && !this.#head.taskId) {
+        this.#head.taskId = told;
         // If it is not lost, its member has moved HEAD, and is told so when it completes the task.
-        if (this.#isLost) await this.#position.returnTo(assignment.id);
+        if (this.#isLost) await this.#head.returnTo(told);
       }
       return act();
     });
   }
 
   get #isLost(): boolean {
-    const task = this.run.board.tasks.get(this.taskId ?? '');
+    const task = this.tasks.get(this.#head.taskId ?? '');
     return task !== undefined && progressOf(task).worktreeLost === true;
   }
 
   async #reportLoss(): Promise<void> {
-    if (!this.taskId || !this.#isLost) return;
-    await this.run.board.setProgress(this.taskId, { worktreeLost: undefined });
+    if (!this.#head.taskId || !this.#isLost) return;
+    await this.tasks.setLost(this.#head.taskId, false);
     throw new KumikiError(
       'refused',
       'Not done: your worktree was removed, and has been made again from your task’s branch. Anything uncommitted is gone, so look at what is there before you go on.',
     );
   }
 
-  async #unlessLeftovers(task: Task, saved: SavedWork): Promise<SavedWork> {
-    const { leftovers, meant } = saved;
-    const marks = meant.map((path) => ({ kind: 'leftover' as const, path }));
-    await this.run.board.setMarks(task.id, ['leftover'], marks);
-    if (leftovers.length === 0) return saved;
-    const asked = withAsked(progressOf(task).leftovers, leftovers);
-    await this.run.board.setProgress(task.id, { leftovers: asked });
-    throw refusalFor(task.id, leftovers);
-  }
-
-  async #warnOfNewFiles({ id }: Task, submodules: string[]): Promise<void> {
-    const fresh = submodules.filter((one) => !this.#reported.has(one));
-    if (fresh.length === 0) return;
-    for (const one of fresh) this.#reported.add(one);
-    const text = `New files inside a submodule do not land: ${fresh.join(', ')}. They stay in ${this.path}, and the check does not see them, so #${id} cannot rely on them.`;
-    this.run.notice({ level: 'warning', member: this.name, text });
-    await this.run.tell(this.name, `submodules:${id}:${fresh.join()}`, text, { quiet: true });
-  }
-
   async #setUp(signal: AbortSignal): Promise<void> {
-    const now = `${this.#folder.moves} ${this.run.check.key}`;
-    if (this.#setUpAt === now || (this.#readOnly && !this.#folder.scratchOf)) return;
-    if (await runSetup(this.run, this, signal)) this.#setUpAt = now;
-  }
-
-  get #readOnly(): boolean {
-    return this.run.member(this.name)?.readOnly ?? false;
+    const now = `${this.files.moves} ${this.setup.key}`;
+    if (this.#setUpAt === now || (this.files.place.readOnly && !this.files.scratchOf)) return;
+    if (await this.setup.run(this, signal)) this.#setUpAt = now;
   }
 }

@@ -18,18 +18,17 @@ import type { Home } from '../../store/home';
 type Team = Pick<TeamConfig, 'name' | 'createdAt'>;
 
 /** With the time, so that a later team of the same name gets none of it. */
-export function setAsideFolder(home: Home, team: Team, name = ''): string {
+export function setAsideFolder(home: Home, team: Team): string {
   const ofTeam = `${fileKey(team.name)}-${team.createdAt}`;
-  return join(home.root, 'worktrees', '.set-aside', ofTeam, name);
+  return join(home.root, 'worktrees', '.set-aside', ofTeam);
 }
 
-export function taskAsideFolder(home: Home, team: Team, taskId: string): string {
-  return setAsideFolder(home, team, `task-${taskId}`);
-}
+export const taskAsideFolder = (ofTeam: string, taskId: string): string =>
+  join(ofTeam, `task-${taskId}`);
 
 /** For a task that no worktree holds, whose branch alone would land. */
-export async function requireNothingAside(home: Home, team: Team, taskId: string): Promise<void> {
-  const folder = taskAsideFolder(home, team, taskId);
+export async function requireNothingAside(ofTeam: string, taskId: string): Promise<void> {
+  const folder = taskAsideFolder(ofTeam, taskId);
   const names = await namesIn(folder);
   if (names.length === 0) return;
   throw new KumikiError(

@@ -6,8 +6,8 @@ import { mergeBase, resolveCommit } from '../../git/refs';
 import { linksIn } from '../../git/commit/stage-all';
 import { quote } from '../../lib/quote';
 import { exists } from '../../store/files';
-import type { Run } from '../run/run';
-import type { MemberWorktree } from './member-worktree';
+import type { CommandRunner } from '../../exec/command-runner';
+import type { TeamBranch } from '../team-branch';
 
 /** It honours a submodule's own `ignore` setting, but none that hides the state of them all. */
 const STATUS = [
@@ -23,13 +23,17 @@ const TIMEOUT_SECONDS = 300;
  * Refuses work in a submodule that the check would see and nobody else would get. The answer names
  * those with untracked files, which are no reason to refuse, as builds leave them too.
  */
-export async function vetSubmodules(run: Run, worktree: MemberWorktree): Promise<string[]> {
-  if (!(await exists(join(worktree.path, '.gitmodules')))) return [];
-  const links = (await linksIn(worktree.path)).map(shown);
+export async function vetSubmodules(
+  path: string,
+  runner: CommandRunner,
+  branch: TeamBranch,
+): Promise<string[]> {
+  if (!(await exists(join(path, '.gitmodules')))) return [];
+  const links = (await linksIn(path)).map(shown);
   if (links.length === 0) return [];
   const [status, touched] = await Promise.all([
-    sandboxedGit(worktree, [...STATUS, ...links]),
-    touchedByTask(run, worktree.path),
+    sandboxedGit(runner, [...STATUS, ...links]),
+    touchedByTask(branch, path),
   ]);
   const named = (pattern: RegExp): string[] =>
     status.split('\0').flatMap((record) => pattern.exec(record)?.[1] ?? []);
@@ -42,7 +46,7 @@ export async function vetSubmodules(run: Run, worktree: MemberWorktree): Promise
     );
   }
   for (const link of links.filter((one) => touched.includes(one))) {
-    if (!(await isOnlyHere(run, worktree, link))) continue;
+    if (!(await isOnlyHere(path, runner, link, branch.repo.root))) continue;
     throw new KumikiError(
       'refused',
       `The submodule ${link} is at a commit that only this worktree has, so nobody else could check it out. Put it back at its earlier commit and say what must change there, or ask the user whether that commit may be pushed.`,
@@ -51,21 +55,26 @@ export async function vetSubmodules(run: Run, worktree: MemberWorktree): Promise
   return named(WITH_NEW_FILES);
 }
 
-async function touchedByTask(run: Run, path: string): Promise<string[]> {
-  return touchedSince(path, (await mergeBase(path, await run.tip(), 'HEAD')) ?? 'HEAD');
+async function touchedByTask(branch: TeamBranch, path: string): Promise<string[]> {
+  return touchedSince(path, (await mergeBase(path, await branch.tip(), 'HEAD')) ?? 'HEAD');
 }
 
 /** Neither a remote of the submodule nor the user's checkout has the commit that it is at. */
-async function isOnlyHere(run: Run, worktree: MemberWorktree, link: string): Promise<boolean> {
-  if (!(await exists(join(worktree.path, link, '.git')))) return false;
-  const commit = (await sandboxedGit(worktree, ['-C', link, ...UNPUSHED_HEAD])).trim();
+async function isOnlyHere(
+  path: string,
+  runner: CommandRunner,
+  link: string,
+  checkout: string,
+): Promise<boolean> {
+  if (!(await exists(join(path, link, '.git')))) return false;
+  const commit = (await sandboxedGit(runner, ['-C', link, ...UNPUSHED_HEAD])).trim();
   if (!commit) return false;
-  const usersOwn = join(run.context.repo.root, link);
+  const usersOwn = join(checkout, link);
   return !((await exists(join(usersOwn, '.git'))) && (await resolveCommit(usersOwn, commit)));
 }
 
 /** In the sandbox, as git obeys the submodule's own settings, which a member can write. */
-async function sandboxedGit({ runner }: MemberWorktree, args: string[]): Promise<string> {
+async function sandboxedGit(runner: CommandRunner, args: string[]): Promise<string> {
   const { exitCode, stdout, stderr } = await runner.run({
     kind: 'other',
     command: `git --no-optional-locks ${args.map(quote).join(' ')}`,

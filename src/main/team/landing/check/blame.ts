@@ -2,8 +2,11 @@ import { SYSTEM, USER } from '../../../../shared/names';
 import type { RequestOf } from '../../../../shared/request';
 import { readableAmong } from '../../settings-in-effect';
 import { ignoredIn, wantedAmong } from './ignored-files';
-import type { Run } from '../../run/run';
-import type { CheckReport, Watcher } from './check';
+import type { Changes } from '../../changes';
+import type { Requests } from '../../requests/requests';
+import type { Statuses } from '../../statuses';
+import type { Rules } from '../../../project/rules/rules';
+import type { Check, CheckReport, Watcher } from './check';
 
 interface Failure extends Watcher {
   report: CheckReport;
@@ -33,34 +36,40 @@ export class Blame {
   readonly #states = new Map<string, State>();
   readonly #offered = new Set<string>();
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly check: Check,
+    private readonly requests: Requests,
+    private readonly changes: Changes,
+    private readonly statuses: Statuses,
+    /** The user's, whose ignored files the check may lack. */
+    private readonly checkout: { root: string; rules: Rules },
+  ) {}
 
   /** At a check's first failure, tries it without the work, and asks the user if it fails then too. */
   async of(failure: Failure): Promise<Verdict> {
-    const { run } = this;
     const { key } = failure.report;
     const state = (): State | undefined => this.#states.get(key);
     let waited = false;
     for (let now = state(); now && WAITS[now]; now = state()) {
       waited = true;
-      await run.showing(failure.member, { state: 'waiting', detail: WAITS[now] }, () =>
-        run.until(() => state() !== now, failure.signal),
+      await this.statuses.showing(failure.member, { state: 'waiting', detail: WAITS[now] }, () =>
+        this.changes.until(() => state() !== now, failure.signal),
       );
     }
-    const { command } = run.check;
-    if (!command || run.check.key !== key) return 'again';
+    const { command } = this.check;
+    if (!command || this.check.key !== key) return 'again';
     if (state() === 'broken') return waited ? 'again' : 'broken';
 
     let found = state();
     const enter = (next: State): void => {
       this.#states.set(key, next);
-      run.changed();
+      this.changes.changed();
     };
     try {
       if (!found) {
         enter('trying');
         const { member, signal } = failure;
-        const alone = await run.check.on(failure.base, command, { member, signal });
+        const alone = await this.check.on(failure.base, command, { member, signal });
         if (!alone.result.passed) {
           enter('asking');
           const isSeenTo = await this.#ask(failure, await this.#questionOf(alone, 'likely'));
@@ -74,7 +83,7 @@ export class Blame {
     } finally {
       if (found) this.#states.set(key, found);
       else this.#states.delete(key);
-      run.changed();
+      this.changes.changed();
     }
   }
 
@@ -93,11 +102,11 @@ export class Blame {
 
   async #questionOf({ result, ignored }: CheckReport, how: 'named' | 'likely'): Promise<Question> {
     const { step, command, output, blocked } = result;
-    const { repo, project } = this.run.context;
+    const { root, rules } = this.checkout;
     const had = new Set(ignored);
-    const absent = (await ignoredIn(repo.root)).filter((path) => !had.has(path));
+    const absent = (await ignoredIn(root)).filter((path) => !had.has(path));
     const wanted = wantedAmong(absent, command, output)[how];
-    const copy = readableAmong(wanted, project.rules, repo.root);
+    const copy = readableAmong(wanted, rules, root);
     const denied = wanted.filter((path) => !copy.includes(path));
     const remark = `\n[Your checkout has ${denied.join(', ')}, which a Read rule keeps from agents, and so from the check.]`;
     return {
@@ -114,24 +123,23 @@ export class Blame {
     { member, taskId, base, signal, report }: Failure,
     payload: Question,
   ): Promise<boolean> {
-    const { run } = this;
     const changed = new AbortController();
     const either = AbortSignal.any([signal, changed.signal]);
-    const watching = run
-      .until(() => run.check.key !== report.key, either)
+    const watching = this.changes
+      .until(() => this.check.key !== report.key, either)
       .then(
         () => changed.abort(),
         () => undefined,
       );
     try {
-      const earlier = run.requests.orphans.find(
+      const earlier = this.requests.orphans.find(
         (one) => one.type === 'broken_check' && one.payload.command === payload.command,
       );
       const request =
         earlier ??
-        (await run.requests.registry.create({
+        (await this.requests.registry.create({
           type: 'broken_check',
-          sender: run.member(member) ? member : SYSTEM,
+          sender: member === USER ? SYSTEM : member,
           target: USER,
           taskId,
           payload,
@@ -139,7 +147,7 @@ export class Blame {
       const detail = payload.onlyWithTask
         ? WAITS.offering
         : `${payload.step ? 'Setup' : 'The check'} also fails on ${base.slice(0, 7)}, without this task`;
-      return (await run.requests.wait(request, either, detail)).status === 'approved';
+      return (await this.requests.wait(request, either, detail)).status === 'approved';
     } catch (error) {
       if (signal.aborted || !changed.signal.aborted) throw error;
       return true;

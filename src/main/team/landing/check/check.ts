@@ -1,6 +1,14 @@
+import { join } from 'node:path';
 import { settingsSchema } from '../../../../shared/settings';
-import { CheckRunner, type CheckOutcome } from './runner';
-import type { Run } from '../../run/run';
+import type { CheckResult } from '../../../../shared/task';
+import type { CommandRunner } from '../../../exec/command-runner';
+import type { TeamSandbox } from '../../../exec/team-sandbox';
+import type { LiveConfig } from '../../live-config';
+import type { SettingsInEffect } from '../../settings-in-effect';
+import type { TeamBranch } from '../../team-branch';
+import { ignoredIn } from './ignored-files';
+import { CheckSlots, type Turn } from './slots';
+import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
 
 /** Whoever waits for a check, and sees it run. */
 export interface Watcher {
@@ -9,84 +17,139 @@ export interface Watcher {
   onOutput?: (text: string) => void;
 }
 
-export interface CheckReport extends CheckOutcome {
-  /** The check’s, when it ran. */
+export interface CheckReport {
+  result: CheckResult;
+  /** After a failure: the ignored files that the check had. */
+  ignored: string[];
+  /** The check's, when it ran. */
   key: string;
+}
+
+interface CheckJob extends Watcher, Contents {
+  command: string;
+}
+
+interface CheckOptions {
+  branch: TeamBranch;
+  sandbox: TeamSandbox;
+  /** Holds the team's worktrees. */
+  teamFolder: string;
+  /** Shows what the check of a member's work is doing while `step` lasts. */
+  showing: <Result>(member: string, detail: string, step: () => Promise<Result>) => Promise<Result>;
+  warn: (text: string) => void;
 }
 
 const DEFAULT_PARALLEL = settingsSchema.shape.parallelChecks.parse(undefined);
 
-/** The team's check: what it is now, and running it on a commit. */
+/** The team's check: what it is now, and running it on a commit, in a worktree that is no member's. */
 export class Check {
-  #runner: CheckRunner | undefined;
+  readonly #slots = new CheckSlots(() => this.parallel);
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly inEffect: SettingsInEffect,
+    private readonly config: LiveConfig,
+    private readonly options: CheckOptions,
+  ) {}
 
   get command(): string | undefined {
-    return this.run.commands.check;
+    return this.inEffect.commands.check;
   }
 
   /** All but the commit that a result depends on. Once it changes, the result says nothing. */
   get key(): string {
-    const { commands, grants, copied } = this.run;
-    // A domain is granted while a check waits for it, and that check goes on.
-    return JSON.stringify([commands, { ...grants, domains: undefined }, copied]);
+    return this.inEffect.commandsKey;
   }
 
   get parallel(): number {
-    const { parallelChecks } = this.run.context.sources.current.settings;
+    const { parallelChecks } = this.inEffect.current.settings;
     // Saving any setting writes the defaults into the file too, so only another number is a choice.
     const isChosen = parallelChecks !== DEFAULT_PARALLEL;
     const usual = this.#hasHostServices && !isChosen ? 1 : parallelChecks;
-    return this.run.config.options.parallelChecks ?? usual;
+    return this.config.current.options.parallelChecks ?? usual;
   }
 
-  async on(commit: string, command: string, { member, ...watcher }: Watcher): Promise<CheckReport> {
-    const { run, key } = this;
-    const { sandbox, sources } = run.context;
-    const hasOwnNetwork = sandbox.coversProjectCommands() && process.platform === 'linux';
-    const outcome = await (this.#runner ??= this.#makeRunner()).run({
+  async on(commit: string, command: string, watcher: Watcher): Promise<CheckReport> {
+    const { key, inEffect } = this;
+    const { sandbox, showing } = this.options;
+    const { member, signal, onOutput } = watcher;
+    const job = {
       ...watcher,
       commit,
       command,
-      setup: run.commands.setup,
-      copied: run.copied,
-      timeoutSeconds:
-        run.config.options.checkTimeoutSeconds ?? sources.current.settings.checkTimeoutSeconds,
-      sharesNetwork: !hasOwnNetwork || this.#hasHostServices,
-      showing: (detail, step) =>
-        run.showing(member, { state: 'working', detail, landing: true }, step),
-    });
-    return { ...outcome, key };
+      setup: inEffect.commands.setup,
+      copied: inEffect.copied,
+    };
+    const inTurn = (alone: boolean): Promise<CheckReport & Turn> =>
+      this.#slots.take({ alone, signal }, async (turn) => ({
+        ...(await this.#runAt(turn.place, job)),
+        ...turn,
+        key,
+      }));
+    const first = await showing(member, 'Running the check', () => inTurn(false));
+    const hasOwnNetwork = sandbox.coversProjectCommands() && process.platform === 'linux';
+    // Otherwise checks can meet on a port or in a database.
+    const isIsolated = hasOwnNetwork && !this.#hasHostServices;
+    if (first.result.passed || !first.overlapped || isIsolated) return first;
+    onOutput?.('\nIt failed beside other checks, so it runs again alone.\n');
+    return showing(member, 'Running the check again, alone', () => inTurn(true));
   }
 
   /** Every check reaches the same ones, such as a database. */
   get #hasHostServices(): boolean {
-    const { ports, outside } = this.run.grants;
+    const { ports, outside } = this.inEffect.grants;
     return ports.length + outside.length > 0;
   }
 
-  #makeRunner(): CheckRunner {
-    const { run } = this;
-    const { repo, host, sandbox, identity } = run.context;
-    return new CheckRunner({
-      repo,
-      teamFolder: host.home.worktreesDir(run.config.name),
-      parallel: () => this.parallel,
-      onProblem: (text) => run.notice({ level: 'warning', text }),
-      runner: ({ name, path, port }) =>
-        sandbox.runner({
-          name,
-          cwd: path,
-          port,
-          env: {
-            ...identity,
-            // Kept elsewhere, an environment would outlive the worktree, with its older packages.
-            POETRY_VIRTUALENVS_IN_PROJECT: 'true',
-            PIPENV_VENV_IN_PROJECT: '1',
-          },
-          access: () => ({ mode: run.config.options.mode, allow: run.config.allow }),
-        }),
+  async #runAt(place: number, job: CheckJob): Promise<Omit<CheckReport, 'key'>> {
+    const { branch, sandbox, teamFolder } = this.options;
+    const worktree = new CheckWorktree(
+      branch.repo,
+      join(checksFolder(teamFolder), `check-${place}`),
+    );
+    const { name, path } = worktree;
+    const { command, signal, onOutput } = job;
+    const preparation = await worktree.prepare(job);
+    const runner = sandbox.runner({
+      name,
+      cwd: path,
+      port: preparation.port,
+      env: {
+        ...branch.identity,
+        // Kept elsewhere, an environment would outlive the worktree, with its older packages.
+        POETRY_VIRTUALENVS_IN_PROJECT: 'true',
+        PIPENV_VENV_IN_PROJECT: '1',
+      },
+      access: () => ({ mode: this.config.current.options.mode, allow: this.config.current.allow }),
     });
+    const timeoutSeconds =
+      this.config.current.options.checkTimeoutSeconds ??
+      this.inEffect.current.settings.checkTimeoutSeconds;
+    try {
+      const result =
+        (await this.#setUp(runner, preparation, job)) ??
+        (await runner.runUnattended({ kind: 'check', command, timeoutSeconds, signal, onOutput }));
+      return { result, ignored: result.passed ? [] : await ignoredIn(path).catch(() => []) };
+    } finally {
+      await runner.close();
+    }
+  }
+
+  /** The answer is its failure. */
+  async #setUp(
+    runner: CommandRunner,
+    preparation: Preparation,
+    job: CheckJob,
+  ): Promise<CheckResult | undefined> {
+    if (preparation.isWarm) return undefined;
+    for (const problem of preparation.problems) this.options.warn(problem);
+    const { setup, signal, onOutput } = job;
+    if (setup) {
+      const result = await this.options.showing(job.member, 'Setting up the check', () =>
+        runner.runUnattended({ kind: 'setup', command: setup, signal, onOutput }),
+      );
+      if (!result.passed) return result;
+    }
+    await preparation.keep();
+    return undefined;
   }
 }

@@ -11,7 +11,7 @@ import type { ActivityLog } from '../../activity-log';
 import type { LiveConfig } from '../../live-config';
 import type { TaskStore } from '../../../store/tasks/store';
 import type { LiveMember } from '../member';
-import type { Completion } from '../../landing/land';
+import type { Completion } from '../../landing/completion';
 
 const input = z.object({
   taskId: idInput,

@@ -6,7 +6,11 @@ import { mergeTree } from '../../git/merge-tree';
 import { branchRef } from '../../git/refs';
 import { snapshotWorktree } from '../../git/commit/snapshot';
 import { coalesced } from '../../lib/concurrency';
-import type { Run } from '../run/run';
+import type { ActivityLog } from '../activity-log';
+import type { Background } from '../background';
+import type { Board } from '../tasks/board';
+import type { TeamBranch } from '../team-branch';
+import type { MemberWorktree } from '../worktree/member-worktree';
 
 const MAIL_PREFIX = 'collision:';
 
@@ -23,17 +27,29 @@ interface Work {
   told: Set<string>;
 }
 
+interface Inboxes {
+  /** Quiet mail, which its recipient gets before its next model call. */
+  tell: (to: string, id: string, text: string) => Promise<void>;
+  /** Takes unread mail back from every member. */
+  withdraw: (isStale: (id: string) => boolean) => Promise<void>;
+}
+
 /** Warns when the work of two running tasks, committed or not, would conflict. */
 export class Collisions {
   readonly #work = new Map<string, Work>();
   readonly #stale = new Set<Work>();
   #pass: Promise<void> | undefined;
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly branch: TeamBranch,
+    private readonly board: Board,
+    private readonly inboxes: Inboxes,
+    private readonly activity: ActivityLog,
+    private readonly background: Background,
+  ) {}
 
   /** A member may have changed files. `commit` holds its work if that has just been saved. */
-  touched(owner: string, commit?: string): void {
-    const { taskId, path } = this.run.worktree(owner);
+  touched({ name: owner, path, checkedOutTaskId: taskId }: MemberWorktree, commit?: string): void {
     if (!taskId) return;
     const work: Work = this.#work.get(taskId) ?? {
       taskId,
@@ -49,7 +65,7 @@ export class Collisions {
     this.#stale.add(work);
     const pass = this.#compareStale();
     this.#pass = pass.catch(() => undefined);
-    this.run.track(pass);
+    this.background.track(pass);
   }
 
   /** Every change so far has been looked at, and its warnings sent. */
@@ -69,20 +85,17 @@ export class Collisions {
     this.#work.delete(taskId);
     this.#stale.delete(gone);
     for (const other of this.#work.values()) {
-      if (other.conflicts.delete(taskId)) this.run.track(this.#show(other));
+      if (other.conflicts.delete(taskId)) this.background.track(this.#show(other));
     }
     gone.conflicts.clear();
-    this.run.track(this.#show(gone));
+    this.background.track(this.#show(gone));
   }
 
   /** A warning that nobody has read yet would now only mislead. */
-  async #withdraw(taskId: string): Promise<void> {
-    const isAboutIt = (id: string): boolean =>
-      id.startsWith(MAIL_PREFIX) && id.split(':').includes(taskId);
-    for (const { inbox } of this.run.members.values()) {
-      const stale = (await inbox.read()).map(({ letter }) => letter.id).filter(isAboutIt);
-      if (stale.length > 0) await inbox.acknowledge(stale);
-    }
+  #withdraw(taskId: string): Promise<void> {
+    return this.inboxes.withdraw(
+      (id) => id.startsWith(MAIL_PREFIX) && id.split(':').includes(taskId),
+    );
   }
 
   /** One pass takes what is stale at its start, so that a busy team cannot hold up a landing. */
@@ -94,7 +107,8 @@ export class Collisions {
 
   async #compare(work: Work): Promise<void> {
     for (const other of this.#work.values()) {
-      if (other === work || !this.#work.has(work.taskId) || this.run.signal.aborted) continue;
+      if (other === work || !this.#work.has(work.taskId) || this.background.signal.aborted)
+        continue;
       const theirs = await this.#files(other);
       const shared = [...(await this.#files(work))].filter((file) => theirs.has(file));
       const files = shared.length > 0 ? await this.#conflicts(work, other, shared) : [];
@@ -105,16 +119,14 @@ export class Collisions {
   }
 
   async #files(work: Work): Promise<Set<string>> {
-    return (work.files ??= new Set(
-      await touchedSince(work.path, branchRef(this.run.config.branch)),
-    ));
+    return (work.files ??= new Set(await touchedSince(work.path, branchRef(this.branch.name))));
   }
 
   /** Only among `shared`: the two may also differ in what has landed since each began. */
   async #conflicts(a: Work, b: Work, shared: string[]): Promise<string[]> {
     const ours = (a.commit ??= await snapshotWorktree(a.path));
     const theirs = (b.commit ??= await snapshotWorktree(b.path));
-    const { conflicts } = await mergeTree(this.run.context.repo.root, ours, theirs);
+    const { conflicts } = await mergeTree(this.branch.repo.root, ours, theirs);
     return conflicts.filter((file) => shared.includes(file));
   }
 
@@ -126,14 +138,12 @@ export class Collisions {
     if (!isNew) return;
     work.told.add(other.taskId);
     const list = files.join(', ');
-    this.run.record(work.taskId, work.owner, `collides with #${other.taskId} in ${list}`);
-    await this.run.tell(
+    this.activity.record(work.taskId, work.owner, `collides with #${other.taskId} in ${list}`);
+    await this.inboxes.tell(
       work.owner,
       `${MAIL_PREFIX}${work.taskId}:${other.taskId}`,
       `Collision warning: your work on #${work.taskId} and ${other.owner}'s on #${other.taskId} would conflict in ${list}. Whoever lands second resolves it, so keep your change there small, or agree on it with ${other.owner}.`,
-      { quiet: true },
     );
-    this.run.members.get(work.owner)?.inbox.invalidate();
     // One of them may have landed while the warning was on its way.
     for (const { taskId } of [work, other]) {
       if (!this.#work.has(taskId)) await this.#withdraw(taskId);
@@ -143,9 +153,9 @@ export class Collisions {
   async #show({ taskId, conflicts }: Work): Promise<void> {
     const list = [...conflicts].map(([id, files]) => ({ taskId: id, files }));
     const collisions: Progress['collisions'] = list.length > 0 ? list : undefined;
-    const task = this.run.board.tasks.get(taskId);
+    const task = this.board.tasks.get(taskId);
     if (!task || isDeepStrictEqual(progressOf(task).collisions, collisions)) return;
-    await this.run.board.showProgress(taskId, { collisions });
+    await this.board.showProgress(taskId, { collisions });
   }
 }
 

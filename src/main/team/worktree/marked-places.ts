@@ -1,8 +1,5 @@
-/** What a task's owner needs to resolve a conflict: whose work it meets, and the places. */
+/** The places in a worktree's files that hold conflict markers, for whoever must resolve them. */
 import { join } from 'node:path';
-import { progressOf, type Task } from '../../../shared/task';
-import { changedFiles } from '../../git/read/diff';
-import { commitsSince } from '../../git/read/history';
 import { entryAt } from '../../git/paths';
 import { paragraphs } from '../../lib/text';
 import { readStart } from '../../store/files';
@@ -13,39 +10,6 @@ const LINE_LENGTH = 400;
 const SIDE_LINES = 40;
 const FILE_LENGTH = 6000;
 const TOTAL_LENGTH = 16_000;
-const TASKS_NAMED = 10;
-const NOTE_LENGTH = 500;
-
-/** The tasks that changed `files` on `tip` since `work` last had the team branch, a line each. */
-export async function rivalsOf(
-  cwd: string,
-  tasks: Task[],
-  { work, tip, files }: { work: string; tip: string; files: string[] },
-): Promise<string[]> {
-  const unseen = new Set(await commitsSince(cwd, work, tip));
-  const landed: { line: string; touches: boolean }[] = [];
-  for (const task of tasks) {
-    const { landing, note } = progressOf(task);
-    if (!landing || !unseen.has(landing.to)) continue;
-    const changed = (await changedFiles(cwd, landing.from, landing.to)).flatMap(
-      ({ path, oldPath }) => [path, oldPath ?? path],
-    );
-    const said = note ? `: ${note.slice(0, NOTE_LENGTH)}` : '';
-    landed.push({
-      line: `- #${task.id} ${task.subject} (${task.owner ?? 'no owner'})${said}`,
-      touches: files.some((file) => changed.some((name) => meets(file, name))),
-    });
-  }
-  // A conflict over a renamed folder is at a path that neither side wrote.
-  const touching = landed.filter(({ touches }) => touches);
-  return (touching.length > 0 ? touching : landed).slice(-TASKS_NAMED).map(({ line }) => line);
-}
-
-/** git calls a file `name~side` when a folder has its name. */
-function meets(conflict: string, changed: string): boolean {
-  const name = conflict.replace(/~[^/]*$/, '');
-  return changed === conflict || changed === name || changed.startsWith(`${name}/`);
-}
 
 /** The marked places in these files of a worktree, as far as there is room. */
 export async function showConflicts(worktree: string, files: string[]): Promise<string> {

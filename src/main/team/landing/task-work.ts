@@ -1,0 +1,83 @@
+import { taskBranch } from '../../../shared/names';
+import { progressOf, type Task } from '../../../shared/task';
+import type { TeamConfig } from '../../../shared/team';
+import { changedFiles } from '../../git/read/diff';
+import { branchRef, resolveCommit } from '../../git/refs';
+import { paragraphs } from '../../lib/text';
+import type { Board } from '../tasks/board';
+import type { TeamBranch } from '../team-branch';
+import { formerTips } from '../worktree/former-tips';
+import type { MemberWorktree } from '../worktree/member-worktree';
+import { requireNothingAside } from '../worktree/set-aside';
+import { changeOf, type TaskChange } from './change';
+import { TEST_MARKS, testMarks } from './check/definition/test-files';
+import { refusalFor, withAsked } from './gates/leftovers';
+
+/** Puts a task's work in a commit and reads it, and notes on the task what the user should see. */
+export class TaskWork {
+  /** The submodules whose untracked files have been reported, by path. */
+  readonly #reported = new Set<string>();
+
+  constructor(
+    private readonly board: Board,
+    private readonly branch: TeamBranch,
+    private readonly team: TeamConfig,
+    /** The team's, for leftovers. */
+    private readonly asideFolder: string,
+    /** Tells both the member and the user. */
+    private readonly warn: (member: string, mailId: string, text: string) => Promise<unknown>,
+  ) {}
+
+  /** Nothing if the task has no branch. It refuses work that has leftovers. */
+  async save(task: Task, holder?: MemberWorktree): Promise<{ commit: string } | undefined> {
+    const { note, mergeIn, leftovers: asked } = progressOf(task);
+    if (!holder) {
+      await requireNothingAside(this.asideFolder, task.id);
+      const ref = branchRef(taskBranch(this.team.name, task.id));
+      const commit = (await resolveCommit(this.branch.repo.root, ref)) ?? mergeIn;
+      return commit ? { commit } : undefined;
+    }
+    const saved = await holder.save(task, paragraphs(task.subject, note));
+    await this.#warnOfNewFiles(task, holder, saved.submodules);
+    const marks = saved.meant.map((path) => ({ kind: 'leftover' as const, path }));
+    await this.board.setMarks(task.id, ['leftover'], marks);
+    if (saved.leftovers.length === 0) return saved;
+    await this.board.setProgress(task.id, { leftovers: withAsked(asked, saved.leftovers) });
+    throw refusalFor(task.id, saved.leftovers);
+  }
+
+  /** `own` is less than `change` if the task merges a branch in: what it does to that branch's files. */
+  async read(task: Task, saved: { commit: string }): Promise<Record<'change' | 'own', TaskChange>> {
+    const { root } = this.branch.repo;
+    const { mergeIn } = progressOf(task);
+    const change = await changeOf(root, await this.branch.tip(), saved);
+    const since = mergeIn && (await changedFiles(root, mergeIn, change.commit));
+    const edited = since && new Set(since.map(({ path }) => path));
+    const own = {
+      ...change,
+      files: change.files.filter(({ path }) => !edited || edited.has(path)),
+    };
+    await this.board.setMarks(task.id, TEST_MARKS, await testMarks(root, own));
+    return { change, own };
+  }
+
+  between(commit: string, later: { commit: string }): Promise<TaskChange> {
+    return changeOf(this.branch.repo.root, commit, later);
+  }
+
+  formerTips(task: Task): string[] {
+    return formerTips(this.team.baseCommit, this.board.all, task.id);
+  }
+
+  async #warnOfNewFiles(
+    { id }: Task,
+    { name, path }: MemberWorktree,
+    submodules: string[],
+  ): Promise<void> {
+    const fresh = submodules.filter((one) => !this.#reported.has(`${path}/${one}`));
+    if (fresh.length === 0) return;
+    for (const one of fresh) this.#reported.add(`${path}/${one}`);
+    const text = `New files inside a submodule do not land: ${fresh.join(', ')}. They stay in ${path}, and the check does not see them, so #${id} cannot rely on them.`;
+    await this.warn(name, `submodules:${id}:${fresh.join()}`, text);
+  }
+}

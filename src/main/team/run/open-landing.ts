@@ -1,0 +1,150 @@
+import { randomUUID } from 'node:crypto';
+import { taskBranch } from '../../../shared/names';
+import { accessOf, modelOf } from '../access';
+import { Blame } from '../landing/check/blame';
+import { Check } from '../landing/check/check';
+import { WorkCheck } from '../landing/check/check-work';
+import { Collisions } from '../landing/collisions';
+import { Gates } from '../landing/gates/gates';
+import { Reviews } from '../landing/gates/reviews';
+import { TeamHooks } from '../landing/hooks';
+import { Landings } from '../landing/land';
+import { LandedWork } from '../landing/landed-work';
+import { LandingQueue } from '../landing/queue';
+import { LandingRecords } from '../landing/records';
+import { SendBack } from '../landing/send-back';
+import { TaskWork } from '../landing/task-work';
+import { worktreeOf } from '../roster';
+import { WorktreeFiles } from '../worktree/files';
+import { formerTips } from '../worktree/former-tips';
+import { MemberWorktree } from '../worktree/member-worktree';
+import { setAsideFolder } from '../worktree/set-aside';
+import { WorktreeSetup } from '../worktree/setup';
+import { Worktrees } from '../worktree/worktrees';
+import type { Run } from './run';
+
+export function wireWorktrees(run: Run): Worktrees {
+  const { liveConfig: config, branch, board, inEffect, activity, grantOffers } = run;
+  const { host, sandbox } = run.context;
+  const { name: team, baseCommit } = config.current;
+  const asideFolder = setAsideFolder(host.home, config.current);
+  const setup = new WorktreeSetup(
+    inEffect,
+    run.statuses,
+    activity,
+    grantOffers,
+    async (name, text) => {
+      if (config.member(name)) await run.mailer.tell(name, randomUUID(), text, { quiet: true });
+    },
+  );
+  return new Worktrees((name) => {
+    const { cwd, port, readOnly = false } = config.member(name) ?? {};
+    const path = cwd ?? worktreeOf(host.home, team, name);
+    const toldId = (): string | undefined => run.members.get(name)?.assignment.toldTaskId;
+    const files = new WorktreeFiles(
+      { team, member: name, path, readOnly, asideFolder },
+      branch,
+      () => inEffect.copied,
+      (text) => activity.notice({ level: 'warning', member: name, text }),
+    );
+    const runner = sandbox.runner({
+      name,
+      cwd: path,
+      readOnly,
+      port,
+      env: branch.identity,
+      onBlocked: (command, blocked) =>
+        run.background.track(grantOffers.report({ member: name, command }, blocked)),
+      access: () => ({
+        ...accessOf(config.current, name, toldId()),
+        branch: worktree.checkedOutTaskId && taskBranch(team, worktree.checkedOutTaskId),
+      }),
+    });
+    const worktree: MemberWorktree = new MemberWorktree(files, runner, branch, setup, {
+      toldId: () => (readOnly ? undefined : board.tasks.get(toldId() ?? '')?.id),
+      get: (id) => board.tasks.get(id),
+      formerTips: (ownId) => formerTips(baseCommit, board.all, ownId),
+      setLost: (id, isLost) => board.setProgress(id, { worktreeLost: isLost || undefined }),
+    });
+    return worktree;
+  });
+}
+
+/** What the rest of a run calls. */
+export interface LandingParts {
+  landings: Landings;
+  queue: LandingQueue;
+  records: LandingRecords;
+  landedWork: LandedWork;
+  collisions: Collisions;
+  hooks: TeamHooks;
+}
+
+export function wireLanding(run: Run): LandingParts {
+  const { store, liveConfig: config, branch, board, inEffect, requests } = run;
+  const { activity, background, statuses, mailer } = run;
+  const { host, sandbox, engine } = run.context;
+  const team = config.current;
+  const { rules } = inEffect.project;
+  const { root } = branch.repo;
+
+  const hooks = new TeamHooks(
+    inEffect.project.hooks,
+    config,
+    statuses,
+    activity,
+    ({ name, runner }) => ({
+      transcript: store.transcriptPath(name),
+      askModel: engine.hookModel({
+        runner,
+        model: modelOf(config.current, inEffect.settings, config.member(name)),
+        spender: run.meter.spenderFor(name),
+      }),
+    }),
+  );
+  const check = new Check(inEffect, config, {
+    branch,
+    sandbox,
+    teamFolder: host.home.worktreesDir(team.name),
+    showing: (member, detail, step) =>
+      statuses.showing(member, { state: 'working', detail, landing: true }, step),
+    warn: (text) => activity.notice({ level: 'warning', text }),
+  });
+  const inboxes = {
+    async tell(to: string, id: string, text: string): Promise<void> {
+      await mailer.tell(to, id, text, { quiet: true });
+      run.members.get(to)?.inbox.invalidate();
+    },
+    async withdraw(isStale: (id: string) => boolean): Promise<void> {
+      for (const { inbox } of run.members.values()) {
+        const stale = (await inbox.read()).map(({ letter }) => letter.id).filter(isStale);
+        if (stale.length > 0) await inbox.acknowledge(stale);
+      }
+    },
+  };
+  const reviews = new Reviews(requests, board, config);
+  const steps = {
+    landedWork: new LandedWork(store, branch.repo, team),
+    work: new TaskWork(board, branch, team, setAsideFolder(host.home, team), (member, id, text) => {
+      activity.notice({ level: 'warning', member, text });
+      return mailer.tell(member, id, text, { quiet: true });
+    }),
+    gates: new Gates(board, statuses, hooks, {
+      root,
+      rules,
+      claudeHome: host.claudeHome,
+      userHome: host.env.HOME,
+    }),
+    reviews,
+    collisions: new Collisions(branch, board, inboxes, activity, background),
+    queue: new LandingQueue(branch, check, background),
+    check: new WorkCheck(check, branch, board, reviews, team.folder),
+    sendBack: new SendBack(
+      board,
+      branch,
+      new Blame(check, requests, run.changes, statuses, { root, rules }),
+    ),
+    records: new LandingRecords(store.tasks, board, branch, activity, background),
+  };
+  return { ...steps, hooks, landings: new Landings(steps, run.worktrees, statuses, branch.name) };
+}
