@@ -74,7 +74,10 @@ export async function git(
   if (exitCode === 0 || options.ok?.includes(exitCode)) return result;
   if (bytes.length >= (options.limit ?? Infinity)) return { ...result, exitCode: 0 };
   if (exitCode < 0) {
-    throw new KumikiError('git', 'git cannot be started: install it, and put it on your PATH.');
+    throw new KumikiError('git', {
+      problem: 'git cannot be started',
+      fix: 'install it, and put it on your PATH',
+    });
   }
   const said = (stderr.trim() || stdout.trim()).slice(-ERROR_TEXT_LENGTH);
   throw new KumikiError(

@@ -6,7 +6,7 @@ import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/d
 import { pruneSetAside } from '../team/worktree/set-aside';
 import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';
-import { policyOf, readTeamSites } from './repo-teams';
+import { policyOf, readTeamWorktrees } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
 import { removeAt } from './worktree-removal';
 import type { Job } from './job';
@@ -25,7 +25,7 @@ export async function deleteTeam(
   const release = await store.lease.acquire(label);
   try {
     await removeCheckWorktrees(user, config);
-    const { keepBranch } = policyOf(user.home, await readTeamSites(user.home));
+    const { keepBranch } = policyOf(user.home, await readTeamWorktrees(user.home));
     if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
     kept.push(...(await pruneSetAside(user.home, config)));
     await removeTeamFiles(user.home, store.name);

@@ -10,7 +10,7 @@ import type { Home } from '../store/home';
 import { mapInSlices } from '../lib/concurrency';
 
 /** A team, as far as its worktrees go. Every path is canonical. */
-export interface TeamSite {
+export interface TeamWorktrees {
   name: string;
   /** Absent if it cannot be read. */
   config?: TeamConfig;
@@ -25,7 +25,7 @@ export interface TeamSite {
 
 export const tryItPath = (folder: string): string => join(folder, '.try-it');
 
-export async function readTeamSites(home: Home): Promise<TeamSite[]> {
+export async function readTeamWorktrees(home: Home): Promise<TeamWorktrees[]> {
   return mapInSlices(await home.teamNames(), async (name) => {
     const store = home.team(name);
     const running = (await store.lease.holder()) !== undefined;
@@ -48,25 +48,25 @@ export async function readTeamSites(home: Home): Promise<TeamSite[]> {
 }
 
 /** The team that a worktree was made for. */
-export function teamAt(teams: TeamSite[], path: string): TeamSite | undefined {
+export function teamAt(teams: TeamWorktrees[], path: string): TeamWorktrees | undefined {
   return teams.find(
     ({ folder, members }) => isInside(path, folder) || members.some((one) => one.path === path),
   );
 }
 
-export function teamOfBranch(teams: TeamSite[], branch: string): TeamSite | undefined {
+export function teamOfBranch(teams: TeamWorktrees[], branch: string): TeamWorktrees | undefined {
   return teams.find(({ name }) => branch.startsWith(branchPrefix(name)));
 }
 
 /** Keeps what teams need. It looks again at each objection, as a run may have started meanwhile. */
-export function policyOf(home: Home, teams: TeamSite[]): Required<Policy> {
+export function policyOf(home: Home, teams: TeamWorktrees[]): Required<Policy> {
   return {
     keepBranch: (name) => teams.some(({ config }) => config?.base === name),
-    objection: async (path) => objectionTo(await readTeamSites(home), path),
+    objection: async (path) => objectionTo(await readTeamWorktrees(home), path),
   };
 }
 
-export function objectionTo(teams: TeamSite[], path: string): string | undefined {
+export function objectionTo(teams: TeamWorktrees[], path: string): string | undefined {
   for (const { name, config, running, checkout, folder, members } of teams) {
     if (!running) continue;
     const member = members.find((one) => one.live && one.path === path);

@@ -20,7 +20,7 @@ import {
 import { tryItPath } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
 
-const turns = new KeyedMutex();
+const preparing = new KeyedMutex();
 
 /** Detached, since no task can land while the team branch is checked out. */
 export async function tryIt(
@@ -30,7 +30,7 @@ export async function tryIt(
 ): Promise<OutputOf<'worktree.tryIt'>> {
   const team = await store.config.read();
   const path = tryItPath(user.home.worktreesDir(team.name));
-  return turns.take(async () => {
+  return preparing.take(async () => {
     const repo = await openAndRecover(team.repo);
     const tip = await branchTip(repo, team.branch);
     if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);

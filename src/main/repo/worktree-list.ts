@@ -16,10 +16,10 @@ import { checksFolder } from '../team/landing/check/worktree';
 import {
   objectionTo,
   policyOf,
-  readTeamSites,
+  readTeamWorktrees,
   teamAt,
   tryItPath,
-  type TeamSite,
+  type TeamWorktrees,
 } from './repo-teams';
 
 const AT_ONCE = 4;
@@ -48,7 +48,7 @@ export async function worktreeSizes(home: Home, repo: Repository): Promise<Recor
 export async function viewWorktrees(home: Home, repo: Repository): Promise<WorktreeView[]> {
   const [worktrees, teams, resolutions] = await Promise.all([
     lastingWorktrees(home, repo),
-    readTeamSites(home),
+    readTeamWorktrees(home),
     listResolutions(repo),
   ]);
   const policy = {
@@ -77,7 +77,7 @@ export async function viewWorktrees(home: Home, repo: Repository): Promise<Workt
 function ownerOf(
   repo: Repository,
   path: string,
-  teams: TeamSite[],
+  teams: TeamWorktrees[],
   resolutions: Resolution[],
 ): WorktreeView['owner'] {
   const resolution = resolutions.find((one) => one.path === path);

@@ -15,7 +15,7 @@ import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
 import { projectAt, runCommands, untrustedCommand } from './project-commands';
-import { policyOf, readTeamSites, teamAt, type TeamSite } from './repo-teams';
+import { policyOf, readTeamWorktrees, teamAt, type TeamWorktrees } from './repo-teams';
 
 interface Target {
   path: string;
@@ -33,7 +33,7 @@ export const spareTrashOf = ({ home }: UserEnvironment): string => join(home.roo
 
 export async function inspectAt(user: UserEnvironment, target: Target): Promise<Inspection> {
   const path = await canonical(target.path);
-  const teams = await readTeamSites(user.home);
+  const teams = await readTeamWorktrees(user.home);
   const repo = await repositoryOf({ ...target, path }, teams);
   return repo
     ? inspectWorktree(repo, path, policyOf(user.home, teams))
@@ -42,7 +42,7 @@ export async function inspectAt(user: UserEnvironment, target: Target): Promise<
 
 export async function keepAt(user: UserEnvironment, target: Target, keep: boolean): Promise<void> {
   const path = await canonical(target.path);
-  const repo = await repositoryOf({ ...target, path }, await readTeamSites(user.home));
+  const repo = await repositoryOf({ ...target, path }, await readTeamWorktrees(user.home));
   if (!repo) throw new KumikiError('not_found', notAWorktree(path));
   await keepWorktree(repo, path, keep);
 }
@@ -56,7 +56,7 @@ export async function removeAt(
 ): Promise<Removal> {
   const removal = await removeWithTeardown(user, request, job);
   if (removal.status !== 'removed') return removal;
-  const team = teamAt(await readTeamSites(user.home), await canonical(request.path));
+  const team = teamAt(await readTeamWorktrees(user.home), await canonical(request.path));
   if (!team?.config || team.running || !(await exists(checksFolder(team.folder)))) return removal;
   if ((await filterAsync(team.members, ({ path }) => exists(path))).length > 0) return removal;
   try {
@@ -77,7 +77,7 @@ async function removeWithTeardown(
 ): Promise<Removal> {
   const { confirm } = request;
   const path = await canonical(request.path);
-  const teams = await readTeamSites(user.home);
+  const teams = await readTeamWorktrees(user.home);
   const repo = await repositoryOf({ ...request, path }, teams);
   if (!repo) throw new KumikiError('refused', notAWorktree(path));
   const policy = policyOf(user.home, teams);
@@ -113,7 +113,7 @@ async function removeWithTeardown(
 /** The repository that lists `path`, or failing that the nearest, which will say why it does not. */
 async function repositoryOf(
   { path, repo }: Target,
-  teams: TeamSite[],
+  teams: TeamWorktrees[],
 ): Promise<Repository | undefined> {
   let nearest: Repository | undefined;
   for (const place of [path, repo, teamAt(teams, path)?.checkout]) {

@@ -166,7 +166,7 @@ export class ClaudeCodeTeam implements Team {
       throw new KumikiError('refused', message);
     }
     const members = record.members.map(({ name }) => name);
-    return Promise.resolve({ store: files.tasks, rules: { managed: false, members } });
+    return Promise.resolve({ store: files.tasks, rules: { runByKumiki: false, members } });
   }
 
   async edited(applied: Applied[]): Promise<void> {

@@ -12,7 +12,7 @@ import { warn } from '../store/errors';
 import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
-import { LandedWork } from '../team/landing/landed-work';
+import type { LandedWork } from '../team/landing/landed-work';
 import { tellLeadOfEdits } from '../team/tasks/lead-news';
 import type { Mail } from '../../shared/mail';
 import type { Request } from '../../shared/request';
@@ -111,7 +111,7 @@ export class KumikiTeam implements Team {
 
   async forEditing(): Promise<{ store: TaskStore; rules: EditRules }> {
     const members = (await this.store.config.read()).members.map(({ name }) => name);
-    return { store: this.store.tasks, rules: { managed: true, members } };
+    return { store: this.store.tasks, rules: { runByKumiki: true, members } };
   }
 
   /** The edits are stored, so nothing that goes wrong here may make them look refused. */
@@ -163,8 +163,11 @@ export class KumikiTeam implements Team {
     await (await this.#openLandedWork())?.verify().catch(warn);
   }
 
+  /** Loaded on first use, as it brings git's code, which the list of teams does not need. */
   #openLandedWork(): Promise<LandedWork | undefined> {
-    return (this.#landedWork ??= LandedWork.open(this.store).catch(() => undefined));
+    return (this.#landedWork ??= import('../team/landing/landed-work')
+      .then(({ LandedWork }) => LandedWork.open(this.store))
+      .catch(() => undefined));
   }
 
   async #transcriptOf(member: string): Promise<string> {

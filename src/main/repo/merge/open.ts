@@ -7,7 +7,7 @@ import { readProgress, type Progress } from '../../git/merge/progress';
 import { commonDirOf, openMainAndRecover, openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { Home } from '../../store/home';
-import { readTeamSites, teamOfBranch } from '../repo-teams';
+import { readTeamWorktrees, teamOfBranch } from '../repo-teams';
 
 /** What every merge command starts from. */
 export interface Merge {
@@ -68,6 +68,6 @@ async function teamOf(
   repo: Repository,
   branch: string,
 ): Promise<TeamConfig | undefined> {
-  const team = teamOfBranch(await readTeamSites(home), branch)?.config;
+  const team = teamOfBranch(await readTeamWorktrees(home), branch)?.config;
   return team && (await commonDirOf(team.repo)) === repo.commonDir ? team : undefined;
 }

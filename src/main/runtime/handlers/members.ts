@@ -5,7 +5,7 @@ import { findMember, updateMember, withMode } from '../../team/roster';
 import { askToShutDown } from '../../team/member/shutdown';
 import { addTeammate } from '../../team/member/spawn';
 import type { TeamStore } from '../../store/team-store';
-import { requireModeFor } from '../allowed-mode';
+import { requireModeFor } from '../../team/allowed-mode';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
 import type { Runs } from '../runs';

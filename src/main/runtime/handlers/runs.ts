@@ -1,21 +1,17 @@
 import type { Handlers } from '../../../shared/contract';
-import type { runCommands, RunResult, Started } from '../../../shared/contract/runs';
-import { failedWith, KumikiError } from '../../../shared/errors';
-import { EVERYONE, LEAD, USER } from '../../../shared/names';
-import type { Task } from '../../../shared/task';
-import type { TeamConfig } from '../../../shared/team';
+import type { runCommands, RunResult } from '../../../shared/contract/runs';
+import { KumikiError } from '../../../shared/errors';
 import { createTeam } from '../../team/run/create';
-import { recipientsOf, sendText } from '../../team/mail/send';
 import { createMergeTask } from '../../team/tasks/merge-task';
 import { configured } from '../../team/run/options';
-import { requireModeFor } from '../allowed-mode';
+import { requireModeFor } from '../../team/allowed-mode';
 import { deleteTeam } from '../../repo/delete-team';
 import { runTeam } from '../../team/run/first-run';
-import { released } from '../../team/tasks/attempt';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
+import { endDraft, mergeBase, resumeTeam } from '../../team/run/steering';
 
 export function runHandlers(
   user: UserEnvironment,
@@ -23,16 +19,6 @@ export function runHandlers(
   runs: Runs,
   label: string,
 ): Handlers<typeof runCommands, Caller> {
-  const start = async (
-    team: string,
-    change: (config: TeamConfig) => TeamConfig,
-    ready?: () => Promise<unknown>,
-  ): Promise<Started> => {
-    const store = await teams.control(team);
-    const { warnings } = await (await runs.runners()).start(store, change, ready);
-    return { team: store.name, warnings };
-  };
-
   return {
     'team.create': async ({ draft, ...team }) => {
       const { store, warnings } = await createTeam(user, {
@@ -46,36 +32,9 @@ export function runHandlers(
     'team.demo': async ({ pace }) =>
       (await import('../../demo/run')).runDemo(user, await runs.runners(), pace),
 
-    'team.resume': async ({ team, message, options }) => {
-      const store = await teams.control(team);
-      const stored = await store.config.read();
-      const to = stored.members.some(({ name }) => name === LEAD) ? LEAD : EVERYONE;
-      const listeners = message ? recipientsOf(stored, USER, to) : [];
-      // With a message, a draft's lead goes on drafting.
-      return start(
-        team,
-        (config) => ({
-          ...configured(config, options),
-          paused: undefined,
-          draft: message ? config.draft : undefined,
-        }),
-        async () => message && sendText(store, listeners, { from: USER, text: message }),
-      );
-    },
-    'team.start': async ({ team }) => {
-      const store = await teams.control(team);
-      const begin = (config: TeamConfig): TeamConfig => ({
-        ...config,
-        draft: undefined,
-        paused: undefined,
-      });
-      if (await store.lease.holder()) {
-        await store.config.update(begin);
-        const runner = (await runs.runners()).get(store.name);
-        if (!runner?.ending) return { team: store.name, warnings: [] };
-      }
-      return start(team, begin);
-    },
+    'team.resume': async ({ team, message, options }) =>
+      resumeTeam(await runs.runners(), await teams.control(team), options, message),
+    'team.start': async ({ team }) => endDraft(await runs.runners(), await teams.control(team)),
     'team.wait': async ({ team }): Promise<RunResult> => {
       const store = await teams.control(team);
       const ended = await (await runs.runners()).get(store.name)?.done;
@@ -108,20 +67,8 @@ export function runHandlers(
 
     'team.mergeBase': async ({ team }) => {
       const store = await teams.control(team);
-      const { id } = await createMergeTask(store, (await store.config.read()).base, USER);
-      try {
-        await (await runs.runners()).order(store, { type: 'land', taskId: id }, 'do it');
-      } catch (error) {
-        const untrusted = failedWith(error, 'untrusted');
-        if (untrusted) await store.tasks.delete(id);
-        if (untrusted || !(error instanceof KumikiError)) throw error;
-        // A conflict or a failed check is work for a teammate.
-        await store.tasks.update(id, (task): Task => ({
-          ...released(task),
-          description: `${task.description}\n\n${error.message}`,
-        }));
-        await runs.wake(store);
-      }
+      const { id, needsTeammate } = await mergeBase(await runs.runners(), store);
+      if (needsTeammate) await runs.wake(store);
       return store.tasks.get(id);
     },
     'team.handOver': async ({ team, ref, owner }) => {

@@ -13,14 +13,14 @@ type TaskUpdate = Omit<Op<'update'>, 'op' | 'id'>;
 
 export interface EditRules {
   /** Kumiki runs the team, so it keeps notes, reviews and progress with each task. */
-  managed: boolean;
+  runByKumiki: boolean;
   members: string[];
   /** Absent when the user edits. */
   agent?: { name: string; formerMembers: string[] };
 }
 
 export const agentRules = ({ members, formerMembers }: TeamConfig, name: string): EditRules => ({
-  managed: true,
+  runByKumiki: true,
   members: members.map((one) => one.name),
   agent: { name, formerMembers: formerMembers.map((one) => one.name) },
 });
@@ -87,7 +87,7 @@ export class Editor {
         owner: ownerNamed(owner, this.rules),
         blockedBy: targets.filter((id) => !isRef(id)),
       },
-      this.rules.managed ? { createdBy: USER } : undefined,
+      this.rules.runByKumiki ? { createdBy: USER } : undefined,
     );
     if (ref !== undefined) this.#refs.set(ref, task.id);
     if (later.length > 0) this.#laterBlockers.set(task.id, later);
@@ -117,7 +117,7 @@ export class Editor {
   #restore(stored: Task): Applied {
     const blockedBy = stored.blockedBy.filter((id) => this.batch.all.has(id));
     // Its owner has let go of it since.
-    const wasRunning = this.rules.managed && stored.status === 'in_progress';
+    const wasRunning = this.rules.runByKumiki && stored.status === 'in_progress';
     const task = { ...(wasRunning ? released(stored, stored.owner) : stored), blockedBy };
     this.batch.restore(task);
     return { task, text: 'restored it', undo: [{ op: 'delete', id: task.id }] };
@@ -178,10 +178,10 @@ export function updated(old: Task, update: TaskUpdate, rules: EditRules): Task {
     task = withProgress(task, { wording: { ...wording, digest: wordingOf(task) } });
   }
   // A running task that gets another owner starts again.
-  const handedOver = rules.managed && old.status === 'in_progress' && task.owner !== old.owner;
+  const handedOver = rules.runByKumiki && old.status === 'in_progress' && task.owner !== old.owner;
   if (old.status !== 'pending' && (update.status === 'pending' || handedOver)) {
     const owner = update.owner === undefined ? undefined : task.owner;
-    task = rules.managed ? released(task, owner) : { ...task, status: 'pending', owner };
+    task = rules.runByKumiki ? released(task, owner) : { ...task, status: 'pending', owner };
   }
   // Like a new task, it waits for the rest of what the lead has to say.
   const isHeld = agent?.name === LEAD && task.status === 'pending';
@@ -194,7 +194,7 @@ function withFields(old: Task, update: TaskUpdate, rules: EditRules): Task {
   if (update.activeForm !== undefined) task.activeForm = update.activeForm ?? undefined;
   if (update.owner !== undefined) task.owner = ownerNamed(update.owner, rules);
   if (note === undefined && review === undefined) return task;
-  if (!rules.managed) {
+  if (!rules.runByKumiki) {
     const message = 'Claude Code knows no notes or reviews: put it in the description instead.';
     throw new KumikiError('refused', message);
   }

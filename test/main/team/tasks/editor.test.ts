@@ -8,7 +8,7 @@ const config = {
   formerMembers: [{ name: 'carol' }],
 };
 const RULES = {
-  user: { managed: true, members: config.members.map(({ name }) => name) },
+  user: { runByKumiki: true, members: config.members.map(({ name }) => name) },
   lead: agentRules(config, 'team-lead'),
   alice: agentRules(config, 'alice'),
 };
