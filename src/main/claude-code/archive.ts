@@ -10,7 +10,7 @@ import { recordSchema, type TeamRecord } from './record';
 
 const MAX_KEY = 80;
 
-export const digestOf = (value: unknown): string =>
+export const recordDigest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 
 /** What Kumiki keeps of Claude Code's teams, in its own home: a folder for each. */
@@ -24,7 +24,7 @@ export class Archive {
     const key = fileKey(name);
     return join(
       this.root,
-      key.length > MAX_KEY ? `${key.slice(0, MAX_KEY)}-${digestOf(name)}` : key,
+      key.length > MAX_KEY ? `${key.slice(0, MAX_KEY)}-${recordDigest(name)}` : key,
     );
   }
 

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { LogEntry } from '../../shared/log';
 import { mailWords } from '../../shared/mail-words';
 import { USER } from '../../shared/names';
-import { jsonOf, type Line } from '../store/lines';
-import { lenient, listOf, text } from './config';
+import { jsonOf, type FileLine } from '../store/lines';
+import { lenient, taskListOf, text } from './config';
 
 const count = z.number().catch(0);
 const flag = lenient(z.boolean());
@@ -38,7 +38,7 @@ const chatLineSchema = z.object({
     stop_reason: text,
     content: z.union([
       z.string().transform((said): Block[] => [{ type: 'text', text: said }]),
-      listOf(blockSchema),
+      taskListOf(blockSchema),
     ]),
     usage: lenient(
       z.object({
@@ -55,7 +55,7 @@ const chatLineSchema = z.object({
 export type ChatLine = z.infer<typeof chatLineSchema> & { id: string; at: number };
 
 /** Undefined for the other kinds of line, which make up most of a transcript's bytes. */
-export function chatLineOf(line: Line): ChatLine | undefined {
+export function chatLineOf(line: FileLine): ChatLine | undefined {
   if (!line.bytes.includes('"user"') && !line.bytes.includes('"assistant"')) return undefined;
   const value = jsonOf(line) as { type?: unknown } | null | undefined;
   if (value?.type !== 'user' && value?.type !== 'assistant') return undefined;
@@ -66,9 +66,9 @@ export function chatLineOf(line: Line): ChatLine | undefined {
 }
 
 /** Its writer has not finished it, so it is read again later. */
-export const isUnfinished = (line: Line): boolean => line.open && jsonOf(line) === undefined;
+export const isUnfinished = (line: FileLine): boolean => line.open && jsonOf(line) === undefined;
 
-export interface Letter {
+export interface ChatLetter {
   from: string;
   text: string;
   summary?: string;
@@ -85,7 +85,7 @@ function withoutProse(body: string): string {
 }
 
 /** The mail in a user's text. */
-export function lettersIn(said: string): Letter[] {
+export function lettersIn(said: string): ChatLetter[] {
   return said
     .split(CLOSING)
     .slice(0, -1)

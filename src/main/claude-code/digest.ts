@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { memberStateSchema, type MemberState } from '../../shared/activity';
 import { usageRecordSchema, type UsageRecord } from '../../shared/usage';
-import { linesBefore, linesFrom, type Line } from '../store/lines';
+import { linesBefore, linesFrom, type FileLine } from '../store/lines';
 import { chatLineOf, isUnfinished, lettersIn, type ChatLine } from './chat-line';
 import { claudeMemberSchema, lenient, text, type ClaudeConfig } from './config';
 import { inboxKey } from './names';
@@ -119,7 +119,7 @@ const isAnotherTeams = ({ teamName }: ChatLine, { name }: ClaudeConfig): boolean
 async function takeLines(
   digest: Digest,
   { path, team, signal }: Reading,
-  isWanted: (line: Line) => boolean,
+  isWanted: (line: FileLine) => boolean,
 ): Promise<void> {
   let sliceStart = performance.now();
   for await (const line of linesFrom(path, digest.offset)) {

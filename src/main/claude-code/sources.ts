@@ -39,7 +39,7 @@ async function lastIdsOf(path: string): Promise<string[]> {
 }
 
 /** Finds the transcripts of one team's members. What it has settled about a file, it remembers. */
-export class Sources {
+export class TranscriptSources {
   readonly #found = new Map<string, Source>();
   /** Files that are known to be no member's. */
   readonly #strangers = new Set<string>();

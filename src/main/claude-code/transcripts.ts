@@ -9,7 +9,7 @@ import type { ClaudeConfig, ClaudeMember } from './config';
 import { digestSchema, emptyDigest, type Digest, type Reader } from './digest';
 import { endsOf, readOn, readPage } from './log';
 import { startOf, type TeamRecord } from './record';
-import { Sources, type Source } from './sources';
+import { TranscriptSources, type Source } from './sources';
 
 const LOG_PAUSE_MS = 30;
 /** Less than this is quicker to read again than to store. */
@@ -21,7 +21,7 @@ function fillIn(known: Record<string, unknown>, more: Record<string, unknown>): 
 
 /** One team's transcripts: its chat logs, and a digest that is kept so that no byte is read twice. */
 export class Transcripts {
-  readonly #sources: Sources;
+  readonly #sources: TranscriptSources;
   readonly #digests = new Map<string, Digest>();
   readonly #listeners = new Listeners<undefined>(() => this.#arm());
   readonly #closing = new AbortController();
@@ -36,7 +36,7 @@ export class Transcripts {
     /** Without it, the digest lasts only as long as this object. */
     private readonly digestFile?: string,
   ) {
-    this.#sources = new Sources(projects);
+    this.#sources = new TranscriptSources(projects);
   }
 
   /** As far as they have been read. */

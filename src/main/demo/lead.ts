@@ -1,13 +1,13 @@
 import { type Move, nextMove, read, resultsOf } from './moves';
-import { CHECKOUT, type Job, JOBS, SUMMARY, TEAMMATES } from './plan';
-import { call, type Reply } from './server/script';
-import type { SeenResult, Turn } from './server/turn';
+import { CHECKOUT, type DemoJob, JOBS, SUMMARY, TEAMMATES } from './plan';
+import { call, type ScriptedReply } from './server/script';
+import type { SeenResult, ScriptedTurn } from './server/turn';
 
 const APPROACH =
   'Three pieces of groundwork can start at once. Discounts and tax then go side by side, and the receipt needs both.';
 
 /** The user may add tasks meanwhile, so ids are taken from the answers. */
-function creation(job: Job, results: SeenResult[]): Move {
+function creation(job: DemoJob, results: SeenResult[]): Move {
   const { subject, description, activeForm, owner } = job;
   const blockedBy = job.after.flatMap((blocker) =>
     resultsOf(creation(blocker, results), results).flatMap(
@@ -21,7 +21,7 @@ function creation(job: Job, results: SeenResult[]): Move {
   };
 }
 
-export function lead({ history, letters, result }: Turn): Reply {
+export function lead({ history, letters, result }: ScriptedTurn): ScriptedReply {
   const results = history.flatMap((exchange) => exchange.results);
   const planning = nextMove(
     [

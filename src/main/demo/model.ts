@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LEAD, USER } from '../../shared/names';
 import { lead } from './lead';
-import { type Job, JOBS } from './plan';
+import { type DemoJob, JOBS } from './plan';
 import { startScriptedServer } from './server';
-import { call, type Reply } from './server/script';
-import type { Turn } from './server/turn';
+import { call, type ScriptedReply } from './server/script';
+import type { ScriptedTurn } from './server/turn';
 import { type Stage, teammate } from './teammate';
 
 /** At a pace of 1. */
@@ -32,7 +32,7 @@ export async function canRunTests(env: NodeJS.ProcessEnv): Promise<boolean> {
 
 /** Makes sure that neither of the conflicting jobs lands before the other has begun. */
 function meetingPlace(): Stage['meet'] {
-  const absent = new Set<Job>(JOBS.filter((job) => job.checkout !== undefined));
+  const absent = new Set<DemoJob>(JOBS.filter((job) => job.checkout !== undefined));
   const over = new AbortController();
   return async (job) => {
     absent.delete(job);
@@ -44,7 +44,7 @@ function meetingPlace(): Stage['meet'] {
   };
 }
 
-async function replyTo(turn: Turn, stage: Stage): Promise<Reply> {
+async function replyTo(turn: ScriptedTurn, stage: Stage): Promise<ScriptedReply> {
   const shutdown = turn.letters.find(({ type }) => type === 'shutdown_request');
   if (shutdown) return call('Respond', { requestId: shutdown.requestId, approve: true });
   if (turn.result?.name === 'Respond') return 'Goodbye.';

@@ -1,6 +1,6 @@
 /** The demo's script is a list of moves. Where it stands is read from the results so far. */
 import { isDeepStrictEqual } from 'node:util';
-import { call, type Reply } from './server/script';
+import { call, type ScriptedReply } from './server/script';
 import type { SeenResult } from './server/turn';
 
 export interface Move {
@@ -45,7 +45,7 @@ export function resultsOf({ tool, input }: Move, results: SeenResult[]): SeenRes
 }
 
 /** The reply that makes the first move still to be made, if there is one. */
-export function nextMove(moves: Move[], results: SeenResult[]): Reply | undefined {
+export function nextMove(moves: Move[], results: SeenResult[]): ScriptedReply | undefined {
   const move = moves.find((candidate) => {
     const tries = resultsOf(candidate, results);
     return tries.length < TRIES && tries.every((result) => result.isError);

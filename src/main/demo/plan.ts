@@ -12,19 +12,19 @@ export const TEAMMATES = [
   { name: 'carol', role: 'receipts', prompt: 'You look after test data and the receipt.' },
 ];
 
-export interface Job {
+export interface DemoJob {
   subject: string;
   description: string;
   activeForm: string;
   owner: string;
-  after: Job[];
+  after: DemoJob[];
   moves: Move[];
   /** Its version of the checkout, written after its moves. Two jobs have one, so they conflict. */
   checkout?: string;
   note: string;
 }
 
-const money: Job = {
+const money: DemoJob = {
   subject: 'Add money helpers',
   description: 'Add `percentOf` and `format` in `src/money.js`. Amounts stay **whole cents**.',
   activeForm: 'Writing money helpers',
@@ -38,7 +38,7 @@ const money: Job = {
   note: '`percentOf(cents, percent)` rounds to whole cents; `format(cents)` gives "$12.50".',
 };
 
-const rates: Job = {
+const rates: DemoJob = {
   subject: 'Give the menu tax rates',
   description: 'Add a `taxRate` to each item in `src/menu.js`: 8% for food, 10% for the rest.',
   activeForm: 'Adding tax rates',
@@ -56,7 +56,7 @@ const rates: Job = {
   note: 'Every menu item has a `taxRate`, in percent.',
 };
 
-const samples: Job = {
+const samples: DemoJob = {
   subject: 'Write sample orders',
   description: 'Put orders that all tests can share in `samples/orders.js`. Cover both tax rates.',
   activeForm: 'Writing sample orders',
@@ -69,7 +69,7 @@ const samples: Job = {
   note: '`lunch` is $28.50 of food; `gift` is $8.99 of goods.',
 };
 
-const discounts: Job = {
+const discounts: DemoJob = {
   subject: 'Apply discount codes',
   description: 'Let an order carry a `code`: `LUNCH10` or `STAFF25`. Refuse any other.',
   activeForm: 'Applying discount codes',
@@ -83,7 +83,7 @@ const discounts: Job = {
   note: '`checkout` takes a `code` and returns `discount`. An unknown code throws.',
 };
 
-const tax: Job = {
+const tax: DemoJob = {
   subject: 'Charge sales tax',
   description: 'Add `tax` to the checkout, line by line, at the rate of each item.',
   activeForm: 'Charging sales tax',
@@ -101,7 +101,7 @@ const tax: Job = {
   note: '`checkout` returns `tax`, rounded line by line.',
 };
 
-const layout: Job = {
+const layout: DemoJob = {
   subject: 'Lay out receipt rows',
   description: 'The till prints 32 characters a line: the label left, the amount right.',
   activeForm: 'Laying out rows',
@@ -116,7 +116,7 @@ const layout: Job = {
   note: '`row(label, cents)` and `rule` are each one line of the till.',
 };
 
-const receipt: Job = {
+const receipt: DemoJob = {
   subject: 'Print the receipt',
   description: 'Add `receipt(order)`: the lines, any discount, the tax and the total.',
   activeForm: 'Printing the receipt',
@@ -131,7 +131,7 @@ const receipt: Job = {
   note: '`receipt(order)` gives the text for the till.',
 };
 
-const docs: Job = {
+const docs: DemoJob = {
   subject: 'Explain pricing in the README',
   description: 'Say in which order the discount and the tax apply.',
   activeForm: 'Writing the README',

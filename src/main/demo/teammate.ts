@@ -1,14 +1,14 @@
 import { type Move, nextMove, read, resultsOf, runTests, write } from './moves';
-import { CHECKOUT, type Job, JOBS } from './plan';
+import { CHECKOUT, type DemoJob, JOBS } from './plan';
 import { CHECKOUT_WITH_BOTH, TOTAL_TEST } from './project/work';
-import type { Reply } from './server/script';
-import type { SeenResult, Turn } from './server/turn';
+import type { ScriptedReply } from './server/script';
+import type { SeenResult, ScriptedTurn } from './server/turn';
 
 export interface Stage {
   /** There is a Node.js to run the project's tests with. */
   canTest: boolean;
   /** Resolves once both jobs that change the checkout have begun, or it is no use to wait. */
-  meet: (job: Job) => Promise<void>;
+  meet: (job: DemoJob) => Promise<void>;
 }
 
 const completion = (taskId: string, note: string): Move => ({
@@ -39,7 +39,7 @@ function improvise({ id, subject }: { id: string; subject: string }): Move[] {
   ];
 }
 
-async function changeCheckout(job: Job, results: SeenResult[], stage: Stage): Promise<Move[]> {
+async function changeCheckout(job: DemoJob, results: SeenResult[], stage: Stage): Promise<Move[]> {
   if (job.checkout === undefined) return [];
   const look = read(CHECKOUT);
   const seen = resultsOf(look, results).find((result) => !result.isError);
@@ -50,7 +50,10 @@ async function changeCheckout(job: Job, results: SeenResult[], stage: Stage): Pr
   return [write(CHECKOUT, job.checkout), runTests];
 }
 
-export async function teammate({ history, task, result }: Turn, stage: Stage): Promise<Reply> {
+export async function teammate(
+  { history, task, result }: ScriptedTurn,
+  stage: Stage,
+): Promise<ScriptedReply> {
   if (!task) return 'Ready for my first task.';
   const assigned = history.findLastIndex(({ letters }) => letters.some((letter) => letter.task));
   let results = history.slice(assigned + 1).flatMap((exchange) => exchange.results);

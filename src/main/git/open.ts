@@ -4,7 +4,7 @@ import { KumikiError } from '../../shared/errors';
 import { unlessMissing, warn } from '../store/errors';
 import { adminFolders, adminNamedBy, listWorktrees } from './worktree/admin';
 import { entryAt, lineIn } from './paths';
-import { recover } from './safety/recover';
+import { recoverRepository } from './safety/recoverRepository';
 import { git, gitText } from './run';
 import { sweepScratch } from './worktree/scratch';
 import type { Repository } from './repository';
@@ -85,7 +85,7 @@ async function fromCommonDir(commonDir: string, foundFrom: string): Promise<Repo
 }
 
 async function recovered(repo: Repository): Promise<Repository> {
-  await recover(repo);
+  await recoverRepository(repo);
   await sweepScratch(repo).catch(warn);
   return repo;
 }

@@ -9,15 +9,15 @@ import type { Runners } from '../team/run/runners';
 import type { Directory } from '../views/directory';
 import { Account } from './account';
 import { Caller } from './caller';
-import { appCommands } from '../../shared/contract/app';
-import { mergeCommands } from '../../shared/contract/merge';
+import { appContract } from '../../shared/contract/app';
+import { mergeContract } from '../../shared/contract/merge';
 import { rememberCommands } from '../../shared/contract/repos';
-import { memberCommands, messageCommands, runCommands } from '../../shared/contract/runs';
+import { memberCommands, messageContract, runCommands } from '../../shared/contract/runs';
 import { runtimeCommands } from '../../shared/contract/runtime';
-import { serverCommands } from '../../shared/contract/servers';
-import { taskCommands } from '../../shared/contract/tasks';
-import { teamCommands } from '../../shared/contract/teams';
-import { worktreeCommands } from '../../shared/contract/worktrees';
+import { serverContract } from '../../shared/contract/servers';
+import { taskContract } from '../../shared/contract/tasks';
+import { teamContract } from '../../shared/contract/teams';
+import { worktreeContract } from '../../shared/contract/worktrees';
 import { lazyHandlers, once, type OnClose } from './lazy';
 import { Runs } from './runs';
 
@@ -76,23 +76,23 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
         },
       }),
     ),
-    lazyHandlers(appCommands, async () =>
+    lazyHandlers(appContract, async () =>
       (await import('./handlers/app')).appHandlers(user, account, runs, onClose),
     ),
     lazyHandlers(rememberCommands, async () =>
       (await import('./handlers/remembered')).rememberHandlers(user),
     ),
-    lazyHandlers(worktreeCommands, async () =>
+    lazyHandlers(worktreeContract, async () =>
       (await import('./handlers/worktrees')).worktreeHandlers(user, teams, label),
     ),
-    lazyHandlers(mergeCommands, async () => (await import('./handlers/merge')).mergeHandlers(user)),
-    lazyHandlers(serverCommands, async () =>
+    lazyHandlers(mergeContract, async () => (await import('./handlers/merge')).mergeHandlers(user)),
+    lazyHandlers(serverContract, async () =>
       (await import('./handlers/servers')).serverHandlers(user, await teams(), onClose),
     ),
-    lazyHandlers(teamCommands, async () =>
+    lazyHandlers(teamContract, async () =>
       (await import('./handlers/teams')).teamHandlers(user, await teams()),
     ),
-    lazyHandlers(taskCommands, async () =>
+    lazyHandlers(taskContract, async () =>
       (await import('./handlers/tasks')).taskHandlers(await teams()),
     ),
     lazyHandlers(runCommands, async () =>
@@ -101,7 +101,7 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     lazyHandlers(memberCommands, async () =>
       (await import('./handlers/members')).memberHandlers(user, await teams(), runs),
     ),
-    lazyHandlers(messageCommands, async () =>
+    lazyHandlers(messageContract, async () =>
       (await import('./handlers/messages')).messageHandlers(await teams(), runs),
     ),
   ];

@@ -5,7 +5,7 @@ export const NEWLINE = 0x0a;
 const FIRST_CHUNK = 64 * 1024;
 const MAX_CHUNK = 1024 * 1024;
 
-export interface Line {
+export interface FileLine {
   bytes: Buffer;
   start: number;
   /** Past its newline, if it has one. */
@@ -20,7 +20,7 @@ async function readAt(file: FileHandle, position: number, length: number): Promi
 }
 
 /** The lines from `offset` on, a chunk at a time. A missing file has none. */
-export async function* linesFrom(path: string, offset: number): AsyncGenerator<Line> {
+export async function* linesFrom(path: string, offset: number): AsyncGenerator<FileLine> {
   const file = await unlessMissing(open(path));
   if (!file) return;
   try {
@@ -47,13 +47,13 @@ export async function* linesFrom(path: string, offset: number): AsyncGenerator<L
 }
 
 /** The lines that end by `offset`, or by the end of the file, last first. */
-export async function* linesBefore(path: string, offset = Infinity): AsyncGenerator<Line> {
+export async function* linesBefore(path: string, offset = Infinity): AsyncGenerator<FileLine> {
   const file = await unlessMissing(open(path));
   if (!file) return;
   try {
     let end = Math.min(offset, (await file.stat()).size);
     let parts: Buffer[] = [];
-    const lineFrom = (start: number, head: Buffer): Line => {
+    const lineFrom = (start: number, head: Buffer): FileLine => {
       const bytes = joined([head, ...parts]);
       const open = bytes.at(-1) !== NEWLINE;
       return { bytes: open ? bytes : bytes.subarray(0, -1), start, end, open };
@@ -85,7 +85,7 @@ function joined(parts: Buffer[]): Buffer {
 const decoder = new TextDecoder();
 
 /** Undefined for a line that is not whole JSON. */
-export function jsonOf(line: Line): unknown {
+export function jsonOf(line: FileLine): unknown {
   try {
     return JSON.parse(decoder.decode(line.bytes));
   } catch {

@@ -1,7 +1,7 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
 import { parseInput } from '../../shared/contract/input';
 import { runCommands, spawnSchema, type Spawn } from '../../shared/contract/runs';
-import { taskCommands, type TaskEdit } from '../../shared/contract/tasks';
+import { taskContract, type TaskEdit } from '../../shared/contract/tasks';
 import { KumikiError } from '../../shared/errors';
 import { cycleWith, formatCycle, graphOf, inWorkOrder } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
@@ -106,7 +106,7 @@ export async function continueTeam(
   const extra = { draft: true, goal: source.record.config?.description };
   const { store, ...made } = await createTeam(user, { ...wanted, lead: false, extra });
   try {
-    const batch = parseInput(taskCommands['task.edit'].input, { team: store.name, edits });
+    const batch = parseInput(taskContract['task.edit'].input, { team: store.name, edits });
     await editTasks(await teams.open(store.name), batch.edits);
     for (const teammate of teammates) await addTeammate(user, store, teammate);
   } catch (error) {

@@ -4,7 +4,7 @@ import { otherProgram } from '../../shared/capabilities';
 import { SYSTEM, USER } from '../../shared/names';
 import { requestTitle } from '../../shared/request';
 import { displayName } from '../chat/rows/MessageRow';
-import { kindOf, previewOf, statusWords } from '../requests/kinds';
+import { kindOf, requestPreview, statusWords } from '../requests/kinds';
 import { RequestCard } from '../requests/RequestCard';
 import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
@@ -71,7 +71,7 @@ function requestParts({ request, step }: FeedItem & { kind: 'request' }, team: s
     details,
     badge: status === 'pending' && badge,
     headline: requestTitle(request),
-    preview: previewOf(request),
+    preview: requestPreview(request),
   };
 }
 

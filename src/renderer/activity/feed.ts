@@ -2,7 +2,7 @@ import type { TeamEvent } from '../../shared/activity';
 import type { Mail } from '../../shared/mail';
 import { mailWords } from '../../shared/mail-words';
 import { type Request, requestTitle } from '../../shared/request';
-import { previewOf } from '../requests/kinds';
+import { requestPreview } from '../requests/kinds';
 
 interface Common {
   key: string;
@@ -36,7 +36,7 @@ function requestItems(request: Request): FeedItem[] {
     ['escalated', escalation?.at],
     ['answered', answer?.at],
   ] as const;
-  const text = `${requestTitle(request)} ${previewOf(request)} ${answer?.feedback ?? ''}`;
+  const text = `${requestTitle(request)} ${requestPreview(request)} ${answer?.feedback ?? ''}`;
   return steps.flatMap(([step, at]) =>
     at === undefined
       ? []

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
-import { call, onEvent } from '../state/bridge';
+import { callApi, onEvent } from '../state/bridge';
 
 type Activity = OutputOf<'activity.read'>;
 
@@ -27,7 +27,7 @@ export function useActivity(team: string): { activity?: Activity; problem?: stri
       if (early) early.push(news);
       else add(news);
     });
-    call('activity.read', { team }).then(
+    callApi('activity.read', { team }).then(
       (all) => {
         add(all, ...(early ?? []));
         early = undefined;

@@ -15,8 +15,8 @@ import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
 import { OpenServers } from '../servers/OpenServers';
-import { call } from '../state/bridge';
-import { closeChat, showChat, showTask } from '../state/layout';
+import { callApi } from '../state/bridge';
+import { closeChat, showChat, showTaskPanel } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Button, IconButton } from '../ui/controls/Button';
@@ -29,7 +29,7 @@ import { useSteering } from './useSteering';
 function Task({ id }: { id: string }): ReactNode {
   const subject = useTeam(({ tasks }) => tasks.get(id)?.subject);
   return (
-    <button type="button" className={styles.task} title={subject} onClick={() => showTask(id)}>
+    <button type="button" className={styles.task} title={subject} onClick={() => showTaskPanel(id)}>
       <span className="muted">#{id}</span> {subject}
     </button>
   );
@@ -100,7 +100,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
             worktree !== undefined && {
               label: 'Open its worktree in the editor',
               icon: FolderOpen,
-              run: () => call('desktop.openFolder', { path: worktree, in: 'editor' }),
+              run: () => callApi('desktop.openFolder', { path: worktree, in: 'editor' }),
             },
             steering.canRemove && 'separator',
             steering.canRemove && {

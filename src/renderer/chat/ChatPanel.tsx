@@ -5,7 +5,7 @@ import { mailWords } from '../../shared/mail-words';
 import { USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { useActions } from '../state/actions';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { matchesKeys } from '../state/keys';
 import { closeChat } from '../state/layout';
 import { useMember, useTeamView } from '../state/team';
@@ -63,13 +63,13 @@ function Chat({ member }: { member: MemberView }): ReactNode {
   async function copyLog(): Promise<void> {
     const all = await loadAll();
     const whole = buildRows({ member: name, entries: all, complete: true, requests, queuedMail });
-    await call('desktop.copy', { text: whole.map(rowText).join('\n\n') });
+    await callApi('desktop.copy', { text: whole.map(rowText).join('\n\n') });
     toast(`Copied ${name}’s log.`);
   }
 
   async function send(text: string): Promise<void> {
     list.current?.follow();
-    await call('message.send', { team, to: name, text });
+    await callApi('message.send', { team, to: name, text });
   }
 
   const focusComposer = (): void => composer.current?.focus();

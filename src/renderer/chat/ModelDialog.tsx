@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { ModelInput } from '../teams/fields/ModelInput';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Field } from '../ui/controls/Field';
@@ -24,7 +24,7 @@ export function ModelDialog({ team, member, model, onClose }: ModelDialogProps):
       submit={{
         label: 'Change model',
         disabled: chosen === '',
-        run: () => call('member.configure', { team, member, model: chosen }),
+        run: () => callApi('member.configure', { team, member, model: chosen }),
       }}
     >
       <Field label="Model" hint="Choose one of the API’s models, or type an id.">

@@ -3,9 +3,9 @@ import { LEAD } from '../../shared/names';
 import type { Mode } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
 import { useActions } from '../state/actions';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { useTeamView } from '../state/team';
-import { confirm, showDialog } from '../ui/overlays/dialogs';
+import { confirmInDialog, showDialog } from '../ui/overlays/dialogs';
 import { ModelDialog } from './ModelDialog';
 
 export interface Steering {
@@ -33,21 +33,21 @@ export function useSteering({ name, state, model, interrupted }: MemberView): St
     canInterrupt: isOurs && !interrupted && ['working', 'retrying', 'waiting'].includes(state),
     canRetry: isOurs && (state === 'failed' || interrupted === true),
     canRemove: isOurs && name !== LEAD,
-    interrupt: () => call('member.interrupt', target),
-    retry: () => call('member.retry', target),
-    shutDown: () => call('member.shutdown', target),
+    interrupt: () => callApi('member.interrupt', target),
+    retry: () => callApi('member.retry', target),
+    shutDown: () => callApi('member.shutdown', target),
     forceStop: () =>
-      confirm({
+      confirmInDialog({
         title: `Force ${name} to stop?`,
         description: `Its commands end now and it leaves the team. Its work is kept, and a task that it has not finished goes back to pending.`,
         label: 'Force stop',
         destructive: true,
-        run: () => call('member.stop', target),
+        run: () => callApi('member.stop', target),
       }),
     setMode(mode) {
-      const run = (): Promise<void> => call('member.configure', { ...target, mode });
+      const run = (): Promise<void> => callApi('member.configure', { ...target, mode });
       if (mode !== 'bypassPermissions') return run();
-      confirm({
+      confirmInDialog({
         title: `Let ${name} bypass permissions?`,
         description: 'It will run any command without asking, outside the sandbox.',
         label: 'Bypass permissions',

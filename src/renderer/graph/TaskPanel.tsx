@@ -12,10 +12,10 @@ import { Menu } from '../ui/overlays/Menu';
 import { attempt } from '../ui/overlays/toast';
 import { showTeamMerge } from '../worktrees/open';
 import { useHistoryActions } from './actions';
-import type { Card } from './model/cards';
+import type { CardModel } from './model/cards';
 import { requestsOf } from './model/status';
-import { Changes, CheckOutput } from './panel/Changes';
-import { Collisions } from './panel/Collisions';
+import { TaskDiff, CheckOutput } from './panel/TaskDiff';
+import { TaskCollisions } from './panel/TaskCollisions';
 import { Deleted } from './panel/Deleted';
 import { History } from './panel/History';
 import { showLandDialog } from './panel/LandDialog';
@@ -69,7 +69,7 @@ function TaskActions({ task }: { task: Task }): ReactNode {
   );
 }
 
-function Details({ task, card }: { task: Task; card: Card }): ReactNode {
+function Details({ task, card }: { task: Task; card: CardModel }): ReactNode {
   const team = useTeamView();
   const lands = can(team).land;
   const { id } = task;
@@ -98,7 +98,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
       {requestsOf(task, team).map((request) => (
         <RequestCard key={request.id} team={team.id} request={request} />
       ))}
-      <Collisions task={task} />
+      <TaskCollisions task={task} />
       <TakenOff task={task} />
       <Marks marks={marks} />
       {check?.passed === false && <CheckOutput check={check} />}
@@ -109,7 +109,7 @@ function Details({ task, card }: { task: Task; card: Card }): ReactNode {
         <>
           <TextSection id={id} field="note" stored={note ?? ''} />
           {check?.passed && <CheckOutput check={check} />}
-          <Changes task={task} />
+          <TaskDiff task={task} />
           <History id={id} />
         </>
       )}

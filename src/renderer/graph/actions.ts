@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { useActions, type Action } from '../state/actions';
+import { useActions, type UiAction } from '../state/actions';
 import { attempt } from '../ui/overlays/toast';
 import { findTask, pickBlocker, pickOwner } from './parts/pickers';
 import { setBoard, useBoard } from './state/board';
@@ -42,11 +42,11 @@ export function useTaskActions(): void {
   const only = onlyOf(selected);
   const [canAdd, canEdit] = [useEditable(), useEditable(only)];
 
-  const onOne = (run: (id: string) => void): Pick<Action, 'enabled' | 'run'> => ({
+  const onOne = (run: (id: string) => void): Pick<UiAction, 'enabled' | 'run'> => ({
     enabled: canEdit && only !== undefined,
     run: () => only !== undefined && run(only),
   });
-  const onAny = (run: () => unknown): Pick<Action, 'enabled' | 'run'> => ({
+  const onAny = (run: () => unknown): Pick<UiAction, 'enabled' | 'run'> => ({
     enabled: canEdit && ids.length > 0,
     run,
   });
@@ -55,7 +55,7 @@ export function useTaskActions(): void {
     setBoard({ renaming: id });
   };
 
-  const tasks: Omit<Action, 'group'>[] = [
+  const tasks: Omit<UiAction, 'group'>[] = [
     { id: 'task.new', title: 'New task', keys: 'N', enabled: canAdd, run: () => startTask() },
     {
       id: 'task.newAfter',
@@ -75,7 +75,7 @@ export function useTaskActions(): void {
     },
     { id: 'task.find', title: 'Find a task', keys: '/', enabled: hasTasks, run: findTask },
   ];
-  const files: Omit<Action, 'group'>[] = [
+  const files: Omit<UiAction, 'group'>[] = [
     { id: 'task.import', title: 'Import tasks…', enabled: canAdd, run: importFile },
     {
       id: 'task.exportJson',
@@ -91,7 +91,7 @@ export function useTaskActions(): void {
     },
     { id: 'task.copyMermaid', title: 'Copy tasks as Mermaid', enabled: hasTasks, run: copyMermaid },
   ];
-  const views: Omit<Action, 'group'>[] = [
+  const views: Omit<UiAction, 'group'>[] = [
     {
       id: 'task.mode',
       title: mode === 'graph' ? 'Show tasks as a list' : 'Show tasks as a graph',
@@ -106,9 +106,9 @@ export function useTaskActions(): void {
     },
   ];
   useActions([
-    ...tasks.map((action): Action => ({ ...action, group: 'Tasks' })),
-    ...files.map((action): Action => ({ ...action, group: 'File' })),
-    ...views.map((action): Action => ({ ...action, group: 'View' })),
+    ...tasks.map((action): UiAction => ({ ...action, group: 'Tasks' })),
+    ...files.map((action): UiAction => ({ ...action, group: 'File' })),
+    ...views.map((action): UiAction => ({ ...action, group: 'View' })),
   ]);
 }
 

@@ -8,7 +8,7 @@ import {
 } from '../../shared/request';
 import { Composer } from '../chat/Composer';
 import { showSettings } from '../settings/open';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { showTeamSettings } from '../teams/open';
 import { Input, Select } from '../ui/controls/Field';
 import { MODE_LABELS } from '../ui/format';
@@ -17,7 +17,7 @@ import { useLoad } from '../ui/hooks/useLoad';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
 import { kindOf } from './kinds';
-import { type AnswerProps, Verdict } from './Verdict';
+import { type AnswerProps, RequestVerdict } from './RequestVerdict';
 
 const WORKING_MODES = ['default', 'acceptEdits', 'bypassPermissions'] as const;
 
@@ -45,7 +45,7 @@ function PlanAnswer(props: AnswerProps<RequestOf<'plan_approval'>>): ReactNode {
       {mode === 'bypassPermissions' && (
         <p className="small">It will run any command without asking, outside the sandbox.</p>
       )}
-      <Verdict {...props} approval={loading ? null : { permissionMode: mode }} />
+      <RequestVerdict {...props} approval={loading ? null : { permissionMode: mode }} />
     </>
   );
 }
@@ -68,7 +68,7 @@ function BudgetAnswer(props: AnswerProps<RequestOf<'budget'>>): ReactNode {
         />
       </label>
       {!isEnough && <p className="small">It must be more than what is spent.</p>}
-      <Verdict {...props} approval={isEnough ? { budget: Number(typed) } : null} />
+      <RequestVerdict {...props} approval={isEnough ? { budget: Number(typed) } : null} />
     </>
   );
 }
@@ -131,35 +131,35 @@ export function Answers(props: AnswerProps): ReactNode {
     case 'plan_approval':
       return <PlanAnswer {...props} request={request} />;
     case 'budget':
-      if (request.payload.unpricedCalls) return <Verdict {...props} />;
+      if (request.payload.unpricedCalls) return <RequestVerdict {...props} />;
       return <BudgetAnswer {...props} request={request} />;
     case 'question':
       return <QuestionAnswer {...props} request={request} />;
     case 'permission':
       return (
-        <Verdict {...props}>
+        <RequestVerdict {...props}>
           {(request.payload.rules.length > 0 || (grant && !isGrantOffer(request))) &&
             approving('Always allow', { always: true }, 'Shift+A')}
           {forRepository}
-        </Verdict>
+        </RequestVerdict>
       );
     case 'broken_check':
       return (
-        <Verdict {...props} approval={verb && { accept: true }}>
+        <RequestVerdict {...props} approval={verb && { accept: true }}>
           {forRepository}
           {verb && approving('Only check again', {})}
-          <Choice onClick={() => attempt(call('team.show', { team }).then(showTeamSettings))}>
+          <Choice onClick={() => attempt(callApi('team.show', { team }).then(showTeamSettings))}>
             Change the check…
           </Choice>
-        </Verdict>
+        </RequestVerdict>
       );
     case 'account':
       return (
-        <Verdict {...props}>
+        <RequestVerdict {...props}>
           <Choice onClick={() => showSettings('Account')}>Open settings</Choice>
-        </Verdict>
+        </RequestVerdict>
       );
     default:
-      return <Verdict {...props} />;
+      return <RequestVerdict {...props} />;
   }
 }

@@ -5,7 +5,7 @@ import { requestTitle } from '../../shared/request';
 import type { Outcome } from '../../shared/team';
 import type { Need } from '../../shared/views';
 import { Composer } from '../chat/Composer';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { showChat, showView } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
 import { replyToLead } from '../teams/fields/controls';
@@ -17,7 +17,7 @@ import { showTeamMerge } from '../worktrees/open';
 import { Card } from './Card';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
-import { kindOf, previewOf } from './kinds';
+import { kindOf, requestPreview } from './kinds';
 import { RequestCard } from './RequestCard';
 import { useAnswering } from './useAnswering';
 
@@ -36,7 +36,7 @@ export function describeNeed(need: Need): { icon: LucideIcon; title: string; pre
       return {
         icon: kindOf(request).icon,
         title: requestTitle(request),
-        preview: previewOf(request),
+        preview: requestPreview(request),
       };
     }
     case 'failure':
@@ -72,7 +72,7 @@ function Failure({ need, meta, onAnswer }: NeedCardProps<'failure'>): ReactNode 
   const answering = useAnswering();
   const retry = (): Promise<void> => {
     onAnswer();
-    return call('member.retry', { team, member });
+    return callApi('member.retry', { team, member });
   };
   return (
     <Card icon={icon} title={title} tone="danger" meta={meta}>
@@ -101,7 +101,7 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
   const answering = useAnswering();
   const dismiss = (): Promise<void> => {
     onAnswer();
-    return call('team.dismiss', { team });
+    return callApi('team.dismiss', { team });
   };
   const reply = (message: string): Promise<unknown> => {
     onAnswer();

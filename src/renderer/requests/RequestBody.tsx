@@ -15,7 +15,7 @@ import { diffOf } from '../chat/rows/tool-diff';
 import { useApp } from '../state/app';
 import { Button } from '../ui/controls/Button';
 import { Code } from '../ui/code/Code';
-import { Tokens } from '../ui/code/Tokens';
+import { CodeTokens } from '../ui/code/CodeTokens';
 import { Dialog } from '../ui/overlays/Dialog';
 import { showDialog } from '../ui/overlays/dialogs';
 import { DiffView } from '../ui/diff/DiffView';
@@ -30,7 +30,7 @@ import { useComments } from './useComments';
 function Literal({ text }: { text: string }): ReactNode {
   return (
     <code className={styles.literal}>
-      <Tokens tokens={[{ text }]} />
+      <CodeTokens tokens={[{ text }]} />
     </code>
   );
 }

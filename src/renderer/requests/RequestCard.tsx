@@ -5,7 +5,7 @@ import { USER } from '../../shared/names';
 import { type Answer, type Request, requestTitle } from '../../shared/request';
 import { Fold } from '../chat/rows/Fold';
 import { useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { MODE_LABELS } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { Answers } from './Answers';
@@ -36,7 +36,7 @@ function Pending({ team, request, meta, onAnswer }: RequestCardProps): ReactNode
     onAnswer?.();
     // The card is about to fold, and the focus would go with it.
     document.activeElement?.closest<HTMLElement>('[role=log]')?.focus({ preventScroll: true });
-    return call('request.answer', { team, id, ...answer });
+    return callApi('request.answer', { team, id, ...answer });
   };
 
   return (

@@ -12,7 +12,7 @@ import {
 } from 'lucide-react';
 import { USER } from '../../shared/names';
 import { offerVerb, isGrantOffer, type Request, type RequestType } from '../../shared/request';
-import { textOf } from '../chat/rows/tool-input';
+import { inputText } from '../chat/rows/tool-input';
 import { summarize } from '../chat/rows/tool-summary';
 import { excerpt } from '../ui/markdown/blocks';
 
@@ -115,13 +115,13 @@ export function statusWords(request: Request): string {
 }
 
 /** The start of what a request holds, for a list. */
-export function previewOf(request: Request): string {
+export function requestPreview(request: Request): string {
   switch (request.type) {
     case 'plan_approval':
       return excerpt(request.payload.plan);
     case 'permission':
       if (isGrantOffer(request)) return request.payload.reason;
-      return textOf(request.payload.input, 'domain') ?? summarize(request.payload).subject ?? '';
+      return inputText(request.payload.input, 'domain') ?? summarize(request.payload).subject ?? '';
     case 'question':
       return excerpt(request.payload.question);
     case 'review':

@@ -1,6 +1,6 @@
 import { ExternalLink } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect } from 'react';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
 import { attempt } from '../ui/overlays/toast';
 import { useLoad } from '../ui/hooks/useLoad';
@@ -25,7 +25,7 @@ export function OpenServers({ team, member, ...look }: OpenServersProps): ReactN
   }, [loading, reload]);
 
   const open = async (port: number): Promise<void> =>
-    call('desktop.openLink', await call('server.open', { team, member, port }));
+    callApi('desktop.openLink', await callApi('server.open', { team, member, port }));
   return ports.slice(0, MAX_SHOWN).map((port) => (
     <Button
       key={port}

@@ -2,7 +2,7 @@ import { Play, Square } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
 import { Code } from '../ui/code/Code';
 import { Field, Input } from '../ui/controls/Field';
@@ -36,7 +36,7 @@ export function TryItServer({ team }: { team: string }): ReactNode {
   const start = (): void => {
     setState('running');
     setError(undefined);
-    run((job) => call('server.run', { team, command, job })).then(
+    run((job) => callApi('server.run', { team, command, job })).then(
       ({ ending }) => setState(ending),
       (thrown: unknown) => {
         setState('failed');

@@ -1,19 +1,19 @@
 import { type ReactNode, useEffect } from 'react';
 import { failedWith } from '../../shared/errors';
 import { refreshInfo, useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
-import { confirm } from '../ui/overlays/dialogs';
+import { confirmInDialog } from '../ui/overlays/dialogs';
 import { Notice } from '../ui/Notice';
 import { dismissToast } from '../ui/overlays/toast';
 import { Path } from '../worktrees/Folder';
 
 /** The file may have been repaired since it was read, and then it stays. */
 async function replaceIfDamaged(): Promise<void> {
-  await call('settings.read', {}).catch((error: unknown) => {
+  await callApi('settings.read', {}).catch((error: unknown) => {
     if (!failedWith(error, 'damaged')) throw error;
-    return call('settings.write', { settings: {} });
+    return callApi('settings.write', { settings: {} });
   });
 }
 
@@ -32,7 +32,7 @@ export function Damaged({ problem, onRead, onClose }: Props): ReactNode {
   const readAgain = (): Promise<void> => refreshInfo().then(onRead);
 
   function askForDefaults(): void {
-    confirm({
+    confirmInDialog({
       title: 'Use the default settings?',
       description:
         'The damaged file is kept in its folder, with “damaged” in its name. Nothing in it applies any more: no deny rules, no prices, and no gateway, so your key goes to the default address.',

@@ -2,7 +2,7 @@ import { CircleCheck, CircleX, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { projectPath } from '../../shared/views';
 import { useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Notice } from '../ui/Notice';
@@ -50,7 +50,7 @@ export function Doctor({ save }: SectionProps): ReactNode {
         <Button icon={RefreshCw} busy={loading} onClick={reload}>
           {loading ? 'Checking…' : 'Check again'}
         </Button>
-        <Button onClick={() => attempt(call('desktop.revealLog', {}))}>Show log file</Button>
+        <Button onClick={() => attempt(callApi('desktop.revealLog', {}))}>Show log file</Button>
         {info && <span className="muted">Kumiki {info.version}</span>}
       </div>
     </>

@@ -1,9 +1,9 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { itemsOf } from '../../shared/remembered';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button, IconButton } from '../ui/controls/Button';
-import { Tokens } from '../ui/code/Tokens';
+import { CodeTokens } from '../ui/code/CodeTokens';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/overlays/toast';
 import { useLoad } from '../ui/hooks/useLoad';
@@ -13,7 +13,7 @@ import styles from './Repositories.module.css';
 export function Repositories(): ReactNode {
   const { data, error, reload } = useLoad('repo.remembered', {});
   const forget = (repo: string, item?: string): void =>
-    attempt(call('repo.forget', { repo, item }).then(reload));
+    attempt(callApi('repo.forget', { repo, item }).then(reload));
   return (
     <>
       <p className="muted">
@@ -34,7 +34,7 @@ export function Repositories(): ReactNode {
             {itemsOf(kept).map(({ text }) => (
               <li key={text}>
                 <span>
-                  <Tokens tokens={[{ text }]} />
+                  <CodeTokens tokens={[{ text }]} />
                 </span>
                 <IconButton
                   icon={X}

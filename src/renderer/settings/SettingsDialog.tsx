@@ -4,7 +4,7 @@ import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react'
 import { messageOf } from '../../shared/errors';
 import type { Settings } from '../../shared/settings';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Dialog } from '../ui/overlays/Dialog';
 import { useForm } from '../ui/hooks/useForm';
 import { useReturnFocus } from '../ui/hooks/useReturnFocus';
@@ -13,12 +13,12 @@ import { Doctor } from './Doctor';
 import { saveKey } from './key';
 import { Models } from './Models';
 import { Repositories } from './Repositories';
-import { Account, Permissions, Teams, Window } from './sections';
+import { AccountSection, Permissions, Teams, Window } from './sections';
 import styles from './Settings.module.css';
-import { toSettings, toValues } from './values';
+import { toSettings, toSettingValues } from './values';
 
 const TABS = {
-  Account: { Icon: KeyRound, Section: Account },
+  Account: { Icon: KeyRound, Section: AccountSection },
   Models: { Icon: Cpu, Section: Models },
   Teams: { Icon: Users, Section: Teams },
   Permissions: { Icon: Shield, Section: Permissions },
@@ -30,8 +30,8 @@ export type Tab = keyof typeof TABS;
 
 /** Applies `change` to the settings as they are on disk now. */
 async function saveSettings(change: Partial<Settings>): Promise<void> {
-  const settings = { ...(await call('settings.read', {})), ...change };
-  useApp.setState({ settings: await call('settings.write', { settings }) });
+  const settings = { ...(await callApi('settings.read', {})), ...change };
+  useApp.setState({ settings: await callApi('settings.write', { settings }) });
   await refreshInfo();
 }
 
@@ -60,7 +60,7 @@ export function SettingsDialog({ tab, onClose }: Props): ReactNode {
 }
 
 function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }): ReactNode {
-  const form = useForm(() => toValues(settings));
+  const form = useForm(() => toSettingValues(settings));
   const [saved, setSaved] = useState(form.values);
   const [shown, setShown] = useState<string>(tab);
   const root = useRef<HTMLDivElement>(null);

@@ -1,6 +1,6 @@
 import type { InputOf } from '../../shared/contract';
 import { refreshInfo, useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';
 
 export type KeyKind = InputOf<'desktop.saveKey'>['kind'];
@@ -14,12 +14,12 @@ export const KEY_SOURCES = {
 };
 
 export async function saveKey(kind: KeyKind, secret: string): Promise<void> {
-  await call('desktop.saveKey', { kind, secret });
+  await callApi('desktop.saveKey', { kind, secret });
   await refreshInfo();
   toast(KEY_SOURCES[useApp.getState().info?.key ?? 'none']);
 }
 
 export async function forgetKey(): Promise<void> {
-  await call('desktop.forgetKey', {});
+  await callApi('desktop.forgetKey', {});
   await refreshInfo();
 }

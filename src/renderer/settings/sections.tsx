@@ -19,7 +19,7 @@ export interface SectionProps {
   save?: () => Promise<void>;
 }
 
-export function Account({ form }: SectionProps): ReactNode {
+export function AccountSection({ form }: SectionProps): ReactNode {
   const source = useApp(({ info }) => info?.key);
   const isEntered = source === 'keyring' || source === 'memory';
   const forget = (

@@ -38,7 +38,7 @@ export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
 const lines = (text: string): string[] =>
   text.split('\n').flatMap((line) => optionalText(line) ?? []);
 
-export function toValues(settings: Settings): SettingsValues {
+export function toSettingValues(settings: Settings): SettingsValues {
   return {
     keyKind: 'apiKey',
     secret: '',

@@ -9,14 +9,14 @@ import { Sidebar } from './sidebar/Sidebar';
 import { TeamActions } from './actions/team-actions';
 import { TopBar } from './TopBar';
 import { useStoredWidth } from './useStoredWidth';
-import { ChatPanel, TaskPanel } from './views';
+import { DeferredChatPanel, DeferredTaskPanel } from './views';
 
 function SideContent({ side }: { side: Side }): ReactNode {
   if (side.kind === 'task') {
     return (
       <aside className={styles.column} aria-label="Task">
         <Boundary key={side.id}>
-          <TaskPanel id={side.id} />
+          <DeferredTaskPanel id={side.id} />
         </Boundary>
       </aside>
     );
@@ -24,7 +24,7 @@ function SideContent({ side }: { side: Side }): ReactNode {
   return side.members.map((member) => (
     <aside key={member} className={styles.column} aria-label={`Chat with ${member}`}>
       <Boundary>
-        <ChatPanel member={member} />
+        <DeferredChatPanel member={member} />
       </Boundary>
     </aside>
   ));

@@ -3,31 +3,31 @@ import { messageOf } from '../../shared/errors';
 import { projectPath, type TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/log/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
-import { call, onEvent } from '../state/bridge';
+import { callApi, onEvent } from '../state/bridge';
 import { firstRead } from '../state/first-read';
 import { closeTeam, lastTeam, useTeam } from '../state/team';
 import { showNewTeam } from '../teams/open';
-import { showTeam } from '../teams/show';
+import { goToTeam } from '../teams/show';
 import { attempt } from '../ui/overlays/toast';
 import { bindActions } from './actions/shortcuts';
-import { ChatPanel } from './views';
+import { DeferredChatPanel } from './views';
 
 /** After this long, the frame is drawn without its content. */
 const MAX_WAIT_MS = 300;
 
-const takeFolder = (): Promise<string | null> => call('desktop.takeFolder', {});
+const takeFolder = (): Promise<string | null> => callApi('desktop.takeFolder', {});
 
 /** Shows the folder's newest team, or offers to make its first. False if no folder was given. */
 async function openGivenFolder(folder: string | null): Promise<boolean> {
   if (folder === null) return false;
-  const repo = await call('repo.inspect', { repo: folder }).then(
+  const repo = await callApi('repo.inspect', { repo: folder }).then(
     ({ path }) => path,
     // The form says what is wrong with it.
     () => folder,
   );
   const { teams } = useApp.getState();
   const team = teams.find((one) => projectPath(one) === repo || one.repo === repo);
-  if (team) await showTeam(team.id);
+  if (team) await goToTeam(team.id);
   else showNewTeam(repo);
   return true;
 }
@@ -36,7 +36,7 @@ async function openFirstScreen(folder: string | null): Promise<void> {
   if (await openGivenFolder(folder)) return;
   const { teams } = useApp.getState();
   const team = teams.find(({ id }) => id === lastTeam()) ?? teams.find((one) => can(one).control);
-  if (team) await showTeam(team.id);
+  if (team) await goToTeam(team.id);
 }
 
 /** The team that was open last may have been deleted since. */
@@ -67,7 +67,7 @@ async function loadFirstScreen(): Promise<void> {
 /** These load much of the runtime and probe the sandbox, so they wait until the window is drawn. */
 async function loadRest(): Promise<void> {
   await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 }));
-  ChatPanel.preload();
+  DeferredChatPanel.preload();
   await Promise.all([refreshSettings(), refreshInfo()]);
 }
 

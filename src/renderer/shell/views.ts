@@ -14,8 +14,12 @@ interface View {
   Component: ComponentType & { preload?: () => void };
 }
 
-export const TaskPanel = deferred(async () => (await import('../graph/TaskPanel')).TaskPanel);
-export const ChatPanel = deferred(async () => (await import('../chat/ChatPanel')).ChatPanel);
+export const DeferredTaskPanel = deferred(
+  async () => (await import('../graph/TaskPanel')).TaskPanel,
+);
+export const DeferredChatPanel = deferred(
+  async () => (await import('../chat/ChatPanel')).ChatPanel,
+);
 
 export const VIEWS: View[] = [
   { name: 'graph', title: 'Task graph', icon: Workflow, keys: 'Mod+1', Component: GraphView },

@@ -4,14 +4,14 @@ import type { MenuItem } from '../../shared/contract/desktop';
 import { toastError } from '../ui/overlays/toast';
 
 /** One thing the user can do: by its keys, from the palette and from the native menu. */
-export interface Action extends MenuItem {
+export interface UiAction extends MenuItem {
   /** What it throws or rejects with is shown in a toast. */
   run: () => unknown;
 }
 
-const byOwner = new Map<string, Action[]>();
+const byOwner = new Map<string, UiAction[]>();
 
-export const useRegistry = create<{ actions: Action[] }>(() => ({ actions: [] }));
+export const useRegistry = create<{ actions: UiAction[] }>(() => ({ actions: [] }));
 
 /** Of two actions with one id, the later one counts. */
 function publish(): void {
@@ -20,7 +20,7 @@ function publish(): void {
 }
 
 /** Offers `actions` while the component is mounted. They may be made anew on every render. */
-export function useActions(actions: Action[]): void {
+export function useActions(actions: UiAction[]): void {
   const owner = useId();
   const latest = useRef(actions);
   useLayoutEffect(() => {
@@ -47,7 +47,7 @@ export function useActions(actions: Action[]): void {
   );
 }
 
-export function useAction(id: string): Action | undefined {
+export function useAction(id: string): UiAction | undefined {
   return useRegistry(({ actions }) => actions.find((action) => action.id === id));
 }
 

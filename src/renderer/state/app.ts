@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { OutputOf } from '../../shared/contract';
 import type { Settings } from '../../shared/settings';
 import type { Need, TeamSummary } from '../../shared/views';
-import { call, onEvent } from './bridge';
+import { callApi, onEvent } from './bridge';
 
 interface AppState {
   /** The first screen has been chosen. */
@@ -30,18 +30,21 @@ export async function watchTeams(): Promise<void> {
   const hear = (change: Partial<AppState>): void => useApp.setState(Object.assign(heard, change));
   onEvent('teams', ({ teams }) => hear({ teams }));
   onEvent('needs', ({ needs }) => hear({ needs }));
-  const [first, hasKey] = await Promise.all([call('teams.watch', {}), call('desktop.hasKey', {})]);
+  const [first, hasKey] = await Promise.all([
+    callApi('teams.watch', {}),
+    callApi('desktop.hasKey', {}),
+  ]);
   // An event that overtook the answer may be newer than it.
   useApp.setState({ ...first, ...heard, hasKey });
 }
 
 export async function refreshInfo(): Promise<void> {
-  const info = await call('app.info', {});
+  const info = await callApi('app.info', {});
   useApp.setState({ info, hasKey: info.key !== 'none' });
 }
 
 export async function refreshSettings(): Promise<Settings> {
-  const settings = await call('settings.read', {});
+  const settings = await callApi('settings.read', {});
   useApp.setState({ settings });
   return settings;
 }

@@ -13,7 +13,7 @@ type EventOf<Type> = Extract<WindowEvent, { type: Type }>;
 export const isMac = window.kumiki.platform === 'darwin';
 
 /** Runs a command of the contract in the main process. A refusal is thrown as a `KumikiError`. */
-export async function call<Name extends CommandName>(
+export async function callApi<Name extends CommandName>(
   name: Name,
   input: InputOf<Name>,
 ): Promise<OutputOf<Name>> {

@@ -36,7 +36,7 @@ export function closeChat(member: string): void {
   useLayout.setState({ side: members.length > 0 ? { kind: 'chat', members } : undefined });
 }
 
-export function showTask(id: string): void {
+export function showTaskPanel(id: string): void {
   useLayout.setState({ side: { kind: 'task', id } });
 }
 

@@ -4,7 +4,7 @@ import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import type { Task } from '../../shared/task';
 import type { MemberView, TeamView } from '../../shared/views';
-import { call, onEvent } from './bridge';
+import { callApi, onEvent } from './bridge';
 import { closeSide } from './layout';
 import { share } from './share';
 
@@ -82,7 +82,7 @@ export function closeTeam(): void {
   closeSide();
   useTeam.setState({ tasks: new Map() }, true);
   // A team that is gone has no watch left to end.
-  if (id !== undefined) call('team.unwatch', { team: id }).catch(() => undefined);
+  if (id !== undefined) callApi('team.unwatch', { team: id }).catch(() => undefined);
 }
 
 /** Answers once the team is shown, or its problem is. */
@@ -95,8 +95,8 @@ export async function openTeam(id: string): Promise<void> {
   localStorage.setItem(LAST_TEAM, id);
 
   const loaded = await Promise.all([
-    call('team.watch', { team: id }),
-    call('layout.read', { team: id }),
+    callApi('team.watch', { team: id }),
+    callApi('layout.read', { team: id }),
   ]).then(
     ([{ view, tasks }, positions]) => ({
       view,

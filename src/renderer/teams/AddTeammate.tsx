@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { teammateNameSchema } from '../../shared/names';
 import { projectPath, type TeamView } from '../../shared/views';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/controls/Field';
 import { optionalText, useForm } from '../ui/hooks/useForm';
@@ -30,7 +30,7 @@ export function AddTeammate({ team, onClose }: { team: TeamView; onClose: () => 
   const name = optionalText(form.values.name) ?? proposedName;
   const model = optionalText(form.values.model);
   const add = (): Promise<void> =>
-    call('member.add', { ...form.values, team: team.id, name, role, model });
+    callApi('member.add', { ...form.values, team: team.id, name, role, model });
 
   return (
     <Dialog

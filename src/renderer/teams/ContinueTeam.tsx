@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { TeamView } from '../../shared/views';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Field, Input } from '../ui/controls/Field';
 import { useForm } from '../ui/hooks/useForm';
@@ -21,8 +21,8 @@ export function ContinueTeam({
   const { name, proposed, problem } = useTeamName(form.values.name, team.name, found?.branches);
 
   async function copy(): Promise<void> {
-    const { path } = await call('repo.inspect', { repo: form.values.repo.trim() });
-    await showMade(await call('team.continue', { team: team.id, name, repo: path }));
+    const { path } = await callApi('repo.inspect', { repo: form.values.repo.trim() });
+    await showMade(await callApi('team.continue', { team: team.id, name, repo: path }));
   }
 
   return (

@@ -7,7 +7,7 @@ import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { remedy } from '../settings/remedy';
 import { useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -71,7 +71,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     const cancelled = stopper.current.signal;
     if (naming.problem !== undefined) throw new Error(naming.problem);
     const { path, ...sources } =
-      found ?? (await call('repo.inspect', { repo: values.repo.trim() }));
+      found ?? (await callApi('repo.inspect', { repo: values.repo.trim() }));
     const trust = await askTrust(path);
     if (!trust || cancelled.aborted) return 'stay';
 
@@ -89,10 +89,10 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     };
     const made =
       way === 'draw'
-        ? await call('team.create', { ...team, draft: true })
+        ? await callApi('team.create', { ...team, draft: true })
         : await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
     if (!made) return 'stay';
-    if (values.remember) attempt(call('repo.remember', { repo: path, setup, check }));
+    if (values.remember) attempt(callApi('repo.remember', { repo: path, setup, check }));
     await showMade(made);
     if (way !== 'draw') setGoal('');
     return undefined;

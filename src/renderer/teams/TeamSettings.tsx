@@ -3,7 +3,7 @@ import { projectPath, type TeamView } from '../../shared/views';
 import { toGrants, toGrantValues } from '../settings/grant-values';
 import { GrantFields } from '../settings/GrantFields';
 import { refreshSettings } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -39,10 +39,10 @@ export function TeamSettings({
     const changes = toChanges(before, form.values, await refreshSettings());
     const grants = toGrants(sandbox.values.grants);
     if (sandbox.values.grants !== grantsBefore) changes.options = { ...changes.options, grants };
-    await call('team.configure', { team: team.id, ...changes });
+    await callApi('team.configure', { team: team.id, ...changes });
     if (!sandbox.values.remember || path === undefined) return;
     const { setup, check } = form.values;
-    await call('repo.remember', { repo: path, setup, check, grants });
+    await callApi('repo.remember', { repo: path, setup, check, grants });
   }
 
   const trusted = repo?.trust.trusted ? repo.configured : undefined;

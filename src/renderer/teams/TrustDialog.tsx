@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Trust } from '../../shared/contract/app';
 import type { OptionChanges } from '../../shared/team';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
-import { Tokens } from '../ui/code/Tokens';
+import { CodeTokens } from '../ui/code/CodeTokens';
 import { Dialog } from '../ui/overlays/Dialog';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
@@ -31,7 +31,7 @@ interface TrustDialogProps {
 
 export function TrustDialog({ repo, trust, ignored, onAnswer }: TrustDialogProps): ReactNode {
   async function grant(): Promise<void> {
-    await call('repo.trust', { repo, digest: trust.digest });
+    await callApi('repo.trust', { repo, digest: trust.digest });
     onAnswer({ ignoreUntrusted: false });
   }
 
@@ -53,7 +53,7 @@ export function TrustDialog({ repo, trust, ignored, onAnswer }: TrustDialogProps
               <strong>{KINDS[kind]}</strong> <span className="muted">in {file}</span>
             </p>
             <pre>
-              <Tokens tokens={[{ text }]} />
+              <CodeTokens tokens={[{ text }]} />
             </pre>
           </li>
         ))}

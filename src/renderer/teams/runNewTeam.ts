@@ -1,7 +1,7 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
 import { sameName } from '../../shared/names';
 import { useApp } from '../state/app';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 
 function isRunning(name: string): boolean {
   return useApp.getState().teams.some(({ id, state }) => sameName(id, name) && state === 'running');
@@ -16,7 +16,7 @@ export async function runNewTeam(
   cancelled: AbortSignal,
 ): Promise<OutputOf<'team.run'> | undefined> {
   const team = input.name;
-  const making = call('team.run', input);
+  const making = callApi('team.run', input);
 
   // There is nothing to stop until the run has begun.
   const stoppable = Promise.withResolvers<undefined>();
@@ -28,7 +28,7 @@ export async function runNewTeam(
   await Promise.race([making, stoppable.promise]).finally(unsubscribe);
   if (!cancelled.aborted) return making;
 
-  await Promise.all([making, call('team.stop', { team })]);
-  await call('team.delete', { team });
+  await Promise.all([making, callApi('team.stop', { team })]);
+  await callApi('team.delete', { team });
   return undefined;
 }

@@ -1,11 +1,11 @@
 import { LEAD } from '../../shared/names';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { showChat, showView, useLayout } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
 import { toast } from '../ui/overlays/toast';
 
 /** Opens a team, with its lead's log beside the view. */
-export async function showTeam(id: string): Promise<void> {
+export async function goToTeam(id: string): Promise<void> {
   // The needs are the same for every team, so staying there would show no change.
   if (useLayout.getState().view === 'needs') showView('graph');
   await openTeam(id);
@@ -22,9 +22,9 @@ export function showWarnings({ warnings }: { warnings: string[] }): void {
 export async function showMade(made: { team: string; warnings: string[] }): Promise<void> {
   showWarnings(made);
   showView('graph');
-  await showTeam(made.team);
+  await goToTeam(made.team);
 }
 
 export async function startDemo(): Promise<void> {
-  await showMade(await call('team.demo', {}));
+  await showMade(await callApi('team.demo', {}));
 }

@@ -1,10 +1,10 @@
 import type { OptionChanges } from '../../shared/team';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { showDialog } from '../ui/overlays/dialogs';
 
 /** Asks, if there is anything to ask. Gives the options to run with, or nothing if the user cancels. */
 export async function askTrust(repo: string): Promise<OptionChanges | undefined> {
-  const { path, trust, ignored } = await call('repo.inspect', { repo });
+  const { path, trust, ignored } = await callApi('repo.inspect', { repo });
   if (trust.trusted) return {};
 
   const { TrustDialog } = await import('./TrustDialog');
@@ -22,6 +22,6 @@ export async function askTrust(repo: string): Promise<OptionChanges | undefined>
 /** Asks, and stores the answer for the team. False if the user cancels. */
 export async function settleTrust(team: string, repo: string): Promise<boolean> {
   const options = await askTrust(repo);
-  if (options) await call('team.configure', { team, options });
+  if (options) await callApi('team.configure', { team, options });
   return options !== undefined;
 }

@@ -4,13 +4,13 @@ import { useLoad } from '../ui/hooks/useLoad';
 
 const TYPING_PAUSE_MS = 250;
 
-export interface Repository {
+export interface RepositoryState {
   data?: OutputOf<'repo.inspect'>;
   error?: string;
 }
 
 /** What is known of the repository at `path`, asked once the user pauses in typing it. */
-export function useRepository(path: string): Repository {
+export function useRepository(path: string): RepositoryState {
   const repo = path.trim();
   const [settled, setSettled] = useState(repo);
   useEffect(() => {

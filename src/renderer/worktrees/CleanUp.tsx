@@ -2,7 +2,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { WorktreeView } from '../../shared/worktree';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Checkbox } from '../ui/controls/Field';
@@ -10,8 +10,8 @@ import { useLoad } from '../ui/hooks/useLoad';
 import { useJob } from './jobs';
 import styles from './parts.module.css';
 import { changing, useReloadOnChange } from './refresh';
-import { announceRemoval, type Removed } from './removal';
-import { Findings, Verdict } from './Verdict';
+import { announceRemoval, type RemovedWorktree } from './removal';
+import { Findings, WorktreeVerdict } from './WorktreeVerdict';
 import { nameOf } from './words';
 import { Working } from './Working';
 
@@ -42,10 +42,10 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
     ticks.has(path) ? ticks.get(path) === digest : verdict === 'safe';
   const ticked = worktrees?.filter(isTicked) ?? [];
 
-  async function removeOne(worktree: WorktreeView): Promise<Removed> {
+  async function removeOne(worktree: WorktreeView): Promise<RemovedWorktree> {
     const { path, digest: confirm } = worktree;
     setRemoving(nameOf(worktree));
-    const removal = await run((job) => call('worktree.remove', { repo, path, confirm, job }));
+    const removal = await run((job) => callApi('worktree.remove', { repo, path, confirm, job }));
     const printed = removal.teardown?.output.trimEnd();
     if (printed) setTeardowns((earlier) => `${earlier}# ${nameOf(worktree)}\n${printed}\n`);
     if (removal.status === 'removed') return removal;
@@ -57,7 +57,7 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   }
 
   async function removeTicked(): Promise<'stay' | undefined> {
-    const removed: Removed[] = [];
+    const removed: RemovedWorktree[] = [];
     const problems: string[] = [];
     round.current = new AbortController();
     const { signal } = round.current;
@@ -127,7 +127,7 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
                     onChange={(on) => setTicks(new Map(ticks).set(path, on && digest))}
                   />
                   <span className={styles.small}>{size !== undefined && formatSize(size)}</span>
-                  <Verdict of={worktree} />
+                  <WorktreeVerdict of={worktree} />
                   <Findings findings={findings} />
                 </li>
               );

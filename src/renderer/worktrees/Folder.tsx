@@ -1,6 +1,6 @@
 import { SquarePen, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
 import { CopyButton } from '../ui/controls/CopyButton';
 import styles from './parts.module.css';
@@ -15,7 +15,7 @@ export function Path({ path }: { path: string }): ReactNode {
 }
 
 export function openFolder(path: string, program: 'editor' | 'terminal' | 'files'): Promise<void> {
-  return call('desktop.openFolder', { path, in: program });
+  return callApi('desktop.openFolder', { path, in: program });
 }
 
 interface FolderProps {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Inspection, Teardown } from '../../shared/worktree';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';
 import { showDialog } from '../ui/overlays/dialogs';
@@ -11,7 +11,7 @@ import { useJob } from './jobs';
 import styles from './parts.module.css';
 import { changing } from './refresh';
 import { announceRemoval } from './removal';
-import { Findings } from './Verdict';
+import { Findings } from './WorktreeVerdict';
 
 interface Subject {
   repo: string;
@@ -42,7 +42,7 @@ function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
     // One that has run, well or badly, is not run twice.
     const skipTeardown = hasFailed || teardown?.status === 'passed';
     const removal = await changing(
-      run((job) => call('worktree.remove', { repo, path, confirm: digest, skipTeardown, job })),
+      run((job) => callApi('worktree.remove', { repo, path, confirm: digest, skipTeardown, job })),
     );
     setTeardown(removal.teardown ?? teardown);
     if (removal.status === 'confirm') {

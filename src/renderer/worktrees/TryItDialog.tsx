@@ -3,7 +3,7 @@ import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import { TryItServer } from '../servers/TryItServer';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Notice } from '../ui/Notice';
@@ -20,7 +20,7 @@ export function TryItDialog(props: { team: TeamView; onClose: () => void }): Rea
   const fail = (thrown: unknown): void => setError(messageOf(thrown));
 
   useEffect(() => {
-    changing(run((job) => call('worktree.tryIt', { team: id, job }))).then(setMade, fail);
+    changing(run((job) => callApi('worktree.tryIt', { team: id, job }))).then(setMade, fail);
     return stop;
   }, [id, run, stop]);
 

@@ -6,7 +6,7 @@ import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/worktree';
 import { useActions } from '../state/actions';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { useTeamView } from '../state/team';
 import { Button, IconButton } from '../ui/controls/Button';
 import { showDialog } from '../ui/overlays/dialogs';
@@ -40,11 +40,11 @@ function stepFocus(step: 1 | -1): void {
 /** Has main announce the repository's changes, for as long as the caller is shown. */
 function useRepoWatch(repo: string): void {
   useEffect(() => {
-    call('worktree.watch', { repo }).catch((error: unknown) => {
+    callApi('worktree.watch', { repo }).catch((error: unknown) => {
       // The list itself says that the repository cannot be opened.
       if (!failedWith(error, 'not_found', 'invalid')) toastError(error);
     });
-    return () => attempt(call('worktree.unwatch', { repo }));
+    return () => attempt(callApi('worktree.unwatch', { repo }));
   }, [repo]);
 }
 

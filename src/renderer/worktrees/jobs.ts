@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import { call, onEvent } from '../state/bridge';
+import { callApi, onEvent } from '../state/bridge';
 import { attempt } from '../ui/overlays/toast';
 
 const KEPT_CHARACTERS = 30_000;
@@ -30,7 +30,7 @@ export function jobRunner(stopCommand: StopCommand, listener: (output: string) =
       return work(job).finally(unlisten);
     },
     stop() {
-      if (current !== undefined) attempt(call(stopCommand, { job: current }));
+      if (current !== undefined) attempt(callApi(stopCommand, { job: current }));
     },
   };
 }

@@ -1,9 +1,9 @@
 import { shortRef } from '../../shared/commit';
 import type { PastMerge } from '../../shared/contract/merge';
 import type { TeamView } from '../../shared/views';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { deferred } from '../ui/deferred';
-import { confirm, showDialog } from '../ui/overlays/dialogs';
+import { confirmInDialog, showDialog } from '../ui/overlays/dialogs';
 import { toast } from '../ui/overlays/toast';
 import type { MergeTarget } from './merge/draft';
 import { changing } from './refresh';
@@ -26,20 +26,20 @@ export function showTryIt(team: TeamView): void {
 }
 
 export function confirmUndo(repo: string, { branch, into, before, after }: PastMerge): void {
-  confirm({
+  confirmInDialog({
     title: `Undo the merge into ${into}?`,
     description: `${into} goes back to ${shortRef(before)}, from before ${shortRef(branch)} was merged. Your uncommitted files stay as they are.`,
     label: 'Undo the merge',
     cautious: true,
     async run() {
-      const { restored } = await changing(call('merge.undo', { repo, into, after }));
+      const { restored } = await changing(callApi('merge.undo', { repo, into, after }));
       toast(`Undid the merge into ${into}${restored ? `. Its work is on ${restored}` : ''}`);
     },
   });
 }
 
 export async function undoLastMerge(repo: string): Promise<void> {
-  const last = await call('merge.last', { repo });
+  const last = await callApi('merge.last', { repo });
   if (last) confirmUndo(repo, last);
   else toast('Kumiki has made no merge in this repository that it can undo.');
 }

@@ -1,19 +1,19 @@
 import type { Removal } from '../../shared/contract/worktrees';
 import { plural } from '../../shared/format';
-import { call } from '../state/bridge';
+import { callApi } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';
 import { changing } from './refresh';
 import { folderName } from './words';
 
-export type Removed = Extract<Removal, { status: 'removed' }>;
+export type RemovedWorktree = Extract<Removal, { status: 'removed' }>;
 
 export async function restore(repo: string, id: string): Promise<void> {
-  const { path, notes } = await changing(call('trash.restore', { repo, id }));
+  const { path, notes } = await changing(callApi('trash.restore', { repo, id }));
   toast([`Restored ${folderName(path)}`, ...notes].join('\n'), { stays: notes.length > 0 });
 }
 
 /** Says what went to the trash, and offers it back. */
-export function announceRemoval(removed: Removed[], name?: string): void {
+export function announceRemoval(removed: RemovedWorktree[], name?: string): void {
   if (removed.length === 0) return;
   const skipped = removed.some(({ teardown }) => teardown?.status === 'untrusted')
     ? '. The teardown was not run: you have not trusted this repository’s commands.'

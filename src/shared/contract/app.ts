@@ -18,7 +18,7 @@ const trustSchema = z.object({
 });
 export type Trust = z.infer<typeof trustSchema>;
 
-export const appCommands = {
+export const appContract = {
   'app.info': query(
     {},
     z.object({

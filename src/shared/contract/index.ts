@@ -1,31 +1,31 @@
 import type { z } from 'zod';
-import { appCommands } from './app';
+import { appContract } from './app';
 import type { Command } from './define';
 import type { desktopCommands } from './desktop';
-import { mergeCommands } from './merge';
+import { mergeContract } from './merge';
 import { rememberCommands } from './repos';
-import { memberCommands, messageCommands, runCommands } from './runs';
+import { memberCommands, messageContract, runCommands } from './runs';
 import { runtimeCommands } from './runtime';
-import { serverCommands } from './servers';
-import { taskCommands } from './tasks';
-import { teamCommands } from './teams';
-import { worktreeCommands } from './worktrees';
+import { serverContract } from './servers';
+import { taskContract } from './tasks';
+import { teamContract } from './teams';
+import { worktreeContract } from './worktrees';
 
 export type { ApiEvent } from './events';
 
 /** The API that the window and the command line share. */
 export const apiCommands = {
   ...runtimeCommands,
-  ...appCommands,
+  ...appContract,
   ...rememberCommands,
-  ...teamCommands,
-  ...taskCommands,
+  ...teamContract,
+  ...taskContract,
   ...runCommands,
   ...memberCommands,
-  ...messageCommands,
-  ...worktreeCommands,
-  ...mergeCommands,
-  ...serverCommands,
+  ...messageContract,
+  ...worktreeContract,
+  ...mergeContract,
+  ...serverContract,
 };
 
 type Commands = typeof apiCommands & typeof desktopCommands;

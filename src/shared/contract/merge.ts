@@ -112,7 +112,7 @@ export const pastMergeSchema = z.object({
 });
 export type PastMerge = z.infer<typeof pastMergeSchema>;
 
-export const mergeCommands = {
+export const mergeContract = {
   'merge.preview': query(look, mergePreviewSchema),
   /** Runs setup and the check on the merged tree, in a scratch worktree. Null if there is none. */
   'merge.check': command({ ...look, job }, checkResultSchema.nullable()),

@@ -92,7 +92,7 @@ export const memberCommands = {
   'member.stop': command(member, nothing),
 };
 
-export const messageCommands = {
+export const messageContract = {
   'message.send': command({ team, to: z.string(), text: messageTextSchema }, z.array(mailSchema)),
   'request.list': query({ team, all: z.boolean().optional() }, z.array(requestSchema)),
   'request.answer': command({ team, id: z.string(), ...answerSchema.shape }, requestSchema),

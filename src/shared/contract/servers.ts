@@ -5,7 +5,7 @@ import { command, nothing, team } from './define';
 const owner = { team, member: z.string().optional() };
 
 /** Dev servers, a teammate's or in Try it. */
-export const serverCommands = {
+export const serverContract = {
   /** The ports on which they listen, the likeliest first. */
   'server.list': command(owner, z.array(z.number())),
   /** An address on loopback for the browser. It works until the server's shell or this process ends. */

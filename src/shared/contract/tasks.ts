@@ -63,7 +63,7 @@ export type ImportPreview = z.infer<typeof importPreviewSchema>;
 
 export const positionsSchema = z.record(z.string(), z.object({ x: z.number(), y: z.number() }));
 
-export const taskCommands = {
+export const taskContract = {
   'task.list': query({ team }, z.array(taskSchema)),
   /** All of the batch is made, or none of it. */
   'task.edit': command({ team, edits: z.array(taskEditSchema) }, edited),

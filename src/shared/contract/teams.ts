@@ -8,7 +8,7 @@ import { needSchema, teamSummarySchema, teamViewSchema } from '../views';
 import { command, nothing, query, team } from './define';
 
 /** Looking at teams of either source. */
-export const teamCommands = {
+export const teamContract = {
   'team.list': query({}, z.array(teamSummarySchema)),
   /** One team as `team.list` has it, for which no transcript is read. */
   'team.summary': query({ team }, teamSummarySchema),

@@ -31,7 +31,7 @@ const removalSchema = z.discriminatedUnion('status', [
 ]);
 export type Removal = z.infer<typeof removalSchema>;
 
-export const worktreeCommands = {
+export const worktreeContract = {
   /** What the task landed, or what it has so far, committed or not. */
   'task.diff': query({ team, id: taskIdSchema }, z.array(fileDiffSchema)),
   'repo.diff': query({ repo, from: z.string(), to: z.string() }, z.array(fileDiffSchema)),

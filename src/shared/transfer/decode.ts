@@ -1,10 +1,10 @@
-import { refusal } from './plan';
+import { importRefusal } from './plan';
 
 /** The text of a file to import. */
 export function decodeImport(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
-    throw refusal('the file is not UTF-8 text. Save it as UTF-8');
+    throw importRefusal('the file is not UTF-8 text. Save it as UTF-8');
   }
 }

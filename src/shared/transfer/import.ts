@@ -5,7 +5,7 @@ import { LIMITS } from '../limits';
 import { taskDraftSchema } from '../task';
 import { planInJson } from './json';
 import { planInMarkdown } from './markdown';
-import { linkParts, refusal, refuseTooMany, type Plan, type PlannedTask } from './plan';
+import { linkParts, importRefusal, refuseTooMany, type Plan, type PlannedTask } from './plan';
 
 /** A list may start with `[` too, as a link does. A comment is no JSON, but only JSON has one. */
 const START_OF_JSON = /^\s*(\{|\/[/*]|\[\s*([{"\d]|\]\s*$|$))/;
@@ -24,13 +24,13 @@ function asTyped(source: string): string {
 function planIn(source: string, tag?: string): Plan {
   const limit = LIMITS.importBytes;
   if (source.length > limit || new TextEncoder().encode(source).length > limit) {
-    throw refusal(`an import holds at most ${limit / 1e6} MB`);
+    throw importRefusal(`an import holds at most ${limit / 1e6} MB`);
   }
   const text = asTyped(source);
   if (START_OF_JSON.test(text)) return planInJson(text.trim(), tag);
-  if (tag !== undefined) throw refusal('it has no tags');
+  if (tag !== undefined) throw importRefusal('it has no tags');
   const lines = text.split(/\r\n?|\n/, MOST_LINES + 1);
-  if (lines.length > MOST_LINES) throw refusal(`a list holds at most ${MOST_LINES} lines`);
+  if (lines.length > MOST_LINES) throw importRefusal(`a list holds at most ${MOST_LINES} lines`);
   return planInMarkdown(lines);
 }
 
@@ -57,7 +57,7 @@ function withShortSubject(task: PlannedTask): PlannedTask {
 export function previewImport(source: string, tag?: string): ImportPreview {
   const { tasks, leftOut } = planIn(source, tag);
   if (tasks.length === 0) {
-    throw refusal(
+    throw importRefusal(
       'it holds no task to do. Give plain JSON, or a list with lines such as "- Write the parser"',
     );
   }
@@ -70,7 +70,7 @@ export function previewImport(source: string, tag?: string): ImportPreview {
     leftOut,
     tasks: tasks.map((task) => {
       const { data, error } = taskDraftSchema.safeParse(withShortSubject(task));
-      if (error) throw refusal(`in ${task.place}, ${describeIssues(error)}`);
+      if (error) throw importRefusal(`in ${task.place}, ${describeIssues(error)}`);
       return { ...data, id: idOf(task.key), blockedBy: [...task.after].map(idOf).sort(byId) };
     }),
   };

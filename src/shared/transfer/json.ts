@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeIssues, messageOf } from '../errors';
-import { leftOutNote, refusal, refuseTooMany, type Plan, type PlannedTask } from './plan';
+import { leftOutNote, importRefusal, refuseTooMany, type Plan, type PlannedTask } from './plan';
 
 const key = z.union([z.string().trim(), z.number().transform(String)]);
 const keys = z
@@ -57,8 +57,8 @@ function chooseList(value: unknown, tag?: string): { list: unknown[]; otherTags:
   const chosen = tag ?? (tags.length === 1 ? tags[0] : DEFAULT_TAG);
   const list = untagged && tag === undefined ? untagged : listIn(tagged.get(chosen ?? ''));
   if (list) return { list, otherTags: tags.filter((name) => name !== chosen) };
-  if (tags.length > 0) throw refusal(`choose one of its tags (--tag): ${tags.join(', ')}`);
-  throw refusal(
+  if (tags.length > 0) throw importRefusal(`choose one of its tags (--tag): ${tags.join(', ')}`);
+  throw importRefusal(
     untagged ? 'it has no tags' : 'the JSON must be a list of tasks, or hold one in "tasks"',
   );
 }
@@ -69,7 +69,7 @@ function readEntries(list: unknown[], parent?: Entry): Entry[] {
   return list.flatMap((item, index) => {
     const place = parent ? `subtask ${index + 1} of ${parent.place}` : `item ${index + 1}`;
     const { data, error } = (hasTitles ? TITLE : SUBJECT).safeParse(item);
-    if (error) throw refusal(`in ${place}, ${describeIssues(error)}`);
+    if (error) throw importRefusal(`in ${place}, ${describeIssues(error)}`);
     const { id, subject, activeForm, owner, testStrategy, blocks, subtasks } = data;
     const has = (names: string[]): boolean => names.includes(String(data.status));
     // An export is a graph to run again, so its completed tasks come along.
@@ -93,7 +93,8 @@ function readEntries(list: unknown[], parent?: Entry): Entry[] {
         (name) => name !== 'subject' && !Object.hasOwn(fields, name),
       ),
     };
-    if (parent && subtasks?.length) throw refusal(`in ${place}, a subtask has subtasks of its own`);
+    if (parent && subtasks?.length)
+      throw importRefusal(`in ${place}, a subtask has subtasks of its own`);
     return [entry, ...readEntries(subtasks ?? [], entry)];
   });
 }
@@ -104,13 +105,13 @@ export function planInJson(source: string, tag?: string): Plan {
   try {
     value = JSON.parse(source);
   } catch (error) {
-    throw refusal(`it is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
+    throw importRefusal(`it is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
   }
   const { list, otherTags } = chooseList(value, tag);
   const entries = readEntries(list);
   const byKey = new Map<string, Entry>();
   for (const entry of entries) {
-    if (byKey.has(entry.key)) throw refusal(`two tasks have the id ${entry.key}`);
+    if (byKey.has(entry.key)) throw importRefusal(`two tasks have the id ${entry.key}`);
     byKey.set(entry.key, entry);
   }
 
@@ -126,7 +127,7 @@ export function planInJson(source: string, tag?: string): Plan {
       const sibling = entry.parent && byKey.get(`${entry.parent.key}.${name}`);
       const other = sibling && sibling !== entry ? sibling : byKey.get(name);
       if (other) return other;
-      throw refusal(`task ${entry.key} ${verb} ${name}, which is not in the import`);
+      throw importRefusal(`task ${entry.key} ${verb} ${name}, which is not in the import`);
     };
     for (const name of entry.waitsFor) link(entry, find(name, 'waits for'));
     for (const name of entry.blocks) link(find(name, 'blocks'), entry);

@@ -1,6 +1,6 @@
 import { MARKER, outlineOf, type Block } from './outline';
 import { leftOutNote, refuseTooMany, type Plan, type PlannedTask } from './plan';
-import { linkAsStated, type Line, type Section, type Step } from './stated-order';
+import { linkAsStated, type PlanLine, type PlanSection, type PlanStep } from './stated-order';
 import { labelOf } from './statements';
 
 /** Kiro writes `[-]` and `[~]` for a task that is under way, and a star after an optional one. */
@@ -17,7 +17,7 @@ interface Title {
 }
 
 /** A step, and the lines of its description. */
-interface Item extends Step {
+interface Item extends PlanStep {
   margin: number;
   body: string[];
 }
@@ -38,14 +38,14 @@ function titleOf(line = ''): Title {
 /** Walks a plan's blocks in order, and gives each line to a task or to what is left out. */
 class Reader {
   readonly items: Item[] = [];
-  readonly sections: (Section & { level: number })[] = [];
+  readonly sections: (PlanSection & { level: number })[] = [];
   /** The lines that may state an order. */
-  readonly prose: Line[] = [];
+  readonly prose: PlanLine[] = [];
   readonly ticked: string[] = [];
   readonly unused: Block[] = [];
   readonly #isChecklist: boolean;
   /** At most one for each of the six levels. */
-  #openSections: (Section & { level: number })[] = [];
+  #openSections: (PlanSection & { level: number })[] = [];
   /** The first line that has not been given to anything. */
   #next = 0;
 

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import { refusal } from './plan';
+import { importRefusal } from './plan';
 
 /** A block of Markdown. Its lines are `from` up to, not including, `to`, counted from 0. */
 export interface Block {
@@ -71,7 +71,7 @@ export function outlineOf(lines: string[]): Block[] {
     if (kind !== 'item') continue;
     block.list = list;
     if (open.push(block) > MOST_DEPTH) {
-      throw refusal(`in line ${from + 1}, lists are nested more than ${MOST_DEPTH} deep`);
+      throw importRefusal(`in line ${from + 1}, lists are nested more than ${MOST_DEPTH} deep`);
     }
   }
   return top;

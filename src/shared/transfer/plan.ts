@@ -25,12 +25,12 @@ export interface Plan {
 const MOST_EDGES = 500_000;
 const MOST_NAMED = 8;
 
-export const refusal = (problem: string): KumikiError =>
+export const importRefusal = (problem: string): KumikiError =>
   new KumikiError('invalid', `Nothing was imported: ${problem.replace(/\.$/, '')}.`);
 
 export function refuseTooMany(count: number): void {
   if (count > LIMITS.tasksPerTeam) {
-    throw refusal(`a team holds at most ${LIMITS.tasksPerTeam} tasks`);
+    throw importRefusal(`a team holds at most ${LIMITS.tasksPerTeam} tasks`);
   }
 }
 
@@ -38,7 +38,8 @@ export function refuseTooMany(count: number): void {
 export function edgeCounter(): (more: number) => void {
   let count = 0;
   return (more) => {
-    if ((count += more) > MOST_EDGES) throw refusal(`a plan states at most ${MOST_EDGES} edges`);
+    if ((count += more) > MOST_EDGES)
+      throw importRefusal(`a plan states at most ${MOST_EDGES} edges`);
   };
 }
 

@@ -2,20 +2,20 @@ import { edgeCounter, type PlannedTask } from './plan';
 import { referencesIn, statementsIn, type Reference, type Statement } from './statements';
 
 /** An item of the plan, in order. One that is ticked has no task, and can still be named. */
-export interface Step {
+export interface PlanStep {
   label?: string;
   task?: PlannedTask;
 }
 
 /** A heading such as "Phase 2: Foundational", and the steps under it. */
-export interface Section {
+export interface PlanSection {
   title: string;
   from: number;
   to: number;
 }
 
 /** A line of the plan, and the step whose text it is. */
-export interface Line {
+export interface PlanLine {
   text: string;
   number: number;
   step?: number;
@@ -26,7 +26,7 @@ const NOTHING = /^[\s:]*(?:none|nothing|n\/a|[-–—]|$)/i;
 const MOST_SECTIONS = 200;
 
 /** "phase 2" and "foundational", for "Phase 2: Foundational (Blocking)". */
-function namesOf({ title }: Section): string[] {
+function namesOf({ title }: PlanSection): string[] {
   const lower = title.toLowerCase();
   const name = /^\W*(?:phase|stage|milestone) [\d.]+\W+(\p{L}[\p{L} ]*\p{L})(?![\p{L} ]*\d)/u;
   return [...(lower.match(NUMBERED) ?? []), name.exec(lower)?.[1] ?? []].flat();
@@ -43,7 +43,11 @@ const span = (from: number, to: number): number[] =>
   Array.from({ length: Math.max(to - from, 0) }, (_, at) => from + at);
 
 /** Makes edges of what the lines say about order. The answer is the lines that say more than that. */
-export function linkAsStated(steps: Step[], sections: Section[], lines: Line[]): number[] {
+export function linkAsStated(
+  steps: PlanStep[],
+  sections: PlanSection[],
+  lines: PlanLine[],
+): number[] {
   const labels = placesOf(steps.map(({ label }) => label));
   const named = sections
     .map((section) => ({ ...section, names: namesOf(section) }))

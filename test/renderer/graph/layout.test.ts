@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { arrangeWith } from '../../../src/renderer/graph/layout/elk-graph';
 import { CARD, neighbourOf } from '../../../src/renderer/graph/layout/geometry';
-import { Layout } from '../../../src/renderer/graph/layout/layout';
+import { GraphLayout } from '../../../src/renderer/graph/layout/layout';
 import { placeRest, unsettled } from '../../../src/renderer/graph/layout/place';
 import { FOLD, shapeOf, type Shape } from '../../../src/renderer/graph/layout/shape';
 import { tasksOf } from './support';
@@ -94,7 +94,11 @@ test('an arrow key goes to the nearest card that way', async () => {
 describe('cards', () => {
   async function laidOut(blockers, anchor?) {
     const errors = [];
-    const layout = new Layout({ arrange, anchor: () => anchor, onError: (e) => errors.push(e) });
+    const layout = new GraphLayout({
+      arrange,
+      anchor: () => anchor,
+      onError: (e) => errors.push(e),
+    });
     const places = () => layout.store.getState().places;
     const settle = async (next?) => {
       if (next) layout.setShape(shape(next));
@@ -145,7 +149,11 @@ describe('cards', () => {
 
   test('are not taken from the user’s hand by a late answer of ELK', async () => {
     const answer = Promise.resolve(await arrange(shape(diamond)));
-    const layout = new Layout({ arrange: () => answer, anchor: () => undefined, onError() {} });
+    const layout = new GraphLayout({
+      arrange: () => answer,
+      anchor: () => undefined,
+      onError() {},
+    });
     layout.setShape(shape(diamond));
     layout.move(new Map([['1', { x: 900, y: 900 }]]));
     await answer;

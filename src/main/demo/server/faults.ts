@@ -25,9 +25,10 @@ const STREAM_FAULTS = ['dropped', 'truncated', 'stalled', 'error_event'] as cons
 export type StreamFault = (typeof STREAM_FAULTS)[number];
 
 /** `reset` and `silent` strike before the headers; `bad_gateway` is a proxy's HTML page. */
-export type Fault = keyof typeof REFUSALS | StreamFault | 'reset' | 'silent' | 'bad_gateway';
+export type ScriptedFault =
+  keyof typeof REFUSALS | StreamFault | 'reset' | 'silent' | 'bad_gateway';
 
-export const isStreamFault = (fault: Fault): fault is StreamFault =>
+export const isStreamFault = (fault: ScriptedFault): fault is StreamFault =>
   STREAM_FAULTS.some((kind) => kind === fault);
 
 export const errorBody = (
@@ -43,13 +44,16 @@ export function sendJson(response: ServerResponse, status: number, body: object)
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
-export function refuse(response: ServerResponse, [status, type, message, code]: Refusal): void {
+export function refuseRequest(
+  response: ServerResponse,
+  [status, type, message, code]: Refusal,
+): void {
   sendJson(response, status, errorBody(type, message, code));
 }
 
 export function failEarly(
   response: ServerResponse,
-  fault: Exclude<Fault, StreamFault>,
+  fault: Exclude<ScriptedFault, StreamFault>,
   retryAfter: number,
 ): void {
   if (fault === 'silent') return;
@@ -59,6 +63,6 @@ export function failEarly(
     response.writeHead(502, { 'content-type': 'text/html' }).end('<h1>502 Bad Gateway</h1>');
   } else {
     if (fault === 'rate_limit') response.setHeader('retry-after', retryAfter);
-    refuse(response, REFUSALS[fault]);
+    refuseRequest(response, REFUSALS[fault]);
   }
 }

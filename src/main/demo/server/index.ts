@@ -3,13 +3,13 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '../../../shared/errors';
-import { type Fault, REFUSALS, refuse } from './faults';
+import { type ScriptedFault, REFUSALS, refuseRequest } from './faults';
 import { type MessagesOptions, MessagesRoute, type RecordedRequest } from './messages';
 import { serveModels } from './models';
-import type { Script } from './script';
+import type { ModelScript } from './script';
 
 interface ServerOptions extends Partial<MessagesOptions> {
-  script: Script;
+  script: ModelScript;
   /** The only key or token that is accepted. Without it, any is. */
   key?: string;
   /** False leaves `POST /v1/messages` as the only route. */
@@ -24,7 +24,7 @@ interface ScriptedServer {
   /** The rules of the API that were broken, and what the script threw. */
   problems: string[];
   /** The next requests meet these faults, one each. */
-  failNext: (...faults: Fault[]) => void;
+  failNext: (...faults: ScriptedFault[]) => void;
   close: () => Promise<void>;
 }
 
@@ -51,11 +51,15 @@ export async function startScriptedServer(options: ServerOptions): Promise<Scrip
     const key = headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /, '');
 
     if (!isMessages && (!models || options.modelsRoute === false)) {
-      refuse(response, [404, 'not_found_error', 'Not found']);
+      refuseRequest(response, [404, 'not_found_error', 'Not found']);
     } else if (!key || key !== (options.key ?? key)) {
-      refuse(response, REFUSALS.bad_key);
+      refuseRequest(response, REFUSALS.bad_key);
     } else if (!headers['anthropic-version']) {
-      refuse(response, [400, 'invalid_request_error', 'anthropic-version: header is required']);
+      refuseRequest(response, [
+        400,
+        'invalid_request_error',
+        'anthropic-version: header is required',
+      ]);
     } else if (models) {
       serveModels(response, settings, models[1] && decodeURIComponent(models[1]));
     } else {

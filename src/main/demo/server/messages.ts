@@ -2,31 +2,38 @@ import type { ServerResponse } from 'node:http';
 import { describeIssues, messageOf } from '../../../shared/errors';
 import { type Body, bodySchema } from './body';
 import { type InputUsage, PromptCache } from './cache';
-import { failEarly, type Fault, isStreamFault, type Refusal, refuse, sendJson } from './faults';
+import {
+  failEarly,
+  type ScriptedFault,
+  isStreamFault,
+  type Refusal,
+  refuseRequest,
+  sendJson,
+} from './faults';
 import { type Catalogue, unknownModel } from './models';
 import { EMPTY_PREFIX, type Prefix, prefixesOf } from './prompt';
 import { compose, type Composed, messageBody, ReplyStream } from './reply';
 import { brokenRule } from './rules';
-import { play, type Script } from './script';
-import { type Turn, turnOf } from './turn';
+import { play, type ModelScript } from './script';
+import { type ScriptedTurn, turnOf } from './turn';
 
 export interface MessagesOptions extends Catalogue {
-  script: Script;
+  script: ModelScript;
   /** Answers the requests for a summary, which `script` never sees. */
-  summary: Script;
+  summary: ModelScript;
   /** Milliseconds between two pieces of a reply. */
   pace: number;
   /** Asked for each valid request. */
-  fault?: (turn: Turn) => Fault | undefined;
+  fault?: (turn: ScriptedTurn) => ScriptedFault | undefined;
   /** Seconds, sent with a `rate_limit`. */
   retryAfter: number;
   /** Each holds a whole history, so a server that lives long keeps none. */
   keepRequests: boolean;
 }
 
-export interface RecordedRequest extends Turn {
+export interface RecordedRequest extends ScriptedTurn {
   at: number;
-  fault?: Fault;
+  fault?: ScriptedFault;
   /** Absent if the request was refused, and so not billed. */
   usage?: InputUsage;
 }
@@ -51,7 +58,7 @@ function parse(json: string): Body | string {
 export class MessagesRoute {
   readonly requests: RecordedRequest[] = [];
   readonly problems: string[] = [];
-  readonly comingFaults: Fault[] = [];
+  readonly comingFaults: ScriptedFault[] = [];
   readonly #cache = new PromptCache();
 
   constructor(private readonly options: MessagesOptions) {}
@@ -74,7 +81,7 @@ export class MessagesRoute {
     const prompt = prefixes.at(-1) ?? EMPTY_PREFIX;
     const refusal = unknownModel(this.options, body.model) ?? this.#checkLength(prompt);
     if (refusal) {
-      refuse(response, refusal);
+      refuseRequest(response, refusal);
       return;
     }
 
@@ -90,7 +97,7 @@ export class MessagesRoute {
     if (!body.stream) {
       const reply = await this.#reply(request, prompt);
       if (typeof reply === 'string') {
-        refuse(response, invalid(reply));
+        refuseRequest(response, invalid(reply));
         return;
       }
       sendJson(response, 200, messageBody(body.model, usage, reply));
@@ -103,7 +110,7 @@ export class MessagesRoute {
   }
 
   /** The script's reply, or why it has none. */
-  async #reply(turn: Turn, prompt: Prefix): Promise<Composed | string> {
+  async #reply(turn: ScriptedTurn, prompt: Prefix): Promise<Composed | string> {
     const { script, summary } = this.options;
     try {
       return compose(await play(turn.compaction ? summary : script, turn), prompt);
@@ -116,7 +123,7 @@ export class MessagesRoute {
 
   #reject(response: ServerResponse, problem: string): void {
     this.problems.push(problem);
-    refuse(response, invalid(problem));
+    refuseRequest(response, invalid(problem));
   }
 
   #checkOutputLimit({ max_tokens }: Body): string | undefined {

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { type Refusal, refuse, sendJson } from './faults';
+import { type Refusal, refuseRequest, sendJson } from './faults';
 
 export interface Catalogue {
   /** The only ids that exist. Without it any id does, and the list has two. */
@@ -36,6 +36,6 @@ export function serveModels(response: ServerResponse, catalogue: Catalogue, id?:
     return;
   }
   const refusal = unknownModel(catalogue, id);
-  if (refusal) refuse(response, refusal);
+  if (refusal) refuseRequest(response, refusal);
   else sendJson(response, 200, infoOf(catalogue, id));
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { Block, Body } from './body';
+import type { RequestBlock, Body } from './body';
 
 /** The prompt from its start to the end of one block. */
 export interface Prefix {
   hash: string;
   tokens: number;
   /** Its last block, unless that is a tool or part of the system prompt. */
-  block?: Block;
+  block?: RequestBlock;
   breakpoint?: '5m' | '1h';
 }
 
@@ -43,7 +43,11 @@ export function extend(prefix: Prefix, place: string, item: object): Prefix {
 /** Every prefix, in the order in which the model reads: tools, system, messages. */
 export function prefixesOf(body: Body): Prefix[] {
   const prefixes: Prefix[] = [];
-  const add = (place: string, item: Block | Body['tools'][number], block?: Block): void => {
+  const add = (
+    place: string,
+    item: RequestBlock | Body['tools'][number],
+    block?: RequestBlock,
+  ): void => {
     const marker = 'cache_control' in item ? item.cache_control : undefined;
     const breakpoint = marker ? (marker.ttl ?? '5m') : undefined;
     prefixes.push({ ...extend(prefixes.at(-1) ?? EMPTY_PREFIX, place, item), block, breakpoint });

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputUsage } from './cache';
 import { errorBody, type StreamFault } from './faults';
 import { extend, type Prefix, signatureOf } from './prompt';
-import type { Part } from './script';
+import type { ReplyPart } from './script';
 
 type ReplyBlock =
   | { type: 'text'; text: string }
@@ -31,7 +31,7 @@ const LARGE_PIECE = /^[^]{1,12}|[^]{1,4000}/gu;
 
 const newId = (kind: string): string => `${kind}_${randomBytes(12).toString('hex')}`;
 
-function blockOf(part: Exclude<Part, { type: 'stop' }>, before: Prefix): ReplyBlock {
+function blockOf(part: Exclude<ReplyPart, { type: 'stop' }>, before: Prefix): ReplyBlock {
   switch (part.type) {
     case 'text':
       return part;
@@ -44,7 +44,7 @@ function blockOf(part: Exclude<Part, { type: 'stop' }>, before: Prefix): ReplyBl
   }
 }
 
-export function compose(parts: Part[], prompt: Prefix): Composed {
+export function compose(parts: ReplyPart[], prompt: Prefix): Composed {
   const content: ReplyBlock[] = [];
   let prefix = prompt;
   for (const part of parts) {

@@ -1,4 +1,4 @@
-import type { Block, Body } from './body';
+import type { RequestBlock, Body } from './body';
 import { EMPTY_PREFIX, type Prefix, signatureOf } from './prompt';
 
 const MAX_BREAKPOINTS = 4;
@@ -19,8 +19,8 @@ function checkTools({ tools, tool_choice }: Body): string | undefined {
 }
 
 /** Messages of one role in a row count as one. */
-function turnsOf({ messages }: Body): { role: string; blocks: Block[] }[] {
-  const turns: { role: string; blocks: Block[] }[] = [];
+function turnsOf({ messages }: Body): { role: string; blocks: RequestBlock[] }[] {
+  const turns: { role: string; blocks: RequestBlock[] }[] = [];
   for (const { role, content } of messages) {
     const last = turns.at(-1);
     if (last?.role === role) last.blocks.push(...content);

@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { SeenLetter, Turn } from './turn';
+import type { SeenLetter, ScriptedTurn } from './turn';
 
-export type Part =
+export type ReplyPart =
   | { type: 'text'; text: string }
   | { type: 'thinking'; thinking: string }
   | { type: 'redacted_thinking' }
@@ -9,36 +9,41 @@ export type Part =
   | { type: 'stop'; reason: Anthropic.StopReason };
 
 /** One reply. A string is said; an array is one reply of many parts. */
-export type Reply = string | Part | Reply[];
+export type ScriptedReply = string | ReplyPart | ScriptedReply[];
 
 /** A reply, or a function that makes one, or another script, from the request. */
-export type Script = Reply | ((turn: Turn) => Script | Promise<Script>);
+export type ModelScript =
+  ScriptedReply | ((turn: ScriptedTurn) => ModelScript | Promise<ModelScript>);
 
-export const say = (text: string): Part => ({ type: 'text', text });
-export const think = (thinking: string): Part => ({ type: 'thinking', thinking });
-export const call = (name: string, input: object = {}): Part => ({ type: 'tool_use', name, input });
+export const say = (text: string): ReplyPart => ({ type: 'text', text });
+export const think = (thinking: string): ReplyPart => ({ type: 'thinking', thinking });
+export const call = (name: string, input: object = {}): ReplyPart => ({
+  type: 'tool_use',
+  name,
+  input,
+});
 /** Without it, a reply stops for `tool_use` if it has a call, and else for `end_turn`. */
-export const stop = (reason: Anthropic.StopReason): Part => ({ type: 'stop', reason });
+export const stop = (reason: Anthropic.StopReason): ReplyPart => ({ type: 'stop', reason });
 
 const NOTHING_TO_DO = 'Done.';
 
-export async function play(script: Script, turn: Turn): Promise<Part[]> {
+export async function play(script: ModelScript, turn: ScriptedTurn): Promise<ReplyPart[]> {
   return typeof script === 'function' ? play(await script(turn), turn) : partsOf(script);
 }
 
-function partsOf(reply: Reply): Part[] {
+function partsOf(reply: ScriptedReply): ReplyPart[] {
   if (Array.isArray(reply)) return reply.flatMap(partsOf);
   return [typeof reply === 'string' ? say(reply) : reply];
 }
 
 /** A script for each member, by name. `*` plays everyone else. */
-export function cast(scripts: Record<string, Script>): Script {
+export function cast(scripts: Record<string, ModelScript>): ModelScript {
   const byName = new Map(Object.entries(scripts));
   return ({ member }) => byName.get(member) ?? byName.get('*') ?? NOTHING_TO_DO;
 }
 
 /** One reply after another, whatever the member is told. */
-export function steps(...replies: Script[]): Script {
+export function steps(...replies: ModelScript[]): ModelScript {
   return ({ step }) => replies[step] ?? NOTHING_TO_DO;
 }
 
@@ -47,11 +52,11 @@ type Cue = string | RegExp | ((letter: SeenLetter) => boolean);
 
 interface Scene {
   cue: Cue;
-  replies: Script[];
+  replies: ModelScript[];
 }
 
 /** A scene of a `story`: these replies, one after another, for each letter that fits the cue. */
-export const on = (cue: Cue, ...replies: Script[]): Scene => ({ cue, replies });
+export const on = (cue: Cue, ...replies: ModelScript[]): Scene => ({ cue, replies });
 
 function fits(cue: Cue, letter: SeenLetter): boolean {
   if (typeof cue === 'function') return cue(letter);
@@ -60,7 +65,7 @@ function fits(cue: Cue, letter: SeenLetter): boolean {
   return letter.type === cue || (!/^(prompt|\w+_\w+)$/.test(cue) && letter.text.includes(cue));
 }
 
-const onlyTalks = (script: Script): boolean =>
+const onlyTalks = (script: ModelScript): boolean =>
   typeof script !== 'function' && partsOf(script).every(({ type }) => type !== 'tool_use');
 
 /**
@@ -68,9 +73,9 @@ const onlyTalks = (script: Script): boolean =>
  * A scene's closing words are skipped when another waits, since they would end the turn. The place
  * in the story is worked out from the history, so a client may crash and come back.
  */
-export function story(...scenes: Scene[]): Script {
+export function story(...scenes: Scene[]): ModelScript {
   return (turn) => {
-    const queue: { letter: SeenLetter; reply: Script; closing: boolean }[] = [];
+    const queue: { letter: SeenLetter; reply: ModelScript; closing: boolean }[] = [];
     let due: (typeof queue)[number] | undefined;
     for (const { letters } of turn.history) {
       for (const letter of letters) {

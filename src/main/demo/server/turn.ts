@@ -1,4 +1,4 @@
-import type { Block, Body, Message } from './body';
+import type { RequestBlock, Body, RequestMessage } from './body';
 
 export interface SeenLetter {
   from: string;
@@ -27,7 +27,7 @@ interface Exchange {
 }
 
 /** One request as a script sees it. Its own `text`, `letters` and `results` are the newest. */
-export interface Turn extends Exchange {
+export interface ScriptedTurn extends Exchange {
   /** From `You are <name>, ` in the last system block; empty if that is missing. */
   member: string;
   /** How many replies the history holds. */
@@ -50,7 +50,7 @@ export interface Turn extends Exchange {
 const ENVELOPE =
   /^<kumiki-message from="([^"]*)" kind="\w+"(?: type="([^"]*)")?>\n(.*)\n<\/kumiki-message>$/s;
 
-const textsOf = (blocks: Block[]): string[] =>
+const textsOf = (blocks: RequestBlock[]): string[] =>
   blocks.flatMap((block) => (block.type === 'text' ? block.text : []));
 
 function letterIn(block: string): SeenLetter {
@@ -60,7 +60,7 @@ function letterIn(block: string): SeenLetter {
   return { from, type, text, requestId: /req_[0-9a-f]+/.exec(text)?.[0], task };
 }
 
-function exchangeOf({ content }: Message, reply: Message | undefined): Exchange {
+function exchangeOf({ content }: RequestMessage, reply: RequestMessage | undefined): Exchange {
   const calls = (reply?.content ?? []).filter((block) => block.type === 'tool_use');
   const results = content.flatMap((block) => {
     if (block.type !== 'tool_result') return [];
@@ -71,7 +71,7 @@ function exchangeOf({ content }: Message, reply: Message | undefined): Exchange 
   return { text: texts.join('\n'), letters: texts.map(letterIn), results };
 }
 
-export function turnOf(body: Body): Turn {
+export function turnOf(body: Body): ScriptedTurn {
   const history = body.messages.flatMap((message, index) =>
     message.role === 'user' ? exchangeOf(message, body.messages[index - 1]) : [],
   );

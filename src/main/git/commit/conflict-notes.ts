@@ -12,14 +12,14 @@ import { mergeHead, readHead } from './commit-all';
 import { filesWithNewMarkers, NOTE_SIGN } from './markers';
 import { rawFields, rawInput, rawPath, shown } from '../names';
 import { git, gitLines, gitRawFields } from '../run';
-import { differingFrom, GITLINK, type Entry } from '../read/status';
+import { differingFrom, GITLINK, type FileEntry } from '../read/status';
 
 interface Conflict {
   /** Raw: see names.ts. */
   name: string;
-  base?: Entry;
-  ours?: Entry;
-  theirs?: Entry;
+  base?: FileEntry;
+  ours?: FileEntry;
+  theirs?: FileEntry;
 }
 
 /** What git said of a conflict, and the raw names that it concerns. */
@@ -103,7 +103,7 @@ export async function noteUndecided(cwd: string, head: string, known: string[]):
 async function noteUnchanged(
   cwd: string,
   { conflicts, marked, remarks }: Merge,
-  versions: (Entry | undefined)[][],
+  versions: (FileEntry | undefined)[][],
 ): Promise<void> {
   const unchanged = new Set<string>();
   for (const version of versions) {
@@ -187,7 +187,7 @@ function framed(ours: string[], theirs: string[]): string {
 async function describeSide(
   cwd: string,
   { name, base }: Conflict,
-  entry: Entry | undefined,
+  entry: FileEntry | undefined,
   who: string,
 ): Promise<string[]> {
   const path = quote(`./${shown(name)}`);
@@ -210,7 +210,7 @@ async function describeSide(
 }
 
 /** Nothing for a binary file. */
-async function diffOf(cwd: string, from: Entry, to: Entry): Promise<string[]> {
+async function diffOf(cwd: string, from: FileEntry, to: FileEntry): Promise<string[]> {
   const args = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', from.id, to.id];
   const lines = (await git(cwd, args, { limit: DIFF_BYTES })).stdout.trimEnd().split('\n');
   const start = lines.findIndex((line) => line.startsWith('@@'));

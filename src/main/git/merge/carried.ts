@@ -13,7 +13,7 @@ import {
   indexRecord,
   readIndex,
   removalRecord,
-  type Entry,
+  type FileEntry,
 } from '../read/status';
 import { changesBetween, type Change } from '../read/changes';
 import { treeWith } from '../read/tree';
@@ -21,7 +21,7 @@ import { treeWith } from '../read/tree';
 export interface Carried {
   name: string;
   /** None if the user had deleted it. */
-  entry?: Entry;
+  entry?: FileEntry;
   staged: boolean;
 }
 
@@ -90,4 +90,4 @@ export async function recordCarried(cwd: string, head: string, all: Carried[]): 
 /** Keeps that commit from `git gc` for as long as the merge can be undone. */
 export const carriedRef = (commit: string): string => `refs/kumiki/carried/${commit}`;
 
-const isSame = (a?: Entry, b?: Entry): boolean => a?.id === b?.id && a?.mode === b?.mode;
+const isSame = (a?: FileEntry, b?: FileEntry): boolean => a?.id === b?.id && a?.mode === b?.mode;

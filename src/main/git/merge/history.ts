@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pastMergeSchema, type PastMerge } from '../../../shared/contract/merge';
 import { readJson, writeJson } from '../../store/files';
-import type { Move } from '../safety/pending';
+import type { BranchMove } from '../safety/pending';
 import { stateDir, type Repository } from '../repository';
 
 const KEPT = 100;
@@ -12,7 +12,7 @@ export async function pastMerges(repo: Repository): Promise<PastMerge[]> {
 }
 
 /** Noting the same move twice changes nothing. The caller holds the repository's lock. */
-export async function noteMove(repo: Repository, { kind, merge }: Move): Promise<void> {
+export async function noteMove(repo: Repository, { kind, merge }: BranchMove): Promise<void> {
   const others = (await pastMerges(repo)).filter(
     ({ into, after }) => into !== merge.into || after !== merge.after,
   );

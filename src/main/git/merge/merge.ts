@@ -4,7 +4,7 @@ import { KumikiError } from '../../../shared/errors';
 import { changedFiles } from '../read/diff';
 import { buildPinned, unpinAll } from '../safety/pin';
 import { isWhole } from '../safety/pruned';
-import { withSoundRepo } from '../safety/recover';
+import { withSoundRepo } from '../safety/recoverRepository';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../repository';
 import { bringBackMerged } from './bring-back';

@@ -11,7 +11,7 @@ import { KumikiError } from '../../../shared/errors';
 import { exists } from '../../store/files';
 import { checkoutsOf, operationIn, type Checkout } from '../worktree/admin';
 import { uncommitted, unmergedAmong } from '../worktree/checkout';
-import { clearRefLocks, withIntent, type Move } from '../safety/pending';
+import { clearRefLocks, withIntent, type BranchMove } from '../safety/pending';
 import { branchRef, currentBranch, isAncestor, moveRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import type { Repository } from '../repository';
@@ -29,7 +29,7 @@ import {
 } from './index-lock';
 import { rollBack, type State } from './roll-back';
 
-type Place = NonNullable<Move['checkout']>;
+type Place = NonNullable<BranchMove['checkout']>;
 
 const FILES_NAMED = 20;
 
@@ -90,11 +90,14 @@ export async function requireClearWay(
   );
 }
 
-function endsOf({ kind, merge }: Move): [from: string, to: string] {
+function endsOf({ kind, merge }: BranchMove): [from: string, to: string] {
   return kind === 'merge' ? [merge.before, merge.after] : [merge.after, merge.before];
 }
 
-function statesOf({ kind, merge: { before, after, carried } }: Move): [from: State, to: State] {
+function statesOf({
+  kind,
+  merge: { before, after, carried },
+}: BranchMove): [from: State, to: State] {
   const unmerged = { files: carried ?? before, index: carried ? `${carried}^` : before };
   const merged = { files: after, index: after };
   return kind === 'merge' ? [unmerged, merged] : [merged, unmerged];
@@ -103,7 +106,7 @@ function statesOf({ kind, merge: { before, after, carried } }: Move): [from: Sta
 /** Call it inside `withSoundRepo`, which rolls back a failure. The answer is the checkout's path. */
 export async function moveBranch(
   repo: Repository,
-  plan: Move,
+  plan: BranchMove,
   snapshot?: string,
 ): Promise<string | undefined> {
   const found = await checkoutToUpdate(repo, plan.merge.into);
@@ -164,7 +167,7 @@ function updateCheckout({ path, gitDir }: Place, from: State, to: State): Promis
 }
 
 /** Takes a move that was cut off to the old state, or to the new one if the branch had moved. */
-export async function settleMove(repo: Repository, move: Move, since: number): Promise<void> {
+export async function settleMove(repo: Repository, move: BranchMove, since: number): Promise<void> {
   const { checkout, merge } = move;
   const locked = checkout !== undefined && (await holdsIndexLock(checkout.gitDir));
   if (move.lockOnly) {

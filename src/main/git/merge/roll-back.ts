@@ -3,7 +3,7 @@ import { hasCode, unlessMissing } from '../../store/errors';
 import { parentsOf, rawPath, shown } from '../names';
 import { entryAt, filterAsync } from '../paths';
 import { git } from '../run';
-import { differingFrom, GITLINK, readIndex, withIndexOf, type Entry } from '../read/status';
+import { differingFrom, GITLINK, readIndex, withIndexOf, type FileEntry } from '../read/status';
 import { changesBetween } from '../read/changes';
 import { editIndex } from './index-lock';
 
@@ -69,7 +69,7 @@ async function standing(checkout: string, name: string): Promise<'free' | 'file'
 }
 
 /** git was killed while it wrote this file. */
-async function isCutShort(checkout: string, { id, name }: Entry): Promise<boolean> {
+async function isCutShort(checkout: string, { id, name }: FileEntry): Promise<boolean> {
   if (!(await entryAt(rawPath(checkout, name)))?.isFile()) return false;
   const [start, { bytes: whole }] = await Promise.all([
     readFile(rawPath(checkout, name)),

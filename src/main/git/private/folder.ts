@@ -84,7 +84,7 @@ export function forgetAgreed({ root }: PrivateFolder): Promise<void> {
 
 const mutex = new KeyedMutex();
 
-export function inTurn<T>({ root }: PrivateFolder, job: () => Promise<T>): Promise<T> {
+export function withFolderLock<T>({ root }: PrivateFolder, job: () => Promise<T>): Promise<T> {
   return mutex.take(job, root);
 }
 

@@ -11,7 +11,7 @@ import { GITLINK, readIndex } from '../read/status';
 import {
   type Agreed,
   indexStamp,
-  inTurn,
+  withFolderLock,
   MERGE_FILES,
   type PrivateFolder,
   put,
@@ -46,7 +46,7 @@ export function branchFolder({ root }: PrivateFolder, prefix: string): string {
 
 /** Makes the private folder show what the real one holds now. Take in its changes first. */
 export function refreshPrivate(folder: PrivateFolder, view: View): Promise<void> {
-  return inTurn(folder, async () => {
+  return withFolderLock(folder, async () => {
     const { worktree, admin, gitDir, common } = folder;
     const [agreed, { ref, commit }, refs, filters, mergeHead] = await Promise.all([
       readAgreed(folder),

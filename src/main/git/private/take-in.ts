@@ -22,7 +22,7 @@ import {
   type Agreed,
   forgetAgreed,
   indexStamp,
-  inTurn,
+  withFolderLock,
   MERGE_FILES,
   type PrivateFolder,
   privateFolderOf,
@@ -67,7 +67,7 @@ export async function recoverPrivate(worktree: string): Promise<void> {
  * Where that has changed too, it wins. Resolves to remarks on what seemed to work, and did not.
  */
 export function takeIn(folder: PrivateFolder): Promise<string[]> {
-  return inTurn(folder, async () => {
+  return withFolderLock(folder, async () => {
     const agreed = await readAgreed(folder);
     if (!agreed) return [];
     try {

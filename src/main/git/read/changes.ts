@@ -1,11 +1,11 @@
 import { git, gitRawFields } from '../run';
-import type { Entry } from './status';
+import type { FileEntry } from './status';
 
 /** One path that differs between two commits. Its name is raw: see names.ts. */
 export interface Change {
   name: string;
-  before?: Entry;
-  after?: Entry;
+  before?: FileEntry;
+  after?: FileEntry;
 }
 
 /** Reads the fields of a diff in git's raw format, which must name no renames. */
@@ -14,7 +14,7 @@ export function changesIn(fields: string[]): Change[] {
   for (let at = 0; at < fields.length; at += 2) {
     const [record = '', name = ''] = fields.slice(at, at + 2);
     const [oldMode, newMode, oldId, newId] = record.slice(1).split(' ');
-    const entry = (mode = '', id = ''): Entry | undefined =>
+    const entry = (mode = '', id = ''): FileEntry | undefined =>
       Number(mode) === 0 ? undefined : { mode, id, name };
     changes.push({ name, before: entry(oldMode, oldId), after: entry(newMode, newId) });
   }

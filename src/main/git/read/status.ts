@@ -5,20 +5,20 @@ import { filterAsync } from '../paths';
 import { exists } from '../../store/files';
 
 /** Every name in this file is raw: see names.ts. */
-export interface Entry {
+export interface FileEntry {
   mode: string;
   id: string;
   name: string;
 }
 
-export interface IndexEntry extends Entry {
+export interface IndexEntry extends FileEntry {
   /** assume-unchanged or skip-worktree, which make `git status` blind to it. */
   hidden: boolean;
   /** skip-worktree, which is also how a sparse checkout leaves a file out. */
   skipped: boolean;
 }
 
-export interface Status {
+export interface CheckoutStatus {
   /** `record` holds the modes and the ids in HEAD and in the index. */
   changed: { name: string; record: string }[];
   /** A nested repository is one entry that ends in a slash. */
@@ -38,7 +38,7 @@ const FIELDS_BEFORE_NAME: Partial<Record<string, number>> = { '1': 8, u: 10 };
 const UNOPENED = /(?<=^warning: )could not open directory .*/gm;
 
 /** Every flag is spelled out, since settings change the defaults. Submodules are not entered. */
-export async function readStatus(cwd: string, settings: string[] = []): Promise<Status> {
+export async function readStatus(cwd: string, settings: string[] = []): Promise<CheckoutStatus> {
   const args = [
     ...configFlags([...THOROUGH, ...settings]),
     'status',
@@ -51,7 +51,7 @@ export async function readStatus(cwd: string, settings: string[] = []): Promise<
   ];
   const { bytes, stderr } = await git(cwd, args, { env: { LANGUAGE: 'en' } });
   const unopened = stderr.match(UNOPENED) ?? [];
-  const status: Status = { changed: [], untracked: [], ignored: [], unopened };
+  const status: CheckoutStatus = { changed: [], untracked: [], ignored: [], unopened };
   for (const record of rawFields(bytes)) {
     const kind = record.charAt(0);
     const fields = record.split(' ');
@@ -77,7 +77,7 @@ export async function readIndex(cwd: string, env?: Record<string, string>): Prom
 }
 
 /** Input for `update-index --index-info`. */
-export const indexRecord = ({ mode, id, name }: Entry): string => `${mode} ${id}\t${name}`;
+export const indexRecord = ({ mode, id, name }: FileEntry): string => `${mode} ${id}\t${name}`;
 
 /** The record that takes a name out of the index. `anyId` gives the length of an id. */
 export const removalRecord = (name: string, anyId: string): string =>
@@ -86,7 +86,7 @@ export const removalRecord = (name: string, anyId: string): string =>
 /** Runs git on an index that holds only `entries`, with no flags and no cached times. */
 export function withIndexOf<T>(
   cwd: string,
-  entries: Entry[],
+  entries: FileEntry[],
   settings: string[],
   use: (run: GitOnIndex) => Promise<T>,
 ): Promise<T> {
@@ -100,7 +100,7 @@ export function withIndexOf<T>(
 /** The entries whose working file is missing or is something else, judged by its content. */
 export async function differingFrom(
   cwd: string,
-  entries: Entry[],
+  entries: FileEntry[],
   settings: string[] = [],
 ): Promise<string[]> {
   if (entries.length === 0) return [];

@@ -19,7 +19,7 @@ const moveSchema = z.object({
   /** It covers the lock on that checkout's index, and no more. */
   lockOnly: z.boolean().optional(),
 });
-export type Move = z.infer<typeof moveSchema>;
+export type BranchMove = z.infer<typeof moveSchema>;
 
 const intentSchema = z.union([
   z.object({ kind: z.enum(['remove', 'restore']), id: z.string() }),

@@ -4,7 +4,7 @@ import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
 import { rawInput } from '../names';
 import { lineIn } from '../paths';
 import { git, gitLines, gitRawFields, gitText } from '../run';
-import { GITLINK, indexRecord, removalRecord, type Entry } from '../read/status';
+import { GITLINK, indexRecord, removalRecord, type FileEntry } from '../read/status';
 import { changesIn, type Change } from '../read/changes';
 
 /** Whether the repository has every object of `commit`, given that it has those of `sound`. */
@@ -55,7 +55,7 @@ async function staged(path: string): Promise<Change[]> {
   return changesIn(await gitRawFields(path, args));
 }
 
-async function lostAmong(path: string, changes: Change[]): Promise<Entry[]> {
+async function lostAmong(path: string, changes: Change[]): Promise<FileEntry[]> {
   const files = changes.flatMap(({ after }) => (after && after.mode !== GITLINK ? after : []));
   const missing = await missingAmong(
     path,

@@ -15,7 +15,7 @@ import { hasCode, unlessMissing } from '../../store/errors';
 import { survey, type Policy, type Survey } from '../inspect/inspect';
 import { canonical } from '../paths';
 import { withIntent } from '../safety/pending';
-import { withSoundRepo } from '../safety/recover';
+import { withSoundRepo } from '../safety/recoverRepository';
 import type { Repository } from '../repository';
 import { pin } from './pins';
 import { entryPath, newId, placesOf, reflogPath, writeRecord, type TrashRecord } from './record';

@@ -1,6 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
 import { withIntent } from '../safety/pending';
-import { withSoundRepo } from '../safety/recover';
+import { withSoundRepo } from '../safety/recoverRepository';
 import type { Repository } from '../repository';
 import { detachIfBranchLeft, obstacleTo } from './put-back';
 import { filesOf, readRecord } from './record';

@@ -1,7 +1,7 @@
 import { rename } from 'node:fs/promises';
 import { version } from '../../../../package.json';
 import type { Handlers } from '../../../shared/contract';
-import type { appCommands } from '../../../shared/contract/app';
+import type { appContract } from '../../../shared/contract/app';
 import { failedWith } from '../../../shared/errors';
 import { isSandboxOn } from '../../../shared/sandbox';
 import { checkRules } from '../../project/settings';
@@ -21,7 +21,7 @@ export function appHandlers(
   account: Account,
   runs: Runs,
   onClose: OnClose,
-): Handlers<typeof appCommands> {
+): Handlers<typeof appContract> {
   const { home, env } = user;
 
   const probes = new Map<boolean, Promise<SandboxStatus>>();

@@ -1,6 +1,6 @@
 import { splitMessage } from '../../../shared/commit';
 import type { Handlers, InputOf } from '../../../shared/contract';
-import type { mergeCommands } from '../../../shared/contract/merge';
+import type { mergeContract } from '../../../shared/contract/merge';
 import { pastMerges } from '../../git/merge/history';
 import { applyMerge, undoMerge, type CommitChoice } from '../../git/merge/merge';
 import { openPullRequest } from '../../git/merge/publish';
@@ -15,7 +15,7 @@ import { openReviewed, previewOf } from '../../repo/merge/preview';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Caller } from '../caller';
 
-export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeCommands, Caller> {
+export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContract, Caller> {
   const { home } = user;
 
   async function choiceFor(

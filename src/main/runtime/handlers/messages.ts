@@ -1,10 +1,10 @@
 import type { Handlers } from '../../../shared/contract';
-import type { messageCommands } from '../../../shared/contract/runs';
+import type { messageContract } from '../../../shared/contract/runs';
 import { USER } from '../../../shared/names';
 import type { Directory } from '../../views/directory';
 import type { Runs } from '../runs';
 
-export function messageHandlers(teams: Directory, runs: Runs): Handlers<typeof messageCommands> {
+export function messageHandlers(teams: Directory, runs: Runs): Handlers<typeof messageContract> {
   return {
     'message.send': async ({ team, to, text }) => (await teams.open(team)).send(to, text),
     'request.list': async ({ team, all }) => {

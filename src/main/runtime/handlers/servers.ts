@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { serverCommands } from '../../../shared/contract/servers';
+import type { serverContract } from '../../../shared/contract/servers';
 import type { TeamConfig } from '../../../shared/team';
 import { DevServers } from '../../repo/dev-servers';
 import type { UserEnvironment } from '../../repo/user-environment';
@@ -11,7 +11,7 @@ export function serverHandlers(
   user: UserEnvironment,
   teams: Directory,
   onClose: OnClose,
-): Handlers<typeof serverCommands, Caller> {
+): Handlers<typeof serverContract, Caller> {
   const servers = new DevServers(user);
   onClose(() => servers.close());
   const configOf = async (team: string): Promise<TeamConfig> =>

@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import { positionsSchema, type taskCommands } from '../../../shared/contract/tasks';
+import { positionsSchema, type taskContract } from '../../../shared/contract/tasks';
 import { toJsonExport, toMermaid } from '../../../shared/transfer/export';
 import type * as Importer from '../../../shared/transfer/import';
 import { DamagedFile } from '../../store/errors';
@@ -11,7 +11,7 @@ import { editTasks } from '../../views/edit-tasks';
 /** Loaded on first use, as it brings a Markdown parser. */
 const importer = (): Promise<typeof Importer> => import('../../../shared/transfer/import');
 
-export function taskHandlers(teams: Directory): Handlers<typeof taskCommands> {
+export function taskHandlers(teams: Directory): Handlers<typeof taskContract> {
   const layoutWrites = new KeyedMutex();
 
   return {

@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { teamCommands } from '../../../shared/contract/teams';
+import type { teamContract } from '../../../shared/contract/teams';
 import { startFeed } from '../../views/feed';
 import { sharedOverview } from '../../views/overview';
 import type { UserEnvironment } from '../../repo/user-environment';
@@ -11,7 +11,7 @@ const keyOf = (...parts: string[]): string => JSON.stringify(parts);
 export function teamHandlers(
   user: UserEnvironment,
   teams: Directory,
-): Handlers<typeof teamCommands, Caller> {
+): Handlers<typeof teamContract, Caller> {
   const watchAll = sharedOverview(user.home, teams);
   return {
     'team.list': () => teams.list(),

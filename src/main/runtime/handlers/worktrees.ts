@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { worktreeCommands } from '../../../shared/contract/worktrees';
+import type { worktreeContract } from '../../../shared/contract/worktrees';
 import { KumikiError } from '../../../shared/errors';
 import { diffFiles } from '../../git/read/diff';
 import { resolveCommit } from '../../git/refs';
@@ -22,7 +22,7 @@ export function worktreeHandlers(
   user: UserEnvironment,
   teams: () => Promise<Directory>,
   label: string,
-): Handlers<typeof worktreeCommands, Caller> {
+): Handlers<typeof worktreeContract, Caller> {
   const { home } = user;
   return {
     'task.diff': async ({ team, id }) => taskDiff(await (await teams()).control(team), id),

@@ -9,7 +9,7 @@ import {
 } from 'react';
 import { Button } from '../../ui/controls/Button';
 import styles from './LogList.module.css';
-import type { Row } from '../rows/rows';
+import type { ChatRow } from '../rows/rows';
 import { scrollToMatch, useFound } from './useFound';
 import { useLogWindow } from './useLogWindow';
 
@@ -20,7 +20,7 @@ export interface LogListHandle {
 
 interface LogListProps {
   label: string;
-  rows: Row[];
+  rows: ChatRow[];
   /** The rows reach back to the start of the log. */
   complete: boolean;
   loadEarlier: () => void;
@@ -29,7 +29,7 @@ interface LogListProps {
   currentId?: string;
   /** A request at the end of the log waits for the user. */
   needsYou: boolean;
-  renderRow: (row: Row) => ReactNode;
+  renderRow: (row: ChatRow) => ReactNode;
   /** Stands after the last row. */
   children: ReactNode;
   ref: Ref<LogListHandle>;

@@ -10,7 +10,7 @@ import {
 import { IconButton } from '../../ui/controls/Button';
 import { Input } from '../../ui/controls/Field';
 import styles from '../ChatPanel.module.css';
-import { findRows, type Row, searchPattern } from '../rows/rows';
+import { findRows, type ChatRow, searchPattern } from '../rows/rows';
 
 export interface Found {
   pattern?: RegExp;
@@ -19,7 +19,7 @@ export interface Found {
 }
 
 interface SearchBarProps {
-  rows: Row[];
+  rows: ChatRow[];
   /** The whole log has been read. */
   complete: boolean;
   found: Found;

@@ -3,7 +3,7 @@ import { createStore, type StoreApi, useStore } from 'zustand';
 import type { OutputOf } from '../../../shared/contract';
 import { messageOf } from '../../../shared/errors';
 import type { LogEntry } from '../../../shared/log';
-import { call, onEvent } from '../../state/bridge';
+import { callApi, onEvent } from '../../state/bridge';
 
 interface Log {
   entries: LogEntry[];
@@ -36,7 +36,7 @@ function createLog(team: string, member: string): StoreApi<Log> {
     function readPage(limit?: number): Promise<void> {
       const { before } = get();
       if (!before) return Promise.resolve();
-      reading ??= call('log.read', { team, member, before, limit })
+      reading ??= callApi('log.read', { team, member, before, limit })
         .then(prepend)
         .finally(() => (reading = undefined));
       return reading;
@@ -49,13 +49,13 @@ function createLog(team: string, member: string): StoreApi<Log> {
           if (event.team !== team || event.member !== member) return;
           set({ entries: joined(get().entries, event.entries) });
         });
-        opening = call('log.watch', { team, member }).then(prepend, (error: unknown) =>
+        opening = callApi('log.watch', { team, member }).then(prepend, (error: unknown) =>
           set({ problem: messageOf(error) }),
         );
         return () => {
           stop();
           // A team that is gone has no watch left to end.
-          call('log.unwatch', { team, member }).catch(() => undefined);
+          callApi('log.unwatch', { team, member }).catch(() => undefined);
         };
       },
       loadEarlier: () => readPage(),

@@ -6,7 +6,7 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { Row } from '../rows/rows';
+import type { ChatRow } from '../rows/rows';
 
 /** In rows: how many a log opens with, how many come at a time, and how many are in the page. */
 const TAIL = 30;
@@ -37,7 +37,7 @@ interface LogWindow {
  * browser's scroll anchoring keeps the reader's place as rows come, go and grow.
  */
 export function useLogWindow(
-  rows: Row[],
+  rows: ChatRow[],
   { scroller, content }: Elements,
   loadEarlier: () => void,
 ): LogWindow {

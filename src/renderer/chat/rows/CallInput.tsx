@@ -3,7 +3,7 @@ import { Code } from '../../ui/code/Code';
 import { DiffLines } from '../../ui/diff/DiffLines';
 import styles from './rows.module.css';
 import { diffOf } from './tool-diff';
-import { textOf } from './tool-input';
+import { inputText } from './tool-input';
 
 /** The input as JSON, without the fields that are shown in another way. */
 function restOf(input: unknown, shown: string[]): string | undefined {
@@ -15,7 +15,7 @@ function restOf(input: unknown, shown: string[]): string | undefined {
 /** All of a call's input: a command as code, a change to a file as a diff, and the rest as JSON. */
 export function CallInput({ tool, input }: { tool: string; input: unknown }): ReactNode {
   const diff = diffOf(tool, input);
-  const command = tool.toLowerCase() === 'bash' ? textOf(input, 'command') : undefined;
+  const command = tool.toLowerCase() === 'bash' ? inputText(input, 'command') : undefined;
   const written = diff?.change === 'added' ? ['content'] : ['old_string', 'new_string'];
   const shown = diff ? ['file_path', ...written] : [];
   const rest = restOf(input, command ? ['command'] : shown);

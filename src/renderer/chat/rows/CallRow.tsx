@@ -7,7 +7,7 @@ import { Spinner } from '../../ui/Spinner';
 import { CallInput } from './CallInput';
 import { Fold } from './Fold';
 import { readOutputOf } from './read-output';
-import type { EntryOf } from './rows';
+import type { LogEntryOf } from './rows';
 import styles from './rows.module.css';
 import { diffOf } from './tool-diff';
 import { pathOf } from './tool-input';
@@ -20,8 +20,8 @@ const SMALL_EDIT = 14;
 interface CallRowProps {
   member: string;
   worktree?: string;
-  call: EntryOf<'call'>;
-  result?: EntryOf<'result'>;
+  call: LogEntryOf<'call'>;
+  result?: LogEntryOf<'result'>;
   /** What to say while it has no result; `running` shows a spinner. */
   pending?: 'running' | 'waiting' | 'no result';
   /** Search has found something in it. */

@@ -7,7 +7,7 @@ import { formatClock } from '../../ui/format';
 import { Markdown } from '../../ui/markdown/Markdown';
 import { excerpt } from '../../ui/markdown/blocks';
 import { Fold } from './Fold';
-import type { Message } from './rows';
+import type { ChatMessage } from './rows';
 import styles from './rows.module.css';
 
 const NAMES = new Map([
@@ -18,7 +18,7 @@ const NAMES = new Map([
 
 export const displayName = (name: string): string => NAMES.get(name) ?? name;
 
-type MessageRowProps = Message & { revealed: boolean };
+type MessageRowProps = ChatMessage & { revealed: boolean };
 
 /** What Kumiki says for someone, such as an assignment: its first line, and the rest on request. */
 function Structured({ from, type, text, revealed }: MessageRowProps): ReactNode {

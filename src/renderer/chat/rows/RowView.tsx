@@ -11,7 +11,7 @@ import { CallRow } from './CallRow';
 import { Fold } from './Fold';
 import { unstored } from '../log/live';
 import { MessageRow } from './MessageRow';
-import type { Row } from './rows';
+import type { ChatRow } from './rows';
 import styles from './rows.module.css';
 import { useLive } from '../log/useLive';
 
@@ -41,7 +41,7 @@ function pendingWord({ state, landing }: MemberView): 'running' | 'waiting' | 'n
 interface RowViewProps {
   team: string;
   member: MemberView;
-  row: Row;
+  row: ChatRow;
   /** Search has found something in it, so it is unfolded. */
   revealed: boolean;
 }

@@ -2,13 +2,13 @@ import type { LogEntry } from '../../../shared/log';
 import type { Mail } from '../../../shared/mail';
 import { EVERYONE } from '../../../shared/names';
 import { requestTitle, type Request } from '../../../shared/request';
-import { textOf } from './tool-input';
+import { inputText } from './tool-input';
 
-export type EntryOf<Kind extends LogEntry['kind']> = Extract<LogEntry, { kind: Kind }>;
+export type LogEntryOf<Kind extends LogEntry['kind']> = Extract<LogEntry, { kind: Kind }>;
 
 type Delivery = 'sending' | 'queued' | 'delivered' | 'not sent';
 
-export interface Message {
+export interface ChatMessage {
   kind: 'message';
   id: string;
   at: number;
@@ -22,10 +22,16 @@ export interface Message {
 }
 
 /** One thing that the reader of a log sees. */
-export type Row =
-  | EntryOf<'text' | 'thinking' | 'note'>
-  | Message
-  | { kind: 'call'; id: string; at: number; call: EntryOf<'call'>; result?: EntryOf<'result'> }
+export type ChatRow =
+  | LogEntryOf<'text' | 'thinking' | 'note'>
+  | ChatMessage
+  | {
+      kind: 'call';
+      id: string;
+      at: number;
+      call: LogEntryOf<'call'>;
+      result?: LogEntryOf<'result'>;
+    }
   | { kind: 'request'; id: string; at: number; request: Request };
 
 interface RowSources {
@@ -49,13 +55,15 @@ function askedText(request: Request): string | undefined {
 }
 
 function sentRow(
-  call: EntryOf<'call'>,
-  result: EntryOf<'result'> | undefined,
+  call: LogEntryOf<'call'>,
+  result: LogEntryOf<'result'> | undefined,
   { member, queuedMail }: RowSources,
-): Message | undefined {
+): ChatMessage | undefined {
   const to =
-    textOf(call.input, 'type') === 'broadcast' ? EVERYONE : textOf(call.input, 'to', 'recipient');
-  const text = textOf(call.input, 'message', 'content');
+    inputText(call.input, 'type') === 'broadcast'
+      ? EVERYONE
+      : inputText(call.input, 'to', 'recipient');
+  const text = inputText(call.input, 'message', 'content');
   if (call.tool !== 'SendMessage' || to === undefined || text === undefined) return undefined;
   const row = { kind: 'message', id: call.id, at: call.at, from: member, to, text } as const;
   if (!result) return { ...row, delivery: 'sending' };
@@ -71,15 +79,15 @@ function sentRow(
   return { ...row, delivery: isQueued ? 'queued' : 'delivered' };
 }
 
-function entryRows(sources: RowSources, requests: Request[]): Row[] {
-  const results = new Map<string, EntryOf<'result'>>();
+function entryRows(sources: RowSources, requests: Request[]): ChatRow[] {
+  const results = new Map<string, LogEntryOf<'result'>>();
   for (const entry of sources.entries) {
     if (entry.kind === 'result') results.set(entry.callId, entry);
   }
   const asked = new Set(requests.flatMap((request) => askedText(request) ?? []));
   const requestIds = new Set(requests.map((request) => request.id));
 
-  return sources.entries.flatMap((entry): Row | Row[] => {
+  return sources.entries.flatMap((entry): ChatRow | ChatRow[] => {
     switch (entry.kind) {
       case 'result':
         return [];
@@ -89,7 +97,7 @@ function entryRows(sources: RowSources, requests: Request[]): Row[] {
       }
       case 'call': {
         const result = results.get(entry.callId);
-        const question = textOf(entry.input, 'plan', 'question');
+        const question = inputText(entry.input, 'plan', 'question');
         const asks = entry.tool === 'SubmitPlan' || entry.tool === 'AskUser';
         if (asks && question !== undefined && asked.has(question)) return [];
         const row = { kind: 'call', id: entry.id, at: entry.at, call: entry, result } as const;
@@ -101,7 +109,7 @@ function entryRows(sources: RowSources, requests: Request[]): Row[] {
   });
 }
 
-const requestRow = (request: Request): Row => ({
+const requestRow = (request: Request): ChatRow => ({
   kind: 'request',
   id: request.id,
   at: request.createdAt,
@@ -112,13 +120,13 @@ const requestRow = (request: Request): Row => ({
  * A log in reading order. Answered requests stand where they were made. Pending ones stand at the
  * end, where they are seen.
  */
-export function buildRows(sources: RowSources): Row[] {
+export function buildRows(sources: RowSources): ChatRow[] {
   const requests = sources.requests.filter((request) => concerns(request, sources.member));
   const since = sources.complete ? -Infinity : (sources.entries[0]?.at ?? Infinity);
   const answered = requests.filter((it) => it.status !== 'pending' && it.createdAt >= since);
   const pending = requests.filter((it) => it.status === 'pending');
 
-  const rows: Row[] = [];
+  const rows: ChatRow[] = [];
   for (const row of entryRows(sources, requests)) {
     while (answered[0] && answered[0].createdAt < row.at) {
       rows.push(requestRow(answered[0]));
@@ -136,7 +144,7 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** All that a row says, for search and for copying. */
-export function rowText(row: Row): string {
+export function rowText(row: ChatRow): string {
   switch (row.kind) {
     case 'call':
       return [row.call.tool, ...stringsIn(row.call.input), row.result?.output ?? ''].join('\n');
@@ -160,6 +168,6 @@ export function searchPattern(query: string): RegExp | undefined {
 }
 
 /** The ids of the rows that match, oldest first. */
-export function findRows(rows: Row[], pattern: RegExp | undefined): string[] {
+export function findRows(rows: ChatRow[], pattern: RegExp | undefined): string[] {
   return pattern ? rows.filter((row) => pattern.test(rowText(row))).map((row) => row.id) : [];
 }

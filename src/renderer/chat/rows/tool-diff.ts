@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { FileDiff } from '../../../shared/diff';
-import { pathOf, textOf } from './tool-input';
+import { pathOf, inputText } from './tool-input';
 
 /** Past this many changed lines, finding the shortest diff would hold up the window. */
 const MAX_EDIT_LENGTH = 1_000;
@@ -26,8 +26,8 @@ function patchLines(before: string, after: string): string[] {
 export function diffOf(tool: string, input: unknown): FileDiff | undefined {
   const path = pathOf(input);
   const name = tool.toLowerCase();
-  const before = name === 'write' ? '' : textOf(input, 'old_string');
-  const after = textOf(input, name === 'write' ? 'content' : 'new_string');
+  const before = name === 'write' ? '' : inputText(input, 'old_string');
+  const after = inputText(input, name === 'write' ? 'content' : 'new_string');
   if (name !== 'write' && name !== 'edit') return undefined;
   if (path === undefined || before === undefined || after === undefined) return undefined;
   const lines = patchLines(before, after);

@@ -5,12 +5,12 @@ export function fieldOf(input: unknown, ...names: string[]): unknown {
   return names.map((name) => fields[name]).find((value) => value !== undefined);
 }
 
-export function textOf(input: unknown, ...names: string[]): string | undefined {
+export function inputText(input: unknown, ...names: string[]): string | undefined {
   const value = fieldOf(input, ...names);
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }
 
 export function pathOf(input: unknown, worktree?: string): string | undefined {
-  const path = textOf(input, 'file_path', 'notebook_path');
+  const path = inputText(input, 'file_path', 'notebook_path');
   return worktree && path?.startsWith(`${worktree}/`) ? path.slice(worktree.length + 1) : path;
 }

@@ -1,5 +1,5 @@
 import { readOutputOf } from './read-output';
-import { fieldOf, pathOf, textOf } from './tool-input';
+import { fieldOf, pathOf, inputText } from './tool-input';
 
 export interface ToolSummary {
   verb: string;
@@ -50,7 +50,7 @@ export function summarize(
   output?: string,
   worktree?: string,
 ): ToolSummary {
-  const text = (...names: string[]): string | undefined => textOf(input, ...names);
+  const text = (...names: string[]): string | undefined => inputText(input, ...names);
   const words = (open: string, done: string, subject?: string): ToolSummary => ({
     verb: output === undefined ? open : done,
     subject: subject?.slice(0, 300).trim().replace(/\s+/g, ' '),

@@ -3,15 +3,15 @@ import { Flag, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { plural } from '../../../shared/format';
 import { Avatar } from '../../ui/Avatar';
-import type { Card } from '../model/cards';
+import type { CardModel } from '../model/cards';
 import { StatusIcon, StatusLabel } from '../parts/StatusLabel';
 import { Rename } from '../parts/TitleInput';
 import { useBoard } from '../state/board';
 import { toggleFold } from '../state/preferences';
 import styles from './card.module.css';
-import type { Mark, TaskNode } from './flow';
+import type { FlowMark, TaskNode } from './flow';
 
-function Footer({ card }: { card: Card }): ReactNode {
+function Footer({ card }: { card: CardModel }): ReactNode {
   const { owner, ownerColor, detail } = card;
   return (
     <div className={styles.footer}>
@@ -30,7 +30,7 @@ function Footer({ card }: { card: Card }): ReactNode {
 }
 
 /** Apart from its node, which is drawn again at each step of a drag. */
-const TaskCard = memo(function TaskCard({ id, mark }: { id: string; mark?: Mark }): ReactNode {
+const TaskCard = memo(function TaskCard({ id, mark }: { id: string; mark?: FlowMark }): ReactNode {
   const card = useBoard(({ cards }) => cards.get(id));
   const isRenaming = useBoard(({ renaming }) => renaming === id);
   if (!card) return null;

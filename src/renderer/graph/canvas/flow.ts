@@ -14,10 +14,10 @@ import {
 import type { StatusKind } from '../model/status';
 
 /** How a card or an edge stands out. The first that applies, in this order. */
-export type Mark = 'cycle' | 'drop' | Relation | 'critical';
+export type FlowMark = 'cycle' | 'drop' | Relation | 'critical';
 
-export type TaskNode = Node<{ kind: StatusKind; mark?: Mark }>;
-export type TaskEdge = Edge<{ mark?: Mark; route?: Route }>;
+export type TaskNode = Node<{ kind: StatusKind; mark?: FlowMark }>;
+export type TaskEdge = Edge<{ mark?: FlowMark; route?: Route }>;
 
 interface Marks {
   relations?: Relations;
@@ -66,7 +66,7 @@ export function nodesOf(
   { relations, cycle, drop }: Marks,
 ): TaskNode[] {
   const inCycle = new Set(cycle);
-  const markOf = (id: string): Mark | undefined => {
+  const markOf = (id: string): FlowMark | undefined => {
     if (inCycle.has(id)) return 'cycle';
     return id === drop ? 'drop' : relationOf(relations, id);
   };
@@ -94,7 +94,7 @@ export function nodesOf(
 /** So that the ends of the selected edge can be gripped. React Flow lifts a selected card to 1000. */
 const ABOVE_CARDS = 1001;
 /** Arrowheads coincide, and the one that stands out must be on top. */
-const layerOf = (mark?: Mark): number => (mark === undefined || mark === 'unrelated' ? -1 : 0);
+const layerOf = (mark?: FlowMark): number => (mark === undefined || mark === 'unrelated' ? -1 : 0);
 
 export function edgesOf(
   { shape, routes }: { shape: Shape; routes: ReadonlyMap<string, Route> },

@@ -4,7 +4,7 @@ import { cycleWith, formatCycle } from '../../../shared/graph';
 import { useTeam } from '../../state/team';
 import { CARD, type Point } from '../layout/geometry';
 import type { Tasks } from '../model/status';
-import { link, startTask, type Link } from '../state/edits';
+import { link, startTask, type BlockerLink } from '../state/edits';
 import { announce } from '../state/steps';
 
 /** The drag of an edge. A whole card takes the drop, so this does not go by React Flow's handles. */
@@ -12,9 +12,9 @@ interface Linking {
   /** The end that stays. */
   fixed?: { id: string; isBlocker: boolean };
   /** The edge that is being reconnected. */
-  replacing?: Link;
+  replacing?: BlockerLink;
   /** The other card under the pointer, and the edge that a drop would make. */
-  over?: { id: string; place: Point; link: Link; exists: boolean };
+  over?: { id: string; place: Point; link: BlockerLink; exists: boolean };
   cycle?: string[];
 }
 
@@ -47,7 +47,7 @@ export function enterCard(_event: unknown, card: { id: string; position: Point }
   });
 }
 
-const waitsFor = (tasks: Tasks, { id, after }: Link): boolean =>
+const waitsFor = (tasks: Tasks, { id, after }: BlockerLink): boolean =>
   tasks.get(id)?.blockedBy.includes(after) ?? false;
 
 export function leaveCard(): void {

@@ -23,7 +23,7 @@ interface LayoutOptions {
  * Decides where cards are. They move only for a reason that the user can see: a new card, an edge
  * that would point up, or Tidy. Once the user has arranged cards by hand, those never move.
  */
-export class Layout {
+export class GraphLayout {
   readonly store = createStore<LayoutState>(() => ({
     shape: new Map(),
     places: new Map(),

@@ -7,7 +7,7 @@ import { ownerOf, statusOf, type Status, type Tasks } from './status';
 import { idList, listOf } from './words';
 
 /** All that a card or a row shows. It is flat, so that a shallow comparison finds any change. */
-export interface Card extends Status {
+export interface CardModel extends Status {
   id: string;
   subject: string;
   owner?: string;
@@ -17,9 +17,9 @@ export interface Card extends Status {
   marked?: string;
 }
 
-export type Cards = ReadonlyMap<string, Card>;
+export type Cards = ReadonlyMap<string, CardModel>;
 
-function cardOf(task: Task, tasks: Tasks, team: TeamView): Card {
+function cardOf(task: Task, tasks: Tasks, team: TeamView): CardModel {
   return {
     ...statusOf(task, tasks, team),
     id: task.id,
@@ -69,16 +69,16 @@ export function describeCard({
   detail,
   collision,
   marked,
-}: Card): string {
+}: CardModel): string {
   return [`#${id} ${subject}`, word, owner, detail, collision, marked].filter(Boolean).join(', ');
 }
 
 const normal = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 /** The cards that hold every word of `query`. One whose id is the query comes first. */
-export function searchCards(cards: Iterable<Card>, query: string): Card[] {
+export function searchCards(cards: Iterable<CardModel>, query: string): CardModel[] {
   const words = normal(query).split(/\s+/).filter(Boolean);
-  const isNamed = ({ id }: Card): boolean => words.includes(id) || words.includes(`#${id}`);
+  const isNamed = ({ id }: CardModel): boolean => words.includes(id) || words.includes(`#${id}`);
   return [...cards]
     .filter(({ id, subject, owner = '', word }) => {
       const text = normal(`#${id} ${subject} ${owner} ${word}`);

@@ -2,7 +2,7 @@ import type { TaskEdit } from '../../../shared/contract/tasks';
 import type { Places } from '../layout/geometry';
 
 /** One thing that the user did, or the way back from it. */
-export interface Step {
+export interface UndoStep {
   /** Such as "Delete #3". */
   label: string;
   edits?: TaskEdit[];
@@ -11,18 +11,18 @@ export interface Step {
 }
 
 export type Travel = 'undo' | 'redo';
-export type History = Record<Travel, readonly Step[]>;
+export type UndoHistory = Record<Travel, readonly UndoStep[]>;
 
-export const NO_HISTORY: History = { undo: [], redo: [] };
+export const NO_HISTORY: UndoHistory = { undo: [], redo: [] };
 const DEPTH = 200;
 
 /** After a new edit, whose way back is `inverse`. */
-export function record(history: History, inverse: Step): History {
+export function record(history: UndoHistory, inverse: UndoStep): UndoHistory {
   return { undo: [...history.undo, inverse].slice(-DEPTH), redo: [] };
 }
 
 /** After the last step of one stack was taken. Without an `inverse` it failed, and is dropped. */
-export function travel(history: History, way: Travel, inverse?: Step): History {
+export function travel(history: UndoHistory, way: Travel, inverse?: UndoStep): UndoHistory {
   const back = inverse ? [inverse] : [];
   return way === 'undo'
     ? { undo: history.undo.slice(0, -1), redo: [...history.redo, ...back] }

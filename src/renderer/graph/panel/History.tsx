@@ -7,7 +7,7 @@ import { formatClock } from '../../ui/format';
 import { Notice } from '../../ui/Notice';
 import { useLoad } from '../../ui/hooks/useLoad';
 import styles from './panel.module.css';
-import { Section } from './Section';
+import { PanelSection } from './PanelSection';
 
 const NAMES: Record<string, string | undefined> = { [USER]: 'You', [SYSTEM]: 'Kumiki' };
 
@@ -38,7 +38,7 @@ export function History({ id }: { id: string }): ReactNode {
   );
   if (events.size === 0 && error === undefined) return null;
   return (
-    <Section title="History">
+    <PanelSection title="History">
       {error !== undefined && <Notice tone="danger">{error}</Notice>}
       <ol className={styles.history}>
         {[...events].map(([key, { at, by, text }]) => (
@@ -50,6 +50,6 @@ export function History({ id }: { id: string }): ReactNode {
           </li>
         ))}
       </ol>
-    </Section>
+    </PanelSection>
   );
 }

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { progressOf, type Task } from '../../../shared/task';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { Field, TextArea } from '../../ui/controls/Field';
@@ -17,7 +17,7 @@ function LandDialog({ team, task, onClose }: LandDialogProps): ReactNode {
 
   /** A landing can wait long for its check or its blockers, so the dialog does not. */
   function land(): void {
-    const landing = call('task.done', { team, id: task.id, note: note.trim() || undefined });
+    const landing = callApi('task.done', { team, id: task.id, note: note.trim() || undefined });
     attempt(landing.then(() => toast(`#${task.id} has landed`)));
   }
 

@@ -7,12 +7,12 @@ import { pickBlocker } from '../parts/pickers';
 import { StatusIcon } from '../parts/StatusLabel';
 import { useBoard } from '../state/board';
 import { useEditable } from '../state/editable';
-import { unlink, type Link } from '../state/edits';
+import { unlink, type BlockerLink } from '../state/edits';
 import { openTask } from '../state/selection';
 import styles from './panel.module.css';
-import { Section } from './Section';
+import { PanelSection } from './PanelSection';
 
-function LinkRow({ other, link }: { other: string; link: Link }): ReactNode {
+function LinkRow({ other, link }: { other: string; link: BlockerLink }): ReactNode {
   const card = useBoard(({ cards }) => cards.get(other));
   const isEditable = useEditable(link.id);
   return (
@@ -38,7 +38,7 @@ export function Links({ task: { id, status, blockedBy, blocks } }: { task: Task 
   const isEditable = useEditable(id);
   return (
     <>
-      <Section
+      <PanelSection
         title="Waits for"
         tools={
           <IconButton
@@ -60,15 +60,15 @@ export function Links({ task: { id, status, blockedBy, blocks } }: { task: Task 
             ))}
           </ul>
         )}
-      </Section>
+      </PanelSection>
       {blocks.length > 0 && (
-        <Section title={status === 'completed' ? 'Held up' : 'Holds up'}>
+        <PanelSection title={status === 'completed' ? 'Held up' : 'Holds up'}>
           <ul className={styles.links}>
             {blocks.map((other) => (
               <LinkRow key={other} other={other} link={{ id: other, after: id }} />
             ))}
           </ul>
-        </Section>
+        </PanelSection>
       )}
     </>
   );

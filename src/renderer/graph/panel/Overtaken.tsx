@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Button } from '../../ui/controls/Button';
 import { Notice } from '../../ui/Notice';
-import { dropDraft, useDraft, type TextField } from '../state/drafts';
+import { dropDraft, useTaskDraft, type TextField } from '../state/drafts';
 import styles from './panel.module.css';
 
 interface OvertakenProps {
@@ -12,7 +12,7 @@ interface OvertakenProps {
 
 /** Shows the new text if someone changed a field while the user was typing in it. */
 export function Overtaken({ id, field, stored }: OvertakenProps): ReactNode {
-  const draft = useDraft(id, field);
+  const draft = useTaskDraft(id, field);
   if (!draft || [draft.base, draft.text, draft.text.trim()].includes(stored)) return null;
   return (
     <Notice tone="info">

@@ -4,12 +4,12 @@ import { Button, IconButton } from '../../ui/controls/Button';
 import { TextArea } from '../../ui/controls/Field';
 import { Markdown } from '../../ui/markdown/Markdown';
 import { attempt } from '../../ui/overlays/toast';
-import { dropDraft, setDraft, useDraft } from '../state/drafts';
+import { dropDraft, setDraft, useTaskDraft } from '../state/drafts';
 import { useEditable } from '../state/editable';
 import { saveDraft } from '../state/edits';
 import { Overtaken } from './Overtaken';
 import styles from './panel.module.css';
-import { Section } from './Section';
+import { PanelSection } from './PanelSection';
 
 const WORDS = {
   description: { title: 'Description', empty: 'Say what is to be done, in Markdown…' },
@@ -30,7 +30,7 @@ function focusAtEnd(area: HTMLTextAreaElement | null): void {
 /** Markdown that can be edited. */
 export function TextSection({ id, field, stored }: TextSectionProps): ReactNode {
   const { title, empty } = WORDS[field];
-  const draft = useDraft(id, field);
+  const draft = useTaskDraft(id, field);
   const isEditable = useEditable(id);
   // A draft that is met again, on coming back to its task, does not take the focus.
   const [wasOpened, setWasOpened] = useState(false);
@@ -64,7 +64,7 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
 
   if (!isEditable && !draft && stored.trim() === '') return null;
   return (
-    <Section
+    <PanelSection
       title={title}
       tools={
         isEditable && (
@@ -106,6 +106,6 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
           {empty}
         </button>
       )}
-    </Section>
+    </PanelSection>
   );
 }

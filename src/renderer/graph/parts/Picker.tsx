@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { Dialog } from '../../ui/overlays/Dialog';
 import styles from './Picker.module.css';
 
-export interface Choice {
+export interface PickerChoice {
   value: string;
   icon: ReactNode;
   label: string;
@@ -19,7 +19,7 @@ interface PickerProps {
   title: string;
   description?: string;
   placeholder: string;
-  search: (query: string) => Choice[];
+  search: (query: string) => PickerChoice[];
   onClose: () => void;
 }
 

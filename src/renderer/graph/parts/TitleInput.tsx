@@ -3,7 +3,7 @@ import { LIMITS } from '../../../shared/limits';
 import { attempt } from '../../ui/overlays/toast';
 import { cx } from '../../ui/cx';
 import { boardState, setBoard } from '../state/board';
-import { dropDraft, setDraft, useDraft } from '../state/drafts';
+import { dropDraft, setDraft, useTaskDraft } from '../state/drafts';
 import { saveDraft } from '../state/edits';
 import { focusTasks } from '../state/selection';
 import styles from './parts.module.css';
@@ -20,7 +20,7 @@ interface TitleInputProps extends Omit<ComponentProps<'textarea'>, 'id' | 'value
 /** One line of text, which wraps. */
 export function TitleInput(props: TitleInputProps): ReactNode {
   const { task, value, onCommit, onAbandon, className, ...rest } = props;
-  const draft = useDraft(task, 'subject');
+  const draft = useTaskDraft(task, 'subject');
 
   function handleKey(event: KeyboardEvent): void {
     // These keys belong to the IME while it composes.

@@ -5,17 +5,17 @@ import { LEAD } from '../../../shared/names';
 import { useTeam } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { showDialog } from '../../ui/overlays/dialogs';
-import { searchCards, type Card } from '../model/cards';
+import { searchCards, type CardModel } from '../model/cards';
 import { idList } from '../model/words';
 import { boardState } from '../state/board';
 import { change, link, unlink } from '../state/edits';
 import { focusTasks, openTask } from '../state/selection';
-import { Picker, type Choice } from './Picker';
+import { Picker, type PickerChoice } from './Picker';
 import { StatusIcon } from './StatusLabel';
 
-const found = (query: string): Card[] => searchCards(boardState().cards.values(), query);
+const found = (query: string): CardModel[] => searchCards(boardState().cards.values(), query);
 
-const choiceOf = ({ id, kind, subject, word }: Card): Omit<Choice, 'run'> => ({
+const choiceOf = ({ id, kind, subject, word }: CardModel): Omit<PickerChoice, 'run'> => ({
   value: id,
   icon: <StatusIcon kind={kind} />,
   label: `#${id} ${subject}`,
@@ -23,7 +23,7 @@ const choiceOf = ({ id, kind, subject, word }: Card): Omit<Choice, 'run'> => ({
 });
 
 export function findTask(): void {
-  const search = (query: string): Choice[] =>
+  const search = (query: string): PickerChoice[] =>
     found(query).map((card) => ({
       ...choiceOf(card),
       run() {
@@ -43,7 +43,7 @@ export function findTask(): void {
 }
 
 export function pickBlocker(id: string): void {
-  function search(query: string): Choice[] {
+  function search(query: string): PickerChoice[] {
     const { tasks } = useTeam.getState();
     const blockers = new Set(tasks.get(id)?.blockedBy);
     const later = downstream(tasks, id);
@@ -77,9 +77,9 @@ export function pickBlocker(id: string): void {
 }
 
 export function pickOwner(ids: string[]): void {
-  function search(query: string): Choice[] {
+  function search(query: string): PickerChoice[] {
     const { view, tasks } = useTeam.getState();
-    const choice = (owner: string | null): Pick<Choice, 'checked' | 'run'> => ({
+    const choice = (owner: string | null): Pick<PickerChoice, 'checked' | 'run'> => ({
       checked: ids.every((id) => (tasks.get(id)?.owner ?? null) === owner),
       run: () => change('Change the owner of', ids, { owner }),
     });

@@ -5,9 +5,9 @@ import { useTeam } from '../../state/team';
 import { toastError } from '../../ui/overlays/toast';
 import { arrange } from '../layout/elk';
 import type { Point } from '../layout/geometry';
-import { Layout } from '../layout/layout';
+import { GraphLayout } from '../layout/layout';
 import { cardsOf, type Cards } from '../model/cards';
-import { NO_HISTORY, type History } from '../model/history';
+import { NO_HISTORY, type UndoHistory } from '../model/history';
 
 /** A task whose title is being typed. It does not exist yet. */
 export interface NewTask {
@@ -18,7 +18,7 @@ export interface NewTask {
 }
 
 /** Text on its way into a task, with the value that it started from. */
-export interface Draft {
+export interface TextDraft {
   text: string;
   base: string;
 }
@@ -32,24 +32,24 @@ interface BoardState {
   newTask?: NewTask;
   /** The task whose title is edited in place. */
   renaming?: string;
-  drafts: Readonly<Record<string, Draft | undefined>>;
-  history: History;
+  drafts: Readonly<Record<string, TextDraft | undefined>>;
+  history: UndoHistory;
   /** A new task is being stored, and has no place until its id is known. */
   creating: boolean;
 }
 
 /** What the graph, the list and the panel share about one team. It outlives them all. */
-export interface Board {
+export interface GraphBoard {
   team: string;
   store: StoreApi<BoardState>;
-  layout: Layout;
+  layout: GraphLayout;
   /** Where the user has put the canvas. Without it, the canvas follows the graph. */
   viewport?: Point & { zoom: number };
 }
 
 export const NOTHING: ReadonlySet<string> = new Set();
 
-function createBoard(team: string, positions: Record<string, Point> = {}): Board {
+function createBoard(team: string, positions: Record<string, Point> = {}): GraphBoard {
   const store = createStore<BoardState>(() => ({
     cards: new Map(),
     selected: NOTHING,
@@ -59,16 +59,16 @@ function createBoard(team: string, positions: Record<string, Point> = {}): Board
     creating: false,
   }));
   const anchor = (): string | undefined => [...store.getState().selected].at(-1);
-  const layout = new Layout({ arrange, anchor, onError: toastError });
+  const layout = new GraphLayout({ arrange, anchor, onError: toastError });
   layout.pin(new Map(Object.entries(positions)));
   return { team, store, layout };
 }
 
-const boards = new Map<string, Board>();
+const boards = new Map<string, GraphBoard>();
 let open = createBoard('');
 
 /** The open team's. */
-export const board = (): Board => open;
+export const board = (): GraphBoard => open;
 export const boardState = (): BoardState => open.store.getState();
 export const setBoard = (change: Partial<BoardState>): void => open.store.setState(change);
 

@@ -1,4 +1,4 @@
-import { board, boardState, setBoard, useBoard, type Draft } from './board';
+import { board, boardState, setBoard, useBoard, type TextDraft } from './board';
 
 export type TextField = 'subject' | 'description' | 'note';
 
@@ -9,11 +9,11 @@ export const NEW = 'new';
  * What the user types is kept apart from the task until it is saved. So no agent's edit can
  * overwrite it, and it is still there after a look at another task.
  */
-export function useDraft(id: string, field: TextField): Draft | undefined {
+export function useTaskDraft(id: string, field: TextField): TextDraft | undefined {
   return useBoard(({ drafts }) => drafts[`${id} ${field}`]);
 }
 
-export function draftOf(id: string, field: TextField): Draft | undefined {
+export function draftOf(id: string, field: TextField): TextDraft | undefined {
   return boardState().drafts[`${id} ${field}`];
 }
 

@@ -1,6 +1,6 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import { plural } from '../../../shared/format';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { closeSide, useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
 import type { Point } from '../layout/geometry';
@@ -9,10 +9,10 @@ import { approve } from './approve';
 import { board, boardState, NOTHING, setBoard, type NewTask } from './board';
 import { draftOf, dropDraft, NEW, setDraft, type TextField } from './drafts';
 import { select } from './selection';
-import { announce, inTurn, perform, pin, remember } from './steps';
+import { announce, inTurn, perform, pinCards, remember } from './steps';
 
 /** `id` comes after `after`. */
-export interface Link {
+export interface BlockerLink {
   id: string;
   after: string;
 }
@@ -45,12 +45,12 @@ export async function finishTask(shownAt?: Point): Promise<void> {
     if (!(await approve('Add this blocker', edits))) return undefined;
     target.store.setState({ creating: true });
     try {
-      const { tasks, undo } = await call('task.edit', { team: target.team, edits });
+      const { tasks, undo } = await callApi('task.edit', { team: target.team, edits });
       const [task] = tasks;
       if (!task) return undefined;
       if (shownAt) target.layout.reserve(task.id, shownAt);
       const places = newTask.place && target.layout.snapshot().set(task.id, newTask.place);
-      const pinned = places && (await pin(target, places));
+      const pinned = places && (await pinCards(target, places));
       remember(target, { label: `Add #${task.id}`, edits: undo, pinned });
       return task.id;
     } finally {
@@ -89,18 +89,18 @@ export async function saveDraft(id: string, field: TextField): Promise<void> {
   if ((isDone || isGivenUp) && draftOf(id, field) === draft) dropDraft(id, field, target);
 }
 
-export async function link({ id, after }: Link, replacing?: Link): Promise<void> {
+export async function link({ id, after }: BlockerLink, replacing?: BlockerLink): Promise<void> {
   const edits: TaskEdit[] = [{ op: 'link', id, after }];
   if (replacing) edits.unshift({ op: 'unlink', ...replacing });
   await perform({ label: `Make #${id} wait for #${after}`, edits });
 }
 
-export async function unlink({ id, after }: Link): Promise<void> {
+export async function unlink({ id, after }: BlockerLink): Promise<void> {
   const label = `Stop #${id} waiting for #${after}`;
   await perform({ label, edits: [{ op: 'unlink', id, after }] });
 }
 
-export async function remove(ids: string[], links: Link[] = []): Promise<void> {
+export async function remove(ids: string[], links: BlockerLink[] = []): Promise<void> {
   const doomed = new Set(ids);
   const loose = links.filter(({ id, after }) => !doomed.has(id) && !doomed.has(after));
   if (ids.length + loose.length === 0) return;

@@ -1,4 +1,4 @@
-import { closeSide, showTask, useLayout } from '../../state/layout';
+import { closeSide, showTaskPanel, useLayout } from '../../state/layout';
 import { boardState, NOTHING, setBoard } from './board';
 import { usePreferences } from './preferences';
 
@@ -12,12 +12,12 @@ export function onlyOf(ids: ReadonlySet<string>): string | undefined {
 export function select(id: string): void {
   if (boardState().cards.get(id)?.kind === 'landed') usePreferences.setState({ folded: false });
   setBoard({ selected: new Set([id]), selectedEdges: NOTHING, reveal: { id } });
-  if (isPanelOpen()) showTask(id);
+  if (isPanelOpen()) showTaskPanel(id);
 }
 
 export function openTask(id: string): void {
   select(id);
-  showTask(id);
+  showTaskPanel(id);
 }
 
 export function selectAll(): void {

@@ -1,10 +1,10 @@
 import type { Task } from '../../../shared/task';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { dismissToast, toast, toastError } from '../../ui/overlays/toast';
 import type { Places } from '../layout/geometry';
-import { record, travel, type Step, type Travel } from '../model/history';
+import { record, travel, type UndoStep, type Travel } from '../model/history';
 import { approve } from './approve';
-import { board, type Board } from './board';
+import { board, type GraphBoard } from './board';
 
 let last: Promise<unknown> = Promise.resolve();
 
@@ -12,7 +12,7 @@ let last: Promise<unknown> = Promise.resolve();
  * Runs changes one after another, so that the history has them in the order of the store. A failure
  * is shown in a toast, and gives undefined.
  */
-export function inTurn<T>(work: (board: Board) => Promise<T>): Promise<T | undefined> {
+export function inTurn<T>(work: (board: GraphBoard) => Promise<T>): Promise<T | undefined> {
   const target = board();
   const result = last
     .then(() => work(target))
@@ -24,21 +24,25 @@ export function inTurn<T>(work: (board: Board) => Promise<T>): Promise<T | undef
   return result;
 }
 
-export function remember({ store }: Board, inverse: Step): void {
+export function remember({ store }: GraphBoard, inverse: UndoStep): void {
   store.setState(({ history }) => ({ history: record(history, inverse) }));
 }
 
 /** Answers with the places that were pinned before. */
-export async function pin({ team, layout }: Board, pinned: Places): Promise<Places> {
+export async function pinCards({ team, layout }: GraphBoard, pinned: Places): Promise<Places> {
   const before = layout.store.getState().pinned;
   layout.pin(pinned);
-  await call('layout.write', { team, positions: Object.fromEntries(pinned) });
+  await callApi('layout.write', { team, positions: Object.fromEntries(pinned) });
   return before;
 }
 
-async function take(target: Board, step: Step): Promise<{ tasks: Task[]; inverse: Step }> {
-  const edited = step.edits && (await call('task.edit', { team: target.team, edits: step.edits }));
-  const pinned = step.pinned && (await pin(target, step.pinned));
+async function take(
+  target: GraphBoard,
+  step: UndoStep,
+): Promise<{ tasks: Task[]; inverse: UndoStep }> {
+  const edited =
+    step.edits && (await callApi('task.edit', { team: target.team, edits: step.edits }));
+  const pinned = step.pinned && (await pinCards(target, step.pinned));
   return {
     tasks: edited?.tasks ?? [],
     inverse: { label: step.label, edits: edited?.undo, pinned },
@@ -46,7 +50,7 @@ async function take(target: Board, step: Step): Promise<{ tasks: Task[]; inverse
 }
 
 /** Makes an edit that can be undone. Undefined if it was refused, or the user thought better. */
-export function perform(step: Step): Promise<Task[] | undefined> {
+export function perform(step: UndoStep): Promise<Task[] | undefined> {
   return inTurn(async (target) => {
     if (!(await approve(step.label, step.edits ?? []))) return undefined;
     const { tasks, inverse } = await take(target, step);
@@ -62,7 +66,7 @@ export async function go(way: Travel): Promise<void> {
     const step = target.store.getState().history[way].at(-1);
     const [verb, done] = WORDS[way];
     if (!step || !(await approve(`${verb} “${step.label}”`, step.edits ?? []))) return;
-    let inverse: Step | undefined;
+    let inverse: UndoStep | undefined;
     try {
       ({ inverse } = await take(target, step));
       announce(`${done}: ${step.label}`);

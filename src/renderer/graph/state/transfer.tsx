@@ -1,6 +1,6 @@
 import { plural } from '../../../shared/format';
 import { fileKey } from '../../../shared/names';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { useTeam } from '../../state/team';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { toast } from '../../ui/overlays/toast';
@@ -10,7 +10,7 @@ import { announce, inTurn, remember } from './steps';
 
 async function addTasks(text: string): Promise<void> {
   await inTurn(async (target) => {
-    const { tasks, undo } = await call('task.import', { team: target.team, text });
+    const { tasks, undo } = await callApi('task.import', { team: target.team, text });
     const [first] = tasks;
     const what = plural(tasks.length, 'task');
     remember(target, { label: `Add ${what}`, edits: undo });
@@ -21,7 +21,7 @@ async function addTasks(text: string): Promise<void> {
 
 /** Makes tasks of a plan. If part of it would be left out, the user sees that first. */
 export async function importText(text: string): Promise<void> {
-  const preview = await call('task.previewImport', { text });
+  const preview = await callApi('task.previewImport', { text });
   if (preview.leftOut.length === 0) return addTasks(text);
   showDialog((close) => (
     <ImportDialog preview={preview} onImport={() => addTasks(text)} onClose={close} />
@@ -29,19 +29,19 @@ export async function importText(text: string): Promise<void> {
 }
 
 export async function importFile(): Promise<void> {
-  const text = await call('desktop.openText', {});
+  const text = await callApi('desktop.openText', {});
   if (text !== null) await importText(text);
 }
 
 export async function exportFile(format: 'json' | 'mermaid'): Promise<void> {
-  const text = await call('task.export', { team: board().team, format });
+  const text = await callApi('task.export', { team: board().team, format });
   const stem = `${fileKey(useTeam.getState().view?.name ?? 'team')}-tasks`;
   const name = `${stem}.${format === 'json' ? 'json' : 'mmd'}`;
-  if (await call('desktop.saveText', { name, text })) toast('Exported the task graph');
+  if (await callApi('desktop.saveText', { name, text })) toast('Exported the task graph');
 }
 
 export async function copyMermaid(): Promise<void> {
-  const text = await call('task.export', { team: board().team, format: 'mermaid' });
-  await call('desktop.copy', { text });
+  const text = await callApi('task.export', { team: board().team, format: 'mermaid' });
+  await callApi('desktop.copy', { text });
   toast('Copied the graph as Mermaid');
 }

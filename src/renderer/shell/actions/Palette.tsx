@@ -5,9 +5,9 @@ import { type ReactNode, useRef, useState } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
 import { runAction, useRegistry } from '../../state/actions';
 import { useApp } from '../../state/app';
-import { showChat, showTask } from '../../state/layout';
+import { showChat, showTaskPanel } from '../../state/layout';
 import { useTeam } from '../../state/team';
-import { showTeam } from '../../teams/show';
+import { goToTeam } from '../../teams/show';
 import dialog from '../../ui/overlays/Dialog.module.css';
 import { Kbd } from '../../ui/Kbd';
 import styles from './Palette.module.css';
@@ -50,13 +50,13 @@ function readSections(): Record<string, Entry[]> {
       return {
         id: `team ${id}`,
         title: program ? `${name} (${program})` : name,
-        run: () => showTeam(id),
+        run: () => goToTeam(id),
       };
     }),
     Tasks: Array.from(tasks.values(), ({ id, subject }) => ({
       id: `task ${id}`,
       title: `#${id} ${subject}`,
-      run: () => showTask(id),
+      run: () => showTaskPanel(id),
     })),
   };
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { showSettings } from '../../settings/open';
-import { type Action, useActions } from '../../state/actions';
+import { type UiAction, useActions } from '../../state/actions';
 import { useApp } from '../../state/app';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { closeSide, showView, useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
 import { showNewTeam } from '../../teams/open';
-import { showTeam, startDemo } from '../../teams/show';
+import { goToTeam, startDemo } from '../../teams/show';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { deferred } from '../../ui/deferred';
 import { VIEWS } from '../views';
@@ -15,7 +15,7 @@ const Palette = deferred(async () => (await import('./Palette')).Palette);
 const ShortcutList = deferred(async () => (await import('./ShortcutList')).ShortcutList);
 
 async function openRepository(): Promise<void> {
-  const folder = await call('desktop.pickFolder', {});
+  const folder = await callApi('desktop.pickFolder', {});
   if (folder !== null) showNewTeam(folder);
 }
 
@@ -24,7 +24,7 @@ async function stepTeam(step: 1 | -1): Promise<void> {
   const index = teams.findIndex(({ id }) => id === useTeam.getState().id);
   const from = index < 0 && step < 0 ? 0 : index;
   const next = teams.at((from + step) % teams.length);
-  if (next) await showTeam(next.id);
+  if (next) await goToTeam(next.id);
 }
 
 /** What can be done whichever team is open. */
@@ -50,7 +50,7 @@ export function AppActions(): ReactNode {
       keys: 'Mod+,',
       run: () => showSettings(),
     },
-    ...VIEWS.map(({ name, title, keys, global }, index): Action => ({
+    ...VIEWS.map(({ name, title, keys, global }, index): UiAction => ({
       id: `view.${name}`,
       title,
       group: 'View',

@@ -1,5 +1,5 @@
-import { type Action, runAction, useRegistry } from '../../state/actions';
-import { call, onEvent } from '../../state/bridge';
+import { type UiAction, runAction, useRegistry } from '../../state/actions';
+import { callApi, onEvent } from '../../state/bridge';
 import { matchesKeys } from '../../state/keys';
 import { attempt } from '../../ui/overlays/toast';
 
@@ -11,7 +11,7 @@ function isCovered(): boolean {
   return document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
 }
 
-const worksWhileTyping = ({ keys, group }: Action): boolean =>
+const worksWhileTyping = ({ keys, group }: UiAction): boolean =>
   keys?.startsWith('Mod+') === true && group !== 'Edit';
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -29,7 +29,7 @@ function onKeyDown(event: KeyboardEvent): void {
 
 function updateMenu(): void {
   const items = useRegistry.getState().actions.map(({ run, ...item }) => item);
-  attempt(call('desktop.setMenu', { items }));
+  attempt(callApi('desktop.setMenu', { items }));
 }
 
 /** Joins the registry of actions to the keyboard and to the native menu. */

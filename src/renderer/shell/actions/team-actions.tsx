@@ -3,13 +3,13 @@ import { useShallow } from 'zustand/react/shallow';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/commit';
 import type { TeamView } from '../../../shared/views';
-import { type Action, useActions } from '../../state/actions';
-import { call } from '../../state/bridge';
+import { type UiAction, useActions } from '../../state/actions';
+import { callApi } from '../../state/bridge';
 import { useTeam, useTeamView } from '../../state/team';
 import {
   confirmDelete,
   confirmForget,
-  mergeBase,
+  mergeBaseBranch,
   resumeTeam,
   startTeam,
   stopTeam,
@@ -25,7 +25,7 @@ import { useMergedInto } from '../useMergedInto';
 const AddTeammate = deferred(async () => (await import('../../teams/AddTeammate')).AddTeammate);
 const ContinueTeam = deferred(async () => (await import('../../teams/ContinueTeam')).ContinueTeam);
 
-type TeamAction = Omit<Action, 'group'>;
+type TeamAction = Omit<UiAction, 'group'>;
 
 function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
   const { id, state, draft, branch = '', base = 'the base' } = team;
@@ -44,7 +44,7 @@ function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
       title: 'Pause the team',
       keys: 'Mod+.',
       enabled: state === 'running' && !draft,
-      run: () => call('team.pause', { team: id, paused: true }),
+      run: () => callApi('team.pause', { team: id, paused: true }),
     },
     {
       id: 'team.resume',
@@ -81,12 +81,12 @@ function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
     {
       id: 'team.mergeBase',
       title: `Bring in new commits from ${base}`,
-      run: () => mergeBase(team),
+      run: () => mergeBaseBranch(team),
     },
     {
       id: 'team.copyBranch',
       title: 'Copy the team branch’s name',
-      run: () => call('desktop.copy', { text: branch }).then(() => toast(`Copied ${branch}`)),
+      run: () => callApi('desktop.copy', { text: branch }).then(() => toast(`Copied ${branch}`)),
     },
     { id: 'team.delete', title: 'Delete team…', run: () => confirmDelete(team) },
   ];
@@ -107,7 +107,7 @@ function claudeCodeActions(team: TeamView): TeamAction[] {
 function useDismissOnMerge(team: TeamView): void {
   const isDue = useMergedInto(team) !== undefined && !team.outcome?.seen;
   useEffect(() => {
-    if (isDue) attempt(call('team.dismiss', { team: team.id }));
+    if (isDue) attempt(callApi('team.dismiss', { team: team.id }));
   }, [isDue, team.id]);
 }
 
@@ -123,7 +123,7 @@ export function TeamActions(): ReactNode {
       {
         id: 'team.editor',
         title: 'Open the repository in the editor',
-        run: () => call('desktop.openFolder', { path, in: 'editor' }),
+        run: () => callApi('desktop.openFolder', { path, in: 'editor' }),
       },
       { id: 'team.undoMerge', title: 'Undo the last merge…', run: () => undoLastMerge(path) },
     );

@@ -4,7 +4,7 @@ import { useShallow } from 'zustand/react/shallow';
 import { plural } from '../../../shared/format';
 import type { Outcome } from '../../../shared/team';
 import type { TeamView } from '../../../shared/views';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { useTeam } from '../../state/team';
 import { attempt } from '../../ui/overlays/toast';
 import { ActionButton } from '../actions/ActionButton';
@@ -36,7 +36,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
     <Banner
       tone={tone}
       dismissAs={`outcome ${team.id} ${endedAt}`}
-      onDismiss={() => attempt(call('team.dismiss', { team: team.id }))}
+      onDismiss={() => attempt(callApi('team.dismiss', { team: team.id }))}
       actions={
         <>
           {(isMerged || unlanded.length > 0) && (

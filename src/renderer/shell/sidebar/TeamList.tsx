@@ -5,7 +5,7 @@ import type { TeamSummary } from '../../../shared/views';
 import { useApp } from '../../state/app';
 import { useTeam } from '../../state/team';
 import { showNewTeam } from '../../teams/open';
-import { showTeam } from '../../teams/show';
+import { goToTeam } from '../../teams/show';
 import { Badge } from '../../ui/Badge';
 import { IconButton } from '../../ui/controls/Button';
 import { baseName } from '../../ui/format';
@@ -36,7 +36,7 @@ function TeamRow({ team }: { team: TeamSummary }): ReactNode {
         className={styles.tallRow}
         aria-current={isOpen}
         title={[name, problem ?? repo].filter(Boolean).join('\n')}
-        onClick={() => void showTeam(id)}
+        onClick={() => void goToTeam(id)}
       >
         <span className={styles.dot} data-state={problem === undefined ? state : 'failed'} />
         <span className={styles.lines}>

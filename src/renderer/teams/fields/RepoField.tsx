@@ -2,7 +2,7 @@ import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { projectPath } from '../../../shared/views';
 import { useApp } from '../../state/app';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Button } from '../../ui/controls/Button';
 import { Field } from '../../ui/controls/Field';
 import { attempt } from '../../ui/overlays/toast';
@@ -15,7 +15,7 @@ export function RepoField({ error, ...input }: Props): ReactNode {
   const known = new Set(teams.flatMap((team) => projectPath(team) ?? []));
 
   async function browse(): Promise<void> {
-    const value = await call('desktop.pickFolder', {});
+    const value = await callApi('desktop.pickFolder', {});
     if (value !== null) input.onChange({ target: { value } });
   }
 

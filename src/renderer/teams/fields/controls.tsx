@@ -1,9 +1,9 @@
 import { failedWith } from '../../../shared/errors';
 import { projectPath, type TeamView } from '../../../shared/views';
-import { call } from '../../state/bridge';
-import { showTask } from '../../state/layout';
+import { callApi } from '../../state/bridge';
+import { showTaskPanel } from '../../state/layout';
 import { closeTeam, useTeam } from '../../state/team';
-import { confirm } from '../../ui/overlays/dialogs';
+import { confirmInDialog } from '../../ui/overlays/dialogs';
 import { toast } from '../../ui/overlays/toast';
 import { showWarnings } from '../show';
 import { settleTrust } from '../trust';
@@ -29,48 +29,48 @@ async function runWithTrust(
 
 export async function startTeam(team: TeamView): Promise<void> {
   if (team.members.length === 0) toast('Nobody would take the tasks: add a teammate first.');
-  else await runWithTrust(team, () => call('team.start', { team: team.id }));
+  else await runWithTrust(team, () => callApi('team.start', { team: team.id }));
 }
 
 export async function resumeTeam(team: TeamView): Promise<void> {
-  if (team.runner) await call('team.pause', { team: team.id, paused: false });
-  else await runWithTrust(team, () => call('team.resume', { team: team.id }));
+  if (team.runner) await callApi('team.pause', { team: team.id, paused: false });
+  else await runWithTrust(team, () => callApi('team.resume', { team: team.id }));
 }
 
 /** Resumes a team that has ended, with a message to its lead. */
 export async function replyToLead(id: string, message: string): Promise<void> {
-  const team = await call('team.show', { team: id });
-  const isSent = await runWithTrust(team, () => call('team.resume', { team: id, message }));
+  const team = await callApi('team.show', { team: id });
+  const isSent = await runWithTrust(team, () => callApi('team.resume', { team: id, message }));
   if (!isSent) throw new Error('Not sent: the team needs your answer on trust before it runs.');
 }
 
 export function stopTeam({ id, name }: TeamView): void {
-  confirm({
+  confirmInDialog({
     title: `Stop ${name}?`,
     description:
       'Replies and commands under way are cut off. All work is kept, and you can resume.',
     label: 'Stop the team',
     destructive: true,
-    run: () => call('team.stop', { team: id }),
+    run: () => callApi('team.stop', { team: id }),
   });
 }
 
-export async function mergeBase({ id }: TeamView): Promise<void> {
-  const task = await call('team.mergeBase', { team: id });
+export async function mergeBaseBranch({ id }: TeamView): Promise<void> {
+  const task = await callApi('team.mergeBase', { team: id });
   toast(`Added #${task.id} ${task.subject}`, {
-    action: { label: 'Show', run: () => showTask(task.id) },
+    action: { label: 'Show', run: () => showTaskPanel(task.id) },
   });
 }
 
 export function confirmDelete({ id, name }: TeamView): void {
-  confirm({
+  confirmInDialog({
     title: `Delete ${name}?`,
     description:
       'Its tasks, logs and messages are deleted for good. Branches and worktrees that hold unmerged work are kept, and your checkout is not touched.',
     label: 'Delete team',
     destructive: true,
     async run() {
-      const { kept } = await call('team.delete', { team: id });
+      const { kept } = await callApi('team.delete', { team: id });
       if (useTeam.getState().id === id) closeTeam();
       const keptNote = `Kept for their unmerged work:\n${kept.join('\n')}`;
       if (kept.length === 0) toast(`Deleted ${name}`);
@@ -80,12 +80,12 @@ export function confirmDelete({ id, name }: TeamView): void {
 }
 
 export function confirmForget({ id, name }: TeamView): void {
-  confirm({
+  confirmInDialog({
     title: `Forget ${name}?`,
     description:
       'Kumiki deletes its own copy of this team’s tasks and messages. Claude Code’s files are not touched, and the team stays listed as long as they exist.',
     label: 'Forget team',
     destructive: true,
-    run: () => call('team.forget', { team: id }),
+    run: () => callApi('team.forget', { team: id }),
   });
 }

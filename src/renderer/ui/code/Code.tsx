@@ -1,6 +1,6 @@
 import { Fragment, memo, type ReactNode } from 'react';
 import styles from './Code.module.css';
-import { Tokens } from './Tokens';
+import { CodeTokens } from './CodeTokens';
 import { useHighlight } from './useHighlight';
 import { CopyButton } from '../controls/CopyButton';
 
@@ -38,7 +38,7 @@ export const Code = memo(function Code(props: CodeProps): ReactNode {
           {lines.map((tokens, index) => (
             <Fragment key={index}>
               {index > 0 && '\n'}
-              <Tokens tokens={tokens} />
+              <CodeTokens tokens={tokens} />
             </Fragment>
           ))}
         </code>

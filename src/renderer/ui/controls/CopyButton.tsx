@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Button } from './Button';
 import { attempt } from '../overlays/toast';
 
@@ -29,7 +29,7 @@ export function CopyButton({ text, label = 'Copy', className }: CopyButtonProps)
       icon={copied ? Check : Copy}
       aria-label={copied ? 'Copied' : label}
       title={label}
-      onClick={() => attempt(call('desktop.copy', { text }).then(() => setCopied(true)))}
+      onClick={() => attempt(callApi('desktop.copy', { text }).then(() => setCopied(true)))}
     />
   );
 }

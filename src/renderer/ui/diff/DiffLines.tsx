@@ -5,7 +5,7 @@ import { languageOf, useHighlight } from '../code/useHighlight';
 import styles from './diff.module.css';
 import { Line } from './Line';
 import { LineNote } from './LineNote';
-import { type DiffLine, parsePatch, placeOf } from './patch';
+import { type DiffLine, parsePatch, placeInPatch } from './patch';
 
 export interface Commenting {
   comments?: LineComment[];
@@ -82,7 +82,7 @@ export function DiffLines(props: DiffLinesProps): ReactNode {
   }
 
   function noteOn(line: DiffLine, index: number): ReactNode {
-    const place = placeOf(line);
+    const place = placeInPatch(line);
     const comment = comments.find(
       (it) => it.path === path && it.line === place?.line && it.side === place.side,
     );

@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from 'react';
 import type { Token } from '../code/highlight';
-import { Tokens } from '../code/Tokens';
+import { CodeTokens } from '../code/CodeTokens';
 import styles from './diff.module.css';
-import { cutTokens, type DiffLine, placeOf } from './patch';
+import { cutTokens, type DiffLine, placeInPatch } from './patch';
 
 const TAGS: Partial<Record<DiffLine['kind'], 'ins' | 'del'>> = { added: 'ins', removed: 'del' };
 
@@ -17,7 +17,7 @@ interface LineProps {
 
 export const Line = memo(function Line(props: LineProps): ReactNode {
   const { line, index, tokens = [{ text: line.text }], tabIndex, onComment } = props;
-  const place = placeOf(line);
+  const place = placeInPatch(line);
   const [before, changed, after] = line.changed ? cutTokens(tokens, line.changed) : [tokens];
   const gutter = { className: styles.gutter, 'data-old': line.oldLine, 'data-new': line.newLine };
   const Text = TAGS[line.kind] ?? 'span';
@@ -36,13 +36,13 @@ export const Line = memo(function Line(props: LineProps): ReactNode {
         <span {...gutter} />
       )}
       <Text className={styles.text}>
-        <Tokens tokens={before} />
+        <CodeTokens tokens={before} />
         {changed && (
           <mark>
-            <Tokens tokens={changed} />
+            <CodeTokens tokens={changed} />
           </mark>
         )}
-        {after && <Tokens tokens={after} />}
+        {after && <CodeTokens tokens={after} />}
       </Text>
     </div>
   );

@@ -84,7 +84,7 @@ export function cutTokens(tokens: Token[], [start, end]: Span): [Token[], Token[
 }
 
 /** Where a comment on this line goes. */
-export function placeOf({
+export function placeInPatch({
   oldLine,
   newLine,
 }: DiffLine): Pick<LineComment, 'side' | 'line'> | undefined {

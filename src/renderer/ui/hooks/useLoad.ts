@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import type { CommandName, InputOf, OutputOf } from '../../../shared/contract';
 import { messageOf } from '../../../shared/errors';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 
 interface Loaded<T> {
   data?: T;
@@ -28,7 +28,7 @@ export function useLoad<Name extends CommandName>(
   useEffect(() => {
     if (key === undefined) return;
     let isWanted = true;
-    void call(name, JSON.parse(key) as InputOf<Name>)
+    void callApi(name, JSON.parse(key) as InputOf<Name>)
       .then(
         (data) => ({ data }),
         (error: unknown) => ({ error: messageOf(error) }),

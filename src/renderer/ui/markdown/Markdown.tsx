@@ -3,7 +3,7 @@ import { Square, SquareCheck } from 'lucide-react';
 import { Component, memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Code } from '../code/Code';
 import styles from './Markdown.module.css';
 import { splitBlocks } from './blocks';
@@ -25,7 +25,7 @@ function Link({ href, children }: { href?: string; children?: ReactNode }): Reac
       onAuxClick={(event) => event.preventDefault()}
       onClick={(event) => {
         event.preventDefault();
-        attempt(call('desktop.openLink', { url }));
+        attempt(callApi('desktop.openLink', { url }));
       }}
     >
       {children}

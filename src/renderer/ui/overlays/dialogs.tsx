@@ -21,7 +21,7 @@ export function showDialog(render: (close: () => void) => ReactElement): void {
 }
 
 /** Asks before `run`. */
-export function confirm({
+export function confirmInDialog({
   title,
   description,
   ...submit

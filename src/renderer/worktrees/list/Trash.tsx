@@ -2,7 +2,7 @@ import { ArchiveRestore, FolderGit2, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { OutputOf } from '../../../shared/contract';
 import { formatSize, plural } from '../../../shared/format';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Button, IconButton } from '../../ui/controls/Button';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { showDialog } from '../../ui/overlays/dialogs';
@@ -13,7 +13,7 @@ import { useNow } from '../../ui/hooks/useNow';
 import parts from '../parts.module.css';
 import { changing, useFollow } from '../refresh';
 import { restore } from '../removal';
-import { Findings, Verdict } from '../Verdict';
+import { Findings, WorktreeVerdict } from '../WorktreeVerdict';
 import { folderName } from '../words';
 import { PlainRow } from './PlainRow';
 import { Section } from './Section';
@@ -33,7 +33,7 @@ function confirmDestroy(repo: string, entries: Entry[], title: string): void {
   const submit = {
     label: 'Delete for good',
     destructive: true,
-    run: () => changing(call('trash.empty', { repo, ids: entries.map(({ id }) => id) })),
+    run: () => changing(callApi('trash.empty', { repo, ids: entries.map(({ id }) => id) })),
   };
   showDialog((close) => (
     <Dialog
@@ -55,7 +55,7 @@ function confirmDestroy(repo: string, entries: Entry[], title: string): void {
               )}
             </div>
             <span className={parts.small}>{formatSize(entry.size)}</span>
-            <Verdict of={entry} />
+            <WorktreeVerdict of={entry} />
             <Findings findings={entry.findings} />
           </li>
         ))}
@@ -85,7 +85,7 @@ function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
 
   return (
     <PlainRow icon={FolderGit2} name={name} title={path} detail={detail}>
-      <Verdict of={entry} />
+      <WorktreeVerdict of={entry} />
       <Button size="small" icon={ArchiveRestore} busy={busy} onClick={putBack}>
         Restore
       </Button>

@@ -12,7 +12,7 @@ import { IconButton } from '../../ui/controls/Button';
 import { Menu } from '../../ui/overlays/Menu';
 import { attempt } from '../../ui/overlays/toast';
 import { Path } from '../Folder';
-import { Findings, Verdict } from '../Verdict';
+import { Findings, WorktreeVerdict } from '../WorktreeVerdict';
 import { nameOf, teamOf } from '../words';
 import styles from './list.module.css';
 import { actionsOn } from './row-actions';
@@ -97,7 +97,7 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
           <span data-some={Boolean(worktree.changes)}>{changesOf(worktree)}</span>
           <span>{size !== undefined && formatSize(size)}</span>
         </span>
-        <span className={styles.verdict}>{!main && <Verdict of={worktree} />}</span>
+        <span className={styles.verdict}>{!main && <WorktreeVerdict of={worktree} />}</span>
         {verdict === 'at-risk' && !isOpen && (
           <span className={styles.stake}>{findings.map(({ text }) => text).join(' ')}</span>
         )}

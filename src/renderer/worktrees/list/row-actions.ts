@@ -8,7 +8,7 @@ import {
   Trash2,
 } from 'lucide-react';
 import type { WorktreeView } from '../../../shared/worktree';
-import { call, isMac } from '../../state/bridge';
+import { callApi, isMac } from '../../state/bridge';
 import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';
 import type { MergeTarget } from '../merge/draft';
@@ -50,7 +50,7 @@ export function actionsOn(repo: string, worktree: WorktreeView, base?: string): 
       label: kept ? 'Stop keeping' : 'Keep',
       icon: kept ? LockOpen : Lock,
       keys: 'Shift+K',
-      run: () => changing(call('worktree.keep', { repo, path, keep: !kept })),
+      run: () => changing(callApi('worktree.keep', { repo, path, keep: !kept })),
     },
     {
       label: 'Remove…',

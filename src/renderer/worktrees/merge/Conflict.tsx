@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { ByHand, MergePreview } from '../../../shared/contract/merge';
 import { LEAD } from '../../../shared/names';
 import type { TeamView } from '../../../shared/views';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Button, IconButton } from '../../ui/controls/Button';
 import { Field, Select } from '../../ui/controls/Field';
 import { Folder } from '../Folder';
@@ -85,7 +85,7 @@ function catchFocus(section: HTMLElement | null): void {
 
 export function Resolving({ stage, repo, path, onReload, onError }: ResolvingProps): ReactNode {
   async function giveUp(): Promise<void> {
-    const inspection = await call('worktree.inspect', { repo, path });
+    const inspection = await callApi('worktree.inspect', { repo, path });
     showRemove({ repo, name: 'the scratch worktree', inspection });
   }
   return (

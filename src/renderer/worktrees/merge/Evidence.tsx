@@ -18,7 +18,7 @@ import { Spinner } from '../../ui/Spinner';
 import { attempt } from '../../ui/overlays/toast';
 import { Working } from '../Working';
 import styles from './merge.module.css';
-import type { Check } from './useCheck';
+import type { MergeCheckState } from './useCheck';
 
 function TaskItem({ task }: { task: MergePreview['tasks'][number] }): ReactNode {
   const { id, subject, owner, note, completed, marks } = task;
@@ -66,7 +66,7 @@ function Commits({ commits, commitCount }: MergePreview): ReactNode {
   );
 }
 
-function CheckOutput({ check }: { check: Check }): ReactNode {
+function CheckOutput({ check }: { check: MergeCheckState }): ReactNode {
   const { state, output, grant, runAgain, allow } = check;
   const allowing = (
     <Button size="small" onClick={() => attempt(allow())}>
@@ -88,7 +88,7 @@ function CheckOutput({ check }: { check: Check }): ReactNode {
   );
 }
 
-function CheckMark({ state }: Pick<Check, 'state'>): ReactNode {
+function CheckMark({ state }: Pick<MergeCheckState, 'state'>): ReactNode {
   if (state === 'running') return <Spinner />;
   return state === 'passed' ? (
     <Badge tone="success">Passed</Badge>
@@ -117,7 +117,13 @@ function filesOf(preview: MergePreview): FileDiff[] {
 }
 
 /** What the merge brings. */
-export function Evidence({ preview, check }: { preview: MergePreview; check: Check }): ReactNode {
+export function Evidence({
+  preview,
+  check,
+}: {
+  preview: MergePreview;
+  check: MergeCheckState;
+}): ReactNode {
   const { files, tasks, commitCount } = preview;
   const [chosen, setChosen] = useState('Changes');
 

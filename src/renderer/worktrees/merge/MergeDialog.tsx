@@ -4,7 +4,7 @@ import { useLoad } from '../../ui/hooks/useLoad';
 import { useReturnFocus } from '../../ui/hooks/useReturnFocus';
 import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
-import type { Ending, MergeDraft, MergeTarget } from './draft';
+import type { MergeEnding, MergeDraft, MergeTarget } from './draft';
 import { Merged, Published } from './Merged';
 import { Review } from './Review';
 
@@ -17,7 +17,7 @@ export function MergeDialog(props: { target: MergeTarget; onClose: () => void })
   useReturnFocus();
   // Kept here, so that an undo gives the user's choices and words back.
   const [draft, setDraft] = useState<MergeDraft>({ way: 'merge' });
-  const [ending, setEnding] = useState<Ending>();
+  const [ending, setEnding] = useState<MergeEnding>();
   const [isUndone, setUndone] = useState(false);
 
   if (ending && 'url' in ending) return <Published url={ending.url} onClose={onClose} />;

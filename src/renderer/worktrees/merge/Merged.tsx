@@ -5,7 +5,7 @@ import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import { teamBranch } from '../../../shared/names';
 import type { WorktreeView } from '../../../shared/worktree';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { Button } from '../../ui/controls/Button';
 import { CopyButton } from '../../ui/controls/CopyButton';
 import { Dialog } from '../../ui/overlays/Dialog';
@@ -36,7 +36,7 @@ export function Merged({ repo, preview, result, onUndone, onClose }: MergedProps
 
   function undo(after: string): void {
     setBusy(true);
-    changing(call('merge.undo', { repo, into, after })).then(onUndone, (error: unknown) => {
+    changing(callApi('merge.undo', { repo, into, after })).then(onUndone, (error: unknown) => {
       setProblem(messageOf(error));
       setBusy(false);
     });
@@ -79,7 +79,7 @@ export function Published({ url, onClose }: { url: string; onClose: () => void }
       title="The pull request is open"
       description="The branch was pushed. Once it is merged and you have pulled, clean up in Worktrees."
       size="medium"
-      submit={{ label: 'Open in the browser', run: () => call('desktop.openLink', { url }) }}
+      submit={{ label: 'Open in the browser', run: () => callApi('desktop.openLink', { url }) }}
       cancelLabel="Close"
       onClose={onClose}
     >

@@ -12,11 +12,11 @@ import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
 import { CommitFields } from './CommitFields';
 import { Conflict, Resolving } from './Conflict';
-import type { Ending, MergeDraft, MergeTarget } from './draft';
+import type { MergeEnding, MergeDraft, MergeTarget } from './draft';
 import { Evidence } from './Evidence';
 import styles from './merge.module.css';
-import { nextStep } from './next-step';
-import { Status } from './Status';
+import { nextMergeStep } from './next-step';
+import { MergeStatus } from './MergeStatus';
 import { useCheck } from './useCheck';
 
 /** What the user has chosen or typed. What is absent follows the preview. */
@@ -26,7 +26,7 @@ interface ReviewProps {
   draft: MergeDraft;
   isUndone: boolean;
   onDraft: (change: Partial<MergeDraft>) => void;
-  onEnd: (ending: Ending) => void;
+  onEnd: (ending: MergeEnding) => void;
   onClose: () => void;
 }
 
@@ -53,7 +53,7 @@ export function Review(props: ReviewProps): ReactNode {
   );
   const scratch = preview?.resolvingIn;
   const submit = preview
-    ? nextStep({ repo, preview, draft, team, check, jobs, onEnd })
+    ? nextMergeStep({ repo, preview, draft, team, check, jobs, onEnd })
     : { label: `Merge into ${into}`, run: reload, disabled: true };
 
   return (
@@ -93,7 +93,7 @@ export function Review(props: ReviewProps): ReactNode {
           )}
           {preview && (
             <>
-              <Status
+              <MergeStatus
                 preview={preview}
                 check={check}
                 uncommitted={target.uncommitted}

@@ -10,7 +10,7 @@ export interface MergeTarget {
   uncommitted?: number;
 }
 
-export type Ending = { preview: MergePreview } & ({ result: MergeResult } | { url: string });
+export type MergeEnding = { preview: MergePreview } & ({ result: MergeResult } | { url: string });
 
 /** What the user has chosen and typed so far. */
 export interface MergeDraft {

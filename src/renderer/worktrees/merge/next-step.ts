@@ -4,15 +4,15 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import type { Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
-import { call } from '../../state/bridge';
-import { showTask } from '../../state/layout';
+import { callApi } from '../../state/bridge';
+import { showTaskPanel } from '../../state/layout';
 import type { Submit } from '../../ui/overlays/Dialog';
 import { toast } from '../../ui/overlays/toast';
 import { openFolder } from '../Folder';
 import type { JobRunner } from '../jobs';
 import { changing } from '../refresh';
-import type { Ending, MergeDraft } from './draft';
-import type { Check } from './useCheck';
+import type { MergeEnding, MergeDraft } from './draft';
+import type { MergeCheckState } from './useCheck';
 
 interface Situation {
   repo: string;
@@ -20,9 +20,9 @@ interface Situation {
   draft: MergeDraft;
   /** The team that could resolve a conflict. */
   team?: TeamView;
-  check: Check;
+  check: MergeCheckState;
   jobs: JobRunner;
-  onEnd: (ending: Ending) => void;
+  onEnd: (ending: MergeEnding) => void;
 }
 
 export function messageIn(
@@ -45,7 +45,7 @@ async function handOver(team: TeamView, preview: MergePreview, owner?: string): 
   let refusal: KumikiError | undefined;
   for (const ref of refs) {
     try {
-      tasks.push(await call('team.handOver', { team: team.id, ref, owner }));
+      tasks.push(await callApi('team.handOver', { team: team.id, ref, owner }));
     } catch (error) {
       if (!(error instanceof KumikiError) || error.code !== 'refused') throw error;
       refusal = error;
@@ -55,7 +55,7 @@ async function handOver(team: TeamView, preview: MergePreview, owner?: string): 
   if (!first) throw refusal ?? new Error('There is nothing to hand over.');
   const added = tasks.map(({ id, subject }) => `#${id} ${subject}`).join(', and ');
   toast(`Added ${added}. After that has landed, merge the team branch.`, {
-    action: { label: 'Show', run: () => showTask(first.id) },
+    action: { label: 'Show', run: () => showTaskPanel(first.id) },
   });
 }
 
@@ -63,7 +63,7 @@ function resolveStep({ repo, preview: { branch, into } }: Situation, label: stri
   return {
     label,
     async run() {
-      const { path, problems } = await changing(call('merge.resolve', { repo, branch, into }));
+      const { path, problems } = await changing(callApi('merge.resolve', { repo, branch, into }));
       if (problems.length > 0) toast(problems.join('\n'), { error: true });
       await openFolder(path, 'editor');
       return 'stay';
@@ -80,7 +80,7 @@ function publishStep({ repo, preview, draft, jobs, onEnd }: Situation): Submit {
     waitsFor: 'Pushing the branch…',
     onStop: jobs.stop,
     async run() {
-      const published = jobs.run((job) => call('merge.publish', { ...request, job }));
+      const published = jobs.run((job) => callApi('merge.publish', { ...request, job }));
       onEnd({ preview, ...(await changing(published)) });
       return 'stay';
     },
@@ -107,7 +107,7 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
     async run() {
       const command = byHand ? 'merge.finish' : 'merge.apply';
       const result = await changing(
-        jobs.run((job) => call(command, { ...request, hookChanges: preview.hookChanges, job })),
+        jobs.run((job) => callApi(command, { ...request, hookChanges: preview.hookChanges, job })),
       );
       if (result.commit === null) {
         throw new Error(
@@ -120,7 +120,7 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
   };
 }
 
-export function nextStep(situation: Situation): Submit {
+export function nextMergeStep(situation: Situation): Submit {
   const { repo, preview, draft, team, onEnd } = situation;
   const { into, conflicts, upToDate, byHand } = preview;
   if (upToDate) {

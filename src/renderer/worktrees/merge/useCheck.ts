@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import type { SomeGrants } from '../../../shared/sandbox';
-import { call } from '../../state/bridge';
+import { callApi } from '../../state/bridge';
 import { jobRunner } from '../jobs';
 
 interface Progress {
@@ -13,14 +13,14 @@ interface Progress {
   grant?: SomeGrants;
 }
 
-export interface Check extends Progress {
+export interface MergeCheckState extends Progress {
   runAgain: () => void;
   /** Keeps `grant` for the repository, and runs it again. */
   allow: () => Promise<void>;
 }
 
 /** Runs the check on the merged tree, anew when that changes. Leaving stops it. */
-export function useCheck(repo: string, preview?: MergePreview): Check {
+export function useCheck(repo: string, preview?: MergePreview): MergeCheckState {
   const [round, setRound] = useState(0);
   const [progress, setProgress] = useState<Progress & { key: string }>();
   const { branch, into, tree, check } = preview ?? {};
@@ -34,7 +34,7 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
       if (isWanted) setProgress({ key, state, output, grant });
     };
     const { run, stop } = jobRunner('merge.stop', (output) => report('running', output));
-    run((job) => call('merge.check', { repo, branch, into, byHand: true, job })).then(
+    run((job) => callApi('merge.check', { repo, branch, into, byHand: true, job })).then(
       (result) => {
         const failed = result?.step ? 'setup-failed' : 'failed';
         if (result) {
@@ -55,7 +55,7 @@ export function useCheck(repo: string, preview?: MergePreview): Check {
 
   const runAgain = (): void => setRound(round + 1);
   const allow = (): Promise<void> =>
-    call('repo.remember', { repo, grants: progress?.grant }).then(runAgain);
+    callApi('repo.remember', { repo, grants: progress?.grant }).then(runAgain);
   if (progress && progress.key === key) return { ...progress, runAgain, allow };
   return { state: isDue ? 'running' : 'none', output: '', runAgain, allow };
 }

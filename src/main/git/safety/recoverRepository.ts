@@ -5,7 +5,7 @@ import type { Repository } from '../repository';
 import { settleEntry } from '../trash/settle';
 
 /** Finishes or rolls back whatever a crash cut off. With nothing to do, it writes nothing. */
-export async function recover(repo: Repository): Promise<void> {
+export async function recoverRepository(repo: Repository): Promise<void> {
   if ((await listPending(repo)).length > 0) await withRepoLock(repo.commonDir, () => settle(repo));
 }
 

@@ -17,7 +17,7 @@ function revealed(text: string): ReactNode {
   );
 }
 
-export function Tokens({ tokens }: { tokens: Token[] }): ReactNode {
+export function CodeTokens({ tokens }: { tokens: Token[] }): ReactNode {
   return (
     <span className={styles.tokens}>
       {tokens.map(({ text, className }, index) =>

@@ -27,7 +27,7 @@ interface VerdictProps extends AnswerProps {
 }
 
 /** Approve, or reject with words where the request takes any. */
-export function Verdict(props: VerdictProps): ReactNode {
+export function RequestVerdict(props: VerdictProps): ReactNode {
   const { request, answering, send, approval = {}, children } = props;
   const { approve, reject, feedback: asked } = kindOf(request);
   const [feedback, setFeedback] = useDraft(request.id, 'feedback');

@@ -4,7 +4,7 @@ import { progressOf, type Task } from '../../../shared/task';
 import { Notice } from '../../ui/Notice';
 import styles from './panel.module.css';
 
-export function Collisions({ task }: { task: Task }): ReactNode {
+export function TaskCollisions({ task }: { task: Task }): ReactNode {
   if (task.status !== 'in_progress') return null;
   return progressOf(task).collisions?.map(({ taskId, files }) => (
     <Notice key={taskId} tone="danger" icon={TriangleAlert}>

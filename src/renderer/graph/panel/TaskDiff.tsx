@@ -14,11 +14,11 @@ import { formatClock } from '../../ui/format';
 import { Notice } from '../../ui/Notice';
 import { useLoad } from '../../ui/hooks/useLoad';
 import styles from './panel.module.css';
-import { Section } from './Section';
+import { PanelSection } from './PanelSection';
 
 export function CheckOutput({ check }: { check: CheckResult }): ReactNode {
   return (
-    <Section
+    <PanelSection
       title="Check"
       summary={
         <Badge tone={check.passed ? 'success' : 'danger'}>
@@ -28,7 +28,7 @@ export function CheckOutput({ check }: { check: CheckResult }): ReactNode {
       tools={<span className={styles.aside}>{formatClock(check.at)}</span>}
     >
       <Code text={`$ ${check.command}\n${check.output}`} output />
-    </Section>
+    </PanelSection>
   );
 }
 
@@ -61,7 +61,7 @@ function Diff({ task }: { task: Task }): ReactNode {
   const total = (side: 'added' | 'removed'): number =>
     files?.reduce((sum, file) => sum + file[side], 0) ?? 0;
   return (
-    <Section
+    <PanelSection
       title="Changes"
       summary={files && !isEmpty && <DiffStat added={total('added')} removed={total('removed')} />}
       tools={
@@ -90,11 +90,11 @@ function Diff({ task }: { task: Task }): ReactNode {
       {!files && loading && <p className="muted">Loading…</p>}
       {isEmpty && <p className="muted">{task.status === 'completed' ? 'None' : 'None so far'}</p>}
       {files && !isEmpty && <DiffView files={files} />}
-    </Section>
+    </PanelSection>
   );
 }
 
 /** What the task landed, or has so far. It is read again at each step towards landing. */
-export function Changes({ task }: { task: Task }): ReactNode {
+export function TaskDiff({ task }: { task: Task }): ReactNode {
   return <Diff key={`${task.status} ${progressOf(task).stage ?? ''}`} task={task} />;
 }

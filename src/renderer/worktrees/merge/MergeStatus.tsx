@@ -6,9 +6,9 @@ import { groupMarks } from '../../../shared/marks';
 import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/controls/Button';
 import { Spinner } from '../../ui/Spinner';
-import { Items } from '../Verdict';
+import { Items } from '../WorktreeVerdict';
 import styles from './merge.module.css';
-import type { Check } from './useCheck';
+import type { MergeCheckState } from './useCheck';
 
 const ICONS = {
   good: <CircleCheck size={15} aria-hidden />,
@@ -18,7 +18,7 @@ const ICONS = {
 };
 type Mood = keyof typeof ICONS;
 
-const CHECKS: Record<Check['state'], [Mood, string]> = {
+const CHECKS: Record<MergeCheckState['state'], [Mood, string]> = {
   none: ['plain', 'Not checked: no check is set'],
   running: ['busy', 'Checking the merged tree…'],
   passed: ['good', 'The check passes on the merged tree'],
@@ -41,7 +41,7 @@ function Line(props: { mood: Mood; text: string; children?: ReactNode }): ReactN
 
 interface StatusProps {
   preview: MergePreview;
-  check: Check;
+  check: MergeCheckState;
   uncommitted?: number;
   onReload: () => void;
   onError: (error: unknown) => void;
@@ -109,7 +109,7 @@ function Checkout({ preview, onReload }: StatusProps): ReactNode {
 }
 
 /** All that decides whether the merge is safe, a line for each. */
-export function Status(props: StatusProps): ReactNode {
+export function MergeStatus(props: StatusProps): ReactNode {
   const { preview, uncommitted = 0 } = props;
   const { conflicts, upToDate, into, byHand } = preview;
   return (

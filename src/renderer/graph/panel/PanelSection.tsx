@@ -9,7 +9,7 @@ interface SectionProps {
   children: ReactNode;
 }
 
-export function Section({ title, summary, tools, children }: SectionProps): ReactNode {
+export function PanelSection({ title, summary, tools, children }: SectionProps): ReactNode {
   return (
     <div className={styles.section} role="group" aria-label={title}>
       <div className={styles.heading}>

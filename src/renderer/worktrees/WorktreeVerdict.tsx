@@ -20,7 +20,7 @@ function lookOf({ verdict, kept, owner }: Judged): keyof typeof LOOKS {
   return owner?.kind === 'member' && owner.live ? 'live' : 'refuse';
 }
 
-export function Verdict({ of }: { of: Judged }): ReactNode {
+export function WorktreeVerdict({ of }: { of: Judged }): ReactNode {
   const { tone, icon: Icon, label } = LOOKS[lookOf(of)];
   return (
     <Badge tone={tone}>
