@@ -5,12 +5,12 @@ import { fileKey } from '../../shared/names';
 import { DamagedFile } from '../store/errors';
 import { namesIn, readJson, statOf, toJson, writeJson } from '../store/files';
 import { withLock } from '../store/locks/lock';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import { recordSchema, type TeamRecord } from './record';
 
 const MAX_KEY = 80;
 
-export const recordDigest = (value: unknown): string =>
+export const valueDigest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 
 /** What Kumiki keeps of Claude Code's teams, in its own home: a folder for each. */
@@ -24,13 +24,13 @@ export class Archive {
     const key = fileKey(name);
     return join(
       this.root,
-      key.length > MAX_KEY ? `${key.slice(0, MAX_KEY)}-${recordDigest(name)}` : key,
+      key.length > MAX_KEY ? `${key.slice(0, MAX_KEY)}-${valueDigest(name)}` : key,
     );
   }
 
   async all(): Promise<TeamRecord[]> {
     const paths = (await namesIn(this.root)).map((key) => join(this.root, key, 'team.json'));
-    return (await mapInSlices(paths, (path) => this.#load(path))).flatMap((record) => record ?? []);
+    return (await mapLimited(paths, (path) => this.#load(path))).flatMap((record) => record ?? []);
   }
 
   read(name: string): Promise<TeamRecord | undefined> {

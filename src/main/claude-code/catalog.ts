@@ -4,7 +4,7 @@ import type { TeamSummary } from '../../shared/views';
 import { warn } from '../store/errors';
 import { jsonName, namesIn } from '../store/files';
 import { Pacer } from '../store/pacer';
-import { coalesced, mapInSlices } from '../lib/concurrency';
+import { coalesced, mapLimited } from '../lib/concurrency';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import { Archive } from './archive';
 import { readConfig } from './config';
@@ -46,7 +46,7 @@ export class ClaudeCode {
   async list(): Promise<TeamSummary[]> {
     await this.#refresh();
     const shown = [...this.#teams.values()].filter(({ team }) => !team.hidden);
-    return mapInSlices(shown, ({ team }) => team.summary());
+    return mapLimited(shown, ({ team }) => team.summary());
   }
 
   /** By its name or its folder's, with its files freshly read. */
@@ -86,7 +86,7 @@ export class ClaudeCode {
       [team.files.folder, inboxKey(team.name)].some((key) => changed.has(key));
     const due = [...this.#teams.values()].map(({ team }) => team).filter(isDue);
     for (const team of due) team.inUse ||= this.#stirred.has(team.files.folder);
-    await mapInSlices(due, (team) => team.observe().catch(warn));
+    await mapLimited(due, (team) => team.observe().catch(warn));
   });
 
   /** Finds which teams there are. Given the folders that changed, it reads no other known one. */
@@ -102,7 +102,7 @@ export class ClaudeCode {
     const unread = [...folders].filter(
       (one) => !changed || changed.has(one) || !this.#places.has(one),
     );
-    await mapInSlices(unread, async (folder) => {
+    await mapLimited(unread, async (folder) => {
       this.#places.set(folder, await this.#readPlace(folder, teamFolders.has(folder)));
     });
 

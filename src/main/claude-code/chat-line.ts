@@ -3,7 +3,7 @@ import type { LogEntry } from '../../shared/log';
 import { mailWords } from '../../shared/mail-words';
 import { USER } from '../../shared/names';
 import { jsonOf, type FileLine } from '../store/lines';
-import { lenient, taskListOf, text } from './config';
+import { lenient, lenientListOf, text } from './config';
 
 const count = z.number().catch(0);
 const flag = lenient(z.boolean());
@@ -38,7 +38,7 @@ const chatLineSchema = z.object({
     stop_reason: text,
     content: z.union([
       z.string().transform((said): Block[] => [{ type: 'text', text: said }]),
-      taskListOf(blockSchema),
+      lenientListOf(blockSchema),
     ]),
     usage: lenient(
       z.object({

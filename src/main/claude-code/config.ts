@@ -10,7 +10,7 @@ export const lenient = <T>(schema: z.ZodType<T>): z.ZodCatch<z.ZodOptional<z.Zod
 export const text = lenient(z.string());
 
 /** The items that fit; the others are passed over. */
-export const taskListOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+export const lenientListOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z
     .array(lenient(item))
     .catch([])
@@ -37,7 +37,7 @@ export const claudeConfigSchema = z.object({
   createdAt: z.number().catch(0),
   leadSessionId: lenient(z.string().regex(/^[\w-]+$/)),
   leadProcess: lenient(z.object({ pid: z.number().int().positive(), procStart: text })),
-  members: taskListOf(claudeMemberSchema),
+  members: lenientListOf(claudeMemberSchema),
 });
 export type ClaudeConfig = z.infer<typeof claudeConfigSchema>;
 

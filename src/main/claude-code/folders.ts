@@ -3,7 +3,7 @@ import type { InboxEntry } from '../../shared/mail';
 import type { Damage } from '../store/errors';
 import { entryOf, Inboxes } from '../store/inboxes';
 import { TaskStore } from '../store/tasks/store';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import { readConfig } from './config';
 import { inboxKey } from './names';
 import type { Sighting } from './record';
@@ -45,7 +45,7 @@ export class Folders {
     ];
     const [tasks, inboxes] = await Promise.all([
       this.tasks.list(),
-      this.inboxes.keys().then((keys) => mapInSlices(keys, readInbox)),
+      this.inboxes.keys().then((keys) => mapLimited(keys, readInbox)),
     ]);
     // Last, so that files that went with their team are not taken for deleted or delivered.
     const { config, damage } = await readConfig(this.#configFile);

@@ -5,7 +5,7 @@ import { basename, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { namesIn } from '../store/files';
 import { identify, startTicks } from '../store/locks/process';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import { leadOf, type ClaudeConfig } from './config';
 
 /** The name that Claude Code gives its process. */
@@ -35,7 +35,7 @@ async function sessionOnLinux(pid: string): Promise<Session[]> {
 async function findSessions(): Promise<Session[]> {
   if (process.platform === 'linux') {
     const pids = (await namesIn('/proc')).filter((name) => /^\d+$/.test(name));
-    return (await mapInSlices(pids, sessionOnLinux)).flat();
+    return (await mapLimited(pids, sessionOnLinux)).flat();
   }
   const { stdout } = await promisify(execFile)('/bin/ps', ['-x', '-o', 'lstart=', '-o', 'comm='], {
     env: { LC_ALL: 'C', TZ: 'UTC' },

@@ -1,6 +1,6 @@
 import type { Mail } from '../../shared/mail';
 import { mailWords } from '../../shared/mail-words';
-import { recordDigest } from './archive';
+import { valueDigest } from './archive';
 import type { Digest } from './digest';
 import { inboxKey } from './names';
 import { startOf, type TeamRecord } from './record';
@@ -56,7 +56,7 @@ export function mergeMail(record: TeamRecord, digests: Digest[], names: string[]
   const byTime = (a: Mail, b: Mail): number => sentAt(a) - sentAt(b);
   return [...groups]
     .flatMap(([key, group]) => {
-      const digest = recordDigest(key);
+      const digest = valueDigest(key);
       return group.sort(byTime).map((mail, place) => ({
         ...mail,
         id: `${digest}-${place}`,

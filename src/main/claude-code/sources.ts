@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { LEAD } from '../../shared/names';
 import { namesIn, readJson, statOf } from '../store/files';
 import { jsonOf, linesBefore, linesFrom } from '../store/lines';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import { chatLineOf, lettersIn, type ChatLine } from './chat-line';
 import { leadOf, text, type ClaudeConfig, type ClaudeMember } from './config';
 import { inboxKey, projectKey } from './names';
@@ -73,7 +73,7 @@ export class TranscriptSources {
         .map((name) => join(folder, name))
         .filter((path) => path !== lead && !this.#found.has(path) && !this.#strangers.has(path));
       if (lead && folder === subagentsOf(lead)) await this.#findInProcess(paths, config, members);
-      else await mapInSlices(paths, (path) => this.#findPane(path, config));
+      else await mapLimited(paths, (path) => this.#findPane(path, config));
     }
   }
 
@@ -93,7 +93,7 @@ export class TranscriptSources {
       this.#searched = true;
       const file = `${config.leadSessionId}.jsonl`;
       const paths = (await namesIn(this.projects)).map((name) => join(this.projects, name, file));
-      const exists = await mapInSlices(paths, statOf);
+      const exists = await mapLimited(paths, statOf);
       path = paths.find((_, place) => exists[place]);
     }
     if (path) this.#found.set(path, { path, member: leadOf(config)?.name ?? LEAD, startedAt: 0 });
@@ -117,7 +117,7 @@ export class TranscriptSources {
     members: ClaudeMember[],
   ): Promise<void> {
     const turns: { path: string; first: ChatLine }[] = [];
-    await mapInSlices(paths, async (path) => {
+    await mapLimited(paths, async (path) => {
       const first = this.#heads.get(path) ?? (await headOf(path))[0];
       if (!first) return;
       this.#heads.set(path, first);
@@ -135,7 +135,7 @@ export class TranscriptSources {
     const follow = async ({ path, member }: Source): Promise<void> => {
       for (const id of await this.#tailOf(path)) owners.set(id, member);
     };
-    await mapInSlices([...this.#found.values()], follow);
+    await mapLimited([...this.#found.values()], follow);
     for (const { path, first } of turns.sort((a, b) => a.first.at - b.first.at)) {
       const member = first.parentUuid
         ? owners.get(first.parentUuid)

@@ -11,7 +11,7 @@ import type { TeamSummary, Withheld } from '../../shared/views';
 import { DamagedFile, warn } from '../store/errors';
 import { statOf, toJson } from '../store/files';
 import { coalesced } from '../lib/concurrency';
-import { recordDigest, type Archive } from './archive';
+import { valueDigest, type Archive } from './archive';
 import { leadOf } from './config';
 import { readAll, readRequests, type Reader } from './digest';
 import { Folders } from './folders';
@@ -206,7 +206,7 @@ export class ClaudeTeam {
 
   #fingerprint(): string {
     const { config, tasks, inboxes = [] } = this.#sighting ?? {};
-    return recordDigest([config, tasks, [...inboxes]]);
+    return valueDigest([config, tasks, [...inboxes]]);
   }
 
   #blank(): TeamRecord {

@@ -3,7 +3,7 @@ import type { LogEntry, LogPage } from '../../shared/log';
 import { warn } from '../store/errors';
 import { readJson, statOf, writeText } from '../store/files';
 import { Pacer } from '../store/pacer';
-import { coalesced, mapInSlices, KeyedMutex } from '../lib/concurrency';
+import { coalesced, mapLimited, KeyedMutex } from '../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from '../store/watch';
 import type { ClaudeConfig, ClaudeMember } from './config';
 import { digestSchema, emptyDigest, type Digest, type Reader } from './digest';
@@ -79,7 +79,7 @@ export class Transcripts {
     await this.locate();
     for (let read = 0; read < this.#sources.all.length;) {
       read = this.#sources.all.length;
-      await mapInSlices(this.#sources.all, (source) => this.#digest(source, config));
+      await mapLimited(this.#sources.all, (source) => this.#digest(source, config));
       await this.locate();
     }
     if (this.#unstored === before) return;

@@ -3,7 +3,7 @@ import { lstat, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../store/errors';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 
 /** Never follows a link. */
 export function entryAt(path: PathLike): Promise<Stats | undefined> {
@@ -37,6 +37,6 @@ export async function filterAsync<T>(
   items: T[],
   test: (item: T) => Promise<boolean>,
 ): Promise<T[]> {
-  const answers = await mapInSlices(items, test);
+  const answers = await mapLimited(items, test);
   return items.filter((_, index) => answers[index]);
 }

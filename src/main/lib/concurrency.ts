@@ -30,7 +30,7 @@ export function coalesced(job: () => Promise<void>): () => Promise<void> {
 const AT_ONCE = 64;
 
 /** Like `Promise.all` over a map, so many at a time. Nothing is still running when it fails. */
-export async function mapInSlices<T, R>(
+export async function mapLimited<T, R>(
   items: readonly T[],
   job: (item: T) => Promise<R>,
 ): Promise<R[]> {

@@ -2,12 +2,12 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { branchPrefix } from '../../shared/names';
 import type { TeamConfig } from '../../shared/team';
-import type { Policy } from '../git/inspect/inspect';
+import type { InspectionPolicy } from '../git/inspect/inspect';
 import { canonical } from '../git/paths';
 import { unlessMissing } from '../store/errors';
 import { isInside } from '../store/files';
 import type { Home } from '../store/home';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 
 /** A team, as far as its worktrees go. Every path is canonical. */
 export interface TeamWorktrees {
@@ -26,7 +26,7 @@ export interface TeamWorktrees {
 export const tryItPath = (folder: string): string => join(folder, '.try-it');
 
 export async function readTeamWorktrees(home: Home): Promise<TeamWorktrees[]> {
-  return mapInSlices(await home.teamNames(), async (name) => {
+  return mapLimited(await home.teamNames(), async (name) => {
     const store = home.team(name);
     const running = (await store.lease.holder()) !== undefined;
     const config = await store.config.read().catch(() => undefined);
@@ -59,7 +59,7 @@ export function teamOfBranch(teams: TeamWorktrees[], branch: string): TeamWorktr
 }
 
 /** Keeps what teams need. It looks again at each objection, as a run may have started meanwhile. */
-export function policyOf(home: Home, teams: TeamWorktrees[]): Required<Policy> {
+export function policyOf(home: Home, teams: TeamWorktrees[]): Required<InspectionPolicy> {
   return {
     keepBranch: (name) => teams.some(({ config }) => config?.base === name),
     objection: async (path) => objectionTo(await readTeamWorktrees(home), path),

@@ -12,7 +12,7 @@ import { namesIn, parseJson, readText, statOf, writeJson } from './files';
 import { withLock } from './locks/lock';
 import { logFileIn } from '../lib/home-root';
 import { TeamStore } from './team-store';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 
 const DELETED = '.deleted-';
 const NAMES_SHOWN = 20;
@@ -133,7 +133,7 @@ export class Home {
   }
 
   async #withConfig(names: string[]): Promise<string[]> {
-    const found = await mapInSlices(names, (name) => statOf(this.team(name).config.path));
+    const found = await mapLimited(names, (name) => statOf(this.team(name).config.path));
     return names.filter((_, place) => found[place]);
   }
 

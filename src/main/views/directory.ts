@@ -6,7 +6,7 @@ import { ClaudeCode } from '../claude-code/catalog';
 import { nameOfId } from '../claude-code/names';
 import type { ClaudeTeam } from '../claude-code/team';
 import { type Home, noSuchTeam } from '../store/home';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import type { TeamStore } from '../store/team-store';
 import { ClaudeCodeTeam } from './claude-code-team';
 import { KumikiTeam } from './kumiki-team';
@@ -65,7 +65,7 @@ export class Directory {
 
   async list(): Promise<TeamSummary[]> {
     const [described, claudeTeams] = await Promise.all([
-      this.home.teamNames().then((names) => mapInSlices(names, (name) => this.describe(name))),
+      this.home.teamNames().then((names) => mapLimited(names, (name) => this.describe(name))),
       this.claudeCode.list(),
     ]);
     const kumikiTeams = described.flatMap(({ summary }) => summary ?? []);

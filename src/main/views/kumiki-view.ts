@@ -6,7 +6,7 @@ import { NO_USAGE, type Price } from '../../shared/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
-import { coalesced, mapInSlices } from '../lib/concurrency';
+import { coalesced, mapLimited } from '../lib/concurrency';
 import { budgetOf } from '../team/budget/budget';
 import { modelOf, modeOf } from '../team/access';
 import { LastRun } from './last-run';
@@ -145,7 +145,7 @@ export class KumikiView {
 
   async #queuedMail(): Promise<Mail[]> {
     const { mail } = this.store;
-    return (await mapInSlices(await mail.inboxKeys(), (key) => mail.queued(key))).flat();
+    return (await mapLimited(await mail.inboxKeys(), (key) => mail.queued(key))).flat();
   }
 
   readonly #countUsage = coalesced(async () => {

@@ -1,7 +1,7 @@
 import type { ApiEvent, OutputOf } from '../../shared/contract';
 import type { Need, TeamSummary } from '../../shared/views';
 import { Pacer } from '../store/pacer';
-import { mapInSlices } from '../lib/concurrency';
+import { mapLimited } from '../lib/concurrency';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import type { Home } from '../store/home';
 import { byNewest, type Directory } from './directory';
@@ -91,7 +91,7 @@ class Overview {
       await stop();
     }
     const [entries, claudeTeams] = await Promise.all([
-      mapInSlices(names, (name) => this.#refresh(name)),
+      mapLimited(names, (name) => this.#refresh(name)),
       this.#readClaudeTeams(),
     ]);
     const kumikiTeams = entries.flatMap(({ summary }) => summary ?? []);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { changedFiles, diffFiles, statOf } from '../../../src/main/git/read/diff';
+import { changedFiles, diffFiles, totalsOf } from '../../../src/main/git/read/diff';
 import {
   fillWorktree,
   includedInHistory,
@@ -143,7 +143,7 @@ it('gives each changed file its own patch', async () => {
     { path: 'z', patch: '@@ -1 +1 @@\n-z\n+last\n' },
     { path: '新 name', oldPath: 'old', change: 'renamed', patch: '' },
   ]);
-  expect(statOf(await changedFiles(repo.path, 'HEAD~', 'HEAD'))).toEqual({
+  expect(totalsOf(await changedFiles(repo.path, 'HEAD~', 'HEAD'))).toEqual({
     files: 6,
     added: 4,
     removed: 3,

@@ -5,7 +5,7 @@ import { adminFolders } from '../../git/worktree/admin';
 import { recentBlobs } from '../../git/read/recent-blobs';
 import { commonDirOf } from '../../git/open';
 import { stateDir } from '../../git/repository';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import { holdsPath } from '../../lib/paths';
 import { pathMatcher, type PathMatcher } from '../../project/rules/paths';
 import { type Rules, specificRules } from '../../project/rules/rules';
@@ -112,7 +112,7 @@ export class DeniedFiles {
     };
     const isAllLikely = this.places.repo.split('/').filter(Boolean).some(isTelling);
     for (let level: [string, boolean][] = [[top, isAllLikely]]; level.length > 0;) {
-      level = (await mapInSlices(level, visit)).flat();
+      level = (await mapLimited(level, visit)).flat();
     }
     return found.sort();
   }

@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { branchPrefix } from '../../../shared/names';
 import type { Blocked } from '../../../shared/sandbox';
 import { commonDirNamedBy } from '../../git/worktree/admin';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import { statOf } from '../../store/files';
 import type { RegistryView } from '../registries/registries';
 import type { CommandEnd, SessionPlan } from '../shell/shell';
@@ -100,7 +100,7 @@ export class WorktreeSandbox {
 
     // A mount stays on the file or folder that it was made on, so one made anew needs a new sandbox.
     const mounted = [worktree, ...(git?.writable ?? []), ...filesystem.denyWrite, ...hidden];
-    const identities = await mapInSlices(mounted, async (path) => {
+    const identities = await mapLimited(mounted, async (path) => {
       const stats = await statOf(path);
       return [stats?.ino, stats?.birthtimeMs];
     });

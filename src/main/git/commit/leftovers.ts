@@ -1,5 +1,5 @@
 /** Finds leftovers without writing any object. Names are raw: see names.ts. */
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import { copiedNames } from '../worktree/fill';
 import { dependencyFolders, isSecretsFile, SIZE_LIMIT, type Leftover } from './leftover-kinds';
 import { parentsOf, rawInput, rawPath, shown } from '../names';
@@ -93,7 +93,7 @@ async function judge(cwd: string, known: string[], source: Source): Promise<Left
     if (!(await before()).sizes.has(folder)) folders.add(folder);
   }
   const rest = source.names.filter((name) => !folders.has(folderOf.get(name) ?? ''));
-  const files = await mapInSlices(rest, async (name): Promise<Leftover[]> => {
+  const files = await mapLimited(rest, async (name): Promise<Leftover[]> => {
     if (name.endsWith('/')) return [{ name: name.slice(0, -1), kind: 'repository' }];
     if (isSecretsFile(name) && !(await before()).sizes.has(name)) {
       return [{ name, kind: 'secrets' }];

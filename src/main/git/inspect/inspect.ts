@@ -12,7 +12,7 @@ import { inspectPrograms } from './programs';
 import { findingOf, type Risk } from './risk';
 
 /** What the caller knows that git does not. */
-export interface Policy {
+export interface InspectionPolicy {
   /** Why a worktree must stay, such as a teammate at work in it. */
   objection?: (path: string) => Promise<string | undefined>;
   /** Branches that never go with a worktree. */
@@ -30,7 +30,7 @@ export interface Survey extends Subject {
 export async function inspectWorktree(
   repo: Repository,
   place: string,
-  policy: Policy = {},
+  policy: InspectionPolicy = {},
 ): Promise<Inspection> {
   const path = await canonical(place);
   try {
@@ -46,7 +46,11 @@ export function refusal(path: string, text: string): Inspection {
 }
 
 /** Throws the reason for a refusal. `path` is canonical. */
-export async function survey(repo: Repository, path: string, policy: Policy): Promise<Survey> {
+export async function survey(
+  repo: Repository,
+  path: string,
+  policy: InspectionPolicy,
+): Promise<Survey> {
   try {
     const objection = await policy.objection?.(path);
     if (objection) refuse(objection);

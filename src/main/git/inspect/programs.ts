@@ -1,7 +1,7 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { execa } from 'execa';
 import { isInside } from '../../store/files';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import { risk, type Risk } from './risk';
 
 interface Program {
@@ -15,7 +15,7 @@ interface Program {
 /** A process may end at any moment, and another user's does not show its paths. */
 async function programsOnLinux(): Promise<Program[]> {
   const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
-  const programs = await mapInSlices(pids, async (pid) => {
+  const programs = await mapLimited(pids, async (pid) => {
     const [stat, ...paths] = await Promise.all(
       [
         readFile(`/proc/${pid}/stat`, 'utf8'),

@@ -10,7 +10,7 @@ import type { Resolution } from './by-hand';
 import type { MergePlan } from './plan';
 import { gitFields } from '../run';
 
-export interface Progress extends ByHand {
+export interface ResolutionProgress extends ByHand {
   path: string;
   /** The merge with the resolution in it, as it is now. Its conflicts are those that are left. */
   plan: MergePlan;
@@ -22,7 +22,7 @@ export async function readProgress(
   repo: Repository,
   plan: MergePlan,
   resolution: Resolution,
-): Promise<Progress> {
+): Promise<ResolutionProgress> {
   const { path, tip } = resolution;
   const state = { path, outdated: tip !== plan.tip };
   const [{ commit: head }, merging] = await Promise.all([readHead(path), mergeHead(path)]);

@@ -2,7 +2,7 @@ import type { FileDiff } from '../../../shared/diff';
 import { git } from '../run';
 import { GITLINK } from './status';
 
-export interface DiffStat {
+export interface DiffTotals {
   files: number;
   added: number;
   removed: number;
@@ -44,7 +44,7 @@ export function changedFiles(cwd: string, from: string, to: string): Promise<Cha
   return listChanges(cwd, from, to);
 }
 
-export function statOf(files: ChangedFile[]): DiffStat {
+export function totalsOf(files: ChangedFile[]): DiffTotals {
   return {
     files: files.length,
     added: files.reduce((sum, { added }) => sum + added, 0),

@@ -21,7 +21,7 @@ export interface Search {
   signal: AbortSignal;
 }
 
-export interface GrepResult {
+export interface GrepMatch {
   path: string;
   line?: { number: number; text: string; isMatch: boolean };
 }
@@ -30,7 +30,7 @@ export interface GrepResult {
 export async function grepFiles(
   folder: string,
   search: Search,
-): Promise<{ found: GrepResult[]; isCut: boolean }> {
+): Promise<{ found: GrepMatch[]; isCut: boolean }> {
   const { exitCode, stdout, stderr, bytes } = await git(
     folder,
     [
@@ -49,12 +49,12 @@ export async function grepFiles(
     const cause = stderr.replace(/^fatal: (In '-' at \d+, )?/, '').trim();
     throw new KumikiError('invalid', `The search failed: ${cause}`);
   }
-  const names = (): GrepResult[] =>
+  const names = (): GrepMatch[] =>
     stdout
       .split('\0')
       .slice(0, -1)
       .map((path) => ({ path }));
-  const lines = (): GrepResult[] =>
+  const lines = (): GrepMatch[] =>
     [...stdout.matchAll(LINE)].map(([, path = '', number, column, text = '']) => ({
       path,
       line: { number: Number(number), text, isMatch: column !== undefined },

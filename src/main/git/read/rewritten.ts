@@ -5,7 +5,7 @@ import { isAncestor, resolveCommit } from '../refs';
 import { gitLines, gitRawFields, gitText } from '../run';
 import type { Repository } from '../repository';
 
-export interface Step {
+export interface CommitRange {
   from: string;
   to: string;
 }
@@ -21,7 +21,7 @@ const CANDIDATES = 20;
 const FILES = 200;
 
 /** The commits that `tip` holds and `base` does not, by id. */
-export async function readLog(
+export async function readCommitLog(
   cwd: string,
   base: string,
   tip: string,
@@ -43,7 +43,7 @@ export async function readLog(
  */
 export async function rewrittenAs(
   repo: Repository,
-  work: Step,
+  work: CommitRange,
   { tip, newest }: { tip: string; newest: string },
 ): Promise<string | undefined> {
   const { root } = repo;
@@ -69,7 +69,7 @@ export async function rewrittenAs(
 /** A rebase keeps each commit's author, date and subject, also where a conflict changed its lines. */
 async function rebasedAs(
   cwd: string,
-  { from, to }: Step,
+  { from, to }: CommitRange,
   tip: string,
 ): Promise<string | undefined> {
   const list = async (end: string, start: string): Promise<{ id: string; key: string }[]> => {
@@ -83,7 +83,11 @@ async function rebasedAs(
 }
 
 /** The oldest first, as the same lines may have changed again since. */
-async function candidatesFor(cwd: string, { from, to }: Step, tip: string): Promise<string[]> {
+async function candidatesFor(
+  cwd: string,
+  { from, to }: CommitRange,
+  tip: string,
+): Promise<string[]> {
   const names = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
   const files = (await gitRawFields(cwd, names)).filter((name) => !/[\r\n]/.test(name));
   const input = Buffer.from(

@@ -5,7 +5,7 @@
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import { digestOf } from '../../lib/digest';
 import { isReplaceable } from '../inspect/ignored';
 import { rawPath, shown } from '../names';
@@ -58,7 +58,7 @@ export async function unprovenFiles(
     if (unproven.length >= ENOUGH) break;
     const names = await readdir(rawPath(files, prefix), 'latin1');
     const venv = above.venv ?? (names.includes('pyvenv.cfg') ? prefix.slice(0, -1) : undefined);
-    await mapInSlices(names, async (child) => {
+    await mapLimited(names, async (child) => {
       const name = prefix + child;
       const entry = await lstat(rawPath(files, name));
       if (entry.isDirectory()) folders.push({ prefix: `${name}/`, venv });

@@ -12,7 +12,7 @@ import { basename, dirname, join } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/worktree';
 import { hasCode, unlessMissing } from '../../store/errors';
-import { survey, type Policy, type Survey } from '../inspect/inspect';
+import { survey, type InspectionPolicy, type Survey } from '../inspect/inspect';
 import { canonical } from '../paths';
 import { withIntent } from '../safety/pending';
 import { withSoundRepo } from '../safety/recoverRepository';
@@ -21,7 +21,7 @@ import { pin } from './pins';
 import { entryPath, newId, placesOf, reflogPath, writeRecord, type TrashRecord } from './record';
 import { finishRemoval } from './settle';
 
-export interface RemoveOptions extends Policy {
+export interface RemoveOptions extends InspectionPolicy {
   /** The digest of the inspection that the user confirmed, or true for whatever is there. */
   confirm?: string | true;
   /** Another folder to try for files that are not on the repository's volume. */

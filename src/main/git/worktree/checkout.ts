@@ -35,15 +35,15 @@ export async function touchedSince(cwd: string, ref: string): Promise<string[]> 
 
 const CHECKOUT = ['checkout', '--quiet', '--no-recurse-submodules'];
 
-export type Target = { detach: string } | { branch: string; createAt?: string };
+export type CheckoutTarget = { detach: string } | { branch: string; createAt?: string };
 
-function flagsFor(target: Target): string[] {
+function flagsFor(target: CheckoutTarget): string[] {
   if ('detach' in target) return ['--detach', target.detach];
   const { branch, createAt } = target;
   return createAt ? ['--no-track', '-b', branch, createAt] : ['--no-guess', branch];
 }
 
-export async function checkout(cwd: string, target: Target): Promise<void> {
+export async function checkout(cwd: string, target: CheckoutTarget): Promise<void> {
   await git(cwd, [...CHECKOUT, ...flagsFor(target), '--']);
 }
 

@@ -6,7 +6,7 @@ import { KumikiError, messageOf } from '../../../shared/errors';
 import { fillWorktree } from '../../git/worktree/fill';
 import { catchUp, commitResolution, startResolution } from '../../git/merge/by-hand';
 import { applyMerge, type CommitChoice } from '../../git/merge/merge';
-import type { Progress } from '../../git/merge/progress';
+import type { ResolutionProgress } from '../../git/merge/progress';
 import { canonical } from '../../git/paths';
 import { removeWorktree } from '../../git/trash/remove';
 import type { UserEnvironment } from '../user-environment';
@@ -66,6 +66,6 @@ export async function finishByHand(
   return result;
 }
 
-function refuseIfVoid({ obstacle, path }: Progress): void {
+function refuseIfVoid({ obstacle, path }: ResolutionProgress): void {
   if (obstacle) throw new KumikiError('refused', `${obstacle} It is ${path}.`);
 }

@@ -3,7 +3,7 @@ import type { TeamConfig } from '../../../shared/team';
 import { projectFolder } from '../../project/folder';
 import { findResolution, listResolutions } from '../../git/merge/by-hand';
 import { planMerge, type MergePlan, type MergeRequest } from '../../git/merge/plan';
-import { readProgress, type Progress } from '../../git/merge/progress';
+import { readProgress, type ResolutionProgress } from '../../git/merge/progress';
 import { commonDirOf, openMainAndRecover, openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { Home } from '../../store/home';
@@ -22,7 +22,7 @@ export interface Merge {
   /** The scratch worktree in which its conflicts are being resolved. */
   resolvingIn?: string;
   /** With `byHand`. The plan then has the resolution in it. */
-  progress?: Progress;
+  progress?: ResolutionProgress;
 }
 
 export interface OpenRequest extends MergeRequest {

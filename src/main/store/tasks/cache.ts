@@ -4,7 +4,7 @@ import type { Task } from '../../../shared/task';
 import { warn, type Damage } from '../errors';
 import { jsonName, namesIn } from '../files';
 import { readTaskFile, type TaskFile } from './file';
-import { coalesced, mapInSlices, KeyedMutex } from '../../lib/concurrency';
+import { coalesced, mapLimited, KeyedMutex } from '../../lib/concurrency';
 import { Listeners, thenLook, watchFolder, type Stop } from '../watch';
 
 /** Both are empty when only the damaged files have changed. */
@@ -65,7 +65,7 @@ export class TaskIndex {
         id,
         await readTaskFile(this.dir, id, this.#files.get(id)),
       ];
-      this.#absorb(await mapInSlices(ids, read));
+      this.#absorb(await mapLimited(ids, read));
     });
   }
 

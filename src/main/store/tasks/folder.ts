@@ -8,7 +8,7 @@ import { DamagedFile, explainWrite, hasCode, type Damage } from '../errors';
 import { inFolderOf, namesIn, parseJson, readText, statOf, toJson, writeText } from '../files';
 import { clearDeadLock, withLock } from '../locks/lock';
 import { taskPath } from './file';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 
 const DELETED = '.deleted';
 
@@ -87,7 +87,7 @@ export class TaskFolder {
     try {
       await rm(this.#staging, { recursive: true, force: true });
       await mkdir(this.#staging);
-      await mapInSlices([...changes], async ([id, task]) => {
+      await mapLimited([...changes], async ([id, task]) => {
         if (task) await writeFile(join(this.#staging, id), serialise(task), { flush: true });
         else await writeFile(join(this.#staging, id + DELETED), '');
       });
@@ -100,7 +100,7 @@ export class TaskFolder {
   }
 
   async #applyBatch(): Promise<void> {
-    await mapInSlices(await namesIn(this.#batch), async (name) => {
+    await mapLimited(await namesIn(this.#batch), async (name) => {
       const staged = join(this.#batch, name);
       if (!name.endsWith(DELETED)) return rename(staged, taskPath(this.dir, name));
       await rm(taskPath(this.dir, name.slice(0, -DELETED.length)), { force: true });
@@ -111,6 +111,6 @@ export class TaskFolder {
 
   async #clearDeadLocks(): Promise<void> {
     const locks = (await namesIn(this.dir)).filter((name) => name.endsWith('.json.lock'));
-    await mapInSlices(locks, (name) => clearDeadLock(join(this.dir, name)));
+    await mapLimited(locks, (name) => clearDeadLock(join(this.dir, name)));
   }
 }

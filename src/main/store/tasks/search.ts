@@ -2,7 +2,7 @@ import { byId } from '../../../shared/graph';
 import type { Task } from '../../../shared/task';
 import { isTaskId, mayBePending } from './file';
 import type { TaskIndex } from './cache';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 
 const SLICE = 64;
 
@@ -48,7 +48,7 @@ async function firstAmong(
   ids: string[],
   passes: Test,
 ): Promise<Task | undefined> {
-  const likely = await mapInSlices(ids, (id) => mayBePending(index.dir, id));
+  const likely = await mapLimited(ids, (id) => mayBePending(index.dir, id));
   const candidates = ids.filter((_, place) => likely[place]);
   await index.reload(candidates);
   const pending = candidates

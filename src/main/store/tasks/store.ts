@@ -15,7 +15,7 @@ import { isTaskId, taskPath } from './file';
 import { TaskFolder } from './folder';
 import { TaskIndex, type TaskChanges } from './cache';
 import { lowestPending } from './search';
-import { mapInSlices } from '../../lib/concurrency';
+import { mapLimited } from '../../lib/concurrency';
 import type { Stop } from '../watch';
 
 /** One reading mends no more, so that a script's thousands of one-ended edges do not stall it. */
@@ -189,7 +189,7 @@ export class TaskStore {
         const unlocked = [...batch.changes.keys()].filter(
           (id) => this.current.has(id) && !locks.has(id),
         );
-        await mapInSlices(unlocked, lock);
+        await mapLimited(unlocked, lock);
         await this.#index.reload(unlocked);
         const isStale = (id: string): boolean =>
           this.current.get(id) !== seen.get(id) || this.#index.damage.has(id);
@@ -204,7 +204,7 @@ export class TaskStore {
         return result;
       }
     } finally {
-      await mapInSlices([...locks.values()], (release) => release());
+      await mapLimited([...locks.values()], (release) => release());
     }
   }
 

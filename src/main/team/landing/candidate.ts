@@ -1,5 +1,5 @@
 import { commitTree, type Identity } from '../../git/commit/commit-all';
-import { changedFiles, statOf, type DiffStat } from '../../git/read/diff';
+import { changedFiles, totalsOf, type DiffTotals } from '../../git/read/diff';
 import { withParent } from '../../git/read/history';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { mergeTree } from '../../git/merge-tree';
@@ -19,7 +19,7 @@ export interface Work {
 }
 
 export type Candidate =
-  | { kind: 'commit'; commit: string; stat: DiffStat }
+  | { kind: 'commit'; commit: string; stat: DiffTotals }
   | { kind: 'unchanged' }
   | { kind: 'conflict' | 'markers' | 'nested'; files: string[] };
 
@@ -58,5 +58,5 @@ export async function buildCandidate(
   ]);
   if (marked.length > 0) return { kind: 'markers', files: marked };
   if (nested.length > 0) return { kind: 'nested', files: nested };
-  return { kind: 'commit', commit, stat: statOf(files) };
+  return { kind: 'commit', commit, stat: totalsOf(files) };
 }

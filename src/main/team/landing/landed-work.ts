@@ -21,7 +21,12 @@ import { commonDirOf } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import { withParent } from '../../git/read/history';
 import { branchRef, branchTip, moveRef, resolveCommit } from '../../git/refs';
-import { readLog, rewrittenAs, type LoggedCommit, type Step } from '../../git/read/rewritten';
+import {
+  readCommitLog,
+  rewrittenAs,
+  type LoggedCommit,
+  type CommitRange,
+} from '../../git/read/rewritten';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
@@ -91,7 +96,7 @@ export class LandedWork {
     this.#seen = undefined;
     if (isUntouched(all, tip)) return;
 
-    const log = await readLog(repo.root, team.baseCommit, tip);
+    const log = await readCommitLog(repo.root, team.baseCommit, tip);
     const landings = tasks.map(({ landing }) => landing);
     const old = landings.filter(({ to }) => !log.has(to));
     const newest = old.findLast(({ to }) => !old.some(({ from }) => from === to))?.to ?? tip;
@@ -156,7 +161,7 @@ export class LandedWork {
     }
   }
 
-  async #reopen(task: Task, landing: Step, revert: string | undefined): Promise<void> {
+  async #reopen(task: Task, landing: CommitRange, revert: string | undefined): Promise<void> {
     const { team } = this;
     const { root } = this.repo;
     const branch = taskBranch(team.name, task.id);
@@ -208,7 +213,7 @@ export class LandedWork {
 }
 
 /** Not of a task that somebody has taken up again, or that is landing just now. */
-function landingOf(task: Task): Step | undefined {
+function landingOf(task: Task): CommitRange | undefined {
   const { landing, takenOff, stage } = progressOf(task);
   if (task.status === 'completed') return landing;
   return task.status === 'pending' && !stage ? takenOff?.landing : undefined;
@@ -247,7 +252,7 @@ function reopened(task: Task): Task {
 }
 
 /** The user's own `git revert` of a landing, unless that was reverted too. A task's revert is its work. */
-function revertOf(holder: string, log: Log, landings: Step[]): string | undefined {
+function revertOf(holder: string, log: Log, landings: CommitRange[]): string | undefined {
   const revertOfAny = (ids: (string | undefined)[]): string | undefined =>
     [...log].find(([, { reverts }]) => reverts.some((id) => ids.includes(id)))?.[0];
   const revert = revertOfAny([holder, log.get(holder)?.parents[1]]);

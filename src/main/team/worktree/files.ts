@@ -9,7 +9,7 @@ import {
   quitMerge,
   uncommitted,
   untracked,
-  type Target,
+  type CheckoutTarget,
 } from '../../git/worktree/checkout';
 import { readHead } from '../../git/commit/commit-all';
 import { fillWorktree } from '../../git/worktree/fill';
@@ -148,7 +148,7 @@ export class WorktreeFiles {
     // A merge that was cut off may have changed no file yet.
     await quitMerge(this.path);
     const branch = branchName(back);
-    const target: Target = branch ? { branch } : { detach: back };
+    const target: CheckoutTarget = branch ? { branch } : { detach: back };
     if (back) await checkout(this.path, target);
   }
 

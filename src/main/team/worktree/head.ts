@@ -1,6 +1,6 @@
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
-import { checkout, mergeInto, uncommitted, type Target } from '../../git/worktree/checkout';
+import { checkout, mergeInto, uncommitted, type CheckoutTarget } from '../../git/worktree/checkout';
 import { commitAll, commitTree, mergeHead, readHead } from '../../git/commit/commit-all';
 import { withParent } from '../../git/read/history';
 import { listLeftovers, type Leftover } from '../../git/commit/leftover-kinds';
@@ -216,7 +216,7 @@ export class WorktreeHead {
     return this.commit(taskId, `Unfinished work on #${taskId}`);
   }
 
-  #checkout(target: Target): Promise<void> {
+  #checkout(target: CheckoutTarget): Promise<void> {
     return this.files.move(() => checkout(this.files.path, target));
   }
 

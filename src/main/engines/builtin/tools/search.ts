@@ -3,7 +3,7 @@ import { isAbsolute, join, posix, relative } from 'node:path';
 import { betaGlobTool, resolvePath } from '@anthropic-ai/sdk/tools/agent-toolset/node';
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
-import { type GrepResult, grepFiles } from '../../../git/read/grep';
+import { type GrepMatch, grepFiles } from '../../../git/read/grep';
 import { isIgnored } from '../../../git/read/ignored';
 import { TimeLimit } from '../../../lib/awake-time';
 import { unlessMissing } from '../../../store/errors';
@@ -108,7 +108,7 @@ export function searchTools(policy: () => Promise<Policy>): Tool[] {
   return [glob, grep];
 }
 
-function lineOf({ path, line }: GrepResult): string {
+function lineOf({ path, line }: GrepMatch): string {
   if (!line) return path;
   const text = line.text.replace(/^\uFEFF|\r$/g, '');
   // A cut inside a word could show the start of a secret, which is masked only when whole.
@@ -142,7 +142,7 @@ function pathsFor(target: string, glob: string | undefined): string[] {
  * Drops what is about files that a Read rule denies or asks for, without a word: even a count would
  * tell what they hold. The rest get the paths that the model is shown.
  */
-async function visible(found: GrepResult[], { rules, roots }: Policy): Promise<GrepResult[]> {
+async function visible(found: GrepMatch[], { rules, roots }: Policy): Promise<GrepMatch[]> {
   const hidden = new Set<string>();
   if (hidesFiles(rules)) {
     const matchers = [

@@ -20,7 +20,7 @@ import { GITLINK } from '../../../git/read/status';
 import { readTree, type Tree } from '../../../git/read/tree';
 import { addWorktree } from '../../../git/worktree/worktrees';
 import { namesIn, readJson, writeJson } from '../../../store/files';
-import { mapInSlices } from '../../../lib/concurrency';
+import { mapLimited } from '../../../lib/concurrency';
 import { freePort } from '../../../lib/free-port';
 import { setupInputs } from './setup-inputs';
 
@@ -111,7 +111,7 @@ export class CheckWorktree {
 
   async #stampOf(tree: Tree, { setup, copied }: Contents): Promise<string> {
     const { root } = this.repo;
-    const included = await mapInSlices(await includedNames(root, copied), async (name) => {
+    const included = await mapLimited(await includedNames(root, copied), async (name) => {
       const entry = await entryAt(rawPath(root, name));
       return [name, entry?.size, entry?.mtimeMs];
     });
@@ -145,7 +145,7 @@ export class CheckWorktree {
     const litter = [...found].filter(
       (name) => !wanted.has(name) && (!name.includes('/') || wanted.has(dirname(name))),
     );
-    await mapInSlices(litter, (name) => rm(rawPath(this.path, name), { recursive: true }));
+    await mapLimited(litter, (name) => rm(rawPath(this.path, name), { recursive: true }));
     await forceCheckout(this.path, commit);
     return true;
   }
