@@ -33,6 +33,7 @@ async function report(label, runs, work) {
 
 const where = { home, claudeHome: env.CLAUDE_CONFIG_DIR, repo: repo.path };
 const access = { mode: 'acceptEdits', allow: [], branch: BRANCH };
+const project = await readProject(where);
 let sandbox;
 let toolset;
 await report('Opening a team’s sandbox and tools', 1, async () => {
@@ -41,7 +42,7 @@ await report('Opening a team’s sandbox and tools', 1, async () => {
     env,
     team: 'bench',
     stateDir: join(root, 'state'),
-    project: await readProject(where),
+    project,
     settings: await home.readSettings(),
     grants: () => mergeGrants(),
     onProblem: console.error,

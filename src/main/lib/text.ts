@@ -1,6 +1,3 @@
-/** The API refuses half of a surrogate pair, which any cut can leave behind. */
-export const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, '\uFFFD');
-
 export const isBlank = (text: string): boolean => !/\S/.test(text);
 
 export const paragraphs = (...parts: (string | undefined | false)[]): string =>

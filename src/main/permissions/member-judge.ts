@@ -7,7 +7,7 @@ import type { Action } from './action';
 import { judgeAction } from './judge';
 import { judgeOutside } from './judge-outside';
 import { deny, type Judgement } from './judgement';
-import { policyOf } from './policy';
+import { currentPolicy } from './policy';
 
 /** `vouchedFor`: a hook has allowed it, which counts as an allow rule for the tool would. */
 export type Judge = (action: Action, options?: { vouchedFor?: boolean }) => Promise<Judgement>;
@@ -32,7 +32,7 @@ export function judgeFor(runner: CommandRunner, role: RoleLimits, team: TeamLimi
   return async (action, { vouchedFor = false } = {}) => {
     const refusal = refusalByRole(action, role) ?? refusalOfMasked(action, mask);
     if (refusal) return deny(refusal);
-    const policy = await policyOf(runner, project.rules, readable);
+    const policy = await currentPolicy(runner, project.rules, readable);
     if (vouchedFor) policy.rules.allow.push(action.tool);
     // Although it is read-only, such a role may call the MCP tools that it names.
     if (action.kind === 'mcp' && role.keepsMcpTools && role.tools) {

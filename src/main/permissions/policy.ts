@@ -19,7 +19,7 @@ export interface Policy {
 }
 
 /** As it stands at this moment. `alsoReadable` are folders beside those of the runner itself. */
-export async function policyOf(
+export async function currentPolicy(
   runner: CommandRunner,
   rules: Rules,
   alsoReadable: string[],

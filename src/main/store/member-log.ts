@@ -101,7 +101,7 @@ export class MemberLog {
   private constructor(private readonly journal: Journal<LogLine>) {}
 
   static async open(path: string): Promise<MemberLog> {
-    const log = new MemberLog(new Journal(path, z.union([commonLineSchema, engineLineSchema])));
+    const log = new MemberLog(new Journal(path, z.union([engineLineSchema, commonLineSchema])));
     for (const line of await readSinceCompaction(log.journal)) log.#apply(line);
     return log;
   }

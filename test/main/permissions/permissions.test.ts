@@ -9,6 +9,26 @@ const withRules = (permissions, more = {}) =>
 
 const WRITE = ['write', { file_path: 'src/new.js', content: '' }];
 
+describe('a call whose effect is not known', () => {
+  it.each([
+    ['plan', 'deny'],
+    ['default', 'ask'],
+    ['acceptEdits', 'ask'],
+    ['bypassPermissions', 'allow'],
+  ])('in %s gets %s, whatever its name suggests', async (mode, verdict) => {
+    const { judge } = await withRules({}, { mode });
+    for (const name of ['shell', 'Read']) {
+      expect(await judge(name, { command: 'ls' })).toMatchObject({ verdict });
+    }
+  });
+
+  it('follows a rule that names its tool', async () => {
+    const { judge } = await withRules({ allow: ['shell'], deny: ['fetch'] });
+    expect(await judge('shell', {})).toEqual({ verdict: 'allow' });
+    expect(await judge('fetch', {})).toMatchObject({ verdict: 'deny' });
+  });
+});
+
 describe('the modes', () => {
   it.each([
     ['plan', 'deny', 'deny'],

@@ -1,7 +1,6 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { messageOf } from '../../../shared/errors';
 import type { ToolCall } from '../../../shared/tool-call';
-import { paragraphs } from '../../lib/text';
 import type { Conversation, OpenCall } from './history/conversation';
 import { fitOutput } from './output';
 import { Repeats } from './repeats';
@@ -26,12 +25,9 @@ const failure = ({ key }: ToolCall, content: string): Draft => ({
   isError: true,
 });
 
-const withWarning = (content: ToolContent, text: string): ToolContent =>
-  typeof content === 'string' ? `${content}\n${text}` : [...content, { type: 'text', text }];
-
-function withNotes(content: ToolContent, text: string): ToolContent {
+function withNote(content: ToolContent, text: string | undefined, gap: string): ToolContent {
   if (!text) return content;
-  return typeof content === 'string' ? paragraphs(content, text) : withWarning(content, text);
+  return typeof content === 'string' ? content + gap + text : [...content, { type: 'text', text }];
 }
 
 /** Waits for the work, but not for long after an abort. */
@@ -125,7 +121,7 @@ export class Calls {
     const readOnly = this.#toolFor(call)?.readOnly ?? true;
     const ms = performance.now() - startedAt;
     const warning = this.repeats.add({ call, content, isError, readOnly, ms });
-    if (warning) content = withWarning(content, warning);
+    content = withNote(content, warning, '\n');
     const { key } = call;
     const redacted = mapStrings(content, (text) => model.redact(text));
     const fitted = await fitOutput(redacted, { key, dir: outputDir, contextWindow });
@@ -155,7 +151,7 @@ export class Calls {
     const run = async (): Promise<ToolContent> => {
       const content = await tool.run({ ...call, input: answer.input, signal, onOutput });
       const { replacement = content, notes } = await answer.after(content);
-      return withNotes(replacement, notes);
+      return withNote(replacement, notes, '\n\n');
     };
     return bounded(run(), signal);
   }

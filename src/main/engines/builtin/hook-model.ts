@@ -6,7 +6,7 @@ import type { TimeLimit } from '../../lib/awake-time';
 import { fitOutput } from './output';
 import type { Hook } from '../../project/hooks';
 import { mapStrings, replyRoom } from './request';
-import { isBlank, wellFormed } from '../../lib/text';
+import { isBlank } from '../../lib/text';
 import { requireTool } from './tool';
 import type { Model, Tool } from './types';
 
@@ -53,7 +53,7 @@ export async function askModel(
     const reply = await model.send({
       purpose: 'hook',
       signal,
-      params: mapStrings({ ...params, messages }, (text) => wellFormed(model.redact(text))),
+      params: mapStrings({ ...params, messages }, (text) => model.redact(text).toWellFormed()),
       onDelta: () => clock.start(),
       onRetry: () => clock.stop(),
     });

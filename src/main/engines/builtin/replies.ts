@@ -7,7 +7,7 @@ import { historyOf } from './history/history';
 import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
 import { PartialReply } from './history/partial-reply';
-import { paramsFor, type Setup, setupOf, type Target, withBreakpoints } from './request';
+import { paramsFor, type Setup, setupOf, type ModelChoice, withBreakpoints } from './request';
 import { INTERRUPTED } from './stop';
 import type { Draft, EntryOf } from './history/transcript';
 import type { AgentOptions } from './types';
@@ -36,7 +36,7 @@ export class Replies {
     this.#setup = setupOf(options.system, options.tools);
   }
 
-  async target(): Promise<Target> {
+  async target(): Promise<ModelChoice> {
     const { model, effort } = this.options.settings();
     const limits = await this.options.model.limits(model);
     const learned = this.#learnedWindows.get(model) ?? Infinity;

@@ -2,8 +2,8 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { createHash } from 'node:crypto';
 import { type Effort, effortSchema } from '../../../shared/models';
 import { ENVELOPE_GUIDE } from './envelope';
-import type { Message } from './history/history';
-import { estimateTokens, isBlank, wellFormed } from '../../lib/text';
+import type { ApiMessage } from './history/history';
+import { estimateTokens, isBlank } from '../../lib/text';
 import type { ModelLimits, ModelRequest, Tool } from './types';
 
 export type Params = ModelRequest['params'];
@@ -16,7 +16,7 @@ export interface Setup {
   tokens: number;
 }
 
-export interface Target {
+export interface ModelChoice {
   model: string;
   limits: ModelLimits;
   effort?: Effort;
@@ -49,7 +49,7 @@ export function setupOf(prompts: string[], tools: Tool[]): Setup {
  * The other two: at the end, for the next request, and where the last request ended. A breakpoint
  * looks only twenty blocks back, and a reply with many calls adds more than that.
  */
-export function withBreakpoints(messages: Message[], atEnd = true): Message[] {
+export function withBreakpoints(messages: ApiMessage[], atEnd = true): ApiMessage[] {
   const last = messages.length - 1;
   return messages.map((message, index) => {
     const block = message.content.at(-1);
@@ -71,7 +71,7 @@ export const outputLimit = (limits: ModelLimits, size: number): number =>
   Math.min(limits.maxOutput, Math.max(replyRoom(limits), usableWindow(limits) - size));
 
 /** The level that was asked for, or the highest below it that the model has. */
-function effortFor({ effort, limits }: Target): Effort | undefined {
+function effortFor({ effort, limits }: ModelChoice): Effort | undefined {
   if (!effort) return undefined;
   const levels = effortSchema.options;
   const allowed = levels.slice(0, levels.indexOf(effort) + 1);
@@ -92,9 +92,9 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
 
 /** Without the request's `size` in tokens, the reply gets only the room that is always kept. */
 export function paramsFor(
-  target: Target,
+  target: ModelChoice,
   { system, tools }: Pick<Setup, 'system' | 'tools'>,
-  messages: Message[],
+  messages: ApiMessage[],
   size = Infinity,
 ): Params {
   const { model, limits } = target;
@@ -103,5 +103,6 @@ export function paramsFor(
   if (tools.length > 0) params.tools = tools;
   if (limits.adaptiveThinking) params.thinking = { type: 'adaptive', display: 'summarized' };
   if (effort) params.output_config = { effort };
-  return mapStrings(params, wellFormed);
+  // The API refuses half of a surrogate pair, which any cut can leave behind.
+  return mapStrings(params, (text) => text.toWellFormed());
 }

@@ -60,7 +60,7 @@ export function endsTurn(reply: Reply): boolean {
   return kept && nudge === undefined && !reply.content.some(({ type }) => type === 'tool_use');
 }
 
-export const textOf = (content: Anthropic.ContentBlock[]): string =>
+export const replyText = (content: Anthropic.ContentBlock[]): string =>
   content
     .flatMap((block) => (block.type === 'text' ? block.text : []))
     .join('\n\n')

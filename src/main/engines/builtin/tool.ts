@@ -16,7 +16,7 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
     resumable,
     effectOf,
     async run(call) {
-      const parsed = parseInput(name, input, call.input);
+      const parsed = parseToolInput(name, input, call.input);
       const content = await spec.run(parsed, call);
       // Unless it is told, a model that mistypes an edge or a restriction believes that it holds.
       const ignored = Object.keys(call.input as object).filter(
@@ -29,7 +29,7 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
   };
 }
 
-export function parseInput<Schema extends z.ZodType>(
+export function parseToolInput<Schema extends z.ZodType>(
   tool: string,
   schema: Schema,
   input: unknown,

@@ -6,13 +6,13 @@ import type { CommandRunner } from '../../exec/command-runner';
 import { describeWithheld } from '../../exec/environment/variables';
 import { followLinks } from '../../lib/paths';
 import { judgeAction } from '../../permissions/judge';
-import { type Policy, policyOf } from '../../permissions/policy';
+import { type Policy, currentPolicy } from '../../permissions/policy';
 import { Instructions } from '../../project/context/instructions';
 import { listSkills, readSkills } from '../../project/context/skills';
 import { describeFolder } from '../../project/folder';
 import type { EngineTeam } from '../engine';
-import { sharedSite, worktreeSite } from './mcp/launch';
-import { type McpTools, type SiteFor, startServers } from './mcp/servers';
+import { sharedLauncher, worktreeLauncher } from './mcp/launch';
+import { type McpTools, type LauncherFor, startServers } from './mcp/servers';
 import { onTrial } from './mcp/trial';
 import { actionOf } from './tool';
 import { bashTools } from './tools/bash';
@@ -21,7 +21,7 @@ import { skillTools } from './tools/skill';
 import type { Tool } from './types';
 
 /** The instructions, skills and MCP servers that one team's members share. */
-export interface Toolset {
+interface Toolset {
   /** CLAUDE.md, AGENTS.md and the list of skills, for the system prompt. It may be empty. */
   context: string;
   /** The folders of the skills. */
@@ -48,20 +48,20 @@ export async function openToolset(options: Omit<EngineTeam, 'hasReplied'>): Prom
   const { skills, problems } = await readSkills({ claudeHome, repo, folder });
   for (const problem of problems) onProblem(problem);
 
-  const siteOf =
-    (runner: CommandRunner): SiteFor =>
+  const launcherOf =
+    (runner: CommandRunner): LauncherFor =>
     (within) =>
-      worktreeSite(runner, within, grants().outside);
+      worktreeLauncher(runner, within, grants().outside);
   const parent = join(await followLinks(dirname(home.worktreesDir(options.team))), '.checks');
   let empty: Promise<string> | undefined;
   const servers = await startServers(project.mcpServers, {
     env,
     shared: async () =>
-      sharedSite({ cwd: await (empty ??= mkdtemp(join(ledger.temp, 'm'))), env, ledger }),
+      sharedLauncher({ cwd: await (empty ??= mkdtemp(join(ledger.temp, 'm'))), env, ledger }),
     onTrial: (use) =>
       sandbox.withAnyDomain(() =>
         onTrial(sandbox, { ...trial, checkout: repo, parent }, (runner, setUp) =>
-          use(siteOf(runner), setUp),
+          use(launcherOf(runner), setUp),
         ),
       ),
     onProblem: (text) => onProblem(mask.text(text)),
@@ -70,7 +70,7 @@ export async function openToolset(options: Omit<EngineTeam, 'hasReplied'>): Prom
   const readable = skills.map((skill) => skill.folder);
 
   function forMember(runner: CommandRunner): McpTools {
-    const mcp = servers.toolsFor(siteOf(runner));
+    const mcp = servers.toolsFor(launcherOf(runner));
     members.add(mcp);
     let instructions: Instructions | undefined;
 
@@ -85,7 +85,7 @@ export async function openToolset(options: Omit<EngineTeam, 'hasReplied'>): Prom
         ...bashTools(() => runner.shell()),
         ...fileTools({
           readOnly: runner.readOnly,
-          policy: () => policyOf(runner, rules, readable),
+          policy: () => currentPolicy(runner, rules, readable),
           instructions: { above, forget: () => instructions?.forget() },
         }),
         ...skillTools(skills),
@@ -99,7 +99,7 @@ export async function openToolset(options: Omit<EngineTeam, 'hasReplied'>): Prom
   }
 
   function forHook(runner: CommandRunner): Tool[] {
-    const policy = (): Promise<Policy> => policyOf(runner, rules, readable);
+    const policy = (): Promise<Policy> => currentPolicy(runner, rules, readable);
     return fileTools({ readOnly: true, policy }).map((tool) => ({
       ...tool,
       run: async (call) => {

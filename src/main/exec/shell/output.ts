@@ -4,7 +4,6 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { wellFormed } from '../../lib/text';
 import type { MaskedStream } from '../environment/mask';
 
 /** Of long output the model sees the start, and more of the end, where failures are. */
@@ -60,7 +59,7 @@ export class Output {
       () => 'They could not be saved.',
     );
     const cut = this.#length - HEAD - TAIL;
-    return `${wellFormed(this.#head)}\n[… ${cut} characters cut. ${where}]\n${wellFormed(this.#tail)}`;
+    return `${this.#head.toWellFormed()}\n[… ${cut} characters cut. ${where}]\n${this.#tail.toWellFormed()}`;
   }
 }
 

@@ -39,7 +39,7 @@ describe('compaction', () => {
 
     const reopened = await open();
     expect(reopened.hasSeen('letter-1')).toBe(true);
-    expect(reopened).toMatchObject({ lastText: 'Read.', turnId: agent.turnId, unfinished: false });
+    expect(reopened).toMatchObject({ lastText: 'Read.', turnId: agent.turnId, owesReply: false });
   });
 
   test('follows when the API says it is full, and then comes in time', async () => {

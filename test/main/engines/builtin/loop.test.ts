@@ -195,7 +195,7 @@ describe('an agent that repeats a failing call', () => {
     });
     expect(server.requests).toHaveLength(6);
     expect(server.requests[3].result.text).toContain('Try something else');
-    expect(agent.unfinished).toBe(false);
+    expect(agent.owesReply).toBe(false);
   });
 
   test('may go on while it changes something in between', async () => {

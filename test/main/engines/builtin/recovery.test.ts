@@ -35,7 +35,7 @@ test('an interrupt closes the open calls, also resumable ones, and ends the turn
   const turn = begin(agent);
   await started;
   expect(await turn.abort()).toEqual({ kind: 'interrupted' });
-  expect([agent.unfinished, (await open()).unfinished]).toEqual([false, false]);
+  expect([agent.wasInterrupted, (await open()).wasInterrupted]).toEqual([true, true]);
 
   expect(await run()).toEqual({ kind: 'done', text: 'Over.' });
   expect(outcomes(server.requests[1])).toEqual(CUT_SHORT);
@@ -84,10 +84,10 @@ test('after a quit, a started call is reported as interrupted and later ones do 
   await turn.abort(QUIT);
 
   const next = await open();
-  expect(next.unfinished).toBe(true);
+  expect(next).toMatchObject({ owesReply: true, wasInterrupted: false });
   await run(next);
   expect(outcomes(server.requests[1])).toEqual(CUT_SHORT);
-  expect([keys.length, next.unfinished]).toEqual([1, false]);
+  expect([keys.length, next.owesReply]).toEqual([1, false]);
 });
 
 test('after a quit, a resumable call runs again with its key, without asking again', async () => {
@@ -127,7 +127,7 @@ test('a failed turn says why in the log, and the next one tries again', async ()
   server.failNext('invalid');
   expect(await run()).toMatchObject({ kind: 'failed', error: { kind: 'rejected' } });
   expect((await log()).at(-1)).toMatchObject({ kind: 'note', isError: true });
-  expect((await open()).unfinished).toBe(false);
+  expect(await open()).toMatchObject({ owesReply: true, wasInterrupted: false });
   expect(await run()).toEqual({ kind: 'done', text: 'Ready.' });
 });
 
@@ -149,7 +149,7 @@ test('a crash in the middle of any line ends in a finished turn, and no call run
     ran.length = 0;
 
     const agent = await open();
-    expect(agent.unfinished).toBe(true);
+    expect(agent).toMatchObject({ owesReply: true, wasInterrupted: false });
     expect(await run(agent)).toEqual({ kind: 'done', text: 'Over.' });
     expect(started.filter(({ key }) => ran.includes(key))).toEqual([]);
     expect((await open()).turnId).toBe(agent.turnId);

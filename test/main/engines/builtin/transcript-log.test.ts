@@ -29,7 +29,7 @@ test('follows a log from before it exists, and from its middle', async () => {
   const early = await follow();
   await run();
   const late = await follow();
-  await agent.note('The check failed.', true);
+  await agent.record([{ type: 'halt', text: 'The check failed.', isError: true }]);
 
   const all = await log();
   expect(all.map(({ kind }) => kind)).toEqual(['message', 'text', 'note']);

@@ -7,14 +7,14 @@ import { replyRoom, type Setup, usableWindow } from '../request';
 import { handlingOf } from '../stop';
 import { summarise, type Summarising } from './summary';
 import { cutMiddle, estimateTokens, isBlank, lengthFor } from '../../../lib/text';
-import type { Entry } from './transcript';
+import type { TranscriptEntry } from './transcript';
 import type { ModelLimits } from '../types';
 
 const MEDIA_TOKENS = 2000;
 /** Of the room for the history: the most that the prompt, or the unanswered letters, may keep. */
 const VERBATIM_SHARE = 1 / 4;
 
-function tokensIn(entry: Entry): number {
+function tokensIn(entry: TranscriptEntry): number {
   if (entry.type !== 'result' || typeof entry.content === 'string') {
     return estimateTokens(JSON.stringify(entry.type === 'compaction' ? entry.letters : entry));
   }

@@ -1,8 +1,8 @@
 import type { Letter } from '../../../../shared/letter';
 import type { ToolCall } from '../../../../shared/tool-call';
 import type { MemberLog } from '../../../store/member-log';
-import { endsTurn, textOf } from '../stop';
-import { type Draft, type Entry, entrySchema, keyOf } from './transcript';
+import { endsTurn, replyText } from '../stop';
+import { type Draft, type TranscriptEntry, entrySchema, keyOf } from './transcript';
 
 export interface OpenCall extends ToolCall {
   started: boolean;
@@ -11,7 +11,7 @@ export interface OpenCall extends ToolCall {
 /** What the model sees. It follows from the member's log alone. */
 export class Conversation {
   /** From the last compaction on. */
-  entries: Entry[] = [];
+  entries: TranscriptEntry[] = [];
   /** The calls of the last reply that have no result, by key. */
   readonly openCalls = new Map<string, OpenCall>();
 
@@ -26,7 +26,7 @@ export class Conversation {
   record(drafts: Draft[], options?: { sync: boolean }): Promise<void> {
     const lines = drafts.map((draft) =>
       draft.type === 'reply'
-        ? { ...draft, said: { text: textOf(draft.content), endsTurn: endsTurn(draft) } }
+        ? { ...draft, said: { text: replyText(draft.content), endsTurn: endsTurn(draft) } }
         : draft,
     );
     return this.log.record(lines, options);
@@ -40,7 +40,7 @@ export class Conversation {
     });
   }
 
-  #apply(entry: Entry): void {
+  #apply(entry: TranscriptEntry): void {
     switch (entry.type) {
       case 'halt':
         return;

@@ -4,13 +4,13 @@ import { SYSTEM } from '../../../../shared/names';
 import { disarm, envelope } from '../envelope';
 import { handlingOf } from '../stop';
 import { isBlank } from '../../../lib/text';
-import { type Entry, type EntryOf, keyOf } from './transcript';
+import { type TranscriptEntry, type EntryOf, keyOf } from './transcript';
 import type { ToolContent } from '../types';
 
 type Block = Anthropic.ContentBlockParam;
 type ResultBlock = Exclude<ToolContent, string>[number];
 
-export interface Message {
+export interface ApiMessage {
   role: 'user' | 'assistant';
   content: Block[];
 }
@@ -68,7 +68,7 @@ function replyBlocks({ content }: EntryOf<'reply'>, withThinking: boolean): Bloc
  * The API takes a thinking block back only while all that came before it is unchanged. So once the
  * system prompt or the tools have changed, the thinking from before the change stays out for good.
  */
-function keepingFor(entries: Entry[], setup: string, bare: boolean): Keeping {
+function keepingFor(entries: TranscriptEntry[], setup: string, bare: boolean): Keeping {
   if (bare) return { thinkingFrom: entries.length, mediaFrom: entries.length };
   const lastBare = entries.findLastIndex((entry) => entry.type === 'reply' && entry.bare);
   const lastOther = entries.findLastIndex(
@@ -82,10 +82,10 @@ function keepingFor(entries: Entry[], setup: string, bare: boolean): Keeping {
  * in it. What it makes of an entry never depends on later ones, except as `keepingFor` says, since
  * the cache and the thinking blocks need the history to grow only at its end.
  */
-export function historyOf(entries: Entry[], setup: string, bare = false): Message[] {
+export function historyOf(entries: TranscriptEntry[], setup: string, bare = false): ApiMessage[] {
   const { thinkingFrom, mediaFrom } = keepingFor(entries, setup, bare);
-  const messages: Message[] = [];
-  const add = (role: Message['role'], blocks: Block[]): void => {
+  const messages: ApiMessage[] = [];
+  const add = (role: ApiMessage['role'], blocks: Block[]): void => {
     const last = messages.at(-1);
     if (last?.role === role) last.content.push(...blocks);
     else if (blocks.length > 0) messages.push({ role, content: blocks });

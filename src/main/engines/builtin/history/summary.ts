@@ -1,6 +1,6 @@
 import { SYSTEM } from '../../../../shared/names';
 import { disarm, envelope } from '../envelope';
-import { letterBlock, type Message } from './history';
+import { letterBlock, type ApiMessage } from './history';
 import { isModelError, ModelError } from '../model/errors';
 import { outputTextOf } from '../output';
 import {
@@ -8,10 +8,10 @@ import {
   paramsFor,
   replyRoom,
   type Setup,
-  type Target,
+  type ModelChoice,
   withBreakpoints,
 } from '../request';
-import { textOf } from '../stop';
+import { replyText } from '../stop';
 import { lengthFor } from '../../../lib/text';
 import type { Model } from '../types';
 
@@ -29,24 +29,24 @@ const IN_PARTS = `Your conversation is too long for your context, so it is being
 
 const SMALLEST_PART_TOKENS = 500;
 
-export interface Summarising extends Target {
+export interface Summarising extends ModelChoice {
   client: Model;
   setup: Setup;
   signal: AbortSignal;
 }
 
-const instruction = (text: string): Message['content'][number] =>
+const instruction = (text: string): ApiMessage['content'][number] =>
   letterBlock({ from: SYSTEM, type: 'compaction', text });
 
 async function ask({ client, signal }: Summarising, params: Params): Promise<string> {
   const reply = await client.send({ purpose: 'compaction', params, signal });
   // Notes that ran into the output limit are still notes; words before a call are not.
   const usable = reply.stop_reason === 'end_turn' || reply.stop_reason === 'max_tokens';
-  return usable ? textOf(reply.content) : '';
+  return usable ? replyText(reply.content) : '';
 }
 
 /** The conversation's own request with one more message, so nearly all of it is read from cache. */
-async function inPlace(job: Summarising, history: Message[]): Promise<string> {
+async function inPlace(job: Summarising, history: ApiMessage[]): Promise<string> {
   const last = history.at(-1);
   if (!last) return '';
   const asking = { ...last, content: [...last.content, instruction(IN_PLACE)] };
@@ -59,7 +59,7 @@ async function inPlace(job: Summarising, history: Message[]): Promise<string> {
   }
 }
 
-function recordOf(history: Message[]): string {
+function recordOf(history: ApiMessage[]): string {
   const lines = history.flatMap(({ role, content }) =>
     content.flatMap((block) => {
       switch (block.type) {
@@ -78,7 +78,7 @@ function recordOf(history: Message[]): string {
 }
 
 /** Reads the history as plain text, a part at a time, and carries the notes from part to part. */
-async function inParts(job: Summarising, history: Message[], room: number): Promise<string> {
+async function inParts(job: Summarising, history: ApiMessage[], room: number): Promise<string> {
   const setup = { system: job.setup.system, tools: [] };
   let partTokens = Math.max(SMALLEST_PART_TOKENS, room - replyRoom(job.limits));
   let rest = recordOf(history);
@@ -89,7 +89,7 @@ async function inParts(job: Summarising, history: Message[], room: number): Prom
       ...(notes ? [envelope({ from: SYSTEM, text: `Your notes so far:\n${notes}` })] : []),
       `The record:\n${rest.slice(0, length)}`,
     ].map((text) => ({ type: 'text' as const, text }));
-    const message: Message = { role: 'user', content: [...content, instruction(IN_PARTS)] };
+    const message: ApiMessage = { role: 'user', content: [...content, instruction(IN_PARTS)] };
     try {
       notes = await ask(job, paramsFor(job, setup, [message]));
     } catch (error) {
@@ -111,7 +111,7 @@ async function inParts(job: Summarising, history: Message[], room: number): Prom
 /** The model's notes on a history. `room` is how many tokens of it one request can take. */
 export async function summarise(
   job: Summarising,
-  history: Message[],
+  history: ApiMessage[],
   { fits, room }: { fits: boolean; room: number },
 ): Promise<string> {
   return (fits ? await inPlace(job, history) : '') || inParts(job, history, room);

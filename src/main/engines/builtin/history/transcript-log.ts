@@ -3,7 +3,7 @@ import type { LogEntry, LogPage } from '../../../../shared/log';
 import { outputTextOf } from '../output';
 import { handlingOf } from '../stop';
 import { isBlank } from '../../../lib/text';
-import { type Entry, type EntryOf, keyOf, openTranscript } from './transcript';
+import { type TranscriptEntry, type EntryOf, keyOf, openTranscript } from './transcript';
 
 const PAGE = 200;
 
@@ -26,7 +26,7 @@ function replyEntries(reply: EntryOf<'reply'>): LogEntry[] {
   return trouble ? [...shown, { id: reply.id, at, kind: 'note', text: `${trouble}.` }] : shown;
 }
 
-function logEntriesOf(entry: Entry): LogEntry | LogEntry[] {
+function logEntriesOf(entry: TranscriptEntry): LogEntry | LogEntry[] {
   const { id, at } = entry;
   switch (entry.type) {
     case 'letter':
@@ -46,7 +46,7 @@ function logEntriesOf(entry: Entry): LogEntry | LogEntry[] {
   }
 }
 
-function pageOf({ items, start }: { items: Entry[]; start: number }): LogPage {
+function pageOf({ items, start }: { items: TranscriptEntry[]; start: number }): LogPage {
   return { entries: items.flatMap(logEntriesOf), before: start > 0 ? String(start) : null };
 }
 

@@ -34,11 +34,15 @@ export const entrySchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-export type Entry = z.infer<typeof entrySchema>;
-export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
-export type Draft<Each = Entry> = LineDraft<Each>;
+export type TranscriptEntry = z.infer<typeof entrySchema>;
+export type EntryOf<Type extends TranscriptEntry['type']> = Extract<
+  TranscriptEntry,
+  { type: Type }
+>;
+export type Draft<Each = TranscriptEntry> = LineDraft<Each>;
 
-export const openTranscript = (path: string): Journal<Entry> => new Journal(path, entrySchema);
+export const openTranscript = (path: string): Journal<TranscriptEntry> =>
+  new Journal(path, entrySchema);
 
 /** The model's own ids are unique only as far as its server cares. */
 export const keyOf = (reply: EntryOf<'reply'>, index: number): string => `${reply.id}-${index}`;

@@ -8,7 +8,7 @@ import { TimeLimit } from '../../../lib/awake-time';
 import type { McpServer } from '../../../project/mcp-servers';
 import { fetchFor, proxiesOf } from '../../../lib/proxy';
 import type { Environment } from '../../../exec/environment/environment';
-import type { Site } from './launch';
+import type { Launcher } from './launch';
 import { ProcessTransport } from './process-transport';
 
 const START_TIMEOUT_MS = 30_000;
@@ -29,7 +29,7 @@ const pageSchema = z.object({
 });
 export type Listed = z.infer<typeof pageSchema>['tools'][number];
 
-export interface Connection {
+export interface McpConnection {
   client: Client;
   tools: Listed[];
   /** Settles once it is closed, for whatever reason, with the last of what the server wrote to stderr. */
@@ -40,13 +40,13 @@ export interface Connection {
 export async function connect(
   server: McpServer,
   env: Environment,
-  site: Site,
-): Promise<Connection> {
+  launcher: Launcher,
+): Promise<McpConnection> {
   const client = new Client({ name: 'kumiki', version: '1' });
   const transport = await transportFor(
     server,
-    { ...env, CLAUDE_PROJECT_DIR: site.projectDir },
-    site,
+    { ...env, CLAUDE_PROJECT_DIR: launcher.projectDir },
+    launcher,
   );
   const lastWords = (): string =>
     transport instanceof ProcessTransport ? transport.lastWords : '';
@@ -86,7 +86,11 @@ async function listTools(client: Client, signal: AbortSignal): Promise<Listed[]>
   return tools;
 }
 
-async function transportFor(server: McpServer, env: Environment, site: Site): Promise<Transport> {
+async function transportFor(
+  server: McpServer,
+  env: Environment,
+  launcher: Launcher,
+): Promise<Transport> {
   const expand = (text: string): string =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_match, name: string, fallback?: string) => {
       const value = env[name] ?? fallback;
@@ -98,7 +102,7 @@ async function transportFor(server: McpServer, env: Environment, site: Site): Pr
 
   if (server.type === 'stdio') {
     const words = [server.command, ...server.args].map(expand);
-    return new ProcessTransport(site.launch, { words, env: expandAll(server.env) });
+    return new ProcessTransport(launcher.launch, { words, env: expandAll(server.env) });
   }
   const url = new URL(expand(server.url));
   const options = {

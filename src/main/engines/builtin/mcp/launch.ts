@@ -20,7 +20,7 @@ interface Pipes {
 export type Launch = (program: Program, pipes: Pipes) => Promise<unknown>;
 
 /** Where a stdio server runs. */
-export interface Site {
+export interface Launcher {
   /** Changes when a server that was started here before must be started anew. */
   key: string;
   /** What `${CLAUDE_PROJECT_DIR}` stands for. */
@@ -31,11 +31,11 @@ export interface Site {
 type Place = Pick<GroupOptions, 'cwd' | 'env' | 'ledger'>;
 
 /** A project's server runs in the member's worktree. `outside` has the rules of `sandbox.outside`. */
-export async function worktreeSite(
+export async function worktreeLauncher(
   runner: CommandRunner,
   folder: string,
   outside: string[],
-): Promise<Site> {
+): Promise<Launcher> {
   const { roots, sandboxed } = await runner.state();
   const { ino, birthtimeMs } = await stat(roots.worktree);
   const projectDir = join(roots.worktree, folder);
@@ -57,7 +57,7 @@ export async function worktreeSite(
 }
 
 /** For a server of the user's that is for every project. No agent can write to `place.cwd`. */
-export function sharedSite(place: Place): Site {
+export function sharedLauncher(place: Place): Launcher {
   return {
     key: 'shared',
     projectDir: place.cwd,

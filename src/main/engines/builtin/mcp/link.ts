@@ -5,8 +5,8 @@ import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/
 import { messageOf } from '../../../../shared/errors';
 import type { McpServer } from '../../../project/mcp-servers';
 import type { Environment } from '../../../exec/environment/environment';
-import { connect, type Connection, LONGEST_TIMER_MS } from './connect';
-import type { Site } from './launch';
+import { connect, type McpConnection, LONGEST_TIMER_MS } from './connect';
+import type { Launcher } from './launch';
 
 const CALL_TIMEOUT_MS = 30 * 60_000;
 /** The protocol's answer to a session that the server does not know, and what many give instead. */
@@ -17,26 +17,26 @@ const SESSION_LOST = [404, 400];
  * before, so one that keeps crashing costs nothing while nobody needs it.
  */
 export class Link {
-  #connection: Promise<Connection> | undefined;
-  /** Of the site in which the server was started. */
+  #connection: Promise<McpConnection> | undefined;
+  /** Of the launcher that started the server. */
   #key: string | undefined;
   #closed = false;
 
   constructor(
     private readonly name: string,
     private readonly server: McpServer,
-    private readonly place: { env: Environment; site: () => Promise<Site> },
+    private readonly place: { env: Environment; launcher: () => Promise<Launcher> },
     private readonly onProblem: (text: string) => void,
   ) {}
 
-  async open(): Promise<Connection> {
-    const site = await this.place.site();
-    if (this.#key !== site.key) {
-      this.#key = site.key;
+  async open(): Promise<McpConnection> {
+    const launcher = await this.place.launcher();
+    if (this.#key !== launcher.key) {
+      this.#key = launcher.key;
       await this.#hangUp();
     }
     if (this.#closed) throw new Error(`${this.#title} has been closed.`);
-    return (this.#connection ??= this.#connect(site));
+    return (this.#connection ??= this.#connect(launcher));
   }
 
   /** A call that was cut off is never repeated: it may have had its effect. */
@@ -81,14 +81,14 @@ export class Link {
     return `The MCP server "${this.name}"`;
   }
 
-  #connect(site: Site): Promise<Connection> {
+  #connect(launcher: Launcher): Promise<McpConnection> {
     /** False if Kumiki itself has hung up. */
     const forget = (): boolean => {
       const wasCurrent = this.#connection === attempt;
       if (wasCurrent) this.#connection = undefined;
       return wasCurrent;
     };
-    const attempt: Promise<Connection> = connect(this.server, this.place.env, site).then(
+    const attempt: Promise<McpConnection> = connect(this.server, this.place.env, launcher).then(
       (connection) => {
         void connection.ended.then((lastWords) => {
           const said = lastWords && ` (${lastWords})`;

@@ -4,7 +4,7 @@ import type { McpServer } from '../../../project/mcp-servers';
 import type { Environment } from '../../../exec/environment/environment';
 import type { Tool } from '../types';
 import type { Listed } from './connect';
-import type { Site } from './launch';
+import type { Launcher } from './launch';
 import type { Link } from './link';
 import { toApiSchema } from './schema';
 import { callTool } from './tool';
@@ -12,16 +12,16 @@ import { callTool } from './tool';
 /** The API's limit for a tool's name. */
 const MAX_NAME = 64;
 
-/** The site, in one worktree, for the servers of a folder of the repository. */
-export type SiteFor = (folder: string) => Promise<Site>;
+/** The launcher, in one worktree, for the servers of a folder of the repository. */
+export type LauncherFor = (folder: string) => Promise<Launcher>;
 
 /** Gets a throwaway worktree, in which `setUp` runs the project's setup, if it has one. */
-export type TrialUse = (siteFor: SiteFor, setUp?: () => Promise<unknown>) => Promise<void>;
+type TrialUse = (launcherFor: LauncherFor, setUp?: () => Promise<unknown>) => Promise<void>;
 
 interface Host {
   /** Fills in `${NAME}`. */
   env: Environment;
-  shared: () => Promise<Site>;
+  shared: () => Promise<Launcher>;
   onTrial: (use: TrialUse) => Promise<void>;
   onProblem: (text: string) => void;
 }
@@ -31,9 +31,9 @@ export interface McpTools {
   close: () => Promise<void>;
 }
 
-export interface McpServers {
+interface McpServers {
   /** One member's tools. The project's own servers are started for it by its first call to each. */
-  toolsFor: (siteFor: SiteFor) => McpTools;
+  toolsFor: (launcherFor: LauncherFor) => McpTools;
   close: () => Promise<void>;
 }
 
@@ -49,7 +49,7 @@ export async function startServers(
   // The client is large, and most repositories have no server.
   const client = all.length > 0 ? await import('./link') : undefined;
   const linksTo = (
-    site: (folder?: string) => Promise<Site>,
+    launcher: (folder?: string) => Promise<Launcher>,
     ofProject: boolean,
     onProblem = host.onProblem,
   ): Map<string, Link> =>
@@ -57,12 +57,14 @@ export async function startServers(
       all.flatMap(([name, server]) => {
         const folder = folderOf(server);
         if (!client || ofProject !== (folder !== undefined)) return [];
-        const place = { env: host.env, site: () => site(folder) };
+        const place = { env: host.env, launcher: () => launcher(folder) };
         return [[name, new client.Link(name, server, place, onProblem)] as const];
       }),
     );
-  const projectLinks = (siteFor: SiteFor, onProblem?: Host['onProblem']): Map<string, Link> =>
-    linksTo((folder = '') => siteFor(folder), true, onProblem);
+  const projectLinks = (
+    launcherFor: LauncherFor,
+    onProblem?: Host['onProblem'],
+  ): Map<string, Link> => linksTo((folder = '') => launcherFor(folder), true, onProblem);
 
   const shared = linksTo(host.shared, false);
   const listed = new Map<string, Listed[]>();
@@ -81,8 +83,8 @@ export async function startServers(
     return failures.flat();
   };
   const listOnTrial = (): Promise<void> =>
-    host.onTrial(async (siteFor, setUp) => {
-      const links = projectLinks(siteFor, () => undefined);
+    host.onTrial(async (launcherFor, setUp) => {
+      const links = projectLinks(launcherFor, () => undefined);
       let failures = await list(links);
       // Setup may take minutes, and many servers need none.
       if (failures.length > 0 && setUp) {
@@ -108,8 +110,8 @@ export async function startServers(
     host.onProblem,
   );
   return {
-    toolsFor(siteFor) {
-      const own = projectLinks(siteFor);
+    toolsFor(launcherFor) {
+      const own = projectLinks(launcherFor);
       const tools = offers.flatMap(({ server, tool, ...offer }): Tool[] => {
         const link = own.get(server) ?? shared.get(server);
         if (!link) return [];

@@ -2,7 +2,7 @@ import { mcpContent } from '@anthropic-ai/sdk/helpers/beta/mcp';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { messageOf } from '../../../../shared/errors';
-import { parseInput } from '../tool';
+import { parseToolInput } from '../tool';
 import type { CallContext } from '../../engine';
 import type { ToolContent } from '../types';
 import type { Link } from './link';
@@ -13,7 +13,7 @@ export async function callTool(
   tool: string,
   { name, input, signal }: CallContext,
 ): Promise<ToolContent> {
-  const params = { name: tool, arguments: parseInput(name, z.looseObject({}), input) };
+  const params = { name: tool, arguments: parseToolInput(name, z.looseObject({}), input) };
   const result = await link.call(params, signal);
   if (!result.isError) return contentOf(result);
   const texts = result.content.flatMap((block) => (block.type === 'text' ? block.text : []));

@@ -3,7 +3,7 @@ import { SET_WORKSPACE } from './credentials';
 import { ModelError } from './errors';
 
 /** A fault that may pass. */
-export interface Fault {
+export interface PassingFault {
   /** `connection`: this machine, or the gateway, has no way through to the API. */
   kind: 'throttled' | 'server' | 'stalled' | 'connection';
   /** For the user, such as "rate limited". */
@@ -57,7 +57,7 @@ export function systemCodeOf(error: unknown): string | undefined {
 const isApiError = (error: unknown): error is APIError => error instanceof APIError;
 
 /** What a failed attempt means: a fault to wait out, or an error that waiting will not cure. */
-export function diagnose(error: unknown, scene: Scene): Fault | ModelError {
+export function diagnose(error: unknown, scene: Scene): PassingFault | ModelError {
   if (error instanceof ModelError) return error;
   if (error instanceof APIConnectionTimeoutError) {
     return { kind: 'stalled', reason: 'no answer in time' };

@@ -1,4 +1,4 @@
-import type { Fault } from './diagnose';
+import type { PassingFault } from './diagnose';
 import { ModelError } from './errors';
 
 const FIRST_WAIT_MS = 250;
@@ -37,8 +37,11 @@ export function checkTheRoute(hasProxy: boolean): string {
 }
 
 /** The network is away, which costs nothing to wait out. */
-export const isOutage = ({ kind }: Fault, { hasReplied }: Server, { ms }: Attempt): boolean =>
-  kind === 'connection' && hasReplied && ms < LONGEST_CONNECT_MS;
+export const isOutage = (
+  { kind }: PassingFault,
+  { hasReplied }: Server,
+  { ms }: Attempt,
+): boolean => kind === 'connection' && hasReplied && ms < LONGEST_CONNECT_MS;
 
 function backOff(failures: number, retryAfterMs: number): number {
   const backoff = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** Math.max(0, failures - 1));
@@ -65,7 +68,7 @@ export class RetryPolicy {
   }
 
   /** Milliseconds until the next attempt, or the error with which to give up. */
-  after(fault: Fault, server: Server, attempt: Attempt): number | ModelError {
+  after(fault: PassingFault, server: Server, attempt: Attempt): number | ModelError {
     const { retryAfterMs = 0, reason, kind } = fault;
     if (attempt.slept || isOutage(fault, server, attempt)) {
       return backOff(++this.#outages, Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS));

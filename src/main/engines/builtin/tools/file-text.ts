@@ -5,7 +5,6 @@
 import { isUtf8 } from 'node:buffer';
 import { diffArrays, diffChars } from 'diff';
 import { KumikiError } from '../../../../shared/errors';
-import { wellFormed } from '../../../lib/text';
 
 const BOM = '\uFEFF';
 const UNKNOWN = '\uFFFD';
@@ -41,7 +40,7 @@ export const isBinary = (bytes: Buffer): boolean => bytes.includes(0) && !isUtf8
 
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text);
 
-const shown = (text: string): string => wellFormed(text).replaceAll('\r\n', '\n');
+const shown = (text: string): string => text.toWellFormed().replaceAll('\r\n', '\n');
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 const endOf = (line = ''): string | undefined => /\r?\n$/.exec(line.slice(-2))?.[0];
 
@@ -56,7 +55,7 @@ export function overwritten(bytes: Buffer, content: string): Buffer {
   if (isBinary(bytes) || content === '') return Buffer.from(content);
   const text = decode(bytes);
   const bom = text.startsWith(BOM) || content.startsWith(BOM) ? BOM : '';
-  const wanted = withoutBom(wellFormed(content));
+  const wanted = withoutBom(content.toWellFormed());
   // One who writes a carriage return knows what line ends they want.
   const end = wanted.includes('\r\n') ? undefined : endNear(text, 0);
   return encode(bom + inPlaceOf(withoutBom(text), wanted, end));
@@ -72,7 +71,7 @@ export interface Edit {
 export function edited(bytes: Buffer, edit: Edit): { bytes: Buffer; count: number } {
   const text = decode(bytes);
   const isExact = edit.old_string.includes('\r');
-  const places = placesOf(wellFormed(edit.old_string), text, isExact);
+  const places = placesOf(edit.old_string.toWellFormed(), text, isExact);
   if (places.length === 0) {
     const hint = STRAY.test(text) ? ` Write ${UNKNOWN} for a byte that read shows so.` : '';
     throw new KumikiError(
@@ -86,7 +85,7 @@ export function edited(bytes: Buffer, edit: Edit): { bytes: Buffer; count: numbe
       `old_string appears ${places.length} times: add lines around it, or set replace_all.`,
     );
   }
-  const wanted = wellFormed(edit.new_string);
+  const wanted = edit.new_string.toWellFormed();
   const adapts = !isExact && wanted.includes('\n');
   let result = '';
   let done = 0;
@@ -100,7 +99,7 @@ export function edited(bytes: Buffer, edit: Edit): { bytes: Buffer; count: numbe
 
 /** Where `sought` is in the text as the model sees it, as offsets into the text itself. */
 function placesOf(sought: string, text: string, isExact: boolean): [number, number][] {
-  const view = isExact ? wellFormed(text) : shown(text);
+  const view = isExact ? text.toWellFormed() : shown(text);
   let inView = 0;
   let inText = 0;
   const advance = (to: number): number => {
@@ -166,7 +165,7 @@ function withStrayBytes(old: string, wanted: string): string {
     const source = isSame ? counterpart : (byText.get(line.trim()) ?? counterpart);
     const bytes = unknownsIn(source);
     if (bytes.length === unknownsIn(line).length) return fill(line, bytes);
-    const changes = diffChars(wellFormed(source), line, DIFF);
+    const changes = diffChars(source.toWellFormed(), line, DIFF);
     if (!changes || changes.some(({ added, value }) => added && value.includes(UNKNOWN))) {
       throw new KumikiError(
         'invalid',

@@ -1,6 +1,5 @@
 import type { FileHandle } from 'node:fs/promises';
 import { KumikiError } from '../../../../shared/errors';
-import { wellFormed } from '../../../lib/text';
 import { decode, withoutBom } from './file-text';
 
 /** With its numbers, a page this long is not cut again on its way to the model. */
@@ -45,7 +44,7 @@ export async function numberedLines(file: FileHandle, start = 1, last = 0): Prom
     if (done) {
       return page.length > 0 || value === 0 ? page.join('\n') : `[The file ends at line ${value}.]`;
     }
-    const text = wellFormed(decode(value.subarray(0, PAGE_BYTES))).replace(/\r$/, '');
+    const text = decode(value.subarray(0, PAGE_BYTES)).toWellFormed().replace(/\r$/, '');
     const line = `${number}\t${number === 1 ? withoutBom(text) : text}`;
     room -= Buffer.byteLength(line) + 1;
     if (room < 0 && page.length > 0) {

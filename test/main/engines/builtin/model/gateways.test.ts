@@ -96,7 +96,7 @@ test('zeros at the end of a reply do not wipe out its input', async () => {
 test('a reply with no stop reason is still there after a restart', async () => {
   const { run, open } = await behind([start(), ...words('Hello.'), ending(undefined)]);
   await run();
-  expect(await open()).toMatchObject({ lastText: 'Hello.', unfinished: false });
+  expect(await open()).toMatchObject({ lastText: 'Hello.', owesReply: false });
 });
 
 test.each([
