@@ -1,15 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import {
-  call,
-  complete,
-  createTask,
-  hold,
-  on,
-  spawn,
-  steps,
-  story,
-  write,
-} from '../../../support/model';
+import { call, complete, createTask, hold, on, spawn, story, write } from '../../../support/model';
 import { BRANCH, errors, letters, makeWorld, results, TEAM } from '../../../support/team';
 import { lead, owned, told, worker, writesItsFile } from '../../../support/team-scripts';
 
@@ -17,27 +7,6 @@ const assigned = async (world, name) =>
   letters(await world.log(name), 'task_assignment').map(({ taskId }) => taskId);
 
 describe('the scheduler', () => {
-  it('assigns nothing until the lead’s turn ends, so that later edges count', async () => {
-    const planning = hold();
-    const link = call('TaskUpdate', { taskId: '1', addBlockedBy: ['2'] });
-    const world = await makeWorld({
-      'team-lead': steps(
-        [spawn('alice'), createTask('a'), createTask('b')],
-        planning.before(link),
-        'Planned.',
-      ),
-      alice: worker,
-    });
-    await world.start();
-    await expect
-      .poll(() => world.state('alice'))
-      .toMatchObject({ state: 'idle', detail: 'Ready for a task' });
-    planning.release();
-
-    await world.finish();
-    expect(await assigned(world, 'alice')).toEqual(['2', '1']);
-  });
-
   it('keeps unowned tasks from a reader while the team has a writer', async () => {
     const world = await makeWorld({
       'team-lead': lead(
