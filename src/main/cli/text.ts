@@ -3,6 +3,7 @@ import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { formatCost, formatTokens } from '../../shared/format';
 import type { Usage } from '../../shared/usage';
+import { quoteIfNeeded } from '../lib/quote';
 
 const { env } = process;
 export const color = picocolors.createColors(
@@ -84,9 +85,7 @@ export function costOf({ cost }: Usage): string {
 
 /** A `kumiki` command that can be pasted into a shell. */
 export function commandLine(...args: string[]): string {
-  const quote = (arg: string): string =>
-    /^[\p{L}\p{N}_%+,./:=@-]+$/u.test(arg) ? arg : `'${arg.replaceAll("'", String.raw`'\''`)}'`;
   // Whoever needs npx to start it does not have it on their PATH.
   const program = env.npm_lifecycle_event === 'npx' ? 'npx kumiki' : 'kumiki';
-  return [program, ...args.map(quote)].join(' ');
+  return [program, ...args.map(quoteIfNeeded)].join(' ');
 }

@@ -5,6 +5,7 @@ import { isAbsolute } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import which from 'which';
 import { KumikiError } from '../../shared/errors';
+import { withoutKey } from '../lib/environment';
 
 type Program = 'editor' | 'terminal';
 
@@ -44,9 +45,7 @@ export async function openFolderWith(
 ): Promise<void> {
   const command = configured ?? (await findInstalled(program));
   const script = program === 'editor' && !command.includes('$1') ? `${command} "$1"` : command;
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(ANTHROPIC|ELECTRON)_/.test(name)),
-  );
+  const env = withoutKey(process.env, (name) => name.startsWith('ELECTRON_'));
   const child = spawn('/bin/sh', ['-c', script, 'sh', folder], {
     cwd: folder,
     env,

@@ -3,6 +3,7 @@ import { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
+import { withoutKey } from '../lib/environment';
 import { withInterrupt, type Interruptible } from './interrupt';
 import { NO_GIT_PROMPTS } from './no-prompts';
 import { rawFields } from './names';
@@ -45,11 +46,7 @@ const USERS_OWN =
 
 /** The environment for git, and for programs that run git. */
 export function gitEnvironment(): Record<string, string> {
-  const env: Record<string, string> = {};
-  for (const [name, value] of Object.entries(process.env)) {
-    const withheld = /^(ANTHROPIC_|GIT_)/i.test(name) && !USERS_OWN.test(name);
-    if (value !== undefined && !withheld) env[name] = value;
-  }
+  const env = withoutKey(process.env, (name) => /^GIT_/i.test(name) && !USERS_OWN.test(name));
   return { ...env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_EDITOR: ':' };
 }
 

@@ -3,4 +3,4 @@ export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)
 
 /** The same for a line that is read, or matched against rules. */
 export const quoteIfNeeded = (text: string): string =>
-  /^[\w@%+:,./-]+$/.test(text) ? text : quote(text);
+  /^(?!\w+=)[\p{L}\p{N}_%+,./:=@-]+$/u.test(text) ? text : quote(text);

@@ -45,7 +45,7 @@ export interface Project {
 }
 
 type Source = Pick<ClaudeFile, 'file' | 'owner' | 'folder' | 'hooks' | 'permissions'> &
-  Partial<Pick<ClaudeFile, 'env' | 'sandboxTerms'>>;
+  Partial<Pick<ClaudeFile, 'env' | 'convertedSandbox'>>;
 
 type KumikiSource = Source & KumikiFile;
 
@@ -105,7 +105,7 @@ export async function readProject(where: {
     ask: rulesIn(all, 'ask', ownRules),
     deny: [
       ...rulesIn(all, 'deny', ownRules),
-      ...claudes.flatMap(({ sandboxTerms }) => sandboxTerms.denyRules),
+      ...claudes.flatMap(({ convertedSandbox }) => convertedSandbox.denyRules),
     ],
   };
   const hooking = new Set<Source>([
@@ -128,7 +128,7 @@ export async function readProject(where: {
       enabled: sandboxes.every((one) => isSandboxOn(one)),
       grants: mergeGrants(
         ...sandboxes.map((one) => grantsIn(one)),
-        ...widening.map(({ sandboxTerms }) => sandboxTerms.grants),
+        ...widening.map(({ convertedSandbox }) => convertedSandbox.grants),
       ),
     },
     ...(trust.trusted && { setup, teardown, check }),
@@ -214,15 +214,15 @@ function itemsToTrust(
       items.push({ kind: 'sandbox', text, file });
     }
   }
-  for (const { file, hooks, permissions, env = {}, sandboxTerms } of sources) {
+  for (const { file, hooks, permissions, env = {}, convertedSandbox } of sources) {
     for (const event of HOOK_EVENTS) {
       for (const hook of hooks[event]) {
         items.push({ kind: 'hook', text: describeHook(event, hook), file });
       }
     }
     for (const text of permissions.allow) items.push({ kind: 'allow', text, file });
-    const reads = sandboxTerms?.paths.allowRead.map((path) => `read ${path}`) ?? [];
-    for (const grant of [...describeGrants(mergeGrants(sandboxTerms?.grants)), ...reads]) {
+    const reads = convertedSandbox?.paths.allowRead.map((path) => `read ${path}`) ?? [];
+    for (const grant of [...describeGrants(mergeGrants(convertedSandbox?.grants)), ...reads]) {
       items.push({ kind: 'sandbox', text: `Commands may ${grant}`, file });
     }
     for (const [name, value] of Object.entries(env)) {

@@ -12,7 +12,7 @@ import { scratch } from '../../support/scratch';
 import { makeProject, makeTools, writeFiles } from '../../support/tools';
 
 const SECRET = 'made-up-secret-1111';
-const boxed = { mode: 'acceptEdits', settings: { sandbox: true } };
+const sandboxed = { mode: 'acceptEdits', settings: { sandbox: true } };
 
 describe('a secret', () => {
   it.each([
@@ -84,7 +84,7 @@ describe('a secret', () => {
 
   it('is withheld until it is granted, and is masked from then on', async () => {
     const env = { GITHUB_TOKEN: SECRET, PLAIN: 'plain' };
-    const { bash, run, toolset, grants, judge } = await makeTools({ ...boxed, env });
+    const { bash, run, toolset, grants, judge } = await makeTools({ ...sandboxed, env });
     const show = 'echo "$PLAIN [$GITHUB_TOKEN]"';
     expect(await bash(show)).toBe('plain []');
     expect((await run(show, { kind: 'setup' })).output).toBe('plain []\n');
@@ -146,7 +146,7 @@ describe('a path into the checkout', () => {
       DIRENV_DIR: `-${path}`,
       npm_package_json: `${path}/package.json`,
     };
-    const { bash, run, worktree } = await makeTools({ ...boxed, project, env });
+    const { bash, run, worktree } = await makeTools({ ...sandboxed, project, env });
     // What starts the sandbox must not be the member's to choose.
     for (const name of ['bash', 'bwrap']) {
       mkdirSync(join(worktree.path, 'node_modules/.bin'), { recursive: true });
@@ -180,7 +180,7 @@ describe('a path into the checkout', () => {
     const script = `#!${venv}/bin/python\nimport shop, rates; print(shop.total, rates.vat)`;
     writeFileSync(`${venv}/bin/report`, script, { mode: 0o755 });
     const env = { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${project.env.PATH}` };
-    const { bash } = await makeTools({ ...boxed, project, env });
+    const { bash } = await makeTools({ ...sandboxed, project, env });
     expect(await bash('echo total = 0 > src/shop.py; rm src/gone.py; report')).toBe('0 10');
     await expect(bash('python3 -c "import gone"')).rejects.toThrow('No module named');
   });
@@ -209,7 +209,7 @@ describe('a path into the checkout', () => {
     const { site, front } = installs[how](project.env.HOME, python);
     writeFiles(site, { 'shop.pth': `${project.repo.path}/src\n`, 'rates.py': 'vat = 10' });
     const env = { PATH: front + project.env.PATH };
-    const { run } = await makeTools({ ...boxed, project, env });
+    const { run } = await makeTools({ ...sandboxed, project, env });
     const report = 'python3 -c "import shop, rates; print(shop.total, rates.vat); import gone"';
     const { stdout, stderr } = await run(`echo total = 0 > src/shop.py; rm src/gone.py; ${report}`);
     expect(stdout).toBe('0 10\n');
@@ -218,7 +218,7 @@ describe('a path into the checkout', () => {
 });
 
 describe.each([
-  ['in the sandbox', boxed],
+  ['in the sandbox', sandboxed],
   ['outside it', {}],
 ])('a command %s', (_, options) => {
   it('waits for no editor, pager or prompt', async () => {

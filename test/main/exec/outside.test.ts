@@ -116,7 +116,7 @@ describe('further folders', () => {
   });
 });
 
-async function boxed(sandbox = {}, options = {}) {
+async function sandboxed(sandbox = {}, options = {}) {
   const made = await makeTools({ settings: { sandbox }, mode: 'acceptEdits', ...options });
   expect(made.sandbox.status).toEqual({ available: true });
   const check = (command) => made.run(command);
@@ -132,7 +132,7 @@ async function listening(address) {
 
 describe('in the sandbox', () => {
   it('says which folder was read-only, and writes there once it is granted', async () => {
-    const { access, bash, check, grants, mine, repo } = await boxed();
+    const { access, bash, check, grants, mine, repo } = await sandboxed();
     const command = 'mkdir -p ~/.tool/cache && touch ~/.tool/cache/a';
     await expect(bash(command)).rejects.toThrow('The sandbox kept it from writing to ~/.tool');
     expect((await check(command)).blocked.grant).toEqual({ write: ['~/.tool'] });
@@ -149,7 +149,7 @@ describe('in the sandbox', () => {
   });
 
   it('says so too where a pipe hides the failure, but not of an error that is only shown', async () => {
-    const { bash, check } = await boxed({ outside: ['printenv *'] });
+    const { bash, check } = await sandboxed({ outside: ['printenv *'] });
     const why = 'The sandbox kept it from writing to ~/a.';
     expect(await bash('touch ~/a 2>&1 | tee log | tail')).toContain(why);
     const passed = await check('touch ~/a || true');
@@ -161,7 +161,7 @@ describe('in the sandbox', () => {
   });
 
   it('runs a matching command outside, with none of the sandboxed shell’s variables', async () => {
-    const { bash, check, mine, worktree } = await boxed({ outside: ['touch *', 'printenv *'] });
+    const { bash, check, mine, worktree } = await sandboxed({ outside: ['touch *', 'printenv *'] });
     await bash('export PLANTED=1');
     await bash('touch ~/out');
     await expect(bash('printenv PLANTED')).rejects.toThrow('Exit code 1');
@@ -205,7 +205,7 @@ describe('in the sandbox', () => {
   it('blames a port, a socket or a hidden file only where this machine has one', async () => {
     const project = makeProject();
     writeFiles(project.env.HOME, { '.aws/config': 'x' });
-    const { check, mine } = await boxed({}, { project });
+    const { check, mine } = await sandboxed({}, { project });
     const server = await listening({ port: 0, host: '127.0.0.1' });
     const { port } = server.address();
     const connect = (to) => check(`node -e 'require("net").connect(${to})'`);
@@ -227,7 +227,7 @@ describe('in the sandbox', () => {
   });
 
   it('names the address that it turned away', async () => {
-    const { check, worktree } = await boxed();
+    const { check, worktree } = await sandboxed();
     const { port } = (await listening({ port: 0, host: '127.0.0.2' })).address();
     writeFiles(worktree.path, { 'package.json': {} });
     const command = `npm view tea --registry http://127.0.0.2:${port}/ --fetch-retries 0`;

@@ -44,7 +44,7 @@ require('http').request({ host: '127.0.0.1', port: proxy.port, method, path, hea
 const files = { 'dial.cjs': DIAL, 'serve.cjs': SERVE, 'proxied.cjs': PROXIED };
 const serving = (path) => `node serve.cjs ${path} & until [ -S ${path} ]; do sleep 0.02; done`;
 
-async function boxed(options = {}) {
+async function sandboxed(options = {}) {
   const made = await makeTools({
     files,
     settings: { sandbox: true },
@@ -82,7 +82,7 @@ describe.each([
 ])('Unix sockets, %s', (_name, scripts) => {
   const open = () => {
     const project = makeProject(files);
-    return boxed({ project, env: { PATH: programs(join(project.root, 'bin'), scripts) } });
+    return sandboxed({ project, env: { PATH: programs(join(project.root, 'bin'), scripts) } });
   };
 
   it('a command’s own work, in its worktree and in $TMPDIR, and git still does', async () => {
@@ -153,7 +153,7 @@ it('$TMPDIR leaves room for a socket’s name, however long the user’s is', as
   const project = makeProject(files);
   vi.stubEnv('TMPDIR', long);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { bash } = await boxed({ project });
+  const { bash } = await sandboxed({ project });
   const manager = 'import multiprocessing as m; print(m.Manager().list([1, 2]))';
   expect(await bash(`python3 -c '${manager}'`)).toBe('[1, 2]');
   const path = `$TMPDIR/${'s'.repeat(40)}`;
@@ -162,7 +162,7 @@ it('$TMPDIR leaves room for a socket’s name, however long the user’s is', as
 
 it('a granted port is reached from the next command on, and no other', async () => {
   const [database, other] = [await standIn(0, '127.0.0.1'), await standIn(0, '127.0.0.1')];
-  const { bash, check, grants } = await boxed();
+  const { bash, check, grants } = await sandboxed();
   const hosts = ['127.0.0.1', 'localhost'];
   if (
     Object.values(networkInterfaces())
@@ -186,14 +186,14 @@ it('a granted port is reached from the next command on, and no other', async () 
 it('a large answer comes whole through a relay, also after the request has ended', async () => {
   const echo = createServer({ allowHalfOpen: true }, (peer) => peer.pipe(peer));
   const port = await listen(echo, 0, '127.0.0.1');
-  const { bash } = await boxed({ settings: { sandbox: { ports: [port] } } });
+  const { bash } = await sandboxed({ settings: { sandbox: { ports: [port] } } });
   const command = `head -c 5000000 /dev/zero | socat -t 60 - TCP:127.0.0.1:${port} | wc -c`;
   expect(await bash(command)).toBe('5000000');
 });
 
 it('a question about a domain names the member and the command, also a background job', async () => {
   const asked = [];
-  const { bash, check, use } = await boxed({
+  const { bash, check, use } = await sandboxed({
     askDomain: async (domain, { member, command }) => asked.push([domain, member, command]) < 0,
   });
   const job = 'until [ -e go ]; do sleep 0.02; done; node proxied.cjs CONNECT a.invalid:443 > done';
@@ -209,7 +209,7 @@ it('a question about a domain names the member and the command, also a backgroun
 
 it('npm asks nothing of its own accord', async () => {
   const asked = [];
-  const { check } = await boxed({
+  const { check } = await sandboxed({
     files: {
       'package.json': { workspaces: ['a'] },
       'a/package.json': { name: 'a', version: '1.0.0' },
@@ -232,14 +232,14 @@ it('a registry with several names is one question, less what a rule denies', asy
   expect(asked).toEqual([['pypi.org', 'files.pythonhosted.org'], ['proxy.golang.org']]);
 });
 
-describe('a dev server in a box', () => {
+describe('a dev server in a sandbox', () => {
   const SERVER = `
   require('http').createServer((_, response) => response.end('hello'))
     .on('upgrade', (_, peer) => (peer.write('HTTP/1.1 101 Switching Protocols\\r\\n\\r\\n'), peer.pipe(peer)))
     .listen(+process.argv[2], 'localhost', () => require('fs').writeFileSync('up', ''));`;
 
   async function started(port, options = {}) {
-    const made = await boxed({ files: { 'server.cjs': SERVER }, ...options });
+    const made = await sandboxed({ files: { 'server.cjs': SERVER }, ...options });
     await made.bash(`node server.cjs ${port} & until [ -e up ]; do sleep 0.02; done`);
     const entrance = readFileSync(entranceRecord(made.options.stateDir, 'alice'), 'utf8');
     return { ...made, place: { entrance, likelyPorts: [] } };
@@ -282,7 +282,7 @@ describe('a dev server in a box', () => {
     expect(visits).toBe(0);
   });
 
-  it('with no box, is known by the address that it prints', async () => {
+  it('with no sandbox, is known by the address that it prints', async () => {
     const port = await standIn(0, '127.0.0.1');
     const place = { likelyPorts: portsNamedIn(`  ➜  Local:   http://localhost:${port}/\n`) };
     expect(await listServers(place)).toEqual([port]);
@@ -291,7 +291,7 @@ describe('a dev server in a box', () => {
 });
 
 describe('on macOS', () => {
-  it('the profile allows trustd, mktemp’s files and only the box’s own sockets', async () => {
+  it('the profile allows trustd, mktemp’s files and only the sandbox’s own sockets', async () => {
     const root = scratch();
     const [worktree, temp, granted, userTemp] = ['work', 'temp', 'granted', 'T'].map((name) => {
       mkdirSync(join(root, name));

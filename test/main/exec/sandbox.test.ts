@@ -12,7 +12,7 @@ import { makeProject, makeTools, TASK_BRANCH, writeFiles } from '../../support/t
 
 const TEAM_BRANCH = 'kumiki/shop/main';
 
-async function boxed(options = {}) {
+async function sandboxed(options = {}) {
   const made = await makeTools({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
   expect(made.sandbox.status).toEqual({ available: true });
   return made;
@@ -68,7 +68,7 @@ describe('in the real sandbox', () => {
   it('git commit and npm test work, with no prompt and no stray file', async () => {
     const test = `node -e "require('fs').writeFileSync(require('os').tmpdir() + '/t', ''); console.log('passed')"`;
     const files = { 'package.json': { scripts: { test } } };
-    const { bash, verdict, repo, worktree, run } = await boxed({ files });
+    const { bash, verdict, repo, worktree, run } = await sandboxed({ files });
     const command =
       'echo cart > cart.js && git add -A && git commit -q -m "Add a cart" && npm test';
     expect(await verdict(command)).toBe('allow');
@@ -81,7 +81,7 @@ describe('in the real sandbox', () => {
   });
 
   it('nothing can write the checkout, the store, or what tells git what to run', async () => {
-    const { bash, run, seat, repo, home, worktree, env } = await boxed();
+    const { bash, run, seat, repo, home, worktree, env } = await sandboxed();
     const other = join(home.worktreesDir('shop'), 'bob');
     repo.git('worktree', 'add', '-q', '--detach', other);
     const git = join(repo.path, '.git');
@@ -105,7 +105,7 @@ describe('in the real sandbox', () => {
   });
 
   it('a teammate moves its own branch and no other, also once the team branch has moved', async () => {
-    const { bash, repo, access, worktree } = await boxed();
+    const { bash, repo, access, worktree } = await sandboxed();
     await bash('git commit -q --allow-empty -m First');
     const landed = repo.commit({ 'landed.js': '' });
     repo.git('branch', '-f', TEAM_BRANCH, landed);
@@ -132,7 +132,7 @@ describe('in the real sandbox', () => {
   });
 
   it('git tidies up after itself, and sees branches that were packed meanwhile', async () => {
-    const { bash, repo } = await boxed();
+    const { bash, repo } = await sandboxed();
     await bash('true');
     repo.git('branch', 'topic', repo.commit({ 'picked.js': '' }));
     repo.git('pack-refs', '--all');
@@ -142,7 +142,7 @@ describe('in the real sandbox', () => {
   });
 
   it('a link left among git’s files does not lead Kumiki’s git to the checkout', async () => {
-    const { bash, repo, worktree } = await boxed();
+    const { bash, repo, worktree } = await sandboxed();
     await bash(
       `cd "$(git rev-parse --git-dir)"; mkdir -p logs; ln -sf '${repo.path}/README.md' logs/HEAD`,
     );
@@ -166,7 +166,7 @@ describe('in the real sandbox', () => {
     writeFiles(HOME, Object.fromEntries(names.map((name) => [name, '_auth=made-up'])));
     writeFiles(HOME, { notes: 'open' });
     symlinkSync('dotfiles/zshrc', join(HOME, '.zshrc'));
-    const { bash } = await boxed({ project, env: { XDG_CONFIG_HOME: join(HOME, 'xdg') } });
+    const { bash } = await sandboxed({ project, env: { XDG_CONFIG_HOME: join(HOME, 'xdg') } });
     expect(await bash(`cd ~; cat ${names.join(' ')} .zshrc notes 2>/dev/null; true`)).toBe('open');
   });
 
@@ -174,7 +174,7 @@ describe('in the real sandbox', () => {
     const { port, visits } = await loopbackServer();
     const asked = [];
     const team = (name, answer) =>
-      boxed({
+      sandboxed({
         files: { 'fetch.cjs': FETCH },
         askDomain: async (domain) => asked.push(`${name} ${domain}`) && answer,
       });
@@ -191,7 +191,7 @@ describe('in the real sandbox', () => {
   it('npm installs a package through the proxy, into the worktree and the cache', async () => {
     const registry = await serveRegistry();
     const asked = [];
-    const { run, bash, env, worktree } = await boxed({
+    const { run, bash, env, worktree } = await sandboxed({
       files: {
         '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n`,
         'package.json': { dependencies: { tea: '1.0.0' } },
@@ -207,7 +207,7 @@ describe('in the real sandbox', () => {
   });
 
   it('pnpm’s store lies where a command can write it', async () => {
-    const { bash, home } = await boxed();
+    const { bash, home } = await sandboxed();
     const store = await bash('mkdir -p "${PNPM_HOME:?}/store" && cd "$PNPM_HOME/store" && pwd');
     expect(store).toContain(join(home.root, 'cache'));
   });
@@ -232,7 +232,7 @@ describe('in the real sandbox', () => {
   });
 
   it('no shell stands between the relay and the signal that ends it', async () => {
-    const { bash } = await boxed();
+    const { bash } = await sandboxed();
     await bash('true');
     const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
     const stats = await Promise.all(
@@ -245,7 +245,7 @@ describe('in the real sandbox', () => {
     const server = `require('http').createServer((_, response) => response.end('hello'))
       .listen(0, '127.0.0.1', function () { require('fs').writeFileSync('port', '' + this.address().port); });
       process.on('SIGTERM', () => { require('fs').writeFileSync('ended', ''); process.exit(); });`;
-    const { bash, use, runner, worktree } = await boxed({
+    const { bash, use, runner, worktree } = await sandboxed({
       files: { 'fetch.cjs': FETCH, 'server.cjs': server },
     });
     await use('bash', { command: 'node server.cjs', run_in_background: true });
@@ -256,7 +256,7 @@ describe('in the real sandbox', () => {
   });
 
   it('a change of mode takes effect at the next command', async () => {
-    const { bash, access, root } = await boxed();
+    const { bash, access, root } = await sandboxed();
     const command = `touch '${root}/outside'`;
     access.mode = 'bypassPermissions';
     await bash(command);
@@ -319,7 +319,7 @@ it('domains follow settings and rules, deny first, and the user is asked once', 
 it('warns of a home that the sandbox would take for a pattern', async () => {
   const project = makeProject();
   const home = new Home(join(project.root, 'kumiki [1]'));
-  const { problems } = await boxed({
+  const { problems } = await sandboxed({
     project: { ...project, home, where: { ...project.where, home } },
   });
   expect(problems).toEqual([expect.stringContaining('set KUMIKI_HOME')]);

@@ -1,14 +1,15 @@
 import { delimiter, isAbsolute } from 'node:path';
 import { NO_GIT_PROMPTS } from '../../git/no-prompts';
+import { withoutKey } from '../../lib/environment';
 import { quote } from '../../lib/quote';
 
 export type Environment = Record<string, string>;
 
 const CREDENTIAL = /^(ANTHROPIC_.*(KEY|TOKEN|HEADERS)|CLAUDE_CODE_OAUTH_TOKEN)$/;
 
-/** Beside the credentials: what would aim git at another repository, or change how bash starts. */
+/** What would aim git at another repository, or change how bash starts. */
 const WITHHELD =
-  /^(ANTHROPIC_.*|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|BASH_ENV|SHELLOPTS|CDPATH|ELECTRON_RUN_AS_NODE)$/;
+  /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|BASH_ENV|SHELLOPTS|CDPATH|ELECTRON_RUN_AS_NODE)$/;
 
 /** Where and how Kumiki itself was started: by `npx` or a package's script, in a shell with direnv. */
 const OF_THE_START =
@@ -44,17 +45,11 @@ export function apiKeysIn(env: NodeJS.ProcessEnv): string[] {
 
 /** The user's environment without any trace of the key, for commands that nobody watches. */
 export function commandEnvironment(env: NodeJS.ProcessEnv): Environment {
-  const entries = Object.entries(env).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined,
-  );
   const keys = apiKeysIn(env);
-  const kept = entries.filter(
-    ([name, value]) =>
-      ![CREDENTIAL, WITHHELD, OF_THE_START].some((names) => names.test(name)) &&
-      !keys.some((key) => value.includes(key)),
-  );
+  const isWithheld = (name: string, value: string): boolean =>
+    WITHHELD.test(name) || OF_THE_START.test(name) || keys.some((key) => value.includes(key));
   return {
-    ...Object.fromEntries(kept),
+    ...withoutKey(env, isWithheld),
     // Through a relative entry, `ls` could be a file of the worktree.
     PATH: (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute).join(delimiter),
     ...NO_PROMPTS,

@@ -17,7 +17,7 @@ const LIST = /(PATH|DIRS)$|^PERL5LIB$|^RUBYLIB$/;
 interface VariablesOptions {
   /** With all of its secrets, and `CLAUDE_PROJECT_DIR`. */
   env: Environment;
-  registries: Pick<Registries, 'variables' | 'secrets' | 'unboxed'>;
+  registries: Pick<Registries, 'variables' | 'secrets' | 'unsandboxed'>;
   /** The secrets that the user lets commands have, at this moment. */
   granted: () => string[];
   /** These are never in `env`, but a file may hold one. */
@@ -107,7 +107,7 @@ export class Variables {
       const standIn = forRegistries.includes(name) ? PLACEHOLDER : standInFor(name, value);
       return standIn === undefined ? [] : [[name, standIn]];
     });
-    return { ...registries.unboxed({ withSecrets: logsIn }), ...Object.fromEntries(entries) };
+    return { ...registries.unsandboxed({ withSecrets: logsIn }), ...Object.fromEntries(entries) };
   }
 }
 

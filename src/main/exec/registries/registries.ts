@@ -44,7 +44,7 @@ interface File<T> {
   content?: T;
 }
 
-/** What a box needs to see the user's registries. */
+/** What a sandbox needs to see the user's registries. */
 export interface RegistryView {
   env: Environment;
   /** On Linux: more arguments for bubblewrap. */
@@ -167,7 +167,7 @@ export class Registries {
     return this.sources.flatMap(({ path, holdsSecret }) => (holdsSecret && path) || []);
   }
 
-  /** Starts the relay, if there is anything to log in to. No box may see into `folder`. */
+  /** Starts the relay, if there is anything to log in to. No sandbox may see into `folder`. */
   async open(folder: string): Promise<void> {
     if (this.registries.length === 0) return;
     const { openRelay } = await import('./relay');
@@ -210,7 +210,7 @@ export class Registries {
     return this.#relay !== undefined;
   }
 
-  /** Writes the user's settings, less their credentials, to a folder that one box can read. */
+  /** Writes the user's settings, less their credentials, to a folder that one sandbox can read. */
   async view(folder: string): Promise<RegistryView> {
     const view: RegistryView = { env: {}, mounts: [] };
     const save = async (name: string, text: string): Promise<string> => {
@@ -243,7 +243,7 @@ export class Registries {
   }
 
   /** Outside the sandbox, package managers read the user's files themselves, but not an ignored one. */
-  unboxed({ withSecrets }: { withSecrets: boolean }): Environment {
+  unsandboxed({ withSecrets }: { withSecrets: boolean }): Environment {
     const { ignored } = this.npm;
     const entries = Object.entries(withSecrets ? ignored : npmrcWithoutSecrets(ignored));
     return Object.fromEntries(

@@ -85,7 +85,9 @@ async function serve(request) {
       return socketPath && { socketPath, domains: ['*'] };
     },
   });
-  return manager.wrapWithSandbox(script, 'bash', { filesystem }, undefined, { commandId: 'box' });
+  return manager.wrapWithSandbox(script, 'bash', { filesystem }, undefined, {
+    commandId: 'sandbox',
+  });
 }
 
 /** @type {Promise<unknown>} */

@@ -6,7 +6,7 @@ import type { Environment } from '../environment/environment';
 /** What `mktemp` and the compilers' `xcrun` make there, whatever $TMPDIR says. */
 const IN_USER_TEMP = ['tmp.*', 'tmp.*/**/*', 'xcrun_db*'];
 
-/** The patterns that a box may write to in the user's temporary folder. */
+/** The patterns that a sandbox may write to in the user's temporary folder. */
 export async function macosWritable(env: Environment): Promise<string[]> {
   const { stdout } = await execa('getconf', ['DARWIN_USER_TEMP_DIR'], { env, extendEnv: false });
   const folder = await realpath(stdout);

@@ -92,7 +92,7 @@ export class Runtime {
     return new Runtime(worker, mayReach);
   }
 
-  /** The command line that runs a script in a box. */
+  /** The command line that runs a script in a sandbox. */
   async wrap(wrap: Wrap): Promise<string> {
     const { text, error } = await this.#request({ type: 'wrap', ...wrap });
     if (text === undefined) {

@@ -8,7 +8,7 @@ import type { Ledger } from '../shell/ledger';
 import { runToEnd } from '../shell/run';
 import { type Asker, Askers, isInstaller } from './network/askers';
 import type { Layout } from './network/hidden-sockets';
-import { type LinuxBox, LinuxBoxes } from './linux-box';
+import { type LinuxSpec, LinuxSandboxes } from './linux';
 import { macosCaches, macosWritable } from './macos';
 import { connectToLoopback } from './network/port-relays';
 import { QUIET } from './network/quiet';
@@ -19,7 +19,7 @@ export interface SandboxStatus {
   reason?: string;
 }
 
-export interface SandboxSpec extends LinuxBox {
+export interface SandboxSpec extends LinuxSpec {
   env: Environment;
 }
 
@@ -70,7 +70,7 @@ export class Sandbox {
   private constructor(
     private readonly runtime: Runtime,
     readonly askers: Askers,
-    private readonly system: { linux: LinuxBoxes } | { linux?: undefined; writable: string[] },
+    private readonly system: { linux: LinuxSandboxes } | { linux?: undefined; writable: string[] },
   ) {}
 
   static async open(platform: 'linux' | 'darwin', options: SandboxOptions): Promise<Sandbox> {
@@ -87,7 +87,7 @@ export class Sandbox {
     };
     const system =
       platform === 'linux'
-        ? { linux: await LinuxBoxes.open({ env, temp, shared, layout, ...local }) }
+        ? { linux: await LinuxSandboxes.open({ env, temp, shared, layout, ...local }) }
         : { writable: await macosWritable(env) };
 
     const askers = new Askers(() => registries?.isRelayed ?? false);

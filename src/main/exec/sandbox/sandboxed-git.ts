@@ -8,8 +8,8 @@ import { writeGitShim } from '../environment/git-shim';
 
 const STASHED = 'What is in your stash does not land, and goes with this worktree: pop or drop it.';
 
-/** What a box needs for git to work in a worktree, with the repository itself read-only. */
-export interface BoxedGit {
+/** What a sandbox needs for git to work in a worktree, with the repository itself read-only. */
+export interface SandboxedGit {
   /** The repository's git folder. */
   common: string;
   writable: string[];
@@ -33,7 +33,7 @@ export async function prepareGit(
   view: View,
   may: 'read' | 'stage' | 'commit',
   platform = process.platform,
-): Promise<BoxedGit | undefined> {
+): Promise<SandboxedGit | undefined> {
   const folder = await privateFolderOf(worktree);
   if (!folder) return undefined;
   // A background job may have used git since the last command.

@@ -74,7 +74,7 @@ export async function secretPaths(
   ];
   for (const { specifier } of specificRules(denyRules, 'read')) {
     const path = specifier.replace(/\/\*\*$/, '');
-    // To expand `**`, the library would walk everything below it for each box.
+    // To expand `**`, the library would walk everything below it for each sandbox.
     if (path.includes('**')) continue;
     if (path.startsWith('//')) paths.push(path.slice(1));
     else if (path.startsWith('~/')) paths.push(join(userHome, path.slice(2)));

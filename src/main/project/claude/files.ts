@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { exists } from '../../store/files';
 import { CLAUDE_NAMES } from './tool-names';
 import { parseRule, type Rules } from '../rules/rules';
-import { claudeSandboxSchema, sandboxTerms, type SandboxTerms } from './sandbox';
+import { claudeSandboxSchema, convertSandbox, type ConvertedSandbox } from './sandbox';
 import { variablesOf } from './env';
 import { readSettingsFile } from '../files';
 import { foldersDownTo } from '../folder';
@@ -68,7 +68,7 @@ export interface ClaudeFile {
   hooks: Hooks;
   permissions: Rules;
   env: Record<string, string>;
-  sandboxTerms: SandboxTerms;
+  convertedSandbox: ConvertedSandbox;
   settings: z.infer<typeof fileSchema>;
   /** A sentence that names what it holds and Kumiki does not honour, if anything. */
   ignored: string[];
@@ -130,7 +130,7 @@ function interpret(
   });
   const hooks = usableHooks(settings.hooks, ignore);
   const base = place.owner === 'repository' ? place.folder : dirname(path);
-  const terms = sandboxTerms(settings.sandbox, base, ignore);
+  const converted = convertSandbox(settings.sandbox, base, ignore);
 
   for (const rule of [...permissions.deny, ...permissions.ask]) {
     const { tool = '', specifier } = parseRule(rule) ?? {};
@@ -152,7 +152,7 @@ function interpret(
     settings,
     permissions: { allow, ask: permissions.ask, deny: permissions.deny },
     env: variablesOf(settings.env, path, problems),
-    sandboxTerms: terms,
+    convertedSandbox: converted,
     ignored: ignored.size > 0 ? [`Kumiki does not honour ${list} in ${place.file}.`] : [],
   };
 }

@@ -34,14 +34,14 @@ export function restrictionsOf(files: ClaudeFile[], granted: ClaudeFile[]): Rest
     files,
     ({ sandbox }) => sandbox.network.allowManagedDomainsOnly,
   );
-  const managedDomains = managed.flatMap(({ sandboxTerms, permissions }) => [
-    ...(sandboxTerms.grants.domains ?? []),
+  const managedDomains = managed.flatMap(({ convertedSandbox, permissions }) => [
+    ...(convertedSandbox.grants.domains ?? []),
     ...specificRules(permissions.allow, 'WebFetch').map(({ specifier }) =>
       specifier.replace(/^domain:/, ''),
     ),
   ]);
   const paths = (kind: keyof PathLimits, from: ClaudeFile[]): string[] =>
-    from.flatMap(({ sandboxTerms }) => sandboxTerms.paths[kind]);
+    from.flatMap(({ convertedSandbox }) => convertedSandbox.paths[kind]);
   const hidesFiles = managedSays(files, ({ sandbox }) => sandbox.filesystem.denyRead.length);
   return {
     bypassDisabledBy: fileWith((settings) =>

@@ -36,18 +36,18 @@ export interface PathLimits {
   denyWrite: string[];
 }
 
-export interface SandboxTerms {
+export interface ConvertedSandbox {
   grants: SomeGrants;
   paths: PathLimits;
   denyRules: string[];
 }
 
 /** Relative paths start at `base`: a folder of the repository, or else a full path. */
-export function sandboxTerms(
+export function convertSandbox(
   sandbox: ClaudeSandbox,
   base: string,
   ignore: (what: string) => void,
-): SandboxTerms {
+): ConvertedSandbox {
   for (const [prefix, given, known] of [
     ['sandbox', sandbox, fields],
     ['sandbox.filesystem', sandbox.filesystem, filesystem],

@@ -8,9 +8,9 @@ import { connectToLoopback } from './port-relays';
 
 /** Where someone's servers may be. */
 export interface ServerPlace {
-  /** That of the box in which they run, on Linux. */
+  /** That of the sandbox in which they run, on Linux. */
   entrance?: string;
-  /** With no box of its own they are on the host's loopback, and known only by these ports. */
+  /** With no sandbox of its own they are on the host's loopback, and known only by these ports. */
   likelyPorts: number[];
 }
 
@@ -29,8 +29,8 @@ export async function recordEntrance(record: string, entrance: string): Promise<
   await writeFile(record, entrance);
 }
 
-/** Undefined if there is no box, or it has ended. */
-const inBox = async (entrance?: string): Promise<Map<number, string> | undefined> =>
+/** Undefined if there is no sandbox, or it has ended. */
+const inSandbox = async (entrance?: string): Promise<Map<number, string> | undefined> =>
   entrance ? listeners(entrance).catch(() => undefined) : undefined;
 
 async function onHost(ports: number[]): Promise<number[]> {
@@ -45,16 +45,16 @@ async function onHost(ports: number[]): Promise<number[]> {
 
 /** The ports on which servers listen now, the likely ones first. */
 export async function listServers({ entrance, likelyPorts }: ServerPlace): Promise<number[]> {
-  const ports = await inBox(entrance);
+  const ports = await inSandbox(entrance);
   if (!ports) return onHost(likelyPorts);
   const unlikely = (port: number): number => Number(!likelyPorts.includes(port));
   return [...ports.keys()].sort((a, b) => unlikely(a) - unlikely(b) || a - b);
 }
 
-/** Makes a server reachable on the host's loopback, until its box ends. */
+/** Makes a server reachable on the host's loopback, until its sandbox ends. */
 export async function openServer(place: ServerPlace, port: number): Promise<OpenServer> {
   const { entrance } = place;
-  const ports = await inBox(entrance);
+  const ports = await inSandbox(entrance);
   if (!ports && (await onHost(place.likelyPorts)).includes(port)) {
     return { url: `http://localhost:${port}/` };
   }
@@ -63,9 +63,9 @@ export async function openServer(place: ServerPlace, port: number): Promise<Open
     throw new KumikiError('not_found', `No server is listening on port ${port}.`);
   }
 
-  const box = await enter(entrance, 'wait');
-  const gone = new Promise((resolve) => box.on('close', resolve));
-  box.on('end', () => box.destroy()).resume();
+  const sandbox = await enter(entrance, 'wait');
+  const gone = new Promise((resolve) => sandbox.on('close', resolve));
+  sandbox.on('end', () => sandbox.destroy()).resume();
   const listen = (on: number): ReturnType<typeof openPipe> =>
     openPipe({ host: '127.0.0.1', port: on }, () => enter(entrance, address));
   // On its own port a page's links to itself work. But it must not stand in for a server of the user's.
@@ -73,7 +73,7 @@ export async function openServer(place: ServerPlace, port: number): Promise<Open
   const pipe = await listen(isTaken ? 0 : port).catch(() => listen(0));
   return {
     url: `http://127.0.0.1:${pipe.port ?? port}/`,
-    relay: { ended: gone.then(pipe.close), close: () => void box.destroy() },
+    relay: { ended: gone.then(pipe.close), close: () => void sandbox.destroy() },
   };
 }
 

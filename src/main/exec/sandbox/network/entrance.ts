@@ -7,7 +7,7 @@ import { connected } from './pipe';
 import { awaiting, inHex, SOCAT } from './port-relays';
 
 /*
- * An entrance is a Unix socket on which a box listens, and through which the user reaches the servers
+ * An entrance is a Unix socket on which a sandbox listens, and through which the user reaches the servers
  * in its loopback network. A connection starts with a line: `list`, `wait`, or an address for socat.
  */
 const handlerWithout = (relays: number[]): string => `
@@ -25,7 +25,7 @@ const MAX_LIST = 4_000_000;
 /** A listening socket in `/proc/net/tcp`: its address, its port and state 0A. */
 const LISTENER = /^ *\d+: (\w+):(\w{4}) 0+:0000 0A /gm;
 
-/** Makes a folder in `temp` for one box's entrance. The ports of `relays` are not its servers. */
+/** Makes a folder in `temp` for one sandbox's entrance. The ports of `relays` are not its servers. */
 export async function prepareEntrance(
   temp: string,
   relays: number[],
@@ -37,7 +37,7 @@ export async function prepareEntrance(
   return { folder, path, lines: [start, awaiting(`[ -S ${path} ]`)] };
 }
 
-/** The box can write where its entrance lies, so a link there must not lead us to another socket. */
+/** The sandbox can write where its entrance lies, so a link there must not lead us to another socket. */
 export async function enter(entrance: string, request: string): Promise<Socket> {
   const file = await open(entrance, O_PATH | constants.O_NOFOLLOW);
   try {
@@ -54,7 +54,7 @@ export async function enter(entrance: string, request: string): Promise<Socket> 
   }
 }
 
-/** The ports on which something listens in the box, each with the request that reaches it. */
+/** The ports on which something listens in the sandbox, each with the request that reaches it. */
 export async function listeners(entrance: string): Promise<Map<number, string>> {
   const socket = await enter(entrance, 'list');
   const timer = setTimeout(() => socket.destroy(), LIST_TIMEOUT_MS);

@@ -10,13 +10,13 @@ const RUNTIME_FOLDERS = ['/run', '/var/run', '/mnt/wsl', '/mnt/wslg'];
 export interface Layout {
   /** Folders that hold what other members make. */
   private: string[];
-  /** What every box must be able to read, wherever it lies. */
+  /** What every sandbox must be able to read, wherever it lies. */
   needed: string[];
 }
 
 interface View {
   filesystem: FilesystemConfig;
-  /** What this box must be able to read, beside what it writes. */
+  /** What this sandbox must be able to read, beside what it writes. */
   own?: string[];
 }
 
@@ -32,7 +32,7 @@ async function real(paths: string[]): Promise<string[]> {
 }
 
 /**
- * Keeps the host's Unix sockets from boxes where the kernel cannot, as a read-only mount stops no
+ * Keeps the host's Unix sockets from sandboxes where the kernel cannot, as a read-only mount stops no
  * connection. The folders where sockets are usually made are hidden whole, which also holds for
  * those made later. Any other socket is covered by itself.
  */
@@ -41,12 +41,12 @@ export class HiddenSockets {
 
   constructor(
     private readonly layout: Layout,
-    /** The folder of the sockets that are meant for boxes. */
+    /** The folder of the sockets that are meant for sandboxes. */
     private readonly shared: string,
     private readonly env: Environment,
   ) {}
 
-  /** Rises when a socket has appeared that a running box would reach. */
+  /** Rises when a socket has appeared that a running sandbox would reach. */
   async revision(view: View): Promise<number> {
     await this.mounts(view);
     return this.#seen.size;
@@ -61,7 +61,7 @@ export class HiddenSockets {
       ({ path, isForeign }) =>
         deepest(hidden, path).length <= deepest(shown, path).length &&
         !deepest([...denied, this.shared], path) &&
-        // A box made that one, maybe this very box.
+        // A sandbox made that one, maybe this very sandbox.
         !(isForeign && deepest(allowWrite, path)),
     );
     for (const { id } of exposed) this.#seen.add(id);

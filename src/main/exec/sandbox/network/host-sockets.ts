@@ -5,7 +5,7 @@ export interface HostSocket {
   path: string;
   /** Differs for a socket that is bound anew at the same path. */
   id: string;
-  /** A container or another box made it. */
+  /** A container or another sandbox made it. */
   isForeign: boolean;
 }
 

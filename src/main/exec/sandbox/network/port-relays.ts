@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { KumikiError } from '../../../../shared/errors';
 import { connected, openPipe, type Pipe } from './pipe';
 
-/** Where the library's relays to its proxy listen in each box. */
+/** Where the library's relays to its proxy listen in each sandbox. */
 export const PROXY_PORTS = [3128, 1080];
-/** A box has no right to listen below this. */
+/** A sandbox has no right to listen below this. */
 const FIRST_UNPRIVILEGED = 1024;
 
 /** Without `-t`, socat would cut an answer half a second after its request has ended. */
@@ -24,7 +24,7 @@ export const listens = (port: number, table: string): string =>
 const canRelay = (port: number): boolean =>
   port >= FIRST_UNPRIVILEGED && !PROXY_PORTS.includes(port);
 
-/** A sentence for each granted port that no box can have. */
+/** A sentence for each granted port that no sandbox can have. */
 export function portProblems(ports: number[]): string[] {
   if (process.platform !== 'linux') return [];
   return ports
@@ -43,8 +43,8 @@ export function connectToLoopback(port: number): Promise<Socket> {
 }
 
 /**
- * Brings the host's granted ports into boxes, which on Linux have a loopback network of their own.
- * In the box a relay listens on the port, and hands each connection to a Unix socket of ours.
+ * Brings the host's granted ports into sandboxes, which on Linux have a loopback network of their own.
+ * In the sandbox a relay listens on the port, and hands each connection to a Unix socket of ours.
  */
 export class PortRelays {
   readonly #pipes = new Map<number, Promise<Pipe>>();
@@ -55,7 +55,7 @@ export class PortRelays {
     private readonly connectTo: (port: number) => Promise<Socket> = connectToLoopback,
   ) {}
 
-  /** The lines of bash that start the relays in a box. */
+  /** The lines of bash that start the relays in a sandbox. */
   async lines(): Promise<string[]> {
     const ports = this.granted().filter(canRelay);
     await Promise.all(ports.map((port) => this.#open(port)));
@@ -81,7 +81,7 @@ export class PortRelays {
   }
 
   #open(port: number): Promise<Pipe> {
-    // A box may outlive the grant.
+    // A sandbox may outlive the grant.
     const dial = (): Promise<Socket> =>
       this.granted().includes(port)
         ? this.connectTo(port)

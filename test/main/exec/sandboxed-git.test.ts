@@ -9,7 +9,7 @@ import { makeRepo, repoAt } from '../../support/repo';
 import { makeProject, makeTools, TASK_BRANCH, writeFiles } from '../../support/tools';
 
 const TEAM_BRANCH = 'kumiki/shop/main';
-const boxed = (options = {}) =>
+const sandboxed = (options = {}) =>
   makeTools({ settings: { sandbox: true }, mode: 'acceptEdits', ...options });
 const holds = (repo, text) => {
   const id = execFileSync('git', ['hash-object', '--stdin'], { input: text }).toString().trim();
@@ -18,7 +18,7 @@ const holds = (repo, text) => {
 
 describe('git in the sandbox', () => {
   it('no command can remove or alter an object, and a forged one is not taken in', async () => {
-    const { bash, run, repo } = await boxed();
+    const { bash, run, repo } = await sandboxed();
     const wreck = `for o in '${repo.path}'/.git/objects/??/*; do chmod +w "$o"; echo x > "$o"; rm -f "$o"; done 2>/dev/null; true`;
     await bash(wreck);
     await run(wreck);
@@ -30,7 +30,7 @@ describe('git in the sandbox', () => {
   });
 
   it('keeps a new secrets file out of the repository, staged or committed', async () => {
-    const { bash, repo, worktree } = await boxed();
+    const { bash, repo, worktree } = await sandboxed();
     await bash('echo KEY=1 > .env; echo cart > cart.js; git add -A');
     expect(worktree.git('--no-optional-locks', 'status', '--porcelain')).toBe(
       'A  cart.js\n?? .env',
@@ -42,7 +42,7 @@ describe('git in the sandbox', () => {
   });
 
   it('shares a conflict with the git outside, and goes through a rebase over two commands', async () => {
-    const { bash, repo, worktree } = await boxed();
+    const { bash, repo, worktree } = await sandboxed();
     repo.git('branch', '-f', TEAM_BRANCH, repo.commit({ 'README.md': 'theirs\n' }));
     await bash(`echo ours > README.md; git commit -qam Ours; git merge ${TEAM_BRANCH}; true`);
     expect(worktree.git('status', '--porcelain')).toBe('UU README.md');
@@ -56,7 +56,7 @@ describe('git in the sandbox', () => {
   });
 
   it('goes on through the user’s git gc, and what a crash cut off is taken in later', async () => {
-    const { bash, use, runner, repo, worktree } = await boxed();
+    const { bash, use, runner, repo, worktree } = await sandboxed();
     const command = `echo a > a; git add a; touch ready; until [ -e go ]; do sleep 0.05; done
       git commit -qm A && touch done`;
     await use('bash', { command, run_in_background: true });
@@ -74,7 +74,7 @@ describe('git in the sandbox', () => {
   });
 
   it('has a stash of its own, as lint-staged needs, and no tags', async () => {
-    const { bash, repo } = await boxed();
+    const { bash, repo } = await sandboxed();
     expect(await bash('echo new > README.md; git stash -q')).toContain('pop or drop it');
     expect(repo.git('stash', 'list')).toBe('');
     expect(await bash('git stash pop -q; cat README.md')).toBe('new');
@@ -85,7 +85,7 @@ describe('git in the sandbox', () => {
     const project = makeProject();
     const repo = makeRepo(join(project.root, 'shop [old]'));
     const where = { ...project.where, repo: repo.path };
-    const { bash } = await boxed({ project: { ...project, repo, where } });
+    const { bash } = await sandboxed({ project: { ...project, repo, where } });
     await bash('echo a > a; git add a; git commit -qm A');
     expect(repo.filesAt(TASK_BRANCH)).toEqual(['README.md', 'a']);
   });
@@ -106,9 +106,9 @@ describe('git in the sandbox', () => {
 
 it.each([true, false])(
   'git config in setup changes nothing outside (sandbox: %s)',
-  async (isBoxed) => {
-    const { run, access, repo, worktree } = await boxed();
-    if (!isBoxed) access.mode = 'bypassPermissions';
+  async (isSandboxed) => {
+    const { run, access, repo, worktree } = await sandboxed();
+    if (!isSandboxed) access.mode = 'bypassPermissions';
     const before = readFileSync(join(repo.path, '.git/config'), 'utf8');
     const command = `git config core.hooksPath .githooks && git config --local filter.x.clean 'touch ran; cat' &&
     echo '* filter=x' > .gitattributes && git config core.hooksPath`;
@@ -136,7 +136,7 @@ it('in a git-crypt repository, files are plain, commits are encrypted, and the k
   await addWorktree({ root: repo.path, commonDir: join(repo.path, '.git') }, cwd, 'HEAD');
   // The fixture's own worktree is made with plain git, which finds no key.
   repo.git('checkout', '-q', '--detach', 'HEAD~');
-  const { bash } = (await boxed({ project })).seat({ cwd });
+  const { bash } = (await sandboxed({ project })).seat({ cwd });
 
   expect(await bash(`grep -Rs made-up-key '${repo.path}/.git'; cat a.secret`)).toBe('abc');
   await bash('echo x > x; git add -A; git commit -qm X');
@@ -161,7 +161,7 @@ it('deny rules bind commands in every checkout and in history, and git still wor
   repo.git('rm', '-q', 'old.key');
   repo.commit({ '.env': 'SECRET of the checkout' });
   repo.git('worktree', 'add', '-q', '--detach', join(root, 'mine'));
-  const { bash, run, seat, worktree } = await boxed({ project });
+  const { bash, run, seat, worktree } = await sandboxed({ project });
   worktree.write({ 'new.key': 'SECRET untracked' });
   await bash('true');
   repo.git('worktree', 'add', '-q', '--detach', join(home.worktreesDir('shop'), 'bob'));

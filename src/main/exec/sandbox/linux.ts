@@ -8,13 +8,13 @@ import { HiddenSockets, type Layout } from './network/hidden-sockets';
 import { hasLandlock, WITH_LANDLOCK } from './landlock';
 import { awaiting, listens, PortRelays, PROXY_PORTS } from './network/port-relays';
 
-export interface LinuxBox {
+export interface LinuxSpec {
   filesystem: FilesystemConfig;
   /** More arguments for bubblewrap, after the library's own mounts. */
   mounts?: string[];
   /** Its worktree and its temporary folder, which it sees whatever is hidden around them. */
   own?: string[];
-  /** Gives the box an entrance to its servers, and hears where that is. */
+  /** Gives the sandbox an entrance to its servers, and hears where that is. */
   onEntrance?: (path: string) => Promise<void> | void;
 }
 
@@ -22,11 +22,11 @@ interface LinuxOptions {
   env: Environment;
   /** The team's temporary folder. */
   temp: string;
-  /** The folder in it whose sockets every box may use. */
+  /** The folder in it whose sockets every sandbox may use. */
   shared: string;
   layout: Layout;
   ports: () => number[];
-  /** Makes the connection that a box wants to one of them. */
+  /** Makes the connection that a sandbox wants to one of them. */
   connectTo: (port: number) => Promise<Socket>;
 }
 
@@ -40,7 +40,7 @@ const AFTER_MOUNTS = ' --dev /dev --unshare-pid ';
 /** Holds the script, which the library would quote three times over. */
 const SCRIPT = 'KUMIKI_SCRIPT';
 
-/** The library starts a relay to its proxy in each box, and does not wait for it. */
+/** The library starts a relay to its proxy in each sandbox, and does not wait for it. */
 const AWAIT_PROXY = PROXY_PORTS.map((port) => awaiting(listens(port, 'tcp*')));
 
 function splice(line: string, at: number, words: string[]): string {
@@ -51,8 +51,8 @@ function splice(line: string, at: number, words: string[]): string {
   return `${line.slice(0, at)} ${words.map(quote).join(' ')}${line.slice(at)}`;
 }
 
-/** What Kumiki adds to the library's boxes on Linux: Unix sockets, granted ports and entrances. */
-export class LinuxBoxes {
+/** What Kumiki adds to the library's sandboxes on Linux: Unix sockets, granted ports and entrances. */
+export class LinuxSandboxes {
   readonly #relays: PortRelays;
 
   private constructor(
@@ -63,33 +63,33 @@ export class LinuxBoxes {
     this.#relays = new PortRelays(options.shared, options.ports, options.connectTo);
   }
 
-  static async open(options: LinuxOptions): Promise<LinuxBoxes> {
+  static async open(options: LinuxOptions): Promise<LinuxSandboxes> {
     const { env, temp, shared, layout } = options;
-    if (await hasLandlock(env)) return new LinuxBoxes(options);
+    if (await hasLandlock(env)) return new LinuxSandboxes(options);
     const all = { ...layout, private: [...layout.private, temp] };
-    return new LinuxBoxes(options, new HiddenSockets(all, shared, env));
+    return new LinuxSandboxes(options, new HiddenSockets(all, shared, env));
   }
 
-  /** Changes when a running box is out of date. */
-  async revision(box: LinuxBox): Promise<unknown> {
-    return [this.options.ports(), await this.hidden?.revision(box)];
+  /** Changes when a running sandbox is out of date. */
+  async revision(spec: LinuxSpec): Promise<unknown> {
+    return [this.options.ports(), await this.hidden?.revision(spec)];
   }
 
   async wrap(
     script: string,
-    box: LinuxBox,
+    spec: LinuxSpec,
     library: (script: string, filesystem: FilesystemConfig) => Promise<string>,
   ): Promise<string> {
     const { temp, ports } = this.options;
-    const entrance = box.onEntrance && (await prepareEntrance(temp, [...PROXY_PORTS, ...ports()]));
-    if (entrance) await box.onEntrance?.(entrance.path);
-    const allowWrite = [...box.filesystem.allowWrite, ...(entrance ? [entrance.folder] : [])];
-    const filesystem = { ...box.filesystem, allowWrite };
+    const entrance = spec.onEntrance && (await prepareEntrance(temp, [...PROXY_PORTS, ...ports()]));
+    if (entrance) await spec.onEntrance?.(entrance.path);
+    const allowWrite = [...spec.filesystem.allowWrite, ...(entrance ? [entrance.folder] : [])];
+    const filesystem = { ...spec.filesystem, allowWrite };
 
     // In a shell of its own, or the relays would be among its jobs, and `wait` would never end.
     const start = `export -n ${SCRIPT}; exec ${this.hidden ? '' : WITH_LANDLOCK} "$BASH" --norc -c "$${SCRIPT}" bash`;
     const lines = [...(await this.#relays.lines()), ...AWAIT_PROXY];
-    // The box can change what its entrance runs, so that starts under Landlock, unlike the relays.
+    // The sandbox can change what its entrance runs, so that starts under Landlock, unlike the relays.
     const confined = [...(entrance?.lines ?? []), script].join('\n');
     let line = await library([...lines, start].join('\n'), filesystem);
 
@@ -97,8 +97,8 @@ export class LinuxBoxes {
       first = [],
       after = [],
       last = [],
-    } = (await this.hidden?.mounts({ ...box, filesystem })) ?? {};
-    const mounts = [...after, ...(box.mounts ?? []), ...last];
+    } = (await this.hidden?.mounts({ ...spec, filesystem })) ?? {};
+    const mounts = [...after, ...(spec.mounts ?? []), ...last];
     line = splice(line, line.indexOf(AFTER_MOUNTS), [...mounts, '--setenv', SCRIPT, confined]);
     const root = line.indexOf(ROOT_MOUNT);
     return splice(line, root < 0 ? root : root + ROOT_MOUNT.trimEnd().length, first);
