@@ -9,7 +9,7 @@ import { TEST_COMMAND } from './moves';
 import { GOAL } from './plan';
 import { writeDemoRepository } from './repository';
 import type { Home } from '../store/home';
-import type { Runners } from '../team/run/runners';
+import type { Runner } from '../team/run/runner';
 import { runTeam } from '../team/run/first-run';
 
 const MODEL = 'scripted-demo';
@@ -50,7 +50,7 @@ async function reserveName(home: Home): Promise<{ name: string; repo: string }> 
 
 export async function runDemo(
   user: { home: Home; claudeHome: string; env: NodeJS.ProcessEnv },
-  runners: Runners,
+  runner: Runner,
   pace = 1,
 ): Promise<OutputOf<'team.demo'>> {
   const canTest = await canRunTests(user.env);
@@ -69,7 +69,7 @@ export async function runDemo(
     await writeDemoRepository(repo);
     const { team, warnings } = await runTeam(
       user,
-      runners,
+      runner,
       { name, repo, goal: GOAL, options },
       extra,
     );

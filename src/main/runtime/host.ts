@@ -1,22 +1,22 @@
 import { startBuiltinEngine } from '../engines/builtin/builtin-engine';
-import { Runners } from '../team/run/runners';
+import { Runner } from '../team/run/runner';
 import type { ApiEvent } from '../../shared/contract';
-import type { Host } from '../team/run/run';
+import type { Host } from '../team/run/host';
 import type { Account } from './account';
 import { once, type OnClose } from './lazy';
 
-export function createRunners(
+export function createRunner(
   host: Pick<Host, 'home' | 'claudeHome' | 'env' | 'label' | 'keepAwake'>,
   account: Account,
   emit: (event: ApiEvent) => void,
   onClose: OnClose,
-): Runners {
+): Runner {
   const demoModels = once(async () => {
     const models = new (await import('../demo/run')).DemoModels(host.env);
     onClose(() => models.close());
     return models;
   });
-  return new Runners({
+  return new Runner({
     ...host,
     startEngine: (team, config) =>
       startBuiltinEngine(team, async () =>

@@ -5,7 +5,7 @@ import { homeRoot } from '../lib/home-root';
 import type { UserEnvironment } from '../repo/user-environment';
 import { Home } from '../store/home';
 import type { KeepAwake } from '../team/run/keep-awake';
-import type { Runners } from '../team/run/runners';
+import type { Runner } from '../team/run/runner';
 import type { Directory } from '../views/directory';
 import { Account } from './account';
 import { Caller } from './caller';
@@ -54,9 +54,9 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
   const onClose: OnClose = (close) => closers.push(close);
 
   const account = new Account(home, env);
-  const runs = new Runs(async (): Promise<Runners> => {
-    const { createRunners } = await import('./host');
-    return createRunners({ ...user, label, keepAwake }, account, broadcast, onClose);
+  const runs = new Runs(async (): Promise<Runner> => {
+    const { createRunner } = await import('./host');
+    return createRunner({ ...user, label, keepAwake }, account, broadcast, onClose);
   }, wakeTeams);
   const teams = once(async (): Promise<Directory> => {
     const { Directory } = await import('../views/directory');

@@ -1,13 +1,17 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Commands, commandsInEffect } from '../../shared/commands';
+import type { Remembered } from '../../shared/remembered';
 import type { SandboxGrants } from '../../shared/sandbox';
 import type { Settings } from '../../shared/settings';
 import { pathMatcher } from '../project/rules/paths';
 import type { Rules } from '../project/rules/rules';
 import { grantsInEffect, type Sources } from '../project/in-effect';
 import type { LiveSources } from '../project/live-sources';
+import { updateRemembered } from '../project/remembered';
 import type { Project } from '../project/settings';
+import type { Home } from '../store/home';
+import type { Stop } from '../store/watch';
 import type { LiveConfig } from './live-config';
 
 /** The user's, the repository's and the team's settings, as they count for one run. */
@@ -19,6 +23,7 @@ export class SettingsInEffect {
   constructor(
     private readonly sources: LiveSources,
     private readonly config: LiveConfig,
+    private readonly home: Home,
     private readonly checkout: string,
   ) {
     this.settings = sources.current.settings;
@@ -33,6 +38,16 @@ export class SettingsInEffect {
   /** For a caller that must not act on what the watch has yet to report. */
   refresh(): Promise<void> {
     return this.sources.refresh();
+  }
+
+  watch(onChange: () => void, onProblem: (text: string) => void): Promise<Stop> {
+    return this.sources.watch(onChange, onProblem);
+  }
+
+  /** For every team of this repository, and for this one at once. */
+  async remember(change: (kept: Remembered) => Remembered): Promise<void> {
+    await updateRemembered(this.home, this.checkout, change);
+    await this.refresh();
   }
 
   get commands(): Commands {

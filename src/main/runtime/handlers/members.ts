@@ -39,15 +39,15 @@ export function memberHandlers(
     },
     'member.interrupt': async (input) => {
       const { store, member } = await find(input);
-      await (await runs.runners()).order(store, { type: 'interrupt', member }, 'refuse');
+      await (await runs.runner()).order(store, { type: 'interrupt', member });
     },
     'member.retry': async (input) => {
       const { store, member } = await find(input);
-      const runners = await runs.runners();
-      const ended = runners.get(store.name)?.ending ?? !(await store.lease.holder());
+      const runner = await runs.runner();
+      const ended = runner.get(store.name)?.ending ?? !(await store.lease.holder());
       // A new run takes up every turn that did not end.
-      if (ended && runs.wakesTeams) await runners.start(store);
-      else await runners.order(store, { type: 'retry', member }, 'refuse');
+      if (ended && runs.wakesTeams) await runner.start(store);
+      else await runner.order(store, { type: 'retry', member });
     },
     'member.shutdown': async ({ team, member, reason }) => {
       const store = await teams.control(team);
@@ -57,7 +57,7 @@ export function memberHandlers(
     },
     'member.stop': async (input) => {
       const { store, member } = await find(input);
-      await (await runs.runners()).order(store, { type: 'force-stop', member }, 'do it');
+      await (await runs.runner()).order(store, { type: 'force-stop', member });
     },
   };
 }

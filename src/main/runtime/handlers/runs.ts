@@ -28,16 +28,16 @@ export function runHandlers(
       });
       return { team: store.name, warnings };
     },
-    'team.run': async (input) => runTeam(user, await runs.runners(), input),
+    'team.run': async (input) => runTeam(user, await runs.runner(), input),
     'team.demo': async ({ pace }) =>
-      (await import('../../demo/run')).runDemo(user, await runs.runners(), pace),
+      (await import('../../demo/run')).runDemo(user, await runs.runner(), pace),
 
     'team.resume': async ({ team, message, options }) =>
-      resumeTeam(await runs.runners(), await teams.control(team), options, message),
-    'team.start': async ({ team }) => endDraft(await runs.runners(), await teams.control(team)),
+      resumeTeam(await runs.runner(), await teams.control(team), options, message),
+    'team.start': async ({ team }) => endDraft(await runs.runner(), await teams.control(team)),
     'team.wait': async ({ team }): Promise<RunResult> => {
       const store = await teams.control(team);
-      const ended = await (await runs.runners()).get(store.name)?.done;
+      const ended = await (await runs.runner()).get(store.name)?.done;
       const { branch, outcome = ended } = await store.config.read();
       const result = ended ?? outcome;
       if (!result) throw new KumikiError('refused', `${store.name} is not run by this process.`);
@@ -49,8 +49,8 @@ export function runHandlers(
     },
     'team.stop': async ({ team }) => {
       const store = await teams.control(team);
-      const runners = await runs.runners();
-      await runners.order(store, { type: 'stop-run' }, 'refuse');
+      const runner = await runs.runner();
+      await runner.order(store, { type: 'stop-run' });
     },
     'team.configure': async ({ team, options, clear }) => {
       const store = await teams.control(team);
@@ -67,7 +67,7 @@ export function runHandlers(
 
     'team.mergeBase': async ({ team }) => {
       const store = await teams.control(team);
-      const { id, needsTeammate } = await mergeBase(await runs.runners(), store);
+      const { id, needsTeammate } = await mergeBase(await runs.runner(), store);
       if (needsTeammate) await runs.wake(store);
       return store.tasks.get(id);
     },
@@ -79,7 +79,7 @@ export function runHandlers(
     },
     'task.done': async ({ team, id, note }) => {
       const store = await teams.control(team);
-      await (await runs.runners()).order(store, { type: 'land', taskId: id, note }, 'do it');
+      await (await runs.runner()).order(store, { type: 'land', taskId: id, note });
       await runs.wake(store);
       return store.tasks.get(id);
     },

@@ -8,6 +8,7 @@ import { snapshotWorktree } from '../../git/commit/snapshot';
 import { coalesced } from '../../lib/concurrency';
 import type { ActivityLog } from '../activity-log';
 import type { Background } from '../background';
+import type { Mailer } from '../mail/mailer';
 import type { Board } from '../tasks/board';
 import type { TeamBranch } from '../team-branch';
 import type { MemberWorktree } from '../worktree/member-worktree';
@@ -27,13 +28,6 @@ interface Work {
   told: Set<string>;
 }
 
-interface Inboxes {
-  /** Quiet mail, which its recipient gets before its next model call. */
-  tell: (to: string, id: string, text: string) => Promise<void>;
-  /** Takes unread mail back from every member. */
-  withdraw: (isStale: (id: string) => boolean) => Promise<void>;
-}
-
 /** Warns when the work of two running tasks, committed or not, would conflict. */
 export class Collisions {
   readonly #work = new Map<string, Work>();
@@ -43,7 +37,7 @@ export class Collisions {
   constructor(
     private readonly branch: TeamBranch,
     private readonly board: Board,
-    private readonly inboxes: Inboxes,
+    private readonly mailer: Mailer,
     private readonly activity: ActivityLog,
     private readonly background: Background,
   ) {}
@@ -93,7 +87,7 @@ export class Collisions {
 
   /** A warning that nobody has read yet would now only mislead. */
   #withdraw(taskId: string): Promise<void> {
-    return this.inboxes.withdraw(
+    return this.mailer.withdraw(
       (id) => id.startsWith(MAIL_PREFIX) && id.split(':').includes(taskId),
     );
   }
@@ -139,10 +133,11 @@ export class Collisions {
     work.told.add(other.taskId);
     const list = files.join(', ');
     this.activity.record(work.taskId, work.owner, `collides with #${other.taskId} in ${list}`);
-    await this.inboxes.tell(
+    await this.mailer.tell(
       work.owner,
       `${MAIL_PREFIX}${work.taskId}:${other.taskId}`,
       `Collision warning: your work on #${work.taskId} and ${other.owner}'s on #${other.taskId} would conflict in ${list}. Whoever lands second resolves it, so keep your change there small, or agree on it with ${other.owner}.`,
+      { quiet: true },
     );
     // One of them may have landed while the warning was on its way.
     for (const { taskId } of [work, other]) {

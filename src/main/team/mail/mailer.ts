@@ -4,13 +4,37 @@ import type { TeamStore } from '../../store/team-store';
 import type { ActivityLog } from '../activity-log';
 import { encode, type StructuredMessage } from '../../../shared/structured-message';
 
+/** A member that reads its mail in this process. */
+interface Reader {
+  hasSeen: (id: string) => boolean;
+  withdraw: (isStale: (id: string) => boolean) => Promise<void>;
+}
+
 /** Sends a run's structured messages, each once. */
 export class Mailer {
+  readonly #readers = new Map<string, Reader>();
+
   constructor(
     private readonly inboxes: TeamStore['mail'],
     private readonly activity: ActivityLog,
-    private readonly hasSeen: (member: string, id: string) => boolean,
   ) {}
+
+  addReader(member: string, reader: Reader): void {
+    this.#readers.set(member, reader);
+  }
+
+  removeReader(member: string): void {
+    this.#readers.delete(member);
+  }
+
+  hasSeen(member: string, id: string): boolean {
+    return this.#readers.get(member)?.hasSeen(id) ?? false;
+  }
+
+  /** Takes back mail that still waits for a reader, and no longer holds. */
+  async withdraw(isStale: (id: string) => boolean): Promise<void> {
+    for (const reader of this.#readers.values()) await reader.withdraw(isStale);
+  }
 
   /**
    * Sends it, unless its recipient has had the one with this id. False if that inbox is damaged,

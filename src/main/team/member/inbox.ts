@@ -52,6 +52,11 @@ export class Inbox {
     this.invalidate();
   }
 
+  async withdraw(isStale: (id: string) => boolean): Promise<void> {
+    const stale = (await this.read()).map(({ letter }) => letter.id).filter(isStale);
+    if (stale.length > 0) await this.acknowledge(stale);
+  }
+
   async #refresh(): Promise<Routed[]> {
     if (!this.#stale) return this.#letters;
     this.#stale = false;

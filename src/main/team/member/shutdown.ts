@@ -1,7 +1,10 @@
-import { KumikiError } from '../../../shared/errors';
-import { LEAD } from '../../../shared/names';
+import { failedWith, KumikiError } from '../../../shared/errors';
+import { LEAD, USER } from '../../../shared/names';
 import type { Request } from '../../../shared/request';
 import type { TeamStore } from '../../store/team-store';
+import type { Changes } from '../changes';
+import type { LiveConfig } from '../live-config';
+import type { Requests } from '../requests/requests';
 import { findMember } from '../roster';
 
 interface Asking {
@@ -36,4 +39,28 @@ export async function askToShutDown(
       payload: { name: target, reason },
     })
   );
+}
+
+/** A shutdown request that the user answers in the teammate's place. */
+export async function forceStop(
+  name: string,
+  {
+    store,
+    config,
+    requests,
+    changes,
+  }: { store: TeamStore; config: LiveConfig; requests: Requests; changes: Changes },
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    const { id } = await askToShutDown(store, { by: USER, name });
+    const request = await store.requests.answer({ id, by: USER, answer: { approve: true } });
+    await requests.wait(request, signal);
+  } catch (error) {
+    // It may have agreed just now, or a process that died may have begun on this order.
+    const hasLeft = (): boolean => !config.member(name);
+    const isSettled = hasLeft() || requests.isLeaving(name);
+    if (!isSettled || !failedWith(error, 'not_found', 'refused')) throw error;
+    await changes.until(hasLeft, signal);
+  }
 }

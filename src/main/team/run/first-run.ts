@@ -10,14 +10,14 @@ import { createTeam } from './create';
 import { configured } from './options';
 import { newMember, teammatesOf } from '../roster';
 import { undoGoal, undoNewTeam } from './undo-start';
-import type { Runners } from './runners';
+import type { Runner } from './runner';
 
 type RunInput = z.output<(typeof runCommands)['team.run']['input']>;
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(
   place: { home: Home; claudeHome: string },
-  runners: Runners,
+  runner: Runner,
   input: RunInput,
   extra?: Partial<TeamConfig>,
 ): Promise<Started> {
@@ -35,7 +35,7 @@ export async function runTeam(
   };
   let started = false;
   try {
-    const run = await runners.start(store, giveGoal);
+    const run = await runner.start(store, giveGoal);
     started = true;
     await run.firstAnswer();
     return { team: store.name, warnings: [...warnings, ...run.warnings] };

@@ -21,26 +21,26 @@ import { MemberWorktree } from '../worktree/member-worktree';
 import { setAsideFolder } from '../worktree/set-aside';
 import { WorktreeSetup } from '../worktree/setup';
 import { Worktrees } from '../worktree/worktrees';
-import type { Run } from './run';
+import type { BaseParts } from './open-base-parts';
 
-export function wireWorktrees(run: Run): Worktrees {
-  const { liveConfig: config, branch, board, inEffect, activity, grantOffers } = run;
-  const { host, sandbox } = run.context;
+export function wireWorktrees(parts: BaseParts): Worktrees {
+  const { config, branch, board, inEffect, activity, grantOffers } = parts;
+  const { host, sandbox } = parts;
   const { name: team, baseCommit } = config.current;
   const asideFolder = setAsideFolder(host.home, config.current);
   const setup = new WorktreeSetup(
     inEffect,
-    run.statuses,
+    parts.statuses,
     activity,
     grantOffers,
     async (name, text) => {
-      if (config.member(name)) await run.mailer.tell(name, randomUUID(), text, { quiet: true });
+      if (config.member(name)) await parts.mailer.tell(name, randomUUID(), text, { quiet: true });
     },
   );
   return new Worktrees((name) => {
     const { cwd, port, readOnly = false } = config.member(name) ?? {};
     const path = cwd ?? worktreeOf(host.home, team, name);
-    const toldId = (): string | undefined => run.members.get(name)?.assignment.toldTaskId;
+    const toldId = (): string | undefined => parts.statuses.of(name)?.taskId;
     const files = new WorktreeFiles(
       { team, member: name, path, readOnly, asideFolder },
       branch,
@@ -54,7 +54,7 @@ export function wireWorktrees(run: Run): Worktrees {
       port,
       env: branch.identity,
       onBlocked: (command, blocked) =>
-        run.background.track(grantOffers.report({ member: name, command }, blocked)),
+        parts.background.track(grantOffers.report({ member: name, command }, blocked)),
       access: () => ({
         ...accessOf(config.current, name, toldId()),
         branch: worktree.checkedOutTaskId && taskBranch(team, worktree.checkedOutTaskId),
@@ -80,10 +80,10 @@ export interface LandingParts {
   hooks: TeamHooks;
 }
 
-export function wireLanding(run: Run): LandingParts {
-  const { store, liveConfig: config, branch, board, inEffect, requests } = run;
-  const { activity, background, statuses, mailer } = run;
-  const { host, sandbox, engine } = run.context;
+export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingParts {
+  const { store, config, branch, board, inEffect, requests } = parts;
+  const { activity, background, statuses, mailer } = parts;
+  const { host, sandbox, engine } = parts;
   const team = config.current;
   const { rules } = inEffect.project;
   const { root } = branch.repo;
@@ -98,7 +98,7 @@ export function wireLanding(run: Run): LandingParts {
       askModel: engine.hookModel({
         runner,
         model: modelOf(config.current, inEffect.settings, config.member(name)),
-        spender: run.meter.spenderFor(name),
+        spender: parts.meter.spenderFor(name),
       }),
     }),
   );
@@ -110,18 +110,6 @@ export function wireLanding(run: Run): LandingParts {
       statuses.showing(member, { state: 'working', detail, landing: true }, step),
     warn: (text) => activity.notice({ level: 'warning', text }),
   });
-  const inboxes = {
-    async tell(to: string, id: string, text: string): Promise<void> {
-      await mailer.tell(to, id, text, { quiet: true });
-      run.members.get(to)?.inbox.invalidate();
-    },
-    async withdraw(isStale: (id: string) => boolean): Promise<void> {
-      for (const { inbox } of run.members.values()) {
-        const stale = (await inbox.read()).map(({ letter }) => letter.id).filter(isStale);
-        if (stale.length > 0) await inbox.acknowledge(stale);
-      }
-    },
-  };
   const reviews = new Reviews(requests, board, config);
   const steps = {
     landedWork: new LandedWork(store, branch.repo, team),
@@ -136,15 +124,15 @@ export function wireLanding(run: Run): LandingParts {
       userHome: host.env.HOME,
     }),
     reviews,
-    collisions: new Collisions(branch, board, inboxes, activity, background),
+    collisions: new Collisions(branch, board, mailer, activity, background),
     queue: new LandingQueue(branch, check, background),
     check: new WorkCheck(check, branch, board, reviews, team.folder),
     sendBack: new SendBack(
       board,
       branch,
-      new Blame(check, requests, run.changes, statuses, { root, rules }),
+      new Blame(check, requests, parts.changes, statuses, { root, rules }),
     ),
     records: new LandingRecords(store.tasks, board, branch, activity, background),
   };
-  return { ...steps, hooks, landings: new Landings(steps, run.worktrees, statuses, branch.name) };
+  return { ...steps, hooks, landings: new Landings(steps, worktrees, statuses, branch.name) };
 }

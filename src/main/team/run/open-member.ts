@@ -16,14 +16,19 @@ import { taskUpdate } from '../member/tools/task-update';
 import { taskCreate, taskGet, taskList } from '../member/tools/tasks';
 import { sendMessage, spawnTeammate, teamList } from '../member/tools/team';
 import { WindDown } from '../member/wind-down';
-import type { Run } from './run';
+import type { Scheduler } from '../tasks/scheduler';
+import type { LeasedTeam } from './leased-team';
 
 /** Wires the parts of one member. It takes no step until it is started. */
-export async function openMember(run: Run, stored: Member): Promise<LiveMember> {
+export async function openMember(
+  team: LeasedTeam,
+  scheduler: Scheduler,
+  stored: Member,
+): Promise<LiveMember> {
   const { name } = stored;
-  const { store, liveConfig: config, board, scheduler, requests } = run;
-  const { mailer, activity, background, changes } = run;
-  const worktree = run.worktrees.of(name);
+  const { store, config, board, requests } = team;
+  const { mailer, activity, background, changes } = team;
+  const worktree = team.worktrees.of(name);
   const log = await MemberLog.open(store.transcriptPath(name));
   const inbox = new Inbox(name, store, board, activity);
   const assignment = new Assignment(name, log, inbox, worktree, {
@@ -33,12 +38,12 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     mailer,
     activity,
     leave: async (taskId) => {
-      await run.landing.collisions.forget(taskId);
+      await team.landing.collisions.forget(taskId);
       await worktree.leave();
       changes.poke();
     },
   });
-  const status = run.statuses.add(name, () => assignment.toldTaskId);
+  const status = team.statuses.add(name, () => assignment.toldTaskId);
   const reports = new Reports(name, config, mailer, activity, background);
   const stopState = new StopState(name, status, reports, requests);
   const windDown = new WindDown(name, log, assignment, stopState, {
@@ -46,8 +51,8 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     requests,
     mailer,
     activity,
-    taskCompletedHooks: (task, signal) => run.landing.hooks.taskCompleted(worktree, task, signal),
-    idleHooks: (signal) => run.landing.hooks.teammateIdle(worktree, signal),
+    taskCompletedHooks: (task, signal) => team.landing.hooks.taskCompleted(worktree, task, signal),
+    idleHooks: (signal) => team.landing.hooks.teammateIdle(worktree, signal),
   });
   const member = new LiveMember(name, log, inbox, assignment, stopState, {
     config,
@@ -67,21 +72,24 @@ export async function openMember(run: Run, stored: Member): Promise<LiveMember> 
     hooksRan: (taskId, blocked) => windDown.countLandingBlock(taskId, blocked),
   };
   member.attach(
-    await openSession(run, stored, member, teamToolsOf(run, member, teammate, reports)),
+    await openSession(team, stored, member, teamToolsOf(team, member, teammate, reports)),
   );
+  mailer.addReader(name, {
+    hasSeen: (id) => log.hasSeen(id),
+    withdraw: (isStale) => inbox.withdraw(isStale),
+  });
   return member;
 }
 
 /** Each is safe to run again after a crash: what it makes is keyed to its call. */
 function teamToolsOf(
-  run: Run,
+  team: LeasedTeam,
   member: LiveMember,
   teammate: LandingTeammate,
   reports: Reports,
 ): TeamTool[] {
   const { name } = member;
-  const { store, liveConfig: config, requests, activity, loopGuard } = run;
-  const hasSeen = (to: string, id: string): boolean => !!run.members.get(to)?.log.hasSeen(id);
+  const { store, config, requests, activity, loopGuard } = team;
   const countsAsWork = (tool: TeamTool): TeamTool => ({
     ...tool,
     run: (input, call) => {
@@ -93,21 +101,21 @@ function teamToolsOf(
     countsAsWork(taskCreate(name, store.tasks, config, activity)),
     countsAsWork(
       taskUpdate(member, store.tasks, config, activity, (completion) =>
-        run.landing.landings.complete({ ...completion, teammate }),
+        team.landing.landings.complete({ ...completion, teammate }),
       ),
     ),
     taskList(store.tasks),
     taskGet(store.tasks),
-    teamList(config, run.statuses),
+    teamList(config, team.statuses),
     sendMessage(member, store, config, loopGuard, {
-      hasSeen,
+      hasSeen: (to, id) => team.mailer.hasSeen(to, id),
       sentToPeer: (gist) => reports.peerMessages.push(gist),
     }),
     respond(name, store.requests, config),
     askUser(member, requests),
     ...(name === LEAD
       ? [
-          spawnTeammate((spawn, key) => addTeammate(run.context.host, store, spawn, key)),
+          spawnTeammate((spawn, key) => addTeammate(team.host, store, spawn, key)),
           requestShutdown(name, store),
         ]
       : [submitPlan(member, requests, config)]),

@@ -2,42 +2,53 @@ import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import { branchPrefix } from '../../../shared/names';
 import { progressOf, withProgress } from '../../../shared/task';
+import type { TeamConfig } from '../../../shared/team';
 import { branchRef, isAncestor, moveRef, resolveCommit } from '../../git/refs';
+import type { Repository } from '../../git/repository';
 import { removeAbandonedLocks } from '../../git/safety/abandoned-locks';
 import { namesIn } from '../../store/files';
-import type { Run } from './run';
+import type { TaskStore } from '../../store/tasks/store';
+import type { LandingRecords } from '../landing/records';
+import type { Board } from '../tasks/board';
 
 /** Settles what a process that died may have left half done in the repository and the tasks. */
-export async function recover(run: Run): Promise<void> {
-  const refs = join(run.context.repo.commonDir, branchRef(branchPrefix(run.config.name)));
+export async function recover(
+  repo: Repository,
+  team: TeamConfig,
+  board: Board,
+  tasks: TaskStore,
+  records: LandingRecords,
+): Promise<void> {
+  const refs = join(repo.commonDir, branchRef(branchPrefix(team.name)));
   const locks = (await namesIn(refs)).filter((name) => name.endsWith('.lock'));
   await removeAbandonedLocks(locks.map((name) => join(refs, name)));
 
-  const tip = await restoreTeamBranch(run);
-  const cwd = run.context.repo.root;
-  for (const task of run.board.all) {
+  const cwd = repo.root;
+  const tip = await restoreTeamBranch(cwd, team, board);
+  for (const task of board.all) {
     const { stage, landing } = progressOf(task);
     if (task.status === 'completed' || !stage) continue;
     const commit = landing && (await resolveCommit(cwd, landing.to));
     if (landing && commit && (await isAncestor(cwd, commit, tip))) {
-      await run.landing.records.markLanded(task.id, task.owner, landing);
+      await records.markLanded(task.id, task.owner, landing);
     } else {
-      await run.store.tasks.update(task.id, (fresh) =>
+      await tasks.update(task.id, (fresh) =>
         withProgress(fresh, { stage: undefined, waitsFor: undefined, landing: undefined }),
       );
     }
   }
-  await run.landing.landedWork.verify();
 }
 
 /** A team branch that was deleted comes back where its last landing left it. */
-async function restoreTeamBranch(run: Run): Promise<string> {
-  const { branch, baseCommit } = run.config;
-  const cwd = run.context.repo.root;
+async function restoreTeamBranch(
+  cwd: string,
+  { branch, baseCommit }: TeamConfig,
+  board: Board,
+): Promise<string> {
   const tip = await resolveCommit(cwd, branchRef(branch));
   if (tip) return tip;
 
-  const landings = run.board.all
+  const landings = board.all
     .filter(({ status }) => status === 'completed')
     .map(progressOf)
     .sort((a, b) => (a.completedAt ?? 0) - (b.completedAt ?? 0))

@@ -1,239 +1,185 @@
-import { randomUUID } from 'node:crypto';
-import { KumikiError, messageOf } from '../../../shared/errors';
-import { LEAD } from '../../../shared/names';
-import { isTakenOff, progressOf } from '../../../shared/task';
-import type { Member, Outcome } from '../../../shared/team';
-import { paragraphs } from '../../lib/text';
-import { taskRefs } from '../tasks/board';
-import { completedNews } from '../tasks/lead-news';
-import { isAtWork, WakeLock } from './keep-awake';
-import { obey } from './obey';
-import { type Order, serveOrders } from './orders';
-import type { OpenRun } from './open-run';
-import { concludeRun } from './outcome';
+import type { Commands } from '../../../shared/commands';
+import { failedWith, KumikiError } from '../../../shared/errors';
+import type { Outcome, TeamConfig } from '../../../shared/team';
+import type { TeamStore } from '../../store/team-store';
+import { KeyedMutex } from '../../lib/concurrency';
+import { forceStop } from '../member/shutdown';
+import { termsOf } from '../member/terms';
+import type { Host } from './host';
+import { type LeasedTeam, leaseTeam } from './leased-team';
+import { type Order, sendOrder } from './orders';
 import { takeEffect } from './effects';
-import { teammatesOf, updateMember } from '../roster';
-import type { Run } from './run';
-import { mayTake } from '../tasks/scheduler';
-import { stallReasons } from '../tasks/stalls';
-import { openMember } from './open-member';
-import type { LiveMember } from '../member/member';
+import { teammatesOf } from '../roster';
+import { sandboxWarnings, unknownPrices } from './preflight';
+import { Supervisor } from './supervisor';
 
-/** One run of a team: it starts the members, and decides when the run is over. */
-export class Runner {
-  readonly run: Run;
-  readonly done: Promise<Outcome>;
-  /** It will take no more work. */
-  ending = false;
-
-  readonly #opening = new Set<string>();
-  readonly #wakeLock: WakeLock;
-  #end: () => void = () => undefined;
-  /** The files were read afresh after the last turn ended. */
-  #confirmed = false;
-  #reviewDue = false;
-
-  private constructor(opened: OpenRun) {
-    this.run = opened.run;
-    this.#wakeLock = new WakeLock(opened.run.context.host.keepAwake);
-    this.done = new Promise<void>((resolve) => (this.#end = resolve)).then(() =>
-      concludeRun(opened),
-    );
-  }
-
-  static async start(opened: OpenRun, { afterCrash }: { afterCrash: boolean }): Promise<Runner> {
-    const runner = new Runner(opened);
-    try {
-      await runner.#begin(afterCrash);
-    } catch (error) {
-      opened.run.halt({ status: 'failed', reason: messageOf(error), error });
-      runner.#finish();
-      await runner.done;
-      throw error;
-    }
-    return runner;
-  }
-
+interface StartedRun {
+  warnings: string[];
   /** Resolves once the model has answered, and throws the reason if the run ends before that. */
-  async firstAnswer(): Promise<void> {
-    const { run, done } = this;
-    const stopState = run.members.get(LEAD)?.stopState;
-    await run
-      .until(() => run.account.answered || stopState?.current !== undefined, run.signal)
-      .catch(() => undefined);
-    if (run.account.answered) return;
-    const stop = stopState?.current;
-    if (stop?.why === 'interrupt' || run.halted?.status === 'stopped') return;
-    if (stop) run.halt({ status: 'failed', reason: stop.reason, error: stop.error });
-    const { reason = 'The run ended before the model answered.' } = await done;
-    throw run.halted?.error instanceof KumikiError
-      ? run.halted.error
-      : new KumikiError('model', reason);
+  firstAnswer: () => Promise<void>;
+}
+
+const CLOSED = 'Kumiki was closed.';
+
+/** Runs teams in this process. It is all that the runtime sees of a run. */
+export class Runner {
+  readonly #supervisors = new Map<string, Supervisor>();
+  /** One at a time takes a team's lease in this process, so the others wait instead of failing. */
+  readonly #leasing = new KeyedMutex();
+  /** Whatever holds that mutex or waits for it. */
+  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+
+  constructor(private readonly host: Host) {}
+
+  /** `ending`: it takes no more work. */
+  get(team: string): { done: Promise<Outcome>; ending: boolean } | undefined {
+    return this.#supervisors.get(team);
   }
 
-  async obey(order: Order): Promise<void> {
-    if (order.type === 'stop-run') return this.stop('You stopped the run.');
-    const work = obey(this.run, order);
-    this.run.track(work.catch(() => undefined));
-    return work;
+  get teams(): string[] {
+    return [...this.#supervisors.keys()];
   }
 
-  /** Resolves once the outcome is stored and the lease is free. */
-  async stop(reason: string, resumes?: boolean): Promise<void> {
-    this.run.halt({ status: 'stopped', reason, resumes });
-    await this.done;
+  /** For when the key has changed. */
+  retryAccounts(): void {
+    for (const supervisor of this.#supervisors.values()) supervisor.retryAccount();
   }
 
-  async #begin(afterCrash: boolean): Promise<void> {
-    const { run } = this;
-    await run.store.events.append({ type: 'run', at: Date.now(), phase: 'started' });
-    await run.budget.start();
-    const { members, draft } = run.config;
-    await Promise.all(members.map((member) => this.#open(member)));
-    // Nothing is assigned until it is known which worktree holds which task.
-    if (!draft) {
-      await Promise.all(teammatesOf(run.config).map(({ name }) => this.#openWorktree(name)));
-    }
-    if (!afterCrash) await this.#urgeOn();
-    for (const { assignment } of run.members.values()) await assignment.recallLost();
-    const stop = await serveOrders(run.store, run.background, run.context.startedAt, (order) =>
-      this.obey(order),
-    );
-    run.signal.addEventListener('abort', () => run.track(stop()));
-
-    run.dispatcher.start((request, reply) => takeEffect(run, request, reply));
-    for (const member of run.members.values()) member.start({ afterCrash });
-    run.onChange(() => this.#reviewSoon());
-    run.changed();
-  }
-
-  async #open(member: Member): Promise<LiveMember> {
-    this.#opening.add(member.name);
-    const live = await openMember(this.run, member);
-    this.run.members.set(member.name, live);
-    return live;
-  }
-
-  /** A failure here comes up again at the member's first step that needs the worktree. */
-  async #openWorktree(name: string): Promise<void> {
-    const worktree = this.run.worktrees.of(name);
-    await worktree.open().catch(() => undefined);
-    this.run.track(worktree.warm(this.run.signal).catch(() => undefined));
-  }
-
-  /** A teammate that had given up on its task gets another go in a new run. */
-  async #urgeOn(): Promise<void> {
-    for (const { name, assignment, log } of this.run.members.values()) {
-      if (!assignment.toldTaskId || log.owesReply) continue;
-      await this.run.tell(
-        name,
-        randomUUID(),
-        `The run goes on, and task #${assignment.toldTaskId} is still yours. Complete it, or say what stops you.`,
-      );
-    }
-  }
-
-  #reviewSoon(): void {
-    if (this.#reviewDue) return;
-    this.#reviewDue = true;
-    setImmediate(() => {
-      this.#reviewDue = false;
-      if (!this.ending) this.#review();
+  /** `change` and `ready` are done only once the run is sure to start, so a refusal changes nothing. */
+  start(
+    store: TeamStore,
+    change: (config: TeamConfig) => TeamConfig = (same) => same,
+    ready?: () => Promise<unknown>,
+  ): Promise<StartedRun> {
+    return this.#exclusively(store, async () => {
+      const last = this.get(store.name);
+      if (last?.ending) await last.done;
+      const team = await leaseTeam(this.host, store, change);
+      try {
+        await team.engine.requireReady();
+        const afterCrash =
+          team.config.current.outcome === undefined ||
+          ['stopped', 'failed'].includes(team.config.current.outcome.status);
+        await store.config.update((config) => ({
+          ...change(config),
+          outcome: undefined,
+          projectCommands: projectCommandsOf(team),
+          firstTerms:
+            config.firstTerms ?? termsOf(team.inEffect, team.sandbox.coversProjectCommands()),
+        }));
+        showProjectCommands(team);
+        await ready?.();
+        const supervisor = await Supervisor.start(team, { afterCrash });
+        this.#supervisors.set(store.name, supervisor);
+        void supervisor.done.then(
+          () => this.get(store.name) === supervisor && this.#supervisors.delete(store.name),
+        );
+        return {
+          firstAnswer: () => supervisor.firstAnswer(),
+          warnings: [
+            ...team.warnings,
+            ...sandboxWarnings(team.config.current, team.sandbox),
+            ...unknownPrices(team.config.current, team.inEffect.settings, team.engine),
+          ],
+        };
+      } catch (error) {
+        await team.close();
+        throw error;
+      }
     });
   }
 
-  #review(): void {
-    const { run } = this;
-    if (run.halted) {
-      this.#finish();
+  /** Has whoever runs the team obey. If nobody does, an order that needs no agent is obeyed here. */
+  async order(store: TeamStore, order: Order): Promise<void> {
+    for (;;) {
+      const supervisor = await this.#leasing.take(
+        () => Promise.resolve(this.#supervisors.get(store.name)),
+        store.name,
+      );
+      if (supervisor && !supervisor.ending) return supervisor.obey(order);
+      await supervisor?.done;
+      const holder = await store.lease.holder();
+      if (holder && holder.pid !== process.pid) {
+        if (await sendOrder(store, holder.pid, order)) return;
+      } else if (order.type === 'stop-run') {
+        return;
+      } else if (order.type !== 'land' && order.type !== 'force-stop') {
+        throw new KumikiError('refused', `${store.name} is not running: resume it first.`);
+      } else if (await this.#obeyBetweenRuns(store, order, holder !== undefined)) {
+        return;
+      }
+    }
+  }
+
+  async dispose({ resumes = false } = {}): Promise<void> {
+    this.#closing.abort(new KumikiError('refused', CLOSED));
+    await Promise.allSettled(this.#underWay);
+    await Promise.all(
+      [...this.#supervisors.values()].map((supervisor) => supervisor.stop(CLOSED, resumes)),
+    );
+  }
+
+  #exclusively<Result>(store: TeamStore, act: () => Promise<Result>): Promise<Result> {
+    const work = this.#leasing.take(async () => {
+      if (this.#closing.signal.aborted) throw new KumikiError('refused', 'Kumiki is closing.');
+      return act();
+    }, store.name);
+    this.#underWay.add(work);
+    return work.finally(() => this.#underWay.delete(work));
+  }
+
+  /** Takes the lease for one order, and starts no agent. False if another process was quicker. */
+  #obeyBetweenRuns(
+    store: TeamStore,
+    order: Extract<Order, { type: 'land' | 'force-stop' }>,
+    heldHere: boolean,
+  ): Promise<boolean> {
+    return this.#exclusively(store, async () => {
+      if (this.get(store.name)) return false;
+      const team = await leaseTeam(this.host, store).catch((error: unknown) => {
+        if (!failedWith(error, 'busy') || heldHere) throw error;
+      });
+      if (!team) return false;
+      const { signal } = this.#closing;
+      const abort = (): void => team.background.abort(signal.reason);
+      signal.addEventListener('abort', abort);
+      try {
+        signal.throwIfAborted();
+        team.dispatcher.start((request, reply) => takeEffect(team, request, reply));
+        for (const { name } of teammatesOf(team.config.current))
+          await team.worktrees.of(name).openIfThere();
+        await (order.type === 'land'
+          ? team.userLandings.land(order)
+          : forceStop(order.member, team, team.background.signal));
+        await team.background.drain();
+        return true;
+      } finally {
+        signal.removeEventListener('abort', abort);
+        await team.close();
+      }
+    });
+  }
+}
+
+function projectCommandsOf({ inEffect }: LeasedTeam): Commands {
+  const { setup, check } = inEffect.current.project;
+  return { setup, check };
+}
+
+/** Any process may show the team's settings, and only this one knows which of the files' count. */
+function showProjectCommands(team: LeasedTeam): void {
+  let shown = team.config.current.projectCommands;
+  team.changes.onChange(() => {
+    const now = projectCommandsOf(team);
+    if (
+      team.background.signal.aborted ||
+      (now.setup === shown?.setup && now.check === shown?.check)
+    )
       return;
-    }
-    for (const member of run.config.members) {
-      if (!this.#opening.has(member.name)) run.track(this.#join(member));
-    }
-    const members = [...run.members.values()];
-    const statuses = members.flatMap(({ name }) => run.statuses.of(name) ?? []);
-    this.#wakeLock.set(
-      isAtWork({ members: statuses, pending: run.requests.pending, paused: run.config.paused }),
+    shown = now;
+    team.background.track(
+      team.store.config.update((config) => ({ ...config, projectCommands: shown })),
     );
-    if (statuses.some(({ state }) => state === 'working')) this.#confirmed = false;
-    if (run.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked')) return;
-    if (run.config.paused || members.some(({ stopState }) => stopState.interrupted)) return;
-
-    const parked = members.find(({ phase }) => phase === 'parked');
-    const [orphan] = run.requests.orphans;
-    if (parked) parked.unpark();
-    else if (orphan)
-      run.track(run.requests.withdraw(orphan.id, 'Its sender no longer waits for it.'));
-    else if (run.requests.pending.length > run.requests.incidental.length) return;
-    else if (this.#confirmed) this.#finish();
-    else run.track(this.#confirm());
-  }
-
-  async #join(member: Member): Promise<void> {
-    const live = await this.#open(member);
-    if (this.run.signal.aborted) return;
-    live.start({ afterCrash: false });
-    if (!this.run.config.draft) await this.#openWorktree(member.name);
-  }
-
-  /** A watch may lag behind another process, so the last word is read from the files. */
-  async #confirm(): Promise<void> {
-    const { run } = this;
-    await Promise.all([run.store.tasks.list(), run.requests.registry.list()]);
-    await run.landing.landedWork.verify();
-    this.#confirmed = !(await this.#wakeLead());
-    for (const member of run.members.values()) member.mailCame();
-  }
-
-  /** The whole team is idle. The lead hears what its teammates said, and of work that nobody can do. */
-  async #wakeLead(): Promise<boolean> {
-    const { run } = this;
-    const lead = run.members.get(LEAD);
-    if (!lead || lead.stopState.current || run.config.draft) return false;
-    const reports = (await lead.inbox.read()).filter(
-      ({ letter }) => letter.type === 'idle_notification',
-    );
-    const unstaffed = run.board.ready.filter(
-      (task) =>
-        !isTakenOff(task) &&
-        // The lead may have left its own for later, but then the user's resume is that later.
-        (progressOf(task).createdBy !== LEAD || !run.account.answered) &&
-        !teammatesOf(run.config).some((one) => mayTake(run.config, one, task)),
-    );
-    const id = `all-idle:${reports.at(-1)?.letter.id ?? unstaffed.at(-1)?.id ?? ''}`;
-    if ((reports.length === 0 && unstaffed.length === 0) || lead.log.hasSeen(id)) return false;
-
-    const open = run.board.all
-      .filter(({ status }) => status !== 'completed')
-      .map((task) => task.id);
-    const state =
-      open.length > 0
-        ? `Not completed: ${taskRefs(open)}.`
-        : run.board.tasks.size > 0 && 'Every task is completed.';
-    const toldUntil = Date.now();
-    const isTold = await run.tell(
-      LEAD,
-      id,
-      paragraphs(
-        'The whole team is idle.',
-        completedNews(run.board.all, run.member(LEAD)?.toldUntil ?? 0),
-        state,
-        stallReasons(
-          run.board,
-          run.config,
-          (name) => run.members.get(name)?.stopState.failure,
-        ).join('\n'),
-        'Unless you give it more work, your next text ends the run, as its summary.',
-      ),
-    );
-    if (isTold) await updateMember(run.store, LEAD, (member) => ({ ...member, toldUntil }));
-    return isTold;
-  }
-
-  #finish(): void {
-    this.ending = true;
-    this.#wakeLock.release();
-    this.#end();
-  }
+  });
 }

@@ -9,11 +9,11 @@ import { createMergeTask } from '../tasks/merge-task';
 import { configured } from './options';
 import { released } from '../tasks/attempt';
 import type { TeamStore } from '../../store/team-store';
-import type { Runners } from './runners';
+import type { Runner } from './runner';
 
 /** With a message, a draft's lead goes on drafting. */
 export async function resumeTeam(
-  runners: Runners,
+  runner: Runner,
   store: TeamStore,
   options: OptionChanges,
   message?: string,
@@ -21,7 +21,7 @@ export async function resumeTeam(
   const stored = await store.config.read();
   const to = stored.members.some(({ name }) => name === LEAD) ? LEAD : EVERYONE;
   const listeners = message ? recipientsOf(stored, USER, to) : [];
-  const { warnings } = await runners.start(
+  const { warnings } = await runner.start(
     store,
     (config) => ({
       ...configured(config, options),
@@ -34,7 +34,7 @@ export async function resumeTeam(
 }
 
 /** A run that is under way goes on to the tasks. Otherwise one starts. */
-export async function endDraft(runners: Runners, store: TeamStore): Promise<Started> {
+export async function endDraft(runner: Runner, store: TeamStore): Promise<Started> {
   const begin = (config: TeamConfig): TeamConfig => ({
     ...config,
     draft: undefined,
@@ -42,19 +42,19 @@ export async function endDraft(runners: Runners, store: TeamStore): Promise<Star
   });
   if (await store.lease.holder()) {
     await store.config.update(begin);
-    if (!runners.get(store.name)?.ending) return { team: store.name, warnings: [] };
+    if (!runner.get(store.name)?.ending) return { team: store.name, warnings: [] };
   }
-  return { team: store.name, warnings: (await runners.start(store, begin)).warnings };
+  return { team: store.name, warnings: (await runner.start(store, begin)).warnings };
 }
 
 /** Lands the base branch's new commits on the team branch, as a task. */
 export async function mergeBase(
-  runners: Runners,
+  runner: Runner,
   store: TeamStore,
 ): Promise<{ id: string; needsTeammate: boolean }> {
   const { id } = await createMergeTask(store, (await store.config.read()).base, USER);
   try {
-    await runners.order(store, { type: 'land', taskId: id }, 'do it');
+    await runner.order(store, { type: 'land', taskId: id });
     return { id, needsTeammate: false };
   } catch (error) {
     const untrusted = failedWith(error, 'untrusted');

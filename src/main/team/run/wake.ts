@@ -3,7 +3,7 @@ import { graphOf, isReady } from '../../../shared/graph';
 import { userAwaitsRun } from '../../../shared/resume';
 import { isTakenOff } from '../../../shared/task';
 import type { TeamStore } from '../../store/team-store';
-import type { Runners } from './runners';
+import type { Runner } from './runner';
 
 /** Whether the user has given a team that is not running something to go on with. */
 async function hasWork(store: TeamStore): Promise<boolean> {
@@ -21,12 +21,12 @@ async function hasWork(store: TeamStore): Promise<boolean> {
 }
 
 /** What the user added is stored by now, so a run that cannot start is news, not their error. */
-export async function wake(runners: Runners, store: TeamStore): Promise<void> {
-  const last = runners.get(store.name);
+export async function wake(runner: Runner, store: TeamStore): Promise<void> {
+  const last = runner.get(store.name);
   if (last?.ending) await last.done;
   if ((await store.lease.holder()) || !(await hasWork(store))) return;
   try {
-    await runners.start(store);
+    await runner.start(store);
   } catch (error) {
     if (!(error instanceof KumikiError)) throw error;
     if (error.code === 'busy') return;

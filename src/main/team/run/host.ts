@@ -1,0 +1,16 @@
+import type { Delta } from '../../../shared/log';
+import type { TeamConfig } from '../../../shared/team';
+import type { Engine, EngineTeam } from '../../engines/engine';
+import type { Home } from '../../store/home';
+import type { KeepAwake } from './keep-awake';
+
+/** What the process gives to the teams that it runs. */
+export interface Host {
+  home: Home;
+  claudeHome: string;
+  env: NodeJS.ProcessEnv;
+  label: string;
+  keepAwake?: KeepAwake;
+  startEngine: (team: EngineTeam, config: TeamConfig) => Promise<Engine>;
+  onDelta: (team: string, member: string, delta: Delta) => void;
+}

@@ -1,0 +1,107 @@
+import { fileKey, USER } from '../../../shared/names';
+import type { TeamConfig } from '../../../shared/team';
+import { QUIT } from '../../engines/engine';
+import type { TeamStore } from '../../store/team-store';
+import { type Stop, watchAll } from '../../store/watch';
+import { Inbox, userMailReader } from '../member/inbox';
+import { unreadMailReturner } from '../member/retire';
+import type { Worktrees } from '../worktree/worktrees';
+import type { Host } from './host';
+import { type BaseParts, openBaseParts } from './open-base-parts';
+import { type LandingParts, wireLanding, wireWorktrees } from './open-landing';
+import { recover } from './recovery';
+import { UserLandings } from './user-landings';
+
+/** A team whose lease this process holds. It can land work; only a `Supervisor` adds agents. */
+export interface LeasedTeam extends BaseParts {
+  worktrees: Worktrees;
+  landing: LandingParts;
+  userLandings: UserLandings;
+  /** Ends all that it started, and gives up the lease. */
+  close: () => Promise<void>;
+}
+
+/**
+ * Takes the lease, wires the parts, starts to follow the team's files, and mends what a crash left.
+ * The parts see the config as `change` would leave it.
+ */
+export async function leaseTeam(
+  host: Host,
+  store: TeamStore,
+  change: (config: TeamConfig) => TeamConfig = (same) => same,
+): Promise<LeasedTeam> {
+  const startedAt = Date.now();
+  const stops = [await store.lease.acquire(host.label)];
+  const close = async (): Promise<void> => {
+    for (const stop of stops.splice(0).reverse()) await stop().catch(() => undefined);
+  };
+  try {
+    const stored = change(await store.config.read());
+    const base = await openBaseParts(host, store, stored, startedAt, (stop) => stops.push(stop));
+    const { config, background, branch, board, mailer } = base;
+    const worktrees = wireWorktrees(base);
+    const landing = wireLanding(base, worktrees);
+    const userLandings = new UserLandings(
+      landing.landings,
+      store.tasks,
+      config,
+      mailer,
+      background.signal,
+    );
+    const team = { ...base, worktrees, landing, userLandings, close };
+    stops.push(await followFiles(team), () => {
+      background.abort(QUIT);
+      return background.drain();
+    });
+    config.current = change(await store.config.read());
+    await recover(branch.repo, config.current, board, store.tasks, landing.records);
+    await landing.landedWork.verify();
+    return team;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Has each part hear of the changes to the files that concern it. */
+async function followFiles(team: LeasedTeam): Promise<Stop> {
+  const { store, config, board, activity, background, changes, dispatcher } = team;
+  const { queue, landedWork } = team.landing;
+  const readUserMail = userMailReader(new Inbox(USER, store, board, activity), activity);
+  const returnUnreadMail = unreadMailReturner(store.mail, config, activity);
+  const toUser = (): void => background.track(readUserMail());
+  const returnUnread = (): void => background.track(returnUnreadMail());
+  const settingsChanged = (): void => {
+    team.grantOffers.withdrawCoveredBy(team.inEffect.grants);
+    queue.review();
+  };
+  const stop = await watchAll([
+    store.config.watch((stored) => {
+      config.current = stored;
+      returnUnread();
+      settingsChanged();
+      dispatcher.review();
+      changes.poke();
+    }),
+    store.tasks.watch(() => {
+      board.invalidate();
+      changes.poke();
+    }),
+    store.mail.watch((key) => {
+      if (key === USER) toUser();
+      if (config.current.formerMembers.some(({ name }) => fileKey(name) === key)) returnUnread();
+    }),
+    team.inEffect.watch(
+      () => {
+        settingsChanged();
+        changes.changed();
+      },
+      (text) => activity.notice({ level: 'warning', text }),
+    ),
+    dispatcher.watch(),
+    landedWork.watch(() => background.track(landedWork.verify())),
+  ]);
+  toUser();
+  returnUnread();
+  return stop;
+}

@@ -1,0 +1,293 @@
+import { randomUUID } from 'node:crypto';
+import { KumikiError, messageOf } from '../../../shared/errors';
+import { fileKey, LEAD } from '../../../shared/names';
+import { isTakenOff, progressOf } from '../../../shared/task';
+import type { Member, Outcome } from '../../../shared/team';
+import { paragraphs } from '../../lib/text';
+import { watchAll } from '../../store/watch';
+import { taskRefs } from '../tasks/board';
+import { completedNews } from '../tasks/lead-news';
+import { isAtWork, WakeLock } from './keep-awake';
+import { forceStop } from '../member/shutdown';
+import { type Order, serveOrders } from './orders';
+import { concludeRun } from './outcome';
+import { takeEffect } from './effects';
+import { teammatesOf } from '../roster';
+import type { LeasedTeam } from './leased-team';
+import { mayTake, Scheduler } from '../tasks/scheduler';
+import { stallReasons } from '../tasks/stalls';
+import { openMember } from './open-member';
+import type { LiveMember } from '../member/member';
+
+/** One run of a team: it starts the members, and decides when the run is over. */
+export class Supervisor {
+  readonly done: Promise<Outcome>;
+  /** It will take no more work. */
+  ending = false;
+
+  readonly #members = new Map<string, LiveMember>();
+  readonly #scheduler: Scheduler;
+  readonly #opening = new Set<string>();
+  readonly #wakeLock: WakeLock;
+  #end: () => void = () => undefined;
+  /** The files were read afresh after the last turn ended. */
+  #confirmed = false;
+  #reviewDue = false;
+
+  private constructor(private readonly team: LeasedTeam) {
+    this.#scheduler = new Scheduler(team.store.tasks, team.board, team.config, team.changes, {
+      holderOf: (id) => team.worktrees.holderOf(id)?.name,
+      isLeadInTurn: () => this.#members.get(LEAD)?.inTurn ?? false,
+      verifyLanded: () => team.landing.landedWork.verify(),
+    });
+    this.#wakeLock = new WakeLock(team.host.keepAwake);
+    this.done = new Promise<void>((resolve) => (this.#end = resolve)).then(() =>
+      concludeRun(team, this.#members),
+    );
+  }
+
+  static async start(
+    team: LeasedTeam,
+    { afterCrash }: { afterCrash: boolean },
+  ): Promise<Supervisor> {
+    const supervisor = new Supervisor(team);
+    try {
+      await supervisor.#begin(afterCrash);
+    } catch (error) {
+      team.background.halt({ status: 'failed', reason: messageOf(error), error });
+      supervisor.#finish();
+      await supervisor.done;
+      throw error;
+    }
+    return supervisor;
+  }
+
+  /** Resolves once the model has answered, and throws the reason if the run ends before that. */
+  async firstAnswer(): Promise<void> {
+    const { team, done } = this;
+    const stopState = this.#members.get(LEAD)?.stopState;
+    await team
+      .until(
+        () => team.account.answered || stopState?.current !== undefined,
+        team.background.signal,
+      )
+      .catch(() => undefined);
+    if (team.account.answered) return;
+    const stop = stopState?.current;
+    if (stop?.why === 'interrupt' || team.background.halted?.status === 'stopped') return;
+    if (stop) team.background.halt({ status: 'failed', reason: stop.reason, error: stop.error });
+    const { reason = 'The run ended before the model answered.' } = await done;
+    throw team.background.halted?.error instanceof KumikiError
+      ? team.background.halted.error
+      : new KumikiError('model', reason);
+  }
+
+  async obey(order: Order): Promise<void> {
+    const { team } = this;
+    switch (order.type) {
+      case 'stop-run':
+        return this.stop('You stopped the run.');
+      case 'interrupt':
+        return this.#members.get(order.member)?.interrupt();
+      case 'retry':
+        return this.#members.get(order.member)?.retry();
+      case 'force-stop':
+        return this.#keepOpenFor(forceStop(order.member, team, team.background.signal));
+      case 'land':
+        return this.#keepOpenFor(
+          team.userLandings.land(order, () =>
+            [...this.#members.values()].find((one) => one.assignment.toldTaskId === order.taskId),
+          ),
+        );
+    }
+  }
+
+  /** For when the key has changed. */
+  retryAccount(): void {
+    this.team.account.retry();
+  }
+
+  /** Resolves once the outcome is stored and the lease is free. */
+  async stop(reason: string, resumes?: boolean): Promise<void> {
+    this.team.background.halt({ status: 'stopped', reason, resumes });
+    await this.done;
+  }
+
+  /** Its failure is its caller's, and does not end the run. */
+  #keepOpenFor(work: Promise<void>): Promise<void> {
+    this.team.background.track(work.catch(() => undefined));
+    return work;
+  }
+
+  async #begin(afterCrash: boolean): Promise<void> {
+    const { team } = this;
+    await team.store.events.append({ type: 'run', at: Date.now(), phase: 'started' });
+    await team.budget.start();
+    const { members, draft } = team.config.current;
+    await Promise.all(members.map((member) => this.#open(member)));
+    // Nothing is assigned until it is known which worktree holds which task.
+    if (!draft) {
+      await Promise.all(
+        teammatesOf(team.config.current).map(({ name }) => this.#openWorktree(name)),
+      );
+    }
+    if (!afterCrash) await this.#urgeOn();
+    for (const { assignment } of this.#members.values()) await assignment.recallLost();
+    const stop = await watchAll([
+      serveOrders(team.store, team.background, team.startedAt, (order) => this.obey(order)),
+      team.store.mail.watch((key) => {
+        for (const [name, member] of this.#members) if (fileKey(name) === key) member.mailCame();
+      }),
+    ]);
+    team.background.signal.addEventListener('abort', () => team.background.track(stop()));
+    team.changes.onPoke(() => this.#members.forEach((member) => member.poke()));
+
+    team.dispatcher.start((request, reply) =>
+      takeEffect(team, request, reply, async (name, how) => {
+        await this.#members.get(name)?.leave(how);
+        this.#members.delete(name);
+      }),
+    );
+    for (const member of this.#members.values()) member.start({ afterCrash });
+    team.changes.onChange(() => this.#reviewSoon());
+    team.changes.changed();
+  }
+
+  async #open(member: Member): Promise<LiveMember> {
+    this.#opening.add(member.name);
+    const live = await openMember(this.team, this.#scheduler, member);
+    this.#members.set(member.name, live);
+    return live;
+  }
+
+  /** A failure here comes up again at the member's first step that needs the worktree. */
+  async #openWorktree(name: string): Promise<void> {
+    const worktree = this.team.worktrees.of(name);
+    await worktree.open().catch(() => undefined);
+    this.team.background.track(worktree.warm(this.team.background.signal).catch(() => undefined));
+  }
+
+  /** A teammate that had given up on its task gets another go in a new run. */
+  async #urgeOn(): Promise<void> {
+    for (const { name, assignment, log } of this.#members.values()) {
+      if (!assignment.toldTaskId || log.owesReply) continue;
+      await this.team.mailer.tell(
+        name,
+        randomUUID(),
+        `The run goes on, and task #${assignment.toldTaskId} is still yours. Complete it, or say what stops you.`,
+      );
+    }
+  }
+
+  #reviewSoon(): void {
+    if (this.#reviewDue) return;
+    this.#reviewDue = true;
+    setImmediate(() => {
+      this.#reviewDue = false;
+      if (!this.ending) this.#review();
+    });
+  }
+
+  #review(): void {
+    const { team } = this;
+    if (team.background.halted) {
+      this.#finish();
+      return;
+    }
+    for (const member of team.config.current.members) {
+      if (!this.#opening.has(member.name)) team.background.track(this.#join(member));
+    }
+    const members = [...this.#members.values()];
+    const statuses = members.flatMap(({ name }) => team.statuses.of(name) ?? []);
+    this.#wakeLock.set(
+      isAtWork({
+        members: statuses,
+        pending: team.requests.pending,
+        paused: team.config.current.paused,
+      }),
+    );
+    if (statuses.some(({ state }) => state === 'working')) this.#confirmed = false;
+    if (team.background.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked'))
+      return;
+    if (team.config.current.paused || members.some(({ stopState }) => stopState.interrupted))
+      return;
+
+    const parked = members.find(({ phase }) => phase === 'parked');
+    const [orphan] = team.requests.orphans;
+    if (parked) parked.unpark();
+    else if (orphan)
+      team.background.track(
+        team.requests.withdraw(orphan.id, 'Its sender no longer waits for it.'),
+      );
+    else if (team.requests.pending.length > team.requests.incidental.length) return;
+    else if (this.#confirmed) this.#finish();
+    else team.background.track(this.#confirm());
+  }
+
+  async #join(member: Member): Promise<void> {
+    const live = await this.#open(member);
+    if (this.team.background.signal.aborted) return;
+    live.start({ afterCrash: false });
+    if (!this.team.config.current.draft) await this.#openWorktree(member.name);
+  }
+
+  /** A watch may lag behind another process, so the last word is read from the files. */
+  async #confirm(): Promise<void> {
+    const { team } = this;
+    await Promise.all([team.store.tasks.list(), team.store.requests.list()]);
+    await team.landing.landedWork.verify();
+    this.#confirmed = !(await this.#wakeLead());
+    for (const member of this.#members.values()) member.mailCame();
+  }
+
+  /** The whole team is idle. The lead hears what its teammates said, and of work that nobody can do. */
+  async #wakeLead(): Promise<boolean> {
+    const { team } = this;
+    const lead = this.#members.get(LEAD);
+    if (!lead || lead.stopState.current || team.config.current.draft) return false;
+    const reports = (await lead.inbox.read()).filter(
+      ({ letter }) => letter.type === 'idle_notification',
+    );
+    const unstaffed = team.board.ready.filter(
+      (task) =>
+        !isTakenOff(task) &&
+        // The lead may have left its own for later, but then the user's resume is that later.
+        (progressOf(task).createdBy !== LEAD || !team.account.answered) &&
+        !teammatesOf(team.config.current).some((one) => mayTake(team.config.current, one, task)),
+    );
+    const id = `all-idle:${reports.at(-1)?.letter.id ?? unstaffed.at(-1)?.id ?? ''}`;
+    if ((reports.length === 0 && unstaffed.length === 0) || lead.log.hasSeen(id)) return false;
+
+    const open = team.board.all
+      .filter(({ status }) => status !== 'completed')
+      .map((task) => task.id);
+    const state =
+      open.length > 0
+        ? `Not completed: ${taskRefs(open)}.`
+        : team.board.tasks.size > 0 && 'Every task is completed.';
+    const toldUntil = Date.now();
+    const isTold = await team.mailer.tell(
+      LEAD,
+      id,
+      paragraphs(
+        'The whole team is idle.',
+        completedNews(team.board.all, team.config.member(LEAD)?.toldUntil ?? 0),
+        state,
+        stallReasons(
+          team.board,
+          team.config.current,
+          (name) => this.#members.get(name)?.stopState.failure,
+        ).join('\n'),
+        'Unless you give it more work, your next text ends the run, as its summary.',
+      ),
+    );
+    if (isTold) await team.config.updateMember(LEAD, (member) => ({ ...member, toldUntil }));
+    return isTold;
+  }
+
+  #finish(): void {
+    this.ending = true;
+    this.#wakeLock.release();
+    this.#end();
+  }
+}
