@@ -65,7 +65,7 @@ function verdictOf(team: LeasedTeam, members: Members): Pick<Outcome, 'status' |
     ...damaged,
   ];
   if (reasons.length > 0) return { status: 'stalled', reason: reasons.join(' ') };
-  const failures = [...team.members.values()].flatMap(({ name, stopState: { failure } }) =>
+  const failures = [...members.values()].flatMap(({ name, stopState: { failure } }) =>
     failure ? `${name} failed: ${failure}` : [],
   );
   return { status: 'finished', reason: failures.join(' ') || undefined };

@@ -66,7 +66,7 @@ export class Supervisor {
   async firstAnswer(): Promise<void> {
     const { team, done } = this;
     const stopState = this.#members.get(LEAD)?.stopState;
-    await team
+    await team.changes
       .until(
         () => team.account.answered || stopState?.current !== undefined,
         team.background.signal,
