@@ -45,7 +45,7 @@ export function fromClaudeInput(tool: string, input: Input): Input {
   );
 }
 
-export function textOf(content: ToolOutput): string {
+function textOf(content: ToolOutput): string {
   if (typeof content === 'string') return content;
   return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
 }

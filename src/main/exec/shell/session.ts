@@ -43,7 +43,7 @@ interface JobOptions {
 }
 
 /** One running supervisor. Exported variables carry over from one command to the next. */
-export class Session {
+export class ShellSession {
   isGone = false;
   readonly #mark = randomBytes(12).toString('hex');
   readonly #state: string;

@@ -8,7 +8,7 @@ import { parseScript } from '../script/script';
 import { type Environment, withGitConfig } from '../environment/environment';
 import type { Mask, MaskedStream } from '../environment/mask';
 import { Output, readLogFrom } from './output';
-import { type Job, type JobEnd, Session, type SessionOptions } from './session';
+import { type Job, type JobEnd, ShellSession, type SessionOptions } from './session';
 
 /** Even `git status` would refresh the index, and obey a bare repository among the files. */
 const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
@@ -77,7 +77,7 @@ function stateOf({ end, offset }: Background): string {
 export class Shell {
   cwd: string;
   /** By the folder that holds each one's state. */
-  readonly #sessions = new Map<string, { key: string; session: Session }>();
+  readonly #sessions = new Map<string, { key: string; session: ShellSession }>();
   readonly #background = new Map<number, Background>();
   #isClosed = false;
 
@@ -177,7 +177,7 @@ export class Shell {
 
   async #prepare(
     given: ShellCommand,
-  ): Promise<{ session: Session; plan: SessionPlan; temp: string; remarks: string[] }> {
+  ): Promise<{ session: ShellSession; plan: SessionPlan; temp: string; remarks: string[] }> {
     const { planFor, outputDir, mask, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
@@ -196,7 +196,7 @@ export class Shell {
     }
     if (this.#isClosed) throw new KumikiError('refused', 'This shell has been closed.');
     const session =
-      this.#sessions.get(temp)?.session ?? new Session({ ...options, env, temp, wrap });
+      this.#sessions.get(temp)?.session ?? new ShellSession({ ...options, env, temp, wrap });
     this.#sessions.set(temp, { key, session });
     return { session, plan, temp, remarks };
   }
