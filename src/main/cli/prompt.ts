@@ -4,7 +4,7 @@ import { KumikiError } from '../../shared/errors';
 import { color } from './text';
 
 /** One line from the user. Rejects if `signal` aborts first. */
-export async function ask(question: string, signal?: AbortSignal): Promise<string> {
+export async function readAnswer(question: string, signal?: AbortSignal): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   // Readline takes Ctrl-C and Ctrl-D for itself. Both mean "stop", as Ctrl-C does outside a prompt.
   const closed = new Promise<never>((_resolve, reject) => {
@@ -26,12 +26,12 @@ export async function choose<Key extends string>(
   const entries = Object.entries(choices) as [Key, string][];
   const menu = entries.map(([key, label]) => `[${key}] ${label}`).join('  ');
   for (;;) {
-    const answer = (await ask(`${menu} ›`, signal)).normalize('NFKC').toLowerCase();
+    const answer = (await readAnswer(`${menu} ›`, signal)).normalize('NFKC').toLowerCase();
     const chosen = entries.find((entry) => entry.includes(answer));
     if (chosen) return chosen[0];
   }
 }
 
 export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+  return /^y(es)?$/i.test(await readAnswer(`${question} [y/N]`));
 }

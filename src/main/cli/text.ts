@@ -75,11 +75,11 @@ export function clock(at: number): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
 
-export function tokensOf({ input, output, cacheRead, cacheWrite }: Usage): string {
+export function showTokens({ input, output, cacheRead, cacheWrite }: Usage): string {
   return formatTokens(input + output + cacheRead + cacheWrite);
 }
 
-export function costOf({ cost }: Usage): string {
+export function showCost({ cost }: Usage): string {
   return cost === null ? 'unknown' : formatCost(cost);
 }
 

@@ -10,7 +10,7 @@ export const NEW = { version: '2.1.358', team: 'session-81ae9c9a', ids: ['1', '2
 export function makeSample({ version, team }) {
   const api = makeApi(team);
   const claude = api.env.CLAUDE_CONFIG_DIR;
-  cpSync(new URL(`../fixtures/claude-code/${version}`, import.meta.url), claude, {
+  cpSync(new URL(`../../fixtures/claude-code/${version}`, import.meta.url), claude, {
     recursive: true,
   });
   const configFile = join(claude, 'teams', team, 'config.json');

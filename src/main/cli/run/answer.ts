@@ -8,7 +8,7 @@ import {
   type RequestOf,
 } from '../../../shared/request';
 import { budgetIn } from '../../../shared/usage';
-import { ask, choose } from '../prompt';
+import { readAnswer, choose } from '../prompt';
 
 /** What approving and rejecting do, for the requests that take a plain yes or no. */
 const YES_OR_NO = {
@@ -20,7 +20,7 @@ const YES_OR_NO = {
 const FOR_REPOSITORY = 'allow for this repository';
 
 async function rejection(question: string, signal: AbortSignal): Promise<Answer> {
-  return { approve: false, feedback: (await ask(question, signal)) || undefined };
+  return { approve: false, feedback: (await readAnswer(question, signal)) || undefined };
 }
 
 async function answerPermission(
@@ -71,7 +71,7 @@ async function answerPlan(signal: AbortSignal): Promise<Answer> {
 async function answerQuestion(options: string[], signal: AbortSignal): Promise<Answer> {
   const question = options.length > 0 ? 'A number, or your own answer ›' : 'Your answer ›';
   for (;;) {
-    const typed = await ask(question, signal);
+    const typed = await readAnswer(question, signal);
     const picked = options.find((_, place) => `${place + 1}` === typed.normalize('NFKC'));
     if (typed !== '') return { approve: true, feedback: picked ?? typed };
   }
@@ -89,7 +89,7 @@ async function answerBudget(
   if (choice !== 'b') return { approve: choice === 'y' };
   for (;;) {
     const budget = budgetIn(
-      await ask(`The new total, above ${formatCost(spent)}, or none ›`, signal),
+      await readAnswer(`The new total, above ${formatCost(spent)}, or none ›`, signal),
     );
     if (budget === 'none' || (budget ?? 0) > spent) return { approve: true, budget };
   }

@@ -5,7 +5,7 @@ import { USER } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
 import type { MemberView, TeamView } from '../../../shared/views';
 import { showState } from '../show/teams';
-import { clock, color, costOf, indent, lines, oneLine, table, tokensOf } from '../text';
+import { clock, color, showCost, indent, lines, oneLine, table, showTokens } from '../text';
 import type { Screen } from './screen';
 
 const BAR_WIDTH = 20;
@@ -101,8 +101,8 @@ export class Progress {
       view.state === 'paused' && color.yellow('paused'),
       `${done}/${total} tasks`,
       `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`,
-      `${tokensOf(view.usage)} tokens`,
-      !view.demo && `cost ${costOf(view.usage)}`,
+      `${showTokens(view.usage)} tokens`,
+      !view.demo && `cost ${showCost(view.usage)}`,
     ];
     const members = view.members.map((member) => [
       member.name,

@@ -4,7 +4,7 @@ import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { showTasks } from '../show/tasks';
 import { commandFacts } from '../show/teams';
-import { color, commandLine, costOf, facts, indent, lines, tokensOf } from '../text';
+import { color, commandLine, showCost, facts, indent, lines, showTokens } from '../text';
 
 export function showOpening(view: TeamView): string {
   const { name, repo = '', branch = '', demo } = view;
@@ -48,7 +48,7 @@ function nextSteps(result: RunResult, { id, into, repo }: Setting): string[] {
 export function showResult(result: RunResult, view: Setting): string {
   const { summary, tasks, branch } = result;
   const done = tasks.filter((task) => task.status === 'completed').length;
-  const spent = view.demo ? '' : ` ${tokensOf(view.usage)} tokens, cost ${costOf(view.usage)}.`;
+  const spent = view.demo ? '' : ` ${showTokens(view.usage)} tokens, cost ${showCost(view.usage)}.`;
   return lines(
     result.status !== 'stopped' && summary.trim() !== '' && `\n${summary.trim()}`,
     tasks.length > 0 && `\n${showTasks(tasks)}`,

@@ -47,11 +47,11 @@ export class RequestPrompts {
     const open = new AbortController();
     this.#open.set(request.id, open);
     if (this.#cli.interactive)
-      this.#asking = this.#asking.then(() => this.#ask(request, open.signal));
+      this.#asking = this.#asking.then(() => this.#readAnswer(request, open.signal));
     else this.#screen.say(`${showRequest(request)}\n${howToAnswer(this.#team, request)}`);
   }
 
-  async #ask(request: Request, signal: AbortSignal): Promise<void> {
+  async #readAnswer(request: Request, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
     this.#screen.say(`\n${showRequest(request)}`);
     const answer = await this.#screen

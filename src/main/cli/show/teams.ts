@@ -6,7 +6,7 @@ import { sameName } from '../../../shared/names';
 import { describeGrants } from '../../../shared/sandbox';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
-import { color, commandLine, costOf, facts, indent, lines, table, tokensOf } from '../text';
+import { color, commandLine, showCost, facts, indent, lines, table, showTokens } from '../text';
 
 const STATE_COLORS: Record<MemberState, (text: string) => string> = {
   working: color.cyan,
@@ -41,8 +41,8 @@ export function showMembers(members: MemberView[]): string {
       member.name,
       showState(member.state),
       member.taskId === undefined ? '' : `#${member.taskId}`,
-      tokensOf(member.usage),
-      costOf(member.usage),
+      showTokens(member.usage),
+      showCost(member.usage),
       member.detail ?? member.role,
     ]),
     ['MEMBER', 'STATE', 'TASK', 'TOKENS', 'COST', ''],
@@ -86,8 +86,8 @@ export function showTeam(view: ShownTeam): string {
       Folder: view.folder,
       Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
       ...(options && optionFacts(options, view.commands)),
-      Tokens: tokensOf(usage),
-      Cost: costOf(usage),
+      Tokens: showTokens(usage),
+      Cost: showCost(usage),
       Budget: typeof view.budget === 'number' ? formatCost(view.budget) : view.budget,
     }),
     '',

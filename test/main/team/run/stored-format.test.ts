@@ -8,7 +8,7 @@ import { writesItsFile } from '../../../support/team-scripts';
 
 // A team that was stopped half way, as format version 1 stores it. Users have such files, so the
 // fixture is never changed: a later format gets a fixture of its own, and a migration.
-const FIXTURE = fileURLToPath(new URL('../fixtures/format-1', import.meta.url));
+const FIXTURE = fileURLToPath(new URL('../../../fixtures/format-1', import.meta.url));
 
 async function storedTeam() {
   const world = await makeWorld({
