@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const DEFAULT_MODEL = 'claude-opus-5-6';
 
 /** Claude Code's short names for models. */
-export const MODEL_ALIASES = new Map([
+const MODEL_ALIASES = new Map([
   ['opus', DEFAULT_MODEL],
   ['sonnet', 'claude-sonnet-5-6'],
   ['haiku', 'claude-haiku-5-5'],

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-
 import { resolve } from 'node:path';
 import { type Budget, budgetIn } from '../../shared/usage';
 
-export const teamOption = new Option('--team <name>', 'the team').makeOptionMandatory();
+const teamOption = new Option('--team <name>', 'the team').makeOptionMandatory();
 
 export const repoOption = new Option('--repo <dir>', 'the repository')
   .argParser((dir) => resolve(dir))

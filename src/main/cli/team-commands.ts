@@ -3,7 +3,7 @@ import { projectPath, type TeamView } from '../../shared/views';
 import type { Cli } from './cli';
 
 /** What a team runs, or would run if it were started now. Undefined if that cannot be told. */
-export async function commandsOf(cli: Cli, view: TeamView): Promise<Commands | undefined> {
+export async function commandsOfTeam(cli: Cli, view: TeamView): Promise<Commands | undefined> {
   const repo = projectPath(view);
   if (repo === undefined || !view.options) return undefined;
   if (view.runner) return commandsInEffect(view.projectCommands, view.options);

@@ -26,7 +26,7 @@ const httpSchema = z.object({
   headers: strings,
 });
 
-export type StdioServer = z.infer<typeof stdioSchema> & {
+type StdioServer = z.infer<typeof stdioSchema> & {
   /** The folder of the repository that it belongs to. Absent if it is for every project. */
   folder?: string;
 };

@@ -11,7 +11,7 @@ import {
 } from '../../shared/sandbox';
 import type { Home } from '../store/home';
 import { idleRules, type Rules } from './rules/rules';
-import { type ClaudeFile, ignoredIn, readClaudeFiles } from './claude/files';
+import { type ClaudeFile, unhonouredIn, readClaudeFiles } from './claude/files';
 import { commandIn, foldersDownTo, ruleFromRoot } from './folder';
 import { byEvent, describeHook, HOOK_EVENTS, type Hooks } from './hooks';
 import { findServers, type FoundServer, type McpServer } from './mcp-servers';
@@ -121,7 +121,7 @@ export async function readProject(where: {
     trust.trusted && !managedSays(claudes, (one) => one.sandbox.allowUnsandboxedCommands === false);
   const sandboxes = mayWiden ? kumikis.map(({ sandbox }) => sandbox) : [];
   const widening = claudes.filter(({ owner }) => mayWiden || owner !== 'repository');
-  const ignored = [...(await ignoredIn(claudes)), ...idleRules([...rules.deny, ...rules.ask])];
+  const ignored = [...(await unhonouredIn(claudes)), ...idleRules([...rules.deny, ...rules.ask])];
   return {
     folder,
     sandbox: {

@@ -11,9 +11,9 @@ import { Account } from './account';
 import { Caller } from './caller';
 import { appContract } from '../../shared/contract/app';
 import { mergeContract } from '../../shared/contract/merge';
-import { rememberCommands } from '../../shared/contract/repos';
-import { memberCommands, messageContract, runCommands } from '../../shared/contract/runs';
-import { runtimeCommands } from '../../shared/contract/runtime';
+import { rememberContract } from '../../shared/contract/repos';
+import { memberContract, messageContract, runContract } from '../../shared/contract/runs';
+import { runtimeContract } from '../../shared/contract/runtime';
 import { serverContract } from '../../shared/contract/servers';
 import { taskContract } from '../../shared/contract/tasks';
 import { teamContract } from '../../shared/contract/teams';
@@ -66,7 +66,7 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
   });
 
   const groups = [
-    lazyHandlers(runtimeCommands, () =>
+    lazyHandlers(runtimeContract, () =>
       Promise.resolve({
         'runtime.running': () => Promise.resolve(runs.teamNames),
         'runtime.setKey': ({ key }) => {
@@ -79,7 +79,7 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     lazyHandlers(appContract, async () =>
       (await import('./handlers/app')).appHandlers(user, account, runs, onClose),
     ),
-    lazyHandlers(rememberCommands, async () =>
+    lazyHandlers(rememberContract, async () =>
       (await import('./handlers/remembered')).rememberHandlers(user),
     ),
     lazyHandlers(worktreeContract, async () =>
@@ -95,10 +95,10 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     lazyHandlers(taskContract, async () =>
       (await import('./handlers/tasks')).taskHandlers(await teams()),
     ),
-    lazyHandlers(runCommands, async () =>
+    lazyHandlers(runContract, async () =>
       (await import('./handlers/runs')).runHandlers(user, await teams(), runs, label),
     ),
-    lazyHandlers(memberCommands, async () =>
+    lazyHandlers(memberContract, async () =>
       (await import('./handlers/members')).memberHandlers(user, await teams(), runs),
     ),
     lazyHandlers(messageContract, async () =>

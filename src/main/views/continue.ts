@@ -1,6 +1,6 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
 import { parseInput } from '../../shared/contract/input';
-import { runCommands, spawnSchema, type Spawn } from '../../shared/contract/runs';
+import { runContract, spawnSchema, type Spawn } from '../../shared/contract/runs';
 import { taskContract, type TaskEdit } from '../../shared/contract/tasks';
 import { KumikiError } from '../../shared/errors';
 import { cycleWith, formatCycle, graphOf, inWorkOrder } from '../../shared/graph';
@@ -98,7 +98,7 @@ export async function continueTeam(
   const edits = editsFor(withoutCycles(open, warnings), teammates);
   const cap = (await user.home.readSettings()).teammates;
   // What Claude Code stored is checked as the user's own input would be.
-  const wanted = parseInput(runCommands['team.create'].input, {
+  const wanted = parseInput(runContract['team.create'].input, {
     name: input.name ?? source.name,
     repo,
     options: { teammates: Math.max(cap, teammates.length) },

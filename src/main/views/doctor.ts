@@ -1,4 +1,4 @@
-import { ignoredIn, readClaudeFiles } from '../project/claude/files';
+import { unhonouredIn, readClaudeFiles } from '../project/claude/files';
 import { projectFolder } from '../project/folder';
 import { checkRules, readProject, readRoles } from '../project/settings';
 import { readSkills } from '../project/context/skills';
@@ -173,7 +173,7 @@ async function settingsWarnings(
   if (path === undefined || !repo) {
     const problems: string[] = [];
     const files = await readClaudeFiles({ claudeHome }, problems);
-    return [...problems, ...(await ignoredIn(files))];
+    return [...problems, ...(await unhonouredIn(files))];
   }
   const where = { home, claudeHome, repo: repo.root, folder: await projectFolder(repo.root, path) };
   const read = await Promise.all([readProject(where), readRoles(where), readSkills(where)]);

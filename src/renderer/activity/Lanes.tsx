@@ -13,7 +13,7 @@ import {
   type Stretch,
   ticksOf,
   type Timeline,
-  totalsOf,
+  timelineTotals,
 } from './timeline';
 
 const LEGEND: Doing[] = ['working', 'landing', 'waiting', 'retrying', 'failed', 'idle'];
@@ -31,7 +31,7 @@ function describe({ doing, from, to, taskId, detail }: Stretch): string {
 function Lane(props: { name: string; lane: Stretch[]; timeline: Timeline }): ReactNode {
   const { name, lane, timeline } = props;
   const color = useMember(name)?.color;
-  const totals = totalsOf(lane);
+  const totals = timelineTotals(lane);
   const words = [...totals].map(([doing, time]) => `${doing} ${formatDuration(time)}`).join(', ');
   return (
     <li className={styles.lane}>

@@ -73,7 +73,7 @@ export function ticksOf(duration: number, most: number): number[] {
   return Array.from({ length: Math.ceil(duration / step) }, (_, index) => index * step);
 }
 
-export function totalsOf(lane: Stretch[]): Map<Doing, number> {
+export function timelineTotals(lane: Stretch[]): Map<Doing, number> {
   const totals = new Map<Doing, number>();
   for (const { doing, from, to } of lane) totals.set(doing, (totals.get(doing) ?? 0) + to - from);
   return totals;

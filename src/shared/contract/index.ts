@@ -3,9 +3,9 @@ import { appContract } from './app';
 import type { Command } from './define';
 import type { desktopCommands } from './desktop';
 import { mergeContract } from './merge';
-import { rememberCommands } from './repos';
-import { memberCommands, messageContract, runCommands } from './runs';
-import { runtimeCommands } from './runtime';
+import { rememberContract } from './repos';
+import { memberContract, messageContract, runContract } from './runs';
+import { runtimeContract } from './runtime';
 import { serverContract } from './servers';
 import { taskContract } from './tasks';
 import { teamContract } from './teams';
@@ -15,13 +15,13 @@ export type { ApiEvent } from './events';
 
 /** The API that the window and the command line share. */
 export const apiCommands = {
-  ...runtimeCommands,
+  ...runtimeContract,
   ...appContract,
-  ...rememberCommands,
+  ...rememberContract,
   ...teamContract,
   ...taskContract,
-  ...runCommands,
-  ...memberCommands,
+  ...runContract,
+  ...memberContract,
   ...messageContract,
   ...worktreeContract,
   ...mergeContract,

@@ -6,7 +6,7 @@ import { command, nothing } from './define';
 const repo = z.string().min(1);
 
 /** What Kumiki keeps for each repository, so that its next team asks nothing. */
-export const rememberCommands = {
+export const rememberContract = {
   'repo.remembered': command({}, z.array(rememberedSchema)),
   /** Adds to what is kept. The commands are for the project that `repo` lies in. */
   'repo.remember': command(

@@ -36,7 +36,7 @@ export type Started = z.infer<typeof started>;
 const member = { team, member: z.string() };
 
 /** Making, running and steering Kumiki's own teams. Any process may call these. */
-export const runCommands = {
+export const runContract = {
   /** A team with no run. A `draft` has no lead and waits for `team.start`; others await a goal. */
   'team.create': command({ ...newTeam, draft: z.boolean().optional() }, started),
   /**
@@ -80,7 +80,7 @@ export const runCommands = {
   'task.done': command({ team, id: taskIdSchema, note: descriptionSchema.optional() }, taskSchema),
 };
 
-export const memberCommands = {
+export const memberContract = {
   'member.add': command({ team, ...spawnSchema.shape }, nothing),
   'member.configure': command(
     { ...member, mode: modeSchema.optional(), model: z.string().min(1).optional() },

@@ -9,7 +9,7 @@ const enteredKeySchema = z.object({
 });
 export type EnteredKey = z.infer<typeof enteredKeySchema>;
 
-export const runtimeCommands = {
+export const runtimeContract = {
   /** The names of the teams that this runtime runs. */
   'runtime.running': query({}, z.array(z.string())),
   /** It wins over the environment's, and is stored nowhere. Teams that were refused try again. */

@@ -12,8 +12,8 @@ import {
   hindranceTo,
   nextCommand,
   showPreview,
-  showResult,
-  type Request,
+  showMergeResult,
+  type MergeArguments,
 } from '../show/merge';
 import { showItems } from '../show/worktrees';
 import { lines, printable } from '../text';
@@ -64,7 +64,7 @@ export function mergeCommand(program: Command, cli: Cli): void {
     });
 }
 
-async function merge(cli: Cli, request: Request): Promise<void> {
+async function merge(cli: Cli, request: MergeArguments): Promise<void> {
   const seen = request.check && (await checkFirst(cli, request));
   const result = await withHookChanges(cli, request, (hookChanges) =>
     cli.call(request.byHand ? 'merge.finish' : 'merge.apply', {
@@ -74,14 +74,14 @@ async function merge(cli: Cli, request: Request): Promise<void> {
     }),
   );
   for (const warning of result.warnings) cli.warn(warning);
-  cli.print(result, (shown) => printable(showResult(request, shown)));
+  cli.print(result, (shown) => printable(showMergeResult(request, shown)));
   if (result.commit === null) cli.fail(conflictMessage(request, result));
 }
 
 /** Shows what the team changed in the git hooks, and goes on with `--trust` or the user's yes. */
 async function withHookChanges<Result>(
   cli: Cli,
-  request: Request,
+  request: MergeArguments,
   act: (hookChanges?: string[]) => Promise<Result>,
 ): Promise<Result> {
   try {
@@ -99,7 +99,7 @@ async function withHookChanges<Result>(
 }
 
 /** The answer is what was checked. A merge that has conflicts is left to report them. */
-async function checkFirst(cli: Cli, request: Request): Promise<MergePreview> {
+async function checkFirst(cli: Cli, request: MergeArguments): Promise<MergePreview> {
   const preview = await cli.call('merge.preview', request);
   const result = await runCheck(cli, request, preview);
   if (result?.passed === false) {
@@ -111,7 +111,7 @@ async function checkFirst(cli: Cli, request: Request): Promise<MergePreview> {
 
 async function runCheck(
   cli: Cli,
-  request: Request,
+  request: MergeArguments,
   { conflicts, upToDate, checkout }: MergePreview,
 ): Promise<CheckResult | null> {
   if (conflicts.length > 0 || upToDate) return null;
@@ -132,7 +132,7 @@ async function runCheck(
 }
 
 /** It fails where the merge itself would. */
-async function dryRun(cli: Cli, request: Request): Promise<void> {
+async function dryRun(cli: Cli, request: MergeArguments): Promise<void> {
   const preview = await cli.call('merge.preview', request);
   const { branch, into, byHand } = preview;
   if (request.byHand && !byHand) {
@@ -157,7 +157,7 @@ async function undo(cli: Cli, repo: string, into?: string): Promise<void> {
   );
 }
 
-async function resolveByHand(cli: Cli, request: Request): Promise<void> {
+async function resolveByHand(cli: Cli, request: MergeArguments): Promise<void> {
   const resolution = await cli.call('merge.resolve', request);
   for (const problem of resolution.problems) cli.warn(problem);
   cli.print(resolution, ({ path, conflicts }) =>
@@ -170,7 +170,7 @@ async function resolveByHand(cli: Cli, request: Request): Promise<void> {
   );
 }
 
-async function publish(cli: Cli, request: Request): Promise<void> {
+async function publish(cli: Cli, request: MergeArguments): Promise<void> {
   if (request.squash) {
     cli.warn('--squash does nothing here: choose it when you merge the pull request.');
   }

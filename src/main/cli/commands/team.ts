@@ -5,7 +5,7 @@ import type { Cli } from '../cli';
 import { commandInRepo, commandOnTeam } from '../options';
 import { showCreated, showTeam, showTeams } from '../show/teams';
 import { withStartingCommands } from '../starting-commands';
-import { commandsOf, rememberTeam } from '../team-commands';
+import { commandsOfTeam, rememberTeam } from '../team-commands';
 import {
   baseOption,
   clearOption,
@@ -29,7 +29,7 @@ export function teamCommands(program: Command, cli: Cli): void {
 
   async function printTeam(team: string, show: typeof showTeam): Promise<TeamView> {
     const view = await cli.call('team.show', { team });
-    cli.print({ ...view, commands: await commandsOf(cli, view) }, show);
+    cli.print({ ...view, commands: await commandsOfTeam(cli, view) }, show);
     return view;
   }
 

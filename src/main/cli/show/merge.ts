@@ -6,7 +6,7 @@ import { color, commandLine, lines } from '../text';
 import { showItems } from './worktrees';
 
 /** A merge as the command line names it. */
-export interface Request {
+export interface MergeArguments {
   repo: string;
   branch: string;
   into?: string;
@@ -49,8 +49,8 @@ export function showPreview(preview: MergePreview): string {
   );
 }
 
-export function showResult(
-  { branch }: Request,
+export function showMergeResult(
+  { branch }: MergeArguments,
   { commit, into, repo, upToDate }: MergeResult,
 ): string {
   if (commit === null) return '';
@@ -63,7 +63,7 @@ export function showResult(
 }
 
 /** The same merge, with the user's choices, at its next step. */
-export function nextCommand(request: Request, step: '--resolve' | '--continue'): string {
+export function nextCommand(request: MergeArguments, step: '--resolve' | '--continue'): string {
   const { repo, branch, into, squash, message, check } = request;
   const args = ['merge', branch];
   if (into) args.push('--into', into);
@@ -75,7 +75,7 @@ export function nextCommand(request: Request, step: '--resolve' | '--continue'):
 }
 
 export function conflictMessage(
-  request: Request,
+  request: MergeArguments,
   { into, conflicts }: Pick<MergeResult, 'into' | 'conflicts'>,
 ): string {
   const what = request.byHand ? 'Your resolution' : request.branch;
@@ -87,7 +87,7 @@ export function conflictMessage(
 }
 
 /** What would stop the merge, if anything would. */
-export function hindranceTo(request: Request, preview: MergePreview): string | undefined {
+export function hindranceTo(request: MergeArguments, preview: MergePreview): string | undefined {
   const { conflicts, inTheWay, obstacle, byHand, resolvingIn = '' } = preview;
   if (byHand?.stage === 'void') return obstacle;
   if (byHand?.stage === 'open') return `Conflicts are left to resolve in ${resolvingIn}.`;

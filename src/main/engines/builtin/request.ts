@@ -67,7 +67,7 @@ export const usableWindow = ({ contextWindow }: ModelLimits): number =>
   Math.floor(contextWindow * USABLE_SHARE);
 
 /** The model's own limit, as far as it fits beside a request of `size` tokens. */
-export const outputLimit = (limits: ModelLimits, size: number): number =>
+const outputLimit = (limits: ModelLimits, size: number): number =>
   Math.min(limits.maxOutput, Math.max(replyRoom(limits), usableWindow(limits) - size));
 
 /** The level that was asked for, or the highest below it that the model has. */

@@ -10,7 +10,7 @@ import type { Hook } from '../../project/hooks';
 import type { Roots } from '../../project/rules/paths';
 import { namesIn, readStart, statOf } from '../../store/files';
 import { PATH_FIELDS } from './claude-call';
-import type { Verdict } from './verdict';
+import type { HookVerdict } from './verdict';
 
 type Json = Record<string, unknown>;
 
@@ -69,8 +69,8 @@ export async function withCheckoutView(
   { command, args, levelsUp = 0 }: Extract<Hook, { type: 'command' }>,
   event: Json,
   { repo, worktree, userHome, folder }: Roots & { folder: string },
-  run: (event: Json) => Promise<Verdict>,
-): Promise<Verdict> {
+  run: (event: Json) => Promise<HookVerdict>,
+): Promise<HookVerdict> {
   const given = (event.tool_input ?? {}) as Json;
   // The event's own name for the worktree may lead through a link.
   const cwd = typeof event.cwd === 'string' ? event.cwd : worktree;

@@ -4,7 +4,7 @@ import { quote } from '../../lib/quote';
 import type { CommandRunner } from '../command-runner';
 import { type Hook, type HookEvent, type Hooks, isToolEvent } from '../../project/hooks';
 import { withCheckoutView } from './checkout-view';
-import { combined, type Verdict, verdictOf } from './verdict';
+import { combined, type HookVerdict, verdictOf } from './verdict';
 
 /**
  * Resolves to the reason if the model blocks. It stops `clock` while a request waits for the API,
@@ -26,7 +26,7 @@ export interface HookOptions {
   signal: AbortSignal;
 }
 
-export interface HookOutcome extends Verdict {
+export interface HookOutcome extends HookVerdict {
   /** Hooks that failed. They block nothing, unless their `onFailure` says so. */
   errors: string[];
 }
@@ -39,7 +39,7 @@ const MAX_REASON = 20_000;
 /** Runs an event's hooks one after another, as they share a worktree. Throws only on an abort. */
 export async function runHooks(options: HookOptions): Promise<HookOutcome> {
   const { event, signal } = options;
-  const verdicts: Verdict[] = [];
+  const verdicts: HookVerdict[] = [];
   const errors: string[] = [];
   for (const hook of options.hooks[event] ?? []) {
     if (hook.type === 'command' && hook.async && isToolEvent(event)) {
@@ -60,7 +60,7 @@ export async function runHooks(options: HookOptions): Promise<HookOutcome> {
   return { ...combined(verdicts), errors };
 }
 
-async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
+async function runHook(hook: Hook, options: HookOptions): Promise<HookVerdict> {
   const { event, runner, askModel, signal } = options;
   const seconds = hook.timeout ?? TIMEOUT_SECONDS[hook.type];
   const input = { hook_event_name: event, ...options.input };
@@ -79,7 +79,7 @@ async function runHook(hook: Hook, options: HookOptions): Promise<Verdict> {
   }
 
   const { command } = hook;
-  const runWith = async (json: object): Promise<Verdict> => {
+  const runWith = async (json: object): Promise<HookVerdict> => {
     const result = await runner.run({
       kind: 'hook',
       command: scriptOf(hook),

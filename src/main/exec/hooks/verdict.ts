@@ -3,7 +3,7 @@ import { describeIssues } from '../../../shared/errors';
 import { fromClaudeResponse } from './claude-call';
 
 /** What one hook says, or all of an event's. */
-export interface Verdict {
+export interface HookVerdict {
   /** The call must not run, the teammate must go on, or the task stay open, for this reason. */
   blocked?: string;
   /** The member must stop, for this reason. */
@@ -42,7 +42,7 @@ const outputSchema = z.object({
 });
 
 /** From what a command hook printed. It throws if that is a JSON object of the wrong form. */
-export function verdictOf(stdout: string, tool = ''): Verdict {
+export function verdictOf(stdout: string, tool = ''): HookVerdict {
   let value: unknown;
   try {
     value = JSON.parse(stdout);
@@ -76,10 +76,10 @@ export function verdictOf(stdout: string, tool = ''): Verdict {
 }
 
 /** Reasons add up. Of two replacements, the later counts. */
-export function combined(verdicts: Verdict[]): Verdict {
+export function combined(verdicts: HookVerdict[]): HookVerdict {
   const joined = (key: 'blocked' | 'stop' | 'ask' | 'context' | 'message'): string | undefined =>
     verdicts.flatMap((verdict) => verdict[key] ?? []).join('\n\n') || undefined;
-  const last = <Key extends keyof Verdict>(key: Key): Verdict[Key] =>
+  const last = <Key extends keyof HookVerdict>(key: Key): HookVerdict[Key] =>
     verdicts.findLast((verdict) => verdict[key] !== undefined)?.[key];
   return {
     blocked: joined('blocked'),

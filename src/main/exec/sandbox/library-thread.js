@@ -5,7 +5,7 @@
  *
  * Node loads this file as it is, also where the rest runs from source, so its types are in JSDoc.
  *
- * @import { FromThread, ThreadData, ToThread, Verdict } from './runtime'
+ * @import { FromThread, ThreadData, ToThread, SandboxVerdict } from './runtime'
  */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';
@@ -51,7 +51,7 @@ Object.assign(http.Server.prototype, {
 /** @param {FromThread} message */
 const send = (message) => parentPort?.postMessage(message);
 
-/** @type {Map<number, (verdict: Verdict) => void>} */
+/** @type {Map<number, (verdict: SandboxVerdict) => void>} */
 const questions = new Map();
 let lastId = 0;
 

@@ -18,7 +18,7 @@ interface Wrap {
 }
 
 type Order = ({ type: 'wrap' } & Wrap) | { type: 'reset' };
-export type ToThread = { id: number } & (Order | ({ type: 'answer' } & Verdict));
+export type ToThread = { id: number } & (Order | ({ type: 'answer' } & SandboxVerdict));
 
 interface Reply {
   text?: string;
@@ -33,7 +33,7 @@ export interface ProxyRequest {
   login?: string;
 }
 
-export interface Verdict {
+export interface SandboxVerdict {
   allowed: boolean;
   /** The socket of another proxy, which takes the connection. */
   relay?: string;
@@ -48,7 +48,7 @@ interface RuntimeOptions {
   env: Environment;
   /** For the proxy's socket. */
   folder: string;
-  mayReach: (request: ProxyRequest) => Promise<Verdict>;
+  mayReach: (request: ProxyRequest) => Promise<SandboxVerdict>;
 }
 
 /** One instance of `@anthropic-ai/sandbox-runtime`, with its network proxy. */

@@ -12,7 +12,7 @@ import { type LinuxSpec, LinuxSandboxes } from './linux';
 import { macosCaches, macosWritable } from './macos';
 import { connectToLoopback } from './network/port-relays';
 import { QUIET } from './network/quiet';
-import { type ProxyRequest, Runtime, type Verdict } from './runtime';
+import { type ProxyRequest, Runtime, type SandboxVerdict } from './runtime';
 
 export interface SandboxStatus {
   available: boolean;
@@ -91,7 +91,7 @@ export class Sandbox {
         : { writable: await macosWritable(env) };
 
     const askers = new Askers(() => registries?.isRelayed ?? false);
-    const mayReach = async ({ host, port = 0, login }: ProxyRequest): Promise<Verdict> => {
+    const mayReach = async ({ host, port = 0, login }: ProxyRequest): Promise<SandboxVerdict> => {
       const route = isInstaller(login) ? registries?.route(host, port) : undefined;
       const allowed =
         (LOOPBACK.test(host) && ports().includes(port)) ||

@@ -59,7 +59,7 @@ export function exactOutsideRules(command: string, culprit?: RegExp): string[] {
   return [...new Set(parts.map(textOf))];
 }
 
-export interface Step {
+export interface ScriptStep {
   command: string;
   outside: boolean;
   /** What joins it to the step before. */
@@ -73,14 +73,14 @@ export interface Step {
  * of a list's commands may run outside, each is a step in a shell of its own. A line whose commands
  * depend on sharing a shell stays whole, and in the sandbox.
  */
-export function stepsOf(command: string, rules: string[]): Step[] {
+export function stepsOf(command: string, rules: string[]): ScriptStep[] {
   const outside = runsOutside(command, rules);
-  const whole: Step[] = [{ command, outside, after: ';', isCd: false }];
+  const whole: ScriptStep[] = [{ command, outside, after: ';', isCd: false }];
   if (outside || !heldBack(command, rules)) return whole;
   const { unclear, intricate } = parseScript(command);
   if (unclear || intricate || /\$\{?[?!_]|<</.test(command)) return whole;
 
-  const steps: Step[] = [];
+  const steps: ScriptStep[] = [];
   for (const { command: list, background } of parse(command).commands) {
     if (background) return whole;
     const { commands, operators } =

@@ -25,7 +25,7 @@ export interface JobEnd {
   cwd?: string;
 }
 
-export interface Job {
+export interface ShellJob {
   ended: Promise<JobEnd>;
   /** Also ends what it left running. */
   stop: () => Promise<void>;
@@ -73,7 +73,7 @@ export class ShellSession {
     return startGroup({ script: await wrap(script), cwd, env, ledger, onOutput });
   }
 
-  start({ command, cwd, prelude, guard, output }: JobOptions): Job {
+  start({ command, cwd, prelude, guard, output }: JobOptions): ShellJob {
     const id = ++this.#lastId;
     const ended = new Promise<JobEnd>((resolve) => this.#waiting.set(id, resolve));
     const inForeground = typeof output === 'function';

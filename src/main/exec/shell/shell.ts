@@ -8,7 +8,7 @@ import { parseScript } from '../script/script';
 import { type Environment, withGitConfig } from '../environment/environment';
 import type { Mask, MaskedStream } from '../environment/mask';
 import { Output, readLogFrom } from './output';
-import { type Job, type JobEnd, ShellSession, type SessionOptions } from './session';
+import { type ShellJob, type JobEnd, ShellSession, type SessionOptions } from './session';
 
 /** Even `git status` would refresh the index, and obey a bare repository among the files. */
 const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
@@ -57,7 +57,7 @@ interface ShellOptions extends Omit<SessionOptions, 'wrap' | 'env'> {
 }
 
 interface Background {
-  job: Job;
+  job: ShellJob;
   log: string;
   offset: number;
   masked: MaskedStream;

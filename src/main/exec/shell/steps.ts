@@ -1,10 +1,10 @@
-import type { Step } from '../script/outside';
+import type { ScriptStep } from '../script/outside';
 import type { RunResult } from './run';
 
 /** Runs a list as bash would, and gives the output of all with the exit code of the last. */
 export async function runSteps(
-  steps: Step[],
-  run: (command: string, step: Step) => Promise<RunResult>,
+  steps: ScriptStep[],
+  run: (command: string, step: ScriptStep) => Promise<RunResult>,
 ): Promise<RunResult> {
   let all: RunResult = { exitCode: 0, timedOut: false, output: '', stdout: '', stderr: '' };
   let directory = '';

@@ -7,7 +7,7 @@ import { put, readPlain, type PrivateFolder } from './folder';
 export const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 
 /** A git folder's `config` that has the settings in `files`, and takes changes of its own. */
-export function configIncluding(files: string[], { sha256 = false } = {}): string {
+function configIncluding(files: string[], { sha256 = false } = {}): string {
   return [
     '[include]',
     ...files.map((file) => `path = ${inQuotes(file)}`),

@@ -4,7 +4,7 @@ import { git, gitFields, gitRawFields, gitText } from '../run';
 import { withTempIndex } from '../temp-index';
 import { indexRecord, removalRecord } from './status';
 
-export interface TreeEntry {
+interface TreeEntry {
   /** As `names.ts` holds it. */
   rawName: string;
   mode: string;

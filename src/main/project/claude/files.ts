@@ -103,7 +103,7 @@ export async function readClaudeFiles(
 }
 
 /** A sentence for each of these files that holds something which Kumiki does not honour. */
-export async function ignoredIn(files: ClaudeFile[]): Promise<string[]> {
+export async function unhonouredIn(files: ClaudeFile[]): Promise<string[]> {
   const profile = process.platform === 'darwin' && (await exists(MANAGED_PROFILE));
   return [
     ...files.flatMap(({ ignored }) => ignored),

@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { memberCommands } from '../../../shared/contract/runs';
+import type { memberContract } from '../../../shared/contract/runs';
 import { USER } from '../../../shared/names';
 import { findMember, updateMember, withMode } from '../../team/roster';
 import { askToShutDown } from '../../team/member/shutdown';
@@ -14,7 +14,7 @@ export function memberHandlers(
   user: UserEnvironment,
   teams: Directory,
   runs: Runs,
-): Handlers<typeof memberCommands> {
+): Handlers<typeof memberContract> {
   const find = async (input: {
     team: string;
     member: string;

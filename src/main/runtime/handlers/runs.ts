@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { runCommands, RunResult } from '../../../shared/contract/runs';
+import type { runContract, RunResult } from '../../../shared/contract/runs';
 import { KumikiError } from '../../../shared/errors';
 import { createTeam } from '../../team/run/create';
 import { createMergeTask } from '../../team/tasks/merge-task';
@@ -11,14 +11,14 @@ import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
-import { endDraft, mergeBase, resumeTeam } from '../../team/run/steering';
+import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/steering';
 
 export function runHandlers(
   user: UserEnvironment,
   teams: Directory,
   runs: Runs,
   label: string,
-): Handlers<typeof runCommands, Caller> {
+): Handlers<typeof runContract, Caller> {
   return {
     'team.create': async ({ draft, ...team }) => {
       const { store, warnings } = await createTeam(user, {
@@ -67,7 +67,7 @@ export function runHandlers(
 
     'team.mergeBase': async ({ team }) => {
       const store = await teams.control(team);
-      const { id, needsTeammate } = await mergeBase(await runs.runner(), store);
+      const { id, needsTeammate } = await landBaseBranch(await runs.runner(), store);
       if (needsTeammate) await runs.wake(store);
       return store.tasks.get(id);
     },

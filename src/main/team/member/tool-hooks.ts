@@ -7,7 +7,7 @@ import {
 } from '../../exec/hooks/claude-call';
 import { isHookFor } from '../../exec/hooks/match';
 import type { HookOutcome } from '../../exec/hooks/run';
-import type { Verdict } from '../../exec/hooks/verdict';
+import type { HookVerdict } from '../../exec/hooks/verdict';
 import { paragraphs } from '../../lib/text';
 import type { Hook, HookEvent } from '../../project/hooks';
 import type { Roots } from '../../project/rules/paths';
@@ -16,7 +16,7 @@ import type { ActivityLog } from '../activity-log';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
 /** What the `PreToolUse` hooks made of a call. */
-export interface Hooked extends Pick<Verdict, 'blocked' | 'ask' | 'allow' | 'context'> {
+export interface Hooked extends Pick<HookVerdict, 'blocked' | 'ask' | 'allow' | 'context'> {
   call: ToolCall;
 }
 
@@ -65,7 +65,7 @@ export class ToolHooks {
   }
 
   /** With a `result`, the hooks that come after the call. */
-  async #fire(call: ToolCall, signal: AbortSignal, result?: ToolOutput): Promise<Verdict> {
+  async #fire(call: ToolCall, signal: AbortSignal, result?: ToolOutput): Promise<HookVerdict> {
     const { worktree, project } = this;
     const event = result === undefined ? 'PreToolUse' : 'PostToolUse';
     if (project.hooks[event].length === 0) return {};

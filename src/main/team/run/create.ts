@@ -28,7 +28,7 @@ import type { TeamStore } from '../../store/team-store';
 import { optionsFor } from './options';
 import { newMember } from '../roster';
 
-export interface NewTeam {
+export interface TeamSpec {
   name: string;
   repo: string;
   base?: string;
@@ -43,7 +43,7 @@ export interface NewTeam {
 /** Makes a team's files and its branch, or neither. */
 export async function createTeam(
   place: { home: Home; claudeHome: string },
-  { name, goal, extra, ...team }: NewTeam,
+  { name, goal, extra, ...team }: TeamSpec,
 ): Promise<{ store: TeamStore; warnings: string[] }> {
   const { home } = place;
   const repo = await openAndRecover(team.repo);
@@ -121,7 +121,7 @@ async function requireRoom(repo: Repository, name: string, worktrees: string): P
 
 async function findBase(
   { root }: Repository,
-  team: Pick<NewTeam, 'base' | 'includeChanges'>,
+  team: Pick<TeamSpec, 'base' | 'includeChanges'>,
 ): Promise<{ base: string; baseCommit: string; warnings: string[] }> {
   const [commit, head, branch, changes] = await Promise.all([
     team.base === undefined ? resolveCommit(root, 'HEAD') : resolveNamed(root, team.base),

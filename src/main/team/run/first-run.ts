@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { runCommands, Started } from '../../../shared/contract/runs';
+import type { runContract, Started } from '../../../shared/contract/runs';
 import { KumikiError } from '../../../shared/errors';
 import { LEAD } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
@@ -12,7 +12,7 @@ import { newMember, teammatesOf } from '../roster';
 import { undoGoal, undoNewTeam } from './undo-start';
 import type { Runner } from './runner';
 
-type RunInput = z.output<(typeof runCommands)['team.run']['input']>;
+type RunInput = z.output<(typeof runContract)['team.run']['input']>;
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(

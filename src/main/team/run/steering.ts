@@ -48,7 +48,7 @@ export async function endDraft(runner: Runner, store: TeamStore): Promise<Starte
 }
 
 /** Lands the base branch's new commits on the team branch, as a task. */
-export async function mergeBase(
+export async function landBaseBranch(
   runner: Runner,
   store: TeamStore,
 ): Promise<{ id: string; needsTeammate: boolean }> {

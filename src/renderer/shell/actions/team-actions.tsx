@@ -10,7 +10,7 @@ import {
   confirmDelete,
   confirmForget,
   mergeBaseBranch,
-  resumeTeam,
+  resumeFromWindow,
   startTeam,
   stopTeam,
 } from '../../teams/fields/controls';
@@ -51,7 +51,7 @@ function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
       title: 'Resume the team',
       keys: 'Mod+Shift+Enter',
       enabled: state !== 'running' && !awaitsStart && !isOver(team, counts),
-      run: () => resumeTeam(team),
+      run: () => resumeFromWindow(team),
     },
     { id: 'team.stop', title: 'Stop the team…', enabled: isLive, run: () => stopTeam(team) },
     {

@@ -32,7 +32,7 @@ export async function startTeam(team: TeamView): Promise<void> {
   else await runWithTrust(team, () => callApi('team.start', { team: team.id }));
 }
 
-export async function resumeTeam(team: TeamView): Promise<void> {
+export async function resumeFromWindow(team: TeamView): Promise<void> {
   if (team.runner) await callApi('team.pause', { team: team.id, paused: false });
   else await runWithTrust(team, () => callApi('team.resume', { team: team.id }));
 }

@@ -29,7 +29,7 @@ const RUST_TEST = /#\[(\w+::)?test\b/g;
 
 export const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path) || isSample(path);
 
-export function isTestFile(path: string): boolean {
+function isTestFile(path: string): boolean {
   if (!SOURCE.test(path) || isSample(path)) return false;
   return TEST_NAME.test(posix.basename(path)) || TEST_FOLDER.test(path);
 }
