@@ -97,13 +97,11 @@ export class Assignment {
 
   /** Lets go of a task that is no longer its own, or no longer running. */
   async settle(): Promise<void> {
-    const { name, toldTaskId: taskId, lost } = this;
-    const { config } = this.needs;
+    const { toldTaskId: taskId, lost } = this;
+    const { config, leave } = this.needs;
     if (taskId !== undefined && !this.#isMine(this.toldTask)) this.toldTaskId = undefined;
     const checkedOut = this.worktree.checkedOutTaskId;
-    if (checkedOut !== undefined && checkedOut !== this.toldTaskId) {
-      await this.needs.leave(checkedOut);
-    }
+    if (checkedOut !== undefined && checkedOut !== this.toldTaskId) await leave(checkedOut);
     if (!lost || taskId === undefined) return;
     const kept = `What you did is kept on ${taskBranch(config.current.name, taskId)}.`;
     await this.#tellLost(taskId, checkedOut === taskId ? kept : '');

@@ -14,14 +14,10 @@ import type { Letter } from '../../../shared/letter';
 /** `wake` starts a turn, `ride` waits for one, and `drop` never reaches the model. */
 type Route = 'wake' | 'ride' | 'drop';
 
-interface Routed {
-  letter: Letter;
-  wakes: boolean;
-}
-
 /** The one reader of a member's inbox. It routes each message before the model sees any. */
 export class Inbox {
-  #letters: Routed[] = [];
+  #letters: Letter[] = [];
+  readonly #waking = new WeakSet<Letter>();
   #stale = true;
   readonly #readings = new KeyedMutex();
 
@@ -38,13 +34,18 @@ export class Inbox {
   }
 
   /** What waits for the model, oldest first. */
-  read(): Promise<Routed[]> {
+  read(): Promise<Letter[]> {
     return this.#readings.take(() =>
       this.#refresh().catch((error: unknown) => {
         this.invalidate();
         throw error;
       }),
     );
+  }
+
+  /** Whether a letter that was read here starts a turn. */
+  wakes(letter: Letter): boolean {
+    return this.#waking.has(letter);
   }
 
   async acknowledge(ids: string[]): Promise<void> {
@@ -57,24 +58,25 @@ export class Inbox {
     if (stale.length > 0) await this.acknowledge(stale);
   }
 
-  async #refresh(): Promise<Routed[]> {
+  async #refresh(): Promise<Letter[]> {
     if (!this.#stale) return this.#letters;
     this.#stale = false;
-    const letters: Routed[] = [];
+    const letters: Letter[] = [];
     const dropped: string[] = [];
     // What rides along can pile up for a whole run, and stays as it was routed.
     const riding = new Map(
-      this.#letters.flatMap((one) => (one.wakes ? [] : [[one.letter.id, one]])),
+      this.#letters.flatMap((one) => (this.wakes(one) ? [] : [[one.id, one]])),
     );
     for (const mail of await this.#peek()) {
       const known = riding.get(mail.id);
-      if (known) {
-        letters.push(known);
+      const route = known ? 'ride' : await this.#routeOf(mail);
+      if (route === 'drop') {
+        dropped.push(mail.id);
         continue;
       }
-      const route = await this.#routeOf(mail);
-      if (route === 'drop') dropped.push(mail.id);
-      else letters.push({ letter: letterOf(mail), wakes: route === 'wake' });
+      const letter = known ?? letterOf(mail);
+      letters.push(letter);
+      if (route === 'wake') this.#waking.add(letter);
     }
     await this.store.mail.acknowledge(this.name, dropped);
     return (this.#letters = letters);
@@ -154,7 +156,7 @@ export class Inbox {
 export function userMailReader(inbox: Inbox, activity: ActivityLog): () => Promise<void> {
   return coalesced(async () => {
     inbox.invalidate();
-    const letters = (await inbox.read()).map(({ letter }) => letter);
+    const letters = await inbox.read();
     for (const { from, text, type } of letters) {
       if (!type) activity.notice({ level: 'info', member: from, text: `${from} → you: ${text}` });
     }

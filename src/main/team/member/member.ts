@@ -275,12 +275,14 @@ export class LiveMember {
   async #hasWakingMail(): Promise<boolean> {
     const letters = await this.inbox.read();
     // These reached the transcript just before a crash.
-    const seen = letters.filter(({ letter }) => this.log.hasSeen(letter.id));
-    if (seen.length > 0) await this.inbox.acknowledge(seen.map(({ letter }) => letter.id));
+    const seen = letters.map(({ id }) => id).filter((id) => this.log.hasSeen(id));
+    if (seen.length > 0) await this.inbox.acknowledge(seen);
     const { onlyUserWakes } = this.stopState;
     return letters.some(
-      ({ letter, wakes }) =>
-        wakes && !this.log.hasSeen(letter.id) && (!onlyUserWakes || letter.from === USER),
+      (letter) =>
+        this.inbox.wakes(letter) &&
+        !this.log.hasSeen(letter.id) &&
+        (!onlyUserWakes || letter.from === USER),
     );
   }
 }

@@ -50,13 +50,12 @@ export class WindDown {
     await needs.reports.idle(log.turnId, log.lastText, task);
   }
 
-  /** For `TaskCompleted` hooks that ran as it completed the task, which count toward the same limit. */
-  countLandingBlock(taskId: string, blocked: string | undefined): void {
-    if (blocked && ++this.assignment.hookBlocks < HOOK_BLOCK_LIMIT) return;
+  /** Blocks as it completes the task count toward the same limit. There, gives the reason to stop it. */
+  countLandingBlock(taskId: string, blocked: string | undefined): string | undefined {
+    if (blocked && ++this.assignment.hookBlocks < HOOK_BLOCK_LIMIT) return undefined;
     this.assignment.hookBlocks = 0;
-    if (!blocked) return;
-    this.stopState.failForGood(
-      `A TaskCompleted hook blocked #${taskId} ${HOOK_BLOCK_LIMIT} times: ${blocked}`,
+    return (
+      blocked && `A TaskCompleted hook blocked #${taskId} ${HOOK_BLOCK_LIMIT} times: ${blocked}`
     );
   }
 

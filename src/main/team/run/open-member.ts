@@ -69,7 +69,10 @@ export async function openMember(
     tellOfRewording: () => assignment.tellOfRewording(),
     park: (condition, signal) => member.park(condition, signal),
     putAside: (taskId) => assignment.giveUp(() => scheduler.putAside(taskId, name)),
-    hooksRan: (taskId, blocked) => windDown.countLandingBlock(taskId, blocked),
+    hooksRan(taskId, blocked) {
+      const reason = windDown.countLandingBlock(taskId, blocked);
+      if (reason) member.stopAsFailed(reason);
+    },
   };
   member.attach(
     await openSession(team, stored, member, teamToolsOf(team, member, teammate, reports)),

@@ -8,7 +8,7 @@ import { effortOf, modelOf, roleOf } from '../access';
 import { mailDelivery } from '../member/delivery';
 import { Gate } from '../member/gate';
 import { briefingFor, systemFor, promptOf } from '../member/prompts';
-import { TERMS_CHANGED, termsLetter, termsOf } from '../member/terms';
+import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../member/settings-letter';
 import { ToolHooks } from '../member/tool-hooks';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember } from '../member/member';
@@ -29,15 +29,15 @@ export function openSession(
 
   async function take(): Promise<Letter[]> {
     if (requests.isLeaving(name)) return [];
-    const letters = (await inbox.read()).map(({ letter }) => letter);
+    const letters = [...(await inbox.read())];
     if (letters.some(({ from }) => from === USER)) loopGuard.reset(name);
     const prompt = promptOf(config.current, now(), team.board.tasks.size > 0);
     if (prompt && !log.hasSeen(prompt.id)) letters.unshift(prompt);
     // A change is no reason for a request, so it waits for the next.
     if (!log.owesReply && letters.every(({ id }) => log.hasSeen(id))) return letters;
-    const terms = termsOf(team.inEffect, team.sandbox.coversProjectCommands());
-    const first = config.current.firstTerms ?? terms;
-    const news = termsLetter(terms, first, log.lastLetter(TERMS_CHANGED));
+    const described = describeSettings(team.inEffect, team.sandbox.coversProjectCommands());
+    const first = config.current.firstTerms ?? described;
+    const news = settingsLetter(described, first, log.lastLetter(SETTINGS_CHANGED));
     return news ? [...letters, news] : letters;
   }
 

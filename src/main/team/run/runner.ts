@@ -4,7 +4,7 @@ import type { Outcome, TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
 import { forceStop } from '../member/shutdown';
-import { termsOf } from '../member/terms';
+import { describeSettings } from '../member/settings-letter';
 import type { Host } from './host';
 import { type LeasedTeam, leaseTeam } from './leased-team';
 import { type Order, sendOrder } from './orders';
@@ -66,7 +66,8 @@ export class Runner {
           outcome: undefined,
           projectCommands: projectCommandsOf(team),
           firstTerms:
-            config.firstTerms ?? termsOf(team.inEffect, team.sandbox.coversProjectCommands()),
+            config.firstTerms ??
+            describeSettings(team.inEffect, team.sandbox.coversProjectCommands()),
         }));
         showProjectCommands(team);
         await ready?.();

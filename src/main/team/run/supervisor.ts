@@ -245,9 +245,7 @@ export class Supervisor {
     const { team } = this;
     const lead = this.#members.get(LEAD);
     if (!lead || lead.stopState.current || team.config.current.draft) return false;
-    const reports = (await lead.inbox.read()).filter(
-      ({ letter }) => letter.type === 'idle_notification',
-    );
+    const reports = (await lead.inbox.read()).filter(({ type }) => type === 'idle_notification');
     const unstaffed = team.board.ready.filter(
       (task) =>
         !isTakenOff(task) &&
@@ -255,7 +253,7 @@ export class Supervisor {
         (progressOf(task).createdBy !== LEAD || !team.account.answered) &&
         !teammatesOf(team.config.current).some((one) => mayTake(team.config.current, one, task)),
     );
-    const id = `all-idle:${reports.at(-1)?.letter.id ?? unstaffed.at(-1)?.id ?? ''}`;
+    const id = `all-idle:${reports.at(-1)?.id ?? unstaffed.at(-1)?.id ?? ''}`;
     if ((reports.length === 0 && unstaffed.length === 0) || lead.log.hasSeen(id)) return false;
 
     const open = team.board.all

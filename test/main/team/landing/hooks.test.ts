@@ -58,6 +58,7 @@ describe('hooks', () => {
       task ? complete(`Try ${++tries}`) : 'Ready.',
     );
     expect((await world.run()).reason).toContain('blocked #1 5 times');
+    expect(tries).toBe(5);
   });
 
   it('lets a teammate go idle once TeammateIdle has blocked it five times', async () => {

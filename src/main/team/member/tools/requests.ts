@@ -74,7 +74,7 @@ export const askUser = ({ name: caller, assignment }: LiveMember, requests: Requ
  * not pass for one made outside any task, which would cover the next.
  */
 async function lostTaskIn(inbox: Inbox): Promise<string | undefined> {
-  const unheard = (await inbox.read()).map(({ letter }) => letter);
+  const unheard = await inbox.read();
   return unheard.findLast(({ type, taskId }) => type === 'notice' && taskId)?.taskId;
 }
 

@@ -1,21 +1,23 @@
 /**
- * What members know of setup, the check and the sandbox. The system prompt holds these terms as they
- * were when the team first ran, and never changes for them: that would cost every member its cache
+ * What members know of setup, the check and the sandbox. The system prompt holds it as it
+ * was when the team first ran, and never changes for it: that would cost every member its cache
  * and its thinking. A change comes as a letter, with a request that is being made anyway.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import type { Commands } from '../../../shared/commands';
 import { SYSTEM } from '../../../shared/names';
 import { describeGrants } from '../../../shared/sandbox';
 import type { Letter } from '../../../shared/letter';
 import { paragraphs } from '../../lib/text';
 import type { SettingsInEffect } from '../settings-in-effect';
 
-export const TERMS_CHANGED = 'settings_changed';
+export const SETTINGS_CHANGED = 'settings_changed';
 
 const SANDBOX = `Commands, setup and the check run in a sandbox. They can write only in the worktree and $TMPDIR, and cannot read the user's credentials. They reach neither the servers on this machine's localhost nor its sockets, such as Docker's; a server that you start yourself is reachable from your own commands. A new domain asks the user. When the sandbox is why a command failed, its result says so.`;
 
-export function termsOf({ commands, grants }: SettingsInEffect, hasSandbox: boolean): string {
+export function describeSettings(
+  { commands, grants }: SettingsInEffect,
+  hasSandbox: boolean,
+): string {
   const { setup, check } = commands;
   const granted = describeGrants(hasSandbox ? grants : {}).map((grant) => `- ${grant}`);
   return paragraphs(
@@ -30,16 +32,16 @@ export function termsOf({ commands, grants }: SettingsInEffect, hasSandbox: bool
   );
 }
 
-const markOf = (terms: string): string =>
-  `terms:${createHash('sha256').update(terms).digest('hex').slice(0, 16)}:`;
+const markOf = (text: string): string =>
+  `terms:${createHash('sha256').update(text).digest('hex').slice(0, 16)}:`;
 
 /** `last` is the newest such letter that the model can still see. */
-export function termsLetter(now: string, first: string, last?: Letter): Letter | undefined {
+export function settingsLetter(now: string, first: string, last?: Letter): Letter | undefined {
   if ((last?.id ?? markOf(first)).startsWith(markOf(now))) return undefined;
   return {
     id: markOf(now) + randomUUID(),
     from: SYSTEM,
-    type: TERMS_CHANGED,
+    type: SETTINGS_CHANGED,
     text: paragraphs(
       'The setup, the check or the sandbox has changed. This replaces what you were told of them:',
       now,
