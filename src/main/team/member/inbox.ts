@@ -54,7 +54,7 @@ export class Inbox {
   }
 
   async withdraw(isStale: (id: string) => boolean): Promise<void> {
-    const stale = (await this.read()).map(({ letter }) => letter.id).filter(isStale);
+    const stale = (await this.read()).map((letter) => letter.id).filter(isStale);
     if (stale.length > 0) await this.acknowledge(stale);
   }
 
