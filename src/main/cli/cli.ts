@@ -3,7 +3,7 @@ import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/c
 import { KumikiError, messageOf, onlyForUser } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import type { Connection } from '../client/connection';
-import { keepAwake } from './keep-awake';
+import { inhibitSleep } from './keep-awake';
 import { color, printable, printableCopy, printableJson } from './text';
 
 /** One use of the `kumiki` command: its way to the runtime and to the user. */
@@ -79,7 +79,7 @@ export class Cli {
   /** Loaded on first use, so that help and usage errors answer at once. */
   #open(): Promise<Connection> {
     return (this.#connection ??= import('../client/in-process').then(({ hostRuntime }) =>
-      hostRuntime({ label: 'the kumiki command', env: process.env, keepAwake })({
+      hostRuntime({ label: 'the kumiki command', env: process.env, keepAwake: inhibitSleep })({
         isAgent: this.#isAgent,
       }),
     ));

@@ -10,7 +10,7 @@ const HOLDER =
       };
 
 /** `cat` ends with its input, so the hold cannot outlive this process, however that ends. */
-export function keepAwake(): () => void {
+export function inhibitSleep(): () => void {
   // With no terminal of its own, it cannot ask for a password.
   const holder = spawn(HOLDER.program, [...HOLDER.options, 'cat'], {
     stdio: ['pipe', 'ignore', 'ignore'],

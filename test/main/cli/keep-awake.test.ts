@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { keepAwake } from '../../../src/main/cli/keep-awake';
+import { inhibitSleep } from '../../../src/main/cli/keep-awake';
 import { scratch } from '../../support/scratch';
 
 test("the system's program holds the machine awake until it is released", async () => {
@@ -14,7 +14,7 @@ test("the system's program holds the machine awake until it is released", async 
   vi.stubEnv('PATH', bin + delimiter + process.env.PATH);
   onTestFinished(() => void vi.unstubAllEnvs());
 
-  const release = keepAwake();
+  const release = inhibitSleep();
   await expect.poll(() => readFileSync(log, 'utf8')).toBe('held\n');
   release();
   await expect.poll(() => readFileSync(log, 'utf8')).toBe('released\n');

@@ -6,7 +6,7 @@ import type { Cli } from '../cli';
 import { stopSignal } from '../signals';
 import { color, printableCopy } from '../text';
 import { RequestPrompts } from './request-prompts';
-import { Progress } from './progress';
+import { RunNarrator } from './progress';
 import { showOpening, showResult, whyUnfinished } from './report';
 import { Screen } from './screen';
 
@@ -45,7 +45,7 @@ async function mergeTarget(cli: Cli, { repo, base }: TeamView): Promise<string |
 /** Shows a run that has started, and takes the user's answers, until it ends. */
 async function watch(cli: Cli, team: string, since: number, stop: AbortSignal): Promise<RunResult> {
   const screen = new Screen(cli.interactive);
-  const progress = new Progress(screen, since);
+  const progress = new RunNarrator(screen, since);
   const prompts = new RequestPrompts(cli, team, screen);
   const catchUp = async (): Promise<void> =>
     progress.report(printableCopy(await cli.call('activity.read', { team })));

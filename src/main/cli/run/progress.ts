@@ -14,7 +14,7 @@ const OUTPUT_LINES = 10;
 const NOTICE_COLORS = { info: color.dim, warning: color.yellow, error: color.red };
 
 /** Puts a run into words: a line for each thing that happens, and a status of the whole. */
-export class Progress {
+export class RunNarrator {
   readonly #screen: Screen;
   readonly #since: number;
   readonly #tasks = new Map<string, Task>();
