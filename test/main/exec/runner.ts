@@ -3,7 +3,7 @@ import { openSandbox } from '../../../src/main/exec/sandbox/sandbox';
 import { commandEnvironment } from '../../../src/main/exec/environment/environment';
 import { Ledger } from '../../../src/main/exec/shell/ledger';
 import { runToEnd } from '../../../src/main/exec/shell/run';
-import { Session } from '../../../src/main/exec/shell/session';
+import { ShellSession } from '../../../src/main/exec/shell/session';
 
 const [stateDir, cwd] = process.argv.slice(2);
 const ledger = await Ledger.open(stateDir);
@@ -14,7 +14,7 @@ const command = 'sleep 600 & echo $!; wait';
 const check = await new Promise((onOutput) =>
   runToEnd({ ...shared, script: command }, { timeoutMs: 600_000, onOutput }),
 );
-const session = new Session({ ...shared, temp: ledger.temp, wrap: async (script) => script });
+const session = new ShellSession({ ...shared, temp: ledger.temp, wrap: async (script) => script });
 const job = await new Promise((resolve) =>
   session.start({ command, cwd, output: (text) => text && resolve(text) }),
 );

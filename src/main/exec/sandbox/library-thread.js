@@ -86,7 +86,7 @@ async function serve(request) {
     },
   });
   return manager.wrapWithSandbox(script, 'bash', { filesystem }, undefined, {
-    commandId: 'sandbox',
+    commandId: 'kumiki',
   });
 }
 
