@@ -10,7 +10,7 @@ import { GOAL } from './plan';
 import { writeDemoRepository } from './repository';
 import type { Home } from '../store/home';
 import type { Runner } from '../team/run/runner';
-import { runTeam } from '../team/run/first-run';
+import { runTeam } from '../team/run/commands/first-run';
 
 const MODEL = 'scripted-demo';
 const NO_NODE =

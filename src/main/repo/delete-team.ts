@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { exists, namesIn } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
-import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/delete';
+import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/commands/delete';
 import { pruneSetAside } from '../team/worktree/set-aside';
 import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';

@@ -28,7 +28,7 @@ export class Runs {
   /** Starts a run for what the user just added, if this runtime does so and none is under way. */
   async wake(store: TeamStore): Promise<void> {
     if (!this.wakesTeams) return;
-    const { wake } = await import('../team/run/wake');
+    const { wake } = await import('../team/run/commands/wake');
     await wake(await this.runner(), store);
   }
 

@@ -1,10 +1,11 @@
 import type { Member, TeamConfig } from '../../shared/team';
-import type { TeamStore } from '../store/team-store';
+import type { ConfigStore } from '../store/config-store';
+import { updateMember } from './roster';
 
 /** A team's config, read from memory. */
 export class LiveConfig {
   constructor(
-    private readonly file: TeamStore['config'],
+    private readonly file: ConfigStore,
     /** Kept so by the store's watch. */
     public current: TeamConfig,
   ) {}
@@ -19,9 +20,6 @@ export class LiveConfig {
   }
 
   updateMember(name: string, change: (member: Member) => Member): Promise<void> {
-    return this.update((config) => ({
-      ...config,
-      members: config.members.map((member) => (member.name === name ? change(member) : member)),
-    }));
+    return updateMember(this.file, name, change);
   }
 }

@@ -3,7 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import { fileKey, LEAD, sameName } from '../../shared/names';
 import type { Member, Mode, TeamConfig } from '../../shared/team';
 import type { Home } from '../store/home';
-import type { TeamStore } from '../store/team-store';
+import type { ConfigStore } from '../store/config-store';
 
 export const teammatesOf = (config: TeamConfig): Member[] =>
   config.members.filter(({ name }) => name !== LEAD);
@@ -43,11 +43,11 @@ export function findMember(config: TeamConfig, name: string, alsoValid: string[]
 }
 
 export async function updateMember(
-  store: TeamStore,
+  file: ConfigStore,
   name: string,
   change: (member: Member) => Member,
 ): Promise<void> {
-  await store.config.update((config) => ({
+  await file.update((config) => ({
     ...config,
     members: config.members.map((member) => (member.name === name ? change(member) : member)),
   }));

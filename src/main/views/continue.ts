@@ -10,8 +10,8 @@ import type { Task } from '../../shared/task';
 import type { ClaudeTeam } from '../claude-code/team';
 import type { Home } from '../store/home';
 import { addTeammate } from '../team/member/spawn';
-import { createTeam } from '../team/run/create';
-import { undoNewTeam } from '../team/run/undo-start';
+import { createTeam } from '../team/run/commands/create';
+import { undoNewTeam } from '../team/run/commands/undo-start';
 import type { Directory } from './directory';
 import { editTasks } from './edit-tasks';
 

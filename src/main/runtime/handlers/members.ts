@@ -32,7 +32,7 @@ export function memberHandlers(
     'member.configure': async ({ mode, model, ...input }) => {
       const { store, member } = await find(input);
       await requireModeFor(user, store, mode);
-      await updateMember(store, member, (one) => ({
+      await updateMember(store.config, member, (one) => ({
         ...(mode ? withMode(one, mode) : one),
         model: model ?? one.model,
       }));

@@ -1,17 +1,17 @@
 import type { Handlers } from '../../../shared/contract';
 import type { runContract, RunResult } from '../../../shared/contract/runs';
 import { KumikiError } from '../../../shared/errors';
-import { createTeam } from '../../team/run/create';
+import { createTeam } from '../../team/run/commands/create';
 import { createMergeTask } from '../../team/tasks/merge-task';
-import { configured } from '../../team/run/options';
+import { configured } from '../../team/run/commands/options';
 import { requireModeFor } from '../../team/allowed-mode';
 import { deleteTeam } from '../../repo/delete-team';
-import { runTeam } from '../../team/run/first-run';
+import { runTeam } from '../../team/run/commands/first-run';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
-import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/steering';
+import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/commands/steering';
 
 export function runHandlers(
   user: UserEnvironment,

@@ -43,7 +43,7 @@ export class SpendingQuestions {
     const ask = async (): Promise<void> => {
       try {
         const earlier = requests.pending.find(({ type }) => type === draft.type);
-        const request: Request = earlier ?? (await requests.registry.create(draft));
+        const request: Request = earlier ?? (await requests.create(draft));
         const { status } = await requests.wait(request, signal);
         if (status === 'rejected') background.halt({ status: 'stopped', reason: ifRejected });
       } catch (error) {

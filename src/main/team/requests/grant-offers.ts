@@ -25,7 +25,7 @@ export class GrantOffers {
       this.activity.notice({ level: 'warning', member, text });
       return;
     }
-    await this.requests.registry.create({
+    await this.requests.create({
       type: 'permission',
       key: `${this.runKey} ${JSON.stringify(grant)}`,
       sender: SYSTEM,

@@ -16,7 +16,7 @@ export class Requests {
   readonly #awaited = new Map<string, Request>();
 
   constructor(
-    readonly registry: RequestRegistry,
+    private readonly registry: RequestRegistry,
     private readonly changes: Changes,
     private readonly statuses: Statuses,
   ) {}
@@ -53,6 +53,15 @@ export class Requests {
         request.status === 'approved' &&
         request.payload.name === name,
     );
+  }
+
+  /** Closed ones too, read from the file. */
+  list(): Promise<Request[]> {
+    return this.registry.list();
+  }
+
+  create<Type extends RequestType>(draft: RequestDraft<Type>): Promise<Request> {
+    return this.registry.create(draft);
   }
 
   /** Makes a request and waits until its answer is in effect. An interrupt withdraws it. */

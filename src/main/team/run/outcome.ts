@@ -6,7 +6,7 @@ import type { Outcome } from '../../../shared/team';
 import { unmergedBranches } from '../../git/refs';
 import { QUIT } from '../../engines/engine';
 import type { LiveMember } from '../member/member';
-import type { LeasedTeam } from './leased-team';
+import type { LeasedTeam } from './wiring/leased-team';
 import type { MemberWorktree } from '../worktree/member-worktree';
 import { stallReasons } from '../tasks/stalls';
 
@@ -25,8 +25,9 @@ export async function concludeRun(team: LeasedTeam, members: Members): Promise<O
     await Promise.all([...members.values()].map((member) => member.close(QUIT)));
     await team.background.drain();
     await Promise.all(team.worktrees.all.map(putAway));
-    for (const { id } of team.requests.incidental)
+    for (const { id } of team.requests.incidental) {
       await team.requests.withdraw(id, 'The run has ended.');
+    }
     const summary = members.get(LEAD)?.log.lastText ?? '';
     outcome = { ...outcome, summary, unlanded: await unlandedBranches(team), endedAt: Date.now() };
     outcome.unchecked = (await team.store.tasks.list()).filter(isUnchecked).length || undefined;
@@ -47,21 +48,19 @@ async function putAway(worktree: MemberWorktree): Promise<void> {
   await worktree.keep().catch((error: unknown) => worktree.reportLeftovers(error));
 }
 
-function verdictOf(team: LeasedTeam, members: Members): Pick<Outcome, 'status' | 'reason'> {
-  if (team.background.halted)
-    return { status: team.background.halted.status, reason: team.background.halted.reason };
+function verdictOf(
+  { background: { halted }, config, board, store }: LeasedTeam,
+  members: Members,
+): Pick<Outcome, 'status' | 'reason'> {
+  if (halted) return { status: halted.status, reason: halted.reason };
   const failure = members.get(LEAD)?.stopState.failure;
   if (failure) return { status: 'failed', reason: `The lead failed: ${failure}` };
-  if (team.config.current.draft) return { status: 'drafted' };
-  const damaged = team.store.tasks.damaged.map(
+  if (config.current.draft) return { status: 'drafted' };
+  const damaged = store.tasks.damaged.map(
     ({ path, problem }) => `${path} cannot be read: ${problem}`,
   );
   const reasons = [
-    ...stallReasons(
-      team.board,
-      team.config.current,
-      (name) => members.get(name)?.stopState.failure,
-    ),
+    ...stallReasons(board, config.current, (name) => members.get(name)?.stopState.failure),
     ...damaged,
   ];
   if (reasons.length > 0) return { status: 'stalled', reason: reasons.join(' ') };
@@ -71,11 +70,11 @@ function verdictOf(team: LeasedTeam, members: Members): Pick<Outcome, 'status' |
   return { status: 'finished', reason: failures.join(' ') || undefined };
 }
 
-async function unlandedBranches(team: LeasedTeam): Promise<string[]> {
-  const { name, branch } = team.config.current;
-  const branches = await unmergedBranches(team.branch.repo.root, branchPrefix(name), branch);
+async function unlandedBranches({ config, branch, board }: LeasedTeam): Promise<string[]> {
+  const { name } = config.current;
+  const branches = await unmergedBranches(branch.repo.root, branchPrefix(name), branch.name);
   // The commits of a task that Kumiki completed may add up to no change.
-  const completed = team.board.all.filter(
+  const completed = board.all.filter(
     (task) => task.status === 'completed' && progressOf(task).completedAt,
   );
   const done = new Set(completed.map(({ id }) => taskBranch(name, id)));

@@ -1,22 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { fileKey, LEAD } from '../../../shared/names';
-import { isTakenOff, progressOf } from '../../../shared/task';
 import type { Member, Outcome } from '../../../shared/team';
-import { paragraphs } from '../../lib/text';
 import { watchAll } from '../../store/watch';
-import { taskRefs } from '../tasks/board';
-import { completedNews } from '../tasks/lead-news';
 import { isAtWork, WakeLock } from './keep-awake';
 import { forceStop } from '../member/shutdown';
 import { type Order, serveOrders } from './orders';
 import { concludeRun } from './outcome';
-import { takeEffect } from './effects';
+import { takeEffect } from './wiring/effects';
 import { teammatesOf } from '../roster';
-import type { LeasedTeam } from './leased-team';
-import { mayTake, Scheduler } from '../tasks/scheduler';
-import { stallReasons } from '../tasks/stalls';
-import { openMember } from './open-member';
+import type { LeasedTeam } from './wiring/leased-team';
+import { Scheduler } from '../tasks/scheduler';
+import { wakeLead } from './wake-lead';
+import { openMember } from './wiring/member';
 import type { LiveMember } from '../member/member';
 
 /** One run of a team: it starts the members, and decides when the run is over. */
@@ -64,21 +60,18 @@ export class Supervisor {
 
   /** Resolves once the model has answered, and throws the reason if the run ends before that. */
   async firstAnswer(): Promise<void> {
-    const { team, done } = this;
+    const { changes, account, background } = this.team;
     const stopState = this.#members.get(LEAD)?.stopState;
-    await team.changes
-      .until(
-        () => team.account.answered || stopState?.current !== undefined,
-        team.background.signal,
-      )
+    await changes
+      .until(() => account.answered || stopState?.current !== undefined, background.signal)
       .catch(() => undefined);
-    if (team.account.answered) return;
+    if (account.answered) return;
     const stop = stopState?.current;
-    if (stop?.why === 'interrupt' || team.background.halted?.status === 'stopped') return;
-    if (stop) team.background.halt({ status: 'failed', reason: stop.reason, error: stop.error });
-    const { reason = 'The run ended before the model answered.' } = await done;
-    throw team.background.halted?.error instanceof KumikiError
-      ? team.background.halted.error
+    if (stop?.why === 'interrupt' || background.halted?.status === 'stopped') return;
+    if (stop) background.halt({ status: 'failed', reason: stop.reason, error: stop.error });
+    const { reason = 'The run ended before the model answered.' } = await this.done;
+    throw background.halted?.error instanceof KumikiError
+      ? background.halted.error
       : new KumikiError('model', reason);
   }
 
@@ -189,39 +182,31 @@ export class Supervisor {
   }
 
   #review(): void {
-    const { team } = this;
-    if (team.background.halted) {
+    const { background, config, statuses, requests } = this.team;
+    if (background.halted) {
       this.#finish();
       return;
     }
-    for (const member of team.config.current.members) {
-      if (!this.#opening.has(member.name)) team.background.track(this.#join(member));
+    for (const member of config.current.members) {
+      if (!this.#opening.has(member.name)) background.track(this.#join(member));
     }
+    const { paused } = config.current;
     const members = [...this.#members.values()];
-    const statuses = members.flatMap(({ name }) => team.statuses.of(name) ?? []);
-    this.#wakeLock.set(
-      isAtWork({
-        members: statuses,
-        pending: team.requests.pending,
-        paused: team.config.current.paused,
-      }),
-    );
-    if (statuses.some(({ state }) => state === 'working')) this.#confirmed = false;
-    if (team.background.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked'))
+    const shown = members.flatMap(({ name }) => statuses.of(name) ?? []);
+    this.#wakeLock.set(isAtWork({ members: shown, pending: requests.pending, paused }));
+    if (shown.some(({ state }) => state === 'working')) this.#confirmed = false;
+    if (background.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked'))
       return;
-    if (team.config.current.paused || members.some(({ stopState }) => stopState.interrupted))
-      return;
+    if (paused || members.some(({ stopState }) => stopState.interrupted)) return;
 
     const parked = members.find(({ phase }) => phase === 'parked');
-    const [orphan] = team.requests.orphans;
+    const [orphan] = requests.orphans;
     if (parked) parked.unpark();
     else if (orphan)
-      team.background.track(
-        team.requests.withdraw(orphan.id, 'Its sender no longer waits for it.'),
-      );
-    else if (team.requests.pending.length > team.requests.incidental.length) return;
+      background.track(requests.withdraw(orphan.id, 'Its sender no longer waits for it.'));
+    else if (requests.pending.length > requests.incidental.length) return;
     else if (this.#confirmed) this.#finish();
-    else team.background.track(this.#confirm());
+    else background.track(this.#confirm());
   }
 
   async #join(member: Member): Promise<void> {
@@ -233,54 +218,11 @@ export class Supervisor {
 
   /** A watch may lag behind another process, so the last word is read from the files. */
   async #confirm(): Promise<void> {
-    const { team } = this;
-    await Promise.all([team.store.tasks.list(), team.store.requests.list()]);
-    await team.landing.landedWork.verify();
-    this.#confirmed = !(await this.#wakeLead());
+    const { store, landing, board, config, mailer, account } = this.team;
+    await Promise.all([store.tasks.list(), store.requests.list()]);
+    await landing.landedWork.verify();
+    this.#confirmed = !(await wakeLead(this.#members, board, config, mailer, account));
     for (const member of this.#members.values()) member.mailCame();
-  }
-
-  /** The whole team is idle. The lead hears what its teammates said, and of work that nobody can do. */
-  async #wakeLead(): Promise<boolean> {
-    const { team } = this;
-    const lead = this.#members.get(LEAD);
-    if (!lead || lead.stopState.current || team.config.current.draft) return false;
-    const reports = (await lead.inbox.read()).filter(({ type }) => type === 'idle_notification');
-    const unstaffed = team.board.ready.filter(
-      (task) =>
-        !isTakenOff(task) &&
-        // The lead may have left its own for later, but then the user's resume is that later.
-        (progressOf(task).createdBy !== LEAD || !team.account.answered) &&
-        !teammatesOf(team.config.current).some((one) => mayTake(team.config.current, one, task)),
-    );
-    const id = `all-idle:${reports.at(-1)?.id ?? unstaffed.at(-1)?.id ?? ''}`;
-    if ((reports.length === 0 && unstaffed.length === 0) || lead.log.hasSeen(id)) return false;
-
-    const open = team.board.all
-      .filter(({ status }) => status !== 'completed')
-      .map((task) => task.id);
-    const state =
-      open.length > 0
-        ? `Not completed: ${taskRefs(open)}.`
-        : team.board.tasks.size > 0 && 'Every task is completed.';
-    const toldUntil = Date.now();
-    const isTold = await team.mailer.tell(
-      LEAD,
-      id,
-      paragraphs(
-        'The whole team is idle.',
-        completedNews(team.board.all, team.config.member(LEAD)?.toldUntil ?? 0),
-        state,
-        stallReasons(
-          team.board,
-          team.config.current,
-          (name) => this.#members.get(name)?.stopState.failure,
-        ).join('\n'),
-        'Unless you give it more work, your next text ends the run, as its summary.',
-      ),
-    );
-    if (isTold) await team.config.updateMember(LEAD, (member) => ({ ...member, toldUntil }));
-    return isTold;
   }
 
   #finish(): void {

@@ -137,7 +137,7 @@ export class Blame {
       );
       const request =
         earlier ??
-        (await this.requests.registry.create({
+        (await this.requests.create({
           type: 'broken_check',
           sender: member === USER ? SYSTEM : member,
           target: USER,

@@ -40,7 +40,7 @@ export class Reviews {
     await this.board.setStage(task.id, 'review');
     const request =
       earlier ??
-      (await this.requests.registry.create({
+      (await this.requests.create({
         type: 'review',
         sender: by,
         target: USER,
@@ -74,7 +74,7 @@ export class Reviews {
 
   /** Those of this commit that gave all of `reasons`. */
   async #of(taskId: string, commit: string, reasons: string[]): Promise<Request[]> {
-    return (await this.requests.registry.list()).filter(
+    return (await this.requests.list()).filter(
       (one) =>
         one.type === 'review' &&
         one.taskId === taskId &&

@@ -1,13 +1,13 @@
 import { rmdir } from 'node:fs/promises';
-import { KumikiError } from '../../../shared/errors';
-import { branchPrefix } from '../../../shared/names';
-import type { TeamConfig } from '../../../shared/team';
-import { checkoutsOf, listWorktrees } from '../../git/worktree/admin';
-import { branchHasLanded } from '../../git/inspect/commits';
-import { branchRef, deleteRef, listBranches } from '../../git/refs';
-import { openAndRecover } from '../../git/open';
-import type { Home } from '../../store/home';
-import type { TeamStore } from '../../store/team-store';
+import { KumikiError } from '../../../../shared/errors';
+import { branchPrefix } from '../../../../shared/names';
+import type { TeamConfig } from '../../../../shared/team';
+import { checkoutsOf, listWorktrees } from '../../../git/worktree/admin';
+import { branchHasLanded } from '../../../git/inspect/commits';
+import { branchRef, deleteRef, listBranches } from '../../../git/refs';
+import { openAndRecover } from '../../../git/open';
+import type { Home } from '../../../store/home';
+import type { TeamStore } from '../../../store/team-store';
 
 export async function requireStill(store: TeamStore): Promise<void> {
   const holder = await store.lease.holder();

@@ -1,17 +1,17 @@
 import { homedir } from 'node:os';
-import type { Letter } from '../../../shared/letter';
-import { USER } from '../../../shared/names';
-import type { Member } from '../../../shared/team';
-import { QUIT, type Session, type TeamTool } from '../../engines/engine';
-import { judgeFor } from '../../permissions/member-judge';
-import { effortOf, modelOf, roleOf } from '../access';
-import { mailDelivery } from '../member/delivery';
-import { Gate } from '../member/gate';
-import { briefingFor, systemFor, promptOf } from '../member/prompts';
-import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../member/settings-letter';
-import { ToolHooks } from '../member/tool-hooks';
+import type { Letter } from '../../../../shared/letter';
+import { USER } from '../../../../shared/names';
+import type { Member } from '../../../../shared/team';
+import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
+import { judgeFor } from '../../../permissions/member-judge';
+import { effortOf, modelOf, roleOf } from '../../access';
+import { mailDelivery } from '../../member/delivery';
+import { Gate } from '../../member/gate';
+import { briefingFor, systemFor, promptOf } from '../../member/prompts';
+import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
+import { ToolHooks } from '../../member/tool-hooks';
 import type { LeasedTeam } from './leased-team';
-import type { LiveMember } from '../member/member';
+import type { LiveMember } from '../../member/member';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */
 export function openSession(

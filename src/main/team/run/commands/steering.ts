@@ -1,15 +1,15 @@
 /** What the user does to a team that exists. */
-import type { Started } from '../../../shared/contract/runs';
-import { failedWith, KumikiError } from '../../../shared/errors';
-import { EVERYONE, LEAD, USER } from '../../../shared/names';
-import type { Task } from '../../../shared/task';
-import type { OptionChanges, TeamConfig } from '../../../shared/team';
-import { recipientsOf, sendText } from '../mail/send';
-import { createMergeTask } from '../tasks/merge-task';
+import type { Started } from '../../../../shared/contract/runs';
+import { failedWith, KumikiError } from '../../../../shared/errors';
+import { EVERYONE, LEAD, USER } from '../../../../shared/names';
+import type { Task } from '../../../../shared/task';
+import type { OptionChanges, TeamConfig } from '../../../../shared/team';
+import { recipientsOf, sendText } from '../../mail/send';
+import { createMergeTask } from '../../tasks/merge-task';
 import { configured } from './options';
-import { released } from '../tasks/attempt';
-import type { TeamStore } from '../../store/team-store';
-import type { Runner } from './runner';
+import { released } from '../../tasks/attempt';
+import type { TeamStore } from '../../../store/team-store';
+import type { Runner } from '../runner';
 
 /** With a message, a draft's lead goes on drafting. */
 export async function resumeTeam(

@@ -1,16 +1,16 @@
-import { fileKey, USER } from '../../../shared/names';
-import type { TeamConfig } from '../../../shared/team';
-import { QUIT } from '../../engines/engine';
-import type { TeamStore } from '../../store/team-store';
-import { type Stop, watchAll } from '../../store/watch';
-import { Inbox, userMailReader } from '../member/inbox';
-import { unreadMailReturner } from '../member/retire';
-import type { Worktrees } from '../worktree/worktrees';
-import type { Host } from './host';
-import { type BaseParts, openBaseParts } from './open-base-parts';
-import { type LandingParts, wireLanding, wireWorktrees } from './open-landing';
-import { recover } from './recovery';
-import { UserLandings } from './user-landings';
+import { fileKey, USER } from '../../../../shared/names';
+import type { TeamConfig } from '../../../../shared/team';
+import { QUIT } from '../../../engines/engine';
+import type { TeamStore } from '../../../store/team-store';
+import { type Stop, watchAll } from '../../../store/watch';
+import { Inbox, userMailReader } from '../../member/inbox';
+import { unreadMailReturner } from '../../member/retire';
+import type { Worktrees } from '../../worktree/worktrees';
+import type { Host } from '../host';
+import { type BaseParts, openBaseParts } from './base-parts';
+import { type LandingParts, wireLanding, wireWorktrees } from './landing';
+import { recover } from '../recovery';
+import { UserLandings } from '../user-landings';
 
 /** A team whose lease this process holds. It can land work; only a `Supervisor` adds agents. */
 export interface LeasedTeam extends BaseParts {

@@ -1,6 +1,6 @@
-import type { Settings } from '../../../shared/settings';
-import type { OptionChanges, TeamConfig, TeamOptions } from '../../../shared/team';
-import { withMode } from '../roster';
+import type { Settings } from '../../../../shared/settings';
+import type { OptionChanges, TeamConfig, TeamOptions } from '../../../../shared/team';
+import { withMode } from '../../roster';
 
 function withChanges(options: TeamOptions, changes: OptionChanges): TeamOptions {
   const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);

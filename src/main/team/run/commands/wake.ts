@@ -1,9 +1,9 @@
-import { KumikiError } from '../../../shared/errors';
-import { graphOf, isReady } from '../../../shared/graph';
-import { userAwaitsRun } from '../../../shared/resume';
-import { isTakenOff } from '../../../shared/task';
-import type { TeamStore } from '../../store/team-store';
-import type { Runner } from './runner';
+import { KumikiError } from '../../../../shared/errors';
+import { graphOf, isReady } from '../../../../shared/graph';
+import { userAwaitsRun } from '../../../../shared/resume';
+import { isTakenOff } from '../../../../shared/task';
+import type { TeamStore } from '../../../store/team-store';
+import type { Runner } from '../runner';
 
 /** Whether the user has given a team that is not running something to go on with. */
 async function hasWork(store: TeamStore): Promise<boolean> {

@@ -1,18 +1,18 @@
 /** What an answer changes. Each effect may run twice, if a crash falls just after it. */
 import { join } from 'node:path';
-import { USER } from '../../../shared/names';
+import { USER } from '../../../../shared/names';
 import {
   blockedCommandSchema,
   grantTakenBy,
   isGrantOffer,
   type Request,
-} from '../../../shared/request';
-import { mergeGrants } from '../../../shared/sandbox';
-import { copyIncluded } from '../../git/worktree/fill';
-import { exists } from '../../store/files';
-import { withApproval } from '../budget/budget';
-import { announceExit, retire } from '../member/retire';
-import { grantedMode } from '../requests/granted-mode';
+} from '../../../../shared/request';
+import { mergeGrants } from '../../../../shared/sandbox';
+import { copyIncluded } from '../../../git/worktree/fill';
+import { exists } from '../../../store/files';
+import { withApproval } from '../../budget/budget';
+import { announceExit, retire } from '../../member/retire';
+import { grantedMode } from '../../requests/granted-mode';
 import type { LeasedTeam } from './leased-team';
 
 /** Ends the agent of a teammate that is leaving. */

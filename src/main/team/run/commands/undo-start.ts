@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
-import { LEAD } from '../../../shared/names';
-import type { TeamConfig } from '../../../shared/team';
-import { branchRef, deleteRef } from '../../git/refs';
-import type { Home } from '../../store/home';
-import type { TeamStore } from '../../store/team-store';
+import { LEAD } from '../../../../shared/names';
+import type { TeamConfig } from '../../../../shared/team';
+import { branchRef, deleteRef } from '../../../git/refs';
+import type { Home } from '../../../store/home';
+import type { TeamStore } from '../../../store/team-store';
 import { removeTeamFiles } from './delete';
 
 // A first run that never got an answer from the model has made nothing worth keeping: no agent has

@@ -1,15 +1,15 @@
 import { realpath } from 'node:fs/promises';
-import { KumikiError } from '../../../shared/errors';
-import { behindWarning, plural } from '../../../shared/format';
-import { branchPrefix, LEAD, teamBranch } from '../../../shared/names';
-import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../../shared/team';
-import { projectFolder } from '../../project/folder';
-import { uncommitted, unmergedAmong } from '../../git/worktree/checkout';
-import { identityFor } from '../../git/commit/commit-all';
-import { holdsFolder } from '../../git/read/holds-folder';
-import { listLeftovers } from '../../git/commit/leftover-kinds';
-import { findLeftovers } from '../../git/commit/leftovers';
-import { canonical } from '../../git/paths';
+import { KumikiError } from '../../../../shared/errors';
+import { behindWarning, plural } from '../../../../shared/format';
+import { branchPrefix, LEAD, teamBranch } from '../../../../shared/names';
+import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../../../shared/team';
+import { projectFolder } from '../../../project/folder';
+import { uncommitted, unmergedAmong } from '../../../git/worktree/checkout';
+import { identityFor } from '../../../git/commit/commit-all';
+import { holdsFolder } from '../../../git/read/holds-folder';
+import { listLeftovers } from '../../../git/commit/leftover-kinds';
+import { findLeftovers } from '../../../git/commit/leftovers';
+import { canonical } from '../../../git/paths';
 import {
   branchRef,
   currentBranch,
@@ -17,16 +17,16 @@ import {
   moveRef,
   resolveCommit,
   resolveNamed,
-} from '../../git/refs';
-import { openAndRecover } from '../../git/open';
-import type { Repository } from '../../git/repository';
-import { snapshotWithout, STARTING_CHANGES } from '../../git/commit/snapshot';
-import { behindUpstream } from '../../git/read/upstream';
-import { isInside, namesIn } from '../../store/files';
-import type { Home } from '../../store/home';
-import type { TeamStore } from '../../store/team-store';
+} from '../../../git/refs';
+import { openAndRecover } from '../../../git/open';
+import type { Repository } from '../../../git/repository';
+import { snapshotWithout, STARTING_CHANGES } from '../../../git/commit/snapshot';
+import { behindUpstream } from '../../../git/read/upstream';
+import { isInside, namesIn } from '../../../store/files';
+import type { Home } from '../../../store/home';
+import type { TeamStore } from '../../../store/team-store';
 import { optionsFor } from './options';
-import { newMember } from '../roster';
+import { newMember } from '../../roster';
 
 export interface TeamSpec {
   name: string;

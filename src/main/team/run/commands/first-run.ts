@@ -1,16 +1,16 @@
 import type { z } from 'zod';
-import type { runContract, Started } from '../../../shared/contract/runs';
-import { KumikiError } from '../../../shared/errors';
-import { LEAD } from '../../../shared/names';
-import type { TeamConfig } from '../../../shared/team';
-import { openAndRecover } from '../../git/open';
-import { exists } from '../../store/files';
-import type { Home } from '../../store/home';
+import type { runContract, Started } from '../../../../shared/contract/runs';
+import { KumikiError } from '../../../../shared/errors';
+import { LEAD } from '../../../../shared/names';
+import type { TeamConfig } from '../../../../shared/team';
+import { openAndRecover } from '../../../git/open';
+import { exists } from '../../../store/files';
+import type { Home } from '../../../store/home';
 import { createTeam } from './create';
 import { configured } from './options';
-import { newMember, teammatesOf } from '../roster';
+import { newMember, teammatesOf } from '../../roster';
 import { undoGoal, undoNewTeam } from './undo-start';
-import type { Runner } from './runner';
+import type { Runner } from '../runner';
 
 type RunInput = z.output<(typeof runContract)['team.run']['input']>;
 
