@@ -53,6 +53,8 @@ export interface RunnerOptions {
 export type ProjectCommand = Omit<RunOptions, 'timeoutMs'> & { command: string } & (
     | { kind: 'setup' | 'teardown' }
     | { kind: 'check' | 'hook' | 'other'; timeoutSeconds: number }
+    /** One of the user's git hooks. As under their own git, it has no sandbox and no time limit. */
+    | { kind: 'git hook' }
     /** A dev server has no time limit, and hears of the socket through which it is reached. */
     | { kind: 'server'; onEntrance: (path: string) => void }
   );
@@ -60,6 +62,7 @@ export type ProjectCommand = Omit<RunOptions, 'timeoutMs'> & { command: string }
 function secondsFor(job: ProjectCommand): number {
   switch (job.kind) {
     case 'server':
+    case 'git hook':
       return Infinity;
     case 'setup':
     case 'teardown':
@@ -215,12 +218,13 @@ export class CommandRunner {
       runToEnd({ cwd: roots.worktree, ledger, mask, env, script }, { ...job, timeoutMs, signal });
     const startOutside = async (script: string, signal: AbortSignal): Promise<RunResult> =>
       start(await unsandboxed.wrap(script), outside.env, signal);
-    if (!sandbox || !this.owner.coversProjectCommands()) {
+    if (!sandbox || job.kind === 'git hook' || !this.owner.coversProjectCommands()) {
       return startOutside(outside.toWorktree + inFolder(job.command), stopped);
     }
 
     const steps = stepsOf(job.command, this.owner.outsideRules());
     const onEntrance = job.kind === 'server' ? job.onEntrance : undefined;
+    const alone = job.kind === 'check';
     // The limit is for all of the steps together.
     return withTimeLimit(timeoutMs, async (limit) => {
       const signal = AbortSignal.any([stopped, limit]);
@@ -235,7 +239,7 @@ export class CommandRunner {
         const one = await sandbox.run(
           inside.toWorktree + inFolder(command),
           (script) => start(script, inside.env, signal),
-          { branch: this.access().branch, shown: step.command, onEntrance },
+          { branch: this.access().branch, shown: step.command, alone, onEntrance },
         );
         const { output, exitCode } = one;
         const blocked = await sandbox.explain({ command: step.command, output, exitCode, since });

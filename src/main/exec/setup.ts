@@ -4,16 +4,21 @@ import { join } from 'node:path';
 import { entryAt, filterAsync, lineIn } from '../git/paths';
 import { indexEntries } from '../git/read/tree';
 import { adminNamedBy } from '../git/worktree/admin';
-import { isSample, LOCKFILES } from '../project/manifests/manifest';
+import { isSample, LOCKFILES, MANIFESTS } from '../project/manifests/manifest';
 
 /** In the admin folder, so that it goes with the worktree. */
 const STAMP = 'kumiki-setup';
 
-/** The index's records of a worktree's lockfiles. */
+/** Without a lockfile, only a manifest says that a package was added. */
+const PACKAGE_LISTS = [...LOCKFILES, ...MANIFESTS, 'requirements*.txt'].filter(
+  (name) => name !== 'Makefile',
+);
+
+/** The index's records of a worktree's lockfiles and manifests. */
 function lockfilesIn(worktree: string): Promise<string[]> {
   return indexEntries(
     worktree,
-    LOCKFILES.map((file) => `:(glob)**/${file}`),
+    PACKAGE_LISTS.map((file) => `:(glob)**/${file}`),
   );
 }
 
@@ -28,7 +33,7 @@ export async function conflictedLockfiles(worktree: string, known?: string[]): P
   });
 }
 
-/** What setup last ran for in a worktree: its command, the lockfiles, and whatever `also` adds. */
+/** What setup last ran for in a worktree: its command, the lockfiles and manifests, and what `also` adds. */
 export interface SetupStamp {
   lockfiles: string[];
   says: (...also: unknown[]) => boolean;

@@ -25,10 +25,12 @@ export interface CommandPlace {
   /** For one that is no member's. */
   port?: number;
   job?: Job;
+  /** The user has not agreed to the commands, so they run only in a sandbox. */
+  isProposed?: boolean;
 }
 
 type Command = { command: string } & (
-  | { kind: 'setup' | 'teardown' }
+  | { kind: 'setup' | 'teardown' | 'git hook' }
   | { kind: 'check' }
   | { kind: 'server'; onEntrance: (path: string) => void }
 );
@@ -117,6 +119,11 @@ export async function runCommands(
     askDomain: () => Promise.resolve(false),
   });
   try {
+    if (place.isProposed && !sandbox.coversProjectCommands()) {
+      const [{ command }] = commands;
+      const output = `With no sandbox, "${command}" runs only if .kumiki.json names it.`;
+      return { command, passed: false, output, at: Date.now() };
+    }
     const port =
       place.port ??
       team?.members.concat(team.formerMembers).find(({ name }) => name === member)?.port;

@@ -12,6 +12,15 @@ import { restoreWorktree } from '../../../src/main/git/trash/restore';
 
 const [act, root, argument, lastStep] = process.argv.slice(2);
 const repo = { root, commonDir: `${root}/.git` };
+const hookWorktree = {
+  parent: `${root}/../hooks`,
+  setUp: () => Promise.resolve([]),
+  run: (cwd, command) => {
+    const { status } = childProcess.spawnSync('sh', ['-c', command], { cwd });
+    return Promise.resolve({ passed: status === 0, output: '' });
+  },
+  tearDown: () => Promise.resolve(),
+};
 
 let steps = 0;
 for (const [module, names] of [
@@ -34,7 +43,10 @@ const acts = {
   remove: () => removeWorktree(repo, argument, { confirm: true }),
   restore: () => restoreWorktree(repo, argument),
   merge: async () =>
-    applyMerge(repo, await planMerge(repo, { branch: argument }), { message: 'Merge' }),
+    applyMerge(repo, await planMerge(repo, { branch: argument }), {
+      message: 'Merge',
+      hookWorktree,
+    }),
   undo: () => undoMerge(repo),
 };
 await acts[act]();

@@ -58,6 +58,31 @@ describe('with husky’s stubs', () => {
     ]);
   });
 
+  it.each([
+    [2, 'merged'],
+    [1, expect.stringContaining('pre-commit hook refused')],
+  ])(
+    'pre-commit tests the merged workspace, with no secrets (expects %i)',
+    async (wanted, outcome) => {
+      vi.stubEnv('GITHUB_TOKEN', 'made-up-token');
+      const { user, call } = await withHook(
+        'test -z "$GITHUB_TOKEN"\nnode test.js',
+        `echo 'exports.a = 2' >lib/index.js
+       echo "require('assert').equal(require('lib').a, ${wanted})" >test.js
+       git branch other $(git add -A; git commit-tree -p HEAD -m Other $(git write-tree))`,
+        {
+          '.gitignore': 'node_modules\n',
+          'package.json': JSON.stringify({ workspaces: ['lib'] }),
+          'lib/package.json': JSON.stringify({ name: 'lib', version: '1.0.0' }),
+          'lib/index.js': 'exports.a = 1',
+        },
+      );
+      sh(user.path, 'mkdir node_modules; ln -s ../lib node_modules/lib');
+      const merging = call('merge.apply', { branch: 'other' }).then(() => 'merged');
+      expect(await merging.catch((error) => error.message)).toEqual(outcome);
+    },
+  );
+
   it('takes the fixes of a hook that rewrites a file and fails, and says so', async () => {
     const made = await withHook('grep -q tidy a.js || { echo tidy >a.js; exit 1; }', 'echo >a.js');
     const { user, call, read } = made;

@@ -45,8 +45,8 @@ export class DeniedFiles {
     private readonly places: Places,
   ) {}
 
-  /** As they are now, for a command in `worktree`. */
-  async find(worktree: string): Promise<Denied> {
+  /** As they are now, for a command in `worktree`. With `alone`, it never sees the other worktrees. */
+  async find(worktree: string, { alone = false } = {}): Promise<Denied> {
     const [here, elsewhere, unwritable, hiddenBlobs] = await Promise.all([
       this.#search(worktree, 'read'),
       this.#inUsersCheckouts(worktree),
@@ -57,11 +57,17 @@ export class DeniedFiles {
     const isHidden = (path: string): boolean => here.some((one) => holdsPath(one, path));
     return {
       // Worktrees come and go while a command runs, so all the others are hidden whole.
-      hidden: hidden.length > 0 ? [...hidden, ...(await this.#kumikisCopies())] : [],
+      hidden: alone || hidden.length > 0 ? [...hidden, ...(await this.#kumikisCopies())] : [],
       hiddenHere: here.map((path) => relative(worktree, path)),
       hiddenBlobs,
       readOnly: unwritable.filter((path) => !isHidden(path)).slice(0, MAX_READ_ONLY),
     };
+  }
+
+  /** The rule that covers a file or a folder that `find` gave, relative to `worktree`. */
+  ruleFor(worktree: string, path: string): string | undefined {
+    const inside = join(worktree, path, ANY_NAME);
+    return this.#matcher('read', worktree)(inside) ?? this.#matcher('edit', worktree)(inside);
   }
 
   /** Of each rule, the last part that is no bare wildcard: what it covers has that in its path. */
@@ -158,4 +164,10 @@ export function deniedIn(output: string, denied: string[]): string | undefined {
     /permission denied|not permitted|read-only file|resource busy|EACCES|EROFS|EBUSY/i;
   const lines = output.split('\n').filter((line) => refusal.test(line));
   return denied.find((path) => lines.some((line) => line.includes(path)));
+}
+
+/** Which of the `hidden` paths the output names. Many a program takes such a file to be missing. */
+export function namedIn(output: string, hidden: string[]): string | undefined {
+  const words = output.split(/[\s'"`:,;()[\]]+/).map((word) => `/${word.replace(/\.$/, '')}/`);
+  return hidden.find((path) => words.some((word) => word.includes(`/${path}/`)));
 }

@@ -7,7 +7,7 @@ import { statOf } from '../../store/files';
 import type { RegistryView } from '../registries/registries';
 import type { CommandEnd, SessionPlan } from '../shell/shell';
 import { mayHaveFailed } from './blocked';
-import { deniedIn } from './denied-files';
+import { deniedIn, namedIn } from './denied-files';
 import { recordEntrance } from './network/dev-servers';
 import type { DomainAccess } from './network/domains';
 import { existing, type SandboxPolicy } from './policy';
@@ -26,12 +26,15 @@ interface Use {
   branch?: string;
   /** A command of the user's, which may build files that agents must not edit. */
   isUsers?: boolean;
+  /** It sees no other worktree, whose files a clone would lack. */
+  alone?: boolean;
   onEntrance?: SandboxSpec['onEntrance'];
 }
 
 /** Puts one worktree's commands into the sandbox. */
 export class WorktreeSandbox {
   #denied: string[] = [];
+  #hidden: string[] = [];
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -54,7 +57,7 @@ export class WorktreeSandbox {
   async run<T>(
     command: string,
     start: (script: string) => Promise<T>,
-    { shown, ...use }: Pick<Use, 'branch' | 'onEntrance'> & { shown: string },
+    { shown, ...use }: Pick<Use, 'branch' | 'alone' | 'onEntrance'> & { shown: string },
   ): Promise<T> {
     const { wrap, settle } = await this.plan({ ...use, frozen: false, isUsers: true });
     const result = await start(await wrap(`${this.#label(shown)}; ${command}`));
@@ -62,11 +65,14 @@ export class WorktreeSandbox {
     return result;
   }
 
-  async plan({ frozen, branch, scratch, isUsers, onEntrance }: Use): Promise<SessionPlan> {
+  async plan({ frozen, branch, scratch, isUsers, alone, onEntrance }: Use): Promise<SessionPlan> {
     const { sandbox, policy } = this;
     const { team, worktree, own, registries, entranceRecord } = this.place;
     const [temp, bin] = [join(own, 'tmp'), join(own, 'bin')];
-    const { hidden, hiddenHere, hiddenBlobs, readOnly } = await policy.denied.find(worktree);
+    const { hidden, hiddenHere, hiddenBlobs, readOnly } = await policy.denied.find(worktree, {
+      alone,
+    });
+    this.#hidden = hiddenHere;
     this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
     const view = { prefix: branchPrefix(team), branch, hidden: hiddenHere, hiddenBlobs };
     const may = frozen ? 'read' : isUsers ? 'stage' : 'commit';
@@ -116,14 +122,17 @@ export class WorktreeSandbox {
   async explain(end: CommandEnd): Promise<Blocked | undefined> {
     const { worktree, own, port } = this.place;
     if (!mayHaveFailed(end)) return undefined;
+    const byRule = (path: string): Blocked => ({
+      why: `The deny rule ${this.policy.denied.ruleFor(worktree, path)} covers ${path}, so the sandbox keeps commands from it.`,
+    });
     const denied = deniedIn(end.output, this.#denied);
-    if (denied) {
-      return { why: `A deny rule covers ${denied}, so the sandbox keeps commands from it.` };
-    }
+    if (denied) return byRule(denied);
     const common = await commonDirNamedBy(worktree).catch(() => undefined);
     const refused = this.domains.refusedSince(end.since);
     const writable = [worktree, join(own, 'tmp')];
-    return this.policy.whyBlocked({ ...end, ownPort: port, refused, writable }, common);
+    const failure = { ...end, ownPort: port, refused, writable };
+    const named = end.exitCode !== 0 && namedIn(end.output, this.#hidden);
+    return (await this.policy.whyBlocked(failure, common)) ?? (named ? byRule(named) : undefined);
   }
 
   #label(command: string): string {

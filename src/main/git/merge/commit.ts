@@ -8,7 +8,7 @@ import { KumikiError, messageOf } from '../../../shared/errors';
 import { withTempFolder } from '../paths';
 import { configFlags, git, gitText, IN_UTF8 } from '../run';
 import type { Repository } from '../repository';
-import { passPreCommit, type Staged } from './pre-commit';
+import { passPreCommit, type HookWorktree, type Staged } from './pre-commit';
 import { OUTPUT_SHOWN, requirePass, runHook } from './run-hook';
 import { hasIdentity } from '../commit/commit-all';
 
@@ -16,14 +16,18 @@ interface CommitPlan extends Staged {
   message: string;
 }
 
-export async function commitAsUser(repo: Repository, plan: CommitPlan): Promise<string> {
+export async function commitAsUser(
+  repo: Repository,
+  plan: CommitPlan,
+  hookWorktree: HookWorktree,
+): Promise<string> {
   if (!(await hasIdentity(plan.cwd))) {
     throw new KumikiError(
       'git',
       'git does not know who you are: set user.name and user.email with "git config --global".',
     );
   }
-  return commitPassed({ ...plan, tree: await passPreCommit(repo, plan) });
+  return commitPassed({ ...plan, tree: await passPreCommit(repo, plan, hookWorktree) });
 }
 
 /** The same, for a tree that `pre-commit` has seen. */

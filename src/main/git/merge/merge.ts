@@ -12,10 +12,12 @@ import { commitAsUser, runAfterHooks } from './commit';
 import { pastMerges } from './history';
 import { checkoutToUpdate, moveBranch, requireClearWay } from './move';
 import type { MergePlan } from './plan';
+import type { HookWorktree } from './pre-commit';
 
 export interface CommitChoice {
   message: string;
   squash?: boolean;
+  hookWorktree: HookWorktree;
   /** Before the branch moves, it stops the merge. Afterwards it only ends the hooks. */
   signal?: AbortSignal;
 }
@@ -24,7 +26,7 @@ export interface CommitChoice {
 export async function applyMerge(
   repo: Repository,
   plan: MergePlan,
-  { message, squash = false, signal }: CommitChoice,
+  { message, squash = false, hookWorktree, signal }: CommitChoice,
 ): Promise<MergeResult> {
   const { branch, into, base, conflicts } = plan;
   const result = { conflicts, into, repo: repo.root, upToDate: false, warnings: [] };
@@ -34,14 +36,9 @@ export async function applyMerge(
   // Asked now too, so that nobody waits for hooks or types a passphrase in vain.
   const checkout = await checkoutToUpdate(repo, into);
   if (checkout) await requireClearWay(checkout.path, base, plan.tree, plan.snapshot);
-  const commit = await commitAsUser(repo, {
-    cwd: checkout?.path ?? repo.root,
-    tree: plan.tree,
-    base,
-    merged: squash ? undefined : plan.tip,
-    message,
-    signal,
-  });
+  const cwd = checkout?.path ?? repo.root;
+  const staged = { cwd, tree: plan.tree, base, merged: squash ? undefined : plan.tip };
+  const commit = await commitAsUser(repo, { ...staged, message, signal }, hookWorktree);
 
   const merge = { branch, into, before: base, after: commit, tip: plan.tip, at: Date.now() };
   const holder = `merge-${commit}`;

@@ -1,13 +1,15 @@
 /** The team's commits run no hooks, so its work meets `pre-commit` on its way to the user. */
 import { constants } from 'node:fs';
 import { access, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
+import type { CheckResult } from '../../../shared/task';
+import { quote } from '../../lib/quote';
 import { adminNamedBy } from '../worktree/admin';
 import { hooksFolder } from '../read/hooks';
 import { git, gitText } from '../run';
 import { withScratchWorktree } from '../worktree/scratch';
-import { stateDir, type Repository } from '../repository';
-import { requirePass, runHook } from './run-hook';
+import type { Repository } from '../repository';
+import { requirePass } from './run-hook';
 
 export interface Staged {
   /** The checkout whose settings and hooks count. */
@@ -20,12 +22,25 @@ export interface Staged {
   signal?: AbortSignal;
 }
 
+/** Makes a scratch worktree into one where a hook tests the code that is there. */
+export interface HookWorktree {
+  /** Outside the checkout, or tools that look upward would find its packages and its code. */
+  parent: string;
+  /** Resolves to what failed, which may be why a hook does. */
+  setUp: (path: string) => Promise<string[]>;
+  run: (path: string, command: string) => Promise<Pick<CheckResult, 'passed' | 'output'>>;
+  tearDown: (path: string) => Promise<void>;
+}
+
 /**
  * The hooks see `tree` staged on `base` in a scratch worktree, and the answer is what they leave
  * staged. One does not stand in for the other: husky installs a stub for every hook.
  */
-export async function passPreCommit(repo: Repository, staged: Staged): Promise<string> {
-  const { cwd, tree, base, merged, signal } = staged;
+export async function passPreCommit(
+  repo: Repository,
+  { cwd, tree, base, merged }: Staged,
+  worktree: HookWorktree,
+): Promise<string> {
   const folder = await hooksFolder(cwd);
   const canRun = (name: string): Promise<boolean> =>
     access(join(folder, name), constants.X_OK).then(
@@ -35,18 +50,23 @@ export async function passPreCommit(repo: Repository, staged: Staged): Promise<s
   const forMerge = merged !== undefined && (await canRun('pre-merge-commit'));
   if (!forMerge && !(await canRun('pre-commit'))) return tree;
 
-  // Inside the git folder, so that tools which look upward find the checkout's packages.
-  return withScratchWorktree(repo, stateDir(repo, 'scratch'), base, async (path) => {
-    const PATH = [process.env.PATH, join(cwd, 'node_modules', '.bin')].join(delimiter);
+  const passIn = async (path: string): Promise<string> => {
+    const stage = (): Promise<unknown> =>
+      git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+    await stage();
+    const problems = await worktree.setUp(path);
+    // What setup rewrote, such as a lockfile, is not the hook's fix.
+    await stage();
     const pass = async (name: string): Promise<void> => {
-      const run = (): ReturnType<typeof runHook> =>
-        runHook(path, name, [], { folder, env: { PATH }, signal });
-      const first = await run();
+      // The checkout's tools come last, for a project with no setup.
+      const tools = quote(join(cwd, 'node_modules', '.bin'));
+      const command = `PATH="$PATH":${tools} git -c core.hooksPath=${quote(folder)} hook run --ignore-missing ${name}`;
+      const first = await worktree.run(path, command);
       // Many a formatter fixes the files and fails, for the user to stage them and commit again.
-      const isFixed = first.exitCode !== 0 && (await stageFixes(path, tree));
-      requirePass(name, isFixed ? await run() : first);
+      const isFixed = !first.passed && (await stageFixes(path, tree));
+      const { passed, output } = isFixed ? await worktree.run(path, command) : first;
+      requirePass(name, { exitCode: passed ? 0 : 1, stderr: [output, ...problems].join('\n') });
     };
-    await git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     // Not yet as a merge: some hooks then look only at the files that conflicted.
     await pass('pre-commit');
     if (forMerge) {
@@ -54,7 +74,10 @@ export async function passPreCommit(repo: Repository, staged: Staged): Promise<s
       await pass('pre-merge-commit');
     }
     return gitText(path, ['write-tree']);
-  });
+  };
+  return withScratchWorktree(repo, worktree.parent, base, (path) =>
+    passIn(path).finally(() => worktree.tearDown(path)),
+  );
 }
 
 /** False if the hook changed no tracked file. */

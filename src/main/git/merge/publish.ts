@@ -6,13 +6,13 @@ import { git, gitEnvironment, gitLines, gitText } from '../run';
 import type { Repository } from '../repository';
 import { commitPassed } from './commit';
 import type { MergePlan } from './plan';
-import { passPreCommit } from './pre-commit';
+import { passPreCommit, type HookWorktree } from './pre-commit';
 
 interface PullRequest {
   title: string;
   body: string;
-  /** Its commits ran no hooks, as a team's do not. */
-  skippedHooks: boolean;
+  /** For a branch whose commits ran no hooks, as a team's do not. */
+  hookWorktree?: HookWorktree;
   signal?: AbortSignal;
 }
 
@@ -20,7 +20,7 @@ interface PullRequest {
 export async function openPullRequest(
   repo: Repository,
   plan: MergePlan,
-  { title, body, skippedHooks, signal }: PullRequest,
+  { title, body, hookWorktree, signal }: PullRequest,
 ): Promise<string> {
   const { root } = repo;
   const { branch, into, tip } = plan;
@@ -31,7 +31,7 @@ export async function openPullRequest(
   // Asked first, so that nothing is pushed if gh is missing or not signed in.
   const query = ['pr', 'list', `--head=${branch}`, `--base=${into}`, '--json=url', '--jq=.[].url'];
   const open = await gh(root, query, { signal });
-  const passed = skippedHooks ? await passHook(repo, plan, signal) : tip;
+  const passed = hookWorktree ? await passHook(repo, plan, hookWorktree, signal) : tip;
   await git(root, ['push', '--', remote, `${passed}:${branchRef(branch)}`], {
     hooks: true,
     signal,
@@ -47,6 +47,7 @@ export async function openPullRequest(
 async function passHook(
   repo: Repository,
   { branch, base, tip }: MergePlan,
+  hookWorktree: HookWorktree,
   signal?: AbortSignal,
 ): Promise<string> {
   const cwd = repo.root;
@@ -54,7 +55,7 @@ async function passHook(
     mergeBase(cwd, base, tip),
     gitText(cwd, ['rev-parse', `${tip}^{tree}`]),
   ]);
-  const tree = await passPreCommit(repo, { cwd, tree: own, base: fork, signal });
+  const tree = await passPreCommit(repo, { cwd, tree: own, base: fork }, hookWorktree);
   if (tree === own) return tip;
 
   const [holder] = await checkoutsOf(repo, branch);

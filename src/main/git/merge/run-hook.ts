@@ -7,15 +7,17 @@ export function runHook(
   cwd: string,
   name: string,
   args: string[],
-  { folder, ...options }: { folder?: string } & Pick<GitOptions, 'env' | 'signal'>,
+  options: Pick<GitOptions, 'signal'>,
 ): Promise<GitResult> {
-  const where = folder ? ['-c', `core.hooksPath=${folder}`] : [];
   const anyExit = Array.from({ length: 256 }, (_, code) => code);
-  const command = [...where, 'hook', 'run', '--ignore-missing', name, '--', ...args];
+  const command = ['hook', 'run', '--ignore-missing', name, '--', ...args];
   return git(cwd, command, { ...options, hooks: true, ok: anyExit });
 }
 
-export function requirePass(name: string, { exitCode, stderr }: GitResult): void {
+export function requirePass(
+  name: string,
+  { exitCode, stderr }: Pick<GitResult, 'exitCode' | 'stderr'>,
+): void {
   if (exitCode === 0) return;
   const said = stderr.trim().slice(-OUTPUT_SHOWN);
   throw new KumikiError(

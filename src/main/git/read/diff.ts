@@ -13,6 +13,8 @@ interface Change extends FileDiff {
   patches: number;
   /** It has become a link to a repository of its own. */
   newLink: boolean;
+  /** It is now a symbolic link. */
+  isSymlink?: true;
 }
 
 const FILE_PATCH_LIMIT = 500_000;
@@ -63,7 +65,7 @@ export async function diffFiles(cwd: string, from: string, to: string): Promise<
   const sections = stdout.split(/(?:^|(?<=\n))diff --git /).slice(1);
   if (bytes.length >= TOTAL_PATCH_LIMIT) sections.pop();
   let next = 0;
-  return changes.map(({ patches, newLink, ...file }) => {
+  return changes.map(({ patches, newLink, isSymlink, ...file }) => {
     const own = sections.slice(next, next + patches);
     next += patches;
     if (file.omitted) return file;
@@ -98,6 +100,7 @@ async function listChanges(cwd: string, from: string, to: string): Promise<Chang
       removed: 0,
       patches: status === 'T' ? 2 : 1,
       newLink: newMode === GITLINK && oldMode !== GITLINK,
+      ...(newMode === '120000' && { isSymlink: true }),
     });
   }
   for (const change of changes) {

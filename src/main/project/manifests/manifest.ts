@@ -62,9 +62,6 @@ export const MANIFESTS = [
 const packageSchema = z.object({
   packageManager: z.string().optional(),
   scripts: z.object({ test: z.string().optional() }).default({}),
-  dependencies: z.looseObject({}).default({}),
-  devDependencies: z.looseObject({}).default({}),
-  workspaces: z.unknown().optional(),
 });
 
 /** A guess at `setup` and `check`, for the user to confirm. */
@@ -112,7 +109,7 @@ async function forNode(
   const { test } = manifest.scripts;
   // `npm init` writes a test script that only fails.
   const tested = test !== undefined && !test.includes('no test specified');
-  const proposal = (setup: string | undefined, check: string): Proposal => ({
+  const proposal = (setup: string, check: string): Proposal => ({
     setup,
     check: tested || always ? check : undefined,
   });
@@ -125,10 +122,8 @@ async function forNode(
   if (files.has('package-lock.json') || files.has('npm-shrinkwrap.json')) {
     return proposal('npm ci', 'npm test');
   }
-  const packages = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
-  const installs = packages.length > 0 || manifest.workspaces !== undefined;
-  // A lockfile that setup made would land with the first task.
-  return proposal(installs ? 'npm install --no-package-lock' : undefined, 'npm test');
+  // Also with no packages, as a task may add the first. A lockfile that setup made would land.
+  return proposal('npm install --no-package-lock', 'npm test');
 }
 
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];

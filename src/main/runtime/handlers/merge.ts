@@ -9,6 +9,7 @@ import { openAndRecover } from '../../git/open';
 import type { Job } from '../../repo/job';
 import { finishByHand, resolveByHand } from '../../repo/merge/by-hand';
 import { checkMerge } from '../../repo/merge/check';
+import { hookWorktreeFor } from '../../repo/merge/hook-worktree';
 import { openMerge, type Merge } from '../../repo/merge/open';
 import { storyOf } from '../../repo/merge/story';
 import { openReviewed, previewOf } from '../../repo/merge/preview';
@@ -21,9 +22,10 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
   async function choiceFor(
     merge: Merge,
     { squash, message }: InputOf<'merge.apply'>,
-    { signal }: Job,
+    job: Job,
   ): Promise<CommitChoice> {
-    return { squash, signal, message: message ?? (await storyOf(home, merge)).message };
+    message ??= (await storyOf(home, merge)).message;
+    return { squash, message, signal: job.signal, hookWorktree: hookWorktreeFor(user, merge, job) };
   }
 
   return {
@@ -38,11 +40,12 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
       }),
 
     'merge.publish': (request, { jobs }) =>
-      jobs.run(request.job, async ({ signal }) => {
+      jobs.run(request.job, async (job) => {
         const merge = await openReviewed(user, request);
         const proposed = splitMessage((await storyOf(home, merge)).message);
         const { title = proposed.title, body = proposed.body } = request;
-        const pull = { title, body, signal, skippedHooks: merge.team !== undefined };
+        const hookWorktree = merge.team && hookWorktreeFor(user, merge, job);
+        const pull = { title, body, hookWorktree, signal: job.signal };
         return { url: await openPullRequest(merge.repo, merge.plan, pull) };
       }),
 

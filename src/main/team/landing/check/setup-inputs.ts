@@ -1,9 +1,10 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { parseScript } from '../../../exec/script/script';
-import { LOCKFILES } from '../../../project/manifests/manifest';
+import { mapLimited } from '../../../lib/concurrency';
+import { readProjectFile } from '../../../project/files';
+import { isSample, LOCKFILES } from '../../../project/manifests/manifest';
 import type { Tree } from '../../../git/read/tree';
 import { commandsOf, objectOf, parseManifest } from './definition/json-manifest';
-import { isSample } from '../../../project/manifests/manifest';
 
 const NODE_INSTALL = /^((npm|pnpm|yarn|bun|deno) (-\S+ (\S+ )?)*(ci|install|i)( |$)|yarn( -|$))/;
 const PYTHON_INSTALL =
@@ -73,6 +74,29 @@ export async function setupInputs(setup: string, tree: Tree): Promise<string[]> 
     ...packages.map(({ path }) => path),
     ...all.filter(({ path }) => isInput(path)).map(({ line }) => line),
   ];
+}
+
+const INSTALLED_MANIFEST = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/package\.json$/;
+/** Their install scripts fetch or build a program of their own, or print a notice. */
+const SELF_CONTAINED =
+  /^(esbuild|sharp|fsevents|core-js(-pure)?|es5-ext|protobufjs|unrs-resolver|electron|cypress|puppeteer|workerd|msw|lefthook|simple-git-hooks|@swc\/core|@parcel\/watcher|@tailwindcss\/oxide|@biomejs\/biome|@sentry\/cli)$/;
+const BUILDS_ITSELF = /^(node-gyp|node-pre-gyp|prebuild-install)/;
+
+/** Whether a package among the files that setup `made` may have generated code from the sources, as Prisma does. */
+export async function dependencyReadsSources(worktree: string, made: string[]): Promise<boolean> {
+  const manifests = made.filter((path) => {
+    const name = INSTALLED_MANIFEST.exec(path)?.[1];
+    return name !== undefined && !SELF_CONTAINED.test(name);
+  });
+  const reads = await mapLimited(manifests, async (path) => {
+    const text = await readProjectFile(join(worktree, path)).catch(() => undefined);
+    if (text === undefined) return true;
+    const scripts = objectOf(parseManifest(text)?.scripts);
+    return ['preinstall', 'install', 'postinstall']
+      .flatMap((hook) => commandsOf(scripts[hook]))
+      .some((command) => !BUILDS_ITSELF.test(command));
+  });
+  return reads.includes(true);
 }
 
 interface Reading {

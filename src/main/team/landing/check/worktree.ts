@@ -12,7 +12,7 @@ import { LOCKFILES } from '../../../project/manifests/manifest';
 import { adminNamedBy } from '../../../git/worktree/admin';
 import { forceCheckout, uncommitted } from '../../../git/worktree/checkout';
 import { fillWorktree, includedNames } from '../../../git/worktree/fill';
-import { parentsOf, rawFields, rawPath } from '../../../git/names';
+import { parentsOf, rawFields, rawPath, shown } from '../../../git/names';
 import { canonical, entryAt } from '../../../git/paths';
 import { discardWorktree } from '../../../git/worktree/scratch';
 import type { Repository } from '../../../git/repository';
@@ -22,13 +22,15 @@ import { addWorktree } from '../../../git/worktree/worktrees';
 import { namesIn, readJson, writeJson } from '../../../store/files';
 import { mapLimited } from '../../../lib/concurrency';
 import { freePort } from '../../../lib/free-port';
-import { setupInputs } from './setup-inputs';
+import { dependencyReadsSources, setupInputs } from './setup-inputs';
 
 /** Beside the worktree, where no command in it can write. */
 const recordSchema = z.object({
   port: z.number(),
   /** Of all that went into `made`. Absent until setup has passed. */
   stamp: z.string().optional(),
+  /** The one commit that `made` holds for, if a dependency may have read its sources. */
+  onlyFor: z.string().optional(),
   /** What is there beside the commit: setup's output, submodules and included files. */
   made: z.array(z.string()).default([]),
 });
@@ -79,8 +81,9 @@ export class CheckWorktree {
     const { commit, copied } = contents;
     const [tree, record] = await Promise.all([readTree(repo.root, commit), this.#read()]);
     const stamp = await this.#stampOf(tree, contents);
+    const holds = record?.stamp === stamp && (record.onlyFor ?? commit) === commit;
     // Whatever a check or a crash did to it, a new one is the remedy.
-    if (record?.stamp === stamp && (await this.#reset(commit, tree, record).catch(() => false))) {
+    if (holds && (await this.#reset(commit, tree, record).catch(() => false))) {
       return { isWarm: true, port: record.port };
     }
 
@@ -94,7 +97,9 @@ export class CheckWorktree {
       const tracked = withParents(rawNamesOf(tree));
       const found = await this.#list().catch(() => undefined);
       const made = found?.filter((name) => !tracked.has(name));
-      if (made) await writeJson(this.#recordFile, { port, stamp, made });
+      if (!made) return;
+      const onlyFor = (await dependencyReadsSources(path, made.map(shown))) ? commit : undefined;
+      await writeJson(this.#recordFile, { port, stamp, onlyFor, made });
     };
     return { isWarm: false, port, problems, keep };
   }

@@ -66,6 +66,7 @@ export class Gates {
   /** Why the files that it changes need the user's review, if they do. */
   reasonsForReview(task: Task, change: TaskChange, holder?: MemberWorktree): Promise<string[]> {
     const { mergeIn } = progressOf(task);
-    return vetProtected(change, { ...this.protection, mergeIn }, holder?.restore.bind(holder));
+    const protection = { ...this.protection, mergeIn, worktree: holder?.path };
+    return vetProtected(change, protection, holder?.restore.bind(holder));
   }
 }
