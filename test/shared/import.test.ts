@@ -89,6 +89,11 @@ test("Kiro's parts, optional tasks and tasks under way are read", () => {
   expect(previewImport(text).tasks[1].description).toMatch(/^The plan marks this as optional/);
 });
 
+test("Kiro's parts are known by their numbers too, under a task with no text of its own", () => {
+  const text = '- [ ] 1. Models\n- [ ] 1.1 Cart\n- [ ] 2. Form\n  - Two fields\n- [ ] 2.1 Test it';
+  expect(graphOf(text)).toEqual(['1. Models < 2', '1.1 Cart', '2. Form', '2.1 Test it']);
+});
+
 const FOUR = '- [ ] T001 A\n- [ ] T002 B\n- [ ] T003 C\n- [ ] T004 D';
 const edgesOf = (text) =>
   previewImport(text).tasks.flatMap(({ id, blockedBy }) => blockedBy.map((one) => `${one}>${id}`));

@@ -13,6 +13,9 @@ import type { Home } from '../store/home';
 import { CommandRunner, type RunnerOptions } from './command-runner';
 import { apiKeysIn, commandEnvironment, type Environment } from './environment/environment';
 import type { Mask } from './environment/mask';
+import { commitHoldsWord } from '../git/read/holds-word';
+import { filterAsync } from '../git/paths';
+import { wordLikeSecrets } from './environment/secret-variables';
 import { Variables } from './environment/variables';
 import { Registries } from './registries/registries';
 import { entranceRecord } from './sandbox/network/dev-servers';
@@ -90,6 +93,7 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     env,
     registries,
     apiKeys: apiKeysIn(options.env),
+    unmasked: await filterAsync(wordLikeSecrets(env), (word) => commitHoldsWord(repo, word)),
     granted: () => [...grants().env, ...setByRepository(project)],
   });
   const secrets = [

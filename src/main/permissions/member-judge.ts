@@ -61,7 +61,8 @@ function refusalByRole({ tool, kind }: Action, role: RoleLimits): string | undef
 }
 
 function refusalOfMasked({ kind, input }: Action, mask: Mask): string | undefined {
-  const mark = kind === 'write' || kind === 'edit' ? mask.markIn(JSON.stringify(input)) : undefined;
+  const writes = kind === 'write' || kind === 'edit' || kind === 'command';
+  const mark = writes ? mask.markIn(JSON.stringify(input)) : undefined;
   return (
     mark && `${mark} only stands for a secret: edit the text around it, and leave it in place.`
   );

@@ -43,6 +43,7 @@ class Reader {
   readonly prose: PlanLine[] = [];
   readonly ticked: string[] = [];
   readonly unused: Block[] = [];
+  readonly #labelled = new Map<string, Item>();
   readonly #isChecklist: boolean;
   /** At most one for each of the six levels. */
   #openSections: (PlanSection & { level: number })[] = [];
@@ -91,16 +92,22 @@ class Reader {
     return step;
   }
 
-  #addStep({ from }: Block, title: Title, parent?: PlannedTask): number {
+  #addStep({ from }: Block, title: Title, above?: PlannedTask): number {
     const { subject, margin, isOptional } = title;
     const label = labelOf(subject) ?? title.number;
     const place = `line ${from + 1}`;
+    // Kiro also writes `2.1` beside `2.`, not under it. With a text of its own, `2.` is no mere heading.
+    const whole = this.#labelled.get(label?.replace(/\.\d+$/, '') ?? '');
+    const isPart = label?.includes('.') && whole?.body.length === 0;
+    const parent = above ?? (isPart ? whole.task : undefined);
     const isOpen = title.box !== 'ticked';
     const task = isOpen
       ? { key: place, place, subject, after: new Set<string>(), parent }
       : undefined;
     const body = isOptional ? ['The plan marks this as optional.', ''] : [];
-    const step = this.items.push({ label, task, margin, body }) - 1;
+    const item = { label, task, margin, body };
+    const step = this.items.push(item) - 1;
+    if (label) this.#labelled.set(label, item);
     if (isOpen) this.prose.push({ text: subject, number: from + 1, step });
     else this.ticked.push(labelOf(subject) ?? place);
     this.#next = from + 1;

@@ -32,6 +32,16 @@ describe('a secret', () => {
       ])
       .map((name) => [name, SECRET]),
     ['DATABASE_URL', 'postgres://shop:s3cret@db/shop'],
+    ...[
+      'SSHPASS',
+      'DBPASS',
+      'DB_PASSWORD_RO',
+      'SECRET_KEY_PREVIOUS',
+      'ORG_GRADLE_PROJECT_signingKey',
+      'BUNDLE_GEMS__EXAMPLE__COM',
+    ].map((name) => [name, 'me:short']),
+    ['ALERTS', 'https://hooks.slack.com/services/T0/B0/made-up'],
+    ['BLOBS', 'https://files.test/a?sv=1&sig=made-up'],
     ['CACHE', 'redis://:s3cret@db'],
     ['JDBC', 'jdbc:postgresql://db/shop?user=a&password=s3cret'],
     ['MINE', `ghp_${'A1'.repeat(18)}`],
@@ -53,6 +63,8 @@ describe('a secret', () => {
       GIT_CONFIG_KEY_0: 'safe.directory',
       NEXT_PUBLIC_MAPS_KEY: 'for-everyone-1234',
       KEYBOARD: 'us',
+      PROXY_BYPASS: 'localhost',
+      DB_SECRET_NAME: 'shop',
       PATH: '/opt/sk-learn/bin:/usr/bin',
     };
     expect([...secretsIn(env).keys()]).toEqual([]);
@@ -105,6 +117,20 @@ describe('a secret', () => {
     }
     const content = 'token: [masked: GITHUB_TOKEN]';
     expect((await judge('write', { file_path: 'a', content })).verdict).toBe('deny');
+    expect((await judge('bash', { command: `echo '${content}' >a` })).verdict).toBe('deny');
+  });
+
+  it('that is a name in the project is withheld, but not masked', async () => {
+    const project = makeProject({ 'shopfront/app.py': 'customer_id' });
+    const env = {
+      DATABASE_URL: 'postgres://me:shopfront@localhost/shop',
+      PARTITION_KEY: 'customer_id',
+      DB_PASSWORD: 'open-sesame',
+    };
+    const { bash } = await makeTools({ project, env });
+    expect(await bash('ls -d */; cat */app.py; echo " open-""sesame [$DATABASE_URL]"')).toBe(
+      'shopfront/\ncustomer_id [masked: DB_PASSWORD] []',
+    );
   });
 
   it('of a trusted repository’s settings is passed, and one of the user’s is not', async () => {

@@ -66,10 +66,11 @@ it('brings landed work into a task whatever strategy pull.twohead names', async 
   const repo = makeRepo(join(scratch(), 'shop'));
   repo.git('config', 'pull.twohead', 'ours');
   const landed = repo.commit({ 'landed.js': '' });
-  repo.git('switch', '-qc', 'task', 'HEAD~');
-  repo.commit({ 'own.js': '' });
-  await mergeInto(repo.path, landed, 'Merge', {});
-  expect(repo.filesAt('HEAD')).toEqual(['README.md', 'landed.js', 'own.js']);
+  const work = repoAt(join(scratch(), 'task'));
+  repo.git('worktree', 'add', '-qb', 'task', work.path, 'HEAD~');
+  work.commit({ 'own.js': '' });
+  await mergeInto(work.path, landed, 'Merge', {});
+  expect(work.filesAt('HEAD')).toEqual(['README.md', 'landed.js', 'own.js']);
 });
 
 it.each(['--cone cart', '--sparse-index --cone cart', '--no-cone /cart/'])(

@@ -8,7 +8,7 @@ const REPEATS = { warnAt: 5, stopAt: 12 };
 const REMEMBERED = 32;
 /** With this much time in tools since it last came, a repeat is a wait, as for a silent build. */
 const WAIT = { ms: 10_000, weight: 1 / 4 };
-/** A test that fails in the same way still reports another time. */
+/** A test that ends in the same way still reports another time. */
 const DURATION = /\b\d{1,9}(\.\d{1,9})? ?m?s\b|duration_ms:? [\d.]+/g;
 
 interface Outcome {
@@ -88,8 +88,7 @@ export class Repeats {
   }
 }
 
-function keyOf({ call, content, isError }: Outcome): string {
-  const result = JSON.stringify(content);
-  const compared = [call.name, call.input, isError ? result.replace(DURATION, '') : result];
+function keyOf({ call, content }: Outcome): string {
+  const compared = [call.name, call.input, JSON.stringify(content).replace(DURATION, '')];
   return createHash('sha256').update(JSON.stringify(compared)).digest('base64');
 }

@@ -3,7 +3,10 @@ import type { Environment } from './environment';
 
 /** The end of a name, after which may come only a number or a stage. */
 const SECRET_NAME =
-  /(?:TOKENS?|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE)KEY|_(?:KEYS?|PASS|PWD|PW|PAT|AUTH|JWT|DSN|COOKIE|WEBHOOK(?:_URL)?|AUTH_(?:CONFIG|IDENT)|AUTHORIZATION|KEY_(?:ID|BASE|JSON)|CONNECTION_?STRING)|^(?:OP|BW)_SESSION.*|^PASS|^TF_TOKEN_.*)(?:_(?:\d+|V\d+|B(?:ASE)?64|JSON|DEV|TEST|STAGING|PROD(?:UCTION)?))*$/i;
+  /(?:TOKENS?|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|(?<!BY|COM|SUR|OVER)PASS|SIGNINGKEY|^BUNDLE_\w+__(?:COM|ORG|NET|IO|DEV)|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE)KEY|_(?:KEYS?|PWD|PW|PAT|AUTH|JWT|DSN|COOKIE|WEBHOOK(?:_URL)?|AUTH_(?:CONFIG|IDENT)|AUTHORIZATION|KEY_(?:ID|BASE|JSON)|CONNECTION_?STRING)|^(?:OP|BW)_SESSION.*|^TF_TOKEN_.*)(?:_(?:\d+|V\d+|B(?:ASE)?64|JSON|DEV|TEST|STAGING|PROD(?:UCTION)?))*$/i;
+/** These count in the middle of a name too, unless its end says that it only tells of a secret. */
+const SECRET_INSIDE =
+  /(?:^|_)(?:PASSWORD|SECRET)_(?!.*(?:FILE|PATH|DIR|NAME|ID|ARN|URL|LENGTH|TTL|TIMEOUT|REGION|BACKEND|STORE)$)/i;
 /** In the middle of a name, these count only beside a value that could be one. */
 const SECRET_WORD = /(?:^|_)(?:TOKEN|SECRET|PASSWORD|API_KEY)_/i;
 const RANDOM_LOOKING = /^(?=.*\d)[\w+/=.~-]{16,}$/;
@@ -18,7 +21,8 @@ const SECRET_PARTS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY-----([^]*?)(?:-----END|$)/g,
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
   /https?:\/\/([\w-]{20,})@/g,
-  /(?:^|[\s?&;.,-]|-D)(?:password|pwd|secret|(?:access_|api_|auth_)?token|api[_-]?key|AccountKey)=([^\s&;,]+)/gi,
+  /(?:^|[\s?&;.,-]|-D)(?:password|pwd|secret|(?:access_|api_|auth_)?token|api[_-]?key|AccountKey|sig)=([^\s&;,]+)/gi,
+  /(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/g,
   /\b(?:Bearer|Authorization[:=] ?\w+) ([\w+/=.~-]{8,})/gi,
 ];
 
@@ -31,6 +35,7 @@ export function secretsIn(env: Environment): Map<string, string[]> {
     );
     const isNamedSo =
       (SECRET_NAME.test(name) && !SWITCH.test(value) && !COUNT.test(`${name}=${value}`)) ||
+      (SECRET_INSIDE.test(name) && !SWITCH.test(value) && !isAbsolute(value)) ||
       (SECRET_WORD.test(name) && RANDOM_LOOKING.test(value) && !isAbsolute(value));
     const isSecret = isNamedSo && !NO_SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');
     if (isSecret || parts.length > 0) secrets.set(name, isSecret ? [value, ...parts] : parts);
@@ -49,4 +54,11 @@ export function standInFor(name: string, value: string): string | undefined {
   if (!/INDEX|REGISTRY|GOPROXY/i.test(name)) return undefined;
   const bare = withoutLogins(value);
   return bare === value || secretsIn({ [name]: bare }).size > 0 ? undefined : bare;
+}
+
+/** The secrets that read like names. One that is a name in the project, too, must not be masked. */
+export function wordLikeSecrets(env: Environment): string[] {
+  return [...new Set([...secretsIn(env).values()].flat())].filter((part) =>
+    /^[a-z][a-z_-]{7,29}$/i.test(part),
+  );
 }

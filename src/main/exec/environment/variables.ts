@@ -22,6 +22,8 @@ interface VariablesOptions {
   granted: () => string[];
   /** These are never in `env`, but a file may hold one. */
   apiKeys: string[];
+  /** Values that the project uses as names. To mask one would garble its code and paths. */
+  unmasked: string[];
 }
 
 /** A command that gets more than others. */
@@ -47,11 +49,14 @@ export class Variables {
   readonly #secret: string[];
 
   constructor(private readonly options: VariablesOptions) {
-    const { env, registries, apiKeys } = options;
+    const { env, registries, apiKeys, unmasked } = options;
     const found = secretsIn(env);
     this.#secret = [...new Set([...found.keys(), ...registries.variables])].sort();
     const values = [...found].flatMap(([name, parts]) => parts.map((part): Secret => [name, part]));
-    this.mask = new Mask([...registries.secrets, ...values], apiKeys);
+    this.mask = new Mask(
+      [...registries.secrets, ...values.filter(([, part]) => !unmasked.includes(part))],
+      apiKeys,
+    );
   }
 
   withheld(): string[] {

@@ -32,6 +32,7 @@ test.each([
   ['an edit and its undoing', (step) => outcome(`edit${step % 2}`, 'edited'), [10, 24]],
   ['a cycle of three', (step) => outcome(`look${step % 3}`, 'same'), [15, 36]],
   ['a long wait that never ends', () => outcome('sleep', '', { ms: 60_000 }), [17, 45]],
+  ['a piped test run', (step) => outcome('test', `1 failed, duration_ms ${step}.5`), [5, 12]],
   ['a failure with a new time', (step) => outcome('test', `failed in ${step}ms`, failing), [3, 6]],
 ])('%s is warned of, then stopped', (_name, replyAt, expected) => {
   expect(play(replyAt)).toEqual(expected);

@@ -7,7 +7,10 @@ import { wantedAmong } from '../../../../src/main/team/landing/check/ignored-fil
 import { reachOf } from '../../../../src/main/team/landing/check/definition/reach';
 import { restorerOf } from '../../../../src/main/team/landing/check/definition/runner-config';
 import { setupInputs } from '../../../../src/main/team/landing/check/setup-inputs';
-import { testMarkOf } from '../../../../src/main/team/landing/check/definition/test-files';
+import {
+  removedTests,
+  testMarkOf,
+} from '../../../../src/main/team/landing/check/definition/test-files';
 import { CheckSlots } from '../../../../src/main/team/landing/check/slots';
 import { makeRepo } from '../../../support/repo';
 import { scratch } from '../../../support/scratch';
@@ -170,10 +173,22 @@ it.each([
   [{ change: 'added', path: 'tests/test_a.py' }, '@pytest.mark.skip', 'test-skipped'],
   [{ change: 'modified', path: 'a_test.go' }, 't.Skip()', 'test-skipped'],
   [{ change: 'modified', path: 'src/lib.rs' }, '#[ignore]', 'test-skipped'],
+  [{ change: 'deleted', path: 'test/cases/six.json' }, '', 'test-deleted'],
   [{ change: 'deleted', path: 'src/CartTest.java' }, '', 'test-deleted'],
   [{ change: 'renamed', oldPath: 'a.test.js', path: 'a.test.js.off' }, '', 'test-deleted'],
 ] as const)('marks %o with %s as %s', (file, after, kind) => {
   expect(testMarkOf({ ...file, added: 1, removed: 1 }, '', after)?.kind).toBe(kind);
+});
+
+const moved = (oldPath, path) => ({ change: 'renamed', oldPath, path, added: 1, removed: 1 });
+
+it.each([
+  [[moved('test/a.test.js', 'test/off/a.test.js')], 1],
+  [[moved('a.test.js', 'lib/a.test.js'), moved('a.js', 'lib/a.js')], 0],
+  [[{ change: 'deleted', path: 'test/cases/six.json' }], 1],
+  [[{ change: 'deleted', path: 'src/six.json' }], 0],
+])('finds the tests that %j takes away', (files, count) => {
+  expect(removedTests(files)).toHaveLength(count);
 });
 
 describe('what setup made', () => {

@@ -33,7 +33,8 @@ it('knows the guards: settings, hooks and the scripts that hooks run, and nothin
   const repo = makeRepo(join(root, 'shop'), {
     '.claude/settings.json': JSON.stringify({ hooks }),
     'tools/gate.sh': '. "$(dirname "$0")/shared.sh"\n',
-    'hooks/pre-commit': '#!/bin/sh\nnpx tsx tools/lint.ts src/index.js\n',
+    'hooks/pre-commit':
+      '#!/bin/sh\nnpx tsx tools/lint.ts src/index.js\nnpx eslint src/index.js; npx tsc -p package.json\n',
     'tools/linked.sh': 'true\n',
     'lefthook.yml': 'pre-push:\n  commands:\n    a:\n      run: ./tools/push\n',
   });

@@ -11,7 +11,7 @@ const DESCRIPTION = `Run a bash command. The working directory and exported vari
 
 Start a server or watcher with run_in_background, and follow it with bash_job. Whatever you start ends when you stop working.
 
-Commands usually run in a sandbox. It lets you write only in your worktree and $TMPDIR, and commit only to your task's branch: no stash, no other branch, no git config. The user is asked before a new domain is reached. If the sandbox refuses something that your work needs, do not work around it: run that one command again with outside_sandbox, which waits for the user's answer.`;
+Commands usually run in a sandbox. It lets you write only in your worktree and $TMPDIR, and only commits on your task's branch are kept. The user is asked before a new domain is reached. If the sandbox refuses something that your work needs, do not work around it. A teammate that can write may run that one command again with outside_sandbox, which waits for the user's answer.`;
 
 export function bashTools(shell: () => Promise<Shell>): Tool[] {
   const bash = defineTool({

@@ -21,6 +21,8 @@ const HOOK_SOURCES = [
 ];
 const INTERPRETER =
   /^(\.|source|(ba|z|da)?sh|node|tsx|ts-node|bunx?|deno|npx|python[\d.]*|uv|ruby|perl|php|pwsh)$/;
+const LAUNCHER = /^(npx|bunx|uv)$/;
+const DATA = /\.(json|ya?ml|toml)$/;
 const NAMED = 10;
 
 export interface GuardPlaces {
@@ -119,8 +121,13 @@ function commandsUnder(value: unknown): string[] {
 function scriptsRunBy(command: string): string[] {
   return parseScript(command).parts.flatMap(({ words }) => {
     const [program = '', ...args] = words.map(({ value }) => value);
+    const operands = args.filter((arg) => !/^(-|run$)/.test(arg) && !INTERPRETER.test(arg));
+    // What follows a tool that a launcher starts is only data to that tool.
+    const startsTool = LAUNCHER.test(basename(program)) || args.includes('-m');
     const script = INTERPRETER.test(basename(program))
-      ? args.find((arg) => !/^(-|run$)/.test(arg) && !INTERPRETER.test(arg) && /[./]/.test(arg))
+      ? operands
+          .slice(0, startsTool ? 1 : undefined)
+          .find((arg) => /[./]/.test(arg) && !DATA.test(arg))
       : undefined;
     return [program.includes('/') ? program : '', script ?? '']
       .map((path) => posix.normalize(path.replace(/^.*(\$\w+|[)}`])"?\//s, '')))

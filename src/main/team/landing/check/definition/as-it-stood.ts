@@ -3,7 +3,7 @@ import { type FileEdit, readBlobs, readTree } from '../../../../git/read/tree';
 import { reachOf } from './reach';
 import { mayConfigure, restorerOf } from './runner-config';
 import { isSample } from '../../../../project/manifests/manifest';
-import { isInTestFolder, mayHoldTests, removedTest } from './test-files';
+import { mayHoldTests, removedTests } from './test-files';
 
 interface Change {
   /** The team branch, and what it would become. */
@@ -61,11 +61,7 @@ export async function restorationFor(
     if (text !== after) check.push(text === before ? putBack(path) : { path, text });
   }
 
-  const removed = files.filter(removedTest);
-  const theirData = files.filter(
-    ({ change, path }) => change === 'deleted' && isInTestFolder(path),
-  );
-  const tests = [...new Set(removed.length > 0 ? [...removed, ...theirData] : [])]
+  const tests = removedTests(files)
     .flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : path))
     .map(putBack);
   return { check: check.filter(({ path }) => !tests.some((test) => test.path === path)), tests };

@@ -27,7 +27,7 @@ const SKIP = new RegExp(
 /** Rust keeps its unit tests in the source. */
 const RUST_TEST = /#\[(\w+::)?test\b/g;
 
-export const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path) || isSample(path);
+const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path) || isSample(path);
 
 function isTestFile(path: string): boolean {
   if (!SOURCE.test(path) || isSample(path)) return false;
@@ -36,18 +36,16 @@ function isTestFile(path: string): boolean {
 
 export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
 
-/** The test file that this change takes away from where the check found it. */
-export function removedTest({
-  change,
-  path,
-  oldPath,
-  added,
-  removed,
-}: ChangedFile): string | undefined {
-  if (change === 'deleted') return isTestFile(path) ? path : undefined;
-  if (oldPath === undefined || !isTestFile(oldPath)) return undefined;
-  // One that moves with the code that it tests has its imports edited.
-  return isTestFile(path) && added + removed > 0 ? undefined : oldPath;
+/** The tests, and their data, that a change takes away from where the check found them. */
+export function removedTests(files: ChangedFile[]): ChangedFile[] {
+  const isOfTests = (path: string): boolean => isTestFile(path) || isInTestFolder(path);
+  const movesCode = files.some(({ oldPath }) => oldPath !== undefined && !isOfTests(oldPath));
+  return files.filter(({ change, path, oldPath, added, removed }) => {
+    if (change === 'deleted') return isOfTests(path);
+    if (oldPath === undefined || !isOfTests(oldPath)) return false;
+    // One that moves with the code that it tests has its imports edited.
+    return !(movesCode && isTestFile(path) && added + removed > 0);
+  });
 }
 
 export const TEST_MARKS: Mark['kind'][] = ['test-deleted', 'test-skipped', 'test-edited'];
@@ -57,6 +55,7 @@ export function testMarkOf(file: ChangedFile, before: string, after: string): Ma
   const { change, path, oldPath = path } = file;
   const gained = (pattern: RegExp): number =>
     (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
+  if (change === 'deleted' && isInTestFolder(path)) return { kind: 'test-deleted', path };
   const wasTest = change !== 'added' && isTestFile(oldPath);
   if (wasTest && (change === 'deleted' || !isTestFile(path))) {
     return { kind: 'test-deleted', path: oldPath };
@@ -70,7 +69,10 @@ export async function testMarks(
   cwd: string,
   { base, commit, files }: { base: string; commit: string; files: ChangedFile[] },
 ): Promise<Mark[]> {
-  const tests = files.filter(({ path, oldPath = path }) => [path, oldPath].some(mayHoldTests));
+  const tests = files.filter(
+    ({ change, path, oldPath = path }) =>
+      [path, oldPath].some(mayHoldTests) || (change === 'deleted' && isInTestFolder(path)),
+  );
   const texts = await readBlobs(
     cwd,
     tests.flatMap(({ path, oldPath = path }) => [`${base}:${oldPath}`, `${commit}:${path}`]),
