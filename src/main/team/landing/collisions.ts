@@ -101,8 +101,9 @@ export class Collisions {
 
   async #compare(work: Work): Promise<void> {
     for (const other of this.#work.values()) {
-      if (other === work || !this.#work.has(work.taskId) || this.background.signal.aborted)
+      if (other === work || !this.#work.has(work.taskId) || this.background.signal.aborted) {
         continue;
+      }
       const theirs = await this.#files(other);
       const shared = [...(await this.#files(work))].filter((file) => theirs.has(file));
       const files = shared.length > 0 ? await this.#conflicts(work, other, shared) : [];

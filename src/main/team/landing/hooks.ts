@@ -47,8 +47,9 @@ export class TeamHooks {
       signal,
       askModel,
     });
-    if (result.message)
+    if (result.message) {
       this.activity.notice({ level: 'warning', member: name, text: result.message });
+    }
     return result;
   }
 
@@ -87,8 +88,9 @@ export class TeamHooks {
       () => this.fire(worktree, { event, hooks, fields }, signal),
     );
     signal.throwIfAborted();
-    for (const text of result.errors)
+    for (const text of result.errors) {
       this.activity.notice({ level: 'warning', member: name, text });
+    }
     return result;
   }
 }

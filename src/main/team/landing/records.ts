@@ -101,8 +101,12 @@ export class LandingRecords {
     const task = this.board.tasks.get(id);
     const { stage, landing } = task ? progressOf(task) : {};
     const { branch } = this;
-    if (!stage || (landing && (await isAncestor(branch.repo.root, landing.to, await branch.tip()))))
+    if (
+      !stage ||
+      (landing && (await isAncestor(branch.repo.root, landing.to, await branch.tip())))
+    ) {
       return;
+    }
     await this.board.setProgress(id, { stage: undefined, waitsFor: undefined, landing: undefined });
   }
 }

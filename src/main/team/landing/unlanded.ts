@@ -45,8 +45,9 @@ export async function unlandedWorkReader(
       (await snapshotWorktree(holder.path)
         .then(wouldLand)
         .catch(() => true))
-    )
+    ) {
       return 'some';
+    }
     if (await wouldLand(await exactBranch(repo.root, branch))) return 'some';
     return holder ? 'none-yet' : 'none';
   };
