@@ -2,8 +2,6 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hostRuntime } from '../../../src/main/client/in-process';
 import { pageConnection } from '../../../src/main/desktop/page-connection';
-import { openAndRecover } from '../../../src/main/git/open';
-import { readRecords } from '../../../';
 import { isolatedEnv } from '../../support/env';
 import { makeRepo } from '../../support/repo';
 import { scratch } from '../../support/scratch';
@@ -127,12 +125,14 @@ it("keeps expired trash when a teammate's shell lists the worktrees", async () =
   const path = join(scratch(), 'spare');
   repo.git('worktree', 'add', '--detach', path);
   await first.call('worktree.remove', { path });
-  const entries = async () => (await readRecords(await openAndRecover(repo.path))).length;
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31 * 86_400_000 });
   onTestFinished(() => void vi.useRealTimers());
+  const leftAfterListing = async ({ call }) => {
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31 * 86_400_000 });
+    await call('worktree.list', { repo: repo.path });
+    vi.useRealTimers();
+    return first.call('trash.list', { repo: repo.path });
+  };
 
-  await client({ isAgent: true }).call('worktree.list', { repo: repo.path });
-  expect(await entries()).toBe(1);
-  await first.call('worktree.list', { repo: repo.path });
-  expect(await entries()).toBe(0);
+  expect(await leftAfterListing(client({ isAgent: true }))).toHaveLength(1);
+  expect(await leftAfterListing(first)).toEqual([]);
 });
