@@ -188,14 +188,14 @@ describe('an agent that repeats a failing call', () => {
   ];
 
   test('is warned, then stopped, even if it reads in between', async () => {
-    const { run, server, agent } = await agentOn([call('look'), call('test')], { tools });
+    const { run, server, log } = await agentOn([call('look'), call('test')], { tools });
     expect(await run()).toMatchObject({
       kind: 'failed',
       reason: expect.stringMatching(/same test call failed 6 times/),
     });
     expect(server.requests).toHaveLength(6);
     expect(server.requests[3].result.text).toContain('Try something else');
-    expect(agent.owesReply).toBe(false);
+    expect((await log()).at(-1)).toMatchObject({ kind: 'note', isError: true });
   });
 
   test('may go on while it changes something in between', async () => {
