@@ -21,7 +21,7 @@ import { runsOutside, stepsOf } from './script/outside';
 import { conflictedLockfiles } from './setup';
 import { type Group, type GroupOptions, startGroup } from './shell/group';
 import { type Ledger, removeFolder } from './shell/ledger';
-import { type RunOptions, type RunResult, runToEnd } from './shell/run';
+import { type RunOptions, type CommandResult, runToEnd } from './shell/run';
 import { type SessionPlan, Shell, type ShellCommand } from './shell/shell';
 import { runSteps } from './shell/steps';
 
@@ -148,7 +148,7 @@ export class CommandRunner {
   }
 
   /** The one way to run setup, the check, teardown and hooks: in the team's folder of the worktree. */
-  run(job: ProjectCommand): Promise<RunResult> {
+  run(job: ProjectCommand): Promise<CommandResult> {
     const signal = AbortSignal.any([this.#closed.signal, ...(job.signal ? [job.signal] : [])]);
     const result = this.#start().then((started) => this.#run(started, job, signal));
     this.#running.add(result);
@@ -206,7 +206,7 @@ export class CommandRunner {
     return this.access().mode === 'bypassPermissions' ? undefined : sandbox;
   }
 
-  async #run(started: Started, job: ProjectCommand, stopped: AbortSignal): Promise<RunResult> {
+  async #run(started: Started, job: ProjectCommand, stopped: AbortSignal): Promise<CommandResult> {
     const { roots, sandbox, unsandboxed, environment } = started;
     const { ledger, mask } = this.owner;
     const timeoutMs = secondsFor(job) * 1000;
@@ -214,9 +214,9 @@ export class CommandRunner {
     const inside = environment(hook);
     const outside = environment(job.kind === 'setup' ? 'unsandboxed setup' : hook);
     const inFolder = (command: string): string => commandIn(this.folder, command);
-    const start = (script: string, env: Environment, signal: AbortSignal): Promise<RunResult> =>
+    const start = (script: string, env: Environment, signal: AbortSignal): Promise<CommandResult> =>
       runToEnd({ cwd: roots.worktree, ledger, mask, env, script }, { ...job, timeoutMs, signal });
-    const startOutside = async (script: string, signal: AbortSignal): Promise<RunResult> =>
+    const startOutside = async (script: string, signal: AbortSignal): Promise<CommandResult> =>
       start(await unsandboxed.wrap(script), outside.env, signal);
     if (!sandbox || job.kind === 'git hook' || !this.owner.coversProjectCommands()) {
       return startOutside(outside.toWorktree + inFolder(job.command), stopped);

@@ -4,7 +4,7 @@ import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';
 import type { UserEnvironment } from './user-environment';
-import { projectAt, runCommands } from './project-commands';
+import { projectAt, runProjectCommands } from './project-commands';
 
 /** Tears down and deletes the worktrees of a team's check. The caller holds the team's lease. */
 export async function removeCheckWorktrees(
@@ -22,7 +22,9 @@ export async function removeCheckWorktrees(
       if (project.teardown && !skipTeardown && (await exists(path))) {
         const port = await worktree.port();
         const place = { checkout: repo.root, worktree: path, team, member: name, port };
-        await runCommands(user, project, place, [{ kind: 'teardown', command: project.teardown }]);
+        await runProjectCommands(user, project, place, [
+          { kind: 'teardown', command: project.teardown },
+        ]);
       }
       await worktree.discard();
     }

@@ -17,7 +17,7 @@ import { KeyedMutex } from '../lib/concurrency';
 import { findMember } from '../team/roster';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
-import { projectAt, runCommands } from './project-commands';
+import { projectAt, runProjectCommands } from './project-commands';
 import { tryItPath } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
 
@@ -103,7 +103,7 @@ async function runInTryIt(
   const project = await projectAt(user, team.repo, team.folder);
   const where = { checkout: team.repo, worktree, team, job: { ...job, onOutput } };
   try {
-    const { passed } = await runCommands(user, project, where, [
+    const { passed } = await runProjectCommands(user, project, where, [
       { kind: 'server', command, onEntrance },
     ]);
     return { ending: passed ? 'ended' : 'failed' };

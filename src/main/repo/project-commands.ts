@@ -88,7 +88,7 @@ async function domainsAllowedIn(store: TeamStore): Promise<SomeGrants> {
  * Runs commands in order until one fails. They run code that agents wrote, so they get a
  * teammate's sandbox. Nobody can be asked here, so only the domains allowed so far are open.
  */
-export async function runCommands(
+export async function runProjectCommands(
   user: UserEnvironment,
   project: Project,
   { checkout, worktree, team, member = 'kumiki', job, ...place }: CommandPlace,

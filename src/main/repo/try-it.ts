@@ -14,7 +14,7 @@ import {
   commandOf,
   fillForTeam,
   projectAt,
-  runCommands,
+  runProjectCommands,
   untrustedCommand,
 } from './project-commands';
 import { tryItPath } from './repo-teams';
@@ -59,7 +59,9 @@ async function setUp(
   const problems = await fillForTeam(user, repo, project, place);
   if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
   if (setup) {
-    const { passed } = await runCommands(user, project, place, [{ kind: 'setup', command: setup }]);
+    const { passed } = await runProjectCommands(user, project, place, [
+      { kind: 'setup', command: setup },
+    ]);
     if (!passed) problems.push(`Setup failed: ${setup}`);
   }
   if (problems.length === 0) await stamp.write(tip, untrusted);

@@ -14,7 +14,7 @@ import { checksFolder } from '../team/landing/check/worktree';
 import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
-import { projectAt, runCommands, untrustedCommand } from './project-commands';
+import { projectAt, runProjectCommands, untrustedCommand } from './project-commands';
 import { policyOf, readTeamWorktrees, teamAt, type TeamWorktrees } from './repo-teams';
 
 interface Target {
@@ -102,7 +102,7 @@ async function removeWithTeardown(
   if (!isConfirmed(inspection, confirm)) return { status: 'confirm', inspection };
   const member = team?.members.find((one) => one.path === path)?.name;
   const place = { checkout, worktree: path, team: team?.config, member, job };
-  const { passed, output } = await runCommands(user, project, place, [
+  const { passed, output } = await runProjectCommands(user, project, place, [
     { kind: 'teardown', command },
   ]);
   const teardown: Teardown = { command, status: passed ? 'passed' : 'failed', output };

@@ -14,7 +14,7 @@ export interface RunOptions {
   onOutput?: (text: string) => void;
 }
 
-export interface RunResult {
+export interface CommandResult {
   /** Null if it timed out or was stopped. */
   exitCode: number | null;
   timedOut: boolean;
@@ -30,7 +30,7 @@ export interface RunResult {
 export async function runToEnd(
   { mask = new Mask([]), ...place }: Omit<GroupOptions, 'onOutput'> & { mask?: Mask },
   { stdin = '', timeoutMs, signal, onOutput }: RunOptions,
-): Promise<RunResult> {
+): Promise<CommandResult> {
   const kept = { output: '', stdout: '', stderr: '' };
   const masked = { stdout: mask.stream(), stderr: mask.stream() };
   const keep = (text: string, stream: keyof typeof masked): void => {

@@ -1,12 +1,12 @@
 import type { ScriptStep } from '../script/outside';
-import type { RunResult } from './run';
+import type { CommandResult } from './run';
 
 /** Runs a list as bash would, and gives the output of all with the exit code of the last. */
 export async function runSteps(
   steps: ScriptStep[],
-  run: (command: string, step: ScriptStep) => Promise<RunResult>,
-): Promise<RunResult> {
-  let all: RunResult = { exitCode: 0, timedOut: false, output: '', stdout: '', stderr: '' };
+  run: (command: string, step: ScriptStep) => Promise<CommandResult>,
+): Promise<CommandResult> {
+  let all: CommandResult = { exitCode: 0, timedOut: false, output: '', stdout: '', stderr: '' };
   let directory = '';
   for (const step of steps) {
     if (step.after === (all.exitCode === 0 ? '||' : '&&')) continue;

@@ -6,7 +6,7 @@ import { withScratchWorktree } from '../../git/worktree/scratch';
 import type { UserEnvironment } from '../user-environment';
 import type { Job } from '../job';
 import type { Merge } from './open';
-import { commandOf, fillForTeam, projectAt, runCommands } from '../project-commands';
+import { commandOf, fillForTeam, projectAt, runProjectCommands } from '../project-commands';
 
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
@@ -33,7 +33,7 @@ export async function checkMerge(
     const problems = await fillForTeam(user, repo, project, place);
     try {
       const check = { kind: 'check', command } as const;
-      const last = await runCommands(
+      const last = await runProjectCommands(
         user,
         project,
         { ...place, job },
@@ -43,7 +43,9 @@ export async function checkMerge(
     } finally {
       // What setup started, such as a database, would outlive the folder. A stop does not skip this.
       if (setup && project.teardown) {
-        await runCommands(user, project, place, [{ kind: 'teardown', command: project.teardown }]);
+        await runProjectCommands(user, project, place, [
+          { kind: 'teardown', command: project.teardown },
+        ]);
       }
     }
   });

@@ -3,7 +3,7 @@ import type { HookWorktree } from '../../git/merge/pre-commit';
 import { proposeFor } from '../../project/manifests/proposal';
 import type { Project } from '../../project/settings';
 import type { Job } from '../job';
-import { commandOf, fillForTeam, projectAt, runCommands } from '../project-commands';
+import { commandOf, fillForTeam, projectAt, runProjectCommands } from '../project-commands';
 import type { UserEnvironment } from '../user-environment';
 import type { Merge } from './open';
 
@@ -27,7 +27,7 @@ export function hookWorktreeFor(
         ? (await proposeFor(worktree, folder)).setup
         : commandOf('setup', project, team);
       if (!command) return problems;
-      const { passed, output } = await runCommands(user, project, { ...place, isProposed }, [
+      const { passed, output } = await runProjectCommands(user, project, { ...place, isProposed }, [
         { kind: 'setup', command },
       ]);
       // Many a hook needs no packages, so it still runs.
@@ -36,7 +36,7 @@ export function hookWorktreeFor(
 
     async run(worktree, command) {
       const place = { checkout, worktree, team, job: { ...job, onOutput: () => undefined } };
-      const { passed, output } = await runCommands(user, await readProject(), place, [
+      const { passed, output } = await runProjectCommands(user, await readProject(), place, [
         { kind: 'git hook', command },
       ]);
       // The first line only repeats the command.
@@ -47,7 +47,7 @@ export function hookWorktreeFor(
       const project = await readProject();
       const command = commandOf('setup', project, team) && project.teardown;
       if (!command) return;
-      await runCommands(user, project, { checkout, worktree, team }, [
+      await runProjectCommands(user, project, { checkout, worktree, team }, [
         { kind: 'teardown', command },
       ]);
     },
