@@ -26,7 +26,9 @@ test('with no sandbox, a proposed check needs the user’s word', async ({ world
   world.settings({ sandbox: false, permissions: { allow: ['Bash'] } });
   await world.serve(oneTask);
   const { stdout, stderr } = await world.kumiki(['run', 'Add a cart', '--team', 'shop']);
-  expect(stderr).toContain("pass --trust, or: --check 'npm test'");
+  expect(stderr).toContain(
+    "pass --trust, or: --setup 'npm install --no-package-lock' --check 'npm test'",
+  );
   expect(stderr).toContain('tasks land unchecked');
   expect(stdout).toContain('completed, unchecked');
   expect(stdout).toContain('1 task landed unchecked.');
@@ -34,7 +36,10 @@ test('with no sandbox, a proposed check needs the user’s word', async ({ world
   const asking = world.start(['team', 'create', 'next'], { terminal: true });
   await asking.answer('Use them?', 'y');
   await asking.ended;
-  expect((await world.json('team', 'show', 'next')).commands).toEqual({ check: 'npm test' });
+  expect((await world.json('team', 'show', 'next')).commands).toEqual({
+    setup: 'npm install --no-package-lock',
+    check: 'npm test',
+  });
 });
 
 test('a check that the sandbox blocks is granted its folder at the terminal', async ({ world }) => {

@@ -321,6 +321,11 @@ describe('a sub-folder', () => {
     [{ 'web/go.mod': '', 'package.json': tested }, 'go mod download', 'go test ./...'],
     [{ 'web/CLAUDE.md': '', 'go.mod': '' }, 'cd ..; go mod download', 'cd ..; go test ./...'],
     [
+      { 'web/package.json': {}, 'go.mod': '' },
+      'npm install --no-package-lock || exit; cd ..; go mod download',
+      'cd ..; go test ./...',
+    ],
+    [
       { 'web/package.json': tested, 'package.json': {}, 'pnpm-workspace.yaml': '' },
       'cd ..; pnpm install',
       'pnpm test',

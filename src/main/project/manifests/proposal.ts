@@ -18,10 +18,11 @@ export async function proposeFor(repo: string, folder = ''): Promise<Proposal> {
         : from((await proposeCommands(join(repo, at))).check);
       return { setup: from(workspace.setup), check };
     }
-    if (own.setup !== undefined || own.check !== undefined) continue;
+    if (own.check !== undefined) continue;
     const { setup, check } = await proposeCommands(join(repo, at));
     if (setup !== undefined || check !== undefined) {
-      return { setup: from(setup), check: from(check) };
+      const setups = [own.setup, from(setup)].filter((one) => one !== undefined);
+      return { setup: setups.join(' || exit; ') || undefined, check: from(check) };
     }
   }
   return own;
