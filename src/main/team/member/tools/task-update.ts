@@ -5,7 +5,6 @@ import { descriptionSchema, subjectSchema, type Task } from '../../../../shared/
 import { type TeamTool, teamTool, type CallContext } from '../../../engines/engine';
 import { describeTask } from './describe';
 import { idInput } from './tasks';
-import { released } from '../../tasks/attempt';
 import { agentRules, updated } from '../../tasks/editor';
 import type { ActivityLog } from '../../activity-log';
 import type { LiveConfig } from '../../live-config';
