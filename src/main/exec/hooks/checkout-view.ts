@@ -38,8 +38,9 @@ async function readsProjectDir(words: string[], project: string, home: string): 
     const text = await readStart(file, MAX_SCRIPT_BYTES).catch(() => '');
     if (text.includes(VARIABLE)) return true;
     if (text.includes('\0') || files.size > MAX_FILES) continue;
-    for (const named of await namedIn(new Set(text.split(/[^\w-]+/)), dirname(file)))
+    for (const named of await namedIn(new Set(text.split(/[^\w-]+/)), dirname(file))) {
       files.add(named);
+    }
   }
   return false;
 }
