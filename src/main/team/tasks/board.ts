@@ -66,8 +66,9 @@ export class Board {
   async setStage(id: string, stage: Progress['stage'], waitsFor?: string): Promise<void> {
     const task = this.tasks.get(id);
     if (waitsFor && task && progressOf(task).waitsFor === waitsFor) return;
-    if (waitsFor)
+    if (waitsFor) {
       this.activity.notice({ level: 'info', text: `#${id} waits to land: ${waitsFor}.` });
+    }
     await this.showProgress(id, { stage, waitsFor });
   }
 
@@ -85,8 +86,9 @@ export class Board {
       if (isThere) this.activity.record(id, owner, 'released it');
     };
     for (const task of this.all) {
-      if (task.owner === owner && task.status !== 'completed')
+      if (task.owner === owner && task.status !== 'completed') {
         await unlessDamaged(release(task.id));
+      }
     }
   }
 

@@ -44,8 +44,9 @@ function causeOf(
       ? 'the team has no teammate'
       : 'no teammate is free to take it';
   }
-  if (!config.members.some(({ name }) => name === owner))
+  if (!config.members.some(({ name }) => name === owner)) {
     return `owned by ${owner}, who is not on the team`;
+  }
   const failure = failureOf(owner);
   if (failure) return `${owner} failed (${failure.replace(/\.$/, '')})`;
   return task.status === 'pending'

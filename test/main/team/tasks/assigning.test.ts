@@ -31,8 +31,9 @@ async function startTeam({ teammates, tasks, work }) {
   await world.api.call('team.create', { name: TEAM, repo: world.repo.path, draft: true });
   const edits = tasks.map((task) => ({ op: 'create', subject: 'a', ...task }));
   await world.call('task.edit', { edits });
-  for (const name of teammates)
+  for (const name of teammates) {
     await world.call('member.add', { name, role: 'developer', prompt: '' });
+  }
   await world.call('team.start');
   return world;
 }

@@ -14,8 +14,9 @@ const READER = { name: 'reader', readOnly: true };
 async function schedule(tasks, { members = [ALICE, BOB, READER], ...conditions } = {}) {
   const root = scratch();
   const store = new TaskStore(join(root, 'tasks'), join(root, 'locks'));
-  for (const { progress, ...draft } of tasks)
+  for (const { progress, ...draft } of tasks) {
     await store.create({ subject: 'a', ...draft }, progress);
+  }
   const board = new Board(store, { notice: () => undefined, record: () => undefined });
   onTestFinished(await store.watch(() => board.invalidate()));
   const scheduler = new Scheduler(store, board, { current: { members } }, new Changes(), {
