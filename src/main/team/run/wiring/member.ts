@@ -2,7 +2,6 @@ import { LEAD } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import type { TeamTool } from '../../../engines/engine';
 import { MemberLog } from '../../../store/member-log';
-import { accessOf } from '../../access';
 import type { LandingTeammate } from '../../landing/completion';
 import { Assignment } from '../../member/assignment';
 import { Inbox } from '../../member/inbox';
