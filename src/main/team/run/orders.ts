@@ -53,8 +53,9 @@ export function serveOrders(
       }),
     );
     // With no reply, its sender waits for the lease and does it itself.
-    if (!background.signal.aborted || order.type === 'stop-run')
+    if (!background.signal.aborted || order.type === 'stop-run') {
       await journal.append({ id, reply });
+    }
   };
   return journal.watch((lines) => {
     for (const { id, pid, at = 0, order } of lines) {

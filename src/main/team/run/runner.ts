@@ -148,8 +148,9 @@ export class Runner {
       try {
         signal.throwIfAborted();
         team.dispatcher.start((request, reply) => takeEffect(team, request, reply));
-        for (const { name } of teammatesOf(team.config.current))
+        for (const { name } of teammatesOf(team.config.current)) {
           await team.worktrees.of(name).openIfThere();
+        }
         await (order.type === 'land'
           ? team.userLandings.land(order)
           : forceStop(order.member, team, team.background.signal));
@@ -176,8 +177,9 @@ function showProjectCommands(team: LeasedTeam): void {
     if (
       team.background.signal.aborted ||
       (now.setup === shown?.setup && now.check === shown?.check)
-    )
+    ) {
       return;
+    }
     shown = now;
     team.background.track(
       team.store.config.update((config) => ({ ...config, projectCommands: shown })),

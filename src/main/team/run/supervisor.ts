@@ -195,16 +195,17 @@ export class Supervisor {
     const shown = members.flatMap(({ name }) => statuses.of(name) ?? []);
     this.#wakeLock.set(isAtWork({ members: shown, pending: requests.pending, paused }));
     if (shown.some(({ state }) => state === 'working')) this.#confirmed = false;
-    if (background.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked'))
+    if (background.busy || members.some(({ phase }) => phase !== 'idle' && phase !== 'parked')) {
       return;
+    }
     if (paused || members.some(({ stopState }) => stopState.interrupted)) return;
 
     const parked = members.find(({ phase }) => phase === 'parked');
     const [orphan] = requests.orphans;
     if (parked) parked.unpark();
-    else if (orphan)
+    else if (orphan) {
       background.track(requests.withdraw(orphan.id, 'Its sender no longer waits for it.'));
-    else if (requests.pending.length > requests.incidental.length) return;
+    } else if (requests.pending.length > requests.incidental.length) return;
     else if (this.#confirmed) this.#finish();
     else background.track(this.#confirm());
   }
