@@ -96,10 +96,7 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     unmasked: await filterAsync(wordLikeSecrets(env), (word) => commitHoldsWord(repo, word)),
     granted: () => [...grants().env, ...setByRepository(project)],
   });
-  const secrets = [
-    ...(await secretPaths({ userHome, claudeHome, env }, rules.deny)),
-    ...registries.files,
-  ];
+  const secrets = [...secretPaths({ userHome, claudeHome, env }, rules.deny), ...registries.files];
 
   const runners = new Set<CommandRunner>();
   const domains = new DomainAccess(project, options.askDomain, () => ({

@@ -164,12 +164,8 @@ it('a granted port is reached from the next command on, and no other', async () 
   const [database, other] = [await standIn(0, '127.0.0.1'), await standIn(0, '127.0.0.1')];
   const { bash, check, grants } = await sandboxed();
   const hosts = ['127.0.0.1', 'localhost'];
-  if (
-    Object.values(networkInterfaces())
-      .flat()
-      .some(({ address }) => address === '::1')
-  )
-    hosts.push('::1');
+  const addresses = Object.values(networkInterfaces()).flat();
+  if (addresses.some(({ address }) => address === '::1')) hosts.push('::1');
   const dial = `node dial.cjs 127.0.0.1:${other} ${hosts.map((host) => `${host}:${database}`).join(' ')}`;
   const answers = (word) => ['-', ...hosts.map(() => word)].join(' ');
 
@@ -270,11 +266,12 @@ describe('a dev server in a sandbox', () => {
   });
 
   it('cannot lead the user to a socket of the host’s', async () => {
-    const { place, bash, root } = await started(5173);
-    const handler = join(place.entrance, '../handler');
+    const root = scratch();
     let visits = 0;
     const host = createServer((peer) => (visits++, peer.end()));
     await listen(host, join(root, 'host.sock'));
+    const { place, bash } = await started(5173);
+    const handler = join(place.entrance, '../handler');
     await bash(`echo 'socat -u /dev/null UNIX:${root}/host.sock' > '${handler}'`);
     expect(await listServers(place)).toEqual([]);
     await bash(`ln -sf '${root}/host.sock' '${place.entrance}'`);

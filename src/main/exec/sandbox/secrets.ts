@@ -58,10 +58,10 @@ const IN_CLAUDE_HOME = [
 ];
 
 /** What no sandboxed command may read: credentials, and what deny rules name by a full path. */
-export async function secretPaths(
+export function secretPaths(
   { userHome, claudeHome, env }: { userHome: string; claudeHome: string; env: Environment },
   denyRules: string[],
-): Promise<string[]> {
+): string[] {
   const under = (folder: string | undefined, names: string[]): string[] =>
     folder && isAbsolute(folder) ? names.map((name) => join(folder, name)) : [];
   const paths = [
