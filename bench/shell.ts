@@ -8,7 +8,7 @@ import { actionOf } from '../src/main/engines/builtin/tool';
 import { judgeFor } from '../src/main/permissions/member-judge';
 import { openToolset } from '../src/main/engines/builtin/toolset';
 import { openTeamSandbox } from '../src/main/exec/team-sandbox';
-import { mergeGrants } from '../src/shared/sandbox';
+import { mergeGrants } from '../src/shared/project/sandbox';
 import { Home } from '../src/main/store/home';
 import { isolatedEnv } from '../test/support/env';
 import { makeRepo } from '../test/support/repo';

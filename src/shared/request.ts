@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { formatCost } from './format';
 import { SYSTEM, USER } from './names';
 import { LIMITS } from './limits';
-import { blockedSchema, type SomeGrants, someGrantsSchema } from './sandbox';
+import { blockedSchema, type SomeGrants, someGrantsSchema } from './project/sandbox';
 import { modeSchema } from './team';
-import { budgetSchema } from './usage';
+import { budgetSchema } from './agent/usage';
 
 const lineCommentSchema = z.object({
   path: z.string(),

@@ -1,4 +1,4 @@
-import type { Mail } from './mail';
+import type { Mail } from './messages/mail';
 import { LEAD, USER } from './names';
 import type { Request } from './request';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
-import { markSchema } from './marks';
-import { blockedSchema } from './sandbox';
+import { markSchema } from './git/marks';
+import { blockedSchema } from './project/sandbox';
 import { USER } from './names';
 
 export const taskIdSchema = z

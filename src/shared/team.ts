@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { effortSchema } from './models';
-import { commandsSchema } from './commands';
-import { someGrantsSchema } from './sandbox';
-import { budgetSchema } from './usage';
+import { effortSchema } from './agent/models';
+import { commandsSchema } from './project/commands';
+import { someGrantsSchema } from './project/sandbox';
+import { budgetSchema } from './agent/usage';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { memberStatusSchema } from './activity';
-import { commandsSchema } from './commands';
-import { mailSchema } from './mail';
+import { commandsSchema } from './project/commands';
+import { mailSchema } from './messages/mail';
 import { requestSchema } from './request';
 import { modeSchema, outcomeSchema, teamOptionsSchema } from './team';
-import { budgetSchema, usageSchema } from './usage';
+import { budgetSchema, usageSchema } from './agent/usage';
 
 const sourceSchema = z.enum(['kumiki', 'claude-code']);
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { buildFeed, filterFeed } from '../../src/renderer/activity/feed';
-import { mailWords } from '../../src/shared/mail-words';
+import { mailWords } from '../../src/shared/messages/mail-words';
 import { buildTimeline, placeOf, ticksOf } from '../../src/renderer/activity/timeline';
 
 const run = (at, phase) => ({ type: 'run', at, phase });

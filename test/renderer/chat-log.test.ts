@@ -4,7 +4,7 @@ import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/log/
 import { buildRows, rowText } from '../../src/renderer/chat/rows/rows';
 import { diffOf } from '../../src/renderer/chat/rows/tool-diff';
 import { summarize } from '../../src/renderer/chat/rows/tool-summary';
-import { SETUP_CALL } from '../../src/shared/log';
+import { SETUP_CALL } from '../../src/shared/agent/log';
 
 const text = (at, words) => ({ kind: 'text', id: `t${at}`, at, text: words });
 const call = (at, tool, input) => ({ kind: 'call', id: `c${at}`, at, callId: 'c', tool, input });

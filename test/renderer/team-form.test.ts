@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { proposeName, teamsOfBranches } from '../../src/renderer/teams/naming';
 import { toChanges, toValues } from '../../src/renderer/teams/options';
-import { settingsSchema } from '../../src/shared/settings';
+import { settingsSchema } from '../../src/shared/project/settings';
 
 it('a proposed name steps round the branch that a deleted team left', () => {
   const taken = teamsOfBranches(['main', 'kumiki/add-cart/main', 'kumiki/add-cart-2/task-1']);

@@ -9,7 +9,7 @@ import { judgeFor } from '../../src/main/permissions/member-judge';
 import { openToolset } from '../../src/main/engines/builtin/toolset';
 import { openTeamSandbox } from '../../src/main/exec/team-sandbox';
 import { Home } from '../../src/main/store/home';
-import { settingsSchema } from '../../src/shared/settings';
+import { settingsSchema } from '../../src/shared/project/settings';
 import { isolatedEnv } from './env';
 import { makeRepo, repoAt } from './repo';
 import { scratch } from './scratch';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { LogEntry } from '../../shared/log';
-import { mailWords } from '../../shared/mail-words';
+import type { LogEntry } from '../../shared/agent/log';
+import { mailWords } from '../../shared/messages/mail-words';
 import { USER } from '../../shared/names';
 import { jsonOf, type FileLine } from '../store/lines';
 import { lenient, lenientListOf, text } from './config';

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { memberStateSchema, type MemberState } from '../../shared/activity';
-import { usageRecordSchema, type UsageRecord } from '../../shared/usage';
+import { usageRecordSchema, type UsageRecord } from '../../shared/agent/usage';
 import { linesBefore, linesFrom, type FileLine } from '../store/lines';
 import { chatLineOf, isUnfinished, lettersIn, type ChatLine } from './chat-line';
 import { claudeMemberSchema, lenient, text, type ClaudeConfig } from './config';

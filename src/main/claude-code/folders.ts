@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { InboxEntry } from '../../shared/mail';
+import type { InboxEntry } from '../../shared/messages/mail';
 import type { Damage } from '../store/errors';
 import { entryOf, Inboxes } from '../store/inboxes';
 import { TaskStore } from '../store/tasks/store';

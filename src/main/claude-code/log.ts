@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { KumikiError } from '../../shared/errors';
-import type { LogEntry, LogPage } from '../../shared/log';
+import type { LogEntry, LogPage } from '../../shared/agent/log';
 import { statOf } from '../store/files';
 import { linesBefore, linesFrom } from '../store/lines';
 import { chatLineOf, isUnfinished, logEntriesOf, type ChatLine } from './chat-line';

@@ -1,5 +1,5 @@
-import type { Mail } from '../../shared/mail';
-import { mailWords } from '../../shared/mail-words';
+import type { Mail } from '../../shared/messages/mail';
+import { mailWords } from '../../shared/messages/mail-words';
 import { valueDigest } from './archive';
 import type { Digest } from './digest';
 import { inboxKey } from './names';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byId } from '../../shared/graph';
-import { inboxEntrySchema, type InboxEntry } from '../../shared/mail';
+import { inboxEntrySchema, type InboxEntry } from '../../shared/messages/mail';
 import { taskSchema, type Task } from '../../shared/task';
 import { claudeConfigSchema, claudeMemberSchema, type ClaudeConfig } from './config';
 

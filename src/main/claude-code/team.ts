@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { KumikiError } from '../../shared/errors';
 import { graphOf } from '../../shared/graph';
-import type { Mail } from '../../shared/mail';
+import type { Mail } from '../../shared/messages/mail';
 import { EVERYONE, sameName, USER } from '../../shared/names';
 import type { Request } from '../../shared/request';
 import type { Task } from '../../shared/task';

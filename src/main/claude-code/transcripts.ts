@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LogEntry, LogPage } from '../../shared/log';
+import type { LogEntry, LogPage } from '../../shared/agent/log';
 import { warn } from '../store/errors';
 import { readJson, statOf, writeText } from '../store/files';
 import { Pacer } from '../store/pacer';

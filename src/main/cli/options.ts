@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
-import { type Budget, budgetIn } from '../../shared/usage';
+import { type Budget, budgetIn } from '../../shared/agent/usage';
 
 const teamOption = new Option('--team <name>', 'the team').makeOptionMandatory();
 

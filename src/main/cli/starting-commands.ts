@@ -1,8 +1,8 @@
 /** The setup and check that a new team starts with, where the command line names none. */
-import { type Commands, defaultCommand } from '../../shared/commands';
+import { type Commands, defaultCommand } from '../../shared/project/commands';
 import type { OutputOf } from '../../shared/contract';
 import { sameName } from '../../shared/names';
-import { SANDBOX_OFF } from '../../shared/sandbox';
+import { SANDBOX_OFF } from '../../shared/project/sandbox';
 import type { OptionChanges } from '../../shared/team';
 import { can } from '../../shared/capabilities';
 import type { Cli } from './cli';

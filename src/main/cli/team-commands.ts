@@ -1,4 +1,4 @@
-import { type Commands, commandsInEffect } from '../../shared/commands';
+import { type Commands, commandsInEffect } from '../../shared/project/commands';
 import { projectPath, type TeamView } from '../../shared/views';
 import type { Cli } from './cli';
 

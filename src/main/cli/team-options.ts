@@ -7,7 +7,7 @@ import {
   type OptionValues,
 } from '@commander-js/extra-typings';
 import type { InputOf } from '../../shared/contract';
-import { effortSchema } from '../../shared/models';
+import { effortSchema } from '../../shared/agent/models';
 import {
   modeSchema,
   type OptionChanges,

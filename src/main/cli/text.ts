@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { formatCost, formatTokens } from '../../shared/format';
-import type { Usage } from '../../shared/usage';
+import type { Usage } from '../../shared/agent/usage';
 import { quoteIfNeeded } from '../lib/quote';
 
 const { env } = process;

@@ -1,4 +1,4 @@
-import type { Settings } from '../../shared/settings';
+import type { Settings } from '../../shared/project/settings';
 import { homeRoot } from '../lib/home-root';
 import { Home } from '../store/home';
 

@@ -2,7 +2,7 @@ import { app, Notification } from 'electron';
 import { requestTitle } from '../../shared/request';
 import type { Need } from '../../shared/views';
 import type { Connection } from '../client/connection';
-import type { MainWindow } from './window';
+import type { MainWindow } from './window/window';
 
 function describe(need: Need): string {
   switch (need.kind) {

@@ -13,12 +13,12 @@ import { desktopHandlers } from './handlers';
 import { keepAwake } from './keep-awake';
 import { KeyStore } from './key-store';
 import type { Log } from './log';
-import { addContextMenu } from './menu';
-import { pageConnection } from './page-connection';
+import { addContextMenu } from './window/menu';
+import { pageConnection } from './window/page-connection';
 import { guardQuit } from './quit';
 import { resumeInterrupted } from './resume';
 import { adoptShellEnv } from './shell-env';
-import type { MainWindow } from './window';
+import type { MainWindow } from './window/window';
 
 export interface Backend {
   answer: (name: unknown, input: unknown) => Promise<Reply>;

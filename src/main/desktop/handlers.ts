@@ -10,9 +10,9 @@ import type { Connection } from '../client/connection';
 import { readClientSettings } from '../client/settings';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';
-import { setMenu } from './menu';
+import { setMenu } from './window/menu';
 import { openFolderWith, requireFolder } from './open-folder';
-import type { MainWindow } from './window';
+import type { MainWindow } from './window/window';
 
 interface Desktop {
   connection: Connection;

@@ -2,8 +2,8 @@ import { ipcMain } from 'electron';
 import { CALL_CHANNEL, type Reply } from '../../shared/bridge';
 import type { Backend } from './backend';
 import type { Log } from './log';
-import { PAGE_URL } from './page';
-import type { MainWindow } from './window';
+import { PAGE_URL } from './window/page';
+import type { MainWindow } from './window/window';
 
 /** Answers the page of the main window, and no other sender. The backend checks the payload. */
 export function answerCalls(window: MainWindow, backend: Promise<Backend>, log: Log): void {

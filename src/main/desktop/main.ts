@@ -5,11 +5,11 @@ import { join, resolve } from 'node:path';
 import { homeRoot, logFileIn } from '../lib/home-root';
 import { answerCalls } from './ipc';
 import { Log } from './log';
-import { setMenu } from './menu';
-import { registerScheme, servePage } from './page';
-import { lockDown } from './security';
-import { MainWindow } from './window';
-import { readWindowState } from './window-state';
+import { setMenu } from './window/menu';
+import { registerScheme, servePage } from './window/page';
+import { lockDown } from './window/security';
+import { MainWindow } from './window/window';
+import { readWindowState } from './window/window-state';
 
 interface CompileCache {
   enableCompileCache: (folder: string) => void;

@@ -1,7 +1,7 @@
 import { app, dialog } from 'electron';
 import type { Connection } from '../client/connection';
 import type { Log } from './log';
-import type { MainWindow } from './window';
+import type { MainWindow } from './window/window';
 
 /** Every way out asks if a team is at work, and then lets the runtime put its runs down in order. */
 export function guardQuit(

@@ -1,10 +1,10 @@
 /** All that a team knows of what runs its members, and all that an engine knows of the team. */
 import type { z } from 'zod';
-import type { Delta } from '../../shared/log';
-import type { Effort } from '../../shared/models';
+import type { Delta } from '../../shared/agent/log';
+import type { Effort } from '../../shared/agent/models';
 import type { Mode } from '../../shared/team';
-import type { ToolCall, ToolOutput } from '../../shared/tool-call';
-import type { Price, Purpose, Tokens } from '../../shared/usage';
+import type { ToolCall, ToolOutput } from '../../shared/agent/tool-call';
+import type { Price, Purpose, Tokens } from '../../shared/agent/usage';
 import type { CommandRunner } from '../exec/command-runner';
 import type { AskModel } from '../exec/hooks/run';
 import type { TeamSandbox, TeamSandboxOptions } from '../exec/team-sandbox';

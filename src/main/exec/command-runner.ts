@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { fileKey } from '../../shared/names';
-import type { Blocked } from '../../shared/sandbox';
+import type { Blocked } from '../../shared/project/sandbox';
 import type { CheckResult } from '../../shared/task';
 import type { Mode } from '../../shared/team';
 import { withTimeLimit } from '../lib/awake-time';

@@ -1,4 +1,4 @@
-import type { SomeGrants } from '../../shared/sandbox';
+import type { SomeGrants } from '../../shared/project/sandbox';
 
 export type Judgement =
   | { verdict: 'allow' }

@@ -1,7 +1,7 @@
-import type { Commands } from '../../shared/commands';
-import type { Remembered } from '../../shared/remembered';
-import { grantsIn, mergeGrants, type SandboxGrants } from '../../shared/sandbox';
-import type { Settings } from '../../shared/settings';
+import type { Commands } from '../../shared/project/commands';
+import type { Remembered } from '../../shared/project/remembered';
+import { grantsIn, mergeGrants, type SandboxGrants } from '../../shared/project/sandbox';
+import type { Settings } from '../../shared/project/settings';
 import type { TeamOptions } from '../../shared/team';
 import type { Project } from './settings';
 

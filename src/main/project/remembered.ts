@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Remembered, rememberedSchema } from '../../shared/remembered';
+import { type Remembered, rememberedSchema } from '../../shared/project/remembered';
 import { jsonName, namesIn, readJson, writeJson } from '../store/files';
 import { withLock } from '../store/locks/lock';
 import type { Home } from '../store/home';

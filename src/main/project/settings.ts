@@ -8,7 +8,7 @@ import {
   mergeGrants,
   SANDBOX_OFF,
   type SandboxGrants,
-} from '../../shared/sandbox';
+} from '../../shared/project/sandbox';
 import type { Home } from '../store/home';
 import { idleRules, type Rules } from './rules/rules';
 import { type ClaudeFile, unhonouredIn, readClaudeFiles } from './claude/files';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { sandboxSettingSchema } from '../../shared/sandbox';
+import { sandboxSettingSchema } from '../../shared/project/sandbox';
 import { parseRule } from './rules/rules';
 import { readSettingsFile } from './files';
 import { strictHooksSchema } from './hooks';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { commandsInEffect } from '../../shared/commands';
+import { commandsInEffect } from '../../shared/project/commands';
 import { grantOfferedBy } from '../../shared/request';
-import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
+import { mergeGrants, type SomeGrants } from '../../shared/project/sandbox';
 import type { CheckResult } from '../../shared/task';
 import type { TeamConfig } from '../../shared/team';
 import { openTeamSandbox } from '../exec/team-sandbox';

@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
-import { itemsOf, keptCommands } from '../../shared/remembered';
+import { itemsOf, keptCommands } from '../../shared/project/remembered';
 import { projectFolder } from '../project/folder';
 import { configuredCommands } from '../project/in-effect';
 import { proposeFor } from '../project/manifests/proposal';
@@ -14,8 +14,8 @@ import { git } from '../git/run';
 import { behindUpstream } from '../git/read/upstream';
 import type { Home } from '../store/home';
 import type { UserEnvironment } from './user-environment';
-import type { Commands } from '../../shared/commands';
-import { mergeGrants, type SomeGrants } from '../../shared/sandbox';
+import type { Commands } from '../../shared/project/commands';
+import { mergeGrants, type SomeGrants } from '../../shared/project/sandbox';
 
 /** The project that `path` lies in: a repository's root, or a sub-folder of it. */
 export async function openProject(

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { FileDiff } from '../../shared/diff';
+import type { FileDiff } from '../../shared/git/diff';
 import { taskBranch } from '../../shared/names';
 import { progressOf } from '../../shared/task';
 import { listWorktrees } from '../git/worktree/admin';

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
-import type { WorktreeView } from '../../shared/worktree';
+import type { WorktreeView } from '../../shared/git/worktree';
 import { listWorktrees, type Worktree } from '../git/worktree/admin';
 import { inspectWorktree } from '../git/inspect/inspect';
 import { listResolutions, type Resolution } from '../git/merge/by-hand';

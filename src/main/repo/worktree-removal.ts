@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Removal } from '../../shared/contract/worktrees';
 import { KumikiError } from '../../shared/errors';
-import type { Inspection, Teardown } from '../../shared/worktree';
+import type { Inspection, Teardown } from '../../shared/git/worktree';
 import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';
 import { canonical, filterAsync } from '../git/paths';
 import { hasWorktreeAt, openClaimedAndRecover } from '../git/open';

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { fileKey, nameOfKey, nameSchema, sameName } from '../../shared/names';
-import { settingsSchema, type Settings } from '../../shared/settings';
+import { settingsSchema, type Settings } from '../../shared/project/settings';
 import type { TeamConfig } from '../../shared/team';
 import { validConfig } from './config-store';
 import { explainWrite, unlessMissing } from './errors';

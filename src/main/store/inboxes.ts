@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { inboxEntrySchema, type InboxEntry } from '../../shared/mail';
+import { inboxEntrySchema, type InboxEntry } from '../../shared/messages/mail';
 import { DamagedFile, explainWrite, type Damage } from './errors';
 import {
   jsonName,

@@ -3,7 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { mailSchema, type InboxEntry, type Mail } from '../../shared/mail';
+import { mailSchema, type InboxEntry, type Mail } from '../../shared/messages/mail';
 import { fileKey, nameOfKey } from '../../shared/names';
 import { explainWrite, type Damage } from './errors';
 import { readText } from './files';

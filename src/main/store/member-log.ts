@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { type Letter, letterSchema } from '../../shared/letter';
+import { type Letter, letterSchema } from '../../shared/messages/letter';
 import { Journal } from './journal';
 
 export const lineStamp = z.object({ id: z.string(), at: z.number() });

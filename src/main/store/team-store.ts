@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { teamEventSchema, type TeamEvent } from '../../shared/activity';
 import { fileKey } from '../../shared/names';
-import { usageRecordSchema, type UsageRecord } from '../../shared/usage';
+import { usageRecordSchema, type UsageRecord } from '../../shared/agent/usage';
 import { ConfigStore } from './config-store';
 import { Journal } from './journal';
 import { Lease } from './locks/lease';

@@ -1,6 +1,6 @@
-import { type Effort, firstModel } from '../../shared/models';
+import { type Effort, firstModel } from '../../shared/agent/models';
 import { LEAD, sameName } from '../../shared/names';
-import type { Settings } from '../../shared/settings';
+import type { Settings } from '../../shared/project/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../shared/team';
 import type { Access } from '../exec/command-runner';
 import type { Role } from '../project/settings';

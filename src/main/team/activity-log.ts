@@ -1,5 +1,5 @@
 import type { TeamEvent } from '../../shared/activity';
-import type { Delta } from '../../shared/log';
+import type { Delta } from '../../shared/agent/log';
 import type { TeamStore } from '../store/team-store';
 import type { Background } from './background';
 

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Commands, commandsInEffect } from '../../shared/commands';
-import type { Remembered } from '../../shared/remembered';
-import type { SandboxGrants } from '../../shared/sandbox';
-import type { Settings } from '../../shared/settings';
+import { type Commands, commandsInEffect } from '../../shared/project/commands';
+import type { Remembered } from '../../shared/project/remembered';
+import type { SandboxGrants } from '../../shared/project/sandbox';
+import type { Settings } from '../../shared/project/settings';
 import { pathMatcher } from '../project/rules/paths';
 import type { Rules } from '../project/rules/rules';
 import { grantsInEffect, type Sources } from '../project/in-effect';

@@ -1,8 +1,8 @@
 import { messageOf } from '../../shared/errors';
-import type { Mail } from '../../shared/mail';
+import type { Mail } from '../../shared/messages/mail';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Member, TeamConfig } from '../../shared/team';
-import { NO_USAGE, type Price } from '../../shared/usage';
+import { NO_USAGE, type Price } from '../../shared/agent/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';

@@ -1,4 +1,4 @@
-import type { Price, UsageRecord } from '../../shared/usage';
+import type { Price, UsageRecord } from '../../shared/agent/usage';
 import type * as PriceList from '../engines/builtin/model/prices';
 import { CostTotals, promptTokens, type Totals } from '../team/budget/cost-totals';
 

@@ -1,7 +1,7 @@
 import type { TeamEvent } from '../../shared/activity';
 import type { TaskEdit } from '../../shared/contract/tasks';
-import type { LogEntry, LogPage } from '../../shared/log';
-import type { Mail } from '../../shared/mail';
+import type { LogEntry, LogPage } from '../../shared/agent/log';
+import type { Mail } from '../../shared/messages/mail';
 import type { Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import type { TaskStore } from '../store/tasks/store';

@@ -1,6 +1,6 @@
 import type { TeamEvent } from '../../shared/activity';
-import type { Mail } from '../../shared/mail';
-import { mailWords } from '../../shared/mail-words';
+import type { Mail } from '../../shared/messages/mail';
+import { mailWords } from '../../shared/messages/mail-words';
 import { type Request, requestTitle } from '../../shared/request';
 import { requestPreview } from '../requests/kinds';
 

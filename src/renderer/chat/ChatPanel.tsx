@@ -1,7 +1,7 @@
 import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
-import type { Mail } from '../../shared/mail';
-import { mailWords } from '../../shared/mail-words';
+import type { Mail } from '../../shared/messages/mail';
+import { mailWords } from '../../shared/messages/mail-words';
 import { USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { useActions } from '../state/actions';

@@ -1,7 +1,7 @@
 import { ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, type Ref, useState } from 'react';
 import { messageOf } from '../../shared/errors';
-import { messageTextSchema } from '../../shared/mail';
+import { messageTextSchema } from '../../shared/messages/mail';
 import { IconButton } from '../ui/controls/Button';
 import { TextArea } from '../ui/controls/Field';
 import { Notice } from '../ui/Notice';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeGrants, type SomeGrants } from '../../shared/sandbox';
+import { describeGrants, type SomeGrants } from '../../shared/project/sandbox';
 import { CodeTokens } from '../ui/code/CodeTokens';
 import styles from './Card.module.css';
 

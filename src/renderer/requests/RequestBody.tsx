@@ -9,7 +9,7 @@ import {
   type RequestOf,
   WHAT_COPYING_DOES,
 } from '../../shared/request';
-import { WHY_UNPRICED } from '../../shared/usage';
+import { WHY_UNPRICED } from '../../shared/agent/usage';
 import { CallInput } from '../chat/rows/CallInput';
 import { diffOf } from '../chat/rows/tool-diff';
 import { useApp } from '../state/app';

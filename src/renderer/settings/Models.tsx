@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { resolveModel } from '../../shared/models';
+import { resolveModel } from '../../shared/agent/models';
 import { EffortField } from '../teams/fields/ModelFields';
 import { ModelInput } from '../teams/fields/ModelInput';
 import { Button, IconButton } from '../ui/controls/Button';

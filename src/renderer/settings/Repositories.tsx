@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { itemsOf } from '../../shared/remembered';
+import { itemsOf } from '../../shared/project/remembered';
 import { callApi } from '../state/bridge';
 import { Button, IconButton } from '../ui/controls/Button';
 import { CodeTokens } from '../ui/code/CodeTokens';

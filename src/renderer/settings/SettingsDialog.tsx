@@ -2,7 +2,7 @@ import { Cpu, FolderGit2, KeyRound, Monitor, Shield, Stethoscope, Users } from '
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
-import type { Settings } from '../../shared/settings';
+import type { Settings } from '../../shared/project/settings';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { callApi } from '../state/bridge';
 import { Dialog } from '../ui/overlays/Dialog';

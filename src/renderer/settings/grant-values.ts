@@ -1,5 +1,5 @@
 import { describeIssues } from '../../shared/errors';
-import { GRANT_KINDS, type SomeGrants, someGrantsSchema } from '../../shared/sandbox';
+import { GRANT_KINDS, type SomeGrants, someGrantsSchema } from '../../shared/project/sandbox';
 
 /** Grants as a form holds them: one item a line. */
 export type GrantValues = Record<(typeof GRANT_KINDS)[number], string>;

@@ -1,7 +1,7 @@
-import type { Effort } from '../../shared/models';
-import { grantsIn, isSandboxOn } from '../../shared/sandbox';
-import type { Settings } from '../../shared/settings';
-import type { Price } from '../../shared/usage';
+import type { Effort } from '../../shared/agent/models';
+import { grantsIn, isSandboxOn } from '../../shared/project/sandbox';
+import type { Settings } from '../../shared/project/settings';
+import type { Price } from '../../shared/agent/usage';
 import { optionalBudget } from '../teams/options';
 import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 import { type GrantValues, toGrants, toGrantValues } from './grant-values';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { OutputOf } from '../../shared/contract';
-import type { Settings } from '../../shared/settings';
+import type { Settings } from '../../shared/project/settings';
 import type { Need, TeamSummary } from '../../shared/views';
 import { callApi, onEvent } from './bridge';
 

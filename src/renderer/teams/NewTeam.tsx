@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { behindWarning, plural } from '../../shared/format';
-import { defaultCommand } from '../../shared/commands';
+import { defaultCommand } from '../../shared/project/commands';
 import type { Mode } from '../../shared/team';
 import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';

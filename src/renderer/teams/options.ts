@@ -1,13 +1,13 @@
 import type { InputOf } from '../../shared/contract';
-import type { Effort } from '../../shared/models';
-import type { Settings } from '../../shared/settings';
+import type { Effort } from '../../shared/agent/models';
+import type { Settings } from '../../shared/project/settings';
 import {
   CLEARABLE_OPTIONS,
   type Mode,
   type OptionChanges,
   type TeamOptions,
 } from '../../shared/team';
-import { type Budget, budgetIn } from '../../shared/usage';
+import { type Budget, budgetIn } from '../../shared/agent/usage';
 import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 
 /** A team's options as a form holds them. */

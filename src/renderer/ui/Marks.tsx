@@ -1,6 +1,6 @@
 import { Flag } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { groupMarks, type Mark } from '../../shared/marks';
+import { groupMarks, type Mark } from '../../shared/git/marks';
 import styles from './Marks.module.css';
 import { Notice } from './Notice';
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
-import type { WorktreeView } from '../../shared/worktree';
+import type { WorktreeView } from '../../shared/git/worktree';
 import { callApi } from '../state/bridge';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Inspection, Teardown } from '../../shared/worktree';
+import type { Inspection, Teardown } from '../../shared/git/worktree';
 import { callApi } from '../state/bridge';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';

@@ -1,6 +1,6 @@
 import { Ban, Check, Lock, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Finding, WorktreeView } from '../../shared/worktree';
+import type { Finding, WorktreeView } from '../../shared/git/worktree';
 import { Badge } from '../ui/Badge';
 import styles from './parts.module.css';
 

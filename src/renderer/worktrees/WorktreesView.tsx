@@ -4,7 +4,7 @@ import { can } from '../../shared/capabilities';
 import { failedWith } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
-import type { WorktreeView } from '../../shared/worktree';
+import type { WorktreeView } from '../../shared/git/worktree';
 import { useActions } from '../state/actions';
 import { callApi } from '../state/bridge';
 import { useTeamView } from '../state/team';

@@ -1,4 +1,4 @@
-import type { WorktreeView } from '../../shared/worktree';
+import type { WorktreeView } from '../../shared/git/worktree';
 import { baseName } from '../ui/format';
 
 export function nameOf({ owner, main, path }: WorktreeView): string {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { commandsSchema } from '../commands';
-import { settingsSchema } from '../settings';
+import { commandsSchema } from '../project/commands';
+import { settingsSchema } from '../project/settings';
 import { command, nothing, query } from './define';
 
 const trustSchema = z.object({

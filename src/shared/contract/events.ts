@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { teamEventSchema } from '../activity';
-import { deltaSchema, logEntrySchema } from '../log';
-import { mailSchema } from '../mail';
+import { deltaSchema, logEntrySchema } from '../agent/log';
+import { mailSchema } from '../messages/mail';
 import { taskSchema } from '../task';
 import { needSchema, teamSummarySchema, teamViewSchema } from '../views';
 import { team } from './define';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { fileDiffSchema } from '../diff';
-import { messageTextSchema } from '../mail';
-import { markSchema } from '../marks';
+import { fileDiffSchema } from '../git/diff';
+import { messageTextSchema } from '../messages/mail';
+import { markSchema } from '../git/marks';
 import { checkResultSchema, subjectSchema } from '../task';
 import { command, nothing, query } from './define';
 

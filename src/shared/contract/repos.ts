@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { rememberedSchema } from '../remembered';
-import { someGrantsSchema } from '../sandbox';
+import { rememberedSchema } from '../project/remembered';
+import { someGrantsSchema } from '../project/sandbox';
 import { command, nothing } from './define';
 
 const repo = z.string().min(1);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { mailSchema, messageTextSchema } from '../mail';
+import { mailSchema, messageTextSchema } from '../messages/mail';
 import { nameSchema, teammateNameSchema } from '../names';
 import { answerSchema, requestSchema } from '../request';
 import { descriptionSchema, taskIdSchema, taskSchema } from '../task';

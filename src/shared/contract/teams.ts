@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { teamEventSchema } from '../activity';
-import { logPageSchema } from '../log';
-import { mailSchema } from '../mail';
+import { logPageSchema } from '../agent/log';
+import { mailSchema } from '../messages/mail';
 import { nameSchema } from '../names';
 import { taskSchema } from '../task';
 import { needSchema, teamSummarySchema, teamViewSchema } from '../views';

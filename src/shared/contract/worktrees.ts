@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { fileDiffSchema } from '../diff';
+import { fileDiffSchema } from '../git/diff';
 import { taskIdSchema } from '../task';
 import {
   inspectionSchema,
   teardownSchema,
   trashEntrySchema,
   worktreeViewSchema,
-} from '../worktree';
+} from '../git/worktree';
 import { command, nothing, query, team } from './define';
 
 const repo = z.string().min(1);

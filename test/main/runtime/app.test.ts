@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { settingsSchema } from '../../../src/shared/settings';
+import { settingsSchema } from '../../../src/shared/project/settings';
 import { KEY } from '../../support/agent';
 import { openConnection } from '../../support/connection';
 import { startScriptedServer } from '../../support/model';

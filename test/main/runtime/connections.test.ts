@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hostRuntime } from '../../../src/main/client/in-process';
-import { pageConnection } from '../../../src/main/desktop/page-connection';
+import { pageConnection } from '../../../src/main/desktop/window/page-connection';
 import { isolatedEnv } from '../../support/env';
 import { makeRepo } from '../../support/repo';
 import { scratch } from '../../support/scratch';

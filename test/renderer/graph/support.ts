@@ -1,5 +1,5 @@
 import type { Task } from '../../../src/shared/task';
-import { NO_USAGE } from '../../../src/shared/usage';
+import { NO_USAGE } from '../../../src/shared/agent/usage';
 import type { TeamView } from '../../../src/shared/views';
 
 /** Tasks by id, from the fields that differ from a pending task's. `progress` is Kumiki's metadata. */

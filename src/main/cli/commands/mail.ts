@@ -1,6 +1,6 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { once } from 'node:events';
-import type { LogEntry, LogPage } from '../../../shared/log';
+import type { LogEntry, LogPage } from '../../../shared/agent/log';
 import { EVERYONE } from '../../../shared/names';
 import type { Cli } from '../cli';
 import { commandInTeam, wholeNumber } from '../options';

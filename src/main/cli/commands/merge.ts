@@ -1,5 +1,5 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import { shortRef, splitMessage } from '../../../shared/commit';
+import { shortRef, splitMessage } from '../../../shared/git/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';

@@ -1,5 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
-import { itemsOf, type Remembered } from '../../../shared/remembered';
+import { itemsOf, type Remembered } from '../../../shared/project/remembered';
 import type { Cli } from '../cli';
 import { commandInRepo } from '../options';
 import { confirm } from '../prompt';

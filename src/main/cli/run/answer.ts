@@ -7,7 +7,7 @@ import {
   type Request,
   type RequestOf,
 } from '../../../shared/request';
-import { budgetIn } from '../../../shared/usage';
+import { budgetIn } from '../../../shared/agent/usage';
 import { readAnswer, choose } from '../prompt';
 
 /** What approving and rejecting do, for the requests that take a plain yes or no. */

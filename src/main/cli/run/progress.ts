@@ -1,6 +1,6 @@
 import truncate from 'cli-truncate';
 import type { TeamEvent } from '../../../shared/activity';
-import type { Mail } from '../../../shared/mail';
+import type { Mail } from '../../../shared/messages/mail';
 import { USER } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
 import type { MemberView, TeamView } from '../../../shared/views';

@@ -1,4 +1,4 @@
-import { commandsInEffect } from '../../../shared/commands';
+import { commandsInEffect } from '../../../shared/project/commands';
 import type { RunResult } from '../../../shared/contract/runs';
 import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';

@@ -1,5 +1,5 @@
 import { plural } from '../../../shared/format';
-import type { LogEntry } from '../../../shared/log';
+import type { LogEntry } from '../../../shared/agent/log';
 import { clock, color, indent, lines } from '../text';
 import { showInput } from './input';
 

@@ -1,7 +1,7 @@
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
-import { groupMarks } from '../../../shared/marks';
+import { groupMarks } from '../../../shared/git/marks';
 import { color, commandLine, lines } from '../text';
 import { showItems } from './worktrees';
 

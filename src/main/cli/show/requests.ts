@@ -9,8 +9,8 @@ import {
   requestTitle,
   WHAT_COPYING_DOES,
 } from '../../../shared/request';
-import { describeGrants, type SomeGrants } from '../../../shared/sandbox';
-import { WHY_UNPRICED } from '../../../shared/usage';
+import { describeGrants, type SomeGrants } from '../../../shared/project/sandbox';
+import { WHY_UNPRICED } from '../../../shared/agent/usage';
 import { color, commandLine, indent, lines, oneLine } from '../text';
 import { showInput } from './input';
 

@@ -1,6 +1,6 @@
-import { isUnchecked } from '../../../shared/commands';
+import { isUnchecked } from '../../../shared/project/commands';
 import { plural } from '../../../shared/format';
-import { markLines } from '../../../shared/marks';
+import { markLines } from '../../../shared/git/marks';
 import { progressOf, type Task } from '../../../shared/task';
 import { color, facts, indent, lines, oneLine, table } from '../text';
 

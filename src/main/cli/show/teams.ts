@@ -1,9 +1,9 @@
 import { can } from '../../../shared/capabilities';
 import type { MemberState } from '../../../shared/activity';
-import type { Commands } from '../../../shared/commands';
+import type { Commands } from '../../../shared/project/commands';
 import { formatCost, plural } from '../../../shared/format';
 import { sameName } from '../../../shared/names';
-import { describeGrants } from '../../../shared/sandbox';
+import { describeGrants } from '../../../shared/project/sandbox';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
 import { color, commandLine, showCost, facts, indent, lines, table, showTokens } from '../text';

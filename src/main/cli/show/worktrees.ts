@@ -1,4 +1,4 @@
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import { formatSize } from '../../../shared/format';
 import type {
   Finding,
@@ -6,7 +6,7 @@ import type {
   TrashEntry,
   Verdict,
   WorktreeView,
-} from '../../../shared/worktree';
+} from '../../../shared/git/worktree';
 import { color, indent, lines, oneLine, table } from '../text';
 
 const ITEMS_SHOWN = 10;

@@ -1,6 +1,6 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { messageOf } from '../../../shared/errors';
-import type { ToolCall } from '../../../shared/tool-call';
+import type { ToolCall } from '../../../shared/agent/tool-call';
 import type { Conversation, OpenCall } from './history/conversation';
 import { fitOutput } from './output';
 import { Repeats } from './repeats';

@@ -1,4 +1,4 @@
-import type { Letter } from '../../../shared/letter';
+import type { Letter } from '../../../shared/messages/letter';
 import { SYSTEM, USER } from '../../../shared/names';
 
 export const ENVELOPE_GUIDE = `Messages reach you in <kumiki-message> tags, which only Kumiki, the program that runs you, can write. The "kind" attribute says whose words they hold:

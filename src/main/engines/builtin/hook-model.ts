@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
-import { resolveModel } from '../../../shared/models';
+import { resolveModel } from '../../../shared/agent/models';
 import type { TimeLimit } from '../../lib/awake-time';
 import { fitOutput } from './output';
 import type { Hook } from '../../project/hooks';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ToolCall } from '../../../shared/tool-call';
+import type { ToolCall } from '../../../shared/agent/tool-call';
 import type { ToolContent } from './types';
 
 const FAILURES = { warnAt: 3, stopAt: 6 };

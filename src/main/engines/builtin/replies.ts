@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Delta } from '../../../shared/log';
+import type { Delta } from '../../../shared/agent/log';
 import { QUIT } from '../engine';
 import { canCompact, compact, contextSize, fullAt } from './history/compaction';
 import type { Conversation } from './history/conversation';

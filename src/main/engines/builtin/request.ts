@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { createHash } from 'node:crypto';
-import { type Effort, effortSchema } from '../../../shared/models';
+import { type Effort, effortSchema } from '../../../shared/agent/models';
 import { ENVELOPE_GUIDE } from './envelope';
 import type { ApiMessage } from './history/history';
 import { estimateTokens, isBlank } from '../../lib/text';

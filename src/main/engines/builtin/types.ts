@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Delta } from '../../../shared/log';
-import type { Effort } from '../../../shared/models';
-import type { Purpose, Tokens } from '../../../shared/usage';
+import type { Delta } from '../../../shared/agent/log';
+import type { Effort } from '../../../shared/agent/models';
+import type { Purpose, Tokens } from '../../../shared/agent/usage';
 import type { Effect } from '../../permissions/action';
 import type { CallContext, Seat } from '../engine';
 import type { Proxies } from '../../lib/proxy';

@@ -1,6 +1,6 @@
 /** A call and its result as Claude Code's hooks expect to see them. */
 import { resolve } from 'node:path';
-import type { ToolCall, ToolOutput } from '../../../shared/tool-call';
+import type { ToolCall, ToolOutput } from '../../../shared/agent/tool-call';
 import { CLAUDE_NAMES } from '../../project/claude/tool-names';
 
 type Input = Record<string, unknown>;

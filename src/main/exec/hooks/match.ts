@@ -4,7 +4,7 @@ import { namesTool, parseRule, ruleForTool } from '../../project/rules/rules';
 import { parseScript } from '../script/script';
 import { ruleFromRoot } from '../../project/folder';
 import { type Hook, matchesTool } from '../../project/hooks';
-import type { ToolCall } from '../../../shared/tool-call';
+import type { ToolCall } from '../../../shared/agent/tool-call';
 import { namesOf, toClaudeInput } from './claude-call';
 
 /** Whether a tool hook's `matcher` and `if` take in this call. In doubt, they do. */

@@ -5,7 +5,11 @@
 import type { Stats } from 'node:fs';
 import { access, constants, readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { type Blocked, type SandboxGrants, someGrantsSchema } from '../../../shared/sandbox';
+import {
+  type Blocked,
+  type SandboxGrants,
+  someGrantsSchema,
+} from '../../../shared/project/sandbox';
 import { exactOutsideRules, heldBack } from '../script/outside';
 import { followLinks, holdsPath } from '../../lib/paths';
 import { scriptOnlyReads } from '../script/read-only';

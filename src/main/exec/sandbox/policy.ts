@@ -1,7 +1,7 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
-import type { Blocked, SandboxGrants } from '../../../shared/sandbox';
+import type { Blocked, SandboxGrants } from '../../../shared/project/sandbox';
 import { holdsPath } from '../../lib/paths';
 import { resolvePaths } from '../../project/claude/sandbox';
 import type { Project } from '../../project/settings';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { branchPrefix } from '../../../shared/names';
-import type { Blocked } from '../../../shared/sandbox';
+import type { Blocked } from '../../../shared/project/sandbox';
 import { commonDirNamedBy } from '../../git/worktree/admin';
 import { mapLimited } from '../../lib/concurrency';
 import { statOf } from '../../store/files';

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Blocked } from '../../../shared/sandbox';
+import type { Blocked } from '../../../shared/project/sandbox';
 import { TimeLimit } from '../../lib/awake-time';
 import { type GroupOptions, startGroup } from './group';
 import { Mask } from '../environment/mask';

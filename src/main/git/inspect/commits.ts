@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import { lineIn } from '../paths';
 import { branchRef, resolveCommit } from '../refs';
 import { gitLines } from '../run';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { failedWith, KumikiError, messageOf } from '../../../shared/errors';
-import type { Inspection } from '../../../shared/worktree';
+import type { Inspection } from '../../../shared/git/worktree';
 import { operationIn } from '../worktree/admin';
 import { canonical } from '../paths';
 import type { Repository } from '../repository';

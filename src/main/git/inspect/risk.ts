@@ -1,5 +1,5 @@
 import { plural } from '../../../shared/format';
-import type { Finding } from '../../../shared/worktree';
+import type { Finding } from '../../../shared/git/worktree';
 
 /** A finding in full, before it is cut for showing. */
 export interface Risk {

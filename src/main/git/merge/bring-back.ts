@@ -1,4 +1,4 @@
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import type { PastMerge } from '../../../shared/contract/merge';
 import { warn } from '../../store/errors';
 import { lostCommits } from '../inspect/commits';

@@ -1,4 +1,4 @@
-import type { FileDiff } from '../../../shared/diff';
+import type { FileDiff } from '../../../shared/git/diff';
 import { git } from '../run';
 import { GITLINK } from './status';
 

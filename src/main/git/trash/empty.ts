@@ -1,6 +1,6 @@
 import { rename } from 'node:fs/promises';
 import { KumikiError } from '../../../shared/errors';
-import { trashEntrySchema, type TrashEntry } from '../../../shared/worktree';
+import { trashEntrySchema, type TrashEntry } from '../../../shared/git/worktree';
 import { warn } from '../../store/errors';
 import { deleteFolder } from '../../store/delete-folder';
 import { commitLine, lostCommits } from '../inspect/commits';

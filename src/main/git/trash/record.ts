@@ -5,7 +5,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { trashEntrySchema } from '../../../shared/worktree';
+import { trashEntrySchema } from '../../../shared/git/worktree';
 import { exists, namesIn, readJson, writeJson } from '../../store/files';
 import { filterAsync } from '../paths';
 import { branchRef } from '../refs';

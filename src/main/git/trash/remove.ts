@@ -10,7 +10,7 @@
 import { copyFile, mkdir, rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
-import type { Inspection } from '../../../shared/worktree';
+import type { Inspection } from '../../../shared/git/worktree';
 import { hasCode, unlessMissing } from '../../store/errors';
 import { survey, type InspectionPolicy, type Survey } from '../inspect/inspect';
 import { canonical } from '../paths';

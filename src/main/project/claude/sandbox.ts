@@ -1,7 +1,7 @@
 /** Claude Code's `sandbox` setting, in the terms of Kumiki's own. */
 import { isAbsolute, join, posix } from 'node:path';
 import { z } from 'zod';
-import { type SomeGrants, someGrantsSchema } from '../../../shared/sandbox';
+import { type SomeGrants, someGrantsSchema } from '../../../shared/project/sandbox';
 
 const list = z.array(z.string()).default([]);
 const flag = z.boolean().optional();

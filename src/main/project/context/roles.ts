@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { resolveModel } from '../../../shared/models';
+import { resolveModel } from '../../../shared/agent/models';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { sameName } from '../../../shared/names';
 import { namesTool } from '../rules/rules';

@@ -3,7 +3,7 @@ import { version } from '../../../../package.json';
 import type { Handlers } from '../../../shared/contract';
 import type { appContract } from '../../../shared/contract/app';
 import { failedWith } from '../../../shared/errors';
-import { isSandboxOn } from '../../../shared/sandbox';
+import { isSandboxOn } from '../../../shared/project/sandbox';
 import { checkRules } from '../../project/settings';
 import { probeSandbox } from '../../exec/sandbox/probe';
 import type { SandboxStatus } from '../../exec/sandbox/sandbox';

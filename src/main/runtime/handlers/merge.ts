@@ -1,4 +1,4 @@
-import { splitMessage } from '../../../shared/commit';
+import { splitMessage } from '../../../shared/git/commit';
 import type { Handlers, InputOf } from '../../../shared/contract';
 import type { mergeContract } from '../../../shared/contract/merge';
 import { pastMerges } from '../../git/merge/history';

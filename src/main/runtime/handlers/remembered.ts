@@ -1,6 +1,6 @@
 import type { Handlers } from '../../../shared/contract';
 import type { rememberContract } from '../../../shared/contract/repos';
-import { itemsOf } from '../../../shared/remembered';
+import { itemsOf } from '../../../shared/project/remembered';
 import { listRemembered } from '../../project/remembered';
 import { forgetOfProject, rememberForProject } from '../../repo/project';
 import type { UserEnvironment } from '../../repo/user-environment';

@@ -1,6 +1,6 @@
 import { SYSTEM, USER } from '../../../shared/names';
 import { overrunTitle } from '../../../shared/request';
-import type { Settings } from '../../../shared/settings';
+import type { Settings } from '../../../shared/project/settings';
 import type { Changes } from '../changes';
 import type { LiveConfig } from '../live-config';
 import { budgetOf, type Overrun, overrunOf, stillStands } from './budget';

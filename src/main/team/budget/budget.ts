@@ -1,7 +1,7 @@
 import type { RequestOf } from '../../../shared/request';
-import type { Settings } from '../../../shared/settings';
+import type { Settings } from '../../../shared/project/settings';
 import type { TeamConfig } from '../../../shared/team';
-import { type Budget, UNPRICED_CALLS } from '../../../shared/usage';
+import { type Budget, UNPRICED_CALLS } from '../../../shared/agent/usage';
 
 export type Overrun = RequestOf<'budget'>['payload'];
 

@@ -5,7 +5,7 @@ import {
   type Tokens,
   type Usage,
   type UsageRecord,
-} from '../../../shared/usage';
+} from '../../../shared/agent/usage';
 import type { Spent } from './budget';
 
 type Prices = Record<string, Price>;

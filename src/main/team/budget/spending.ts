@@ -1,5 +1,5 @@
-import type { Settings } from '../../../shared/settings';
-import type { UsageRecord } from '../../../shared/usage';
+import type { Settings } from '../../../shared/project/settings';
+import type { UsageRecord } from '../../../shared/agent/usage';
 import type { Engine } from '../../engines/engine';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TeamStore } from '../../store/team-store';

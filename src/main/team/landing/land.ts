@@ -1,5 +1,5 @@
 import { KumikiError } from '../../../shared/errors';
-import { markLines } from '../../../shared/marks';
+import { markLines } from '../../../shared/git/marks';
 import { USER } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { paragraphs } from '../../lib/text';

@@ -1,7 +1,7 @@
-import type { Letter } from '../../../shared/letter';
-import type { Mail } from '../../../shared/mail';
-import { inFull } from '../../../shared/mail-words';
-import { contentOf } from '../../../shared/structured-message';
+import type { Letter } from '../../../shared/messages/letter';
+import type { Mail } from '../../../shared/messages/mail';
+import { inFull } from '../../../shared/messages/mail-words';
+import { contentOf } from '../../../shared/messages/structured-message';
 import { paragraphs } from '../../lib/text';
 
 export function letterOf(mail: Mail): Letter {

@@ -2,7 +2,7 @@ import { failedWith, messageOf } from '../../../shared/errors';
 import { SYSTEM } from '../../../shared/names';
 import type { TeamStore } from '../../store/team-store';
 import type { ActivityLog } from '../activity-log';
-import { encode, type StructuredMessage } from '../../../shared/structured-message';
+import { encode, type StructuredMessage } from '../../../shared/messages/structured-message';
 
 /** A member that reads its mail in this process. */
 interface Reader {

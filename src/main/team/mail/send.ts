@@ -1,5 +1,5 @@
 import { KumikiError } from '../../../shared/errors';
-import type { Mail } from '../../../shared/mail';
+import type { Mail } from '../../../shared/messages/mail';
 import { EVERYONE, sameName, USER } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';

@@ -7,7 +7,7 @@ import { coalesced } from '../../lib/concurrency';
 import { owesPlan } from '../access';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
 import { type Board, taskRefs } from '../tasks/board';
-import type { StructuredMessage } from '../../../shared/structured-message';
+import type { StructuredMessage } from '../../../shared/messages/structured-message';
 import { openBlockers } from '../../../shared/graph';
 import type { ActivityLog } from '../activity-log';
 import type { LiveConfig } from '../live-config';

@@ -1,4 +1,4 @@
-import type { Letter } from '../../../shared/letter';
+import type { Letter } from '../../../shared/messages/letter';
 import type { MailDelivery } from '../../engines/engine';
 import type { MemberLog } from '../../store/member-log';
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../../shared/errors';
 import { LEAD, SYSTEM, USER } from '../../../shared/names';
-import type { ToolCall } from '../../../shared/tool-call';
+import type { ToolCall } from '../../../shared/agent/tool-call';
 import type { PendingCall, Permit } from '../../engines/engine';
 import type { DomainQuestion } from '../../exec/sandbox/network/domains';
 import { scriptOnlyReads } from '../../exec/script/read-only';

@@ -1,15 +1,15 @@
 import { failedWith, KumikiError } from '../../../shared/errors';
-import type { Mail } from '../../../shared/mail';
+import type { Mail } from '../../../shared/messages/mail';
 import { LEAD } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
-import { contentOf, type StructuredMessage } from '../../../shared/structured-message';
+import { contentOf, type StructuredMessage } from '../../../shared/messages/structured-message';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
 import { letterOf } from '../mail/letter';
 import { coalesced, KeyedMutex } from '../../lib/concurrency';
 import type { ActivityLog } from '../activity-log';
 import type { Board } from '../tasks/board';
 import type { TeamStore } from '../../store/team-store';
-import type { Letter } from '../../../shared/letter';
+import type { Letter } from '../../../shared/messages/letter';
 
 /** `wake` starts a turn, `ride` waits for one, and `drop` never reaches the model. */
 type Route = 'wake' | 'ride' | 'drop';

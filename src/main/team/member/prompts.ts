@@ -8,7 +8,7 @@ import { describeMembers, describeTask } from './tools/describe';
 import type { Board } from '../tasks/board';
 import type { Statuses } from '../statuses';
 import type { Role } from '../../project/settings';
-import type { Letter } from '../../../shared/letter';
+import type { Letter } from '../../../shared/messages/letter';
 
 const HOW_THE_TEAM_WORKS = `# How the team works
 

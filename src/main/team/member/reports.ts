@@ -5,7 +5,7 @@ import type { ActivityLog } from '../activity-log';
 import type { Background } from '../background';
 import type { LiveConfig } from '../live-config';
 import type { Mailer } from '../mail/mailer';
-import type { StructuredMessage } from '../../../shared/structured-message';
+import type { StructuredMessage } from '../../../shared/messages/structured-message';
 
 /** Tells the lead that a member has stopped working, and why. The user hears of a failure too. */
 export class Reports {

@@ -5,8 +5,8 @@
  */
 import { createHash, randomUUID } from 'node:crypto';
 import { SYSTEM } from '../../../shared/names';
-import { describeGrants } from '../../../shared/sandbox';
-import type { Letter } from '../../../shared/letter';
+import { describeGrants } from '../../../shared/project/sandbox';
+import type { Letter } from '../../../shared/messages/letter';
 import { paragraphs } from '../../lib/text';
 import type { SettingsInEffect } from '../settings-in-effect';
 

@@ -1,4 +1,4 @@
-import type { ToolCall, ToolOutput } from '../../../shared/tool-call';
+import type { ToolCall, ToolOutput } from '../../../shared/agent/tool-call';
 import {
   fromClaudeInput,
   namesOf,

@@ -1,5 +1,5 @@
 import { SYSTEM, USER } from '../../../shared/names';
-import { type Blocked, coversGrants, type SandboxGrants } from '../../../shared/sandbox';
+import { type Blocked, coversGrants, type SandboxGrants } from '../../../shared/project/sandbox';
 import type { ActivityLog } from '../activity-log';
 import type { Background } from '../background';
 import type { Requests } from './requests';

@@ -1,5 +1,5 @@
 import type { Answer, Request, RequestOf, RequestType } from '../../../shared/request';
-import type { StructuredMessage } from '../../../shared/structured-message';
+import type { StructuredMessage } from '../../../shared/messages/structured-message';
 
 interface Protocol<Type extends RequestType> {
   /**

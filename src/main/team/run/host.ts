@@ -1,4 +1,4 @@
-import type { Delta } from '../../../shared/log';
+import type { Delta } from '../../../shared/agent/log';
 import type { TeamConfig } from '../../../shared/team';
 import type { Engine, EngineTeam } from '../../engines/engine';
 import type { Home } from '../../store/home';

@@ -1,4 +1,4 @@
-import { isUnchecked } from '../../../shared/commands';
+import { isUnchecked } from '../../../shared/project/commands';
 import { messageOf } from '../../../shared/errors';
 import { branchPrefix, LEAD, taskBranch } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';

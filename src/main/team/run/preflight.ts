@@ -1,8 +1,8 @@
 /** What refuses a run before it starts, and what the user is warned of. */
 import { failedWith, KumikiError } from '../../../shared/errors';
-import { misspeltSettings, type Settings } from '../../../shared/settings';
+import { misspeltSettings, type Settings } from '../../../shared/project/settings';
 import type { TeamConfig } from '../../../shared/team';
-import { NO_USAGE, UNPRICED_CALLS } from '../../../shared/usage';
+import { NO_USAGE, UNPRICED_CALLS } from '../../../shared/agent/usage';
 import type { Engine } from '../../engines/engine';
 import type { TeamSandbox } from '../../exec/team-sandbox';
 import { openAndRecover } from '../../git/open';

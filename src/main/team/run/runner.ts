@@ -1,4 +1,4 @@
-import type { Commands } from '../../../shared/commands';
+import type { Commands } from '../../../shared/project/commands';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Outcome, TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';

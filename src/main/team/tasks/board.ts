@@ -1,7 +1,7 @@
 import { byId, isReady } from '../../../shared/graph';
 import { progressOf, type Task, withProgress, type Progress } from '../../../shared/task';
 import { failedWith } from '../../../shared/errors';
-import type { Mark, MarkKind } from '../../../shared/marks';
+import type { Mark, MarkKind } from '../../../shared/git/marks';
 import type { TaskStore } from '../../store/tasks/store';
 import type { ActivityLog } from '../activity-log';
 import { released } from './attempt';

@@ -1,7 +1,7 @@
-import { markLines } from '../../../shared/marks';
+import { markLines } from '../../../shared/git/marks';
 import { progressOf, type Task } from '../../../shared/task';
 import { LEAD, SYSTEM } from '../../../shared/names';
-import { encode } from '../../../shared/structured-message';
+import { encode } from '../../../shared/messages/structured-message';
 import type { TeamStore } from '../../store/team-store';
 import type { Applied } from './editor';
 

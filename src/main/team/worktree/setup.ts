@@ -1,4 +1,4 @@
-import { SETUP_CALL } from '../../../shared/log';
+import { SETUP_CALL } from '../../../shared/agent/log';
 import { conflictedLockfiles, readSetupStamp } from '../../exec/setup';
 import type { CommandRunner } from '../../exec/command-runner';
 import type { ActivityLog } from '../activity-log';

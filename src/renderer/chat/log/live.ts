@@ -1,4 +1,4 @@
-import { type Delta, type LogEntry, SETUP_CALL } from '../../../shared/log';
+import { type Delta, type LogEntry, SETUP_CALL } from '../../../shared/agent/log';
 
 /** What a member is writing or running right now. */
 export interface Live {

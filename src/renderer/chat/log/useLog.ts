@@ -2,7 +2,7 @@ import { useEffect, useMemo } from 'react';
 import { createStore, type StoreApi, useStore } from 'zustand';
 import type { OutputOf } from '../../../shared/contract';
 import { messageOf } from '../../../shared/errors';
-import type { LogEntry } from '../../../shared/log';
+import type { LogEntry } from '../../../shared/agent/log';
 import { callApi, onEvent } from '../../state/bridge';
 
 interface Log {

@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useDeferredValue } from 'react';
-import { type LogEntry, SETUP_CALL } from '../../../shared/log';
+import { type LogEntry, SETUP_CALL } from '../../../shared/agent/log';
 import type { MemberView } from '../../../shared/views';
 import { RequestCard } from '../../requests/RequestCard';
 import { Code } from '../../ui/code/Code';

@@ -1,5 +1,5 @@
-import type { LogEntry } from '../../../shared/log';
-import type { Mail } from '../../../shared/mail';
+import type { LogEntry } from '../../../shared/agent/log';
+import type { Mail } from '../../../shared/messages/mail';
 import { EVERYONE } from '../../../shared/names';
 import { requestTitle, type Request } from '../../../shared/request';
 import { inputText } from './tool-input';

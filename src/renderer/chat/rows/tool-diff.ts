@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import type { FileDiff } from '../../../shared/diff';
+import type { FileDiff } from '../../../shared/git/diff';
 import { pathOf, inputText } from './tool-input';
 
 /** Past this many changed lines, finding the shortest diff would hold up the window. */

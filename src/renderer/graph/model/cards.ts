@@ -1,6 +1,6 @@
 import { shallow } from 'zustand/vanilla/shallow';
 import { byId } from '../../../shared/graph';
-import { groupMarks } from '../../../shared/marks';
+import { groupMarks } from '../../../shared/git/marks';
 import { progressOf, type Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
 import { ownerOf, statusOf, type Status, type Tasks } from './status';

@@ -1,5 +1,5 @@
 import { can } from '../../../shared/capabilities';
-import { isUnchecked } from '../../../shared/commands';
+import { isUnchecked } from '../../../shared/project/commands';
 import { plural } from '../../../shared/format';
 import { byId, downstream, openBlockers } from '../../../shared/graph';
 import { sameName, USER } from '../../../shared/names';

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { can } from '../../../shared/capabilities';
 import { formatCost, formatTokens } from '../../../shared/format';
 import { progressOf, type Task } from '../../../shared/task';
-import type { Usage } from '../../../shared/usage';
+import type { Usage } from '../../../shared/agent/usage';
 import { showChat } from '../../state/layout';
 import { useTeamView } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';

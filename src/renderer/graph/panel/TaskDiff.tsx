@@ -1,6 +1,6 @@
 import { Maximize2, RefreshCw } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
-import type { FileDiff } from '../../../shared/diff';
+import type { FileDiff } from '../../../shared/git/diff';
 import { progressOf, type CheckResult, type Task } from '../../../shared/task';
 import { useTeam, useTeamId } from '../../state/team';
 import { Badge } from '../../ui/Badge';

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can } from '../../../shared/capabilities';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import type { TeamView } from '../../../shared/views';
 import { type UiAction, useActions } from '../../state/actions';
 import { callApi } from '../../state/bridge';

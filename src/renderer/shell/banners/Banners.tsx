@@ -1,11 +1,11 @@
 import { FlaskConical, KeyRound, ShieldAlert, ShieldOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { can } from '../../../shared/capabilities';
-import { commandsInEffect } from '../../../shared/commands';
+import { commandsInEffect } from '../../../shared/project/commands';
 import { plural } from '../../../shared/format';
 import { SYSTEM } from '../../../shared/names';
 import { isGrantOffer, requestTitle, type RequestType } from '../../../shared/request';
-import { isSandboxOn } from '../../../shared/sandbox';
+import { isSandboxOn } from '../../../shared/project/sandbox';
 import { projectPath, type TeamView } from '../../../shared/views';
 import { showSettings } from '../../settings/open';
 import { useApp } from '../../state/app';

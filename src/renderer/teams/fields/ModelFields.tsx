@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { effortSchema } from '../../../shared/models';
+import { effortSchema } from '../../../shared/agent/models';
 import { Field, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 

@@ -1,5 +1,9 @@
 import type { ReactNode } from 'react';
-import { type Commands, type CommandSource, defaultCommand } from '../../../shared/commands';
+import {
+  type Commands,
+  type CommandSource,
+  defaultCommand,
+} from '../../../shared/project/commands';
 import { useApp } from '../../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';

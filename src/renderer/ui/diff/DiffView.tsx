@@ -1,6 +1,6 @@
 import { ChevronRight, MessageSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { FileDiff } from '../../../shared/diff';
+import type { FileDiff } from '../../../shared/git/diff';
 import { plural } from '../../../shared/format';
 import { Badge } from '../Badge';
 import { Button } from '../controls/Button';

@@ -1,6 +1,6 @@
 import { GitBranch, GitMerge, Play, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { useTeam } from '../../state/team';

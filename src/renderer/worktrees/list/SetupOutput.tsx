@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { SETUP_CALL } from '../../../shared/log';
+import { SETUP_CALL } from '../../../shared/agent/log';
 import { useActivity } from '../../activity/useActivity';
 import { useLive } from '../../chat/log/useLive';
 import { useMember, useTeamId } from '../../state/team';

@@ -1,9 +1,9 @@
 import { Bot, Ellipsis, FolderGit2, GitMerge, House, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { can } from '../../../shared/capabilities';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import { formatSize } from '../../../shared/format';
-import type { WorktreeView } from '../../../shared/worktree';
+import type { WorktreeView } from '../../../shared/git/worktree';
 import { matchesKeys } from '../../state/keys';
 import { useMember, useTeamView } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';

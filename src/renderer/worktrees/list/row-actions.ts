@@ -7,7 +7,7 @@ import {
   SquareTerminal,
   Trash2,
 } from 'lucide-react';
-import type { WorktreeView } from '../../../shared/worktree';
+import type { WorktreeView } from '../../../shared/git/worktree';
 import { callApi, isMac } from '../../state/bridge';
 import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';

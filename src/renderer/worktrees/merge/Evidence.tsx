@@ -1,9 +1,9 @@
 import { RotateCw } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
-import type { FileDiff } from '../../../shared/diff';
+import type { FileDiff } from '../../../shared/git/diff';
 import { GrantOffer } from '../../requests/GrantOffer';
 import { useMember } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';

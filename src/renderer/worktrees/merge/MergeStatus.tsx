@@ -2,7 +2,7 @@ import { CircleAlert, CircleCheck, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
-import { groupMarks } from '../../../shared/marks';
+import { groupMarks } from '../../../shared/git/marks';
 import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/controls/Button';
 import { Spinner } from '../../ui/Spinner';

@@ -1,10 +1,10 @@
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import { teamBranch } from '../../../shared/names';
-import type { WorktreeView } from '../../../shared/worktree';
+import type { WorktreeView } from '../../../shared/git/worktree';
 import { callApi } from '../../state/bridge';
 import { Button } from '../../ui/controls/Button';
 import { CopyButton } from '../../ui/controls/CopyButton';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { can } from '../../../shared/capabilities';
-import { shortRef } from '../../../shared/commit';
+import { shortRef } from '../../../shared/git/commit';
 import { messageOf } from '../../../shared/errors';
 import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/overlays/Dialog';

@@ -1,5 +1,5 @@
 /** What the merge dialog's main button says and does, given the preview and the user's choices. */
-import { splitMessage } from '../../../shared/commit';
+import { splitMessage } from '../../../shared/git/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import type { Task } from '../../../shared/task';

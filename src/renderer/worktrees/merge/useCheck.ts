@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
-import type { SomeGrants } from '../../../shared/sandbox';
+import type { SomeGrants } from '../../../shared/project/sandbox';
 import { callApi } from '../../state/bridge';
 import { jobRunner } from '../jobs';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { overrunOf } from '../../../../src/main/team/budget/budget';
-import { settingsSchema } from '../../../../src/shared/settings';
-import { budgetIn } from '../../../../src/shared/usage';
+import { settingsSchema } from '../../../../src/shared/project/settings';
+import { budgetIn } from '../../../../src/shared/agent/usage';
 import { call, steps } from '../../../support/model';
 import { makeWorld } from '../../../support/team';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { settingsSchema } from '../../../../src/shared/settings';
+import { settingsSchema } from '../../../../src/shared/project/settings';
 import {
   bash,
   complete,

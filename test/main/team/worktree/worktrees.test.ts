@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { SETUP_CALL } from '../../../../src/shared/log';
+import { SETUP_CALL } from '../../../../src/shared/agent/log';
 import {
   bash,
   call,

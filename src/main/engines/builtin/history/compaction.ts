@@ -1,4 +1,4 @@
-import type { Letter } from '../../../../shared/letter';
+import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import type { Conversation } from './conversation';
 import { SELF } from '../envelope';

@@ -1,5 +1,5 @@
-import type { Letter } from '../../../../shared/letter';
-import type { ToolCall } from '../../../../shared/tool-call';
+import type { Letter } from '../../../../shared/messages/letter';
+import type { ToolCall } from '../../../../shared/agent/tool-call';
 import type { MemberLog } from '../../../store/member-log';
 import { endsTurn, replyText } from '../stop';
 import { type Draft, type TranscriptEntry, entrySchema, keyOf } from './transcript';

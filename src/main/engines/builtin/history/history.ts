@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Letter } from '../../../../shared/letter';
+import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import { disarm, envelope } from '../envelope';
 import { handlingOf } from '../stop';

@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Delta } from '../../../../shared/log';
+import type { Delta } from '../../../../shared/agent/log';
 
 /** What the user has been shown of a reply that is still on its way. */
 export class PartialReply {

@@ -1,5 +1,5 @@
 import { KumikiError } from '../../../../shared/errors';
-import type { LogEntry, LogPage } from '../../../../shared/log';
+import type { LogEntry, LogPage } from '../../../../shared/agent/log';
 import { outputTextOf } from '../output';
 import { handlingOf } from '../stop';
 import { isBlank } from '../../../lib/text';

@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { effortSchema } from '../../../../shared/models';
+import { effortSchema } from '../../../../shared/agent/models';
 import { watchForSleep } from '../../../lib/awake-time';
 import { fetchFor } from '../../../lib/proxy';
 import type { Credentials, Model, ModelLimits, ModelRequest } from '../types';

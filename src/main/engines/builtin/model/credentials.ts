@@ -1,4 +1,4 @@
-import type { Settings } from '../../../../shared/settings';
+import type { Settings } from '../../../../shared/project/settings';
 import { proxiesOf } from '../../../lib/proxy';
 import type { Credentials } from '../types';
 import { ModelError } from './errors';

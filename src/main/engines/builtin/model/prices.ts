@@ -1,6 +1,6 @@
 import { calcPrice, type PriceCalculation } from '@pydantic/genai-prices';
-import { resolveModel } from '../../../../shared/models';
-import type { Price, Tokens } from '../../../../shared/usage';
+import { resolveModel } from '../../../../shared/agent/models';
+import type { Price, Tokens } from '../../../../shared/agent/usage';
 
 const NO_TOKENS: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 

@@ -1,5 +1,5 @@
 import { type Anthropic, APIConnectionTimeoutError } from '@anthropic-ai/sdk';
-import type { Tokens } from '../../../../shared/usage';
+import type { Tokens } from '../../../../shared/agent/usage';
 import { TimeLimit } from '../../../lib/awake-time';
 import type { ModelRequest } from '../types';
 import { Assembly } from './assembly';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { settingsSchema } from '../../../../shared/settings';
+import { settingsSchema } from '../../../../shared/project/settings';
 import type { CheckResult } from '../../../../shared/task';
 import type { CommandRunner } from '../../../exec/command-runner';
 import type { TeamSandbox } from '../../../exec/team-sandbox';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageTextSchema } from '../../../../shared/mail';
+import { messageTextSchema } from '../../../../shared/messages/mail';
 import { LEAD, USER } from '../../../../shared/names';
 import { answerSchema } from '../../../../shared/request';
 import { type TeamTool, teamTool } from '../../../engines/engine';

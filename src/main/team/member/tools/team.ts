@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { spawnSchema, type Spawn } from '../../../../shared/contract/runs';
 import { KumikiError } from '../../../../shared/errors';
-import { messageTextSchema } from '../../../../shared/mail';
-import { resolveModel } from '../../../../shared/models';
+import { messageTextSchema } from '../../../../shared/messages/mail';
+import { resolveModel } from '../../../../shared/agent/models';
 import { LEAD, USER } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
 import { LOOP_LIMIT, type LoopGuard } from '../../mail/loop-guard';

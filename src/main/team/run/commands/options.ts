@@ -1,4 +1,4 @@
-import type { Settings } from '../../../../shared/settings';
+import type { Settings } from '../../../../shared/project/settings';
 import type { OptionChanges, TeamConfig, TeamOptions } from '../../../../shared/team';
 import { withMode } from '../../roster';
 

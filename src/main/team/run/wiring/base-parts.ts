@@ -1,4 +1,4 @@
-import type { SandboxGrants } from '../../../../shared/sandbox';
+import type { SandboxGrants } from '../../../../shared/project/sandbox';
 import type { TeamConfig } from '../../../../shared/team';
 import type { Engine } from '../../../engines/engine';
 import { openTeamSandbox, type TeamSandbox } from '../../../exec/team-sandbox';

@@ -7,7 +7,7 @@ import {
   isGrantOffer,
   type Request,
 } from '../../../../shared/request';
-import { mergeGrants } from '../../../../shared/sandbox';
+import { mergeGrants } from '../../../../shared/project/sandbox';
 import { copyIncluded } from '../../../git/worktree/fill';
 import { exists } from '../../../store/files';
 import { withApproval } from '../../budget/budget';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import type { Letter } from '../../../../shared/letter';
+import type { Letter } from '../../../../shared/messages/letter';
 import { USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../../engines/engine';

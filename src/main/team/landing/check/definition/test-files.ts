@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Mark } from '../../../../../shared/marks';
+import type { Mark } from '../../../../../shared/git/marks';
 import type { ChangedFile } from '../../../../git/read/diff';
 import { readBlobs } from '../../../../git/read/tree';
 import { isSample } from '../../../../project/manifests/manifest';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { progressOf, type Task } from './task';
+import { progressOf, type Task } from '../task';
 
 /** A project's setup and check. An empty one means none. */
 export const commandsSchema = z.object({ setup: z.string(), check: z.string() }).partial();

@@ -1,4 +1,4 @@
-import type { Connect, Connection } from '../client/connection';
+import type { Connect, Connection } from '../../client/connection';
 import type { MainWindow } from './window';
 
 /** Gives the page's connection. A page that is reloaded or dies takes its watches and jobs along. */

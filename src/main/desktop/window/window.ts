@@ -1,7 +1,7 @@
 import { app, BrowserWindow, dialog, nativeTheme } from 'electron';
-import icon from '../../../resources/window-icon.png?asset';
-import { EVENTS_CHANNEL, type WindowEvent } from '../../shared/bridge';
-import type { Log } from './log';
+import icon from '../../../../resources/window-icon.png?asset';
+import { EVENTS_CHANNEL, type WindowEvent } from '../../../shared/bridge';
+import type { Log } from '../log';
 import { PAGE_URL } from './page';
 import { placeWindow, type WindowState, writeWindowState } from './window-state';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LIMITS } from './limits';
+import { LIMITS } from '../limits';
 
 /** One message, as stored in an inbox. */
 export const inboxEntrySchema = z.looseObject({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { describeIssues } from './errors';
+import { describeIssues } from '../errors';
 import type { InboxEntry } from './mail';
-import { modeSchema } from './team';
+import { modeSchema } from '../team';
 
 const requestId = z.string();
 const text = z.string().optional();

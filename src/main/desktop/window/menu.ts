@@ -1,6 +1,6 @@
 import { Menu, type MenuItemConstructorOptions, shell } from 'electron';
-import type { MenuItem } from '../../shared/contract/desktop';
-import type { Log } from './log';
+import type { MenuItem } from '../../../shared/contract/desktop';
+import type { Log } from '../log';
 import type { MainWindow } from './window';
 
 type Template = MenuItemConstructorOptions[];

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { DEFAULT_MODEL, effortSchema } from './models';
+import { DEFAULT_MODEL, effortSchema } from '../agent/models';
 import { sandboxSettingSchema } from './sandbox';
-import { modeSchema } from './team';
-import { budgetSchema, priceSchema } from './usage';
+import { modeSchema } from '../team';
+import { budgetSchema, priceSchema } from '../agent/usage';
 
 const rules = z.array(z.string()).default([]);
 
