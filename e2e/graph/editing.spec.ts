@@ -165,9 +165,26 @@ test('typing outlasts an agent’s edit, and Enter during composition commits no
 test('a pasted list becomes tasks, and the graph goes out and in as files', async ({ desktop }) => {
   const graph = await Graph.open(desktop, DIAMOND);
   const { page } = graph;
-  await desktop.app.evaluate(({ clipboard }) => clipboard.writeText('- [ ] 領収書\r\n- Docs\r\n'));
-  await page.keyboard.press('ControlOrMeta+v');
-  await expect.poll(graph.stored).toEqual([...STORED, '5 領収書', '6 Docs']);
+  const paste = async (list) => {
+    await desktop.app.evaluate(({ clipboard }, text) => clipboard.writeText(text), list);
+    await page.keyboard.press('ControlOrMeta+v');
+  };
+  await paste('- [x] T1 Done\n- [ ] T2 Store\n- [ ] T3 Show (after T2)');
+  const preview = page.getByRole('dialog', { name: 'Add 2 tasks?' });
+  await expect(preview).toContainText('Ticked items: T1.');
+  await expect(preview.getByRole('listitem')).toHaveText([
+    'T2 Store',
+    'T3 Show (after T2) after 1',
+  ]);
+  await preview.getByRole('button', { name: 'Add 2 tasks' }).click();
+  await expect
+    .poll(graph.stored)
+    .toEqual([...STORED, '5 T2 Store', '6 T3 Show (after T2) after 5']);
+  await graph.button('Undo').click();
+  await expect.poll(graph.stored).toEqual(STORED);
+
+  await paste('- 領収書\r\n- Docs\r\n');
+  await expect.poll(graph.stored).toEqual([...STORED, '7 領収書', '8 Docs']);
   await graph.button('Undo').click();
   await expect.poll(graph.stored).toEqual(STORED);
 
@@ -191,7 +208,13 @@ test('a pasted list becomes tasks, and the graph goes out and in as files', asyn
   await choose('Import tasks…');
   await expect
     .poll(graph.stored)
-    .toEqual([...STORED, '7 Schema', '8 Routes after 7', '9 Tax after 7', '10 Checkout after 8,9']);
+    .toEqual([
+      ...STORED,
+      '9 Schema',
+      '10 Routes after 9',
+      '11 Tax after 9',
+      '12 Checkout after 10,11',
+    ]);
 
   writeFileSync(join(desktop.root, 'checkout-tasks.json'), '{ "tasks": [');
   await choose('Import tasks…');
