@@ -54,13 +54,16 @@ export class HiddenSockets {
 
   /** Arguments for bubblewrap: before the library's mounts, after them, and at the very end. */
   async mounts(view: View): Promise<{ first: string[]; after: string[]; last: string[] }> {
-    const { allowWrite, denyRead } = view.filesystem;
+    const { allowWrite, allowRead = [], denyRead } = view.filesystem;
     const { hidden, shown } = await this.#folders([...(view.own ?? []), ...allowWrite]);
     const denied = await real(denyRead);
+    // A denied folder hides nothing in a part of it that is shown again.
+    const reopened = await real([...allowRead, ...allowWrite]);
     const exposed = (await listHostSockets()).filter(
       ({ path, isForeign }) =>
         deepest(hidden, path).length <= deepest(shown, path).length &&
-        !deepest([...denied, this.shared], path) &&
+        deepest(denied, path).length <= deepest(reopened, path).length &&
+        !isWithin(path, this.shared) &&
         // A sandbox made that one, maybe this very sandbox.
         !(isForeign && deepest(allowWrite, path)),
     );
