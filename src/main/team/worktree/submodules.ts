@@ -42,7 +42,7 @@ export async function vetSubmodules(
   if (edited.length > 0) {
     throw new KumikiError(
       'refused',
-      `Edits inside a submodule cannot land: ${edited.join(', ')}. It is a repository of its own, so undo them and say what must change there. If the project’s build makes them, set "ignore = dirty" for it in .gitmodules.`,
+      `Edits inside a submodule cannot land: ${edited.join(', ')}. It is a repository of its own, so undo them (in it, "git diff | git apply -R" works in the sandbox too) and say what must change there. If the project’s build makes them, set "ignore = dirty" for it in .gitmodules.`,
     );
   }
   for (const link of links.filter((one) => touched.includes(one))) {

@@ -18,6 +18,9 @@ import { scratch } from '../../../support/scratch';
 import { BRANCH, errors, makeWorld } from '../../../support/team';
 import { lead, worker, told, writesItsFile } from '../../../support/team-scripts';
 
+/** Only without the sandbox can a teammate write a submodule's git folder. */
+const NO_SANDBOX = { mode: 'bypassPermissions' };
+
 /** Alice has one task, in a repository with the submodule `my lib`. */
 async function withSubmodule(...replies) {
   const world = await makeWorld({
@@ -58,7 +61,7 @@ describe('worktrees', () => {
 
   it('does not call a task done whose edits in a submodule would stay behind', async () => {
     const edits = bash('echo edited >"my lib/README.md"; echo patched >patched/README.md; touch a');
-    const undo = bash('git -C "my lib" checkout README.md; touch "my lib/built.o"');
+    const undo = bash('git -C "my lib" diff | git -C "my lib" apply -R; touch "my lib/built.o"');
     const world = await makeWorld({
       'team-lead': lead(createTask('a'), spawn('alice')),
       alice: story(on('task_assignment', edits, complete(), undo, complete(), 'Landed.')),
@@ -96,7 +99,7 @@ describe('worktrees', () => {
       world.repo.git('config', '--file', '.gitmodules', 'submodule.my lib.ignore', ignore);
       world.repo.commit({});
 
-      expect((await world.run()).status).toBe('finished');
+      expect((await world.run(NO_SANDBOX)).status).toBe('finished');
       expect(errors(await world.log('alice'))).toEqual([
         expect.stringContaining('my lib is at a commit that only this worktree has'),
       ]);
@@ -116,7 +119,7 @@ describe('worktrees', () => {
     world.repo.git('add', 'wanted');
     world.repo.git('commit', '-qm', 'Name the fix');
 
-    await world.run();
+    await world.run(NO_SANDBOX);
     expect(errors(await world.log('alice'))).toEqual([]);
     expect(world.repo.git('rev-parse', `${BRANCH}:my lib`)).toBe(wanted);
   });
@@ -144,7 +147,7 @@ describe('worktrees', () => {
     world.repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, 'lib');
     world.repo.commit({});
 
-    await world.run();
+    await world.run(NO_SANDBOX);
     expect(errors(await world.log('alice'))).toEqual([
       expect.stringContaining('The submodules could not be checked'),
     ]);
