@@ -42,8 +42,9 @@ function objection(importer, imported) {
   const [from, to] = [layerOf(importer), layerOf(imported)];
   if (!from) return 'Put this file in a folder that LAYERS in eslint.config.js lists.';
   if (from === to || /^\.\.\/(shared|\.\.\/(resources|package\.json))\b/.test(imported)) return;
-  if (LAYERS.indexOf(to) < LAYERS.indexOf(from))
+  if (LAYERS.indexOf(to) < LAYERS.indexOf(from)) {
     return `${from}/ may import only what is below it.`;
+  }
   if (['desktop', 'cli'].includes(from) && !['client', 'lib'].includes(to)) {
     return `${from}/ holds a connection, and nothing below it.`;
   }

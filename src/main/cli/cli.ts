@@ -68,8 +68,9 @@ export class Cli {
 
   /** Ends this process's runs, so that they can be resumed. */
   async stopRuns(): Promise<void> {
-    for (const team of await this.call('runtime.running', {}))
+    for (const team of await this.call('runtime.running', {})) {
       await this.call('team.stop', { team });
+    }
   }
 
   async close(): Promise<void> {

@@ -93,8 +93,9 @@ function readEntries(list: unknown[], parent?: Entry): Entry[] {
         (name) => name !== 'subject' && !Object.hasOwn(fields, name),
       ),
     };
-    if (parent && subtasks?.length)
+    if (parent && subtasks?.length) {
       throw importRefusal(`in ${place}, a subtask has subtasks of its own`);
+    }
     return [entry, ...readEntries(subtasks ?? [], entry)];
   });
 }

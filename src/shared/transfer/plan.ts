@@ -38,8 +38,9 @@ export function refuseTooMany(count: number): void {
 export function edgeCounter(): (more: number) => void {
   let count = 0;
   return (more) => {
-    if ((count += more) > MOST_EDGES)
+    if ((count += more) > MOST_EDGES) {
       throw importRefusal(`a plan states at most ${MOST_EDGES} edges`);
+    }
   };
 }
 

@@ -46,9 +46,9 @@ export class RequestPrompts {
   #bringUp(request: Request): void {
     const open = new AbortController();
     this.#open.set(request.id, open);
-    if (this.#cli.interactive)
+    if (this.#cli.interactive) {
       this.#asking = this.#asking.then(() => this.#readAnswer(request, open.signal));
-    else this.#screen.say(`${showRequest(request)}\n${howToAnswer(this.#team, request)}`);
+    } else this.#screen.say(`${showRequest(request)}\n${howToAnswer(this.#team, request)}`);
   }
 
   async #readAnswer(request: Request, signal: AbortSignal): Promise<void> {

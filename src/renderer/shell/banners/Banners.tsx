@@ -37,8 +37,9 @@ function SandboxBanner({ team }: { team: TeamView }): ReactNode {
       {label}
     </Button>
   );
-  if (isOffInSettings)
+  if (isOffInSettings) {
     return banner('It is turned off in Settings.', link('Permissions', 'Settings'));
+  }
   if (isOffInRepo) return banner('The repository’s .kumiki.json turns it off.');
   return sandbox?.available === false && banner(sandbox.reason, link('Doctor', 'How to fix'));
 }
