@@ -107,6 +107,8 @@ interface Started extends Prepared {
   unsandboxed: SessionPlan;
 }
 
+const NOT_TOLD =
+  'If your work needs that, run the failing command by itself, and the user is offered a grant.';
 const TOLD = 'The user has been told.';
 const OFFERED =
   'The user has been offered a grant for that, and you will hear if they make it. If you cannot go on without this command, run it again with outside_sandbox.';
@@ -279,6 +281,8 @@ export class CommandRunner {
     const explain: SessionPlan['explain'] = async (end) => {
       const blocked = await sandbox.explain(end);
       if (!blocked) return [];
+      // A line that succeeded as a whole may only have tried something, which is no matter for the user.
+      if (end.exitCode === 0) return [`${blocked.why} ${NOT_TOLD}`];
       this.options.onBlocked?.(end.command, blocked);
       return [`${blocked.why} ${blocked.grant && !blocked.grant.domains ? OFFERED : TOLD}`];
     };

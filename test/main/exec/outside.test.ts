@@ -151,7 +151,9 @@ describe('in the sandbox', () => {
   it('says so too where a pipe hides the failure, but not of an error that is only shown', async () => {
     const { bash, check } = await sandboxed({ outside: ['printenv *'] });
     const why = 'The sandbox kept it from writing to ~/a.';
-    expect(await bash('touch ~/a 2>&1 | tee log | tail')).toContain(why);
+    expect(await bash('touch ~/a 2>&1 | tee log | tail')).toContain(
+      `${why} If your work needs that`,
+    );
     const passed = await check('touch ~/a || true');
     expect(passed).toMatchObject({ exitCode: 0, blocked: undefined });
     expect(passed.output).toContain(why);
