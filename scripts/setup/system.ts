@@ -2,6 +2,7 @@
 import { execa } from 'execa';
 import { hasDisplay } from '../../src/main/cli/electron';
 import { KumikiError } from '../../src/shared/errors';
+import { findSshdRoot, unpackSshd } from './sshd';
 
 interface Need {
   purpose: string;
@@ -9,6 +10,8 @@ interface Need {
   packages: string[];
   /** Kumiki still runs without it. */
   optional?: boolean;
+  /** Gets it in place of installing the packages. */
+  unpack?: () => Promise<void>;
 }
 
 async function succeeds(command: string, args: string[]): Promise<boolean> {
@@ -42,6 +45,13 @@ async function missing(electron: string, forTests: boolean): Promise<Need[]> {
   if (forTests && !(await succeeds('sh', hasPostgres))) {
     needs.push({ purpose: 'a database for the tests', packages: ['postgresql'] });
   }
+  if (forTests && !(await hasPrograms('ssh', 'ssh-keygen'))) {
+    needs.push({ purpose: 'an SSH client for the tests', packages: ['openssh-client'] });
+  }
+  if (forTests && !(await findSshdRoot())) {
+    const purpose = 'an SSH server for the tests';
+    needs.push({ purpose, packages: ['openssh-server'], unpack: unpackSshd });
+  }
   if (!(await hasPrograms('bwrap', 'socat', 'rg'))) {
     needs.push({
       purpose: "the sandbox for teammates' commands",
@@ -52,7 +62,10 @@ async function missing(electron: string, forTests: boolean): Promise<Need[]> {
   return needs;
 }
 
-async function install(packages: string[]): Promise<void> {
+const packagesOf = (needs: Need[]): string[] => needs.flatMap((need) => need.packages);
+
+async function install(needs: Need[]): Promise<void> {
+  const packages = packagesOf(needs.filter((need) => !need.unpack));
   const apt = execa({
     env: { DEBIAN_FRONTEND: 'noninteractive' },
     stdio: ['ignore', process.stderr, process.stderr],
@@ -60,9 +73,8 @@ async function install(packages: string[]): Promise<void> {
   });
   await apt('apt-get', ['update']);
   await apt('apt-get', ['install', '--yes', '--no-install-recommends', ...packages]);
+  for (const need of needs) await need.unpack?.();
 }
-
-const packagesOf = (needs: Need[]): string[] => needs.flatMap((need) => need.packages);
 
 /** Installs what is missing when run as root on Debian. Otherwise it gives the command. */
 export async function ensureSystem(options: {
@@ -76,7 +88,7 @@ export async function ensureSystem(options: {
   let needs = await missing(electron, forTests);
   if (needs.length > 0 && process.getuid?.() === 0 && (await hasPrograms('apt-get'))) {
     say(`Installing ${packagesOf(needs).join(', ')}…`);
-    await install(packagesOf(needs));
+    await install(needs);
     needs = await missing(electron, forTests);
   }
   if (needs.length === 0) return;
