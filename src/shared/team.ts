@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { engineNameSchema } from './agent/engines';
 import { effortSchema } from './agent/models';
 import { commandsSchema } from './project/commands';
 import { someGrantsSchema } from './project/sandbox';
@@ -19,7 +20,12 @@ const optionFields = {
   checkTimeoutSeconds: z.number().positive().optional(),
   /** Wins over the repository's. */
   setup: z.string().optional(),
-  /** The lead's model, and by default the teammates'. */
+  /** The lead's engine, and by default the teammates'. Without one, the built-in engine. */
+  engine: engineNameSchema.optional(),
+  teammateEngine: engineNameSchema.optional(),
+  /** Those that the lead may choose for a teammate, beside the teammates' own. */
+  allowedEngines: z.array(engineNameSchema).optional(),
+  /** The lead's model, and by default that of the teammates on its engine. */
   model: z.string().min(1).optional(),
   teammateModel: z.string().min(1).optional(),
   /** The lead's, and by default the teammates'. */
@@ -65,6 +71,8 @@ const memberSchema = z.looseObject({
   role: z.string().default(''),
   /** The spawn prompt; for the lead, the goal. */
   prompt: z.string().default(''),
+  /** It is fixed when the member joins. Without one, the built-in engine. */
+  engine: engineNameSchema.optional(),
   model: z.string().optional(),
   color: z.string().optional(),
   joinedAt: z.number(),

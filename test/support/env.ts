@@ -23,6 +23,8 @@ export function isolatedEnv(root, baseUrl = 'http://127.0.0.1:9'): Record<string
     KUMIKI_HOME: join(root, 'kumiki'),
     CLAUDE_CONFIG_DIR: join(root, 'claude'),
     KUMIKI_MANAGED_DIR: join(root, 'managed'),
+    // No coding agent of whoever runs the tests is found. A test puts its own in this folder.
+    KUMIKI_ENGINE_PATH: join(root, 'engines'),
     GIT_CONFIG_NOSYSTEM: '1',
     // No run asks the system of whoever runs the tests to stay awake.
     DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(root, 'no-bus')}`,

@@ -1,10 +1,11 @@
 /** All that a team knows of what runs its members, and all that an engine knows of the team. */
 import type { z } from 'zod';
+import type { OutsideEngine } from '../../shared/agent/engines';
 import type { Delta } from '../../shared/agent/log';
 import type { Effort } from '../../shared/agent/models';
 import type { Mode } from '../../shared/team';
 import type { ToolCall, ToolOutput } from '../../shared/agent/tool-call';
-import type { Price, Purpose, Tokens } from '../../shared/agent/usage';
+import type { Purpose, Tokens } from '../../shared/agent/usage';
 import type { CommandRunner } from '../exec/command-runner';
 import type { AskModel } from '../exec/hooks/run';
 import type { TeamSandbox, TeamSandboxOptions } from '../exec/team-sandbox';
@@ -33,17 +34,30 @@ export interface EngineTeam extends Pick<
   hasReplied: () => boolean;
 }
 
-/** Runs the members of one team, for one run. */
+/** Starts an outside engine. The program's `command` is an absolute path. */
+export type Driver = (team: EngineTeam, program: OutsideEngine) => Promise<Engine>;
+
+/** Runs those members of one team that are on it, for one run. */
 export interface Engine {
   /** Throws if it could not run a member, as without a key. */
   requireReady: () => Promise<void>;
-  /** In US dollars, or null if it is not known. `entered` are the user's own prices. */
-  costOf: (model: string, tokens: Tokens, entered: Record<string, Price>) => number | null;
+  capabilities: {
+    /**
+     * How long a team tool may take. One that takes longer answers that it is under way, and the
+     * team sends its result as mail. Without a limit, every call waits for its result.
+     */
+    toolSeconds?: number;
+    /** After a crash it runs open calls again, with the same `key`. Otherwise the team does. */
+    resumesCalls: boolean;
+  };
   /** Folders beside its worktree that a member may read, such as those of skills. */
   readable: string[];
   open: (seat: Seat) => Promise<Session>;
-  /** For a member's `prompt` and `agent` hooks, which also run while it has no session. */
-  hookModel: (member: { runner: CommandRunner; model: string; spender: Spender }) => AskModel;
+  /**
+   * For a member's `prompt` and `agent` hooks, which also run while it has no session. Without it,
+   * the built-in engine judges them.
+   */
+  hookModel?: (member: { runner: CommandRunner; model?: string; spender: Spender }) => AskModel;
   close: () => Promise<void>;
 }
 
@@ -72,8 +86,8 @@ export interface Seat extends Spender {
   instructions: [shared: string, own: string];
   /** What the member must still know after a compaction. */
   briefing: () => string;
-  /** As they are now. Without an effort, the model's default. */
-  settings: () => { model: string; effort?: Effort };
+  /** As they are now. Without a model or an effort, the engine's own default. */
+  settings: () => { model?: string; effort?: Effort };
   tools: TeamTool[];
   log: MemberLog;
   mail: MailDelivery;
@@ -100,8 +114,23 @@ export type EngineEvent =
   | { type: 'retrying'; reason: string; at: number; over: AbortSignal }
   /** The key or the account was refused. `maySpend` says when to try again. */
   | { type: 'refused'; error: Error }
-  /** For every attempt that is billed, also one that was cut off. */
-  | { type: 'usage'; model: string; purpose: Purpose; tokens: Tokens; contextWindow?: number }
+  /**
+   * An outside engine cannot go on for now. It keeps the turn open, and tries again once `maySpend`
+   * lets it. `resetsAt` is in milliseconds since 1970.
+   */
+  | { type: 'unavailable'; why: 'signed-out' | 'plan-limit'; resetsAt?: number }
+  /**
+   * For every attempt that is billed, also one that was cut off. `cost` is what an outside engine
+   * itself says that these tokens cost, in US dollars: never a running total, and never a guess.
+   */
+  | {
+      type: 'usage';
+      model: string;
+      purpose: Purpose;
+      tokens: Tokens;
+      cost?: number;
+      contextWindow?: number;
+    }
   /** A call to one of the engine's own tools has ended, well or not. */
   | { type: 'worked'; mayHaveChangedFiles: boolean };
 
@@ -132,6 +161,12 @@ export type Permit =
 export interface CallContext extends ToolCall {
   signal: AbortSignal;
   onOutput: (text: string) => void;
+  /**
+   * The member has nothing left to say. Once the results of this reply are in its conversation, the
+   * engine records `lastWord` as `said` and ends the turn with no further request, unless another
+   * call of the reply failed or mail has come. An engine that cannot stop there leaves this out.
+   */
+  endTurn?: (lastWord: string) => void;
 }
 
 /** One schema both tells the model what to send and checks what it sent. */

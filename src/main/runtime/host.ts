@@ -1,5 +1,8 @@
 import { startBuiltinEngine } from '../engines/builtin/builtin-engine';
+import { costOf } from '../engines/builtin/model/prices';
+import { startOutsideEngine } from '../engines/registry';
 import { Runner } from '../team/run/runner';
+import { BUILTIN, requireOutsideEngine } from '../../shared/agent/engines';
 import type { ApiEvent } from '../../shared/contract';
 import type { Host } from '../team/run/host';
 import type { Account } from './account';
@@ -18,10 +21,16 @@ export function createRunner(
   });
   return new Runner({
     ...host,
-    startEngine: (team, config) =>
-      startBuiltinEngine(team, async () =>
+    async startEngine(name, team, config) {
+      if (name !== BUILTIN) {
+        const { engines } = await host.home.readSettings();
+        return startOutsideEngine(requireOutsideEngine(name, engines), team);
+      }
+      return startBuiltinEngine(team, async () =>
         config.demo ? (await demoModels()).credentials(config) : account.credentials(),
-      ),
+      );
+    },
+    costOf,
     onDelta: (team, member, delta) => emit({ type: 'delta', team, member, delta }),
   });
 }

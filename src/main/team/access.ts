@@ -1,3 +1,4 @@
+import { BUILTIN } from '../../shared/agent/engines';
 import { type Effort, firstModel } from '../../shared/agent/models';
 import { LEAD, sameName } from '../../shared/names';
 import type { Settings } from '../../shared/project/settings';
@@ -45,16 +46,32 @@ export function roleOf(roles: Role[], member: Member): Member['definition'] {
   return roles.find(({ name }) => sameName(name, member.role)) ?? member.definition;
 }
 
-/** With no member, the teammates' model. */
+export const engineOf = (member: Pick<Member, 'engine'> | undefined): string =>
+  member?.engine ?? BUILTIN;
+
+/** The engine that a new member gets, unless another is named. */
+export const defaultEngine = (options: TeamOptions, name?: string): string =>
+  (name === LEAD ? undefined : options.teammateEngine) ?? options.engine ?? BUILTIN;
+
+/**
+ * With no member, the teammates' model. A model's name means something only to the engine for which
+ * it was given, and an outside engine for which none was given uses its own default.
+ */
 export function modelOf(
   { options }: Pick<TeamConfig, 'options'>,
   settings: Settings,
-  member?: Member,
-): string {
-  if (member?.name === LEAD) return firstModel(member.model, options.model, settings.model);
+  member?: Pick<Member, 'name' | 'engine' | 'model'>,
+): string | undefined {
+  const isLead = member?.name === LEAD;
+  const engine = member ? engineOf(member) : defaultEngine(options);
   // A model named for this team wins over the user's usual one for teammates.
-  const forTeam = [options.teammateModel, options.model];
-  return firstModel(member?.model, ...forTeam, settings.teammateModel, settings.model);
+  const named = [
+    member?.model,
+    !isLead && engine === defaultEngine(options) ? options.teammateModel : undefined,
+    engine === defaultEngine(options, LEAD) ? options.model : undefined,
+  ];
+  if (engine !== BUILTIN) return named.find((name) => name && name !== 'inherit');
+  return firstModel(...named, isLead ? undefined : settings.teammateModel, settings.model);
 }
 
 /** It is chosen in the same order as the model. */

@@ -4,6 +4,7 @@ import { fileKey, LEAD, sameName } from '../../shared/names';
 import type { Member, Mode, TeamConfig } from '../../shared/team';
 import type { Home } from '../store/home';
 import type { ConfigStore } from '../store/config-store';
+import { defaultEngine } from './access';
 
 export const teammatesOf = (config: TeamConfig): Member[] =>
   config.members.filter(({ name }) => name !== LEAD);
@@ -23,6 +24,7 @@ export function newMember(
     agentId: `${name}@${config.name}`,
     role: isLead ? 'lead' : '',
     prompt: '',
+    engine: defaultEngine(config.options, name),
     joinedAt: Date.now(),
     cwd: worktreeOf(home, config.name, name),
     mode: config.options.mode,

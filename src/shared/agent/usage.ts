@@ -49,6 +49,8 @@ export const usageRecordSchema = usageSchema.extend({
   at: z.number(),
   member: z.string(),
   taskId: z.string().optional(),
+  /** An outside engine, whose `cost` is what it reported, and is never worked out from a price. */
+  engine: z.string().optional(),
   model: z.string(),
   purpose: purposeSchema,
   contextWindow: z.number().optional(),
@@ -63,3 +65,10 @@ export const priceSchema = z.object({
   cacheWrite: z.number().nonnegative(),
 });
 export type Price = z.infer<typeof priceSchema>;
+
+/** Of a call of the built-in engine, or null if it is not known. `entered` are the user's prices. */
+export type CostOf = (
+  model: string,
+  tokens: Tokens,
+  entered: Record<string, Price>,
+) => number | null;

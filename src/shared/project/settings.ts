@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BUILTIN, engineNameSchema, engineSettingSchema } from '../agent/engines';
 import { DEFAULT_MODEL, effortSchema } from '../agent/models';
 import { sandboxSettingSchema } from './sandbox';
 import { modeSchema } from '../team';
@@ -8,6 +9,16 @@ const rules = z.array(z.string()).default([]);
 
 /** The user's `settings.json`, in Kumiki's home. */
 export const settingsSchema = z.looseObject({
+  /** For new teams: the lead's, and by default the teammates'. */
+  engine: engineNameSchema.optional(),
+  teammateEngine: engineNameSchema.optional(),
+  engines: z
+    .record(
+      engineNameSchema.refine((name) => name !== BUILTIN, 'The built-in engine has no command'),
+      engineSettingSchema,
+    )
+    .default({}),
+  /** These two are the built-in engine's. */
   model: z.string().min(1).default(DEFAULT_MODEL),
   teammateModel: z.string().min(1).optional(),
   /** The lead's, and by default the teammates'. */

@@ -1,3 +1,4 @@
+import { firstModel } from '../../../shared/agent/models';
 import { paragraphs } from '../../lib/text';
 import type { Engine, EngineTeam, Seat, Session, Spender } from '../engine';
 import { Agent } from './agent';
@@ -5,7 +6,6 @@ import { askModel } from './hook-model';
 import { ModelClient } from './model/client';
 import { requireKey } from './model/credentials';
 import { metered } from './model/metered';
-import { costOf } from './model/prices';
 import { defineTool } from './tool';
 import { openToolset } from './toolset';
 import type { Credentials, Model, Tool } from './types';
@@ -27,6 +27,7 @@ export async function startBuiltinEngine(
     const agent = new Agent({
       ...seat,
       model: modelFor(seat),
+      settings: () => ({ ...seat.settings(), model: firstModel(seat.settings().model) }),
       outputDir: runner.outputDir,
       system: [paragraphs(shared, toolset.context), own],
       tools: [...tools.map((tool) => reporting(tool, report)), ...seat.tools.map(defineTool)],
@@ -37,7 +38,7 @@ export async function startBuiltinEngine(
 
   return {
     requireReady: async () => void requireKey(await credentials()),
-    costOf,
+    capabilities: { resumesCalls: true },
     readable: toolset.readable,
     open,
     hookModel:
@@ -47,7 +48,7 @@ export async function startBuiltinEngine(
           ...limits,
           readingTools: toolset.forHook(runner),
           model: modelFor(spender),
-          modelId: model,
+          modelId: firstModel(model),
         }),
     close: toolset.close,
   };

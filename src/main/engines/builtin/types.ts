@@ -66,10 +66,8 @@ export interface Credentials {
   proxies?: Proxies;
 }
 
-export interface AgentOptions extends Pick<
-  Seat,
-  'log' | 'mail' | 'permit' | 'briefing' | 'settings'
-> {
+export interface AgentOptions extends Pick<Seat, 'log' | 'mail' | 'permit' | 'briefing'> {
+  settings: () => ReturnType<Seat['settings']> & { model: string };
   model: Model;
   /** From the part that most agents share to the least; each is a stable cache prefix. */
   system: string[];

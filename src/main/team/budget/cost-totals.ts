@@ -48,12 +48,12 @@ export class CostTotals {
   constructor(private readonly costOf: CostOf) {}
 
   add(record: UsageRecord): void {
-    const { member, taskId, model, cost } = record;
+    const { member, taskId, engine, model, cost } = record;
     const sizes = LONG_PROMPTS.map((size) => promptTokens(record) > size);
-    const key = JSON.stringify([member, taskId, model, cost === null, sizes]);
+    const key = JSON.stringify([member, taskId, engine, model, cost === null, sizes]);
     const { calls = 0, uncounted = 0, sum = NO_USAGE } = this.#groups.get(key) ?? {};
     // No real call is without input or output, so a zero is a count that a gateway left out.
-    const isCounted = promptTokens(record) > 0 && record.output > 0;
+    const isCounted = engine !== undefined || (promptTokens(record) > 0 && record.output > 0);
     this.#groups.set(key, {
       first: record,
       calls: calls + 1,
@@ -83,7 +83,7 @@ export class CostTotals {
 
   /** A price depends on the size of one call, so the average call is priced, not the sum. */
   async #priced({ first, calls, sum }: Group, prices: Prices): Promise<Usage> {
-    if (sum.cost !== null) return sum;
+    if (sum.cost !== null || first.engine) return sum;
     const average = {
       input: sum.input / calls,
       output: sum.output / calls,

@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events';
+import { BUILTIN } from '../../../shared/agent/engines';
 import { overrunTitle } from '../../../shared/request';
 import type { EngineEvent, Spender } from '../../engines/engine';
 import type { Background } from '../background';
@@ -23,10 +24,10 @@ export class Meter {
     },
   ) {}
 
-  spenderFor(member: string): Spender {
+  spenderFor(member: string, engine: string): Spender {
     return {
       maySpend: (signal, { isRetry } = { isRetry: false }) => this.#hold(member, signal, isRetry),
-      report: (event) => this.#hear(member, event),
+      report: (event) => this.#hear(member, engine, event),
     };
   }
 
@@ -54,7 +55,7 @@ export class Meter {
     return account.isRefused && !isRetry ? 'The API refuses the account' : undefined;
   }
 
-  #hear(member: string, event: EngineEvent): void {
+  #hear(member: string, engine: string, event: EngineEvent): void {
     const { spending, account, statuses, background } = this.parts;
     if (event.type === 'answered') account.accepted();
     if (event.type === 'refused') account.refused(event.error);
@@ -63,10 +64,12 @@ export class Meter {
       addAbortListener(over, statuses.show(member, { state: 'retrying', detail, retryAt }));
     }
     if (event.type === 'usage') {
-      const { tokens, model, purpose, contextWindow } = event;
+      const { tokens, model, purpose, cost, contextWindow } = event;
       const taskId = statuses.of(member)?.taskId;
       const call = { ...tokens, at: Date.now(), member, taskId, model, purpose, contextWindow };
-      background.track(spending.count(call));
+      background.track(
+        spending.count({ ...call, cost, engine: engine === BUILTIN ? undefined : engine }),
+      );
     }
   }
 }

@@ -1,6 +1,5 @@
 import type { Settings } from '../../../shared/project/settings';
-import type { UsageRecord } from '../../../shared/agent/usage';
-import type { Engine } from '../../engines/engine';
+import type { CostOf, UsageRecord } from '../../../shared/agent/usage';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TeamStore } from '../../store/team-store';
 import type { Spent } from './budget';
@@ -17,7 +16,7 @@ export class Spending {
 
   constructor(
     private readonly journal: TeamStore['usage'],
-    private readonly costOf: Engine['costOf'],
+    private readonly costOf: CostOf,
     private readonly readSettings: () => Promise<Settings>,
   ) {
     this.#totals = new CostTotals(costOf);
@@ -28,9 +27,10 @@ export class Spending {
     return this.#mutex.take(async () => this.#add(await this.journal.readAll()));
   }
 
-  count(call: Omit<UsageRecord, 'cost'>): Promise<void> {
+  count(call: Omit<UsageRecord, 'cost'> & { cost?: number }): Promise<void> {
     return this.#mutex.take(async () => {
-      const record = { ...call, cost: this.costOf(call.model, call, this.#prices) };
+      const cost = call.cost ?? (call.engine ? null : this.costOf(call.model, call, this.#prices));
+      const record = { ...call, cost };
       await this.#add([record]);
       await this.journal.append(record);
     });

@@ -1,4 +1,5 @@
 import type { Delta } from '../../../shared/agent/log';
+import type { CostOf } from '../../../shared/agent/usage';
 import type { TeamConfig } from '../../../shared/team';
 import type { Engine, EngineTeam } from '../../engines/engine';
 import type { Home } from '../../store/home';
@@ -11,6 +12,7 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   label: string;
   keepAwake?: KeepAwake;
-  startEngine: (team: EngineTeam, config: TeamConfig) => Promise<Engine>;
+  startEngine: (name: string, team: EngineTeam, config: TeamConfig) => Promise<Engine>;
+  costOf: CostOf;
   onDelta: (team: string, member: string, delta: Delta) => void;
 }

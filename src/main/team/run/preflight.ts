@@ -2,8 +2,8 @@
 import { failedWith, KumikiError } from '../../../shared/errors';
 import { misspeltSettings, type Settings } from '../../../shared/project/settings';
 import type { TeamConfig } from '../../../shared/team';
-import { NO_USAGE, UNPRICED_CALLS } from '../../../shared/agent/usage';
-import type { Engine } from '../../engines/engine';
+import { BUILTIN } from '../../../shared/agent/engines';
+import { type CostOf, NO_USAGE, UNPRICED_CALLS } from '../../../shared/agent/usage';
 import type { TeamSandbox } from '../../exec/team-sandbox';
 import { openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
@@ -11,7 +11,7 @@ import { requireAllowedMode } from '../../project/claude/restrictions';
 import { requireRole } from '../../project/context/roles';
 import type { Sources } from '../../project/in-effect';
 import type { Project, readRoles } from '../../project/settings';
-import { modelOf } from '../access';
+import { defaultEngine, engineOf, modelOf } from '../access';
 import { budgetOf } from '../budget/budget';
 import { teammatesOf } from '../roster';
 
@@ -91,11 +91,13 @@ export function sandboxWarnings(config: TeamConfig, sandbox: TeamSandbox): strin
 }
 
 /** Of its members' models, and of the one for any teammate that it may spawn. */
-export function unknownPrices(config: TeamConfig, settings: Settings, engine: Engine): string[] {
+export function unknownPrices(config: TeamConfig, settings: Settings, costOf: CostOf): string[] {
   if (budgetOf(config, settings) === 'none') return [];
-  const models = [undefined, ...config.members].map((one) => modelOf(config, settings, one));
+  const models = [{ name: '', engine: defaultEngine(config.options) }, ...config.members]
+    .filter((one) => engineOf(one) === BUILTIN)
+    .flatMap((one) => modelOf(config, settings, one) ?? []);
   return [...new Set(models)]
-    .filter((model) => engine.costOf(model, NO_USAGE, settings.prices) === null)
+    .filter((model) => costOf(model, NO_USAGE, settings.prices) === null)
     .map(
       (model) =>
         `The price of ${model} is unknown, so the budget cannot count its calls, and the team asks after ${UNPRICED_CALLS.toLocaleString('en-US')} of them. Enter the price in Settings › Models ("prices" in settings.json).`,

@@ -57,7 +57,7 @@ export class Runner {
       if (last?.ending) await last.done;
       const team = await leaseTeam(this.host, store, change);
       try {
-        await team.engine.requireReady();
+        await team.readyEngines();
         const afterCrash =
           team.config.current.outcome === undefined ||
           ['stopped', 'failed'].includes(team.config.current.outcome.status);
@@ -81,7 +81,7 @@ export class Runner {
           warnings: [
             ...team.warnings,
             ...sandboxWarnings(team.config.current, team.sandbox),
-            ...unknownPrices(team.config.current, team.inEffect.settings, team.engine),
+            ...unknownPrices(team.config.current, team.inEffect.settings, this.host.costOf),
           ],
         };
       } catch (error) {

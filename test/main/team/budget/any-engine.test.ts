@@ -11,11 +11,11 @@ it('holds an engine that has reported more than the budget, and stores what it s
     for (;;) {
       requests++;
       const tokens = { input: 10, output: 10, cacheRead: 0, cacheWrite: 0 };
-      seat.report({ type: 'usage', model: 'any', purpose: 'turn', tokens });
+      seat.report({ type: 'usage', model: 'any', purpose: 'turn', tokens, cost: 2 });
       await seat.maySpend(signal);
     }
   });
-  vi.mocked(startBuiltinEngine).mockResolvedValue({ ...engine, costOf: () => 2 });
+  vi.mocked(startBuiltinEngine).mockResolvedValue(engine);
   const world = await makeWorld({});
   await world.start({ budget: 5 });
 

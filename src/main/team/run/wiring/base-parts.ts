@@ -1,12 +1,12 @@
 import type { SandboxGrants } from '../../../../shared/project/sandbox';
 import type { TeamConfig } from '../../../../shared/team';
-import type { Engine } from '../../../engines/engine';
 import { openTeamSandbox, type TeamSandbox } from '../../../exec/team-sandbox';
 import { identityFor } from '../../../git/commit/commit-all';
 import { LiveSources, readSources } from '../../../project/live-sources';
 import { readRoles, type Role } from '../../../project/settings';
 import type { TeamStore } from '../../../store/team-store';
 import type { Stop } from '../../../store/watch';
+import { engineOf } from '../../access';
 import { ActivityLog } from '../../activity-log';
 import { Background } from '../../background';
 import { AccountStatus } from '../../budget/account-status';
@@ -15,6 +15,7 @@ import { Meter } from '../../budget/meter';
 import { SpendingQuestions } from '../../budget/questions';
 import { Spending } from '../../budget/spending';
 import { Changes } from '../../changes';
+import { Engines } from '../../engines';
 import { LiveConfig } from '../../live-config';
 import { LoopGuard } from '../../mail/loop-guard';
 import { Mailer } from '../../mail/mailer';
@@ -34,7 +35,7 @@ export interface BaseParts {
   host: Host;
   store: TeamStore;
   startedAt: number;
-  /** Of the settings, and of opening the sandbox and the engine. */
+  /** Of the settings, and of opening the sandbox and the engines. */
   warnings: string[];
   roles: Role[];
   config: LiveConfig;
@@ -51,7 +52,9 @@ export interface BaseParts {
   grantOffers: GrantOffers;
   board: Board;
   sandbox: TeamSandbox;
-  engine: Engine;
+  engines: Engines;
+  /** Starts those of the present members, and throws if one could not run. */
+  readyEngines: () => Promise<void>;
   budget: BudgetGuard;
   account: AccountStatus;
   meter: Meter;
@@ -105,25 +108,30 @@ export async function openBaseParts(
   });
   onClose(() => sandbox.close());
   const { baseCommit: commit, options } = team;
-  const engine = await host.startEngine(
-    {
-      ...common,
-      sandbox,
-      hasReplied: (): boolean => account.answered || spending.hasCalls,
-      trial: {
-        commit,
-        mode: options.mode,
-        setup: inEffect.commands.setup,
-        teardown: project.teardown,
-      },
+  const engineTeam = {
+    ...common,
+    sandbox,
+    hasReplied: (): boolean => account.answered || spending.hasCalls,
+    trial: {
+      commit,
+      mode: options.mode,
+      setup: inEffect.commands.setup,
+      teardown: project.teardown,
     },
-    team,
-  );
-  onClose(() => engine.close());
-  onProblem = (text) => activity.notice({ level: 'warning', text });
+  };
+  const engines = new Engines((name) => host.startEngine(name, engineTeam, team));
+  onClose(() => engines.close());
+  const notify = (text: string): void => activity.notice({ level: 'warning', text });
+  onProblem = notify;
+  async function readyEngines(): Promise<void> {
+    onProblem = (text) => void warnings.push(text);
+    const names = new Set(config.current.members.map(engineOf));
+    for (const name of names) await (await engines.get(name)).requireReady();
+    onProblem = notify;
+  }
 
   const questions = new SpendingQuestions(requests, background);
-  const spending = new Spending(store.usage, engine.costOf, () => home.readSettings());
+  const spending = new Spending(store.usage, host.costOf, () => home.readSettings());
   const budget = new BudgetGuard(spending, questions, config, settings, changes);
   const account = new AccountStatus(questions, background, changes);
   const deadline = settings.shutdownDeadlineSeconds;
@@ -147,7 +155,8 @@ export async function openBaseParts(
     grantOffers: new GrantOffers(requests, activity, background, `${team.name} ${startedAt}`),
     board: new Board(store.tasks, activity),
     sandbox,
-    engine,
+    engines,
+    readyEngines,
     budget,
     account,
     meter: new Meter({ spending, budget, account, config, statuses, background, changes }),

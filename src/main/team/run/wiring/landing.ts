@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { taskBranch } from '../../../../shared/names';
-import { accessOf, modelOf } from '../../access';
+import { accessOf, engineOf, modelOf } from '../../access';
 import { Blame } from '../../landing/check/blame';
 import { Check } from '../../landing/check/check';
 import { WorkCheck } from '../../landing/check/check-work';
@@ -83,7 +83,7 @@ export interface LandingParts {
 export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingParts {
   const { store, config, branch, board, inEffect, requests } = parts;
   const { activity, background, statuses, mailer } = parts;
-  const { host, sandbox, engine } = parts;
+  const { host, sandbox, engines } = parts;
   const team = config.current;
   const { rules } = inEffect.project;
   const { root } = branch.repo;
@@ -95,10 +95,14 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
     activity,
     ({ name, runner }) => ({
       transcript: store.transcriptPath(name),
-      askModel: engine.hookModel({
-        runner,
-        model: modelOf(config.current, inEffect.settings, config.member(name)),
-        spender: parts.meter.spenderFor(name),
+      askModel: engines.hookModel(engineOf(config.member(name)), (engine) => {
+        const member = config.member(name);
+        const model = engine === engineOf(member) ? member?.model : undefined;
+        return {
+          runner,
+          model: modelOf(config.current, inEffect.settings, { name, engine, model }),
+          spender: parts.meter.spenderFor(name, engine),
+        };
       }),
     }),
   );

@@ -4,7 +4,7 @@ import { USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
 import { judgeFor } from '../../../permissions/member-judge';
-import { effortOf, modelOf, roleOf } from '../../access';
+import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
 import { Gate } from '../../member/gate';
 import { briefingFor, systemFor, promptOf } from '../../member/prompts';
@@ -14,7 +14,7 @@ import type { LeasedTeam } from './leased-team';
 import type { LiveMember } from '../../member/member';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */
-export function openSession(
+export async function openSession(
   team: LeasedTeam,
   stored: Member,
   member: LiveMember,
@@ -23,8 +23,9 @@ export function openSession(
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
   const { settings } = team.inEffect;
-  const spender = team.meter.spenderFor(name);
-  const gate = gateOf(team, stored, member, tools);
+  const engine = await team.engines.get(engineOf(stored));
+  const spender = team.meter.spenderFor(name, engineOf(stored));
+  const gate = gateOf(team, stored, member, tools, engine.readable);
   const now = (): Member => config.member(name) ?? stored;
 
   async function take(): Promise<Letter[]> {
@@ -41,7 +42,7 @@ export function openSession(
     return news ? [...letters, news] : letters;
   }
 
-  return team.engine.open({
+  return engine.open({
     name,
     log,
     tools,
@@ -70,9 +71,15 @@ export function openSession(
   });
 }
 
-function gateOf(team: LeasedTeam, stored: Member, member: LiveMember, tools: TeamTool[]): Gate {
+function gateOf(
+  team: LeasedTeam,
+  stored: Member,
+  member: LiveMember,
+  tools: TeamTool[],
+  readable: string[],
+): Gate {
   const { name } = stored;
-  const { host, roles, sandbox, engine, branch } = team;
+  const { host, roles, sandbox, branch } = team;
   const { project } = team.inEffect;
   const worktree = team.worktrees.of(name);
   const roots = {
@@ -89,7 +96,7 @@ function gateOf(team: LeasedTeam, stored: Member, member: LiveMember, tools: Tea
     project,
     mask: sandbox.mask,
     outsideRules: () => team.inEffect.grants.outside,
-    readable: engine.readable,
+    readable,
   });
   const teamTools = tools.map((tool) => tool.name);
   const taskId = (): string | undefined => team.statuses.of(name)?.taskId;

@@ -1,0 +1,45 @@
+/** Finds the programs of outside engines, and starts the driver of each. */
+import { delimiter, isAbsolute } from 'node:path';
+import which from 'which';
+import type { OutsideEngine } from '../../shared/agent/engines';
+import { KumikiError } from '../../shared/errors';
+import type { Driver, Engine, EngineTeam } from './engine';
+
+/** Each is loaded on first use. */
+const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>> = {};
+
+/**
+ * Its absolute path, if it is installed. `KUMIKI_ENGINE_PATH` takes the place of the PATH. A relative
+ * folder is passed over, since it could be a repository's.
+ */
+export async function findProgram(
+  { command }: OutsideEngine,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  const folders = (env.KUMIKI_ENGINE_PATH ?? env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  if (!isAbsolute(command) && folders.length === 0) return undefined;
+  const found = await which(command, { path: folders.join(delimiter), nothrow: true });
+  return found && isAbsolute(found) ? found : undefined;
+}
+
+export async function requireProgram(
+  engine: OutsideEngine,
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const path = await findProgram(engine, env);
+  if (path) return path;
+  const { title, command, install } = engine;
+  throw new KumikiError('not_found', {
+    problem: `${title} is not installed (there is no program ${command})`,
+    fix: install
+      ? `install it with \`${install}\`, or choose another engine`
+      : `correct its "command" in Kumiki's settings.json`,
+  });
+}
+
+export async function startOutsideEngine(engine: OutsideEngine, team: EngineTeam): Promise<Engine> {
+  const command = await requireProgram(engine, team.env);
+  const start = await DRIVERS[engine.protocol]?.();
+  if (!start) throw new KumikiError('refused', `Kumiki has no driver for ${engine.title}.`);
+  return start(team, { ...engine, command });
+}
