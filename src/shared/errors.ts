@@ -12,6 +12,7 @@ export const errorCodeSchema = z.enum([
   'model',
   'damaged',
   'git',
+  'offline',
   'internal',
 ]);
 export type ErrorCode = z.infer<typeof errorCodeSchema>;
