@@ -11,6 +11,7 @@ export const LIMITS = {
   jobOutputBytes: 50 * 2 ** 20,
   setupSeconds: 30 * 60,
   tasksPerTeam: 20_000,
+  attachmentBytes: 20_000_000,
   importBytes: 10_000_000,
   settingsBytes: 1_000_000,
   taskBytes: 2_000_000,

@@ -149,6 +149,10 @@ export const teamConfigSchema = z.looseObject({
   projectCommands: commandsSchema.optional(),
   /** What its system prompts say of setup, the check and the sandbox. Written at its first run. */
   firstTerms: z.string().optional(),
+  /** The issue that it started from, which its pull request closes. */
+  issue: z.object({ url: z.string(), title: z.string() }).optional(),
+  /** The last commit of the team branch that Kumiki has pushed. Written just before the push. */
+  pushed: z.string().optional(),
   members: z.array(memberSchema),
   /** Those that shut down. Their logs and worktrees stay. */
   formerMembers: z.array(memberSchema).default([]),
