@@ -65,5 +65,6 @@ export const teammateNameSchema = nameSchema.refine(
 );
 
 export const branchPrefix = (team: string): string => `kumiki/${fileKey(team)}/`;
+export const isTeamsBranch = (branch: string): boolean => branch.startsWith('kumiki/');
 export const teamBranch = (team: string): string => `${branchPrefix(team)}main`;
 export const taskBranch = (team: string, id: string): string => `${branchPrefix(team)}task-${id}`;

@@ -1,18 +1,11 @@
 import { z } from 'zod';
 import { formatCost } from './format';
+import { lineCommentSchema } from './git/comments';
 import { SYSTEM, USER } from './names';
 import { LIMITS } from './limits';
 import { blockedSchema, type SomeGrants, someGrantsSchema } from './project/sandbox';
 import { modeSchema } from './team';
 import { budgetSchema } from './agent/usage';
-
-const lineCommentSchema = z.object({
-  path: z.string(),
-  line: z.number().int(),
-  side: z.enum(['old', 'new']),
-  text: z.string(),
-});
-export type LineComment = z.infer<typeof lineCommentSchema>;
 
 export const answerSchema = z.object({
   approve: z.boolean(),

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { LineComment } from '../../shared/request';
+import type { LineComment } from '../../shared/git/comments';
 import { useDraft } from '../ui/hooks/useDraft';
 
 /** The comments on a review that have not been sent yet. */

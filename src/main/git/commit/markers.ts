@@ -1,4 +1,5 @@
 import { git, gitFields, type GitResult } from '../run';
+import type { MergedTree } from '../merge-tree';
 import { textInput } from '../names';
 import { withTempIndex } from '../temp-index';
 
@@ -45,6 +46,33 @@ export async function filesWithNewMarkers(
       return blob.stdout.match(marker)?.length ?? 0;
     };
     if ((await count(to)) > (await count(from))) found.push(file);
+  }
+  return found;
+}
+
+/**
+ * The files of a conflict in which `resolved` has kept a line that git put between the two sides.
+ * It has if it holds more such lines than the sides had of their own, as under headings.
+ */
+export async function filesWithSeparators(
+  cwd: string,
+  { tree, conflicts }: MergedTree,
+  resolved: string,
+): Promise<string[]> {
+  if (conflicts.length === 0) return [];
+  const sizes = await markerSizes(cwd, tree, conflicts);
+  const found: string[] = [];
+  for (const [at, file] of conflicts.entries()) {
+    const size = sizes[at] ?? DEFAULT_SIZE;
+    const read = async (from: string): Promise<string> =>
+      (await git(cwd, ['cat-file', 'blob', `${from}:${file}`], { ok: [128] })).stdout;
+    const count = (text: string, line: string): number =>
+      text.match(new RegExp(`^${line}`, 'gm'))?.length ?? 0;
+    const [before, after] = await Promise.all([read(tree), read(resolved)]);
+    const separator = `={${size}}\r?$`;
+    const own = count(before, separator) - count(before, `<{${size}} `);
+    const hasBase = count(after, `\\|{${size}} `) > 0;
+    if (hasBase || count(after, separator) > Math.max(own, 0)) found.push(file);
   }
   return found;
 }

@@ -46,7 +46,7 @@ export async function startResolution(
     const { branch, into } = plan;
     throw new KumikiError('invalid', `${branch} merges into ${into} without a conflict: merge it.`);
   }
-  await addWorktree(repo, path, plan.base);
+  await addWorktree(repo, path, plan.ours);
   await openMerge(path, plan.tip, plan);
 }
 

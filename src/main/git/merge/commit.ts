@@ -10,34 +10,46 @@ import { configFlags, git, gitText, IN_UTF8 } from '../run';
 import type { Repository } from '../repository';
 import { passPreCommit, type HookWorktree, type Staged } from './pre-commit';
 import { OUTPUT_SHOWN, requirePass, runHook } from './run-hook';
-import { hasIdentity } from '../commit/commit-all';
+import { hasIdentity, type Identity } from '../commit/commit-all';
 
 interface CommitPlan extends Staged {
   message: string;
+  /** Variables that name its author. By default that is the user, now. */
+  author?: Identity;
 }
 
+export type NewCommit = Pick<CommitPlan, 'tree' | 'message' | 'author'>;
+
+/** Makes `commits` in a line on `base`. `pre-commit` sees their sum, and its fixes go in the last. */
 export async function commitAsUser(
   repo: Repository,
-  plan: CommitPlan,
+  staged: Staged,
+  commits: NewCommit[],
   hookWorktree: HookWorktree,
 ): Promise<string> {
-  if (!(await hasIdentity(plan.cwd))) {
+  if (!(await hasIdentity(staged.cwd))) {
     throw new KumikiError(
       'git',
       'git does not know who you are: set user.name and user.email with "git config --global".',
     );
   }
-  return commitPassed({ ...plan, tree: await passPreCommit(repo, plan, hookWorktree) });
+  const passed = await passPreCommit(repo, staged, hookWorktree);
+  let { base } = staged;
+  for (const commit of commits) {
+    const tree = commit === commits.at(-1) ? passed : commit.tree;
+    base = await commitPassed({ ...staged, ...commit, tree, base });
+  }
+  return base;
 }
 
-/** The same, for a tree that `pre-commit` has seen. */
+/** One commit, of a tree that `pre-commit` has seen. */
 export async function commitPassed(plan: CommitPlan): Promise<string> {
   const { cwd, tree, base, merged, signal } = plan;
   const message = await vetMessage(plan);
   const signs = await gitText(cwd, ['config', '--type=bool', 'commit.gpgSign'], { ok: [1] });
   const parents = ['-p', base, ...(merged ? ['-p', merged] : [])];
   const signing = signs === 'true' ? '--gpg-sign' : '--no-gpg-sign';
-  const options = { input: message, hooks: true, signal };
+  const options = { input: message, env: plan.author, hooks: true, signal };
   return gitText(cwd, [...configFlags(IN_UTF8), 'commit-tree', signing, ...parents, tree], options);
 }
 

@@ -8,37 +8,48 @@ import { withSoundRepo } from '../safety/recoverRepository';
 import { branchRef, isAncestor, resolveCommit } from '../refs';
 import type { Repository } from '../repository';
 import { bringBackMerged } from './bring-back';
-import { commitAsUser, runAfterHooks } from './commit';
+import { commitAsUser, runAfterHooks, type NewCommit } from './commit';
 import { pastMerges } from './history';
 import { checkoutToUpdate, moveBranch, requireClearWay } from './move';
 import type { MergePlan } from './plan';
 import type { HookWorktree } from './pre-commit';
+import { rebasedCommits, type LandedRange } from './rebase';
 
 export interface CommitChoice {
   message: string;
   squash?: boolean;
+  /** The branch's own commits go on in a line, with their own messages. */
+  rebase?: boolean;
+  /** Of the team whose branch it is. Its commits become the user's own. */
+  landings?: LandedRange[];
   hookWorktree: HookWorktree;
   /** Before the branch moves, it stops the merge. Afterwards it only ends the hooks. */
   signal?: AbortSignal;
 }
 
-/** Always one new commit, so that there is one step to undo. With conflicts nothing changes. */
+/** The branch moves once, so that there is one step to undo. With conflicts nothing changes. */
 export async function applyMerge(
   repo: Repository,
   plan: MergePlan,
-  { message, squash = false, hookWorktree, signal }: CommitChoice,
+  choice: CommitChoice,
 ): Promise<MergeResult> {
+  const { squash = false, rebase = false, hookWorktree, signal } = choice;
+  if (squash && rebase) throw new KumikiError('invalid', 'Choose either a squash or a rebase.');
+  const isMerge = !squash && !rebase;
   const { branch, into, base, conflicts } = plan;
   const result = { conflicts, into, repo: repo.root, upToDate: false, warnings: [] };
   if (conflicts.length > 0) return { ...result, commit: null };
-  if (plan.contained || (squash && plan.empty)) return { ...result, commit: base, upToDate: true };
+  if (plan.contained || (!isMerge && plan.empty))
+    return { ...result, commit: base, upToDate: true };
 
   // Asked now too, so that nobody waits for hooks or types a passphrase in vain.
   const checkout = await checkoutToUpdate(repo, into);
   if (checkout) await requireClearWay(checkout.path, base, plan.tree, plan.snapshot);
   const cwd = checkout?.path ?? repo.root;
-  const staged = { cwd, tree: plan.tree, base, merged: squash ? undefined : plan.tip };
-  const commit = await commitAsUser(repo, { ...staged, message, signal }, hookWorktree);
+  const staged = { cwd, tree: plan.tree, base, merged: isMerge ? plan.tip : undefined, signal };
+  const commits = await commitsFor(repo, plan, choice);
+  if (commits.length === 0) return { ...result, commit: base, upToDate: true };
+  const commit = await commitAsUser(repo, staged, commits, hookWorktree);
 
   const merge = { branch, into, before: base, after: commit, tip: plan.tip, at: Date.now() };
   const holder = `merge-${commit}`;
@@ -59,6 +70,21 @@ export async function applyMerge(
     );
   }
   return { ...result, commit, warnings };
+}
+
+async function commitsFor(
+  { root }: Repository,
+  plan: MergePlan,
+  { rebase, message, landings }: CommitChoice,
+): Promise<NewCommit[]> {
+  if (!rebase) return [{ tree: plan.tree, message }];
+  return (await rebasedCommits(root, plan, landings)).map(({ author, ...commit }) => ({
+    ...commit,
+    author: {
+      GIT_AUTHOR_DATE: author.date,
+      ...(!landings && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email }),
+    },
+  }));
 }
 
 async function requireWhole({ root }: Repository, commit: string, base: string): Promise<string> {

@@ -1,4 +1,6 @@
 import { KumikiError } from '../../../shared/errors';
+import { isTeamsBranch } from '../../../shared/names';
+import { findMergedPart, withMergedPart } from '../inspect/merged';
 import { mergeTree, type MergedTree } from '../merge-tree';
 import {
   branchName,
@@ -11,6 +13,7 @@ import {
 import { gitText } from '../run';
 import type { Repository } from '../repository';
 import { startingChanges } from './carried';
+import { pastMerges } from './history';
 
 export interface MergeRequest {
   /** A branch, or any other name of a commit. */
@@ -26,6 +29,10 @@ export interface MergePlan extends MergedTree {
   /** Where `branch` and `into` are. */
   tip: string;
   base: string;
+  /** The newest commit of `branch` whose work `into` holds. */
+  fork: string;
+  /** What `tip` is merged with: `base`, or after a squash or a rebase its files on top of `fork`. */
+  ours: string;
   /** `into` holds `branch`. */
   contained: boolean;
   /** The merge would change no file, as after a squash. */
@@ -49,16 +56,21 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
   if (branch === into) {
     throw new KumikiError('invalid', `${into} cannot be merged into itself: name another branch.`);
   }
-  const fork = await mergeBase(root, base, tip);
+  // A team's branch lives on after a squash, and must not conflict with its own work.
+  const fork = isTeamsBranch(branch)
+    ? (await findMergedPart(repo, { tip, into: base }, await pastMerges(repo)))?.upTo
+    : await mergeBase(root, base, tip);
   if (!fork) throw new KumikiError('refused', `${branch} and ${into} share no history.`);
+  const ours = await withMergedPart(root, base, fork);
 
   const [merged, baseTree, snapshot] = await Promise.all([
-    mergeTree(root, base, tip),
+    mergeTree(root, ours, tip),
     gitText(root, ['rev-parse', `${base}^{tree}`]),
-    startingChanges(root, base, tip),
+    startingChanges(root, ours, tip),
   ]);
   const empty = merged.tree === baseTree && merged.conflicts.length === 0;
-  return { ...merged, branch, into, tip, base, contained: fork === tip, empty, snapshot };
+  const contained = fork === tip;
+  return { ...merged, branch, into, tip, base, fork, ours, contained, empty, snapshot };
 }
 
 /** A branch can be an alias of another, as `master` of `main`. Moving it moves the other. */

@@ -1,7 +1,7 @@
 /** How far the user is with a conflict that they resolve by hand. Looking changes none of it. */
 import type { ByHand } from '../../../shared/contract/merge';
 import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead } from '../commit/commit-all';
-import { filesWithNewMarkers } from '../commit/markers';
+import { filesWithNewMarkers, filesWithSeparators } from '../commit/markers';
 import { mergeTree } from '../merge-tree';
 import { isAncestor } from '../refs';
 import { snapshotWithout } from '../commit/snapshot';
@@ -38,13 +38,16 @@ export async function readProgress(
     message: 'Resolved by hand',
     identity: KUMIKI_IDENTITY,
   });
-  const [marked, undecided, merged] = await Promise.all([
+  const [marked, separated, undecided, merged] = await Promise.all([
     withMarkers(resolution, resolved),
+    mergeTree(path, merging ? head : plan.ours, merging ?? tip).then((opened) =>
+      filesWithSeparators(path, opened, resolved),
+    ),
     undecidedIn(path, head, merging),
     mergeTree(repo.root, plan.base, resolved),
   ]);
   const result = { ...plan, ...merged, tip, empty: false };
-  const conflicts = [...new Set([...marked, ...undecided])];
+  const conflicts = [...new Set([...marked, ...separated, ...undecided])];
   if (conflicts.length > 0) return { ...state, stage: 'open', plan: { ...result, conflicts } };
   return { ...state, stage: merged.conflicts.length > 0 ? 'overtaken' : 'resolved', plan: result };
 }

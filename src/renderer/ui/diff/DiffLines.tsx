@@ -1,5 +1,5 @@
 import { Fragment, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
-import type { LineComment } from '../../../shared/request';
+import type { LineComment } from '../../../shared/git/comments';
 import type { Token } from '../code/highlight';
 import { languageOf, useHighlight } from '../code/useHighlight';
 import styles from './diff.module.css';

@@ -1,4 +1,4 @@
-import type { LineComment } from '../../../shared/request';
+import type { LineComment } from '../../../shared/git/comments';
 import type { Token } from '../code/highlight';
 
 type Span = [start: number, end: number];

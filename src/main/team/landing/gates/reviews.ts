@@ -1,6 +1,7 @@
 import { KumikiError } from '../../../../shared/errors';
+import { commentLines } from '../../../../shared/git/comments';
 import { USER } from '../../../../shared/names';
-import type { Answer, Request, RequestOf } from '../../../../shared/request';
+import type { Request, RequestOf } from '../../../../shared/request';
 import { progressOf, type Task } from '../../../../shared/task';
 import { paragraphs } from '../../../lib/text';
 import type { LiveConfig } from '../../live-config';
@@ -62,7 +63,8 @@ export class Reviews {
         `The user reviewed #${task.id} and sent it back.`,
         ...reasons,
         failure?.output,
-        ...reviewRemarks(answer),
+        answer?.feedback,
+        ...commentLines(answer?.comments),
         'Make the changes, then complete it again.',
       ),
     );
@@ -82,12 +84,4 @@ export class Reviews {
         reasons.every((reason) => one.payload.reasons?.includes(reason)),
     );
   }
-}
-
-function reviewRemarks(answer: Answer | undefined): (string | undefined)[] {
-  const comments = (answer?.comments ?? []).map(
-    ({ path, line, side, text }) =>
-      `${path}:${line}${side === 'old' ? ' (before your change)' : ''}: ${text}`,
-  );
-  return [answer?.feedback, ...comments];
 }

@@ -1,0 +1,180 @@
+/** How much of a branch another holds, also where a squash or a rebase left no trace in its history. */
+import type { PastMerge } from '../../../shared/contract/merge';
+import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
+import { changesIn, type Change } from '../read/changes';
+import { isAncestor, mergeBase } from '../refs';
+import type { Repository } from '../repository';
+import { gitLines, gitRawFields } from '../run';
+import { withTrialMerges } from './landed';
+
+export interface MergedPart {
+  /** The newest commit of the branch whose work the other holds, with all that came before it. */
+  upTo: string;
+  /** The other's commit that has that work. It is `upTo` itself if their history says so. */
+  holder: string;
+  /** What a rebase made of each commit. */
+  copies?: Map<string, string>;
+}
+
+interface Logged {
+  id: string;
+  tree: string;
+  parents: string[];
+  /** What a rebase or a cherry-pick keeps, also where a conflict changed the lines. */
+  key: string;
+  reverts: string[];
+}
+
+/** Past these the answer is that less was merged, which loses nothing. */
+const OWN_COMMITS = 200;
+const THEIR_COMMITS = 2000;
+const TRIALS = 20;
+const TRIALS_EACH = 4;
+
+/** Undefined if the commits share no history. `past` are the merges that Kumiki made itself. */
+export async function findMergedPart(
+  repo: Repository,
+  { tip, into }: { tip: string; into: string },
+  past: PastMerge[],
+): Promise<MergedPart | undefined> {
+  const { root } = repo;
+  const fork = await mergeBase(root, into, tip);
+  if (!fork || fork === tip) return fork ? { upTo: tip, holder: tip } : undefined;
+  const [own, theirs] = await Promise.all([logOf(root, tip, into), logOf(root, into, tip)]);
+  const reverted = revertedAmong(theirs);
+  const standing = theirs.filter(({ id }) => !reverted.has(id));
+  const stands = new Set(standing.map(({ id }) => id));
+
+  const byKey = new Map(standing.map(({ key, id }) => [key, id]));
+  const copies = new Map<string, string>();
+  // Oldest first: a commit is merged if it has a copy, and all before it are.
+  const unmerged = new Set<string>();
+  let found: Omit<MergedPart, 'copies'> = { upTo: fork, holder: fork };
+  for (const { id, key, parents } of own.toReversed()) {
+    const copy = byKey.get(key);
+    if (copy) copies.set(id, copy);
+    const made = past.findLast((merge) => merge.tip === id && stands.has(merge.after));
+    const holder = made?.after ?? (parents.some((one) => unmerged.has(one)) ? undefined : copy);
+    if (holder) found = { upTo: id, holder };
+    else unmerged.add(id);
+  }
+
+  // Only those that have the fork can be compared with it.
+  const sinceFork = new Set(descendantsOf(fork, own));
+  const later = descendantsOf(found.upTo, own).filter((commit) => sinceFork.has(commit));
+  const byContent = await findByContent(repo, fork, later.slice(0, OWN_COMMITS), standing);
+  return { ...(byContent ?? found), copies };
+}
+
+/** The files of `into`, in a commit whose history says what it holds, so that a merge starts there. */
+export async function withMergedPart(
+  cwd: string,
+  into: string,
+  upTo: string,
+  message = 'Note what has been merged',
+): Promise<string> {
+  if (await isAncestor(cwd, upTo, into)) return into;
+  const parents = [upTo, into];
+  return commitTree(cwd, { tree: `${into}^{tree}`, parents, message, identity: KUMIKI_IDENTITY });
+}
+
+/** Newest first, and no commit after one of its parents. */
+async function logOf(cwd: string, tip: string, notIn: string): Promise<Logged[]> {
+  const format = ['--no-commit-header', '--format=%x00%H %T %P%n%at %s%n%b'];
+  const args = ['rev-list', '--topo-order', ...format, tip, `^${notIn}`, '--'];
+  const records = (await gitLines(cwd, args)).join('\n').split('\0').slice(1);
+  return records.map((record) => {
+    const [ids = '', key = ''] = record.split('\n', 2);
+    const [id = '', tree = '', ...parents] = ids.trim().split(' ');
+    const reverts = record.match(/(?<=^This reverts commit )[0-9a-f]{40,}/gm) ?? [];
+    return { id, tree, parents, key, reverts };
+  });
+}
+
+/** A revert that was itself reverted does not count. */
+function revertedAmong(log: Logged[]): Set<string> {
+  const reverted = new Set<string>();
+  for (const { id, reverts } of log) {
+    if (!reverted.has(id)) for (const one of reverts) reverted.add(one);
+  }
+  return reverted;
+}
+
+function descendantsOf(commit: string, log: Logged[]): Logged[] {
+  const reached = new Set([commit]);
+  for (const { id, parents } of log.toReversed()) {
+    if (parents.some((parent) => reached.has(parent))) reached.add(id);
+  }
+  return log.filter(({ id }) => id !== commit && reached.has(id));
+}
+
+/** The newest of `own` that would add nothing to one of `theirs`. Both lists are newest first. */
+async function findByContent(
+  repo: Repository,
+  fork: string,
+  own: Logged[],
+  theirs: Logged[],
+): Promise<MergedPart | undefined> {
+  if (own.length === 0 || (theirs.length === 0 && !own.some(isMerge))) return undefined;
+  const candidates = theirs.toReversed().slice(0, THEIR_COMMITS);
+  const changes = await changesOfEach(repo.root, [
+    ...own.map(({ id }) => [id, fork]),
+    ...candidates.map(({ id, parents }) => [id, ...parents.slice(0, 1)]),
+  ]);
+  let trials = TRIALS;
+  return withTrialMerges(repo, async (merge) => {
+    for (const commit of own) {
+      const upTo = commit.id;
+      const work = changes.get(upTo) ?? [];
+      // Having taken in the other branch, it has nothing left of its own.
+      if (work.length === 0 && isMerge(commit)) return { upTo, holder: fork };
+      const { same, touching } = holdersOf(work, candidates, changes);
+      if (same) return { upTo, holder: same.id };
+      for (const { id, tree } of touching.slice(0, TRIALS_EACH)) {
+        if (trials-- > 0 && (await merge([id, upTo])) === tree) return { upTo, holder: id };
+      }
+    }
+    return undefined;
+  });
+}
+
+const isMerge = ({ parents }: Logged): boolean => parents.length > 1;
+
+/** Of `candidates`, oldest first: one that has the very files of `work`, or those that may hold it. */
+function holdersOf(
+  work: Change[],
+  candidates: Logged[],
+  changes: Map<string, Change[]>,
+): { same?: Logged; touching: Logged[] } {
+  const version = ({ after }: Change): string => `${after?.mode} ${after?.id}`;
+  const wanted = new Map(work.map((change) => [change.name, version(change)]));
+  const [untouched, differing] = [new Set(wanted.keys()), new Set(wanted.keys())];
+  const touching: Logged[] = [];
+  for (const candidate of candidates) {
+    const met = (changes.get(candidate.id) ?? []).filter(({ name }) => wanted.has(name));
+    for (const change of met) {
+      untouched.delete(change.name);
+      if (wanted.get(change.name) === version(change)) differing.delete(change.name);
+      else differing.add(change.name);
+    }
+    if (met.length === 0 || untouched.size > 0) continue;
+    // Two commits on different lines of history may each have half of it.
+    if (differing.size === 0 && met.length === wanted.size) return { same: candidate, touching };
+    touching.push(candidate);
+  }
+  return { touching };
+}
+
+/** For each pair of a commit and another, what the first changes, by its id. One process reads all. */
+async function changesOfEach(cwd: string, pairs: string[][]): Promise<Map<string, Change[]>> {
+  const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--stdin'];
+  const input = pairs.map((pair) => `${pair.join(' ')}\n`).join('');
+  const fields = await gitRawFields(cwd, ['diff-tree', ...flags], { input });
+  const changes = new Map<string, Change[]>();
+  for (let at = 0; at < fields.length;) {
+    const start = ++at;
+    while (fields[at]?.startsWith(':')) at += 2;
+    changes.set(fields[start - 1] ?? '', changesIn(fields.slice(start, at)));
+  }
+  return changes;
+}
