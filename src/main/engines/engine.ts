@@ -1,6 +1,5 @@
 /** All that a team knows of what runs its members, and all that an engine knows of the team. */
 import type { z } from 'zod';
-import type { OutsideEngine } from '../../shared/agent/engines';
 import type { Delta } from '../../shared/agent/log';
 import type { Effort } from '../../shared/agent/models';
 import type { Mode } from '../../shared/team';
@@ -34,8 +33,11 @@ export interface EngineTeam extends Pick<
   hasReplied: () => boolean;
 }
 
-/** Starts an outside engine. The program's `command` is an absolute path. */
-export type Driver = (team: EngineTeam, program: OutsideEngine) => Promise<Engine>;
+/** Starts a team's engines by name, and in the end closes what they share. */
+export interface EngineSource {
+  start: (name: string) => Promise<Engine>;
+  close: () => Promise<void>;
+}
 
 /** Runs those members of one team that are on it, for one run. */
 export interface Engine {
@@ -82,6 +84,8 @@ export interface Seat extends Spender {
   name: string;
   /** Its worktree, and the sandbox for all that it runs. */
   runner: CommandRunner;
+  /** Makes the worktree if it is not there yet, and gives its path. */
+  openWorktree: () => Promise<string>;
   /** What all teammates share, which is a stable cache prefix, and what is this member's own. */
   instructions: [shared: string, own: string];
   /** What the member must still know after a compaction. */
@@ -162,9 +166,9 @@ export interface CallContext extends ToolCall {
   signal: AbortSignal;
   onOutput: (text: string) => void;
   /**
-   * The member has nothing left to say. Once the results of this reply are in its conversation, the
-   * engine records `lastWord` as `said` and ends the turn with no further request, unless another
-   * call of the reply failed or mail has come. An engine that cannot stop there leaves this out.
+   * The member has nothing left to say. Once this call's result is in its conversation, the engine
+   * records `lastWord` as `said` and ends the turn with no further request, unless another call of
+   * the reply failed or is still to run, or a hook added a note. An engine that cannot stop there leaves this out.
    */
   endTurn?: (lastWord: string) => void;
 }

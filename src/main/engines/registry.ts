@@ -1,9 +1,18 @@
-/** Finds the programs of outside engines, and starts the driver of each. */
+/** Finds the programs of outside engines, and starts every engine. */
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
-import type { OutsideEngine } from '../../shared/agent/engines';
+import { BUILTIN, type OutsideEngine, requireOutsideEngine } from '../../shared/agent/engines';
 import { KumikiError } from '../../shared/errors';
-import type { Driver, Engine, EngineTeam } from './engine';
+import type { Toolset } from './builtin/toolset';
+import type { Credentials } from './builtin/types';
+import type { Engine, EngineSource, EngineTeam } from './engine';
+
+/** Starts an outside engine. The program's `command` is an absolute path. */
+type Driver = (
+  team: EngineTeam,
+  program: OutsideEngine,
+  toolset: Toolset,
+) => Promise<Engine> | Engine;
 
 /** Each is loaded on first use. */
 const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>> = {};
@@ -37,9 +46,27 @@ export async function requireProgram(
   });
 }
 
-export async function startOutsideEngine(engine: OutsideEngine, team: EngineTeam): Promise<Engine> {
-  const command = await requireProgram(engine, team.env);
-  const start = await DRIVERS[engine.protocol]?.();
-  if (!start) throw new KumikiError('refused', `Kumiki has no driver for ${engine.title}.`);
-  return start(team, { ...engine, command });
+/** All engines of a team share one toolset, so that the project's MCP servers start once. */
+export function engineSource(
+  team: EngineTeam,
+  credentials: () => Promise<Credentials>,
+): EngineSource {
+  let opened: Promise<Toolset> | undefined;
+  const toolset = (): Promise<Toolset> =>
+    (opened ??= import('./builtin/toolset').then(({ openToolset }) => openToolset(team)));
+
+  return {
+    async start(name) {
+      if (name === BUILTIN) {
+        const { startBuiltinEngine } = await import('./builtin/builtin-engine');
+        return startBuiltinEngine(team, await toolset(), credentials);
+      }
+      const engine = requireOutsideEngine(name, (await team.home.readSettings()).engines);
+      const command = await requireProgram(engine, team.env);
+      const start = await DRIVERS[engine.protocol]?.();
+      if (!start) throw new KumikiError('refused', `Kumiki has no driver for ${engine.title}.`);
+      return start(team, { ...engine, command }, await toolset());
+    },
+    close: async () => (await opened)?.close(),
+  };
 }

@@ -1,8 +1,6 @@
-import { startBuiltinEngine } from '../engines/builtin/builtin-engine';
 import { costOf } from '../engines/builtin/model/prices';
-import { startOutsideEngine } from '../engines/registry';
+import { engineSource } from '../engines/registry';
 import { Runner } from '../team/run/runner';
-import { BUILTIN, requireOutsideEngine } from '../../shared/agent/engines';
 import type { ApiEvent } from '../../shared/contract';
 import type { Host } from '../team/run/host';
 import type { Account } from './account';
@@ -21,15 +19,10 @@ export function createRunner(
   });
   return new Runner({
     ...host,
-    async startEngine(name, team, config) {
-      if (name !== BUILTIN) {
-        const { engines } = await host.home.readSettings();
-        return startOutsideEngine(requireOutsideEngine(name, engines), team);
-      }
-      return startBuiltinEngine(team, async () =>
+    enginesFor: (team, config) =>
+      engineSource(team, async () =>
         config.demo ? (await demoModels()).credentials(config) : account.credentials(),
-      );
-    },
+      ),
     costOf,
     onDelta: (team, member, delta) => emit({ type: 'delta', team, member, delta }),
   });

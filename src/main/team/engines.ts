@@ -1,17 +1,17 @@
 import { BUILTIN } from '../../shared/agent/engines';
 import type { AskModel } from '../exec/hooks/run';
-import type { Engine } from '../engines/engine';
+import type { Engine, EngineSource } from '../engines/engine';
 
 /** The engines of one run, by name. Each is started on first use. */
 export class Engines {
   readonly #started = new Map<string, Promise<Engine>>();
 
-  constructor(private readonly start: (name: string) => Promise<Engine>) {}
+  constructor(private readonly source: EngineSource) {}
 
   get(name: string): Promise<Engine> {
     let engine = this.#started.get(name);
     if (!engine) {
-      this.#started.set(name, (engine = this.start(name)));
+      this.#started.set(name, (engine = this.source.start(name)));
       // The user may install it and retry.
       engine.catch(() => this.#started.delete(name));
     }
@@ -37,5 +37,6 @@ export class Engines {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#started.values()].map(async (one) => (await one).close()));
+    await this.source.close();
   }
 }

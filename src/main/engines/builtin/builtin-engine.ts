@@ -7,15 +7,15 @@ import { ModelClient } from './model/client';
 import { requireKey } from './model/credentials';
 import { metered } from './model/metered';
 import { defineTool } from './tool';
-import { openToolset } from './toolset';
+import type { Toolset } from './toolset';
 import type { Credentials, Model, Tool } from './types';
 
 /** Kumiki's own loop, tools and client of the Messages API. */
-export async function startBuiltinEngine(
+export function startBuiltinEngine(
   team: EngineTeam,
+  toolset: Toolset,
   credentials: () => Promise<Credentials>,
-): Promise<Engine> {
-  const toolset = await openToolset(team);
+): Engine {
   const client = new ModelClient(credentials, team.hasReplied);
   const modelFor = (spender: Spender): Model =>
     metered(client, spender, (text) => team.sandbox.mask.text(text));
@@ -50,7 +50,7 @@ export async function startBuiltinEngine(
           model: modelFor(spender),
           modelId: firstModel(model),
         }),
-    close: toolset.close,
+    close: () => Promise.resolve(),
   };
 }
 

@@ -21,7 +21,7 @@ import { skillTools } from './tools/skill';
 import type { Tool } from './types';
 
 /** The instructions, skills and MCP servers that one team's members share. */
-interface Toolset {
+export interface Toolset {
   /** CLAUDE.md, AGENTS.md and the list of skills, for the system prompt. It may be empty. */
   context: string;
   /** The folders of the skills. */

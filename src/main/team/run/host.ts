@@ -1,7 +1,7 @@
 import type { Delta } from '../../../shared/agent/log';
 import type { CostOf } from '../../../shared/agent/usage';
 import type { TeamConfig } from '../../../shared/team';
-import type { Engine, EngineTeam } from '../../engines/engine';
+import type { EngineSource, EngineTeam } from '../../engines/engine';
 import type { Home } from '../../store/home';
 import type { KeepAwake } from './keep-awake';
 
@@ -12,7 +12,7 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   label: string;
   keepAwake?: KeepAwake;
-  startEngine: (name: string, team: EngineTeam, config: TeamConfig) => Promise<Engine>;
+  enginesFor: (team: EngineTeam, config: TeamConfig) => EngineSource;
   costOf: CostOf;
   onDelta: (team: string, member: string, delta: Delta) => void;
 }

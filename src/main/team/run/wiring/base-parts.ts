@@ -119,7 +119,7 @@ export async function openBaseParts(
       teardown: project.teardown,
     },
   };
-  const engines = new Engines((name) => host.startEngine(name, engineTeam, team));
+  const engines = new Engines(host.enginesFor(engineTeam, team));
   onClose(() => engines.close());
   const notify = (text: string): void => activity.notice({ level: 'warning', text });
   onProblem = notify;

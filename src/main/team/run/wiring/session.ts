@@ -26,6 +26,7 @@ export async function openSession(
   const engine = await team.engines.get(engineOf(stored));
   const spender = team.meter.spenderFor(name, engineOf(stored));
   const gate = gateOf(team, stored, member, tools, engine.readable);
+  const worktree = team.worktrees.of(name);
   const now = (): Member => config.member(name) ?? stored;
 
   async function take(): Promise<Letter[]> {
@@ -46,7 +47,8 @@ export async function openSession(
     name,
     log,
     tools,
-    runner: team.worktrees.of(name).runner,
+    runner: worktree.runner,
+    openWorktree: () => worktree.open().then(() => worktree.path),
     instructions: systemFor(config.current, stored, team.roles),
     briefing: () => briefingFor(name, config.current, team.board, team.statuses, requests.pending),
     settings: () => ({
@@ -66,7 +68,7 @@ export async function openSession(
       if (event.type === 'delta') team.activity.stream(name, event.delta);
       if (event.type !== 'worked') return;
       loopGuard.reset(name);
-      if (event.mayHaveChangedFiles) team.landing.collisions.touched(team.worktrees.of(name));
+      if (event.mayHaveChangedFiles) team.landing.collisions.touched(worktree);
     },
   });
 }
