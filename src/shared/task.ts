@@ -39,6 +39,8 @@ const progressSchema = z.looseObject({
   mergeIn: z.string().optional(),
   /** Handed to dependents. */
   note: z.string().optional(),
+  /** Of the one commit that it lands as. */
+  commitMessage: z.string().optional(),
   /** The assignment that the owner is working on. */
   assignment: z.string().optional(),
   /** Of the text that its owner was last sent, and the message that brought a change of it. */
@@ -84,6 +86,12 @@ export type Task = z.infer<typeof taskSchema>;
 
 export const progressOf = (task: Task): Progress => task.metadata?.kumiki ?? {};
 
+/** The commit of the team branch that holds a completed task's work, unless it changed no code. */
+export function landedCommitOf(task: Task): string | undefined {
+  const { landing, keptIn } = progressOf(task);
+  return task.status === 'completed' ? (keptIn ?? landing?.to) : undefined;
+}
+
 /** It was completed until the user took work off the team branch, and waits for their decision. */
 export function isTakenOff(task: Task): boolean {
   return task.status === 'pending' && task.owner === USER && !!progressOf(task).takenOff;
@@ -107,6 +115,12 @@ export const subjectSchema = z
 export const descriptionSchema = z
   .string()
   .max(LIMITS.description, `A description or note holds at most ${LIMITS.description} characters.`);
+
+export const commitMessageSchema = z
+  .string()
+  .trim()
+  .min(1, 'A commit message needs a subject line.')
+  .max(LIMITS.description, `A commit message holds at most ${LIMITS.description} characters.`);
 
 export const taskDraftSchema = z.object({
   subject: subjectSchema,

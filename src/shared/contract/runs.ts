@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { mailSchema, messageTextSchema } from '../messages/mail';
 import { nameSchema, teammateNameSchema } from '../names';
 import { answerSchema, requestSchema } from '../request';
-import { descriptionSchema, taskIdSchema, taskSchema } from '../task';
+import { commitMessageSchema, descriptionSchema, taskIdSchema, taskSchema } from '../task';
 import { CLEARABLE_OPTIONS, modeSchema, optionChangesSchema, outcomeSchema } from '../team';
 import { command, nothing, query, team } from './define';
 
@@ -77,7 +77,15 @@ export const runContract = {
     taskSchema,
   ),
   /** Lands the task, by the same road as its owner would. */
-  'task.done': command({ team, id: taskIdSchema, note: descriptionSchema.optional() }, taskSchema),
+  'task.done': command(
+    {
+      team,
+      id: taskIdSchema,
+      note: descriptionSchema.optional(),
+      commitMessage: commitMessageSchema.optional(),
+    },
+    taskSchema,
+  ),
 };
 
 export const memberContract = {

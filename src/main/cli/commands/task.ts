@@ -93,10 +93,11 @@ export function taskCommands(program: Command, cli: Cli): void {
   commandInTeam(group, 'done', 'land a task on the team branch, through the check')
     .argument('<id>', 'the task', taskId)
     .option('--note <text>', 'handed to its dependents')
+    .option('-m, --message <text>', 'the message of its commit')
     .addOption(trustOption)
-    .action(async (id, { team, note, trust }) => {
+    .action(async (id, { team, note, message, trust }) => {
       const task = await asTeamWork(cli, { team, trust }, () =>
-        cli.call('task.done', { team, id, note }),
+        cli.call('task.done', { team, id, note, commitMessage: message }),
       );
       cli.print(task, (shown) => `Completed ${taskTitle(shown)}`);
     });

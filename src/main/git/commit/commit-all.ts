@@ -80,7 +80,10 @@ export async function commitAll(
   const merging = await mergeHead(cwd);
   const parents = merging ? [head.commit, merging] : [head.commit];
   let written: string | undefined;
-  const result = await writeBesideGc(await commonDirNamedBy(cwd), {
+  const commonDir = await commonDirNamedBy(cwd);
+  // A branch moves from outside: in the worktree's reflog, a commit that landed as another would look lost.
+  const env: Record<string, string> = ref === 'HEAD' ? {} : { GIT_DIR: commonDir };
+  const result = await writeBesideGc(commonDir, {
     write: async () => {
       await stageAll(cwd, { except });
       await unstageIncluded(cwd);
@@ -90,15 +93,8 @@ export async function commitAll(
           ? head.commit
           : await commitTree(cwd, { tree, parents, message, identity });
       if (commit !== head.commit || ref !== head.ref) {
-        await git(cwd, [
-          'update-ref',
-          '--no-deref',
-          '-m',
-          'kumiki: commit',
-          ref,
-          commit,
-          head.commit,
-        ]);
+        const update = ['update-ref', '--no-deref', '-m', 'kumiki: commit'];
+        await git(cwd, [...update, ref, commit, head.commit], { env });
       }
       return (written = commit);
     },

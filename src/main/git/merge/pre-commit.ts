@@ -1,11 +1,10 @@
 /** The team's commits run no hooks, so its work meets `pre-commit` on its way to the user. */
-import { constants } from 'node:fs';
-import { access, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CheckResult } from '../../../shared/task';
 import { quote } from '../../lib/quote';
 import { adminNamedBy } from '../worktree/admin';
-import { hooksFolder } from '../read/hooks';
+import { hasHook, hooksFolder } from '../read/hooks';
 import { git, gitText } from '../run';
 import { withScratchWorktree } from '../worktree/scratch';
 import type { Repository } from '../repository';
@@ -42,13 +41,8 @@ export async function passPreCommit(
   worktree: HookWorktree,
 ): Promise<string> {
   const folder = await hooksFolder(cwd);
-  const canRun = (name: string): Promise<boolean> =>
-    access(join(folder, name), constants.X_OK).then(
-      () => true,
-      () => false,
-    );
-  const forMerge = merged !== undefined && (await canRun('pre-merge-commit'));
-  if (!forMerge && !(await canRun('pre-commit'))) return tree;
+  const forMerge = merged !== undefined && (await hasHook(folder, 'pre-merge-commit'));
+  if (!forMerge && !(await hasHook(folder, 'pre-commit'))) return tree;
 
   const passIn = async (path: string): Promise<string> => {
     const stage = (): Promise<unknown> =>

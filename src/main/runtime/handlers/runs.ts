@@ -77,9 +77,9 @@ export function runHandlers(
       await runs.wake(store);
       return task;
     },
-    'task.done': async ({ team, id, note }) => {
+    'task.done': async ({ team, id, ...words }) => {
       const store = await teams.control(team);
-      await (await runs.runner()).order(store, { type: 'land', taskId: id, note });
+      await (await runs.runner()).order(store, { type: 'land', taskId: id, ...words });
       await runs.wake(store);
       return store.tasks.get(id);
     },

@@ -7,8 +7,8 @@ export interface LandingTeammate {
   park(condition: () => boolean, signal: AbortSignal): Promise<boolean>;
   /** Gives its task up until the blockers have landed. */
   putAside(taskId: string): Promise<unknown>;
-  /** What the `TaskCompleted` hooks objected, if they did. */
-  hooksRan(taskId: string, blocked: string | undefined): void;
+  /** What a hook objected, or nothing once the task has passed them all. */
+  hooksRan(taskId: string, blocked?: { hook: string; reason: string }): void;
 }
 
 /** A request to complete a task. */
@@ -19,6 +19,7 @@ export interface Completion {
   /** Absent when it is the user. */
   teammate?: LandingTeammate;
   note?: string;
+  commitMessage?: string;
   /** Leftovers that the owner was asked about, and wants to land. */
   meant?: string[];
   signal: AbortSignal;

@@ -1,5 +1,9 @@
+import { join } from 'node:path';
 import type { Task } from '../../../shared/task';
 import { type AskModel, type HookOutcome, runHooks } from '../../exec/hooks/run';
+import { OUTPUT_SHOWN } from '../../git/merge/run-hook';
+import { hasHook, hooksFolder } from '../../git/read/hooks';
+import { quote } from '../../lib/quote';
 import type { Hook, HookEvent } from '../../project/hooks';
 import type { Project } from '../../project/settings';
 import type { ActivityLog } from '../activity-log';
@@ -7,10 +11,12 @@ import type { LiveConfig } from '../live-config';
 import type { Statuses } from '../statuses';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
+const GIT_HOOK_SECONDS = 600;
+
 /** The project's hooks, as they run in a member's worktree. */
 export class TeamHooks {
   constructor(
-    private readonly hooks: Project['hooks'],
+    private readonly project: Pick<Project, 'hooks' | 'trust'>,
     private readonly config: LiveConfig,
     private readonly statuses: Statuses,
     private readonly activity: ActivityLog,
@@ -66,6 +72,41 @@ export class TeamHooks {
     return this.#fireAll(worktree, 'TaskCompleted', fields, signal);
   }
 
+  /**
+   * Has the `commit-msg` hook of the user's checkout read a message, which it may rewrite. Undefined
+   * if there is none, or the user runs the team without trusting the repository.
+   */
+  async commitMsg(
+    worktree: MemberWorktree,
+    root: string,
+    message: string,
+    signal: AbortSignal,
+  ): Promise<{ message: string } | { blocked: string } | undefined> {
+    if (this.config.current.options.ignoreUntrusted && !this.project.trust.trusted)
+      return undefined;
+    const folder = await hooksFolder(root);
+    if (!(await hasHook(folder, 'commit-msg'))) return undefined;
+    await worktree.warm(signal);
+    // The checkout's tools come last, for a project with no setup.
+    const tools = quote(join(root, 'node_modules', '.bin'));
+    const command = [
+      'file="$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"',
+      'cat >"$file"',
+      `PATH="$PATH":${tools} git -c core.hooksPath=${quote(folder)} hook run commit-msg -- "$file"`,
+      'git stripspace <"$file"',
+    ].join(' && ');
+    const job = { command, stdin: `${message}\n`, timeoutSeconds: GIT_HOOK_SECONDS, signal };
+    const { exitCode, timedOut, stdout, output } = await this.statuses.showing(
+      worktree.name,
+      { state: 'working', detail: 'Running the commit-msg hook' },
+      () => worktree.runner.run({ kind: 'hook', ...job }),
+    );
+    signal.throwIfAborted();
+    if (exitCode === 0 && stdout.trim()) return { message: stdout.trim() };
+    const said = timedOut ? `It timed out after ${GIT_HOOK_SECONDS} s.` : output.trim();
+    return { blocked: said.slice(-OUTPUT_SHOWN) || 'It gave no reason.' };
+  }
+
   teammateIdle(worktree: MemberWorktree, signal: AbortSignal): Promise<HookOutcome | undefined> {
     const fields = { permission_mode: worktree.runner.access().mode };
     return this.#fireAll(worktree, 'TeammateIdle', fields, signal);
@@ -78,7 +119,7 @@ export class TeamHooks {
     fields: object,
     signal: AbortSignal,
   ): Promise<HookOutcome | undefined> {
-    const hooks = this.hooks[event];
+    const hooks = this.project.hooks[event];
     if (hooks.length === 0) return undefined;
     const { name } = worktree;
     await worktree.warm(signal);

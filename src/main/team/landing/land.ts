@@ -33,7 +33,7 @@ interface Steps {
 
 /**
  * The one road to `completed`. In order: wait for blockers, commit, hooks, protected files, review,
- * then the queue, which merges, checks and moves the team branch. The task is marked last.
+ * then the queue, which makes one commit, checks it and moves the team branch. The task is marked last.
  */
 export class Landings {
   constructor(
@@ -74,7 +74,7 @@ export class Landings {
     const { landedWork, work, gates, reviews, collisions, queue, check, sendBack, records } =
       this.steps;
     const { by, signal, onOutput } = completion;
-    const { note, mergeIn } = progressOf(task);
+    const { mergeIn } = progressOf(task);
     const holder = this.worktrees.holderOf(task.id);
     const worktree = holder ?? this.worktrees.of(by);
 
@@ -83,6 +83,7 @@ export class Landings {
     if (await gates.passHooks(task, worktree, completion)) saved = await work.save(task, holder);
     if (!saved) return this.#finish(task, by);
     let { change, own } = await work.read(task, saved);
+    const message = await gates.passMessage(task, change, worktree, completion);
     if (by !== USER) {
       const reasons = await gates.reasonsForReview(task, change, holder);
       if (await reviews.pass(task, change, { reasons }, completion)) {
@@ -105,8 +106,8 @@ export class Landings {
       queue.land({
         change,
         signal,
-        message: paragraphs(`Land #${task.id}: ${task.subject}`, note),
-        isMerge: mergeIn !== undefined,
+        message,
+        mergeIn,
         formerTips: work.formerTips(task),
         check: (what, cancel) => check.run({ ...checked, signal: cancel }, what),
         onStage: (stage, waitsFor) => records.showStage(task.id, stage, waitsFor),
@@ -120,6 +121,7 @@ export class Landings {
     if (landing.kind === 'landed' || landing.kind === 'unchanged') {
       const outcome = await this.#finish(task, by, landing.kind === 'landed' ? landing : undefined);
       await holder?.advance(landing.kind === 'landed' ? landing.commit : landing.base);
+      if (landing.kind === 'landed') await work.landedAs(task, change, landing.commit);
       return outcome;
     }
     if (landing.kind === 'failed' && landing.report.reviewReason) {

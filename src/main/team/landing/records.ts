@@ -43,8 +43,9 @@ export class LandingRecords {
     return teammate !== undefined && isUnread(fresh, (mail) => teammate.hasSeen(mail));
   }
 
-  async begin({ taskId, note, meant }: Completion): Promise<void> {
-    if (note !== undefined) await this.board.setProgress(taskId, { note });
+  async begin({ taskId, note, commitMessage, meant }: Completion): Promise<void> {
+    const words = { ...(note !== undefined && { note }), ...(commitMessage && { commitMessage }) };
+    if (Object.keys(words).length > 0) await this.board.setProgress(taskId, words);
     if (!meant?.length) return;
     const { leftovers } = progressOf(await this.read(taskId));
     await this.board.setProgress(taskId, { leftovers: withMeant(leftovers, meant) });

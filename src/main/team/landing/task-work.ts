@@ -2,14 +2,15 @@ import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import type { TeamConfig } from '../../../shared/team';
 import { changedFiles } from '../../git/read/diff';
-import { branchRef, resolveCommit } from '../../git/refs';
-import { paragraphs } from '../../lib/text';
+import { branchRef, moveRef, resolveCommit } from '../../git/refs';
+import { checkoutsOf } from '../../git/worktree/admin';
 import type { Board } from '../tasks/board';
 import type { TeamBranch } from '../team-branch';
 import { formerTips } from '../worktree/former-tips';
 import type { MemberWorktree } from '../worktree/member-worktree';
 import { requireNothingAside } from '../worktree/set-aside';
 import { changeOf, type TaskChange } from './change';
+import { commitMessageOf } from './commit-message';
 import { TEST_MARKS, testMarks } from './check/definition/test-files';
 import { refusalFor, withAsked } from './gates/leftovers';
 
@@ -30,14 +31,14 @@ export class TaskWork {
 
   /** Nothing if the task has no branch. It refuses work that has leftovers. */
   async save(task: Task, holder?: MemberWorktree): Promise<{ commit: string } | undefined> {
-    const { note, mergeIn, leftovers: asked } = progressOf(task);
+    const { mergeIn, leftovers: asked } = progressOf(task);
     if (!holder) {
       await requireNothingAside(this.asideFolder, task.id);
       const ref = branchRef(taskBranch(this.team.name, task.id));
       const commit = (await resolveCommit(this.branch.repo.root, ref)) ?? mergeIn;
       return commit ? { commit } : undefined;
     }
-    const saved = await holder.save(task, paragraphs(task.subject, note));
+    const saved = await holder.save(task, commitMessageOf(task));
     await this.#warnOfNewFiles(task, holder, saved.submodules);
     const marks = saved.meant.map((path) => ({ kind: 'leftover' as const, path }));
     await this.board.setMarks(task.id, ['leftover'], marks);
@@ -59,6 +60,14 @@ export class TaskWork {
     };
     await this.board.setMarks(task.id, TEST_MARKS, await testMarks(root, own));
     return { change, own };
+  }
+
+  /** Moves its branch to the commit that landed, so that git too sees it as merged. */
+  async landedAs({ id }: Task, { commit }: TaskChange, landed: string): Promise<void> {
+    const { repo } = this.branch;
+    const name = taskBranch(this.team.name, id);
+    if (landed === commit || (await checkoutsOf(repo, name)).length > 0) return;
+    await moveRef(repo.root, branchRef(name), landed, commit, 'kumiki: landed');
   }
 
   between(commit: string, later: { commit: string }): Promise<TaskChange> {

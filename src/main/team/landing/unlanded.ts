@@ -32,7 +32,7 @@ export async function unlandedWorkReader(
       const work = {
         change: await changeOf(repo.root, tip, { commit }),
         message: task.subject,
-        isMerge: mergeIn !== undefined,
+        mergeIn,
         formerTips: formerTips(baseCommit, tasks, task.id),
       };
       return (await buildCandidate(repo.root, tip, work, KUMIKI_IDENTITY)).kind !== 'unchanged';

@@ -22,6 +22,8 @@ interface Needs {
   config: LiveConfig;
   mailer: Mailer;
   activity: ActivityLog;
+  /** Asks for a commit message, and shows how the repository writes them. */
+  logStyle: () => Promise<string>;
   /** Takes the worktree off this task's branch, so that another can have it. */
   leave: (taskId: string) => Promise<void>;
 }
@@ -189,7 +191,8 @@ export class Assignment {
     if (owesPlan(config.current, name, id)) {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
     }
-    remarks.push('When it is done, call TaskUpdate with status "completed" and a note.');
+    const done = 'When it is done, call TaskUpdate with status "completed" and a note.';
+    remarks.push(member?.readOnly ? done : `${done} ${await this.needs.logStyle()}`);
     const assignment = assignmentOf(board, task, remarks);
     if (!(await mailer.post(SYSTEM, name, progressOf(task).assignment ?? '', assignment))) {
       this.toldTaskId = undefined;

@@ -51,11 +51,14 @@ export class WindDown {
   }
 
   /** Blocks as it completes the task count toward the same limit. There, gives the reason to stop it. */
-  countLandingBlock(taskId: string, blocked: string | undefined): string | undefined {
+  countLandingBlock(
+    taskId: string,
+    blocked?: { hook: string; reason: string },
+  ): string | undefined {
     if (blocked && ++this.assignment.hookBlocks < HOOK_BLOCK_LIMIT) return undefined;
     this.assignment.hookBlocks = 0;
     return (
-      blocked && `A TaskCompleted hook blocked #${taskId} ${HOOK_BLOCK_LIMIT} times: ${blocked}`
+      blocked && `${blocked.hook} blocked #${taskId} ${HOOK_BLOCK_LIMIT} times: ${blocked.reason}`
     );
   }
 

@@ -15,7 +15,12 @@ const orderSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stop-run') }),
   z.object({ type: z.enum(['interrupt', 'retry']), member: z.string() }),
   z.object({ type: z.literal('force-stop'), member: z.string() }),
-  z.object({ type: z.literal('land'), taskId: z.string(), note: z.string().optional() }),
+  z.object({
+    type: z.literal('land'),
+    taskId: z.string(),
+    note: z.string().optional(),
+    commitMessage: z.string().optional(),
+  }),
 ]);
 /** What the user can ask only of the process that holds the team's lease. */
 export type Order = z.infer<typeof orderSchema>;

@@ -3,6 +3,7 @@ import { KumikiError } from '../../../shared/errors';
 import { USER } from '../../../shared/names';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TaskStore } from '../../store/tasks/store';
+import type { Completion } from '../landing/completion';
 import type { Landings } from '../landing/land';
 import type { LiveConfig } from '../live-config';
 import type { Mailer } from '../mail/mailer';
@@ -22,14 +23,14 @@ export class UserLandings {
 
   /** `worker` finds the member at work on it. Asked twice, the second finds the task completed. */
   land(
-    { taskId, note }: { taskId: string; note?: string },
+    { taskId, note, commitMessage }: Pick<Completion, 'taskId' | 'note' | 'commitMessage'>,
     worker?: () => LiveMember | undefined,
   ): Promise<void> {
     return this.#byTask.take(async () => {
       const task = await this.tasks.get(taskId);
       if (task.status === 'completed') return;
       const complete = (): Promise<string> =>
-        this.landings.complete({ taskId, by: USER, note, signal: this.signal });
+        this.landings.complete({ taskId, by: USER, note, commitMessage, signal: this.signal });
       const live = worker?.();
       if (live) return live.borrow(() => this.#landFor(live.name, taskId, complete));
       // Between runs, its owner may be in the middle of a turn that the next run takes up.

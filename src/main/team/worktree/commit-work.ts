@@ -27,8 +27,8 @@ interface Work {
 
 export interface SavedWork {
   commit: string;
-  /** It is this commit, or adds one commit to it and no other history. */
-  onTopOf?: string;
+  /** Set if it was made just now, on top of a commit of the team branch. */
+  made?: { parent: string; message: string };
   /** They are still in the worktree, and in no commit. */
   leftovers: Leftover[];
   /** The leftovers that it holds, because the task's owner meant them. */
@@ -62,7 +62,8 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
 
   // The history holds only what was judged just now.
   if (!merging && known.includes(head.commit)) {
-    return { commit, onTopOf: head.commit, leftovers, meant, purged: [] };
+    const made = commit === head.commit ? undefined : { parent: head.commit, message };
+    return { commit, made, leftovers, meant, purged: [] };
   }
   const [included, committed] = await Promise.all([
     includedInHistory(path, commit, known),

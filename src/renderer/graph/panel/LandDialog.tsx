@@ -14,10 +14,16 @@ interface LandDialogProps {
 
 function LandDialog({ team, task, onClose }: LandDialogProps): ReactNode {
   const [note, setNote] = useState(progressOf(task).note ?? '');
+  const [message, setMessage] = useState(progressOf(task).commitMessage ?? '');
 
   /** A landing can wait long for its check or its blockers, so the dialog does not. */
   function land(): void {
-    const landing = callApi('task.done', { team, id: task.id, note: note.trim() || undefined });
+    const landing = callApi('task.done', {
+      team,
+      id: task.id,
+      note: note.trim() || undefined,
+      commitMessage: message.trim() || undefined,
+    });
     attempt(landing.then(() => toast(`#${task.id} has landed`)));
   }
 
@@ -28,12 +34,15 @@ function LandDialog({ team, task, onClose }: LandDialogProps): ReactNode {
   return (
     <Dialog
       title={`Land #${task.id} now?`}
-      description={`${what} Landed code stays on the team branch.`}
+      description={what}
       submit={{ label: 'Land now', run: land }}
       onClose={onClose}
     >
       <Field label="Note" hint="Handed to the tasks after this one.">
         <TextArea rows={2} value={note} onChange={({ target }) => setNote(target.value)} />
+      </Field>
+      <Field label="Commit message" hint="If empty, the task’s subject and note.">
+        <TextArea rows={2} value={message} onChange={({ target }) => setMessage(target.value)} />
       </Field>
     </Dialog>
   );

@@ -18,7 +18,7 @@ async function landAll(...works) {
   const changes = [];
   for (const files of works) {
     git('switch', '-q', '--detach', base);
-    changes.push(await changeOf(root, base, { commit: repo.commit(files), onTopOf: base }));
+    changes.push(await changeOf(root, base, { commit: repo.commit(files) }));
   }
   const branch = new TeamBranch({ root, commonDir: join(root, '.git') }, 'team', KUMIKI_IDENTITY);
   const background = new Background(new Changes());
@@ -29,7 +29,6 @@ async function landAll(...works) {
       queue.land({
         change,
         message: 'Land',
-        isMerge: false,
         formerTips: [],
         signal: background.signal,
         onStage: () => undefined,
@@ -50,6 +49,7 @@ it('keeps work that fails out of the result of the work behind it', async () => 
   const { repo, passed, kinds } = await landAll({ a: '' }, { bad: '' }, { c: '' });
   expect(kinds).toEqual(['landed', 'failed', 'landed']);
   expect(repo.filesAt('team')).toEqual(['README.md', 'a', 'c']);
+  expect(repo.git('log', '--format=%s', 'team')).toBe('Land\nLand\nStart');
   expect(passed).toContain(repo.git('rev-parse', 'team'));
   expect(repo.git('for-each-ref', 'refs/kumiki/pins')).toBe('');
 });

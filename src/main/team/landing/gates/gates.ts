@@ -1,10 +1,12 @@
 import { KumikiError } from '../../../../shared/errors';
 import { openBlockers } from '../../../../shared/graph';
 import { progressOf, type Task } from '../../../../shared/task';
+import { paragraphs } from '../../../lib/text';
 import type { Statuses } from '../../statuses';
 import { taskRefs, type Board } from '../../tasks/board';
 import type { MemberWorktree } from '../../worktree/member-worktree';
 import type { TaskChange } from '../change';
+import { commitMessageOf } from '../commit-message';
 import type { Completion } from '../completion';
 import type { TeamHooks } from '../hooks';
 import { vetProtected, type Protection } from './protected';
@@ -55,11 +57,37 @@ export class Gates {
   ): Promise<boolean> {
     const result = await this.hooks.taskCompleted(worktree, task, signal);
     if (!result) return false;
-    teammate?.hooksRan(task.id, result.blocked);
     if (!result.blocked) return true;
+    teammate?.hooksRan(task.id, { hook: 'A TaskCompleted hook', reason: result.blocked });
     throw new KumikiError(
       'refused',
       `A TaskCompleted hook keeps #${task.id} open:\n${result.blocked}`,
+    );
+  }
+
+  /** The message of the task's commit, as the `commit-msg` hook leaves it. It is the last hook. */
+  async passMessage(
+    task: Task,
+    { files }: TaskChange,
+    worktree: MemberWorktree,
+    { teammate, signal }: Completion,
+  ): Promise<string> {
+    const message = commitMessageOf(task);
+    const isJudged = files.length > 0 && !progressOf(task).mergeIn;
+    const result = (isJudged &&
+      (await this.hooks.commitMsg(worktree, this.protection.root, message, signal))) || { message };
+    if ('message' in result) {
+      teammate?.hooksRan(task.id);
+      return result.message;
+    }
+    teammate?.hooksRan(task.id, { hook: 'The commit-msg hook', reason: result.blocked });
+    const how = teammate ? 'commitMessage' : 'commit message';
+    throw new KumikiError(
+      'refused',
+      paragraphs(
+        `The repository's commit-msg hook refused the message of #${task.id}, ${JSON.stringify(message.split('\n')[0])}:\n${result.blocked}`,
+        `Complete it again with another ${how}.`,
+      ),
     );
   }
 

@@ -1,7 +1,12 @@
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import { LEAD } from '../../../../shared/names';
-import { descriptionSchema, subjectSchema, type Task } from '../../../../shared/task';
+import {
+  commitMessageSchema,
+  descriptionSchema,
+  subjectSchema,
+  type Task,
+} from '../../../../shared/task';
 import { type TeamTool, teamTool, type CallContext } from '../../../engines/engine';
 import { describeTask } from './describe';
 import { idInput } from './tasks';
@@ -24,6 +29,9 @@ const input = z.object({
   addBlockedBy: z.array(idInput).optional(),
   removeBlockedBy: z.array(idInput).optional(),
   note: descriptionSchema.optional().describe('What those who build on this task need to know.'),
+  commitMessage: commitMessageSchema
+    .optional()
+    .describe('With "completed": the message of the one commit that the task lands as.'),
   meant: z
     .array(z.string())
     .optional()
@@ -77,10 +85,18 @@ export function taskUpdate(
       );
     }
     if (task.status === 'completed') return `Task #${id} is completed.`;
-    const { taskId, status, note, owner, meant, ...rest } = change;
+    const { taskId, status, note, commitMessage, owner, meant, ...rest } = change;
     if (Object.keys(rest).length > 0) await edit(task, rest);
     await assignment.start(id);
-    const outcome = await land({ taskId, by: caller, note, meant, signal, onOutput });
+    const outcome = await land({
+      taskId,
+      by: caller,
+      note,
+      commitMessage,
+      meant,
+      signal,
+      onOutput,
+    });
     await assignment.settle();
     return outcome;
   }

@@ -5,6 +5,7 @@ import { Blame } from '../../landing/check/blame';
 import { Check } from '../../landing/check/check';
 import { WorkCheck } from '../../landing/check/check-work';
 import { Collisions } from '../../landing/collisions';
+import { describeLogStyle } from '../../landing/commit-message';
 import { Gates } from '../../landing/gates/gates';
 import { Reviews } from '../../landing/gates/reviews';
 import { TeamHooks } from '../../landing/hooks';
@@ -78,6 +79,8 @@ export interface LandingParts {
   landedWork: LandedWork;
   collisions: Collisions;
   hooks: TeamHooks;
+  /** Read once a run. */
+  logStyle: () => Promise<string>;
 }
 
 export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingParts {
@@ -88,24 +91,18 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
   const { rules } = inEffect.project;
   const { root } = branch.repo;
 
-  const hooks = new TeamHooks(
-    inEffect.project.hooks,
-    config,
-    statuses,
-    activity,
-    ({ name, runner }) => ({
-      transcript: store.transcriptPath(name),
-      askModel: engines.hookModel(engineOf(config.member(name)), (engine) => {
-        const member = config.member(name);
-        const model = engine === engineOf(member) ? member?.model : undefined;
-        return {
-          runner,
-          model: modelOf(config.current, inEffect.settings, { name, engine, model }),
-          spender: parts.meter.spenderFor(name, engine),
-        };
-      }),
+  const hooks = new TeamHooks(inEffect.project, config, statuses, activity, ({ name, runner }) => ({
+    transcript: store.transcriptPath(name),
+    askModel: engines.hookModel(engineOf(config.member(name)), (engine) => {
+      const member = config.member(name);
+      const model = engine === engineOf(member) ? member?.model : undefined;
+      return {
+        runner,
+        model: modelOf(config.current, inEffect.settings, { name, engine, model }),
+        spender: parts.meter.spenderFor(name, engine),
+      };
     }),
-  );
+  }));
   const check = new Check(inEffect, config, {
     branch,
     sandbox,
@@ -138,5 +135,11 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
     ),
     records: new LandingRecords(store.tasks, board, branch, activity, background),
   };
-  return { ...steps, hooks, landings: new Landings(steps, worktrees, statuses, branch.name) };
+  let style: Promise<string> | undefined;
+  return {
+    ...steps,
+    hooks,
+    landings: new Landings(steps, worktrees, statuses, branch.name),
+    logStyle: () => (style ??= describeLogStyle(root, team.baseCommit)),
+  };
 }

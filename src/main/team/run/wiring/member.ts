@@ -36,6 +36,7 @@ export async function openMember(
     config,
     mailer,
     activity,
+    logStyle: team.landing.logStyle,
     leave: async (taskId) => {
       await team.landing.collisions.forget(taskId);
       await worktree.leave();

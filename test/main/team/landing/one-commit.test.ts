@@ -1,0 +1,55 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { bash, call, meeting, on, spawn, story } from '../../../support/model';
+import { BRANCH, errors, makeWorld } from '../../../support/team';
+import { lead, owned, told, writesItsFile } from '../../../support/team-scripts';
+
+const completeAs =
+  (commitMessage) =>
+  ({ task }) =>
+    call('TaskUpdate', { taskId: task.id, status: 'completed', commitMessage });
+
+it('lands each task as one commit in a line, with a message that the commit-msg hook has passed', async () => {
+  const together = meeting(2);
+  const world = await makeWorld({
+    'team-lead': lead(owned('a', 'alice'), owned('b', 'bob'), spawn('alice'), spawn('bob')),
+    alice: story(
+      on('task_assignment', writesItsFile, together(completeAs('feat: add a')), 'Landed.'),
+    ),
+    bob: story(
+      on(
+        'task_assignment',
+        bash('for n in 1 2; do echo $n >b$n; git add .; git commit -qnm wip; done'),
+        together(completeAs('Added b')),
+        completeAs('feat: add b\n\nIn two files.'),
+        'Landed.',
+      ),
+    ),
+  });
+  const { repo } = world;
+  const base = repo.commit({}, 'fix: mend the till\n\nIt rounded down.');
+  const hook = '.git/hooks/commit-msg';
+  repo.write({
+    [hook]: `#!/bin/sh\ngrep -q ^feat: "$1" || { echo No type. >&2; exit 1; }\nprintf '\\nSeen: yes\\n' >>"$1"\n`,
+  });
+  chmodSync(join(repo.path, hook), 0o755);
+
+  expect(await world.run()).toMatchObject({ status: 'finished', unlanded: [] });
+  expect(await told(world, 'bob')).toContain('"fix: mend the till\\n\\nIt rounded down."');
+  expect(errors(await world.log('bob'))).toEqual([
+    expect.stringMatching(/commit-msg hook refused.*"Added b":\nNo type\./),
+  ]);
+  const messages = repo.git('log', '-z', '--format=%B', `${base}..${BRANCH}`).split('\0');
+  expect(messages.filter(Boolean).sort()).toEqual([
+    'feat: add a\n\nSeen: yes\n',
+    'feat: add b\n\nIn two files.\n\nSeen: yes\n',
+  ]);
+  expect(repo.git('branch', '--no-merged', BRANCH)).toBe('');
+
+  repo.commit({ news: '' }, 'feat: news');
+  await world.call('team.mergeBase');
+  expect(repo.git('rev-list', '--merges', '--parents', BRANCH).split(' ')).toEqual(
+    [BRANCH, `${BRANCH}^`, 'main'].map((name) => repo.git('rev-parse', name)),
+  );
+});
