@@ -1,9 +1,9 @@
 // Builders for scripts. Nothing here imports Vitest, so end-to-end tests and benchmarks use it too.
 import { createHash } from 'node:crypto';
-import { call } from '../../src/main/demo/server/script';
+import { call } from './server/script';
 
-export { startScriptedServer } from '../../src/main/demo/server';
-export { call, cast, on, say, steps, stop, story, think } from '../../src/main/demo/server/script';
+export { startScriptedServer } from './server';
+export { call, cast, on, say, steps, stop, story, think } from './server/script';
 
 export const write = (path, content) => call('write', { file_path: path, content });
 export const bash = (command) => call('bash', { command });

@@ -1,10 +1,11 @@
 import { type Move, nextMove, read, resultsOf } from './moves';
 import { CHECKOUT, type DemoJob, JOBS, SUMMARY, TEAMMATES } from './plan';
-import { call, type ScriptedReply } from './server/script';
-import type { SeenResult, ScriptedTurn } from './server/turn';
+import type { Reply } from './server';
+import type { SeenResult, ScriptedTurn } from './turn';
 
 const APPROACH =
   'Three pieces of groundwork can start at once. Discounts and tax then go side by side, and the receipt needs both.';
+const STILL_OPEN = 'Some tasks are still open. The graph shows what each waits for.';
 
 /** The user may add tasks meanwhile, so ids are taken from the answers. */
 function creation(job: DemoJob, results: SeenResult[]): Move {
@@ -21,7 +22,7 @@ function creation(job: DemoJob, results: SeenResult[]): Move {
   };
 }
 
-export function lead({ history, letters, result }: ScriptedTurn): ScriptedReply {
+export function lead({ history, letters, result }: ScriptedTurn): Reply {
   const results = history.flatMap((exchange) => exchange.results);
   const planning = nextMove(
     [
@@ -34,10 +35,11 @@ export function lead({ history, letters, result }: ScriptedTurn): ScriptedReply 
   if (planning) return planning;
 
   if (result?.name === 'SpawnTeammate') {
-    return 'alice, bob and carol have their tasks. I will sum up once all of it has landed.';
+    return {
+      words: 'alice, bob and carol have their tasks. I will sum up once all of it has landed.',
+    };
   }
-  if (result?.name !== 'TaskList' || letters.length > 0) return call('TaskList');
-  return /\b(pending|in_progress)\b/.test(result.text)
-    ? 'Some tasks are still open. The graph shows what each waits for.'
-    : SUMMARY;
+  if (result?.name !== 'TaskList' || letters.length > 0) return { tool: 'TaskList' };
+  const isOpen = /\b(pending|in_progress)\b/.test(result.text);
+  return { words: isOpen ? STILL_OPEN : SUMMARY };
 }

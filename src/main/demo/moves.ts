@@ -1,7 +1,6 @@
 /** The demo's script is a list of moves. Where it stands is read from the results so far. */
 import { isDeepStrictEqual } from 'node:util';
-import { call, type ScriptedReply } from './server/script';
-import type { SeenResult } from './server/turn';
+import type { SeenResult } from './turn';
 
 export interface Move {
   /** Said before the call. */
@@ -44,11 +43,10 @@ export function resultsOf({ tool, input }: Move, results: SeenResult[]): SeenRes
   return results.filter((result) => result.name === tool && isDeepStrictEqual(result.input, input));
 }
 
-/** The reply that makes the first move still to be made, if there is one. */
-export function nextMove(moves: Move[], results: SeenResult[]): ScriptedReply | undefined {
-  const move = moves.find((candidate) => {
+/** The first move still to be made, if there is one. */
+export function nextMove(moves: Move[], results: SeenResult[]): Move | undefined {
+  return moves.find((candidate) => {
     const tries = resultsOf(candidate, results);
     return tries.length < TRIES && tries.every((result) => result.isError);
   });
-  return move && [move.words ?? [], call(move.tool, move.input)];
 }

@@ -4,10 +4,11 @@ import type { OutputOf } from '../../shared/contract';
 import { sameName } from '../../shared/names';
 import type { OptionChanges, TeamConfig } from '../../shared/team';
 import type { Credentials } from '../engines/builtin/types';
-import { canRunTests, type DemoModel, startDemoModel } from './model';
+import { canRunTests, startDemoModel } from './model';
 import { TEST_COMMAND } from './moves';
 import { GOAL } from './plan';
 import { writeDemoRepository } from './repository';
+import type { DemoModel } from './server';
 import type { Home } from '../store/home';
 import type { Runner } from '../team/run/runner';
 import { runTeam } from '../team/run/commands/first-run';
@@ -30,7 +31,7 @@ export class DemoModels {
   }
 
   async close(): Promise<void> {
-    for (const model of this.#byRepo.values()) await (await model).close();
+    for (const model of this.#byRepo.values()) (await model).close();
   }
 }
 

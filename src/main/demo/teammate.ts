@@ -1,8 +1,8 @@
 import { type Move, nextMove, read, resultsOf, runTests, write } from './moves';
 import { CHECKOUT, type DemoJob, JOBS } from './plan';
 import { CHECKOUT_WITH_BOTH, TOTAL_TEST } from './project/work';
-import type { ScriptedReply } from './server/script';
-import type { SeenResult, ScriptedTurn } from './server/turn';
+import type { Reply } from './server';
+import type { SeenResult, ScriptedTurn } from './turn';
 
 export interface Stage {
   /** There is a Node.js to run the project's tests with. */
@@ -53,13 +53,15 @@ async function changeCheckout(job: DemoJob, results: SeenResult[], stage: Stage)
 export async function teammate(
   { history, task, result }: ScriptedTurn,
   stage: Stage,
-): Promise<ScriptedReply> {
-  if (!task) return 'Ready for my first task.';
+): Promise<Reply> {
+  if (!task) return { words: 'Ready for my first task.' };
   const assigned = history.findLastIndex(({ letters }) => letters.some((letter) => letter.task));
   let results = history.slice(assigned + 1).flatMap((exchange) => exchange.results);
   const landed = results.find(({ name, isError }) => name === 'TaskUpdate' && !isError);
   if (landed) {
-    return landed === result ? `#${task.id} has landed.` : 'Nothing is left for me to do.';
+    return {
+      words: landed === result ? `#${task.id} has landed.` : 'Nothing is left for me to do.',
+    };
   }
 
   const job = JOBS.find(({ subject }) => subject === task.subject);
@@ -82,5 +84,7 @@ export async function teammate(
     moves = [...job.moves, ...change, completion(task.id, job.note)];
   }
   const possible = moves.filter((move) => stage.canTest || move !== runTests);
-  return nextMove(possible, results) ?? `I cannot land #${task.id}, and my script ends here.`;
+  return (
+    nextMove(possible, results) ?? { words: `I cannot land #${task.id}, and my script ends here.` }
+  );
 }

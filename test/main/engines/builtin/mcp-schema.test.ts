@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { toApiSchema } from '../../../../src/main/engines/builtin/mcp/schema';
-import { bodySchema } from '../../../../src/main/demo/server/body';
+import { bodySchema } from '../../../support/server/body';
 
 const text = { type: 'string' };
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more });

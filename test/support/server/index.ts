@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../../../shared/errors';
+import { messageOf } from '../../../src/shared/errors';
 import { type ScriptedFault, REFUSALS, refuseRequest } from './faults';
 import { type MessagesOptions, MessagesRoute, type RecordedRequest } from './messages';
 import { serveModels } from './models';
@@ -32,7 +32,6 @@ const DEFAULTS = {
   summary: 'A summary of the work so far.',
   pace: 0,
   retryAfter: 1,
-  keepRequests: true,
   contextWindow: 200_000,
   maxOutput: 128_000,
 };

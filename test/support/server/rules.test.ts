@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { call, cast, on, startScriptedServer, story, think } from '../../support/model';
+import { call, cast, on, startScriptedServer, story, think } from '../model';
 
 async function start(script = 'Hello there, how are you?', options = {}) {
   const server = await startScriptedServer({ script, ...options });

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { describeIssues, messageOf } from '../../../shared/errors';
+import { describeIssues, messageOf } from '../../../src/shared/errors';
 import { type Body, bodySchema } from './body';
 import { type InputUsage, PromptCache } from './cache';
 import {
@@ -15,7 +15,7 @@ import { EMPTY_PREFIX, type Prefix, prefixesOf } from './prompt';
 import { compose, type Composed, messageBody, ReplyStream } from './reply';
 import { brokenRule } from './rules';
 import { play, type ModelScript } from './script';
-import { type ScriptedTurn, turnOf } from './turn';
+import { type ScriptedTurn, turnOf } from '../../../src/main/demo/turn';
 
 export interface MessagesOptions extends Catalogue {
   script: ModelScript;
@@ -27,8 +27,6 @@ export interface MessagesOptions extends Catalogue {
   fault?: (turn: ScriptedTurn) => ScriptedFault | undefined;
   /** Seconds, sent with a `rate_limit`. */
   retryAfter: number;
-  /** Each holds a whole history, so a server that lives long keeps none. */
-  keepRequests: boolean;
 }
 
 export interface RecordedRequest extends ScriptedTurn {
@@ -77,7 +75,7 @@ export class MessagesRoute {
     }
 
     const request: RecordedRequest = { ...turnOf(body), at: Date.now() };
-    if (this.options.keepRequests) this.requests.push(request);
+    this.requests.push(request);
     const prompt = prefixes.at(-1) ?? EMPTY_PREFIX;
     const refusal = unknownModel(this.options, body.model) ?? this.#checkLength(prompt);
     if (refusal) {

@@ -1,4 +1,16 @@
-import type { RequestBlock, Body, RequestMessage } from './body';
+import type Anthropic from '@anthropic-ai/sdk';
+
+interface RequestMessage {
+  role: string;
+  content: Anthropic.ContentBlockParam[];
+}
+
+/** Of a request to `POST /v1/messages`, with its texts as blocks. */
+export interface RequestBody {
+  model: string;
+  system: Anthropic.TextBlockParam[];
+  messages: RequestMessage[];
+}
 
 export interface SeenLetter {
   from: string;
@@ -13,7 +25,7 @@ export interface SeenLetter {
 
 export interface SeenResult {
   name: string;
-  input: Record<string, unknown>;
+  input: unknown;
   text: string;
   isError: boolean;
 }
@@ -44,14 +56,14 @@ export interface ScriptedTurn extends Exchange {
   requestId?: string;
   /** It asks for a summary of the conversation. */
   compaction: boolean;
-  body: Body;
+  body: RequestBody;
 }
 
 const ENVELOPE =
   /^<kumiki-message from="([^"]*)" kind="\w+"(?: type="([^"]*)")?>\n(.*)\n<\/kumiki-message>$/s;
 
-const textsOf = (blocks: RequestBlock[]): string[] =>
-  blocks.flatMap((block) => (block.type === 'text' ? block.text : []));
+const textsOf = (blocks: string | { type: string; text?: string }[] = []): string[] =>
+  typeof blocks === 'string' ? [blocks] : blocks.flatMap((block) => block.text ?? []);
 
 function letterIn(block: string): SeenLetter {
   const [, from = '', type, text = block] = ENVELOPE.exec(block) ?? [];
@@ -71,7 +83,7 @@ function exchangeOf({ content }: RequestMessage, reply: RequestMessage | undefin
   return { text: texts.join('\n'), letters: texts.map(letterIn), results };
 }
 
-export function turnOf(body: Body): ScriptedTurn {
+export function turnOf(body: RequestBody): ScriptedTurn {
   const history = body.messages.flatMap((message, index) =>
     message.role === 'user' ? exchangeOf(message, body.messages[index - 1]) : [],
   );

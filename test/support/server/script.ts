@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { SeenLetter, ScriptedTurn } from './turn';
+import type { SeenLetter, ScriptedTurn } from '../../../src/main/demo/turn';
 
 export type ReplyPart =
   | { type: 'text'; text: string }
