@@ -169,7 +169,7 @@ test('settings are reached by keyboard, saved, and used', async ({ desktop }) =>
   // The editor gets the folder as text, and never the key.
   const path = join(desktop.repo.path, '$(touch made) 注文');
   desktop.repo.write({ '$(touch made) 注文/a': '' });
-  await desktop.call('desktop.openFolder', { path, in: 'editor' });
+  await desktop.call('desktop.openFolder', { host: '', path, in: 'editor' });
   await expect.poll(() => readFileSync(join(path, 'opened'), 'utf8')).toContain(`\n${path}\n`);
   expect(readFileSync(join(path, 'opened'), 'utf8')).not.toContain('ANTHROPIC');
   expect(existsSync(join(path, 'made'))).toBe(false);

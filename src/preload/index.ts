@@ -9,7 +9,8 @@ import {
 
 const bridge: Bridge = {
   platform: process.platform,
-  call: (name, input) => ipcRenderer.invoke(CALL_CHANNEL, name, input) as Promise<Reply>,
+  call: (name, input, host) =>
+    ipcRenderer.invoke(CALL_CHANNEL, name, input, host) as Promise<Reply>,
   listen(listener) {
     ipcRenderer.on(EVENTS_CHANNEL, (_sender, events: WindowEvent[]) => listener(events));
   },

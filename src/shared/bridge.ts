@@ -17,6 +17,7 @@ export type WindowEvent =
 /** All that the page can reach outside itself. */
 export interface Bridge {
   platform: string;
-  call: (name: string, input: unknown) => Promise<Reply>;
+  /** A command goes to the host of its `team`, or else to `host`, or else to this computer. */
+  call: (name: string, input: unknown, host?: string) => Promise<Reply>;
   listen: (listener: (events: WindowEvent[]) => void) => void;
 }

@@ -103,6 +103,12 @@ export const needSchema = z
   );
 export type Need = z.infer<typeof needSchema>;
 
+/** What holds up the most comes first. Among equals, what somebody waits for, then the oldest. */
+export function byUrgency(a: Need, b: Need): number {
+  const isNews = (need: Need): number => Number(need.kind === 'outcome');
+  return b.holdsUp - a.holdsUp || isNews(a) - isNews(b) || a.at - b.at;
+}
+
 /** The folder in which a team was started, whose settings count. */
 export function projectPath({
   repo,

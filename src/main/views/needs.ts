@@ -1,7 +1,6 @@
 import { downstream, graphOf } from '../../shared/graph';
 import { LEAD, SYSTEM } from '../../shared/names';
 import type { Task } from '../../shared/task';
-import type { Need } from '../../shared/views';
 
 /** How many unfinished tasks wait while `member` does. With the lead or Kumiki, all of them do. */
 export function heldUp(tasks: Task[], member = SYSTEM, taskId?: string): number {
@@ -11,10 +10,4 @@ export function heldUp(tasks: Task[], member = SYSTEM, taskId?: string): number 
   const ids = own.map(({ id }) => id);
   // As on a card, the task at hand is not counted.
   return own.filter(({ status }) => status === 'pending').length + downstream(open, ids).size;
-}
-
-/** What holds up the most comes first. Among equals, what somebody waits for, then the oldest. */
-export function byUrgency(a: Need, b: Need): number {
-  const isNews = (need: Need): number => Number(need.kind === 'outcome');
-  return b.holdsUp - a.holdsUp || isNews(a) - isNews(b) || a.at - b.at;
 }

@@ -1,11 +1,10 @@
 import type { ApiEvent, OutputOf } from '../../shared/contract';
-import type { Need, TeamSummary } from '../../shared/views';
+import { byUrgency, type Need, type TeamSummary } from '../../shared/views';
 import { Pacer } from '../store/pacer';
 import { mapLimited } from '../lib/concurrency';
 import { Listeners, watchAll, watchFolder, type Stop } from '../store/watch';
 import type { Home } from '../store/home';
 import { byNewest, type Directory } from './directory';
-import { byUrgency } from './needs';
 
 const PAUSE_MS = 100;
 

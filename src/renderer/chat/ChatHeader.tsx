@@ -16,6 +16,7 @@ import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
 import { OpenServers } from '../servers/OpenServers';
 import { callApi } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { closeChat, showChat, showTaskPanel } from '../state/layout';
 import { useTeam, useTeamView } from '../state/team';
 import { Avatar } from '../ui/Avatar';
@@ -61,6 +62,7 @@ interface ChatHeaderProps {
 }
 
 export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): ReactNode {
+  const host = useHost();
   const { name, role, model, worktree, modeNow = member.mode } = member;
   const owesPlan = modeNow === 'plan' && member.mode !== 'plan';
   const team = useTeamView();
@@ -100,7 +102,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
             worktree !== undefined && {
               label: 'Open its worktree in the editor',
               icon: FolderOpen,
-              run: () => callApi('desktop.openFolder', { path: worktree, in: 'editor' }),
+              run: () => callApi('desktop.openFolder', { host, path: worktree, in: 'editor' }),
             },
             steering.canRemove && 'separator',
             steering.canRemove && {

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { hostOf } from '../../shared/host-teams';
 import {
   type Answer,
   grantOfferedBy,
@@ -156,7 +157,7 @@ export function Answers(props: AnswerProps): ReactNode {
     case 'account':
       return (
         <RequestVerdict {...props}>
-          <Choice onClick={() => showSettings('Account')}>Open settings</Choice>
+          <Choice onClick={() => showSettings('Account', hostOf(team))}>Open settings</Choice>
         </RequestVerdict>
       );
     default:

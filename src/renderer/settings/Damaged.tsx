@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect } from 'react';
 import { failedWith } from '../../shared/errors';
-import { refreshInfo, useApp } from '../state/app';
-import { callApi } from '../state/bridge';
+import { refreshInfo, useMachine } from '../state/app';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
 import { confirmInDialog } from '../ui/overlays/dialogs';
@@ -10,10 +11,10 @@ import { dismissToast } from '../ui/overlays/toast';
 import { Path } from '../worktrees/Folder';
 
 /** The file may have been repaired since it was read, and then it stays. */
-async function replaceIfDamaged(): Promise<void> {
-  await callApi('settings.read', {}).catch((error: unknown) => {
+async function replaceIfDamaged(host: string): Promise<void> {
+  await callOn(host, 'settings.read', {}).catch((error: unknown) => {
     if (!failedWith(error, 'damaged')) throw error;
-    return callApi('settings.write', { settings: {} });
+    return callOn(host, 'settings.write', { settings: {} });
   });
 }
 
@@ -25,11 +26,12 @@ interface Props {
 
 /** Stands in for the form while settings.json cannot be read. */
 export function Damaged({ problem, onRead, onClose }: Props): ReactNode {
-  const home = useApp(({ info }) => info?.home);
+  const host = useHost();
+  const home = useMachine().info?.home;
   // A toast of the same error would outlast the repair.
   useEffect(() => dismissToast(problem), [problem]);
 
-  const readAgain = (): Promise<void> => refreshInfo().then(onRead);
+  const readAgain = (): Promise<void> => refreshInfo(host).then(onRead);
 
   function askForDefaults(): void {
     confirmInDialog({
@@ -38,7 +40,7 @@ export function Damaged({ problem, onRead, onClose }: Props): ReactNode {
         'The damaged file is kept in its folder, with “damaged” in its name. Nothing in it applies any more: no deny rules, no prices, and no gateway, so your key goes to the default address.',
       label: 'Use the defaults',
       cautious: true,
-      run: () => replaceIfDamaged().then(readAgain),
+      run: () => replaceIfDamaged(host).then(readAgain),
     });
   }
 

@@ -1,8 +1,10 @@
 import { CircleCheck, CircleX, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hostOf } from '../../shared/host-teams';
 import { projectPath } from '../../shared/views';
-import { useApp } from '../state/app';
+import { useMachine } from '../state/app';
 import { callApi } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Notice } from '../ui/Notice';
@@ -12,9 +14,12 @@ import type { SectionProps } from './sections';
 import styles from './Settings.module.css';
 
 export function Doctor({ save }: SectionProps): ReactNode {
-  const repo = useTeam(({ view }) => (view ? projectPath(view) : undefined));
+  const host = useHost();
+  const repo = useTeam(({ view }) =>
+    view && hostOf(view.id) === host ? projectPath(view) : undefined,
+  );
   const { data: checks = [], error, loading, reload } = useLoad('app.doctor', { repo });
-  const info = useApp((state) => state.info);
+  const { info } = useMachine();
 
   return (
     <>

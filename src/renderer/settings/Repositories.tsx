@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { itemsOf } from '../../shared/project/remembered';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Button, IconButton } from '../ui/controls/Button';
 import { CodeTokens } from '../ui/code/CodeTokens';
 import { Notice } from '../ui/Notice';
@@ -11,9 +12,10 @@ import styles from './Repositories.module.css';
 
 /** What the user chose to keep for each repository. */
 export function Repositories(): ReactNode {
+  const host = useHost();
   const { data, error, reload } = useLoad('repo.remembered', {});
   const forget = (repo: string, item?: string): void =>
-    attempt(callApi('repo.forget', { repo, item }).then(reload));
+    attempt(callOn(host, 'repo.forget', { repo, item }).then(reload));
   return (
     <>
       <p className="muted">

@@ -3,8 +3,9 @@ import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import type { Settings } from '../../shared/project/settings';
-import { refreshInfo, refreshSettings, useApp } from '../state/app';
-import { callApi } from '../state/bridge';
+import { refreshInfo, refreshSettings } from '../state/app';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Dialog } from '../ui/overlays/Dialog';
 import { useForm } from '../ui/hooks/useForm';
 import { useReturnFocus } from '../ui/hooks/useReturnFocus';
@@ -29,10 +30,10 @@ const TABS = {
 export type Tab = keyof typeof TABS;
 
 /** Applies `change` to the settings as they are on disk now. */
-async function saveSettings(change: Partial<Settings>): Promise<void> {
-  const settings = { ...(await callApi('settings.read', {})), ...change };
-  useApp.setState({ settings: await callApi('settings.write', { settings }) });
-  await refreshInfo();
+async function saveSettings(host: string, change: Partial<Settings>): Promise<void> {
+  const settings = { ...(await callOn(host, 'settings.read', {})), ...change };
+  await callOn(host, 'settings.write', { settings });
+  await Promise.all([refreshSettings(host), refreshInfo(host)]);
 }
 
 interface Props {
@@ -42,14 +43,15 @@ interface Props {
 
 /** Reads the settings again first, since the file may have been edited by hand. */
 export function SettingsDialog({ tab, onClose }: Props): ReactNode {
+  const host = useHost();
   const [found, setFound] = useState<{ settings: Settings } | { problem: string }>();
   const read = useCallback(
     () =>
-      refreshSettings().then(
+      refreshSettings(host).then(
         (settings) => setFound({ settings }),
         (error: unknown) => setFound({ problem: messageOf(error) }),
       ),
-    [],
+    [host],
   );
   useEffect(() => void read(), [read]);
   useReturnFocus();
@@ -60,6 +62,7 @@ export function SettingsDialog({ tab, onClose }: Props): ReactNode {
 }
 
 function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }): ReactNode {
+  const host = useHost();
   const form = useForm(() => toSettingValues(settings));
   const [saved, setSaved] = useState(form.values);
   const [shown, setShown] = useState<string>(tab);
@@ -73,8 +76,8 @@ function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }
   async function save(): Promise<void> {
     const { keyKind, secret } = form.values;
     // The gateway is saved first, so that its token is never sent to the old address.
-    await saveSettings(toSettings(form.values));
-    if (secret !== '') await saveKey(keyKind, secret);
+    await saveSettings(host, toSettings(form.values));
+    if (secret !== '') await saveKey(host, keyKind, secret);
     setSaved(form.values);
   }
 

@@ -1,5 +1,5 @@
 import type { InputOf } from '../../shared/contract';
-import { refreshInfo, useApp } from '../state/app';
+import { refreshInfo } from '../state/app';
 import { callApi } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';
 
@@ -13,13 +13,12 @@ export const KEY_SOURCES = {
   memory: 'This system has no keyring, so the key is kept in memory only, until you quit.',
 };
 
-export async function saveKey(kind: KeyKind, secret: string): Promise<void> {
-  await callApi('desktop.saveKey', { kind, secret });
-  await refreshInfo();
-  toast(KEY_SOURCES[useApp.getState().info?.key ?? 'none']);
+export async function saveKey(host: string, kind: KeyKind, secret: string): Promise<void> {
+  await callApi('desktop.saveKey', { host, kind, secret });
+  toast(KEY_SOURCES[(await refreshInfo(host)).key]);
 }
 
-export async function forgetKey(): Promise<void> {
-  await callApi('desktop.forgetKey', {});
-  await refreshInfo();
+export async function forgetKey(host: string): Promise<void> {
+  await callApi('desktop.forgetKey', { host });
+  await refreshInfo(host);
 }

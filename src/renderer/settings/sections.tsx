@@ -1,6 +1,7 @@
 import { KeyRound, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useApp } from '../state/app';
+import { useMachine } from '../state/app';
+import { useHost } from '../state/hosts';
 import { ModeField } from '../teams/fields/ModeField';
 import { BudgetField } from '../teams/fields/ModelFields';
 import { Button } from '../ui/controls/Button';
@@ -20,10 +21,11 @@ export interface SectionProps {
 }
 
 export function AccountSection({ form }: SectionProps): ReactNode {
-  const source = useApp(({ info }) => info?.key);
+  const host = useHost();
+  const source = useMachine().info?.key;
   const isEntered = source === 'keyring' || source === 'memory';
   const forget = (
-    <Button size="small" onClick={() => attempt(forgetKey())}>
+    <Button size="small" onClick={() => attempt(forgetKey(host))}>
       Forget it
     </Button>
   );
@@ -108,7 +110,8 @@ const LISTS = [
 ] as const;
 
 export function Permissions({ form }: SectionProps): ReactNode {
-  const reason = useApp(({ info }) => (info?.sandbox.available ? undefined : info?.sandbox.reason));
+  const { info } = useMachine();
+  const reason = info?.sandbox.available ? undefined : info?.sandbox.reason;
   return (
     <>
       <Checkbox

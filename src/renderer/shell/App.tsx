@@ -1,5 +1,7 @@
 import { Tooltip } from 'radix-ui';
 import { type ReactNode, useEffect } from 'react';
+import { hostOf } from '../../shared/host-teams';
+import { HostContext } from '../state/hosts';
 import { useTeam, TeamIdContext, TeamViewContext } from '../state/team';
 import { Boundary } from '../ui/Boundary';
 import { Dialogs } from '../ui/overlays/dialogs';
@@ -17,7 +19,9 @@ function OpenTeam({ children }: { children: ReactNode }): ReactNode {
 
   return (
     <TeamIdContext value={view?.id}>
-      <TeamViewContext value={view}>{children}</TeamViewContext>
+      <TeamViewContext value={view}>
+        <HostContext value={hostOf(view?.id)}>{children}</HostContext>
+      </TeamViewContext>
     </TeamIdContext>
   );
 }

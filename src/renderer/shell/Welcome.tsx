@@ -2,6 +2,7 @@ import { FlaskConical, KeyRound, Play, Plus, Users } from 'lucide-react';
 import { type ReactNode, type SubmitEvent, useState } from 'react';
 import logo from '../../../resources/icon.svg';
 import { messageOf } from '../../shared/errors';
+import { LOCAL } from '../../shared/host-teams';
 import { saveKey } from '../settings/key';
 import { showSettings } from '../settings/open';
 import { useApp } from '../state/app';
@@ -17,7 +18,7 @@ function KeyCard(): ReactNode {
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
-    saveKey('apiKey', secret).catch((thrown: unknown) => setError(messageOf(thrown)));
+    saveKey(LOCAL, 'apiKey', secret).catch((thrown: unknown) => setError(messageOf(thrown)));
   }
 
   return (

@@ -1,9 +1,10 @@
 import { can } from '../../shared/capabilities';
 import { messageOf } from '../../shared/errors';
+import { hostOf, LOCAL } from '../../shared/host-teams';
 import { projectPath, type TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/log/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
-import { callApi, onEvent } from '../state/bridge';
+import { callApi, callOn, onEvent } from '../state/bridge';
 import { firstRead } from '../state/first-read';
 import { closeTeam, lastTeam, useTeam } from '../state/team';
 import { showNewTeam } from '../teams/open';
@@ -20,15 +21,15 @@ const takeFolder = (): Promise<string | null> => callApi('desktop.takeFolder', {
 /** Shows the folder's newest team, or offers to make its first. False if no folder was given. */
 async function openGivenFolder(folder: string | null): Promise<boolean> {
   if (folder === null) return false;
-  const repo = await callApi('repo.inspect', { repo: folder }).then(
+  const repo = await callOn(LOCAL, 'repo.inspect', { repo: folder }).then(
     ({ path }) => path,
     // The form says what is wrong with it.
     () => folder,
   );
-  const { teams } = useApp.getState();
+  const teams = useApp.getState().teams.filter(({ id }) => hostOf(id) === LOCAL);
   const team = teams.find((one) => projectPath(one) === repo || one.repo === repo);
   if (team) await goToTeam(team.id);
-  else showNewTeam(repo);
+  else showNewTeam(LOCAL, repo);
   return true;
 }
 
@@ -68,7 +69,7 @@ async function loadFirstScreen(): Promise<void> {
 async function loadRest(): Promise<void> {
   await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 }));
   DeferredChatPanel.preload();
-  await Promise.all([refreshSettings(), refreshInfo()]);
+  await Promise.all([refreshSettings(LOCAL), refreshInfo(LOCAL)]);
 }
 
 /** Calls `draw` once the first screen is known, which saves drawing each step on the way to it. */

@@ -1,8 +1,15 @@
 import { create } from 'zustand';
 import type { OutputOf } from '../../shared/contract';
+import { LOCAL } from '../../shared/host-teams';
 import type { Settings } from '../../shared/project/settings';
 import type { Need, TeamSummary } from '../../shared/views';
-import { callApi, onEvent } from './bridge';
+import { callApi, callOn, onEvent } from './bridge';
+import { useHost } from './hosts';
+
+interface Machine {
+  info?: OutputOf<'app.info'>;
+  settings?: Settings;
+}
 
 interface AppState {
   /** The first screen has been chosen. */
@@ -11,10 +18,10 @@ interface AppState {
   problem?: string;
   teams: TeamSummary[];
   needs: Need[];
+  /** This computer has one. */
   hasKey: boolean;
-  /** These two arrive after the first screen. */
-  info?: OutputOf<'app.info'>;
-  settings?: Settings;
+  /** By host. They arrive after the first screen. */
+  machines: ReadonlyMap<string, Machine>;
 }
 
 export const useApp = create<AppState>(() => ({
@@ -22,6 +29,7 @@ export const useApp = create<AppState>(() => ({
   teams: [],
   needs: [],
   hasKey: false,
+  machines: new Map(),
 }));
 
 /** Reads the teams and the needs, and keeps them up to date. */
@@ -31,20 +39,34 @@ export async function watchTeams(): Promise<void> {
   onEvent('teams', ({ teams }) => hear({ teams }));
   onEvent('needs', ({ needs }) => hear({ needs }));
   const [first, hasKey] = await Promise.all([
-    callApi('teams.watch', {}),
+    callOn(LOCAL, 'teams.watch', {}),
     callApi('desktop.hasKey', {}),
   ]);
   // An event that overtook the answer may be newer than it.
   useApp.setState({ ...first, ...heard, hasKey });
 }
 
-export async function refreshInfo(): Promise<void> {
-  const info = await callApi('app.info', {});
-  useApp.setState({ info, hasKey: info.key !== 'none' });
+/** What is known of the host that the component is about. */
+export function useMachine(): Machine {
+  const host = useHost();
+  return useApp(({ machines }) => machines.get(host)) ?? {};
 }
 
-export async function refreshSettings(): Promise<Settings> {
-  const settings = await callApi('settings.read', {});
-  useApp.setState({ settings });
+function learn(host: string, news: Machine): void {
+  useApp.setState(({ machines }) => ({
+    machines: new Map(machines).set(host, { ...machines.get(host), ...news }),
+  }));
+}
+
+export async function refreshInfo(host: string): Promise<OutputOf<'app.info'>> {
+  const info = await callOn(host, 'app.info', {});
+  learn(host, { info });
+  if (host === LOCAL) useApp.setState({ hasKey: info.key !== 'none' });
+  return info;
+}
+
+export async function refreshSettings(host: string): Promise<Settings> {
+  const settings = await callOn(host, 'settings.read', {});
+  learn(host, { settings });
   return settings;
 }

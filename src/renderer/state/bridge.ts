@@ -1,6 +1,8 @@
 import type { Bridge, WindowEvent } from '../../shared/bridge';
 import type { CommandName, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
+import { hostOf, LOCAL } from '../../shared/host-teams';
+import { useHost } from './hosts';
 
 declare global {
   interface Window {
@@ -12,14 +14,35 @@ type EventOf<Type> = Extract<WindowEvent, { type: Type }>;
 
 export const isMac = window.kumiki.platform === 'darwin';
 
-/** Runs a command of the contract in the main process. A refusal is thrown as a `KumikiError`. */
-export async function callApi<Name extends CommandName>(
+/**
+ * Runs a command of the contract on a host: that of `useHost`, or of `hostOf` a team. A refusal is
+ * thrown as a `KumikiError`.
+ */
+export async function callOn<Name extends CommandName>(
+  host: string,
   name: Name,
   input: InputOf<Name>,
 ): Promise<OutputOf<Name>> {
-  const reply = await window.kumiki.call(name, input);
+  const reply = await window.kumiki.call(name, input, host);
   if (!reply.ok) throw new KumikiError(reply.code, reply.message);
   return reply.value as OutputOf<Name>;
+}
+
+/** The window's own commands, and those whose `team` says which host they are for. */
+type NeedsNoHost = {
+  [Name in CommandName]: Name extends `desktop.${string}`
+    ? Name
+    : InputOf<Name> extends { team: string }
+      ? Name
+      : never;
+}[CommandName];
+
+/** As `callOn`. A path means nothing without its host, so a command with no `team` cannot go here. */
+export function callApi<Name extends NeedsNoHost>(
+  name: Name,
+  input: InputOf<Name>,
+): Promise<OutputOf<Name>> {
+  return callOn(LOCAL, name, input);
 }
 
 const listeners = new Set<(event: WindowEvent) => void>();

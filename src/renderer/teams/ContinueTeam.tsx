@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { TeamView } from '../../shared/views';
-import { callApi } from '../state/bridge';
+import { callApi, callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Field, Input } from '../ui/controls/Field';
 import { useForm } from '../ui/hooks/useForm';
@@ -16,12 +17,13 @@ export function ContinueTeam({
   team: TeamView;
   onClose: () => void;
 }): ReactNode {
+  const host = useHost();
   const form = useForm({ name: '', repo: team.repo ?? '' });
   const { data: found, error } = useRepository(form.values.repo);
   const { name, proposed, problem } = useTeamName(form.values.name, team.name, found?.branches);
 
   async function copy(): Promise<void> {
-    const { path } = await callApi('repo.inspect', { repo: form.values.repo.trim() });
+    const { path } = await callOn(host, 'repo.inspect', { repo: form.values.repo.trim() });
     await showMade(await callApi('team.continue', { team: team.id, name, repo: path }));
   }
 

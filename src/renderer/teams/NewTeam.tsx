@@ -1,13 +1,15 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { behindWarning, plural } from '../../shared/format';
+import { teamOn } from '../../shared/host-teams';
 import { defaultCommand } from '../../shared/project/commands';
 import type { Mode } from '../../shared/team';
 import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { remedy } from '../settings/remedy';
 import { useApp } from '../state/app';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -43,6 +45,7 @@ interface Props {
 }
 
 export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
+  const host = useHost();
   const hasKey = useApp((state) => state.hasKey);
   const [way, setWay] = useState<Way>('run');
   const [showsMore, setShowsMore] = useState(false);
@@ -71,8 +74,8 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     const cancelled = stopper.current.signal;
     if (naming.problem !== undefined) throw new Error(naming.problem);
     const { path, ...sources } =
-      found ?? (await callApi('repo.inspect', { repo: values.repo.trim() }));
-    const trust = await askTrust(path);
+      found ?? (await callOn(host, 'repo.inspect', { repo: values.repo.trim() }));
+    const trust = await askTrust(host, path);
     if (!trust || cancelled.aborted) return 'stay';
 
     // The repository's own commands are left to its settings, where trust governs them.
@@ -89,10 +92,10 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     };
     const made =
       way === 'draw'
-        ? await callApi('team.create', { ...team, draft: true })
-        : await runNewTeam({ ...team, goal, draft: way === 'draft' }, cancelled);
+        ? await callOn(host, 'team.create', { ...team, draft: true })
+        : await runNewTeam(host, { ...team, goal, draft: way === 'draft' }, cancelled);
     if (!made) return 'stay';
-    if (values.remember) attempt(callApi('repo.remember', { repo: path, setup, check }));
+    if (values.remember) attempt(callOn(host, 'repo.remember', { repo: path, setup, check }));
     await showMade(made);
     if (way !== 'draw') setGoal('');
     return undefined;
@@ -106,7 +109,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
         label: WAYS[way].submit,
         run: create,
         onStop: way === 'draw' ? undefined : () => stopper.current?.abort(),
-        waitsFor: <FirstAnswer team={naming.name} />,
+        waitsFor: <FirstAnswer team={teamOn(host, naming.name)} />,
         remedy,
       }}
       footer={

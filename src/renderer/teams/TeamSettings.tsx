@@ -3,7 +3,8 @@ import { projectPath, type TeamView } from '../../shared/views';
 import { toGrants, toGrantValues } from '../settings/grant-values';
 import { GrantFields } from '../settings/GrantFields';
 import { refreshSettings } from '../state/app';
-import { callApi } from '../state/bridge';
+import { callApi, callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -23,6 +24,7 @@ export function TeamSettings({
   team: TeamView;
   onClose: () => void;
 }): ReactNode {
+  const host = useHost();
   const [before] = useState(() => toValues(team.options ?? {}));
   const form = useForm(before);
   const [grantsBefore] = useState(() => toGrantValues(team.options?.grants));
@@ -36,13 +38,13 @@ export function TeamSettings({
   );
 
   async function save(): Promise<void> {
-    const changes = toChanges(before, form.values, await refreshSettings());
+    const changes = toChanges(before, form.values, await refreshSettings(host));
     const grants = toGrants(sandbox.values.grants);
     if (sandbox.values.grants !== grantsBefore) changes.options = { ...changes.options, grants };
     await callApi('team.configure', { team: team.id, ...changes });
     if (!sandbox.values.remember || path === undefined) return;
     const { setup, check } = form.values;
-    await callApi('repo.remember', { repo: path, setup, check, grants });
+    await callOn(host, 'repo.remember', { repo: path, setup, check, grants });
   }
 
   const trusted = repo?.trust.trusted ? repo.configured : undefined;

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Trust } from '../../shared/contract/app';
+import { LOCAL } from '../../shared/host-teams';
 import type { OptionChanges } from '../../shared/team';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Button } from '../ui/controls/Button';
 import { CodeTokens } from '../ui/code/CodeTokens';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -30,15 +32,16 @@ interface TrustDialogProps {
 }
 
 export function TrustDialog({ repo, trust, ignored, onAnswer }: TrustDialogProps): ReactNode {
+  const host = useHost();
   async function grant(): Promise<void> {
-    await callApi('repo.trust', { repo, digest: trust.digest });
+    await callOn(host, 'repo.trust', { repo, digest: trust.digest });
     onAnswer({ ignoreUntrusted: false });
   }
 
   return (
     <Dialog
       title={`Trust ${baseName(repo)}?`}
-      description="Its settings name commands and rules that would run on your computer. You are asked again if they change."
+      description={`Its settings name commands and rules that would run on ${host === LOCAL ? 'your computer' : host}. You are asked again if they change.`}
       size="medium"
       submit={{ label: 'Trust and go on', run: grant, cautious: true }}
       footer={

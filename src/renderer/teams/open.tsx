@@ -1,20 +1,21 @@
+import { hostOf } from '../../shared/host-teams';
 import type { TeamView } from '../../shared/views';
 import { refreshSettings } from '../state/app';
 import { deferred } from '../ui/deferred';
-import { showDialog } from '../ui/overlays/dialogs';
+import { hostInFront, showDialog } from '../ui/overlays/dialogs';
 import { attempt } from '../ui/overlays/toast';
 
 const NewTeam = deferred(async () => (await import('./NewTeam')).NewTeam);
 const TeamSettings = deferred(async () => (await import('./TeamSettings')).TeamSettings);
 
-export function showNewTeam(repo?: string): void {
+export function showNewTeam(host = hostInFront(), repo?: string): void {
   attempt(
-    refreshSettings().then(({ mode }) =>
-      showDialog((close) => <NewTeam repo={repo} mode={mode} onClose={close} />),
+    refreshSettings(host).then(({ mode }) =>
+      showDialog((close) => <NewTeam repo={repo} mode={mode} onClose={close} />, host),
     ),
   );
 }
 
 export function showTeamSettings(team: TeamView): void {
-  showDialog((close) => <TeamSettings team={team} onClose={close} />);
+  showDialog((close) => <TeamSettings team={team} onClose={close} />, hostOf(team.id));
 }

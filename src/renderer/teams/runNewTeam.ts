@@ -1,7 +1,8 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
+import { teamOn } from '../../shared/host-teams';
 import { sameName } from '../../shared/names';
 import { useApp } from '../state/app';
-import { callApi } from '../state/bridge';
+import { callApi, callOn } from '../state/bridge';
 
 function isRunning(name: string): boolean {
   return useApp.getState().teams.some(({ id, state }) => sameName(id, name) && state === 'running');
@@ -12,11 +13,12 @@ function isRunning(name: string): boolean {
  * that, the team is stopped and deleted, and nothing is answered. Its name must be free.
  */
 export async function runNewTeam(
+  host: string,
   input: InputOf<'team.run'>,
   cancelled: AbortSignal,
 ): Promise<OutputOf<'team.run'> | undefined> {
-  const team = input.name;
-  const making = callApi('team.run', input);
+  const team = teamOn(host, input.name);
+  const making = callOn(host, 'team.run', input);
 
   // There is nothing to stop until the run has begun.
   const stoppable = Promise.withResolvers<undefined>();

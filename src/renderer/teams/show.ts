@@ -1,5 +1,6 @@
+import { LOCAL } from '../../shared/host-teams';
 import { LEAD } from '../../shared/names';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
 import { showChat, showView, useLayout } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
 import { toast } from '../ui/overlays/toast';
@@ -26,5 +27,5 @@ export async function showMade(made: { team: string; warnings: string[] }): Prom
 }
 
 export async function startDemo(): Promise<void> {
-  await showMade(await callApi('team.demo', {}));
+  await showMade(await callOn(LOCAL, 'team.demo', {}));
 }

@@ -2,7 +2,8 @@ import { type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { WorktreeView } from '../../shared/git/worktree';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';
 import { Checkbox } from '../ui/controls/Field';
@@ -27,6 +28,7 @@ interface CleanUpProps {
 
 /** Worktrees with their verdicts, the safe ones ticked. */
 export function CleanUp({ repo, title, includes, children, onClose }: CleanUpProps): ReactNode {
+  const host = useHost();
   const list = useLoad('worktree.list', { repo });
   const sizes = useLoad('worktree.sizes', list.data && { repo }).data;
   useReloadOnChange(list.reload);
@@ -45,7 +47,9 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   async function removeOne(worktree: WorktreeView): Promise<RemovedWorktree> {
     const { path, digest: confirm } = worktree;
     setRemoving(nameOf(worktree));
-    const removal = await run((job) => callApi('worktree.remove', { repo, path, confirm, job }));
+    const removal = await run((job) =>
+      callOn(host, 'worktree.remove', { repo, path, confirm, job }),
+    );
     const printed = removal.teardown?.output.trimEnd();
     if (printed) setTeardowns((earlier) => `${earlier}# ${nameOf(worktree)}\n${printed}\n`);
     if (removal.status === 'removed') return removal;
@@ -70,7 +74,7 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
       if (signal.aborted) break;
     }
     setRemoving(undefined);
-    announceRemoval(removed);
+    announceRemoval(host, removed);
     if (problems.length > 0) throw new Error(problems.join('\n'));
     const hasOutput = removed.some(({ teardown }) => teardown?.status === 'passed');
     return hasOutput || removed.length < ticked.length ? 'stay' : undefined;

@@ -1,6 +1,7 @@
 import { SquarePen, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { callApi } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Button } from '../ui/controls/Button';
 import { CopyButton } from '../ui/controls/CopyButton';
 import styles from './parts.module.css';
@@ -14,8 +15,12 @@ export function Path({ path }: { path: string }): ReactNode {
   );
 }
 
-export function openFolder(path: string, program: 'editor' | 'terminal' | 'files'): Promise<void> {
-  return callApi('desktop.openFolder', { path, in: program });
+export function openFolder(
+  host: string,
+  path: string,
+  program: 'editor' | 'terminal' | 'files',
+): Promise<void> {
+  return callApi('desktop.openFolder', { host, path, in: program });
 }
 
 interface FolderProps {
@@ -25,8 +30,9 @@ interface FolderProps {
 
 /** A folder that a dialog has made for the user to work in. */
 export function Folder({ path, onError }: FolderProps): ReactNode {
+  const host = useHost();
   const open = (program: 'editor' | 'terminal'): void =>
-    void openFolder(path, program).catch(onError);
+    void openFolder(host, path, program).catch(onError);
   return (
     <div className={styles.stack}>
       <Path path={path} />

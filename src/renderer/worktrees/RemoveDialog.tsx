@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Inspection, Teardown } from '../../shared/git/worktree';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { Code } from '../ui/code/Code';
 import { Dialog } from '../ui/overlays/Dialog';
 import { showDialog } from '../ui/overlays/dialogs';
@@ -29,6 +30,7 @@ const DESCRIPTIONS = {
 
 function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
   const { repo, name, onClose } = props;
+  const host = useHost();
   const [inspection, setInspection] = useState(props.inspection);
   const [teardown, setTeardown] = useState<Teardown>();
   const [isRemoved, setRemoved] = useState(false);
@@ -42,14 +44,16 @@ function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
     // One that has run, well or badly, is not run twice.
     const skipTeardown = hasFailed || teardown?.status === 'passed';
     const removal = await changing(
-      run((job) => callApi('worktree.remove', { repo, path, confirm: digest, skipTeardown, job })),
+      run((job) =>
+        callOn(host, 'worktree.remove', { repo, path, confirm: digest, skipTeardown, job }),
+      ),
     );
     setTeardown(removal.teardown ?? teardown);
     if (removal.status === 'confirm') {
       setInspection(removal.inspection);
       return 'stay';
     }
-    announceRemoval([removal], name);
+    announceRemoval(host, [removal], name);
     if (removal.teardown?.status !== 'passed') return undefined;
     setRemoved(true);
     return 'stay';
@@ -109,6 +113,6 @@ function RemoveDialog(props: Subject & { onClose: () => void }): ReactNode {
   );
 }
 
-export function showRemove(subject: Subject): void {
-  showDialog((close) => <RemoveDialog {...subject} onClose={close} />);
+export function showRemove(host: string, subject: Subject): void {
+  showDialog((close) => <RemoveDialog {...subject} onClose={close} />, host);
 }

@@ -6,14 +6,15 @@ import { formatSize, plural } from '../../shared/format';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/git/worktree';
 import { useActions } from '../state/actions';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
+import { onOnline, useHost } from '../state/hosts';
 import { useTeamView } from '../state/team';
 import { Button, IconButton } from '../ui/controls/Button';
 import { showDialog } from '../ui/overlays/dialogs';
 import { EmptyState } from '../ui/EmptyState';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
-import { attempt, toastError } from '../ui/overlays/toast';
+import { toastError } from '../ui/overlays/toast';
 import { useLoad } from '../ui/hooks/useLoad';
 import { CleanUp } from './CleanUp';
 import { Branches } from './list/Branches';
@@ -39,13 +40,20 @@ function stepFocus(step: 1 | -1): void {
 
 /** Has main announce the repository's changes, for as long as the caller is shown. */
 function useRepoWatch(repo: string): void {
+  const host = useHost();
   useEffect(() => {
-    callApi('worktree.watch', { repo }).catch((error: unknown) => {
-      // The list itself says that the repository cannot be opened.
-      if (!failedWith(error, 'not_found', 'invalid')) toastError(error);
-    });
-    return () => attempt(callApi('worktree.unwatch', { repo }));
-  }, [repo]);
+    const watch = (): void =>
+      void callOn(host, 'worktree.watch', { repo }).catch((error: unknown) => {
+        // The list itself says that the repository cannot be opened.
+        if (!failedWith(error, 'not_found', 'invalid', 'offline')) toastError(error);
+      });
+    watch();
+    const stop = onOnline(host, watch);
+    return () => {
+      stop();
+      callOn(host, 'worktree.unwatch', { repo }).catch(() => undefined);
+    };
+  }, [host, repo]);
 }
 
 function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode {

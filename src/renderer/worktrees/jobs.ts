@@ -1,5 +1,6 @@
 import { useMemo, useState } from 'react';
-import { callApi, onEvent } from '../state/bridge';
+import { callOn, onEvent } from '../state/bridge';
+import { useHost } from '../state/hosts';
 import { attempt } from '../ui/overlays/toast';
 
 const KEPT_CHARACTERS = 30_000;
@@ -14,7 +15,11 @@ export interface JobRunner {
 }
 
 /** The listener hears the end of all that the latest job has printed so far. */
-export function jobRunner(stopCommand: StopCommand, listener: (output: string) => void): JobRunner {
+export function jobRunner(
+  host: string,
+  stopCommand: StopCommand,
+  listener: (output: string) => void,
+): JobRunner {
   let current: string | undefined;
   return {
     run(work) {
@@ -30,13 +35,14 @@ export function jobRunner(stopCommand: StopCommand, listener: (output: string) =
       return work(job).finally(unlisten);
     },
     stop() {
-      if (current !== undefined) attempt(callApi(stopCommand, { job: current }));
+      if (current !== undefined) attempt(callOn(host, stopCommand, { job: current }));
     },
   };
 }
 
 export function useJob(stopCommand: StopCommand): JobRunner & { output: string } {
+  const host = useHost();
   const [output, setOutput] = useState('');
-  const runner = useMemo(() => jobRunner(stopCommand, setOutput), [stopCommand]);
+  const runner = useMemo(() => jobRunner(host, stopCommand, setOutput), [host, stopCommand]);
   return { ...runner, output };
 }

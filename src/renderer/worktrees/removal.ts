@@ -1,25 +1,25 @@
 import type { Removal } from '../../shared/contract/worktrees';
 import { plural } from '../../shared/format';
-import { callApi } from '../state/bridge';
+import { callOn } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';
 import { changing } from './refresh';
 import { folderName } from './words';
 
 export type RemovedWorktree = Extract<Removal, { status: 'removed' }>;
 
-export async function restore(repo: string, id: string): Promise<void> {
-  const { path, notes } = await changing(callApi('trash.restore', { repo, id }));
+export async function restore(host: string, repo: string, id: string): Promise<void> {
+  const { path, notes } = await changing(callOn(host, 'trash.restore', { repo, id }));
   toast([`Restored ${folderName(path)}`, ...notes].join('\n'), { stays: notes.length > 0 });
 }
 
 /** Says what went to the trash, and offers it back. */
-export function announceRemoval(removed: RemovedWorktree[], name?: string): void {
+export function announceRemoval(host: string, removed: RemovedWorktree[], name?: string): void {
   if (removed.length === 0) return;
   const skipped = removed.some(({ teardown }) => teardown?.status === 'untrusted')
     ? '. The teardown was not run: you have not trusted this repository’s commands.'
     : '';
   const restoreAll = async (): Promise<void> => {
-    for (const { repo, id } of removed) await restore(repo, id);
+    for (const { repo, id } of removed) await restore(host, repo, id);
   };
   toast(`Moved ${name ?? plural(removed.length, 'worktree')} to the trash${skipped}`, {
     action: { label: 'Restore', run: restoreAll },

@@ -13,12 +13,15 @@ const menuItemSchema = z.object({
 });
 export type MenuItem = z.infer<typeof menuItemSchema>;
 
+/** A host's name, or `LOCAL`. */
+const host = z.string();
+
 /** What only the window's process can do. */
 export const desktopCommands = {
   'desktop.pickFolder': command({}, z.string().nullable()),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, nothing),
   'desktop.openFolder': command(
-    { path: z.string(), in: z.enum(['editor', 'terminal', 'files']) },
+    { host, path: z.string(), in: z.enum(['editor', 'terminal', 'files']) },
     nothing,
   ),
   'desktop.copy': command({ text: z.string() }, nothing),
@@ -32,6 +35,7 @@ export const desktopCommands = {
   /** Keeps an API key, or a gateway's token. No command gives it back. */
   'desktop.saveKey': command(
     {
+      host,
       kind: z.enum(['apiKey', 'authToken']),
       secret: z
         .string()
@@ -42,5 +46,5 @@ export const desktopCommands = {
   ),
   /** As in `app.info`, but at once: the first screen depends on it. */
   'desktop.hasKey': command({}, z.boolean()),
-  'desktop.forgetKey': command({}, nothing),
+  'desktop.forgetKey': command({ host }, nothing),
 };

@@ -1,6 +1,7 @@
 import { plural } from '../../../shared/format';
+import { LOCAL } from '../../../shared/host-teams';
 import { fileKey } from '../../../shared/names';
-import { callApi } from '../../state/bridge';
+import { callApi, callOn } from '../../state/bridge';
 import { useTeam } from '../../state/team';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { toast } from '../../ui/overlays/toast';
@@ -21,7 +22,7 @@ async function addTasks(text: string): Promise<void> {
 
 /** Makes tasks of a plan. If part of it would be left out, the user sees that first. */
 export async function importText(text: string): Promise<void> {
-  const preview = await callApi('task.previewImport', { text });
+  const preview = await callOn(LOCAL, 'task.previewImport', { text });
   if (preview.leftOut.length === 0) return addTasks(text);
   showDialog((close) => (
     <ImportDialog preview={preview} onImport={() => addTasks(text)} onClose={close} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { LOCAL } from '../../../shared/host-teams';
 import { showSettings } from '../../settings/open';
 import { type UiAction, useActions } from '../../state/actions';
 import { useApp } from '../../state/app';
@@ -16,7 +17,7 @@ const ShortcutList = deferred(async () => (await import('./ShortcutList')).Short
 
 async function openRepository(): Promise<void> {
   const folder = await callApi('desktop.pickFolder', {});
-  if (folder !== null) showNewTeam(folder);
+  if (folder !== null) showNewTeam(LOCAL, folder);
 }
 
 async function stepTeam(step: 1 | -1): Promise<void> {
@@ -48,7 +49,7 @@ export function AppActions(): ReactNode {
       title: 'Settings…',
       group: 'File',
       keys: 'Mod+,',
-      run: () => showSettings(),
+      run: () => showSettings('Account', LOCAL),
     },
     ...VIEWS.map(({ name, title, keys, global }, index): UiAction => ({
       id: `view.${name}`,

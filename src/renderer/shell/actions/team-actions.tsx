@@ -2,6 +2,7 @@ import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
+import { hostOf } from '../../../shared/host-teams';
 import type { TeamView } from '../../../shared/views';
 import { type UiAction, useActions } from '../../state/actions';
 import { callApi } from '../../state/bridge';
@@ -118,14 +119,15 @@ export function TeamActions(): ReactNode {
   const counts = useTeam(useShallow(countTasks));
   const actions = can(team).control ? kumikiActions(team, counts) : claudeCodeActions(team);
   const { repo: path } = team;
+  const host = hostOf(team.id);
   if (path !== undefined) {
     actions.push(
       {
         id: 'team.editor',
         title: 'Open the repository in the editor',
-        run: () => callApi('desktop.openFolder', { path, in: 'editor' }),
+        run: () => callApi('desktop.openFolder', { host, path, in: 'editor' }),
       },
-      { id: 'team.undoMerge', title: 'Undo the last merge…', run: () => undoLastMerge(path) },
+      { id: 'team.undoMerge', title: 'Undo the last merge…', run: () => undoLastMerge(host, path) },
     );
   }
   useActions(actions.map((action) => ({ ...action, group: 'Team' })));

@@ -8,7 +8,7 @@ import { isGrantOffer, requestTitle, type RequestType } from '../../../shared/re
 import { isSandboxOn } from '../../../shared/project/sandbox';
 import { projectPath, type TeamView } from '../../../shared/views';
 import { showSettings } from '../../settings/open';
-import { useApp } from '../../state/app';
+import { useMachine } from '../../state/app';
 import { showView } from '../../state/layout';
 import { useTeamView } from '../../state/team';
 import { showTeamSettings } from '../../teams/open';
@@ -20,8 +20,9 @@ import styles from './Banner.module.css';
 import { RunBanner } from './RunBanner';
 
 function SandboxBanner({ team }: { team: TeamView }): ReactNode {
-  const sandbox = useApp((state) => state.info?.sandbox);
-  const isOffInSettings = useApp((state) => !isSandboxOn(state.settings?.sandbox));
+  const { info, settings } = useMachine();
+  const sandbox = info?.sandbox;
+  const isOffInSettings = !isSandboxOn(settings?.sandbox);
   const repo = projectPath(team);
   const { data: isOffInRepo, reload } = useLoad('repo.sandboxOff', repo ? { repo } : undefined);
   // The user may trust the repository as a run starts.
@@ -45,7 +46,7 @@ function SandboxBanner({ team }: { team: TeamView }): ReactNode {
 }
 
 function SafetyBanners({ team }: { team: TeamView }): ReactNode {
-  const info = useApp((state) => state.info);
+  const { info } = useMachine();
   const modes = [team.options?.mode, ...team.members.map(({ mode }) => mode)];
   const isBypassed = modes.includes('bypassPermissions');
   const needsKey = info?.key === 'none' && !team.demo && team.runner === undefined;

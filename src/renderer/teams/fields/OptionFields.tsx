@@ -4,7 +4,7 @@ import {
   type CommandSource,
   defaultCommand,
 } from '../../../shared/project/commands';
-import { useApp } from '../../state/app';
+import { useMachine } from '../../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 import { useLoad } from '../../ui/hooks/useLoad';
@@ -62,7 +62,7 @@ function CommandField({ name, form, found = {} }: Props & { name: keyof Commands
 /** The options that every team needs a decision on. */
 export function MainOptions(props: Props): ReactNode {
   const { form } = props;
-  const budget = useApp(({ settings }) => settings?.budget);
+  const budget = useMachine().settings?.budget;
   return (
     <>
       <FieldRow>
@@ -79,7 +79,7 @@ export function MainOptions(props: Props): ReactNode {
 
 export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
   const models = useLoad('models.list', {});
-  const settings = useApp((state) => state.settings);
+  const { settings } = useMachine();
   return (
     <>
       <FieldRow>

@@ -1,7 +1,8 @@
 import { useCallback, useEffect, useState } from 'react';
 import type { CommandName, InputOf, OutputOf } from '../../../shared/contract';
-import { messageOf } from '../../../shared/errors';
-import { callApi } from '../../state/bridge';
+import { failedWith, messageOf } from '../../../shared/errors';
+import { callOn } from '../../state/bridge';
+import { onOnline, useHost } from '../../state/hosts';
 
 interface Loaded<T> {
   data?: T;
@@ -11,12 +12,16 @@ interface Loaded<T> {
   reload: () => void;
 }
 
-/** The answer to a command, asked again when its input changes. With no input, nothing is asked. */
+/**
+ * The answer to a command, asked again when its input changes or its host is back. With no input,
+ * nothing is asked.
+ */
 export function useLoad<Name extends CommandName>(
   name: Name,
   input: InputOf<Name> | undefined,
 ): Loaded<OutputOf<Name>> {
-  const key = input && JSON.stringify(input);
+  const host = useHost();
+  const key = input && JSON.stringify([host, input]);
   const [round, setRound] = useState(0);
   const [answer, setAnswer] = useState<{
     key: string;
@@ -28,24 +33,30 @@ export function useLoad<Name extends CommandName>(
   useEffect(() => {
     if (key === undefined) return;
     let isWanted = true;
-    void callApi(name, JSON.parse(key) as InputOf<Name>)
-      .then(
-        (data) => ({ data }),
-        (error: unknown) => ({ error: messageOf(error) }),
-      )
-      .then((result) => {
-        if (isWanted) setAnswer({ key, round, ...result });
-      });
+    const [on, asked] = JSON.parse(key) as [string, InputOf<Name>];
+    callOn(on, name, asked).then(
+      (data) => isWanted && setAnswer({ key, round, data }),
+      (error: unknown) =>
+        isWanted &&
+        setAnswer((last) =>
+          failedWith(error, 'offline') && last?.key === key && last.data !== undefined
+            ? { ...last, round }
+            : { key, round, error: messageOf(error) },
+        ),
+    );
     return () => {
       isWanted = false;
     };
   }, [name, key, round]);
+
+  const reload = useCallback(() => setRound((last) => last + 1), []);
+  useEffect(() => onOnline(host, reload), [host, reload]);
 
   const current = answer?.key === key ? answer : undefined;
   return {
     data: current?.data,
     error: current?.error,
     loading: key !== undefined && current?.round !== round,
-    reload: useCallback(() => setRound((last) => last + 1), []),
+    reload,
   };
 }

@@ -1,13 +1,30 @@
-import { Fragment, type ReactElement, type ReactNode } from 'react';
+import { type ReactElement, type ReactNode } from 'react';
 import { create } from 'zustand';
+import { hostOf } from '../../../shared/host-teams';
+import { HostContext } from '../../state/hosts';
+import { useTeam } from '../../state/team';
 import { Dialog, type Submit } from './Dialog';
 import { putToastsBehindDialogs } from './toast';
 
-const useDialogs = create<{ open: { key: number; dialog: ReactElement }[] }>(() => ({ open: [] }));
+interface OpenDialog {
+  key: number;
+  dialog: ReactElement;
+  host: string;
+}
+
+const useDialogs = create<{ open: OpenDialog[] }>(() => ({ open: [] }));
 let lastKey = 0;
 
-/** Opens a dialog from anywhere, above any that is open. */
-export function showDialog(render: (close: () => void) => ReactElement): void {
+/** That of the dialog on top, or else of the open team. */
+export function hostInFront(): string {
+  return useDialogs.getState().open.at(-1)?.host ?? hostOf(useTeam.getState().id);
+}
+
+/** Opens a dialog from anywhere, above any that is open. It stays with its host. */
+export function showDialog(
+  render: (close: () => void) => ReactElement,
+  host = hostInFront(),
+): void {
   const key = ++lastKey;
   const close = (): void =>
     useDialogs.setState(({ open }) => ({ open: open.filter((entry) => entry.key !== key) }));
@@ -17,7 +34,7 @@ export function showDialog(render: (close: () => void) => ReactElement): void {
   const isTwin = dialog.type !== Dialog && dialog.type === open.at(-1)?.dialog.type;
   if (isTwin) return;
   putToastsBehindDialogs();
-  useDialogs.setState({ open: [...open, { key, dialog }] });
+  useDialogs.setState({ open: [...open, { key, dialog, host }] });
 }
 
 /** Asks before `run`. */
@@ -33,5 +50,9 @@ export function confirmInDialog({
 
 export function Dialogs(): ReactNode {
   const open = useDialogs((state) => state.open);
-  return open.map(({ key, dialog }) => <Fragment key={key}>{dialog}</Fragment>);
+  return open.map(({ key, dialog, host }) => (
+    <HostContext key={key} value={host}>
+      {dialog}
+    </HostContext>
+  ));
 }

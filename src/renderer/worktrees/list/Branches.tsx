@@ -2,6 +2,7 @@ import { GitBranch, GitMerge, Play, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { shortRef } from '../../../shared/git/commit';
 import { plural } from '../../../shared/format';
+import { hostOf } from '../../../shared/host-teams';
 import type { TeamView } from '../../../shared/views';
 import { useTeam } from '../../state/team';
 import { Button } from '../../ui/controls/Button';
@@ -58,7 +59,7 @@ export function Branches({ team, repo }: { team: TeamView; repo: string }): Reac
         name={`Last merge, into ${last.into}`}
         detail={`${shortRef(last.after)} · ${formatAgo(last.at, now)} · from ${shortRef(last.branch)}`}
       >
-        <Button size="small" icon={Undo2} onClick={() => confirmUndo(repo, last)}>
+        <Button size="small" icon={Undo2} onClick={() => confirmUndo(hostOf(team.id), repo, last)}>
           Undo…
         </Button>
       </PlainRow>

@@ -2,7 +2,8 @@ import { ArchiveRestore, FolderGit2, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { OutputOf } from '../../../shared/contract';
 import { formatSize, plural } from '../../../shared/format';
-import { callApi } from '../../state/bridge';
+import { callOn } from '../../state/bridge';
+import { useHost } from '../../state/hosts';
 import { Button, IconButton } from '../../ui/controls/Button';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { showDialog } from '../../ui/overlays/dialogs';
@@ -23,7 +24,7 @@ type Entry = OutputOf<'trash.list'>[number];
 const sizeOf = (entries: Entry[]): string =>
   formatSize(entries.reduce((sum, { size }) => sum + size, 0));
 
-function confirmDestroy(repo: string, entries: Entry[], title: string): void {
+function confirmDestroy(host: string, repo: string, entries: Entry[], title: string): void {
   const atRisk = entries.filter(({ verdict }) => verdict === 'at-risk');
   const safe = entries.filter((entry) => !atRisk.includes(entry));
   const loss =
@@ -33,7 +34,7 @@ function confirmDestroy(repo: string, entries: Entry[], title: string): void {
   const submit = {
     label: 'Delete for good',
     destructive: true,
-    run: () => changing(callApi('trash.empty', { repo, ids: entries.map(({ id }) => id) })),
+    run: () => changing(callOn(host, 'trash.empty', { repo, ids: entries.map(({ id }) => id) })),
   };
   showDialog((close) => (
     <Dialog
@@ -66,6 +67,7 @@ function confirmDestroy(repo: string, entries: Entry[], title: string): void {
 
 function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
   const { id, path, branch, removedAt, expiresAt, size } = entry;
+  const host = useHost();
   const [busy, setBusy] = useState(false);
   const now = useNow(60_000);
   const name = folderName(path);
@@ -80,7 +82,7 @@ function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
 
   function putBack(): void {
     setBusy(true);
-    attempt(restore(repo, id).finally(() => setBusy(false)));
+    attempt(restore(host, repo, id).finally(() => setBusy(false)));
   }
 
   return (
@@ -93,13 +95,14 @@ function TrashRow({ repo, entry }: { repo: string; entry: Entry }): ReactNode {
         size="small"
         icon={Trash2}
         label={`Delete ${name} for good…`}
-        onClick={() => confirmDestroy(repo, [entry], `Delete ${name} for good?`)}
+        onClick={() => confirmDestroy(host, repo, [entry], `Delete ${name} for good?`)}
       />
     </PlainRow>
   );
 }
 
 export function Trash({ repo }: { repo: string }): ReactNode {
+  const host = useHost();
   const trash = useLoad('trash.list', { repo });
   useFollow('trash', trash);
   const { data: entries = [], error, loading } = trash;
@@ -114,7 +117,10 @@ export function Trash({ repo }: { repo: string }): ReactNode {
       }
       tools={
         hasAny && (
-          <Button size="small" onClick={() => confirmDestroy(repo, entries, 'Empty the trash?')}>
+          <Button
+            size="small"
+            onClick={() => confirmDestroy(host, repo, entries, 'Empty the trash?')}
+          >
             Empty the trash…
           </Button>
         )

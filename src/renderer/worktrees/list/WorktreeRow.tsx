@@ -4,6 +4,7 @@ import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { formatSize } from '../../../shared/format';
 import type { WorktreeView } from '../../../shared/git/worktree';
+import { hostOf } from '../../../shared/host-teams';
 import { matchesKeys } from '../../state/keys';
 import { useMember, useTeamView } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
@@ -57,7 +58,7 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
   const name = nameOf(worktree);
   const itsTeam = teamOf(worktree);
   const isOwn = can(team).land && itsTeam === team.name;
-  const actions = actionsOn(repo, worktree, isOwn ? team.base : undefined);
+  const actions = actionsOn(hostOf(team.id), repo, worktree, isOwn ? team.base : undefined);
   const place = branch ?? `Detached at ${shortRef(head)}`;
   const lastPart = Math.max(0, place.lastIndexOf('/'));
 

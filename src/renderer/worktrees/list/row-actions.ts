@@ -8,7 +8,7 @@ import {
   Trash2,
 } from 'lucide-react';
 import type { WorktreeView } from '../../../shared/git/worktree';
-import { callApi, isMac } from '../../state/bridge';
+import { callOn, isMac } from '../../state/bridge';
 import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';
 import type { MergeTarget } from '../merge/draft';
@@ -25,17 +25,27 @@ function mergeTargetOf(repo: string, worktree: WorktreeView, into?: string): Mer
 }
 
 /** What can be done with a worktree. `base` is where the open team's work goes. */
-export function actionsOn(repo: string, worktree: WorktreeView, base?: string): MenuEntry[] {
+export function actionsOn(
+  host: string,
+  repo: string,
+  worktree: WorktreeView,
+  base?: string,
+): MenuEntry[] {
   const { path, main, missing, kept, owner } = worktree;
   const opening: MenuEntry[] = [
-    { label: 'Open in editor', icon: SquarePen, keys: 'E', run: () => openFolder(path, 'editor') },
+    {
+      label: 'Open in editor',
+      icon: SquarePen,
+      keys: 'E',
+      run: () => openFolder(host, path, 'editor'),
+    },
     {
       label: 'Open in terminal',
       icon: SquareTerminal,
       keys: 'T',
-      run: () => openFolder(path, 'terminal'),
+      run: () => openFolder(host, path, 'terminal'),
     },
-    { label: 'Show the folder', icon: FolderOpen, run: () => openFolder(path, 'files') },
+    { label: 'Show the folder', icon: FolderOpen, run: () => openFolder(host, path, 'files') },
   ].map((entry) => ({ ...entry, disabled: missing }));
   if (main) return opening;
   return [
@@ -44,20 +54,20 @@ export function actionsOn(repo: string, worktree: WorktreeView, base?: string): 
       label: owner.kind === 'merge' ? 'Finish the merge…' : 'Merge…',
       icon: GitMerge,
       keys: 'Shift+M',
-      run: () => showMerge(mergeTargetOf(repo, worktree, base)),
+      run: () => showMerge(host, mergeTargetOf(repo, worktree, base)),
     },
     {
       label: kept ? 'Stop keeping' : 'Keep',
       icon: kept ? LockOpen : Lock,
       keys: 'Shift+K',
-      run: () => changing(callApi('worktree.keep', { repo, path, keep: !kept })),
+      run: () => changing(callOn(host, 'worktree.keep', { repo, path, keep: !kept })),
     },
     {
       label: 'Remove…',
       icon: Trash2,
       keys: isMac ? 'Backspace' : 'Delete',
       danger: true,
-      run: () => showRemove({ repo, name: nameOf(worktree), inspection: worktree }),
+      run: () => showRemove(host, { repo, name: nameOf(worktree), inspection: worktree }),
     },
   ];
 }

@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import type { ByHand, MergePreview } from '../../../shared/contract/merge';
 import { LEAD } from '../../../shared/names';
 import type { TeamView } from '../../../shared/views';
-import { callApi } from '../../state/bridge';
+import { callOn } from '../../state/bridge';
+import { useHost } from '../../state/hosts';
 import { Button, IconButton } from '../../ui/controls/Button';
 import { Field, Select } from '../../ui/controls/Field';
 import { Folder } from '../Folder';
@@ -84,9 +85,10 @@ function catchFocus(section: HTMLElement | null): void {
 }
 
 export function Resolving({ stage, repo, path, onReload, onError }: ResolvingProps): ReactNode {
+  const host = useHost();
   async function giveUp(): Promise<void> {
-    const inspection = await callApi('worktree.inspect', { repo, path });
-    showRemove({ repo, name: 'the scratch worktree', inspection });
+    const inspection = await callOn(host, 'worktree.inspect', { repo, path });
+    showRemove(host, { repo, name: 'the scratch worktree', inspection });
   }
   return (
     <section

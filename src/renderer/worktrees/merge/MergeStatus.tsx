@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
 import { groupMarks } from '../../../shared/git/marks';
+import { useHost } from '../../state/hosts';
 import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/controls/Button';
 import { Spinner } from '../../ui/Spinner';
@@ -65,6 +66,7 @@ function Conflicts({ preview: { conflicts, into, byHand } }: StatusProps): React
 }
 
 function Checked({ preview, check, onReload, onError }: StatusProps): ReactNode {
+  const host = useHost();
   if (preview.untrustedCheck === undefined) {
     const [mood, text] = CHECKS[check.state];
     return <Line mood={mood} text={text} />;
@@ -75,7 +77,7 @@ function Checked({ preview, check, onReload, onError }: StatusProps): ReactNode 
         The check is not trusted.
         <Button
           size="small"
-          onClick={() => void askTrust(preview.checkout).then(onReload, onError)}
+          onClick={() => void askTrust(host, preview.checkout).then(onReload, onError)}
         >
           Review it…
         </Button>

@@ -5,7 +5,8 @@ import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import { teamBranch } from '../../../shared/names';
 import type { WorktreeView } from '../../../shared/git/worktree';
-import { callApi } from '../../state/bridge';
+import { callApi, callOn } from '../../state/bridge';
+import { useHost } from '../../state/hosts';
 import { Button } from '../../ui/controls/Button';
 import { CopyButton } from '../../ui/controls/CopyButton';
 import { Dialog } from '../../ui/overlays/Dialog';
@@ -31,12 +32,13 @@ function hasServed({ team, branch }: MergePreview, worktree: WorktreeView): bool
 
 export function Merged({ repo, preview, result, onUndone, onClose }: MergedProps): ReactNode {
   const { into, commit, upToDate, warnings } = result;
+  const host = useHost();
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
   function undo(after: string): void {
     setBusy(true);
-    changing(callApi('merge.undo', { repo, into, after })).then(onUndone, (error: unknown) => {
+    changing(callOn(host, 'merge.undo', { repo, into, after })).then(onUndone, (error: unknown) => {
       setProblem(messageOf(error));
       setBusy(false);
     });

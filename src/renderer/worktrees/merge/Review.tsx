@@ -2,6 +2,8 @@ import { type ReactNode, useState } from 'react';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { messageOf } from '../../../shared/errors';
+import { hostOf } from '../../../shared/host-teams';
+import { useHost } from '../../state/hosts';
 import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { Field, Select } from '../../ui/controls/Field';
@@ -39,6 +41,7 @@ export function Review(props: ReviewProps): ReactNode {
     reload,
   } = useLoad('merge.preview', { repo, branch, into, byHand: true });
   useReloadOnChange(reload);
+  const host = useHost();
   const check = useCheck(repo, preview);
   const jobs = useJob('merge.stop');
   const [problem, setProblem] = useState<string>();
@@ -49,11 +52,13 @@ export function Review(props: ReviewProps): ReactNode {
 
   // The open team can take the conflict, unless the branch is another team's.
   const team = useTeam(({ view }) =>
-    view && can(view).land && view.name === (preview?.team ?? view.name) ? view : undefined,
+    view && hostOf(view.id) === host && can(view).land && view.name === (preview?.team ?? view.name)
+      ? view
+      : undefined,
   );
   const scratch = preview?.resolvingIn;
   const submit = preview
-    ? nextMergeStep({ repo, preview, draft, team, check, jobs, onEnd })
+    ? nextMergeStep({ host, repo, preview, draft, team, check, jobs, onEnd })
     : { label: `Merge into ${into}`, run: reload, disabled: true };
 
   return (

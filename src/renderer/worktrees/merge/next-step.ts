@@ -4,7 +4,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
 import type { Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
-import { callApi } from '../../state/bridge';
+import { callApi, callOn } from '../../state/bridge';
 import { showTaskPanel } from '../../state/layout';
 import type { Submit } from '../../ui/overlays/Dialog';
 import { toast } from '../../ui/overlays/toast';
@@ -15,6 +15,7 @@ import type { MergeEnding, MergeDraft } from './draft';
 import type { MergeCheckState } from './useCheck';
 
 interface Situation {
+  host: string;
   repo: string;
   preview: MergePreview;
   draft: MergeDraft;
@@ -59,19 +60,21 @@ async function handOver(team: TeamView, preview: MergePreview, owner?: string): 
   });
 }
 
-function resolveStep({ repo, preview: { branch, into } }: Situation, label: string): Submit {
+function resolveStep({ host, repo, preview: { branch, into } }: Situation, label: string): Submit {
   return {
     label,
     async run() {
-      const { path, problems } = await changing(callApi('merge.resolve', { repo, branch, into }));
+      const { path, problems } = await changing(
+        callOn(host, 'merge.resolve', { repo, branch, into }),
+      );
       if (problems.length > 0) toast(problems.join('\n'), { error: true });
-      await openFolder(path, 'editor');
+      await openFolder(host, path, 'editor');
       return 'stay';
     },
   };
 }
 
-function publishStep({ repo, preview, draft, jobs, onEnd }: Situation): Submit {
+function publishStep({ host, repo, preview, draft, jobs, onEnd }: Situation): Submit {
   const { branch, into, tip, hookChanges } = preview;
   const request = { repo, branch, into, tip, hookChanges, ...messageIn(preview, draft) };
   return {
@@ -80,14 +83,14 @@ function publishStep({ repo, preview, draft, jobs, onEnd }: Situation): Submit {
     waitsFor: 'Pushing the branch…',
     onStop: jobs.stop,
     async run() {
-      const published = jobs.run((job) => callApi('merge.publish', { ...request, job }));
+      const published = jobs.run((job) => callOn(host, 'merge.publish', { ...request, job }));
       onEnd({ preview, ...(await changing(published)) });
       return 'stay';
     },
   };
 }
 
-function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Submit {
+function commitStep({ host, repo, preview, draft, check, jobs, onEnd }: Situation): Submit {
   const { branch, into, tip, tree, conflicts, inTheWay, obstacle, byHand } = preview;
   const { title, body } = messageIn(preview, draft);
   const squash = draft.way === 'squash';
@@ -107,7 +110,9 @@ function commitStep({ repo, preview, draft, check, jobs, onEnd }: Situation): Su
     async run() {
       const command = byHand ? 'merge.finish' : 'merge.apply';
       const result = await changing(
-        jobs.run((job) => callApi(command, { ...request, hookChanges: preview.hookChanges, job })),
+        jobs.run((job) =>
+          callOn(host, command, { ...request, hookChanges: preview.hookChanges, job }),
+        ),
       );
       if (result.commit === null) {
         throw new Error(

@@ -2,7 +2,8 @@ import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
 import type { SomeGrants } from '../../../shared/project/sandbox';
-import { callApi } from '../../state/bridge';
+import { callOn } from '../../state/bridge';
+import { useHost } from '../../state/hosts';
 import { jobRunner } from '../jobs';
 
 interface Progress {
@@ -21,6 +22,7 @@ export interface MergeCheckState extends Progress {
 
 /** Runs the check on the merged tree, anew when that changes. Leaving stops it. */
 export function useCheck(repo: string, preview?: MergePreview): MergeCheckState {
+  const host = useHost();
   const [round, setRound] = useState(0);
   const [progress, setProgress] = useState<Progress & { key: string }>();
   const { branch, into, tree, check } = preview ?? {};
@@ -33,8 +35,8 @@ export function useCheck(repo: string, preview?: MergePreview): MergeCheckState 
     const report = (state: Progress['state'], output = '', grant?: SomeGrants): void => {
       if (isWanted) setProgress({ key, state, output, grant });
     };
-    const { run, stop } = jobRunner('merge.stop', (output) => report('running', output));
-    run((job) => callApi('merge.check', { repo, branch, into, byHand: true, job })).then(
+    const { run, stop } = jobRunner(host, 'merge.stop', (output) => report('running', output));
+    run((job) => callOn(host, 'merge.check', { repo, branch, into, byHand: true, job })).then(
       (result) => {
         const failed = result?.step ? 'setup-failed' : 'failed';
         if (result) {
@@ -51,11 +53,11 @@ export function useCheck(repo: string, preview?: MergePreview): MergeCheckState 
       isWanted = false;
       stop();
     };
-  }, [repo, branch, into, key]);
+  }, [host, repo, branch, into, key]);
 
   const runAgain = (): void => setRound(round + 1);
   const allow = (): Promise<void> =>
-    callApi('repo.remember', { repo, grants: progress?.grant }).then(runAgain);
+    callOn(host, 'repo.remember', { repo, grants: progress?.grant }).then(runAgain);
   if (progress && progress.key === key) return { ...progress, runAgain, allow };
   return { state: isDue ? 'running' : 'none', output: '', runAgain, allow };
 }
