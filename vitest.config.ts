@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    // The tests of outside agents run apart, with no network: `npm run test:agents`.
+    include: [mode === 'agents' ? 'test/agents/*.test.ts' : 'test/!(agents)/**/*.test.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // Limits that catch a hang. Speed is measured in bench/.
     testTimeout: 180_000,
@@ -10,4 +11,4 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 2,
   },
-});
+}));

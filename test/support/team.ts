@@ -13,11 +13,15 @@ export const TEAM = 'shop';
 export const BRANCH = `kumiki/${TEAM}/main`;
 
 /** A repository, a scripted model and the API, for one team. `scripts` has one for each member. */
-export async function makeWorld(scripts, { files, server: serverOptions, ...apiOptions } = {}) {
+export async function makeWorld(
+  scripts,
+  { files, server: serverOptions, prepare, ...apiOptions } = {},
+) {
   const root = scratch();
   const script = typeof scripts === 'function' ? scripts : cast(scripts);
   const server = await serve(script, serverOptions);
   const env = isolatedEnv(root, server.url);
+  await prepare?.({ root, env, server });
   const repo = makeRepo(join(root, 'my shop'), files);
   const home = new Home(env.KUMIKI_HOME);
 

@@ -13,9 +13,9 @@ import type { AgentOptions, Tool, ToolContent } from './types';
 /** How long a tool or the gate may take to notice an abort. */
 const GRACE_MS = 5000;
 
-const INTERRUPTED =
+export const INTERRUPTED_CALL =
   'This call was interrupted. It may have done all, some or none of its work: check before you repeat it.';
-const NOT_RUN = 'This call was not run, because the turn was interrupted.';
+export const NOT_RUN = 'This call was not run, because the turn was interrupted.';
 const CUT_OFF = 'This call was not run, because the reply that held it was cut off.';
 
 const failure = ({ key }: ToolCall, content: string): Draft => ({
@@ -25,13 +25,13 @@ const failure = ({ key }: ToolCall, content: string): Draft => ({
   isError: true,
 });
 
-function withNote(content: ToolContent, text: string | undefined, gap: string): ToolContent {
+export function withNote(content: ToolContent, text: string | undefined, gap: string): ToolContent {
   if (!text) return content;
   return typeof content === 'string' ? content + gap + text : [...content, { type: 'text', text }];
 }
 
 /** Waits for the work, but not for long after an abort. */
-async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+export async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   let listener: Disposable | undefined;
   const overdue = new Promise<never>((_resolve, reject) => {
@@ -80,7 +80,7 @@ export class Calls {
 
   /** The results that close whatever is still open. */
   abandon(): Draft[] {
-    return this.#open().map((call) => failure(call, call.started ? INTERRUPTED : NOT_RUN));
+    return this.#open().map((call) => failure(call, call.started ? INTERRUPTED_CALL : NOT_RUN));
   }
 
   #open(): OpenCall[] {
@@ -101,7 +101,7 @@ export class Calls {
       if (!call.started) return inDoubt ? failure(call, NOT_RUN) : [];
       if (this.#toolFor(call)?.resumable) return [];
       inDoubt = true;
-      return failure(call, INTERRUPTED);
+      return failure(call, INTERRUPTED_CALL);
     });
     if (results.length > 0) await this.conversation.record(results);
   }

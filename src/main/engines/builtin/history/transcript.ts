@@ -45,4 +45,4 @@ export const openTranscript = (path: string): Journal<TranscriptEntry> =>
   new Journal(path, entrySchema);
 
 /** The model's own ids are unique only as far as its server cares. */
-export const keyOf = (reply: EntryOf<'reply'>, index: number): string => `${reply.id}-${index}`;
+export const keyOf = (reply: { id: string }, index: number): string => `${reply.id}-${index}`;

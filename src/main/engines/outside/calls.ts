@@ -1,0 +1,90 @@
+import { messageOf } from '../../../shared/errors';
+import type { Mask } from '../../exec/environment/mask';
+import { KeyedMutex } from '../../lib/concurrency';
+import { bounded, INTERRUPTED_CALL, withNote } from '../builtin/calls';
+import { fitOutput } from '../builtin/output';
+import { mapStrings } from '../builtin/request';
+import { actionOf, findTool, requireTool } from '../builtin/tool';
+import type { Tool, ToolContent } from '../builtin/types';
+import type { Seat } from '../engine';
+import type { MemberRecord } from './record';
+
+export interface CallResult {
+  content: ToolContent;
+  isError: boolean;
+}
+
+/** Runs the calls that a member's program makes to Kumiki's tools, each through the member's gate. */
+export class ServedCalls {
+  readonly #changes = new KeyedMutex();
+  readonly #running = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly tools: Tool[],
+    private readonly seat: Pick<Seat, 'permit' | 'report' | 'runner' | 'tools'>,
+    private readonly record: MemberRecord,
+    private readonly mask: Mask,
+  ) {}
+
+  /** A program may make many at once: those that change something run in order. */
+  call(name: string, input: unknown, signal: AbortSignal): Promise<CallResult> {
+    const answer = (): Promise<CallResult> => this.#answer(name, input, signal);
+    const result = findTool(this.tools, name)?.readOnly ? answer() : this.#changes.take(answer);
+    this.#running.add(result);
+    return result.finally(() => this.#running.delete(result));
+  }
+
+  /** A turn ends only after this. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#running);
+  }
+
+  async #answer(name: string, input: unknown, signal: AbortSignal): Promise<CallResult> {
+    const { record, mask, seat } = this;
+    signal.throwIfAborted();
+    const call = await record.called({ name, input }, findTool(this.tools, name)?.resumable);
+    const { key } = call;
+    let content: ToolContent;
+    let isError = false;
+    try {
+      content = await bounded(this.#run({ ...call, name, input }, signal), signal);
+    } catch (error) {
+      // It stays open in the log, for a repeat or for the end of the turn.
+      if (signal.aborted) return { content: INTERRUPTED_CALL, isError: true };
+      [content, isError] = [messageOf(error), true];
+    }
+    const masked = mapStrings(content, mask.text);
+    const result = {
+      content: await fitOutput(masked, { key, dir: seat.runner.outputDir }),
+      isError,
+    };
+    await record.answered(key, result);
+    return result;
+  }
+
+  async #run(
+    { resumed, ...given }: { key: string; name: string; input: unknown; resumed: boolean },
+    signal: AbortSignal,
+  ): Promise<ToolContent> {
+    const { permit, report, tools: teamTools } = this.seat;
+    const tool = requireTool(this.tools, given.name);
+    const call = { ...given, id: given.key };
+    const answer = await permit(
+      { ...call, resumed, actionWith: (input) => actionOf(tool, input) },
+      signal,
+    );
+    signal.throwIfAborted();
+    if (!answer.allowed) throw new Error(answer.reason);
+    await this.record.started(call.key);
+    const onOutput = (text: string): void =>
+      report({ type: 'delta', delta: { kind: 'output', callId: call.key, text } });
+    const content = await tool
+      .run({ ...call, input: answer.input, signal, onOutput })
+      .finally(() => {
+        if (teamTools.some(({ name }) => name === call.name)) return;
+        report({ type: 'worked', mayHaveChangedFiles: !tool.readOnly });
+      });
+    const { replacement = content, notes } = await answer.after(content);
+    return withNote(replacement, notes, '\n\n');
+  }
+}

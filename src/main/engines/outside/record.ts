@@ -1,0 +1,208 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { messageOf } from '../../../shared/errors';
+import type { Letter } from '../../../shared/messages/letter';
+import type { MemberLog } from '../../store/member-log';
+import { INTERRUPTED_CALL, NOT_RUN } from '../builtin/calls';
+import { PartialReply } from '../builtin/history/partial-reply';
+import { entrySchema, keyOf } from '../builtin/history/transcript';
+import { replyText } from '../builtin/stop';
+import { QUIT, type Seat, type TurnEnd } from '../engine';
+import type { Mask } from '../../exec/environment/mask';
+import type { CallResult } from './calls';
+
+const lineSchema = z.discriminatedUnion('type', [
+  ...entrySchema.options,
+  /** The program's own id for the conversation that it keeps. */
+  z.object({ type: z.literal('conversation'), engine: z.string(), conversation: z.string() }),
+  /** The program has these letters in that conversation. */
+  z.object({ type: z.literal('heard'), letters: z.array(z.string()) }),
+]);
+
+/** A call whose result the model may never have seen. */
+interface Call {
+  name: string;
+  input: unknown;
+  started: boolean;
+  answered: boolean;
+  /** It was made by a program that has ended since, so the model may well make it again. */
+  cutOff: boolean;
+}
+
+/**
+ * The log of a member whose conversation another program keeps. It has the built-in engine's lines,
+ * so that one reader shows all members. After `log.compact`, it knows of no conversation, and the
+ * letters given there are unheard: that is all it takes to begin a new one.
+ */
+export class MemberRecord {
+  conversationId: string | undefined;
+  #letters: Letter[] = [];
+  readonly #heard = new Set<string>();
+  readonly #calls = new Map<string, Call>();
+  #partial = new PartialReply();
+  readonly #log: MemberLog;
+
+  constructor(
+    private readonly engine: string,
+    private readonly seat: Pick<Seat, 'log' | 'mail' | 'report'>,
+    private readonly mask: Mask,
+  ) {
+    this.#log = seat.log;
+    this.#log.follow((line) => {
+      const { data } = lineSchema.safeParse(line);
+      if (data) this.#apply(data);
+    });
+    this.programEnded();
+  }
+
+  /** The program has begun a new conversation, which has heard no letter. */
+  begin(conversation: string): Promise<void> {
+    return this.#write([{ type: 'conversation', engine: this.engine, conversation }], true);
+  }
+
+  /** Takes new mail into the log, and gives all letters that the conversation has not `heard`. */
+  async unheard(): Promise<Letter[]> {
+    await this.seat.mail.take((text) => Promise.resolve(this.mask.text(text)));
+    return this.#letters.filter(({ id }) => !this.#heard.has(id));
+  }
+
+  heard(letters: Letter[]): Promise<void> {
+    return this.#write([{ type: 'heard', letters: letters.map(({ id }) => id) }]);
+  }
+
+  /** Shows output at once. It is stored with the next call, or when the turn ends. */
+  stream(delta: { kind: 'text' | 'thinking'; text: string } | { kind: 'reset' }): void {
+    const shown = 'text' in delta ? { ...delta, text: this.mask.text(delta.text) } : delta;
+    this.#partial.add(shown);
+    this.seat.report({ type: 'delta', delta: shown });
+  }
+
+  /** Stores what was streamed. `endsTurn`: it is the member's last word on all that it has heard. */
+  said({ endsTurn }: { endsTurn: boolean }): Promise<void> {
+    if (!endsTurn && this.#partial.blocks.length === 0) return Promise.resolve();
+    return this.#write([...(endsTurn ? this.#abandoned() : []), this.#reply(endsTurn)]);
+  }
+
+  /**
+   * Stores a call and gives its key. The repeat of one that was cut off gets the same key, and so
+   * makes nothing twice; but consent that a change has used is not used again.
+   */
+  async called(
+    { name, input }: Pick<Call, 'name' | 'input'>,
+    resumable = false,
+  ): Promise<{ key: string; resumed: boolean }> {
+    for (const [key, call] of this.#calls) {
+      const mayRepeat = call.cutOff && (resumable || !(call.started || call.answered));
+      if (!mayRepeat || call.name !== name || !isDeepStrictEqual(call.input, input)) continue;
+      call.cutOff = false;
+      await this.said({ endsTurn: false });
+      return { key, resumed: call.started };
+    }
+    const reply = this.#reply(false, { type: 'tool_use', id: randomUUID(), name, input });
+    await this.#write([reply]);
+    return { key: keyOf(reply, reply.content.length - 1), resumed: false };
+  }
+
+  started(key: string): Promise<void> {
+    return this.#write([{ type: 'start', key }]);
+  }
+
+  async answered(key: string, result: CallResult): Promise<void> {
+    if (this.#calls.get(key)?.answered) return;
+    await this.#write([{ type: 'result', key, ...result }]);
+  }
+
+  programEnded(): void {
+    for (const call of this.#calls.values()) call.cutOff = true;
+  }
+
+  /** All of `Session.runTurn`. `work` returns after the last word is `said`, or throws. */
+  async runTurn(signal: AbortSignal, work: () => Promise<void>): Promise<TurnEnd> {
+    try {
+      await work().finally(() => this.seat.mail.finish());
+      return { kind: 'done', text: this.#log.lastText };
+    } catch (error) {
+      const isError = !signal.aborted;
+      const text = isError ? this.mask.text(messageOf(error)) : 'Interrupted.';
+      if (signal.reason !== QUIT && this.#log.owesReply) {
+        // If the disk is what failed, these are stored with the next line.
+        await Promise.allSettled([
+          this.said({ endsTurn: false }),
+          this.#write([...this.#abandoned(), { type: 'halt', text, isError }]),
+        ]);
+      }
+      return isError ? { kind: 'failed', reason: text, error } : { kind: 'interrupted' };
+    }
+  }
+
+  #write<Line extends { type: string }>(lines: Line[], sync = false): Promise<void> {
+    return this.#log.record(lines, { sync });
+  }
+
+  #reply(endsTurn: boolean, ...calls: object[]): { type: 'reply'; id: string; content: object[] } {
+    // A secret may have come in two pieces.
+    const blocks = this.#partial.blocks.map((block) =>
+      block.type === 'text'
+        ? { ...block, text: this.mask.text(block.text) }
+        : { ...block, thinking: this.mask.text(block.thinking) },
+    );
+    this.#partial = new PartialReply();
+    const stored = {
+      model: this.engine,
+      setup: this.engine,
+      tokens: 0,
+      stop: endsTurn ? 'end_turn' : 'tool_use',
+      said: { text: replyText(blocks), endsTurn },
+    };
+    return { ...stored, type: 'reply', id: randomUUID(), content: [...blocks, ...calls] };
+  }
+
+  /** The results that close whatever is still open. */
+  #abandoned(): { type: string }[] {
+    return [...this.#calls].flatMap(([key, { started, answered }]) => {
+      const content = started ? INTERRUPTED_CALL : NOT_RUN;
+      return answered ? [] : { type: 'result', key, content, isError: true };
+    });
+  }
+
+  #apply(line: z.infer<typeof lineSchema>): void {
+    switch (line.type) {
+      case 'letter':
+        this.#letters.push(line.letter);
+        break;
+      case 'heard':
+        for (const id of line.letters) this.#heard.add(id);
+        break;
+      case 'compaction':
+        this.#letters = [...line.letters];
+        this.#calls.clear();
+        this.#heard.clear();
+        this.conversationId = undefined;
+        break;
+      case 'conversation':
+        this.#heard.clear();
+        this.conversationId = line.engine === this.engine ? line.conversation : undefined;
+        break;
+      case 'reply':
+        for (const [key, { answered, cutOff }] of this.#calls) {
+          // The model has gone on from the result, so it has seen it.
+          if (answered && (!cutOff || line.stop === 'end_turn')) this.#calls.delete(key);
+        }
+        for (const [index, block] of line.content.entries()) {
+          if (block.type !== 'tool_use') continue;
+          const call = { ...block, started: false, answered: false, cutOff: false };
+          this.#calls.set(keyOf(line, index), call);
+        }
+        break;
+      case 'start':
+      case 'result': {
+        const call = this.#calls.get(line.key);
+        if (call) call[line.type === 'start' ? 'started' : 'answered'] = true;
+        break;
+      }
+      case 'halt':
+        break;
+    }
+  }
+}

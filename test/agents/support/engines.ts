@@ -1,0 +1,41 @@
+// The engines that the tests run. Nothing here imports Vitest, so benchmarks use it too.
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { agentsFolder } from '../../../scripts/setup/agents';
+
+/**
+ * `set` is its folder in test/agents/install. `env` aims it at the model at `url`, and may write
+ * its settings in the scratch `home`.
+ */
+export const ENGINES = [
+  { name: 'builtin' },
+  {
+    name: 'claude-code',
+    program: 'claude',
+    set: 'main',
+    env: () => ({ CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' }),
+  },
+];
+
+/** Those of this run: `ENGINES=codex,gemini`, or else all that `npm test` installs. */
+export const TESTED = ENGINES.filter(({ name, set }) =>
+  process.env.ENGINES ? process.env.ENGINES.split(',').includes(name) : set !== 'more',
+);
+
+/** Makes an `isolatedEnv` find the pinned copies of these engines, and aims them at `url`. */
+export function installEngines(names, { root, env, url }) {
+  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
+    throw new Error('An agent runs only with no network: use scripts/without-network.sh.');
+  }
+  const bin = env.KUMIKI_ENGINE_PATH;
+  mkdirSync(bin, { recursive: true });
+  env.PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
+  env.ANTHROPIC_BASE_URL = url;
+  for (const engine of ENGINES.filter(({ name, program }) => program && names.includes(name))) {
+    const program = join(agentsFolder(engine.set), 'node_modules/.bin', engine.program);
+    if (!existsSync(program)) throw new Error(`No ${program}: npm run setup -- --tests --engines`);
+    symlinkSync(program, join(bin, engine.program));
+    Object.assign(env, engine.env({ root, home: env.HOME, url }));
+  }
+}
