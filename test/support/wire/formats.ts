@@ -1,5 +1,5 @@
 // Each format reads a request as a conversation, and writes a reply of the Messages API as its own.
-import { ReplyStream } from '../../../src/main/demo/server/reply';
+import { ReplyStream } from '../server/reply';
 
 const partsOf = (content = []) => (typeof content === 'string' ? [{ text: content }] : content);
 const textOf = (content) =>
