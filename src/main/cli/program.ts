@@ -8,6 +8,7 @@ import { mergeCommand } from './commands/merge';
 import { openCommand } from './commands/open';
 import { repoCommands } from './commands/repo';
 import { requestCommands } from './commands/request';
+import { reviewCommands } from './commands/review';
 import { runCommands } from './commands/run';
 import { taskCommands } from './commands/task';
 import { teamCommands } from './commands/team';
@@ -23,6 +24,7 @@ const groups = [
   requestCommands,
   repoCommands,
   worktreeCommands,
+  reviewCommands,
   mergeCommand,
   doctorCommand,
 ];

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
+import { forgetMerged } from '../git/merged-refs';
 import { exists, namesIn } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/commands/delete';
 import { pruneSetAside } from '../team/worktree/set-aside';
 import { removeCheckWorktrees } from './check-worktrees';
+import { removeMergedBranches } from './merge/merged-branches';
 import type { UserEnvironment } from './user-environment';
 import { policyOf, readTeamWorktrees } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
@@ -26,7 +28,12 @@ export async function deleteTeam(
   try {
     await removeCheckWorktrees(user, config);
     const { keepBranch } = policyOf(user.home, await readTeamWorktrees(user.home));
-    if (await exists(config.repo)) kept.push(...(await dropMergedBranches(config, keepBranch)));
+    if (await exists(config.repo)) {
+      // After a squash, only the team's own records show that a task's branch is merged.
+      await removeMergedBranches(user.home, store, (name) => name !== config.branch);
+      await forgetMerged(config);
+      kept.push(...(await dropMergedBranches(config, keepBranch)));
+    }
     kept.push(...(await pruneSetAside(user.home, config)));
     await removeTeamFiles(user.home, store.name);
   } finally {

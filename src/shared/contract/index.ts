@@ -4,6 +4,7 @@ import type { Command } from './define';
 import type { desktopCommands } from './desktop';
 import { mergeContract } from './merge';
 import { rememberContract } from './repos';
+import { reviewContract } from './review';
 import { memberContract, messageContract, runContract } from './runs';
 import { runtimeContract } from './runtime';
 import { serverContract } from './servers';
@@ -25,6 +26,7 @@ export const apiCommands = {
   ...messageContract,
   ...worktreeContract,
   ...mergeContract,
+  ...reviewContract,
   ...serverContract,
 };
 

@@ -22,6 +22,8 @@ const commit = {
   hookChanges,
   job,
   squash: z.boolean().optional(),
+  /** Each task's commit goes on by itself, with its own message. */
+  rebase: z.boolean().optional(),
   message: messageTextSchema.optional(),
 };
 
@@ -95,6 +97,8 @@ const mergeResultSchema = z.object({
   /** A checkout from which it can be undone. */
   repo: z.string(),
   upToDate: z.boolean(),
+  /** The team whose team branch it was. */
+  team: z.string().optional(),
   warnings: z.array(z.string()),
 });
 export type MergeResult = z.infer<typeof mergeResultSchema>;

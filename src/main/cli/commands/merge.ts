@@ -29,6 +29,12 @@ export function mergeCommand(program: Command, cli: Cli): void {
     .option('--into <base>', 'your branch (default: the one checked out)')
     .addOption(repoOption)
     .option('--squash', 'as one commit, without its history')
+    .addOption(
+      new Option(
+        '--rebase',
+        'as its own commits in a line, one a task, with your identity and signing',
+      ).conflicts(['squash', 'message', 'pr']),
+    )
     .option('-m, --message <text>', "the commit's message (default: drawn from the tasks)")
     .option('--check', 'first run the check on the merged tree, and stop if it fails')
     .option(

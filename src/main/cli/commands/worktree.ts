@@ -9,6 +9,7 @@ import { commandInRepo, commandInTeam } from '../options';
 import { confirm } from '../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
 import { commandLine, lines, printable, printableCopy } from '../text';
+import { cleanUpCommand } from './review';
 import { serveTryIt } from './servers';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
@@ -46,6 +47,8 @@ export function worktreeCommands(program: Command, cli: Cli): void {
       const job = await showOutput(cli);
       await remove(cli, { path: resolve(path), repo, confirm: yes, skipTeardown: !teardown, job });
     });
+
+  cleanUpCommand(group, cli);
 
   commandInRepo(group, 'trash', 'list what was removed')
     .option('--empty [ids...]', 'destroy these entries, or all, for good')

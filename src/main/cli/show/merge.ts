@@ -13,6 +13,7 @@ export interface MergeArguments {
   /** `--continue`: what was resolved by hand counts. */
   byHand?: boolean;
   squash?: boolean;
+  rebase?: boolean;
   message?: string;
   check?: boolean;
   trust?: boolean;
@@ -43,32 +44,40 @@ export function showPreview(preview: MergePreview): string {
     ...groupMarks(tasks.flatMap(({ marks = [] }) => marks)).map(({ label, paths }) =>
       section(label, paths),
     ),
-    section('Conflicts', conflicts),
+    section(
+      'Conflicts',
+      conflicts.map((path) =>
+        [path, files.find((file) => file.path === path)?.conflict].filter(Boolean).join(': '),
+      ),
+    ),
     section('Your files in the way', inTheWay),
     untouched > 0 && `Your ${plural(untouched, 'other uncommitted file')} would stay untouched.`,
   );
 }
 
 export function showMergeResult(
-  { branch }: MergeArguments,
-  { commit, into, repo, upToDate }: MergeResult,
+  { branch, rebase }: MergeArguments,
+  { commit, into, repo, upToDate, team }: MergeResult,
 ): string {
   if (commit === null) return '';
   if (upToDate) return `${into} already has all of ${branch}.`;
   return lines(
-    `Merged ${branch} into ${into} as ${shortRef(commit)}.`,
+    rebase
+      ? `Put the commits of ${branch} on ${into}, which is now at ${shortRef(commit)}.`
+      : `Merged ${branch} into ${into} as ${shortRef(commit)}.`,
     `To undo: ${commandLine('merge', '--undo', '--repo', repo)}`,
-    `To clean up: ${commandLine('worktree', 'list', '--repo', repo)}`,
+    `To clean up: ${commandLine('worktree', ...(team ? ['clean', '--team', team] : ['list', '--repo', repo]))}`,
   );
 }
 
 /** The same merge, with the user's choices, at its next step. */
 export function nextCommand(request: MergeArguments, step: '--resolve' | '--continue'): string {
-  const { repo, branch, into, squash, message, check } = request;
+  const { repo, branch, into, squash, rebase, message, check } = request;
   const args = ['merge', branch];
   if (into) args.push('--into', into);
   args.push(step);
   if (squash) args.push('--squash');
+  if (rebase) args.push('--rebase');
   if (check) args.push('--check');
   if (message) args.push('-m', message);
   return commandLine(...args, '--repo', repo);

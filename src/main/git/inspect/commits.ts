@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { shortRef } from '../../../shared/git/commit';
+import { MERGED_REFS } from '../merged-refs';
 import { lineIn } from '../paths';
 import { branchRef, resolveCommit } from '../refs';
 import { gitLines } from '../run';
@@ -97,7 +98,7 @@ export async function lostCommits(
 /** Not `--all`, which counts the trash's pins; nor a symbolic ref, which holds nothing itself. */
 async function lastingCommits(repo: Repository, going?: string): Promise<string[]> {
   const format = '--format=%(objectname) %(refname) %(symref)';
-  const args = ['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/remotes'];
+  const args = ['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/remotes', MERGED_REFS];
   const refs = (await gitLines(repo.root, args)).map((line) => line.split(' '));
   const lasting = refs.filter(([, name, target]) => name !== going && !target);
   return [...new Set(lasting.map(([id = '']) => id))];

@@ -20,6 +20,8 @@ export interface MergeRequest {
   branch: string;
   /** A local branch. By default, the checkout's. */
   into?: string;
+  /** Where `branch` was, if it may have been removed. */
+  at?: string;
 }
 
 /** A merge, worked out without touching anything. */
@@ -48,7 +50,10 @@ export async function planMerge(repo: Repository, request: MergeRequest): Promis
   if (!into) {
     throw new KumikiError('invalid', `${root} is on no branch: name the branch to merge into.`);
   }
-  const [base, tip] = await Promise.all([exactBranch(root, into), resolveNamed(root, branch)]);
+  const [base, tip] = await Promise.all([
+    exactBranch(root, into),
+    request.at ?? resolveNamed(root, branch),
+  ]);
   if (!base || !tip) {
     const missing = base ? branch : into;
     throw new KumikiError('not_found', `There is no branch ${missing}: "git branch" lists them.`);

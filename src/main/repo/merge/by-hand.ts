@@ -47,7 +47,7 @@ export async function finishByHand(
   if (stage === 'open') {
     throw new KumikiError(
       'refused',
-      `Still in conflict in ${path}: ${conflicts.join(', ')}. Take out the markers; where there are none, choose with "git add" or "git rm".`,
+      `Still in conflict in ${path}: ${conflicts.join(', ')}. Take out the markers, ======= too; where there are none, choose with "git add" or "git rm".`,
     );
   }
 

@@ -63,7 +63,7 @@ export function requireAsSeen(plan: MergePlan, seen: { tip?: string; tree?: stri
 }
 
 /** Another clone may have a branch of the same name, and must not get this team's commands. */
-async function teamOf(
+export async function teamOf(
   home: Home,
   repo: Repository,
   branch: string,

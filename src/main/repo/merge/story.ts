@@ -2,6 +2,8 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { commitsOf } from '../../git/merge/preview';
+import type { LandedRange } from '../../git/merge/rebase';
+import { paragraphs } from '../../lib/text';
 import type { Home } from '../../store/home';
 import type { Merge } from './open';
 
@@ -51,4 +53,14 @@ export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<
     commitCount: commits.length,
     message: `${subject ?? `Merge ${plan.branch} into ${plan.into}`}\n\n${body.slice(0, BODY_LENGTH)}`,
   };
+}
+
+/** Undefined for a branch that is no team's. */
+export async function landingsOf(home: Home, { team }: Merge): Promise<LandedRange[] | undefined> {
+  if (!team) return undefined;
+  return (await home.team(team.name).tasks.list()).flatMap((task) => {
+    const { landing, note, commitMessage } = progressOf(task);
+    const message = commitMessage ?? paragraphs(task.subject, note);
+    return task.status === 'completed' && landing ? { ...landing, message } : [];
+  });
 }

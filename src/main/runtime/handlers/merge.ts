@@ -2,16 +2,17 @@ import { splitMessage } from '../../../shared/git/commit';
 import type { Handlers, InputOf } from '../../../shared/contract';
 import type { mergeContract } from '../../../shared/contract/merge';
 import { pastMerges } from '../../git/merge/history';
-import { applyMerge, undoMerge, type CommitChoice } from '../../git/merge/merge';
+import { applyMerge, type CommitChoice } from '../../git/merge/merge';
 import { openPullRequest } from '../../git/merge/publish';
 import { branchRef, resolveCommit } from '../../git/refs';
 import { openAndRecover } from '../../git/open';
 import type { Job } from '../../repo/job';
 import { finishByHand, resolveByHand } from '../../repo/merge/by-hand';
 import { checkMerge } from '../../repo/merge/check';
+import { thenFollowBase, undoWithTeam } from '../../repo/merge/follow';
 import { hookWorktreeFor } from '../../repo/merge/hook-worktree';
 import { openMerge, type Merge } from '../../repo/merge/open';
-import { storyOf } from '../../repo/merge/story';
+import { landingsOf, storyOf } from '../../repo/merge/story';
 import { openReviewed, previewOf } from '../../repo/merge/preview';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Caller } from '../caller';
@@ -21,11 +22,13 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
 
   async function choiceFor(
     merge: Merge,
-    { squash, message }: InputOf<'merge.apply'>,
+    { squash, rebase, message }: InputOf<'merge.apply'>,
     job: Job,
   ): Promise<CommitChoice> {
     message ??= (await storyOf(home, merge)).message;
-    return { squash, message, signal: job.signal, hookWorktree: hookWorktreeFor(user, merge, job) };
+    const landings = rebase ? await landingsOf(home, merge) : undefined;
+    const hookWorktree = hookWorktreeFor(user, merge, job);
+    return { squash, rebase, landings, message, signal: job.signal, hookWorktree };
   }
 
   return {
@@ -36,7 +39,8 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
     'merge.apply': (request, { jobs }) =>
       jobs.run(request.job, async (job) => {
         const merge = await openReviewed(user, request);
-        return applyMerge(merge.repo, merge.plan, await choiceFor(merge, request, job));
+        const choice = await choiceFor(merge, request, job);
+        return thenFollowBase(home, merge, await applyMerge(merge.repo, merge.plan, choice));
       }),
 
     'merge.publish': (request, { jobs }) =>
@@ -54,7 +58,8 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
     'merge.finish': (request, { jobs }) =>
       jobs.run(request.job, async (job) => {
         const merge = await openReviewed(user, { ...request, byHand: true });
-        return finishByHand(user, merge, await choiceFor(merge, request, job));
+        const choice = await choiceFor(merge, request, job);
+        return thenFollowBase(home, merge, await finishByHand(user, merge, choice));
       }),
 
     'merge.stop': ({ job }, { jobs }) => jobs.stop(job),
@@ -65,6 +70,7 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
       const now = last && (await resolveCommit(repo.root, branchRef(last.into)));
       return last && now === last.after ? last : null;
     },
-    'merge.undo': async ({ repo, ...which }) => undoMerge(await openAndRecover(repo), which),
+    'merge.undo': async ({ repo, ...which }) =>
+      undoWithTeam(home, await openAndRecover(repo), which),
   };
 }

@@ -3,6 +3,7 @@ import { KumikiError } from '../../../shared/errors';
 import { branchPrefix } from '../../../shared/names';
 import { progressOf, withProgress } from '../../../shared/task';
 import type { TeamConfig } from '../../../shared/team';
+import { restoreBranches } from '../../git/merged-refs';
 import { branchRef, isAncestor, moveRef, resolveCommit } from '../../git/refs';
 import type { Repository } from '../../git/repository';
 import { removeAbandonedLocks } from '../../git/safety/abandoned-locks';
@@ -39,14 +40,12 @@ export async function recover(
   }
 }
 
-/** A team branch that was deleted comes back where its last landing left it. */
-async function restoreTeamBranch(
-  cwd: string,
-  { branch, baseCommit }: TeamConfig,
-  board: Board,
-): Promise<string> {
+/** A team branch that was deleted comes back where clean-up found it, or its last landing left it. */
+async function restoreTeamBranch(cwd: string, team: TeamConfig, board: Board): Promise<string> {
+  const { branch, baseCommit } = team;
   const tip = await resolveCommit(cwd, branchRef(branch));
   if (tip) return tip;
+  if ((await restoreBranches(team, branch)).length > 0) return restoreTeamBranch(cwd, team, board);
 
   const landings = board.all
     .filter(({ status }) => status === 'completed')

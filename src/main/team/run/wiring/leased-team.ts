@@ -1,6 +1,8 @@
+import { messageOf } from '../../../../shared/errors';
 import { fileKey, USER } from '../../../../shared/names';
 import type { TeamConfig } from '../../../../shared/team';
 import { QUIT } from '../../../engines/engine';
+import { coalesced } from '../../../lib/concurrency';
 import type { TeamStore } from '../../../store/team-store';
 import { type Stop, watchAll } from '../../../store/watch';
 import { Inbox, userMailReader } from '../../member/inbox';
@@ -9,6 +11,7 @@ import type { Worktrees } from '../../worktree/worktrees';
 import type { Host } from '../host';
 import { type BaseParts, openBaseParts } from './base-parts';
 import { type LandingParts, wireLanding, wireWorktrees } from './landing';
+import { followBase, watchBase } from '../follow-base';
 import { recover } from '../recovery';
 import { UserLandings } from '../user-landings';
 
@@ -56,11 +59,26 @@ export async function leaseTeam(
     config.current = change(await store.config.read());
     await recover(branch.repo, config.current, board, store.tasks, landing.records);
     await landing.landedWork.verify();
+    stops.push(await keepUpWithBase(team));
     return team;
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+/** A fault here only leaves the team on its own branch, so it is news and no reason to stop. */
+async function keepUpWithBase(team: LeasedTeam): Promise<Stop> {
+  const { store, branch, config, activity, background } = team;
+  const follow = coalesced(() =>
+    followBase(store, branch.repo).catch((error: unknown) => {
+      const text = `The team branch could not follow the base. ${messageOf(error)}`;
+      activity.notice({ level: 'warning', text });
+    }),
+  );
+  const stop = await watchBase(branch.repo, config.current.base, () => background.track(follow()));
+  await follow();
+  return stop;
 }
 
 /** Has each part hear of the changes to the files that concern it. */
