@@ -1,8 +1,9 @@
 // The engines that the tests run. Nothing here imports Vitest, so benchmarks use it too.
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { agentsFolder } from '../../../scripts/setup/agents';
+import { quote } from '../../../src/main/lib/quote';
 
 /**
  * `set` is its folder in test/agents/install. `env` aims it at the model at `url`, and may write
@@ -23,6 +24,9 @@ export const TESTED = ENGINES.filter(({ name, set }) =>
   process.env.ENGINES ? process.env.ENGINES.split(',').includes(name) : set !== 'more',
 );
 
+/** Has the process id of each agent that was started. */
+export const startsFile = (root) => join(root, 'starts');
+
 /** Makes an `isolatedEnv` find the pinned copies of these engines, and aims them at `url`. */
 export function installEngines(names, { root, env, url }) {
   if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
@@ -31,11 +35,13 @@ export function installEngines(names, { root, env, url }) {
   const bin = env.KUMIKI_ENGINE_PATH;
   mkdirSync(bin, { recursive: true });
   env.PATH = [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
-  env.ANTHROPIC_BASE_URL = url;
   for (const engine of ENGINES.filter(({ name, program }) => program && names.includes(name))) {
     const program = join(agentsFolder(engine.set), 'node_modules/.bin', engine.program);
     if (!existsSync(program)) throw new Error(`No ${program}: npm run setup -- --tests --engines`);
-    symlinkSync(program, join(bin, engine.program));
+    // The built-in engine stays on the strict server.
+    const script = `echo $$ >>${quote(startsFile(root))}
+      ANTHROPIC_BASE_URL=${url} exec ${quote(program)} "$@"`;
+    writeFileSync(join(bin, engine.program), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     Object.assign(env, engine.env({ root, home: env.HOME, url }));
   }
 }

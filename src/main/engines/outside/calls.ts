@@ -2,6 +2,7 @@ import { messageOf } from '../../../shared/errors';
 import type { Mask } from '../../exec/environment/mask';
 import { KeyedMutex } from '../../lib/concurrency';
 import { bounded, INTERRUPTED_CALL, withNote } from '../builtin/calls';
+import { disarm } from '../builtin/envelope';
 import { fitOutput } from '../builtin/output';
 import { mapStrings } from '../builtin/request';
 import { actionOf, findTool, requireTool } from '../builtin/tool';
@@ -18,6 +19,7 @@ export interface CallResult {
 export class ServedCalls {
   readonly #changes = new KeyedMutex();
   readonly #running = new Set<Promise<unknown>>();
+  #lastWord: string | undefined;
 
   constructor(
     private readonly tools: Tool[],
@@ -34,6 +36,13 @@ export class ServedCalls {
     return result.finally(() => this.#running.delete(result));
   }
 
+  /** What the latest call gave to `endTurn`, for a driver that can stop its program there. */
+  takeLastWord(): string | undefined {
+    const lastWord = this.#lastWord;
+    this.#lastWord = undefined;
+    return lastWord;
+  }
+
   /** A turn ends only after this. */
   async settled(): Promise<void> {
     await Promise.allSettled(this.#running);
@@ -42,6 +51,7 @@ export class ServedCalls {
   async #answer(name: string, input: unknown, signal: AbortSignal): Promise<CallResult> {
     const { record, mask, seat } = this;
     signal.throwIfAborted();
+    this.#lastWord = undefined;
     const call = await record.called({ name, input }, findTool(this.tools, name)?.resumable);
     const { key } = call;
     let content: ToolContent;
@@ -59,7 +69,7 @@ export class ServedCalls {
       isError,
     };
     await record.answered(key, result);
-    return result;
+    return { content: mapStrings(result.content, disarm), isError };
   }
 
   async #run(
@@ -78,13 +88,15 @@ export class ServedCalls {
     await this.record.started(call.key);
     const onOutput = (text: string): void =>
       report({ type: 'delta', delta: { kind: 'output', callId: call.key, text } });
+    const endTurn = (lastWord: string): void => void (this.#lastWord = lastWord);
     const content = await tool
-      .run({ ...call, input: answer.input, signal, onOutput })
+      .run({ ...call, input: answer.input, signal, onOutput, endTurn })
       .finally(() => {
         if (teamTools.some(({ name }) => name === call.name)) return;
         report({ type: 'worked', mayHaveChangedFiles: !tool.readOnly });
       });
     const { replacement = content, notes } = await answer.after(content);
+    if (notes) this.#lastWord = undefined;
     return withNote(replacement, notes, '\n\n');
   }
 }

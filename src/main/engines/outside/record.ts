@@ -79,9 +79,13 @@ export class MemberRecord {
   }
 
   /** Stores what was streamed. `endsTurn`: it is the member's last word on all that it has heard. */
-  said({ endsTurn }: { endsTurn: boolean }): Promise<void> {
+  said({ endsTurn, lastWord }: { endsTurn: boolean; lastWord?: string }): Promise<void> {
     if (!endsTurn && this.#partial.blocks.length === 0) return Promise.resolve();
-    return this.#write([...(endsTurn ? this.#abandoned() : []), this.#reply(endsTurn)]);
+    const reply = {
+      ...this.#reply(endsTurn),
+      ...(lastWord && { said: { text: lastWord, endsTurn } }),
+    };
+    return this.#write([...(endsTurn ? this.#abandoned() : []), reply]);
   }
 
   /**

@@ -107,6 +107,8 @@ const listingOf = ({ definition, readOnly }: Tool): ListedTool => ({
   description: definition.description,
   inputSchema: definition.input_schema as ListedTool['inputSchema'],
   annotations: { readOnlyHint: readOnly },
+  // Results are cut to size already. Claude Code would move a long one where no tool can read it.
+  _meta: { 'anthropic/maxResultSizeChars': 200_000 },
 });
 
 function blocksOf(content: ToolContent): CallToolResult['content'] {
