@@ -53,6 +53,7 @@ export type OptionChanges = z.infer<typeof optionChangesSchema>;
 
 /** The options that a team can be without. */
 export const CLEARABLE_OPTIONS = [
+  'allowedEngines',
   'budget',
   'check',
   'checkTimeoutSeconds',
@@ -62,6 +63,7 @@ export const CLEARABLE_OPTIONS = [
   'parallelChecks',
   'setup',
   'teammateEffort',
+  'teammateEngine',
   'teammateModel',
 ] as const;
 

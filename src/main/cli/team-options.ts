@@ -7,6 +7,7 @@ import {
   type OptionValues,
 } from '@commander-js/extra-typings';
 import type { InputOf } from '../../shared/contract';
+import { BUILTIN, engineNameSchema, outsideEngines } from '../../shared/agent/engines';
 import { effortSchema } from '../../shared/agent/models';
 import {
   modeSchema,
@@ -34,6 +35,7 @@ export const rememberOption = new Option(
 type Clearable = NonNullable<InputOf<'team.configure'>['clear']>[number];
 
 const CLEARABLE_FLAGS: Record<Clearable, string> = {
+  allowedEngines: 'allow-engine',
   budget: 'budget',
   check: 'check',
   checkTimeoutSeconds: 'check-timeout',
@@ -43,6 +45,7 @@ const CLEARABLE_FLAGS: Record<Clearable, string> = {
   parallelChecks: 'parallel-checks',
   setup: 'setup',
   teammateEffort: 'teammate-effort',
+  teammateEngine: 'teammate-engine',
   teammateModel: 'teammate-model',
 };
 const clearable = Object.values(CLEARABLE_FLAGS).join(', ');
@@ -63,6 +66,20 @@ const limits = teamOptionsSchema.shape;
 const checksAtOnce = upTo(limits.parallelChecks.unwrap().maxValue ?? Infinity);
 const teammatesAtOnce = upTo(limits.teammates.maxValue ?? Infinity);
 
+const ENGINE_NAMES = [BUILTIN, ...outsideEngines({}).map(({ name }) => name)].join(', ');
+
+/** The user's settings may name more, so the runtime says whether it is one. */
+export function engineName(text: string): string {
+  if (engineNameSchema.safeParse(text).success) return text;
+  throw new InvalidArgumentError(`Choose from ${ENGINE_NAMES}, or one from your settings.`);
+}
+
+/** A list such as `codex,gemini`. The option may also be repeated. */
+const engineNames = (text: string, earlier: string[] | undefined): string[] => [
+  ...(earlier ?? []),
+  ...text.split(',').map((name) => engineName(name.trim())),
+];
+
 const effortOption = (flags: string, description: string): Option =>
   new Option(flags, description).choices(effortSchema.options);
 
@@ -75,6 +92,13 @@ export function withTeamOptions<Args extends unknown[], Options extends OptionVa
     .option('--check-timeout <seconds>', 'how long the check may take', wholeNumber)
     .option('--parallel-checks <n>', 'the most checks at once', checksAtOnce)
     .option('--setup <command>', 'prepares each new worktree')
+    .option(
+      '--engine <name>',
+      `what runs the lead, and by default all: ${ENGINE_NAMES}`,
+      engineName,
+    )
+    .option('--teammate-engine <name>', 'what runs the teammates', engineName)
+    .option('--allow-engine <names>', 'others that the lead may choose for a teammate', engineNames)
     .option(
       '--model <id>',
       "the lead's model, and by default the teammates'; or opus, sonnet, haiku",
@@ -102,10 +126,11 @@ export function withTeamOptions<Args extends unknown[], Options extends OptionVa
 
 /** Only those that were given, so that the rest keep their stored or default values. */
 export function teamOptionsOf(command: CommandUnknownOpts): OptionChanges {
-  const { checkTimeout, trust, ...given } = command.opts();
+  const { checkTimeout, allowEngine, trust, ...given } = command.opts();
   return optionChangesSchema.parse({
     ...given,
     ...(checkTimeout !== undefined && { checkTimeoutSeconds: checkTimeout }),
+    ...(allowEngine !== undefined && { allowedEngines: allowEngine }),
     ...(trust === true && { ignoreUntrusted: false }),
   });
 }

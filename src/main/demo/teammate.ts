@@ -50,18 +50,12 @@ async function changeCheckout(job: DemoJob, results: SeenResult[], stage: Stage)
   return [write(CHECKOUT, job.checkout), runTests];
 }
 
-export async function teammate(
-  { history, task, result }: ScriptedTurn,
-  stage: Stage,
-): Promise<Reply> {
+export async function teammate({ history, task }: ScriptedTurn, stage: Stage): Promise<Reply> {
   if (!task) return { words: 'Ready for my first task.' };
   const assigned = history.findLastIndex(({ letters }) => letters.some((letter) => letter.task));
   let results = history.slice(assigned + 1).flatMap((exchange) => exchange.results);
-  const landed = results.find(({ name, isError }) => name === 'TaskUpdate' && !isError);
-  if (landed) {
-    return {
-      words: landed === result ? `#${task.id} has landed.` : 'Nothing is left for me to do.',
-    };
+  if (results.some(({ name, isError }) => name === 'TaskUpdate' && !isError)) {
+    return { words: 'Nothing is left for me to do.' };
   }
 
   const job = JOBS.find(({ subject }) => subject === task.subject);

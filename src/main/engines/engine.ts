@@ -49,8 +49,6 @@ export interface Engine {
      * team sends its result as mail. Without a limit, every call waits for its result.
      */
     toolSeconds?: number;
-    /** After a crash it runs open calls again, with the same `key`. Otherwise the team does. */
-    resumesCalls: boolean;
   };
   /** Folders beside its worktree that a member may read, such as those of skills. */
   readable: string[];

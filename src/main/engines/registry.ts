@@ -1,8 +1,15 @@
 /** Finds the programs of outside engines, and starts every engine. */
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
-import { BUILTIN, type OutsideEngine, requireOutsideEngine } from '../../shared/agent/engines';
+import {
+  BUILTIN,
+  type FoundEngine,
+  type OutsideEngine,
+  outsideEngines,
+  requireOutsideEngine,
+} from '../../shared/agent/engines';
 import { KumikiError } from '../../shared/errors';
+import type { Settings } from '../../shared/project/settings';
 import type { Toolset } from './builtin/toolset';
 import type { Credentials } from './builtin/types';
 import type { Engine, EngineSource, EngineTeam } from './engine';
@@ -21,7 +28,7 @@ const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>>
  * Its absolute path, if it is installed. `KUMIKI_ENGINE_PATH` takes the place of the PATH. A relative
  * folder is passed over, since it could be a repository's.
  */
-export async function findProgram(
+async function findProgram(
   { command }: OutsideEngine,
   env: NodeJS.ProcessEnv,
 ): Promise<string | undefined> {
@@ -29,6 +36,20 @@ export async function findProgram(
   if (!isAbsolute(command) && folders.length === 0) return undefined;
   const found = await which(command, { path: folders.join(delimiter), nothrow: true });
   return found && isAbsolute(found) ? found : undefined;
+}
+
+/** No program is run for this, so it cannot tell whether one is signed in. */
+export function listEngines(
+  settings: Pick<Settings, 'engines'>,
+  env: NodeJS.ProcessEnv,
+): Promise<FoundEngine[]> {
+  return Promise.all(
+    outsideEngines(settings.engines).map(async (engine) => {
+      const { name, title, command, reportsCost, install, signIn } = engine;
+      const path = await findProgram(engine, env);
+      return { name, title, command, path, reportsCost, install, signIn };
+    }),
+  );
 }
 
 export async function requireProgram(

@@ -96,7 +96,7 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
       (await import('./handlers/tasks')).taskHandlers(await teams()),
     ),
     lazyHandlers(runContract, async () =>
-      (await import('./handlers/runs')).runHandlers(user, await teams(), runs, label),
+      (await import('./handlers/runs')).runHandlers(user, account, await teams(), runs, label),
     ),
     lazyHandlers(memberContract, async () =>
       (await import('./handlers/members')).memberHandlers(user, await teams(), runs),

@@ -6,7 +6,7 @@ import { Journal } from './journal';
 export const lineStamp = z.object({ id: z.string(), at: z.number() });
 
 /** What a member has said, and whether that was its last word on all that it was told. */
-const saidSchema = z.object({ text: z.string(), endsTurn: z.boolean() });
+export const saidSchema = z.object({ text: z.string(), endsTurn: z.boolean() });
 type Said = z.infer<typeof saidSchema>;
 
 /** The lines that mean the same with every engine. */

@@ -1,5 +1,5 @@
 import { BUILTIN } from '../../shared/agent/engines';
-import { type Effort, firstModel } from '../../shared/agent/models';
+import { type Effort, firstModel, resolveModel } from '../../shared/agent/models';
 import { LEAD, sameName } from '../../shared/names';
 import type { Settings } from '../../shared/project/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../shared/team';
@@ -70,7 +70,7 @@ export function modelOf(
     !isLead && engine === defaultEngine(options) ? options.teammateModel : undefined,
     engine === defaultEngine(options, LEAD) ? options.model : undefined,
   ];
-  if (engine !== BUILTIN) return named.find((name) => name && name !== 'inherit');
+  if (engine !== BUILTIN) return named.find((name) => resolveModel(name) !== undefined);
   return firstModel(...named, isLead ? undefined : settings.teammateModel, settings.model);
 }
 

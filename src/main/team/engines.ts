@@ -1,4 +1,6 @@
-import { BUILTIN } from '../../shared/agent/engines';
+import { BUILTIN, engineTitle } from '../../shared/agent/engines';
+import { KumikiError, messageOf } from '../../shared/errors';
+import type { Hooks } from '../project/hooks';
 import type { AskModel } from '../exec/hooks/run';
 import type { Engine, EngineSource } from '../engines/engine';
 
@@ -6,7 +8,10 @@ import type { Engine, EngineSource } from '../engines/engine';
 export class Engines {
   readonly #started = new Map<string, Promise<Engine>>();
 
-  constructor(private readonly source: EngineSource) {}
+  constructor(
+    private readonly source: EngineSource,
+    private readonly hooks: Hooks,
+  ) {}
 
   get(name: string): Promise<Engine> {
     let engine = this.#started.get(name);
@@ -18,8 +23,21 @@ export class Engines {
     return engine;
   }
 
+  /** Throws if it could not run a member, or nothing could judge that member's hooks. */
+  async requireReady(name: string): Promise<void> {
+    await (await this.get(name)).requireReady();
+    const asksModel = Object.values(this.hooks).some((hooks) =>
+      hooks.some(({ type }) => type !== 'command'),
+    );
+    if (!asksModel || (await this.#forHooks(name)) === name) return;
+    await (await this.get(BUILTIN)).requireReady().catch((cause: unknown) => {
+      const problem = `Your settings have a hook that asks a model, which Kumiki does itself, also for a member on ${engineTitle(name)}.`;
+      throw new KumikiError('no_key', `${problem} ${messageOf(cause)}`, { cause });
+    });
+  }
+
   /** The engine that judges the `prompt` and `agent` hooks of a member on this one. */
-  async forHooks(name: string): Promise<string> {
+  async #forHooks(name: string): Promise<string> {
     return (await this.get(name)).hookModel ? name : BUILTIN;
   }
 
@@ -28,7 +46,7 @@ export class Engines {
     member: (engine: string) => Parameters<NonNullable<Engine['hookModel']>>[0],
   ): AskModel {
     return async (...question) => {
-      const judge = await this.forHooks(name);
+      const judge = await this.#forHooks(name);
       const { hookModel } = await this.get(judge);
       if (!hookModel) throw new Error(`${judge} cannot judge a hook.`);
       return hookModel(member(judge))(...question);

@@ -11,7 +11,14 @@ import type { OutputOf } from '../../shared/contract';
 import { KumikiError, messageOf } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { firstModel } from '../../shared/agent/models';
-import { misspeltSettings } from '../../shared/project/settings';
+import {
+  BUILTIN,
+  engineTitle,
+  type FoundEngine,
+  likeliestEngine,
+} from '../../shared/agent/engines';
+import { listEngines } from '../engines/registry';
+import { misspeltSettings, type Settings } from '../../shared/project/settings';
 import { ModelClient } from '../engines/builtin/model/client';
 import { credentialsFrom, requireUrl } from '../engines/builtin/model/credentials';
 import { isModelError } from '../engines/builtin/model/errors';
@@ -35,11 +42,14 @@ export async function examine(
   sandbox: Promise<SandboxStatus>,
   repo?: string,
 ): Promise<Finding[]> {
+  const settings = await user.home.readSettings().catch(() => undefined);
+  const engines = settings ? await listEngines(settings, user.env) : [];
   const findings = await Promise.all([
     finding('git', checkGit),
-    checkAccount(user, key),
+    checkAccount(user.env, settings, engines, key),
     sandbox.then(describeSandbox),
     finding('store', () => checkStore(user.home)),
+    engines.map((engine) => describeEngine(engine, settings)),
   ]);
   const found = findings.flat();
   // Kumiki's own settings are read for a project too, and their damage is the store's finding.
@@ -78,9 +88,13 @@ async function checkGit(): Promise<string> {
 }
 
 /** The key and the model. The list of models is free; a model that it lacks gets a tiny request. */
-async function checkAccount({ home, env }: UserEnvironment, key?: EnteredKey): Promise<Finding[]> {
+async function checkAccount(
+  env: NodeJS.ProcessEnv,
+  settings: Settings | undefined,
+  engines: FoundEngine[],
+  key?: EnteredKey,
+): Promise<Finding[]> {
   // Damaged settings are the store's finding. The key may be for a gateway that they name.
-  const settings = await home.readSettings().catch(() => undefined);
   if (!settings) {
     const detail = 'It was not tried, as the settings cannot be read.';
     return ['key', 'model'].map((name) => ({
@@ -91,6 +105,12 @@ async function checkAccount({ home, env }: UserEnvironment, key?: EnteredKey): P
     }));
   }
   const credentials = credentialsFrom(env, settings, key);
+  const { engine = likeliestEngine(engines)?.name ?? BUILTIN, teammateEngine = engine } = settings;
+  const hasKey = (credentials.apiKey ?? credentials.authToken) !== undefined;
+  if (!hasKey && ![engine, teammateEngine].includes(BUILTIN)) {
+    const detail = `There is none. Only the built-in engine needs one, and teams run on ${engineTitle(engine)}.`;
+    return [{ name: 'key', ok: true, absent: true, detail }];
+  }
   const client = new ModelClient(() => Promise.resolve(credentials));
   const models = [
     ...new Set([firstModel(settings.model), firstModel(settings.teammateModel, settings.model)]),
@@ -135,6 +155,18 @@ async function ping(client: ModelClient, model: string): Promise<void> {
     const fix = 'check the network and the base URL';
     throw new KumikiError('model', { problem: 'The API did not answer in time', fix }, { cause });
   }
+}
+
+/** One that is missing is a problem only if the user's settings choose it. */
+function describeEngine(engine: FoundEngine, settings: Settings | undefined): Finding {
+  const { name, command, path, install, signIn } = engine;
+  if (path) {
+    return { name, ok: true, detail: `${path}.${signIn ? ` To sign in: ${signIn}` : ''}` };
+  }
+  const fix = install ? `To install it: ${install}` : `There is no program ${command}.`;
+  return [settings?.engine, settings?.teammateEngine].includes(name)
+    ? { name, ok: false, detail: 'Your settings choose it, and it is not installed.', fix }
+    : { name, ok: true, absent: true, detail: `Not installed. ${fix}` };
 }
 
 function describeSandbox({ available, reason = '' }: SandboxStatus): Finding {

@@ -24,6 +24,8 @@ export class Tally {
   async totals(prices: Record<string, Price>): Promise<Totals & { contexts: Contexts }> {
     const contexts: Contexts = new Map();
     for (const [member, last] of this.#lastTurns) {
+      // An outside engine may report the sum of a turn's requests, which is no size of a context.
+      if (last.engine) last.contextWindow ??= 0;
       const window = (last.contextWindow ??=
         (await priceList()).knownSizes(last.model).contextWindow ?? 0);
       const used = promptTokens(last) + last.output;

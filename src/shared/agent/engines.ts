@@ -99,3 +99,22 @@ export function requireOutsideEngine(name: string, settings: EngineSettings): Ou
 
 export const engineTitle = (name: string): string =>
   name === BUILTIN ? 'Built-in' : (KNOWN.find((one) => one.name === name)?.title ?? name);
+
+/** An outside engine as the runtime's machine has it. */
+export const foundEngineSchema = z.object({
+  name: z.string(),
+  title: z.string(),
+  /** The program that was looked for, and its path if it is installed. */
+  command: z.string(),
+  path: z.string().optional(),
+  reportsCost: z.boolean(),
+  install: z.string().optional(),
+  signIn: z.string().optional(),
+});
+export type FoundEngine = z.infer<typeof foundEngineSchema>;
+
+/** The one to propose to a user who has no key. One that a budget can hold comes first. */
+export function likeliestEngine(engines: FoundEngine[]): FoundEngine | undefined {
+  const installed = engines.filter(({ path }) => path !== undefined);
+  return installed.find(({ reportsCost }) => reportsCost) ?? installed[0];
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { foundEngineSchema } from '../agent/engines';
 import { commandsSchema } from '../project/commands';
 import { settingsSchema } from '../project/settings';
 import { command, nothing, query } from './define';
@@ -38,11 +39,15 @@ export const appContract = {
       z.object({
         name: z.string(),
         ok: z.boolean(),
+        /** It is not there, and nothing needs it. */
+        absent: z.boolean().optional(),
         detail: z.string(),
         fix: z.string().optional(),
       }),
     ),
   ),
+  /** The outside engines, whether installed or not. */
+  'engine.list': query({}, z.array(foundEngineSchema)),
   'settings.read': command({}, settingsSchema),
   'settings.write': command({ settings: settingsSchema }, settingsSchema),
   'models.list': command(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { engineNameSchema } from '../agent/engines';
 import { mailSchema, messageTextSchema } from '../messages/mail';
 import { nameSchema, teammateNameSchema } from '../names';
 import { answerSchema, requestSchema } from '../request';
@@ -18,6 +19,8 @@ export const spawnSchema = z.object({
   role: z.string().max(200),
   /** Without one, the teammate's first turn starts with its first task or message. */
   prompt: descriptionSchema,
+  /** Without one, the team's engine for teammates. */
+  engine: engineNameSchema.optional(),
   model: z.string().min(1).optional(),
   planRequired: z.boolean().optional(),
   readOnly: z.boolean().optional(),
@@ -37,8 +40,11 @@ const member = { team, member: z.string() };
 
 /** Making, running and steering Kumiki's own teams. Any process may call these. */
 export const runContract = {
-  /** A team with no run. A `draft` has no lead and waits for `team.start`; others await a goal. */
-  'team.create': command({ ...newTeam, draft: z.boolean().optional() }, started),
+  /** A team with no run. A `draft` has no lead and waits for `team.start`; others have one, unless `lead` is false. */
+  'team.create': command(
+    { ...newTeam, draft: z.boolean().optional(), lead: z.boolean().default(true) },
+    started,
+  ),
   /**
    * Makes a team, or takes one that has never run, and gives its lead the goal. It answers once
    * the model has; if the model cannot be reached, nothing is left behind.

@@ -5,13 +5,17 @@ import { color, table } from '../text';
 export function doctorCommand(program: Command, cli: Cli): void {
   program
     .command('doctor')
-    .description('check git, the key, the model, the sandbox and the store')
+    .description('check git, the key, the model, the sandbox, the store and the engines')
     .action(async () => {
       const checks = await cli.call('app.doctor', { repo: process.cwd() });
       cli.print(checks, (shown) =>
         table(
-          shown.flatMap(({ name, ok, detail, fix }) => [
-            [ok ? color.green('ok') : color.red('problem'), name, detail],
+          shown.flatMap(({ name, ok, absent, detail, fix }) => [
+            [
+              absent ? color.dim('none') : ok ? color.green('ok') : color.red('problem'),
+              name,
+              detail,
+            ],
             ...(fix === undefined ? [] : [['', '', `Fix: ${fix}`]]),
           ]),
         ),

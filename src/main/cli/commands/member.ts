@@ -4,7 +4,7 @@ import type { Cli } from '../cli';
 import { asTeamWork } from '../team-work';
 import { commandInTeam } from '../options';
 import { showMembers } from '../show/teams';
-import { trustOption } from '../team-options';
+import { engineName, trustOption } from '../team-options';
 import { openMemberServers } from './servers';
 
 const NUDGES = [
@@ -23,11 +23,12 @@ export function memberCommands(program: Command, cli: Cli): void {
     .argument('<name>', 'its name')
     .option('--role <role>', 'a few words, or a role from .claude/agents')
     .option('--prompt <text>', 'its first message; without one it waits for a task')
+    .option('--engine <name>', "what runs it (default: the teammates' engine)", engineName)
     .option('--model <id>', 'its model')
     .option('--plan-required', 'it changes nothing until its plan is approved')
     .option('--read-only', 'it never changes anything')
-    .action(async (name, { team, role = '', prompt = '', model, planRequired, readOnly }) => {
-      await cli.call('member.add', { team, name, role, prompt, model, planRequired, readOnly });
+    .action(async (name, { team, role = '', prompt = '', ...more }) => {
+      await cli.call('member.add', { team, name, role, prompt, ...more });
       cli.print({ team, name }, (added) => `Added ${added.name}.`);
     });
 

@@ -38,13 +38,14 @@ export function teamCommands(program: Command, cli: Cli): void {
       .argument('<name>', 'its name')
       .addOption(baseOption)
       .addOption(includeChangesOption)
+      .option('--no-lead', 'you direct it, and no model call goes to a lead')
       .addOption(rememberOption)
       .addOption(trustOption),
-  ).action(async (name, { repo, base, includeChanges, trust, remember }, command) => {
+  ).action(async (name, { repo, base, includeChanges, lead, trust, remember }, command) => {
     const given = { name, repo, trust, options: teamOptionsOf(command) };
     const options = await withStartingCommands(cli, given);
     const made = await withTrust(cli, { repo: () => repo, trust }, () =>
-      cli.call('team.create', { name, repo, base, includeChanges, options }),
+      cli.call('team.create', { name, repo, base, includeChanges, lead, options }),
     );
     if (remember) await rememberTeam(cli, made.team);
     await printCreated(made);

@@ -49,6 +49,8 @@ export class Agent {
       signal.throwIfAborted();
       if (this.#conversation.openCalls.size > 0) {
         await calls.settle((await this.#replies.target()).limits.contextWindow);
+        // A call has ended the turn. Mail that only rides along is no reason for another request.
+        if (!log.owesReply) return { kind: 'done', text: log.lastText };
       }
       const reason = trouble ?? calls.repeats.verdict;
       if (reason !== undefined) return { kind: 'failed', reason };

@@ -38,7 +38,7 @@ export function startBuiltinEngine(
 
   return {
     requireReady: async () => void requireKey(await credentials()),
-    capabilities: { resumesCalls: true },
+    capabilities: {},
     readable: toolset.readable,
     open,
     hookModel:

@@ -18,6 +18,12 @@ export const INTERRUPTED_CALL =
 export const NOT_RUN = 'This call was not run, because the turn was interrupted.';
 const CUT_OFF = 'This call was not run, because the reply that held it was cut off.';
 
+interface Outcome {
+  content: ToolContent;
+  /** The call has ended the member's turn with this. */
+  lastWord?: string;
+}
+
 const failure = ({ key }: ToolCall, content: string): Draft => ({
   type: 'result',
   key,
@@ -50,6 +56,8 @@ export async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise
 /** Gives each call of a turn its result. A call that was cut off stays open for `abandon`. */
 export class Calls {
   readonly repeats = new Repeats();
+  /** The model must hear of it, so no call of this reply ends the turn. */
+  #hasFailure = false;
 
   constructor(
     private readonly conversation: Conversation,
@@ -103,19 +111,21 @@ export class Calls {
       inDoubt = true;
       return failure(call, INTERRUPTED_CALL);
     });
+    this.#hasFailure = results.length > 0;
     if (results.length > 0) await this.conversation.record(results);
   }
 
   async #answer(call: OpenCall, contextWindow: number): Promise<void> {
     const { model, outputDir } = this.options;
     let content: ToolContent;
+    let lastWord: string | undefined;
     let isError = false;
     const startedAt = performance.now();
     try {
-      content = await this.#run(call);
+      ({ content, lastWord } = await this.#run(call));
     } catch (error) {
       if (this.signal.aborted) return;
-      isError = true;
+      isError = this.#hasFailure = true;
       content = messageOf(error);
     }
     const readOnly = this.#toolFor(call)?.readOnly ?? true;
@@ -125,10 +135,12 @@ export class Calls {
     const { key } = call;
     const redacted = mapStrings(content, (text) => model.redact(text));
     const fitted = await fitOutput(redacted, { key, dir: outputDir, contextWindow });
-    await this.conversation.record([{ type: 'result', key, content: fitted, isError }]);
+    const isLast = !this.#hasFailure && this.conversation.openCalls.size === 1;
+    const said = isLast && lastWord ? { text: model.redact(lastWord), endsTurn: true } : undefined;
+    await this.conversation.record([{ type: 'result', key, content: fitted, isError, said }]);
   }
 
-  async #run({ started, ...call }: OpenCall): Promise<ToolContent> {
+  async #run({ started, ...call }: OpenCall): Promise<Outcome> {
     const { signal } = this;
     const { permit, tools, model, onDelta } = this.options;
     const tool = requireTool(tools, call.name);
@@ -148,10 +160,16 @@ export class Calls {
     }
     const onOutput = (text: string): void =>
       onDelta({ kind: 'output', callId: call.key, text: model.redact(text) });
-    const run = async (): Promise<ToolContent> => {
-      const content = await tool.run({ ...call, input: answer.input, signal, onOutput });
+    const run = async (): Promise<Outcome> => {
+      let lastWord: string | undefined;
+      const endTurn = (text: string): void => void (lastWord = text);
+      const content = await tool.run({ ...call, input: answer.input, signal, onOutput, endTurn });
       const { replacement = content, notes } = await answer.after(content);
-      return withNote(replacement, notes, '\n\n');
+      const isUntouched = !notes && replacement === content;
+      return {
+        content: withNote(replacement, notes, '\n\n'),
+        lastWord: isUntouched ? lastWord : undefined,
+      };
     };
     return bounded(run(), signal);
   }

@@ -53,6 +53,9 @@ export function appHandlers(
       return examine(user, account.enteredKey, sandbox(), repo);
     },
 
+    'engine.list': async () =>
+      (await import('../../engines/registry')).listEngines(await home.readSettings(), env),
+
     'settings.read': () => home.readSettings(),
 
     'settings.write': async ({ settings }) => {

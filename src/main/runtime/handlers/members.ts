@@ -8,6 +8,8 @@ import type { TeamStore } from '../../store/team-store';
 import { requireModeFor } from '../../team/allowed-mode';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
+import { defaultEngine } from '../../team/access';
+import { requireInstalled } from '../engines';
 import type { Runs } from '../runs';
 
 export function memberHandlers(
@@ -26,6 +28,10 @@ export function memberHandlers(
   return {
     'member.add': async ({ team, ...spawn }) => {
       const store = await teams.control(team);
+      await requireInstalled(
+        user,
+        spawn.engine ?? defaultEngine((await store.config.read()).options),
+      );
       await addTeammate(user, store, spawn);
       await runs.wake(store);
     },

@@ -9,26 +9,35 @@ import { deleteTeam } from '../../repo/delete-team';
 import { runTeam } from '../../team/run/commands/first-run';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
+import { judgeEngines } from '../../team/member/engine-choice';
+import type { Account } from '../account';
+import { engineForKeyless } from '../engines';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
 import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/commands/steering';
 
 export function runHandlers(
   user: UserEnvironment,
+  account: Account,
   teams: Directory,
   runs: Runs,
   label: string,
 ): Handlers<typeof runContract, Caller> {
   return {
-    'team.create': async ({ draft, ...team }) => {
+    'team.create': async ({ draft, lead, ...team }) => {
       const { store, warnings } = await createTeam(user, {
         ...team,
-        lead: !draft,
+        lead: lead && !draft,
         extra: { draft },
       });
       return { team: store.name, warnings };
     },
-    'team.run': async (input) => runTeam(user, await runs.runner(), input),
+    'team.run': async (input) => {
+      const found = account.keySource === 'none' ? await engineForKeyless(user, input) : undefined;
+      const options = { ...input.options, ...(found && { engine: found.engine }) };
+      const { team, warnings } = await runTeam(user, await runs.runner(), { ...input, options });
+      return { team, warnings: found ? [found.warning, ...warnings] : warnings };
+    },
     'team.demo': async ({ pace }) =>
       (await import('../../demo/run')).runDemo(user, await runs.runner(), pace),
 
@@ -55,9 +64,10 @@ export function runHandlers(
     'team.configure': async ({ team, options, clear }) => {
       const store = await teams.control(team);
       await requireModeFor(user, store, options.mode);
+      const settings = await user.home.readSettings();
       await store.config.update((stored) => {
-        const config = configured(stored, options);
-        for (const field of clear) config.options[field] = undefined;
+        const config = configured(stored, options, clear);
+        judgeEngines(config, settings);
         return config;
       });
     },

@@ -8,7 +8,7 @@ const PROBE_MS = { first: 5000, most: 60_000 };
 
 /** Whether the API takes the team's key. While it does not, the team waits and the user is asked. */
 export class AccountStatus {
-  /** The API has accepted a call of this run. */
+  /** A model has answered in this run, on whatever engine. */
   answered = false;
   #probe: { timer?: NodeJS.Timeout; delay: number; due: boolean } = {
     delay: PROBE_MS.first,
@@ -38,11 +38,9 @@ export class AccountStatus {
   }
 
   accepted(): void {
-    this.answered = true;
     clearTimeout(this.#probe.timer);
     this.#probe = { delay: PROBE_MS.first, due: false };
     this.retry();
-    this.changes.changed();
   }
 
   refused(error: Error): void {

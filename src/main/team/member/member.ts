@@ -17,6 +17,11 @@ import type { StopState } from './stop-state';
 /** Why a turn is being cut short. */
 const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its task was taken.') };
 
+export interface MemberSession extends Session {
+  /** A crash cut off calls that the member was told to wait for. */
+  hasUnfinishedCalls?: boolean;
+}
+
 /** What its steps consult and do. */
 interface Steps {
   config: LiveConfig;
@@ -25,6 +30,8 @@ interface Steps {
   background: Background;
   changes: Changes;
   status: ShownStatus;
+  /** The turn in which the lead spawned it is not over. */
+  isLeadPlanning: () => boolean;
   afterTurn: () => Promise<void>;
   windDown: (signal: AbortSignal) => Promise<void>;
 }
@@ -34,10 +41,13 @@ interface Steps {
  * `nextStep` chooses, one at a time, until the files give it nothing to do.
  */
 export class LiveMember {
+  /** Set until the turn is done and the tasks that it made are released. */
+  turnBeganAt: number | undefined;
   #phase: Phase = 'idle';
   /** It takes no step while there is any of these. */
   readonly #holds = new Set<'unstarted' | 'lent' | 'closed'>(['unstarted']);
   #session: Session | undefined;
+  #openSession: (() => Promise<Session>) | undefined;
   #driving: Promise<void> | undefined;
   #due = false;
   #turn = new AbortController();
@@ -55,6 +65,7 @@ export class LiveMember {
     // A teammate that was stopped because its task went away has nothing to go back to.
     const isOver = log.wasInterrupted && name !== LEAD && !assignment.toldTaskId;
     this.#owesTurn = log.owesReply && !isOver;
+    if (this.#owesTurn) this.turnBeganAt = 0;
   }
 
   get phase(): Phase {
@@ -66,8 +77,12 @@ export class LiveMember {
   }
 
   /** It comes second, as its tools act on the member. */
-  attach(session: Session): void {
+  async attach(open: () => Promise<MemberSession>): Promise<void> {
+    this.#openSession = open;
+    // An engine that cannot start fails this member alone, at its first turn, where it is tried again.
+    const session = await open().catch(() => undefined);
     this.#session = session;
+    if (session?.hasUnfinishedCalls) this.#owesTurn = true;
   }
 
   /** `afterCrash`: its last turn may have ended without anyone being told. */
@@ -197,6 +212,8 @@ export class LiveMember {
       case 'takeUp':
         stopState.lift();
         await assignment.takeUp();
+        // Its prompt must not go ahead of a task whose mail the watch has yet to report.
+        if (assignment.toldTaskId && this.#hasUnreadPrompt) this.inbox.invalidate();
         return this.#step('briefed', signal);
       case 'windDown':
         this.#phase = 'windingDown';
@@ -210,8 +227,11 @@ export class LiveMember {
       case 'releaseHolds':
         await steps.board.releaseHolds();
         return this.#rest('Waiting for the team');
-      case 'claim': {
-        if (await assignment.claim()) return true;
+      case 'claim':
+        return (await assignment.claim()) ? true : this.#step('unassigned', signal);
+      case 'waitForPlan':
+        return this.#rest('Waits for the lead’s plan');
+      case 'rest': {
         const id = assignment.toldTaskId;
         return this.#rest(id ? `Stopped short of completing #${id}` : 'Ready for a task');
       }
@@ -222,7 +242,6 @@ export class LiveMember {
     const { name, assignment } = this;
     const { config, background, requests } = this.steps;
     const member = config.member(name);
-    const promptId = member && promptIdOf(member);
     return {
       isLead: name === LEAD,
       isOver: !member || background.halted !== undefined || requests.isLeaving(name),
@@ -232,9 +251,17 @@ export class LiveMember {
       stop: this.stopState.current?.why,
       owesTurn: this.#owesTurn,
       owesWindDown: this.#owesWindDown,
-      hasUnreadPrompt: promptId !== undefined && !this.log.hasSeen(promptId),
+      hasUnreadPrompt: this.#hasUnreadPrompt,
+      isLeadPlanning: this.steps.isLeadPlanning(),
+      isPaused: !!config.current.paused,
       hasWakingMail,
     };
+  }
+
+  get #hasUnreadPrompt(): boolean {
+    const member = this.steps.config.member(this.name);
+    const id = member && promptIdOf(member);
+    return id !== undefined && !this.log.hasSeen(id);
   }
 
   #rest(detail: string): false {
@@ -244,7 +271,9 @@ export class LiveMember {
 
   async #takeTurn(signal: AbortSignal): Promise<void> {
     const { stopState, steps } = this;
+    this.#session ??= await this.#openSession?.();
     if (!this.#session) throw new Error(`${this.name} was started without a session.`);
+    this.turnBeganAt ??= Date.now();
     const task = this.assignment.toldTask;
     const before = this.log.turnId;
     this.#owesTurn = false;
@@ -261,7 +290,9 @@ export class LiveMember {
     } else if (end.kind === 'done') {
       stopState.forgetFailures();
       this.#owesWindDown = this.log.turnId !== before;
-      if (this.name === LEAD) await steps.board.releaseHolds().then(() => steps.changes.poke());
+      if (this.name === LEAD) await steps.board.releaseHolds();
+      this.turnBeganAt = undefined;
+      if (this.name === LEAD) steps.changes.poke();
     } else if (signal.reason === CUT.interrupt) {
       await stopState.interrupt();
     }

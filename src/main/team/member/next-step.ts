@@ -9,7 +9,9 @@ export type ChoosingPhase =
   /** It has let go of any task that is no longer its own. */
   | 'settled'
   /** It is not stopped, and has been sent any task that has become its own. */
-  | 'briefed';
+  | 'briefed'
+  /** It has no mail, and there was no task for it to claim. */
+  | 'unassigned';
 
 export type Phase =
   | ChoosingPhase
@@ -30,7 +32,9 @@ export type Step =
   | 'windDown'
   | 'takeTurn'
   | 'releaseHolds'
-  | 'claim';
+  | 'claim'
+  | 'waitForPlan'
+  | 'rest';
 
 export interface Facts {
   isLead: boolean;
@@ -45,6 +49,9 @@ export interface Facts {
   owesTurn: boolean;
   owesWindDown: boolean;
   hasUnreadPrompt: boolean;
+  /** The lead is still in the turn in which it spawned this teammate. */
+  isLeadPlanning: boolean;
+  isPaused: boolean;
   /** Undefined until it is read, which is only where it decides the step. */
   hasWakingMail: boolean | undefined;
 }
@@ -67,7 +74,11 @@ export function nextStep(phase: ChoosingPhase, facts: Facts): Step {
       return ifMail('takeUp', 'stayStopped');
     case 'briefed':
       if (facts.owesWindDown) return 'windDown';
-      if (facts.owesTurn || facts.hasUnreadPrompt) return 'takeTurn';
+      if (facts.owesTurn || (facts.isLead && facts.hasUnreadPrompt)) return 'takeTurn';
       return ifMail('takeTurn', facts.isLead ? 'releaseHolds' : 'claim');
+    case 'unassigned':
+      // A prompt goes alone only when no task is about to come, with which it could share a call.
+      if (!facts.hasUnreadPrompt || facts.isPaused) return 'rest';
+      return facts.isLeadPlanning ? 'waitForPlan' : 'takeTurn';
   }
 }

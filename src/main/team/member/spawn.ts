@@ -1,3 +1,4 @@
+import { BUILTIN } from '../../../shared/agent/engines';
 import type { Spawn } from '../../../shared/contract/runs';
 import { KumikiError } from '../../../shared/errors';
 import { LEAD, sameName } from '../../../shared/names';
@@ -6,6 +7,8 @@ import { readRoles, requireRole } from '../../project/context/roles';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
 import { freePort } from '../../lib/free-port';
+import { defaultEngine } from '../access';
+import { judgeEngines } from './engine-choice';
 import { findMember, newMember, teammatesOf } from '../roster';
 
 /** Adds a teammate to the config. Whichever process runs the team then starts it. */
@@ -19,7 +22,11 @@ export async function addTeammate(
   const { repo, folder } = before;
   const roles = await readRoles({ claudeHome: place.claudeHome, repo, folder });
   const role = requireRole(roles, spawn.role);
-  const model = spawn.model ?? role?.model;
+  const engine = spawn.engine ?? defaultEngine(before.options);
+  // A role's file names one of Anthropic's models.
+  const model =
+    spawn.model ?? ([BUILTIN, 'claude-code'].includes(engine) ? role?.model : undefined);
+  const settings = await place.home.readSettings();
   const port = await freePort(before.members.map((member) => member.port));
 
   const config = await store.config.update((team) => {
@@ -38,6 +45,7 @@ export async function addTeammate(
       ...newMember(place.home, team, spawn.name),
       role: spawn.role,
       prompt: spawn.prompt,
+      engine,
       model,
       port,
       spawnKey,
@@ -51,6 +59,7 @@ export async function addTeammate(
       },
       planModeRequired: spawn.planRequired ?? false,
     };
+    judgeEngines({ ...team, members: [member] }, settings);
     return { ...team, members: [...team.members, member] };
   });
   return findMember(config, spawn.name);

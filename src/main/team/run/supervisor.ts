@@ -60,12 +60,14 @@ export class Supervisor {
 
   /** Resolves once the model has answered, and throws the reason if the run ends before that. */
   async firstAnswer(): Promise<void> {
-    const { changes, account, background } = this.team;
+    const { changes, account, outages, background } = this.team;
     const stopState = this.#members.get(LEAD)?.stopState;
+    // A lead that is signed out says so, and goes on by itself.
+    const isUnderWay = (): boolean => account.answered || outages.has(LEAD);
     await changes
-      .until(() => account.answered || stopState?.current !== undefined, background.signal)
+      .until(() => isUnderWay() || stopState?.current !== undefined, background.signal)
       .catch(() => undefined);
-    if (account.answered) return;
+    if (isUnderWay()) return;
     const stop = stopState?.current;
     if (stop?.why === 'interrupt' || background.halted?.status === 'stopped') return;
     if (stop) background.halt({ status: 'failed', reason: stop.reason, error: stop.error });
@@ -83,6 +85,7 @@ export class Supervisor {
       case 'interrupt':
         return this.#members.get(order.member)?.interrupt();
       case 'retry':
+        team.outages.end(order.member);
         return this.#members.get(order.member)?.retry();
       case 'force-stop':
         return this.#keepOpenFor(forceStop(order.member, team, team.background.signal));
@@ -148,7 +151,9 @@ export class Supervisor {
 
   async #open(member: Member): Promise<LiveMember> {
     this.#opening.add(member.name);
-    const live = await openMember(this.team, this.#scheduler, member);
+    const live = await openMember(this.team, this.#scheduler, member, () =>
+      this.#members.get(LEAD),
+    );
     this.#members.set(member.name, live);
     return live;
   }

@@ -38,12 +38,18 @@ it.each([
 
   ['briefed', { owesWindDown: true, owesTurn: true, hasWakingMail: true }, 'windDown'],
   ['briefed', { owesTurn: true }, 'takeTurn'],
-  ['briefed', { hasUnreadPrompt: true }, 'takeTurn'],
+  ['briefed', { hasUnreadPrompt: true, isLead: true }, 'takeTurn'],
+  ['briefed', { hasUnreadPrompt: true, hasWakingMail: false }, 'claim'],
   ['briefed', {}, 'readMail'],
   ['briefed', { hasWakingMail: true }, 'takeTurn'],
   ['briefed', { hasWakingMail: true, isLead: true }, 'takeTurn'],
   ['briefed', { hasWakingMail: false }, 'claim'],
   ['briefed', { hasWakingMail: false, isLead: true }, 'releaseHolds'],
+
+  ['unassigned', {}, 'rest'],
+  ['unassigned', { hasUnreadPrompt: true }, 'takeTurn'],
+  ['unassigned', { hasUnreadPrompt: true, isPaused: true }, 'rest'],
+  ['unassigned', { hasUnreadPrompt: true, isLeadPlanning: true }, 'waitForPlan'],
 ])('%s, with %j: %s', (phase, facts, step) => {
   expect(nextStep(phase, { ...IDLE_TEAMMATE, ...facts })).toBe(step);
 });

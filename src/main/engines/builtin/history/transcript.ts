@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { Journal } from '../../../store/journal';
-import { commonLineSchema, type LineDraft, lineStamp } from '../../../store/member-log';
+import { commonLineSchema, type LineDraft, lineStamp, saidSchema } from '../../../store/member-log';
 import type { ToolContent } from '../types';
 
 const isBlock = (value: unknown): boolean =>
@@ -31,6 +31,8 @@ export const entrySchema = z.discriminatedUnion('type', [
       (value) => typeof value === 'string' || (Array.isArray(value) && value.every(isBlock)),
     ),
     isError: z.boolean(),
+    /** The call has ended the turn. */
+    said: saidSchema.optional(),
   }),
 ]);
 

@@ -1,3 +1,4 @@
+import { BUILTIN } from '../../../../shared/agent/engines';
 import { openBlockers, type Graph } from '../../../../shared/graph';
 import type { Task } from '../../../../shared/task';
 import { taskRefs } from '../../tasks/board';
@@ -16,9 +17,11 @@ export function describeTask(task: Task, all: Graph): string {
 }
 
 export function describeMembers(config: TeamConfig, statuses: Statuses): string {
-  const present = config.members.map(({ name, role, readOnly }) => {
+  const present = config.members.map(({ name, role, readOnly, engine }) => {
     const { state = 'idle', detail, taskId } = statuses.of(name) ?? {};
-    const traits = [role, readOnly && 'read-only'].filter(Boolean).join(', ');
+    const traits = [role, readOnly && 'read-only', engine !== BUILTIN && engine]
+      .filter(Boolean)
+      .join(', ');
     return `- ${name}${traits && ` (${traits})`}: ${state}${taskId ? ` on #${taskId}` : ''}${detail ? `. ${detail}` : ''}`;
   });
   const gone = config.formerMembers.map(({ name }) => `- ${name}: stopped`);

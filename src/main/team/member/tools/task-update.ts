@@ -4,10 +4,12 @@ import { LEAD } from '../../../../shared/names';
 import {
   commitMessageSchema,
   descriptionSchema,
+  progressOf,
   subjectSchema,
   type Task,
 } from '../../../../shared/task';
 import { type TeamTool, teamTool, type CallContext } from '../../../engines/engine';
+import { isBlank } from '../../../lib/text';
 import { describeTask } from './describe';
 import { idInput } from './tasks';
 import { agentRules, updated } from '../../tasks/editor';
@@ -28,7 +30,11 @@ const input = z.object({
   description: descriptionSchema.optional(),
   addBlockedBy: z.array(idInput).optional(),
   removeBlockedBy: z.array(idInput).optional(),
-  note: descriptionSchema.optional().describe('What those who build on this task need to know.'),
+  note: descriptionSchema
+    .optional()
+    .describe(
+      'Your report: what the lead, the user and those who build on this task need to know.',
+    ),
   commitMessage: commitMessageSchema
     .optional()
     .describe('With "completed": the message of the one commit that the task lands as.'),
@@ -38,6 +44,15 @@ const input = z.object({
     .describe('With "completed": paths that came back as left over, and are meant to land.'),
 });
 type Input = z.output<typeof input>;
+
+/** The lead gets one for every task, and the whole note when the team is idle. */
+const REPORT_CHARACTERS = 500;
+
+function reportOn(id: string, note = ''): string {
+  if (isBlank(note)) return `Completed #${id}.`;
+  const isLong = note.length > REPORT_CHARACTERS;
+  return `Completed #${id}: ${isLong ? `${note.slice(0, REPORT_CHARACTERS).toWellFormed()}…` : note}`;
+}
 
 export function taskUpdate(
   member: LiveMember,
@@ -74,7 +89,7 @@ export function taskUpdate(
   async function complete(
     task: Task,
     change: Input,
-    { signal, onOutput }: CallContext,
+    { signal, onOutput, endTurn }: CallContext,
   ): Promise<string> {
     const { id } = task;
     if (task.owner !== caller) {
@@ -84,7 +99,10 @@ export function taskUpdate(
         `Only its owner can complete a task, and #${id} is ${whose}.`,
       );
     }
-    if (task.status === 'completed') return `Task #${id} is completed.`;
+    if (task.status === 'completed') {
+      if ((assignment.toldTaskId ?? id) === id) endTurn?.(reportOn(id, progressOf(task).note));
+      return `Task #${id} is completed.`;
+    }
     const { taskId, status, note, commitMessage, owner, meant, ...rest } = change;
     if (Object.keys(rest).length > 0) await edit(task, rest);
     await assignment.start(id);
@@ -98,13 +116,14 @@ export function taskUpdate(
       onOutput,
     });
     await assignment.settle();
+    endTurn?.(reportOn(id, note));
     return outcome;
   }
 
   return teamTool({
     name: 'TaskUpdate',
     description:
-      'Changes a task. Completing one commits your worktree, merges it with the team branch, runs the check and lands it; a conflict or a failed check comes back as an error, and the task stays yours. Only its owner can complete a task.',
+      'Changes a task. Completing one commits your worktree, merges it with the team branch, runs the check and lands it. That ends your turn, so make it your last call. A conflict or a failed check comes back as an error, and the task stays yours. Only its owner can complete a task.',
     input,
     readOnly: false,
     async run(change, call) {

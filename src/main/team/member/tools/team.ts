@@ -2,11 +2,14 @@ import { z } from 'zod';
 import { spawnSchema, type Spawn } from '../../../../shared/contract/runs';
 import { KumikiError } from '../../../../shared/errors';
 import { messageTextSchema } from '../../../../shared/messages/mail';
+import { BUILTIN } from '../../../../shared/agent/engines';
 import { resolveModel } from '../../../../shared/agent/models';
 import { LEAD, USER } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
 import { LOOP_LIMIT, type LoopGuard } from '../../mail/loop-guard';
 import { recipientsOf, sendText } from '../../mail/send';
+import { defaultEngine } from '../../access';
+import { allowedEngines } from '../engine-choice';
 import { describeMembers } from './describe';
 import type { LiveConfig } from '../../live-config';
 import type { Statuses } from '../../statuses';
@@ -66,11 +69,14 @@ export const sendMessage = (
     },
   });
 
-export const spawnTeammate = (add: (spawn: Spawn, key: string) => Promise<Member>): TeamTool =>
+export const spawnTeammate = (
+  config: LiveConfig,
+  add: (spawn: Spawn & { engine: string }, key: string) => Promise<Member>,
+): TeamTool =>
   teamTool({
     name: 'SpawnTeammate',
     description:
-      'Starts a teammate in a worktree of its own. It gets its prompt at once, and tasks as they become ready. It sees none of your conversation.',
+      'Starts a teammate in a worktree of its own. It gets its prompt when your turn ends, with its first task if one is ready. It sees none of your conversation.',
     input: z.object({
       name: spawnSchema.shape.name.describe('Short and unique, such as "alice" or "api".'),
       role: spawnSchema.shape.role.describe(
@@ -78,6 +84,9 @@ export const spawnTeammate = (add: (spawn: Spawn, key: string) => Promise<Member
       ),
       prompt: spawnSchema.shape.prompt.describe(
         'The goal, its part in that, and conventions to keep.',
+      ),
+      engine: spawnSchema.shape.engine.describe(
+        `The agent that runs it. Leave it out unless the user named one. Allowed, the default first: ${allowedEngines(config.current.options).join(', ')}.`,
       ),
       model: spawnSchema.shape.model.describe('Leave it out unless the user named one.'),
       planRequired: spawnSchema.shape.planRequired.describe(
@@ -89,8 +98,17 @@ export const spawnTeammate = (add: (spawn: Spawn, key: string) => Promise<Member
     }),
     readOnly: false,
     async run(spawn, { key }) {
-      const model = resolveModel(spawn.model);
-      const { name } = await add({ ...spawn, model }, key);
+      const { options } = config.current;
+      const { engine = defaultEngine(options) } = spawn;
+      const allowed = allowedEngines(options);
+      if (!allowed.includes(engine)) {
+        throw new KumikiError(
+          'refused',
+          `The user has not allowed ${engine} for this team. Choose from: ${allowed.join(', ')}.`,
+        );
+      }
+      const model = engine === BUILTIN ? resolveModel(spawn.model) : spawn.model;
+      const { name } = await add({ ...spawn, engine, model }, key);
       return `Spawned ${name}.`;
     },
   });

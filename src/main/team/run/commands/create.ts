@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises';
+import { BUILTIN } from '../../../../shared/agent/engines';
 import { KumikiError } from '../../../../shared/errors';
 import { behindWarning, plural } from '../../../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../../../shared/names';
@@ -26,6 +27,7 @@ import { isInside, namesIn } from '../../../store/files';
 import type { Home } from '../../../store/home';
 import type { TeamStore } from '../../../store/team-store';
 import { optionsFor } from './options';
+import { judgeEngines } from '../../member/engine-choice';
 import { newMember } from '../../roster';
 
 export interface TeamSpec {
@@ -64,7 +66,13 @@ export async function createTeam(
       `${base} has no folder ${folder}, so the team would not see it: commit it, include your changes (--include-changes), or start in ${repo.root}.`,
     );
   }
-  const options = optionsFor(await home.readSettings(), team.options);
+  const settings = await home.readSettings();
+  // The demo's model is scripted, whatever the user's usual engine.
+  const options = optionsFor(settings, {
+    ...team.options,
+    ...(extra?.demo && { engine: BUILTIN }),
+  });
+  judgeEngines({ members: [], options }, settings);
   const branch = teamBranch(name);
   const store = await home.createTeam({
     formatVersion: FORMAT_VERSION,

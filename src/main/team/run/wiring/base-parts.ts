@@ -6,12 +6,12 @@ import { LiveSources, readSources } from '../../../project/live-sources';
 import { readRoles, type Role } from '../../../project/settings';
 import type { TeamStore } from '../../../store/team-store';
 import type { Stop } from '../../../store/watch';
-import { engineOf } from '../../access';
 import { ActivityLog } from '../../activity-log';
 import { Background } from '../../background';
 import { AccountStatus } from '../../budget/account-status';
 import { BudgetGuard } from '../../budget/budget-guard';
 import { Meter } from '../../budget/meter';
+import { Outages } from '../../budget/outages';
 import { SpendingQuestions } from '../../budget/questions';
 import { Spending } from '../../budget/spending';
 import { Changes } from '../../changes';
@@ -19,6 +19,7 @@ import { Engines } from '../../engines';
 import { LiveConfig } from '../../live-config';
 import { LoopGuard } from '../../mail/loop-guard';
 import { Mailer } from '../../mail/mailer';
+import { enginesOf, judgeEngines } from '../../member/engine-choice';
 import { askForDomain } from '../../member/gate';
 import { RequestDispatcher } from '../../requests/dispatcher';
 import { GrantOffers } from '../../requests/grant-offers';
@@ -53,10 +54,11 @@ export interface BaseParts {
   board: Board;
   sandbox: TeamSandbox;
   engines: Engines;
-  /** Starts those of the present members, and throws if one could not run. */
+  /** Starts all that the team may need, and throws if one could not run a member. */
   readyEngines: () => Promise<void>;
   budget: BudgetGuard;
   account: AccountStatus;
+  outages: Outages;
   meter: Meter;
 }
 
@@ -119,14 +121,14 @@ export async function openBaseParts(
       teardown: project.teardown,
     },
   };
-  const engines = new Engines(host.enginesFor(engineTeam, team));
+  const engines = new Engines(host.enginesFor(engineTeam, team), project.hooks);
   onClose(() => engines.close());
   const notify = (text: string): void => activity.notice({ level: 'warning', text });
   onProblem = notify;
   async function readyEngines(): Promise<void> {
     onProblem = (text) => void warnings.push(text);
-    const names = new Set(config.current.members.map(engineOf));
-    for (const name of names) await (await engines.get(name)).requireReady();
+    judgeEngines(config.current, settings);
+    for (const name of enginesOf(config.current)) await engines.requireReady(name);
     onProblem = notify;
   }
 
@@ -134,6 +136,7 @@ export async function openBaseParts(
   const spending = new Spending(store.usage, host.costOf, () => home.readSettings());
   const budget = new BudgetGuard(spending, questions, config, settings, changes);
   const account = new AccountStatus(questions, background, changes);
+  const outages = new Outages(activity, changes, background.signal);
   const deadline = settings.shutdownDeadlineSeconds;
   return {
     host,
@@ -159,6 +162,7 @@ export async function openBaseParts(
     readyEngines,
     budget,
     account,
-    meter: new Meter({ spending, budget, account, config, statuses, background, changes }),
+    outages,
+    meter: new Meter({ spending, budget, account, outages, config, statuses, background, changes }),
   };
 }

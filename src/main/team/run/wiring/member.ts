@@ -23,6 +23,7 @@ export async function openMember(
   team: LeasedTeam,
   scheduler: Scheduler,
   stored: Member,
+  lead: () => LiveMember | undefined,
 ): Promise<LiveMember> {
   const { name } = stored;
   const { store, config, board, requests } = team;
@@ -61,6 +62,8 @@ export async function openMember(
     background,
     changes,
     status,
+    isLeadPlanning: () =>
+      stored.spawnKey !== undefined && (lead()?.turnBeganAt ?? Infinity) <= stored.joinedAt,
     afterTurn: () => worktree.endScratch(),
     windDown: (signal) => windDown.run(signal),
   });
@@ -74,9 +77,8 @@ export async function openMember(
       if (reason) member.stopAsFailed(reason);
     },
   };
-  member.attach(
-    await openSession(team, stored, member, teamToolsOf(team, member, teammate, reports)),
-  );
+  const tools = teamToolsOf(team, member, teammate, reports);
+  await member.attach(() => openSession(team, stored, member, tools));
   mailer.addReader(name, {
     hasSeen: (id) => log.hasSeen(id),
     withdraw: (isStale) => inbox.withdraw(isStale),
@@ -118,7 +120,10 @@ function teamToolsOf(
     askUser(member, requests),
     ...(name === LEAD
       ? [
-          spawnTeammate((spawn, key) => addTeammate(team.host, store, spawn, key)),
+          spawnTeammate(config, async (spawn, key) => {
+            await team.engines.requireReady(spawn.engine);
+            return addTeammate(team.host, store, spawn, key);
+          }),
           requestShutdown(name, store),
         ]
       : [submitPlan(member, requests, config)]),

@@ -2,16 +2,17 @@ import { homedir } from 'node:os';
 import type { Letter } from '../../../../shared/messages/letter';
 import { USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
-import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
+import { QUIT, type Seat, type TeamTool } from '../../../engines/engine';
 import { judgeFor } from '../../../permissions/member-judge';
 import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
 import { Gate } from '../../member/gate';
+import { LongCalls } from '../../member/long-calls';
 import { briefingFor, systemFor, promptOf } from '../../member/prompts';
 import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
 import { ToolHooks } from '../../member/tool-hooks';
 import type { LeasedTeam } from './leased-team';
-import type { LiveMember } from '../../member/member';
+import type { LiveMember, MemberSession } from '../../member/member';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */
 export async function openSession(
@@ -19,7 +20,7 @@ export async function openSession(
   stored: Member,
   member: LiveMember,
   tools: TeamTool[],
-): Promise<Session> {
+): Promise<MemberSession> {
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
   const { settings } = team.inEffect;
@@ -43,7 +44,7 @@ export async function openSession(
     return news ? [...letters, news] : letters;
   }
 
-  return engine.open({
+  const seat: Seat = {
     name,
     log,
     tools,
@@ -70,7 +71,14 @@ export async function openSession(
       loopGuard.reset(name);
       if (event.mayHaveChangedFiles) team.landing.collisions.touched(worktree);
     },
+  };
+  const { toolSeconds } = engine.capabilities;
+  if (toolSeconds === undefined) return engine.open(seat);
+  const calls = new LongCalls(tools, toolSeconds, team.store.calls(name), log, async (...mail) => {
+    await team.mailer.tell(name, ...mail);
+    inbox.invalidate();
   });
+  return calls.open(seat, (wrapped) => engine.open(wrapped));
 }
 
 function gateOf(
