@@ -22,7 +22,10 @@ type Driver = (
 ) => Promise<Engine> | Engine;
 
 /** Each is loaded on first use. */
-const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>> = {};
+const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>> = {
+  'claude-code': async () =>
+    (await import('./claude-code/claude-code-engine')).startClaudeCodeEngine,
+};
 
 /**
  * Its absolute path, if it is installed. `KUMIKI_ENGINE_PATH` takes the place of the PATH. A relative
