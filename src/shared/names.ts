@@ -65,6 +65,15 @@ export const teammateNameSchema = nameSchema.refine(
 );
 
 export const branchPrefix = (team: string): string => `kumiki/${fileKey(team)}/`;
-export const isTeamsBranch = (branch: string): boolean => branch.startsWith('kumiki/');
+export const isTeamsBranch = (branch: string): boolean =>
+  branch.startsWith('kumiki/') || isFetchedBranch(branch);
+
+const FETCHED = 'kumiki@';
+/** The remote-tracking branch that a team on a host is fetched into. git forbids some uses of a dot. */
+export const fetchedBranch = (host: string, team: string): string =>
+  `${FETCHED}${host.replace(/\.(?=\.|lock$)/g, '_')}/${fileKey(team)}`;
+export const isFetchedBranch = (branch: string): boolean =>
+  branch.replace(/^(refs\/)?remotes\//, '').startsWith(FETCHED);
+
 export const teamBranch = (team: string): string => `${branchPrefix(team)}main`;
 export const taskBranch = (team: string, id: string): string => `${branchPrefix(team)}task-${id}`;

@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
@@ -12,6 +13,7 @@ import {
   portsNamedIn,
   type ServerPlace,
 } from '../exec/sandbox/network/dev-servers';
+import { connectToLoopback } from '../exec/sandbox/network/port-relays';
 import { readText } from '../store/files';
 import { KeyedMutex } from '../lib/concurrency';
 import { findMember } from '../team/roster';
@@ -45,6 +47,11 @@ export class DevServers {
       void server.relay?.ended.then(() => this.#relayed.delete(key));
       return server.url;
     });
+  }
+
+  async connect(store: TeamStore, member: string | undefined, port: number): Promise<Socket> {
+    const url = new URL(await this.open(store, member, port));
+    return connectToLoopback(Number(url.port) || port);
   }
 
   async relayEnded(url: string): Promise<void> {

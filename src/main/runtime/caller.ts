@@ -2,6 +2,7 @@ import { apiCommands, type ApiEvent, type Call } from '../../shared/contract';
 import { parseInput } from '../../shared/contract/input';
 import { KumikiError, onlyForUser } from '../../shared/errors';
 import { Jobs } from './jobs';
+import { Streams } from './streams';
 import { Watches } from './watches';
 
 type Dispatch = (name: string, input: unknown, caller: Caller) => Promise<unknown>;
@@ -9,6 +10,7 @@ type Dispatch = (name: string, input: unknown, caller: Caller) => Promise<unknow
 /** The runtime's end of one connection. A handler gets it after its input. */
 export class Caller {
   readonly watches = new Watches();
+  readonly streams = new Streams();
   readonly jobs = new Jobs((event) => this.emit(event));
   readonly #listeners = new Set<(event: ApiEvent) => void>();
 
@@ -38,6 +40,7 @@ export class Caller {
   };
 
   async close(): Promise<void> {
+    this.streams.closeAll();
     await Promise.all([this.jobs.close(), this.watches.close()]).finally(this.onClosed);
   }
 }

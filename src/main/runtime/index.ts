@@ -17,6 +17,7 @@ import { runtimeContract } from '../../shared/contract/runtime';
 import { serverContract } from '../../shared/contract/servers';
 import { taskContract } from '../../shared/contract/tasks';
 import { teamContract } from '../../shared/contract/teams';
+import { transferContract } from '../../shared/contract/transfer';
 import { worktreeContract } from '../../shared/contract/worktrees';
 import { lazyHandlers, once, type OnClose } from './lazy';
 import { Runs } from './runs';
@@ -88,6 +89,9 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     lazyHandlers(mergeContract, async () => (await import('./handlers/merge')).mergeHandlers(user)),
     lazyHandlers(serverContract, async () =>
       (await import('./handlers/servers')).serverHandlers(user, await teams(), onClose),
+    ),
+    lazyHandlers(transferContract, async () =>
+      (await import('./handlers/transfer')).transferHandlers(await teams()),
     ),
     lazyHandlers(teamContract, async () =>
       (await import('./handlers/teams')).teamHandlers(user, await teams()),

@@ -10,6 +10,7 @@ import { runtimeContract } from './runtime';
 import { serverContract } from './servers';
 import { taskContract } from './tasks';
 import { teamContract } from './teams';
+import { transferContract } from './transfer';
 import { worktreeContract } from './worktrees';
 
 export type { ApiEvent } from './events';
@@ -28,6 +29,7 @@ export const apiCommands = {
   ...mergeContract,
   ...reviewContract,
   ...serverContract,
+  ...transferContract,
 };
 
 type Commands = typeof apiCommands & typeof desktopCommands;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { command, nothing, team } from './define';
+import { stream } from './transfer';
 
 /** A member's servers; with no member, those of what `server.run` runs in this process. */
 const owner = { team, member: z.string().optional() };
@@ -10,6 +11,8 @@ export const serverContract = {
   'server.list': command(owner, z.array(z.number())),
   /** An address on loopback for the browser. It works until the server's shell or this process ends. */
   'server.open': command({ ...owner, port: z.number().int() }, z.object({ url: z.string() })),
+  /** One TCP connection to it, for a client on another machine. */
+  'server.connect': command({ ...owner, port: z.number().int() }, z.object({ stream })),
   /** Answers once this process no longer relays that address, or at once if it never had to. */
   'server.wait': command({ url: z.string() }, nothing),
   /** A guess at the command that starts the dev server in Try it. */

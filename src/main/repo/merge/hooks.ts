@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
+import { isFetchedBranch } from '../../../shared/names';
 import { readProjectFile } from '../../project/files';
 import { changedFiles } from '../../git/read/diff';
 import { hooksFolder } from '../../git/read/hooks';
@@ -25,8 +26,8 @@ export async function unseenHookChanges(
   { home, claudeHome }: UserEnvironment,
   { repo: { root }, plan, team }: Merge,
 ): Promise<string[]> {
-  const hooks = team && (await hookTexts(root));
-  if (!team || !hooks) return [];
+  const hooks = (team ?? isFetchedBranch(plan.branch)) && (await hookTexts(root));
+  if (!hooks) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
   const guards = await guardsAmong(paths, { root, claudeHome });
   const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
@@ -37,6 +38,8 @@ export async function unseenHookChanges(
     if (!isDeepStrictEqual(before, after)) changed.push('package.json');
   }
 
+  // What a host says was reviewed there does not count here.
+  if (!team) return changed;
   let unseen = changed;
   for (const request of await home.team(team.name).requests.list()) {
     if (unseen.length === 0 || request.type !== 'review' || request.status !== 'approved') continue;

@@ -22,6 +22,10 @@ export function serverHandlers(
     'server.open': async ({ team, member, port }) => ({
       url: await servers.open(await teams.control(team), member, port),
     }),
+    'server.connect': async ({ team, member, port }, { streams }) => {
+      const socket = await servers.connect(await teams.control(team), member, port);
+      return { stream: streams.add(socket, socket) };
+    },
     'server.wait': ({ url }) => servers.relayEnded(url),
     'server.propose': async ({ team }) => ({
       command: await servers.propose(await configOf(team)),

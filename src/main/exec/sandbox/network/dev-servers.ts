@@ -1,9 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { KumikiError } from '../../../../shared/errors';
 import { fileKey } from '../../../../shared/names';
 import { enter, listeners } from './entrance';
-import { openPipe } from './pipe';
+import { openPipe, type Pipe } from './pipe';
 import { connectToLoopback } from './port-relays';
 
 /** Where someone's servers may be. */
@@ -51,6 +52,16 @@ export async function listServers({ entrance, likelyPorts }: ServerPlace): Promi
   return [...ports.keys()].sort((a, b) => unlikely(a) - unlikely(b) || a - b);
 }
 
+/**
+ * Listens on loopback, for a server that is elsewhere. On its own port a page's links to itself work,
+ * but it must not stand in for a server of the user's.
+ */
+export async function openPipeFor(port: number, dial: () => Promise<Duplex>): Promise<Pipe> {
+  const listen = (on: number): Promise<Pipe> => openPipe({ host: '127.0.0.1', port: on }, dial);
+  const isTaken = (await onHost([port])).length > 0;
+  return listen(isTaken ? 0 : port).catch(() => listen(0));
+}
+
 /** Makes a server reachable on the host's loopback, until its sandbox ends. */
 export async function openServer(place: ServerPlace, port: number): Promise<OpenServer> {
   const { entrance } = place;
@@ -66,11 +77,7 @@ export async function openServer(place: ServerPlace, port: number): Promise<Open
   const sandbox = await enter(entrance, 'wait');
   const gone = new Promise((resolve) => sandbox.on('close', resolve));
   sandbox.on('end', () => sandbox.destroy()).resume();
-  const listen = (on: number): ReturnType<typeof openPipe> =>
-    openPipe({ host: '127.0.0.1', port: on }, () => enter(entrance, address));
-  // On its own port a page's links to itself work. But it must not stand in for a server of the user's.
-  const isTaken = (await onHost([port])).length > 0;
-  const pipe = await listen(isTaken ? 0 : port).catch(() => listen(0));
+  const pipe = await openPipeFor(port, () => enter(entrance, address));
   return {
     url: `http://127.0.0.1:${pipe.port ?? port}/`,
     relay: { ended: gone.then(pipe.close), close: () => void sandbox.destroy() },

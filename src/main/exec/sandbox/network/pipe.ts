@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type ListenOptions, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 
 export interface Pipe {
   /** If it listens on TCP. */
@@ -9,7 +10,7 @@ export interface Pipe {
 }
 
 /** Listens at `address`, and joins each connection to one that `dial` makes. */
-export async function openPipe(address: ListenOptions, dial: () => Promise<Socket>): Promise<Pipe> {
+export async function openPipe(address: ListenOptions, dial: () => Promise<Duplex>): Promise<Pipe> {
   const clients = new Set<Socket>();
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     clients.add(client);
@@ -30,11 +31,13 @@ export async function openPipe(address: ListenOptions, dial: () => Promise<Socke
   };
 }
 
-function join(client: Socket, target: Socket): void {
+function join(client: Socket, target: Duplex): void {
   target.on('error', () => client.destroy());
   if (client.destroyed) target.destroy();
   // After an orderly end, what the target has not yet taken must still reach it.
-  client.on('close', () => (client.readableEnded ? target.destroySoon() : target.destroy()));
+  client.on('close', () =>
+    client.readableEnded ? target.end(() => target.destroy()) : target.destroy(),
+  );
   client.pipe(target).pipe(client);
 }
 
