@@ -1,9 +1,8 @@
 import type { TeamView } from '../../shared/views';
-import { useLastMerge } from '../worktrees/useLastMerge';
+import { useMerged } from '../worktrees/useMerged';
 
-/** The branch that the team's work was merged into, if that came after its last run finished. */
-export function useMergedInto({ repo, branch, outcome }: TeamView): string | undefined {
-  const merge = useLastMerge(outcome?.status === 'finished' ? repo : undefined);
-  if (!merge || !outcome) return undefined;
-  return merge.branch === branch && merge.at > outcome.endedAt ? merge.into : undefined;
+/** The branch that holds all the work of a team whose run has finished. */
+export function useMergedInto(team: TeamView): string | undefined {
+  const merged = useMerged(team.outcome?.status === 'finished' ? team : undefined);
+  return merged?.isWhole ? merged.into : undefined;
 }

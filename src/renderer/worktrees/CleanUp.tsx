@@ -2,6 +2,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
 import type { WorktreeView } from '../../shared/git/worktree';
+import type { TeamView } from '../../shared/views';
 import { callOn } from '../state/bridge';
 import { useHost } from '../state/hosts';
 import { Code } from '../ui/code/Code';
@@ -11,23 +12,35 @@ import { useLoad } from '../ui/hooks/useLoad';
 import { useJob } from './jobs';
 import styles from './parts.module.css';
 import { changing, useReloadOnChange } from './refresh';
-import { announceRemoval, type RemovedWorktree } from './removal';
+import { announceRemoval, removeBranches, type RemovedWorktree } from './removal';
+import { useMerged } from './useMerged';
 import { Findings, WorktreeVerdict } from './WorktreeVerdict';
 import { nameOf } from './words';
 import { Working } from './Working';
+
+const BRANCHES_NAMED = 6;
 
 interface CleanUpProps {
   repo: string;
   title: string;
   /** Which worktrees are on offer. */
   includes: (worktree: WorktreeView) => boolean;
+  /** Its merged branches are on offer too. */
+  team?: TeamView;
   /** Stands above the list. */
   children?: ReactNode;
   onClose: () => void;
 }
 
 /** Worktrees with their verdicts, the safe ones ticked. */
-export function CleanUp({ repo, title, includes, children, onClose }: CleanUpProps): ReactNode {
+export function CleanUp({
+  repo,
+  title,
+  includes,
+  team,
+  children,
+  onClose,
+}: CleanUpProps): ReactNode {
   const host = useHost();
   const list = useLoad('worktree.list', { repo });
   const sizes = useLoad('worktree.sizes', list.data && { repo }).data;
@@ -43,6 +56,10 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
   const isTicked = ({ path, verdict, digest }: WorktreeView): boolean =>
     ticks.has(path) ? ticks.get(path) === digest : verdict === 'safe';
   const ticked = worktrees?.filter(isTicked) ?? [];
+
+  const merged = useMerged(team)?.branches ?? [];
+  const [takesBranches, setTakesBranches] = useState(true);
+  const branches = takesBranches ? merged : [];
 
   async function removeOne(worktree: WorktreeView): Promise<RemovedWorktree> {
     const { path, digest: confirm } = worktree;
@@ -75,20 +92,25 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
     }
     setRemoving(undefined);
     announceRemoval(host, removed);
+    if (team && branches.length > 0 && !signal.aborted) await removeBranches(team.id, branches);
     if (problems.length > 0) throw new Error(problems.join('\n'));
     const hasOutput = removed.some(({ teardown }) => teardown?.status === 'passed');
     return hasOutput || removed.length < ticked.length ? 'stay' : undefined;
   }
 
+  const going = [
+    ticked.length > 0 && plural(ticked.length, 'worktree'),
+    branches.length > 0 && plural(branches.length, 'branch', 'branches'),
+  ].filter(Boolean);
   const submit = {
-    label: ticked.length > 0 ? `Remove ${plural(ticked.length, 'worktree')}` : 'Remove',
+    label: `Remove ${going.join(' and ')}`.trim(),
     run: () => changing(removeTicked()),
     waitsFor: removing && `Removing ${removing}…`,
     onStop() {
       round.current?.abort();
       stop();
     },
-    disabled: ticked.length === 0,
+    disabled: going.length === 0,
     destructive: ticked.some(({ verdict }) => verdict === 'at-risk'),
   };
   const printed = teardowns + (removing === undefined || teardowns.endsWith(output) ? '' : output);
@@ -97,7 +119,7 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
     <Dialog
       title={title}
       size="medium"
-      submit={worktrees?.length === 0 ? undefined : submit}
+      submit={worktrees?.length === 0 && merged.length === 0 ? undefined : submit}
       cancelLabel="Close"
       error={list.error}
       onClose={onClose}
@@ -138,6 +160,14 @@ export function CleanUp({ repo, title, includes, children, onClose }: CleanUpPro
             })}
           </ul>
         </>
+      )}
+      {merged.length > 0 && (
+        <Checkbox
+          label={plural(merged.length, 'merged branch', 'merged branches')}
+          hint={`${merged.slice(0, BRANCHES_NAMED).join(', ')}${merged.length > BRANCHES_NAMED ? ', …' : ''}`}
+          checked={takesBranches}
+          onChange={setTakesBranches}
+        />
       )}
       {printed && <Code text={printed} output />}
     </Dialog>

@@ -87,6 +87,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
         repo={repo}
         title={lands ? `Clean up after ${team.name}` : 'Clean up after Claude Code'}
         includes={(worktree) => isOwnedBy(team, worktree)}
+        team={team}
         onClose={close}
       />
     ));

@@ -1,6 +1,6 @@
 import type { Removal } from '../../shared/contract/worktrees';
 import { plural } from '../../shared/format';
-import { callOn } from '../state/bridge';
+import { callApi, callOn } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';
 import { changing } from './refresh';
 import { folderName } from './words';
@@ -23,5 +23,17 @@ export function announceRemoval(host: string, removed: RemovedWorktree[], name?:
   };
   toast(`Moved ${name ?? plural(removed.length, 'worktree')} to the trash${skipped}`, {
     action: { label: 'Restore', run: restoreAll },
+  });
+}
+
+export async function restoreBranches(team: string): Promise<void> {
+  const { branches } = await changing(callApi('team.restoreBranches', { team }));
+  toast(`Restored ${plural(branches.length, 'branch', 'branches')}`);
+}
+
+export async function removeBranches(team: string, only: string[]): Promise<void> {
+  const { branches } = await callApi('team.removeBranches', { team, only });
+  toast(`Removed ${plural(branches.length, 'merged branch', 'merged branches')}`, {
+    action: { label: 'Undo', run: () => restoreBranches(team) },
   });
 }

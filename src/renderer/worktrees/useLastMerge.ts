@@ -3,8 +3,8 @@ import { useLoad } from '../ui/hooks/useLoad';
 import { useFollow } from './refresh';
 
 /** The merge that can be undone, if there is one. */
-export function useLastMerge(repo: string | undefined): PastMerge | undefined {
-  const last = useLoad('merge.last', repo === undefined ? undefined : { repo });
+export function useLastMerge(repo: string): PastMerge | undefined {
+  const last = useLoad('merge.last', { repo });
   useFollow('git', last);
   return last.data ?? undefined;
 }

@@ -1,11 +1,11 @@
 import { Fragment, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
-import type { LineComment } from '../../../shared/git/comments';
+import { quoteOf, type LineComment } from '../../../shared/git/comments';
 import type { Token } from '../code/highlight';
 import { languageOf, useHighlight } from '../code/useHighlight';
 import styles from './diff.module.css';
 import { Line } from './Line';
-import { LineNote } from './LineNote';
-import { type DiffLine, parsePatch, placeInPatch } from './patch';
+import { LineNote, LineRemark } from './LineNote';
+import { type DiffLine, indexOfComment, parsePatch, placeInPatch } from './patch';
 
 export interface Commenting {
   comments?: LineComment[];
@@ -81,27 +81,38 @@ export function DiffLines(props: DiffLinesProps): ReactNode {
     focusLine(buttons[Math.max(0, Math.min(buttons.length - 1, at + step))]);
   }
 
-  function noteOn(line: DiffLine, index: number): ReactNode {
+  const placed = Map.groupBy(
+    comments.filter((it) => it.path === path),
+    (it) => indexOfComment(all, it),
+  );
+
+  /** Others' comments, which stay as they are, and then the user's. */
+  function notesOn(line: DiffLine, index: number): ReactNode {
     const place = placeInPatch(line);
-    const comment = comments.find(
-      (it) => it.path === path && it.line === place?.line && it.side === place.side,
-    );
-    if (!place || (!comment && editing !== index)) return null;
+    const here = placed.get(index) ?? [];
+    if (!place || (here.length === 0 && editing !== index)) return null;
+    const comment = here.find(({ by }) => by === undefined);
     const others = comments.filter((it) => it !== comment);
+    const own = { path, ...place, quote: quoteOf(line.text) };
     return (
-      <LineNote
-        text={comment?.text ?? ''}
-        editing={editing === index}
-        onEdit={() => setEditing(index)}
-        onChange={
-          onCommentsChange &&
-          ((text) => onCommentsChange(text ? [...others, { path, ...place, text }] : others))
-        }
-        onDone={() => {
-          setEditing(undefined);
-          focusLine(gutters().find((gutter) => gutter.dataset.index === String(index)));
-        }}
-      />
+      <>
+        {here.map((it, at) => it !== comment && <LineRemark key={at} comment={it} />)}
+        {(comment ?? editing === index) && (
+          <LineNote
+            text={comment?.text ?? ''}
+            editing={editing === index}
+            onEdit={() => setEditing(index)}
+            onChange={
+              onCommentsChange &&
+              ((text) => onCommentsChange(text ? [...others, { ...own, text }] : others))
+            }
+            onDone={() => {
+              setEditing(undefined);
+              focusLine(gutters().find((gutter) => gutter.dataset.index === String(index)));
+            }}
+          />
+        )}
+      </>
     );
   }
 
@@ -116,7 +127,7 @@ export function DiffLines(props: DiffLinesProps): ReactNode {
             tabIndex={onCommentsChange && (index === cursor ? 0 : -1)}
             onComment={setEditing}
           />
-          {noteOn(line, index)}
+          {notesOn(line, index)}
         </Fragment>
       ))}
       {all.length > shown && (

@@ -1,5 +1,6 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
+import type { LineComment } from '../../../shared/git/comments';
 import { Button, IconButton } from '../controls/Button';
 import { TextArea } from '../controls/Field';
 import styles from './diff.module.css';
@@ -13,7 +14,31 @@ interface LineNoteProps {
   onDone: () => void;
 }
 
-/** A comment under its line. */
+interface LineRemarkProps {
+  comment: LineComment;
+  /** It does not stand under its line. */
+  withPlace?: boolean;
+  onDelete?: () => void;
+}
+
+/** A comment that cannot be edited where it stands. */
+export function LineRemark({ comment, withPlace, onDelete }: LineRemarkProps): ReactNode {
+  const { by, path, line, text } = comment;
+  const about = [by, withPlace && `${path}:${line}`].filter(Boolean).join(' on ');
+  return (
+    <div className={styles.comment}>
+      <p>
+        {about && <strong>{about} </strong>}
+        {text}
+      </p>
+      {onDelete && (
+        <IconButton size="small" icon={Trash2} label="Delete comment" onClick={onDelete} />
+      )}
+    </div>
+  );
+}
+
+/** The user's comment under its line. */
 export function LineNote({ text, editing, onChange, onEdit, onDone }: LineNoteProps): ReactNode {
   function remove(): void {
     onChange?.('');

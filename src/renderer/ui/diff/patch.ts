@@ -1,4 +1,4 @@
-import type { LineComment } from '../../../shared/git/comments';
+import { quoteOf, type LineComment } from '../../../shared/git/comments';
 import type { Token } from '../code/highlight';
 
 type Span = [start: number, end: number];
@@ -90,4 +90,16 @@ export function placeInPatch({
 }: DiffLine): Pick<LineComment, 'side' | 'line'> | undefined {
   if (newLine !== undefined) return { side: 'new', line: newLine };
   return oldLine === undefined ? undefined : { side: 'old', line: oldLine };
+}
+
+/** The index of the line that a comment is on, or -1. A line that has moved is known by its text. */
+export function indexOfComment(lines: DiffLine[], { side, line, quote }: LineComment): number {
+  const distances = lines.map((one) => {
+    const number = side === 'new' ? one.newLine : one.oldLine;
+    if (number === undefined) return Infinity;
+    const fits = quote === undefined ? number === line : quoteOf(one.text) === quote;
+    return fits ? Math.abs(number - line) : Infinity;
+  });
+  const least = distances.reduce((a, b) => Math.min(a, b), Infinity);
+  return least === Infinity ? -1 : distances.indexOf(least);
 }

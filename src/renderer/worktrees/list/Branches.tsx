@@ -9,8 +9,11 @@ import { Button } from '../../ui/controls/Button';
 import { formatAgo } from '../../ui/format';
 import { useLoad } from '../../ui/hooks/useLoad';
 import { useNow } from '../../ui/hooks/useNow';
+import { attempt } from '../../ui/overlays/toast';
 import { confirmUndo, showTeamMerge, showTryIt } from '../open';
 import { useFollow } from '../refresh';
+import { restoreBranches } from '../removal';
+import { useMerged } from '../useMerged';
 import { useLastMerge } from '../useLastMerge';
 import { PlainRow } from './PlainRow';
 import { Section } from './Section';
@@ -18,8 +21,12 @@ import { Section } from './Section';
 /** What waits to be merged, and the merge that can be undone. */
 export function Branches({ team, repo }: { team: TeamView; repo: string }): ReactNode {
   const last = useLastMerge(repo);
-  // An unlanded branch may have gone to the trash since the run ended.
-  const known = useLoad('repo.inspect', team.outcome?.unlanded.length ? { repo } : undefined);
+  const merged = useMerged(team.runner ? undefined : team);
+  // A branch may have gone to the trash, or with a clean-up, since the run ended.
+  const known = useLoad(
+    'repo.inspect',
+    team.outcome?.unlanded.length || merged ? { repo } : undefined,
+  );
   useFollow('git', known);
   const now = useNow(60_000);
   const landed = useTeam(
@@ -33,18 +40,34 @@ export function Branches({ team, repo }: { team: TeamView; repo: string }): Reac
 
   const unlanded =
     team.outcome?.unlanded.filter((name) => known.data?.branches.includes(name)) ?? [];
+  const isRemoved = known.data?.branches.includes(team.branch ?? '') === false;
+  const state = [
+    'The team branch',
+    `${plural(landed, 'task')} landed`,
+    merged && `${merged.isWhole ? '' : `${merged.taskIds.length} `}merged into ${merged.into}`,
+    isRemoved && 'removed',
+  ];
   const rows = [
     team.branch !== undefined && (
       <PlainRow
         key="team"
         icon={GitBranch}
         name={team.branch}
-        detail={`The team branch · ${plural(landed, 'task')} landed`}
+        detail={state.filter(Boolean).join(' · ')}
       >
-        <Button size="small" icon={Play} onClick={() => showTryIt(team)}>
-          Try it
-        </Button>
-        {merge(team.branch)}
+        {isRemoved ? (
+          <Button size="small" icon={Undo2} onClick={() => attempt(restoreBranches(team.id))}>
+            Restore
+          </Button>
+        ) : (
+          <>
+            {' '}
+            <Button size="small" icon={Play} onClick={() => showTryIt(team)}>
+              Try it
+            </Button>
+            {merge(team.branch)}
+          </>
+        )}
       </PlainRow>
     ),
     ...unlanded.map((branch) => (

@@ -9,6 +9,7 @@ import { Options } from './Options';
 const WAYS: { value: MergeDraft['way']; title: string }[] = [
   { value: 'merge', title: 'Merge' },
   { value: 'squash', title: 'Squash' },
+  { value: 'rebase', title: 'Rebase' },
   { value: 'publish', title: 'Pull request' },
 ];
 
@@ -24,6 +25,7 @@ export function CommitFields({ preview, draft, onDraft }: CommitFieldsProps): Re
   const hints = {
     merge: `Brings ${plural(preview.commitCount, 'commit')}, and adds a merge commit.`,
     squash: 'Puts all the changes in one new commit.',
+    rebase: `Puts ${preview.tasks.length > 0 ? 'one commit for each task' : 'its commits'} on ${preview.into}, in a line, with your identity and signing.`,
     publish: 'Pushes the branch and opens it with gh. Your checkout does not change.',
   };
   return (
@@ -35,12 +37,17 @@ export function CommitFields({ preview, draft, onDraft }: CommitFieldsProps): Re
         hint={hints[way]}
         onChange={(chosen) => onDraft({ way: chosen })}
       />
-      <Field label="Title" error={title.trim() === '' ? 'Write a title.' : undefined}>
-        <Input value={title} onChange={(event) => onDraft({ title: event.target.value })} />
-      </Field>
-      <Field label="Description">
-        <TextArea value={body} onChange={(event) => onDraft({ body: event.target.value })} />
-      </Field>
+      {way !== 'rebase' && (
+        <>
+          {' '}
+          <Field label="Title" error={title.trim() === '' ? 'Write a title.' : undefined}>
+            <Input value={title} onChange={(event) => onDraft({ title: event.target.value })} />
+          </Field>
+          <Field label="Description">
+            <TextArea value={body} onChange={(event) => onDraft({ body: event.target.value })} />
+          </Field>
+        </>
+      )}
     </>
   );
 }

@@ -65,7 +65,7 @@ export function Conflict({ preview, team, draft, onDraft }: ConflictProps): Reac
 }
 
 const ADVICE: Record<ByHand['stage'], string> = {
-  open: 'Take out the markers and save. Where a file has none, choose with git add or git rm.',
+  open: 'Take out the markers, ======= too, and save. Where a file has none, choose with git add or git rm.',
   resolved: 'The preview and the check cover all that is in this folder.',
   overtaken: 'What you have resolved is kept. Only the new conflicts are opened here.',
   void: 'Giving up moves this folder to the trash, with what you have resolved.',

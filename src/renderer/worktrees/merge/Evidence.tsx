@@ -3,24 +3,29 @@ import { Tabs } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
-import type { FileDiff } from '../../../shared/git/diff';
 import { GrantOffer } from '../../requests/GrantOffer';
 import { useMember } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { Badge } from '../../ui/Badge';
 import { Button } from '../../ui/controls/Button';
 import { Code } from '../../ui/code/Code';
-import { DiffView } from '../../ui/diff/DiffView';
+import type { Commenting } from '../../ui/diff/DiffLines';
 import { Markdown } from '../../ui/markdown/Markdown';
 import { Marks } from '../../ui/Marks';
 import { Notice } from '../../ui/Notice';
 import { Spinner } from '../../ui/Spinner';
 import { attempt } from '../../ui/overlays/toast';
 import { Working } from '../Working';
+import { Changes } from './Changes';
 import styles from './merge.module.css';
 import type { MergeCheckState } from './useCheck';
 
-function TaskItem({ task }: { task: MergePreview['tasks'][number] }): ReactNode {
+interface TaskProps {
+  task: MergePreview['tasks'][number];
+  onDiff?: (id: string) => void;
+}
+
+function TaskItem({ task, onDiff }: TaskProps): ReactNode {
   const { id, subject, owner, note, completed, marks } = task;
   const member = useMember(owner);
   return (
@@ -34,6 +39,16 @@ function TaskItem({ task }: { task: MergePreview['tasks'][number] }): ReactNode 
             <Avatar name={owner} color={member?.color} size={16} />
             <span className="truncate">{owner}</span>
           </span>
+        )}
+        {onDiff && (
+          <Button
+            size="small"
+            variant="ghost"
+            aria-label={`Diff of #${id}`}
+            onClick={() => onDiff(id)}
+          >
+            Diff
+          </Button>
         )}
       </div>
       <Marks marks={marks} />
@@ -97,41 +112,29 @@ function CheckMark({ state }: Pick<MergeCheckState, 'state'>): ReactNode {
   );
 }
 
-/** Conflicting files come first, and their markers name the branches in place of their commits. */
-function filesOf(preview: MergePreview): FileDiff[] {
-  const { files, conflicts, base, into, tip, branch, byHand } = preview;
-  const conflicting = new Set(conflicts);
-  const names = new Map([
-    [base, into],
-    [tip, shortRef(branch)],
-  ]);
-  const other = byHand?.stage === 'overtaken' ? 'your resolution' : undefined;
-  const named = (patch: string): string =>
-    patch.replace(/(?<=<<< |>>> )[\da-f]{40,64}/g, (id) => names.get(id) ?? other ?? id);
-  return [
-    ...files
-      .filter(({ path }) => conflicting.has(path))
-      .map((file) => ({ ...file, patch: file.patch && named(file.patch) })),
-    ...files.filter(({ path }) => !conflicting.has(path)),
-  ];
+interface EvidenceProps extends Commenting {
+  preview: MergePreview;
+  check: MergeCheckState;
+  /** The id of the team whose branch it is. */
+  team?: string;
 }
 
 /** What the merge brings. */
-export function Evidence({
-  preview,
-  check,
-}: {
-  preview: MergePreview;
-  check: MergeCheckState;
-}): ReactNode {
+export function Evidence({ check, ...props }: EvidenceProps): ReactNode {
+  const { preview, team } = props;
   const { files, tasks, commitCount } = preview;
   const [chosen, setChosen] = useState('Changes');
+  const [taskId, setTaskId] = useState<string>();
+  const showDiff = (id: string): void => {
+    setTaskId(id);
+    setChosen('Changes');
+  };
 
   const tabs = [
     {
       name: 'Changes',
       mark: <Badge>{files.length}</Badge>,
-      content: <DiffView files={filesOf(preview)} />,
+      content: <Changes {...props} taskId={taskId} onTask={setTaskId} />,
     },
     tasks.length > 0 && {
       name: 'Tasks',
@@ -139,7 +142,11 @@ export function Evidence({
       content: (
         <ul className={styles.entries}>
           {tasks.map((task) => (
-            <TaskItem key={task.id} task={task} />
+            <TaskItem
+              key={task.id}
+              task={task}
+              onDiff={team === undefined ? undefined : showDiff}
+            />
           ))}
         </ul>
       ),

@@ -1,4 +1,6 @@
 import { type ReactNode, useState } from 'react';
+import { useHost } from '../../state/hosts';
+import { useDraft } from '../../ui/hooks/useDraft';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { useLoad } from '../../ui/hooks/useLoad';
 import { useReturnFocus } from '../../ui/hooks/useReturnFocus';
@@ -15,14 +17,24 @@ export function MergeDialog(props: { target: MergeTarget; onClose: () => void })
   const { data: known, error, reload } = useLoad('repo.inspect', { repo });
   useReloadOnChange(reload);
   useReturnFocus();
-  // Kept here, so that an undo gives the user's choices and words back.
-  const [draft, setDraft] = useState<MergeDraft>({ way: 'merge' });
+  // What was typed outlives the dialog until it is merged, and an undo gives it back.
+  const [stored, store] = useDraft('merge', useHost(), repo, branch, 'message');
+  const [draft, setDraft] = useState<MergeDraft>(() => ({
+    way: 'merge',
+    ...(JSON.parse(stored || '{}') as Partial<MergeDraft>),
+  }));
+  const change = (changes: Partial<MergeDraft>): void => {
+    const { title, body } = { ...draft, ...changes };
+    setDraft((last) => ({ ...last, ...changes }));
+    store((title ?? body) === undefined ? '' : JSON.stringify({ title, body }));
+  };
   const [ending, setEnding] = useState<MergeEnding>();
   const [isUndone, setUndone] = useState(false);
 
   if (ending && 'url' in ending) return <Published url={ending.url} onClose={onClose} />;
   if (ending) {
     const back = (): void => {
+      change({});
       setUndone(true);
       setEnding(undefined);
     };
@@ -47,8 +59,11 @@ export function MergeDialog(props: { target: MergeTarget; onClose: () => void })
       branches={branches}
       draft={draft}
       isUndone={isUndone}
-      onDraft={(change) => setDraft((last) => ({ ...last, ...change }))}
-      onEnd={setEnding}
+      onDraft={change}
+      onEnd={(end) => {
+        store('');
+        setEnding(end);
+      }}
       onClose={onClose}
     />
   );

@@ -3,10 +3,12 @@ import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
+import { hostOf } from '../../../shared/host-teams';
 import { teamBranch } from '../../../shared/names';
 import type { WorktreeView } from '../../../shared/git/worktree';
 import { callApi, callOn } from '../../state/bridge';
 import { useHost } from '../../state/hosts';
+import { useTeam } from '../../state/team';
 import { Button } from '../../ui/controls/Button';
 import { CopyButton } from '../../ui/controls/CopyButton';
 import { Dialog } from '../../ui/overlays/Dialog';
@@ -33,6 +35,9 @@ function hasServed({ team, branch }: MergePreview, worktree: WorktreeView): bool
 export function Merged({ repo, preview, result, onUndone, onClose }: MergedProps): ReactNode {
   const { into, commit, upToDate, warnings } = result;
   const host = useHost();
+  const team = useTeam(({ view }) =>
+    view?.branch === preview.branch && hostOf(view.id) === host ? view : undefined,
+  );
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
@@ -49,6 +54,7 @@ export function Merged({ repo, preview, result, onUndone, onClose }: MergedProps
       repo={repo}
       title={upToDate ? 'Clean up' : `Merged into ${into}`}
       includes={(worktree) => hasServed(preview, worktree)}
+      team={team}
       onClose={onClose}
     >
       {upToDate || commit === null ? (

@@ -3,6 +3,7 @@ import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { messageOf } from '../../../shared/errors';
 import { hostOf } from '../../../shared/host-teams';
+import { useComments } from '../../requests/useComments';
 import { useHost } from '../../state/hosts';
 import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/overlays/Dialog';
@@ -12,12 +13,14 @@ import { useLoad } from '../../ui/hooks/useLoad';
 import { useJob } from '../jobs';
 import { useReloadOnChange } from '../refresh';
 import { Working } from '../Working';
+import { AskForChanges } from './AskForChanges';
 import { CommitFields } from './CommitFields';
 import { Conflict, Resolving } from './Conflict';
 import type { MergeEnding, MergeDraft, MergeTarget } from './draft';
 import { Evidence } from './Evidence';
 import styles from './merge.module.css';
-import { nextMergeStep } from './next-step';
+import { LooseFiles } from './LooseFiles';
+import { HAND_OVER, nextMergeStep } from './next-step';
 import { MergeStatus } from './MergeStatus';
 import { useCheck } from './useCheck';
 
@@ -56,6 +59,8 @@ export function Review(props: ReviewProps): ReactNode {
       ? view
       : undefined,
   );
+  const [comments, setComments] = useComments('merge', host, repo, branch);
+  const author = team?.branch === branch ? team : undefined;
   const scratch = preview?.resolvingIn;
   const submit = preview
     ? nextMergeStep({ host, repo, preview, draft, team, check, jobs, onEnd })
@@ -78,6 +83,20 @@ export function Review(props: ReviewProps): ReactNode {
         },
       }}
       cancelLabel={scratch === undefined ? 'Cancel' : 'Finish later'}
+      footer={
+        author && (
+          <AskForChanges
+            team={author}
+            into={into}
+            comments={comments}
+            onAsked={() => {
+              setComments([]);
+              onClose();
+            }}
+            onError={onError}
+          />
+        )
+      }
       error={error ?? problem}
       onClose={onClose}
     >
@@ -117,13 +136,24 @@ export function Review(props: ReviewProps): ReactNode {
               {preview.conflicts.length > 0 && scratch === undefined && (
                 <Conflict preview={preview} team={team} draft={draft} onDraft={onDraft} />
               )}
+              {team && (submit.label === HAND_OVER || comments.length > 0) && (
+                <LooseFiles team={team} repo={repo} />
+              )}
               {preview.conflicts.length === 0 && !preview.upToDate && (
                 <CommitFields preview={preview} draft={draft} onDraft={onDraft} />
               )}
             </>
           )}
         </div>
-        {preview && <Evidence preview={preview} check={check} />}
+        {preview && (
+          <Evidence
+            preview={preview}
+            check={check}
+            team={preview.team && team?.id}
+            comments={comments}
+            onCommentsChange={author && setComments}
+          />
+        )}
         {!preview && error === undefined && <Working>Working out the merge…</Working>}
       </div>
     </Dialog>

@@ -15,7 +15,7 @@ export type MergeEnding = { preview: MergePreview } & ({ result: MergeResult } |
 /** What the user has chosen and typed so far. */
 export interface MergeDraft {
   into?: string;
-  way: 'merge' | 'squash' | 'publish';
+  way: 'merge' | 'squash' | 'rebase' | 'publish';
   title?: string;
   body?: string;
   resolver?: 'team' | 'user';

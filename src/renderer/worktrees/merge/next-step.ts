@@ -14,6 +14,8 @@ import { changing } from '../refresh';
 import type { MergeEnding, MergeDraft } from './draft';
 import type { MergeCheckState } from './useCheck';
 
+export const HAND_OVER = 'Hand it over';
+
 interface Situation {
   host: string;
   repo: string;
@@ -93,9 +95,10 @@ function publishStep({ host, repo, preview, draft, jobs, onEnd }: Situation): Su
 function commitStep({ host, repo, preview, draft, check, jobs, onEnd }: Situation): Submit {
   const { branch, into, tip, tree, conflicts, inTheWay, obstacle, byHand } = preview;
   const { title, body } = messageIn(preview, draft);
-  const squash = draft.way === 'squash';
-  const request = { repo, branch, into, tip, tree, squash, message: `${title}\n\n${body}`.trim() };
-  const verb = squash ? 'Squash' : 'Merge';
+  const [squash, rebase] = [draft.way === 'squash', draft.way === 'rebase'];
+  const message = rebase ? undefined : `${title}\n\n${body}`.trim();
+  const request = { repo, branch, into, tip, tree, squash, rebase, message };
+  const verb = squash ? 'Squash' : rebase ? 'Rebase' : 'Merge';
   const act = byHand ? 'Finish' : verb;
   const isUnchecked =
     ['running', 'setup-failed', 'broken'].includes(check.state) ||
@@ -104,7 +107,7 @@ function commitStep({ host, repo, preview, draft, check, jobs, onEnd }: Situatio
   const isBlocked = conflicts.length > 0 || inTheWay.length > 0 || obstacle !== undefined;
   return {
     label: check.state === 'failed' ? `${act} anyway` : label,
-    disabled: title.trim() === '' || isBlocked,
+    disabled: (!rebase && title.trim() === '') || isBlocked,
     waitsFor: 'Committing, with your hooks…',
     onStop: jobs.stop,
     async run() {
@@ -141,7 +144,7 @@ export function nextMergeStep(situation: Situation): Submit {
   if (byHand?.stage === 'overtaken') return resolveStep(situation, 'Resolve the new conflicts');
   if (!byHand && conflicts.length > 0) {
     if (!team || draft.resolver === 'user') return resolveStep(situation, 'Resolve by hand');
-    return { label: 'Hand it over', run: () => handOver(team, preview, draft.owner) };
+    return { label: HAND_OVER, run: () => handOver(team, preview, draft.owner) };
   }
   return wayOf(preview, draft) === 'publish' ? publishStep(situation) : commitStep(situation);
 }
