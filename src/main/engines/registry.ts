@@ -22,7 +22,8 @@ type Driver = (
 ) => Promise<Engine> | Engine;
 
 /** Each is loaded on first use. */
-const DRIVERS: Partial<Record<OutsideEngine['protocol'], () => Promise<Driver>>> = {
+const DRIVERS: Record<OutsideEngine['protocol'], () => Promise<Driver>> = {
+  acp: async () => (await import('./acp/acp-engine')).startAcpEngine,
   'claude-code': async () =>
     (await import('./claude-code/claude-code-engine')).startClaudeCodeEngine,
 };
@@ -87,8 +88,7 @@ export function engineSource(
       }
       const engine = requireOutsideEngine(name, (await team.home.readSettings()).engines);
       const command = await requireProgram(engine, team.env);
-      const start = await DRIVERS[engine.protocol]?.();
-      if (!start) throw new KumikiError('refused', `Kumiki has no driver for ${engine.title}.`);
+      const start = await DRIVERS[engine.protocol]();
       return start(team, { ...engine, command }, await toolset());
     },
     close: async () => (await opened)?.close(),

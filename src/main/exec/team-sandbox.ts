@@ -22,7 +22,7 @@ import { entranceRecord } from './sandbox/network/dev-servers';
 import { type AskDomain, DomainAccess } from './sandbox/network/domains';
 import { SandboxPolicy } from './sandbox/policy';
 import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
-import { secretPaths } from './sandbox/secrets';
+import { engineSecrets, secretPaths } from './sandbox/secrets';
 import { WorktreeSandbox } from './sandbox/worktree-sandbox';
 import { Ledger } from './shell/ledger';
 
@@ -96,7 +96,11 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     unmasked: await filterAsync(wordLikeSecrets(env), (word) => commitHoldsWord(repo, word)),
     granted: () => [...grants().env, ...setByRepository(project)],
   });
-  const secrets = [...secretPaths({ userHome, claudeHome, env }, rules.deny), ...registries.files];
+  const secrets = [
+    ...secretPaths({ userHome, claudeHome, env }, rules.deny),
+    ...engineSecrets(options.settings, { userHome, settingsPath: home.settingsFile }),
+    ...registries.files,
+  ];
 
   const runners = new Set<CommandRunner>();
   const domains = new DomainAccess(project, options.askDomain, () => ({

@@ -1,6 +1,7 @@
 /** What can run a member: Kumiki's own loop, or a coding agent that the user has installed. */
 import { z } from 'zod';
 import { KumikiError } from '../errors';
+import { someGrantsSchema } from '../project/sandbox';
 
 export const BUILTIN = 'builtin';
 
@@ -16,11 +17,16 @@ export const engineSettingSchema = z.strictObject({
   env: z.record(z.string(), z.string()).optional(),
   /** It reports what it spends in US dollars, so a budget can hold it. */
   reportsCost: z.boolean().optional(),
+  /** These two are for a program that Kumiki does not know, all of which runs in a sandbox. */
+  sandbox: someGrantsSchema.omit({ outside: true }).strict().optional(),
+  /** How long it surely waits for a tool. */
+  toolSeconds: z.number().positive().max(86_400).optional(),
 });
-type EngineSettings = Record<string, z.infer<typeof engineSettingSchema>>;
+type EngineSetting = z.infer<typeof engineSettingSchema>;
+type EngineSettings = Record<string, EngineSetting>;
 
 /** What is known of an outside engine without starting it. */
-export interface OutsideEngine {
+export interface OutsideEngine extends Pick<EngineSetting, 'sandbox' | 'toolSeconds'> {
   name: string;
   title: string;
   protocol: 'claude-code' | 'acp';

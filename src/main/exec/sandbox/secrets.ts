@@ -1,6 +1,8 @@
 import { isAbsolute, join, resolve } from 'node:path';
+import type { Settings } from '../../../shared/project/settings';
 import { specificRules } from '../../project/rules/rules';
 import type { Environment } from '../environment/environment';
+import { secretsIn } from '../environment/secret-variables';
 
 /** Under the user's home. Shell start-up files and histories are where API keys get exported. */
 const IN_HOME = [
@@ -19,6 +21,8 @@ const IN_HOME = [
   '.pgpass',
   '.gem/credentials',
   '.claude.json',
+  '.codex',
+  '.gemini',
   '.cargo/credentials',
   '.cargo/credentials.toml',
   '.terraform.d/credentials.tfrc.json',
@@ -43,12 +47,21 @@ const IN_CONFIG = [
   'op',
   'git/credentials',
   'anthropic',
+  'opencode',
   'Kumiki',
   'google-chrome',
   'chromium',
   'fish',
 ];
-const IN_DATA = ['keyrings', 'kwalletd', 'fish'];
+const IN_DATA = [
+  'keyrings',
+  'kwalletd',
+  'fish',
+  'opencode/auth.json',
+  'opencode/mcp-auth.json',
+  'opencode/opencode.db',
+  'opencode/opencode.db-wal',
+];
 const IN_CLAUDE_HOME = [
   '.credentials.json',
   '.claude.json',
@@ -56,6 +69,17 @@ const IN_CLAUDE_HOME = [
   'projects',
   'shell-snapshots',
 ];
+
+/** Where the user's own engines keep their logins, and Kumiki's settings if a key is written there. */
+export function engineSecrets(
+  { engines }: Settings,
+  { userHome, settingsPath }: { userHome: string; settingsPath: string },
+): string[] {
+  return Object.values(engines).flatMap(({ env = {}, sandbox }) => [
+    ...(secretsIn(env).size > 0 ? [settingsPath] : []),
+    ...(sandbox?.write ?? []).map((folder) => resolve(folder.replace(/^~/, () => userHome))),
+  ]);
+}
 
 /** What no sandboxed command may read: credentials, and what deny rules name by a full path. */
 export function secretPaths(
@@ -70,6 +94,8 @@ export function secretPaths(
     ...under(env.XDG_CONFIG_HOME, IN_CONFIG),
     ...under(join(userHome, '.local/share'), IN_DATA),
     ...under(env.XDG_DATA_HOME, IN_DATA),
+    ...under(env.CODEX_HOME, ['.']),
+    ...under(env.GEMINI_CLI_HOME, ['.gemini']),
     ...under(resolve(claudeHome), IN_CLAUDE_HOME),
   ];
   for (const { specifier } of specificRules(denyRules, 'read')) {

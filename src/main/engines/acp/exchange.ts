@@ -1,0 +1,166 @@
+import { addAbortListener } from 'node:events';
+import type { ContentBlock, SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
+import { KumikiError } from '../../../shared/errors';
+import type { Letter } from '../../../shared/messages/letter';
+import { KeyedMutex } from '../../lib/concurrency';
+import { bounded, NOT_RUN, withNote } from '../builtin/calls';
+import { disarm, envelope } from '../builtin/envelope';
+import { outputTextOf } from '../builtin/output';
+import { mapStrings } from '../builtin/request';
+import type { Seat } from '../engine';
+import type { CallResult } from '../outside/calls';
+import type { MemberRecord } from '../outside/record';
+import type { Agent } from './agent';
+import type { Costs } from './cost';
+import { lateResult } from './prompt';
+
+export const NO_TURN: CallResult = { content: NOT_RUN, isError: true };
+
+const SHORT_STOPS: Partial<Record<StopReason, string>> = {
+  max_tokens: 'ran out of tokens',
+  max_turn_requests: 'stopped at its limit of requests, or for going in circles',
+  refusal: 'refused to go on',
+  cancelled: 'cancelled its own turn',
+};
+
+interface Parts {
+  title: string;
+  seat: Pick<Seat, 'maySpend' | 'report'>;
+  record: MemberRecord;
+  costs: Costs;
+  /** Runs one of Kumiki's tools. */
+  call: (name: string, input: unknown) => Promise<CallResult>;
+}
+
+/** One prompt, and all that the program says and calls until it has answered it. */
+export class Exchange {
+  /** Letters that the program was given, and of which no reply shows yet that it kept them. */
+  unconfirmed: Letter[] = [];
+  /** The results of calls that outlasted the program's patience, for the next prompt. */
+  readonly #late: Promise<string>[] = [];
+  readonly #stopped = new AbortController();
+  readonly #delivering = new KeyedMutex();
+  #retrying = new AbortController();
+  /** What it has said since it reported that the turn failed. */
+  #failure: string | undefined;
+  #hasAnswered = false;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly parts: Parts,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Resolves to what the model must still be told, which is nothing after its last word. */
+  async run(prompt: ContentBlock[], letters: Letter[]): Promise<string[]> {
+    const { agent, signal } = this;
+    const { title, costs } = this.parts;
+    this.unconfirmed = letters;
+    const stopping = AbortSignal.any([signal, this.#stopped.signal]);
+    const answer = agent.prompt(prompt);
+    const listener = addAbortListener(stopping, () => agent.cancel());
+    const { stop, tokens } = await bounded(answer, stopping)
+      .catch(async (error: unknown) => {
+        await costs.count(agent).catch(() => undefined);
+        throw error;
+      })
+      .finally(() => {
+        listener[Symbol.dispose]();
+        this.#retrying.abort();
+      });
+    await costs.count(agent, tokens);
+    signal.throwIfAborted();
+    if (this.#failure !== undefined) throw new Error(this.#failure.trim() || 'The turn failed.');
+    this.#confirm();
+    if (this.#late.length > 0) return Promise.all(this.#late);
+    if (!SHORT_STOPS[stop]) return [];
+    const fix = 'read its log, then send it a message that says what to do';
+    throw new KumikiError('model', { problem: `${title} ${SHORT_STOPS[stop]}`, fix });
+  }
+
+  hear(update: SessionUpdate): void {
+    const { seat, record, costs } = this.parts;
+    const trouble = this.agent.launch.troubleIn?.(update);
+    if (trouble === 'failed') {
+      this.#failure ??= '';
+    } else if (trouble) {
+      const [last, next] = [this.#retrying, (this.#retrying = new AbortController())];
+      seat.report({
+        type: 'retrying',
+        reason: trouble.retrying,
+        at: Date.now(),
+        over: next.signal,
+      });
+      last.abort();
+    }
+    const kind = update.sessionUpdate;
+    if (kind === 'usage_update' && update.cost?.currency === 'USD') {
+      costs.told(this.agent, update.cost.amount);
+    }
+    if (kind !== 'agent_message_chunk' && kind !== 'agent_thought_chunk') return;
+    if (update.content.type !== 'text' || update.content.text === '') return;
+    const { text } = update.content;
+    if (this.#failure !== undefined) {
+      this.#failure += text;
+    } else {
+      this.#confirm();
+      record.stream({ kind: kind === 'agent_message_chunk' ? 'text' : 'thinking', text });
+    }
+  }
+
+  /**
+   * Answers a call. If the program would give up on it first, the prompt is cancelled instead, so
+   * that the wait costs nothing, and the result is the next prompt.
+   */
+  async answer(name: string, input: unknown): Promise<CallResult> {
+    if (this.signal.aborted || this.#stopped.signal.aborted) return NO_TURN;
+    this.#confirm();
+    const { toolSeconds } = this.agent.launch;
+    const result = this.#resultOf(name, input);
+    const timer = toolSeconds && setTimeout(() => this.#stopped.abort(), toolSeconds * 1000);
+    const listener = addAbortListener(this.#stopped.signal, () => {
+      const late = result.then(({ content }) => lateResult(name, outputTextOf(content)));
+      late.catch(() => undefined);
+      this.#late.push(late);
+    });
+    const { content, isError } = await result.finally(() => {
+      clearTimeout(timer);
+      listener[Symbol.dispose]();
+    });
+    if (this.#stopped.signal.aborted) return NO_TURN;
+    const mail = await this.#delivering.take(() => this.#deliver());
+    return { content: withNote(content, mail, '\n\n'), isError };
+  }
+
+  /** The program asks its model as soon as it has this, so here is where a pause or a budget holds. */
+  async #resultOf(name: string, input: unknown): Promise<CallResult> {
+    const { seat, costs, call } = this.parts;
+    const result = await call(name, input);
+    await costs.count(this.agent);
+    await seat.maySpend(this.signal);
+    return { ...result, content: mapStrings(result.content, disarm) };
+  }
+
+  /** Resolves to new mail that must go with the result, as the program takes none in mid-turn. */
+  async #deliver(): Promise<string | undefined> {
+    const given = new Set(this.unconfirmed.map(({ id }) => id));
+    const letters = (await this.parts.record.unheard()).filter(({ id }) => !given.has(id));
+    if (letters.length === 0) return undefined;
+    const text = letters.map(envelope).join('\n\n');
+    const isSteered = await this.agent.steer(text).catch(() => false);
+    this.unconfirmed = [...this.unconfirmed, ...letters];
+    return isSteered ? undefined : text;
+  }
+
+  /** The model is replying, so it has had all that it was given. */
+  #confirm(): void {
+    const { seat, record } = this.parts;
+    this.#retrying.abort();
+    if (!this.#hasAnswered) seat.report({ type: 'answered' });
+    this.#hasAnswered = true;
+    if (this.unconfirmed.length === 0) return;
+    // A line that cannot be stored is stored with the next, whose failure ends the turn.
+    record.heard(this.unconfirmed).catch(() => undefined);
+    this.unconfirmed = [];
+  }
+}
