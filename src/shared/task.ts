@@ -24,7 +24,18 @@ export type CheckResult = z.infer<typeof checkResultSchema>;
 export const failureOf = ({ step, command }: Pick<CheckResult, 'step' | 'command'>): string =>
   `${step ? 'Setup failed, so the check could not run' : 'The check failed'}: ${command}`;
 
-const landingSchema = z.object({ from: z.string(), to: z.string() });
+export const landingSchema = z.object({ from: z.string(), to: z.string() });
+
+export const takenBackSchema = z.object({
+  /** The task that the user chose: this one, or one that it needs. */
+  of: z.string(),
+  /** Why it went with that one, as a sentence. */
+  why: z.string().optional(),
+  /** The user's. */
+  reason: z.string().optional(),
+  /** What it had landed. */
+  work: landingSchema.optional(),
+});
 
 /** What Kumiki knows of a task beyond the shared fields. Stored as `metadata.kumiki`. */
 const progressSchema = z.looseObject({
@@ -62,6 +73,8 @@ const progressSchema = z.looseObject({
   takenOff: z
     .object({ landing: landingSchema.optional(), owner: z.string().optional() })
     .optional(),
+  /** The user took it back, and it has not landed again. */
+  takenBack: takenBackSchema.optional(),
   /** Files that went back to the owner as left over, and whether the owner then meant them. */
   leftovers: z.array(z.object({ path: z.string(), meant: z.boolean() })).optional(),
   stat: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),

@@ -155,6 +155,8 @@ export const teamConfigSchema = z.looseObject({
   issue: z.object({ url: z.string(), title: z.string() }).optional(),
   /** The last commit of the team branch that Kumiki has pushed. Written just before the push. */
   pushed: z.string().optional(),
+  /** Commits that a take-back has replaced, newest first. Work that began on one lands without it. */
+  formerTips: z.array(z.string()).optional(),
   members: z.array(memberSchema),
   /** Those that shut down. Their logs and worktrees stay. */
   formerMembers: z.array(memberSchema).default([]),

@@ -76,6 +76,25 @@ export async function moveRef(
   }
 }
 
+/**
+ * Makes, moves and deletes branches with one write. With no `from` a branch is made, and with no `to`
+ * deleted. One that is not at its `from` stays as it is.
+ */
+export async function moveBranches(
+  cwd: string,
+  moves: { name: string; from?: string; to?: string }[],
+): Promise<void> {
+  if (moves.length === 0) return;
+  const now = new Map((await listBranches(cwd)).map(({ name, commit }) => [name, commit]));
+  const lines = moves
+    .filter(({ name, from }) => now.get(name) === from)
+    .map(({ name, from, to }) => {
+      const words = !to ? ['delete', from] : from ? ['update', to, from] : ['create', to];
+      return `${words[0]} ${branchRef(name)} ${words.slice(1).join(' ')}\n`;
+    });
+  await git(cwd, ['update-ref', '-m', 'kumiki: rebuild', '--stdin'], { input: lines.join('') });
+}
+
 /** Points a ref at `to`, wherever it was. */
 export async function setRef(cwd: string, fullRef: string, to: string): Promise<void> {
   await git(cwd, ['update-ref', '--', fullRef, to]);

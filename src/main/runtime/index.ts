@@ -15,6 +15,7 @@ import { rememberContract } from '../../shared/contract/repos';
 import { memberContract, messageContract, runContract } from '../../shared/contract/runs';
 import { runtimeContract } from '../../shared/contract/runtime';
 import { serverContract } from '../../shared/contract/servers';
+import { takeBackContract } from '../../shared/contract/take-back';
 import { taskContract } from '../../shared/contract/tasks';
 import { teamContract } from '../../shared/contract/teams';
 import { transferContract } from '../../shared/contract/transfer';
@@ -98,6 +99,9 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     ),
     lazyHandlers(taskContract, async () =>
       (await import('./handlers/tasks')).taskHandlers(await teams()),
+    ),
+    lazyHandlers(takeBackContract, async () =>
+      (await import('./handlers/take-back')).takeBackHandlers(await teams(), runs),
     ),
     lazyHandlers(runContract, async () =>
       (await import('./handlers/runs')).runHandlers(user, account, await teams(), runs, label),

@@ -5,7 +5,7 @@ import { byId } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
 import type { LogEntry, LogPage } from '../../shared/agent/log';
 import { sameName, USER } from '../../shared/names';
-import { isTakenOff, type Task } from '../../shared/task';
+import { isTakenOff, progressOf, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
 import { warn } from '../store/errors';
@@ -158,9 +158,14 @@ export class KumikiTeam implements Team {
   /** A run does this itself. A fault of git's is no reason to show no tasks. */
   async #verifyBetweenRuns(): Promise<void> {
     const { tasks, lease } = this.store;
-    const isAffected = (task: Task): boolean => task.status === 'completed' || isTakenOff(task);
+    const isAffected = (task: Task): boolean =>
+      task.status === 'completed' || isTakenOff(task) || !!progressOf(task).takenBack;
     if (![...tasks.current.values()].some(isAffected) || (await lease.holder())) return;
-    await (await this.#openLandedWork())?.verify().catch(warn);
+    const work = await this.#openLandedWork();
+    await work
+      ?.recover()
+      .then(() => work.verify())
+      .catch(warn);
   }
 
   /** Loaded on first use, as it brings git's code, which the list of teams does not need. */

@@ -1,4 +1,4 @@
-import { Ellipsis, GitBranch, GitMerge, RotateCcw, Trash2, X } from 'lucide-react';
+import { Ellipsis, GitBranch, GitMerge, RotateCcw, Trash2, Undo2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { can } from '../../shared/capabilities';
 import { taskBranch } from '../../shared/names';
@@ -31,6 +31,8 @@ import { useBoard } from './state/board';
 import { useEditable } from './state/editable';
 import { change, remove, saveDraft } from './state/edits';
 import { focusTasks } from './state/selection';
+import { showTakeBackDialog } from './take-back/TakeBackDialog';
+import { TakenBack } from './take-back/TakenBack';
 
 function close(): void {
   closeSide();
@@ -56,6 +58,12 @@ function TaskActions({ task }: { task: Task }): ReactNode {
             label: 'Merge its branch…',
             icon: GitBranch,
             run: () => showTeamMerge(team, taskBranch(team.name, id)),
+          },
+        can(team).land &&
+          status === 'completed' && {
+            label: 'Take back…',
+            icon: Undo2,
+            run: () => showTakeBackDialog(team.id, id),
           },
         status !== 'pending' && {
           label: `${verb}…`,
@@ -100,6 +108,7 @@ function Details({ task, card }: { task: Task; card: CardModel }): ReactNode {
       ))}
       <TaskCollisions task={task} />
       <TakenOff task={task} />
+      <TakenBack task={task} />
       <Marks marks={marks} />
       {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />

@@ -1,5 +1,7 @@
 import { useEffect } from 'react';
+import { can } from '../../shared/capabilities';
 import { useActions, type UiAction } from '../state/actions';
+import { useTeam, useTeamView } from '../state/team';
 import { attempt } from '../ui/overlays/toast';
 import { findTask, pickBlocker, pickOwner } from './parts/pickers';
 import { setBoard, useBoard } from './state/board';
@@ -9,6 +11,7 @@ import { toggleFold, usePreferences } from './state/preferences';
 import { onlyOf, select } from './state/selection';
 import { go } from './state/steps';
 import { copyMermaid, exportFile, importFile, importText } from './state/transfer';
+import { showTakeBackDialog } from './take-back/TakeBackDialog';
 
 export function useHistoryActions(): void {
   const canUndo = useBoard(({ history }) => history.undo.length > 0);
@@ -41,6 +44,8 @@ export function useTaskActions(): void {
   const ids = [...selected];
   const only = onlyOf(selected);
   const [canAdd, canEdit] = [useEditable(), useEditable(only)];
+  const team = useTeamView();
+  const isLanded = useTeam(({ tasks }) => tasks.get(only ?? '')?.status === 'completed');
 
   const onOne = (run: (id: string) => void): Pick<UiAction, 'enabled' | 'run'> => ({
     enabled: canEdit && only !== undefined,
@@ -66,6 +71,12 @@ export function useTaskActions(): void {
     { id: 'task.rename', title: 'Rename', keys: 'F2', ...onOne(rename) },
     { id: 'task.blockers', title: 'Blockers…', keys: 'B', ...onOne(pickBlocker) },
     { id: 'task.owner', title: 'Owner…', keys: 'O', ...onAny(() => pickOwner(ids)) },
+    {
+      id: 'task.takeBack',
+      title: 'Take back…',
+      enabled: isLanded && can(team).land,
+      run: () => only !== undefined && showTakeBackDialog(team.id, only),
+    },
     {
       id: 'task.delete',
       title: 'Delete',

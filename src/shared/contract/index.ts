@@ -8,6 +8,7 @@ import { reviewContract } from './review';
 import { memberContract, messageContract, runContract } from './runs';
 import { runtimeContract } from './runtime';
 import { serverContract } from './servers';
+import { takeBackContract } from './take-back';
 import { taskContract } from './tasks';
 import { teamContract } from './teams';
 import { transferContract } from './transfer';
@@ -22,6 +23,7 @@ export const apiCommands = {
   ...rememberContract,
   ...teamContract,
   ...taskContract,
+  ...takeBackContract,
   ...runContract,
   ...memberContract,
   ...messageContract,

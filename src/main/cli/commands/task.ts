@@ -6,6 +6,7 @@ import { commandInTeam, taskId, taskIds } from '../options';
 import { showTask, showTasks, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
 import { taskFileCommands } from './task-files';
+import { taskRevertCommand } from './task-revert';
 
 const EDGES = [
   { op: 'link', description: 'make a task wait for others', done: 'Linked' },
@@ -106,5 +107,6 @@ export function taskCommands(program: Command, cli: Cli): void {
     .argument('<id>', 'the task', taskId)
     .action((id, { team }) => edit(team, [{ op: 'delete', id }], 'Deleted'));
 
+  taskRevertCommand(group, cli);
   taskFileCommands(group, cli);
 }

@@ -1,7 +1,7 @@
 import { isUnchecked } from '../../../shared/project/commands';
 import { plural } from '../../../shared/format';
 import { markLines } from '../../../shared/git/marks';
-import { progressOf, type Task } from '../../../shared/task';
+import { landedCommitOf, progressOf, type Task } from '../../../shared/task';
 import { color, facts, indent, lines, oneLine, table } from '../text';
 
 const ids = (list: string[]): string => list.map((id) => `#${id}`).join(', ');
@@ -35,7 +35,7 @@ export function taskTitle(task: Task): string {
 }
 
 export function showTask(task: Task): string {
-  const { note, check, marks, stat, waitsFor } = progressOf(task);
+  const { note, check, marks, stat, waitsFor, takenBack } = progressOf(task);
   return lines(
     color.bold(taskTitle(task)),
     facts({
@@ -44,6 +44,9 @@ export function showTask(task: Task): string {
       After: ids(task.blockedBy),
       Blocks: ids(task.blocks),
       'Waits for': waitsFor,
+      'Taken back': takenBack && (takenBack.why ?? 'by you'),
+      Reason: takenBack?.reason,
+      Commit: landedCommitOf(task)?.slice(0, 7),
       Changes: stat && `${plural(stat.files, 'file')}, +${stat.added} -${stat.removed}`,
       Check: isUnchecked(task)
         ? 'unchecked'

@@ -3,8 +3,8 @@ import { STARTING_CHANGES } from '../commit/snapshot';
 import { gitLines, gitText } from '../run';
 
 /** What `to` holds and `from` does not. No commit comes before one of its descendants. */
-export function commitsSince(cwd: string, from: string, to: string): Promise<string[]> {
-  return gitLines(cwd, ['rev-list', '--topo-order', to, `^${from}`, '--']);
+export function commitsSince(cwd: string, from: string | string[], to: string): Promise<string[]> {
+  return gitLines(cwd, ['rev-list', '--topo-order', to, '--not', ...[from].flat(), '--']);
 }
 
 /** The files of `commit` on top of `parent`, so that a merge with it takes `parent` as its base. */

@@ -31,6 +31,18 @@ export function buildPinned<T>(
   });
 }
 
+/** The holder of what take-backs have left of a team's branch. It lasts as long as the team. */
+export const takenBackPins = (branch: string): string => `taken-back/${branch}`;
+
+export async function pinAll(
+  { root }: Repository,
+  holder: string,
+  commits: string[],
+): Promise<void> {
+  const lines = [...new Set(commits)].map((id) => `update ${PINS}/${holder}/${id} ${id}\n`);
+  await git(root, ['update-ref', '--stdin'], { input: lines.join('') });
+}
+
 /** Also those that a crash left. */
 export async function unpinAll({ root }: Repository, holder: string): Promise<void> {
   const { bytes } = await git(root, [

@@ -14,7 +14,7 @@ export interface Work {
   /** A commit whose history is the point: it lands as a merge, even if that changes no file. */
   mergeIn?: string;
   /** Where the team branch has been. What the user has since taken off it does not come back. */
-  formerTips: string[];
+  formerTips: () => string[];
 }
 
 export type Candidate =
@@ -36,7 +36,7 @@ export async function buildCandidate(
     ? [base]
     : await Promise.all([
         mergeBase(cwd, base, change.commit),
-        mergeIn ? undefined : droppedStart(cwd, change.commit, base, work.formerTips),
+        droppedStart(cwd, change.commit, base, work.formerTips(), mergeIn),
       ]);
   if (fork === change.commit) return { kind: 'unchanged' };
   const isAhead = fork === base && !dropped;

@@ -14,9 +14,9 @@ export interface TaskChange {
 export async function changeOf(
   cwd: string,
   tip: string,
-  { commit, made }: Pick<SavedWork, 'commit' | 'made'>,
+  { commit, start, made }: Pick<SavedWork, 'commit' | 'made'> & { start?: string },
 ): Promise<TaskChange> {
-  const message = made?.parent === tip ? made.message : undefined;
-  const base = message || commit === tip ? tip : ((await mergeBase(cwd, tip, commit)) ?? tip);
+  const base = start ?? (await mergeBase(cwd, tip, commit)) ?? tip;
+  const message = made?.parent === base ? made.message : undefined;
   return { base, commit, files: await changedFiles(cwd, base, commit), message };
 }

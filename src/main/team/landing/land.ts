@@ -13,7 +13,7 @@ import type { Completion } from './completion';
 import type { Gates } from './gates/gates';
 import type { Reviews } from './gates/reviews';
 import type { LandedWork } from './landed-work';
-import type { Landing, LandingQueue } from './queue';
+import type { Landed, LandingQueue } from './queue';
 import { TaskChanged, type LandingRecords } from './records';
 import type { SendBack } from './send-back';
 import type { TaskWork } from './task-work';
@@ -108,22 +108,24 @@ export class Landings {
         signal,
         message,
         mergeIn,
-        formerTips: work.formerTips(task),
+        formerTips: () => work.formerTips(task),
         check: (what, cancel) => check.run({ ...checked, signal: cancel }, what),
         onStage: (stage, waitsFor) => records.showStage(task.id, stage, waitsFor),
         beforeMove: async (move) => {
           await landedWork.verify();
           await records.beforeMove(completion, move);
         },
+        finish: async (landed) => {
+          const moved = landed.kind === 'landed' ? landed : undefined;
+          const outcome = await this.#finish(task, by, moved);
+          await holder?.advance(moved?.commit ?? landed.base);
+          if (moved) await work.landedAs(task, change, moved.commit);
+          return outcome;
+        },
       }),
     );
 
-    if (landing.kind === 'landed' || landing.kind === 'unchanged') {
-      const outcome = await this.#finish(task, by, landing.kind === 'landed' ? landing : undefined);
-      await holder?.advance(landing.kind === 'landed' ? landing.commit : landing.base);
-      if (landing.kind === 'landed') await work.landedAs(task, change, landing.commit);
-      return outcome;
-    }
+    if (landing.kind === 'done') return landing.outcome;
     if (landing.kind === 'failed' && landing.report.reviewReason) {
       const { reviewReason, result } = landing.report;
       const failure = { command: result.command, output: result.output };
@@ -133,7 +135,7 @@ export class Landings {
     return sendBack.explain(task, worktree, { ...landing, work: change.commit }, completion);
   }
 
-  async #finish(task: Task, by: string, landing?: Landing & { kind: 'landed' }): Promise<string> {
+  async #finish(task: Task, by: string, landing?: Landed & { kind: 'landed' }): Promise<string> {
     await this.steps.collisions.forget(task.id);
     const move = landing && { from: landing.base, to: landing.commit };
     const marked = (await this.steps.records.markLanded(task.id, by, move)) ?? task;

@@ -32,6 +32,7 @@ import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
 import { takenOffAdvice, unlandedAdvice } from '../tasks/stalls';
 import { released } from '../tasks/attempt';
+import { TakeBackJournal } from './take-back/journal';
 import { unlandedWorkReader } from './unlanded';
 
 type Log = Map<string, LoggedCommit>;
@@ -54,6 +55,16 @@ export class LandedWork {
     const team = await store.config.read();
     const commonDir = await commonDirOf(team.repo);
     return commonDir ? new LandedWork(store, { root: team.repo, commonDir }, team) : undefined;
+  }
+
+  /** Finishes a take-back that a crash cut short, which would else look like the user's own rebase. */
+  recover(): Promise<void> {
+    return this.still(() => new TakeBackJournal(this.store).recover(this.repo, this.team.branch));
+  }
+
+  /** Keeps `verify` waiting while `change` has the branch and the tasks out of step. */
+  still<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.#looks.take(change);
   }
 
   /** Brings the tasks in step with the team branch. It starts no git while neither has changed. */
@@ -127,7 +138,7 @@ export class LandedWork {
     const marked = all.filter((task) => isMarkedByHand(task) && !this.#accepted.has(task));
     const tip = marked.length > 0 && (await branchTip(repo, team.branch));
     if (!tip) return;
-    const unlandedOf = await unlandedWorkReader(repo, team, all, tip);
+    const unlandedOf = await unlandedWorkReader(repo, await this.store.config.read(), all, tip);
     const reopen = (task: Task): Task => withProgress(released(task, USER), { begun: true });
     for (const task of marked) {
       const unlanded = await unlandedOf(task);

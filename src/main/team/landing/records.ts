@@ -17,7 +17,7 @@ import type { TeamBranch } from '../team-branch';
 import type { Completion } from './completion';
 import { withMeant } from './gates/leftovers';
 
-/** The task got a blocker, or new words, while it was in the queue. */
+/** The task got a blocker or new words, or its earlier work back, while it was in the queue. */
 export class TaskChanged extends Error {}
 
 /**
@@ -59,7 +59,8 @@ export class LandingRecords {
     await this.store.update(taskId, (task, all) => {
       signal.throwIfAborted();
       const isNews = teammate && isUnread(task, (mail) => teammate.hasSeen(mail));
-      if (isNews || openBlockers(task, all).length > 0) throw new TaskChanged();
+      if (isNews || task.status === 'completed' || openBlockers(task, all).length > 0)
+        throw new TaskChanged();
       return withProgress(task, { stage: 'checking', waitsFor: undefined, ...move });
     });
   }
@@ -86,6 +87,7 @@ export class LandingRecords {
           collisions: undefined,
           keptIn: undefined,
           takenOff: undefined,
+          takenBack: undefined,
         },
       );
     });

@@ -12,7 +12,7 @@ import type { Blame } from './check/blame';
 import { didNotLand, ignoredIn } from './check/ignored-files';
 import type { Completion } from './completion';
 import { nestedAdvice } from './gates/leftovers';
-import type { Landing } from './queue';
+import type { TurnedAway } from './queue';
 
 const TASKS_NAMED = 10;
 const NOTE_LENGTH = 500;
@@ -32,7 +32,7 @@ export class SendBack {
   async explain(
     task: Task,
     worktree: MemberWorktree,
-    landing: Exclude<Landing, { kind: 'landed' | 'unchanged' }> & { work: string },
+    landing: TurnedAway & { work: string },
     { by, signal }: Completion,
   ): Promise<undefined> {
     const refuse = (...parts: (string | false | undefined)[]): never => {

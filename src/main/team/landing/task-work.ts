@@ -1,9 +1,9 @@
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
-import type { TeamConfig } from '../../../shared/team';
 import { changedFiles } from '../../git/read/diff';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
 import { checkoutsOf } from '../../git/worktree/admin';
+import type { LiveConfig } from '../live-config';
 import type { Board } from '../tasks/board';
 import type { TeamBranch } from '../team-branch';
 import { formerTips } from '../worktree/former-tips';
@@ -22,7 +22,7 @@ export class TaskWork {
   constructor(
     private readonly board: Board,
     private readonly branch: TeamBranch,
-    private readonly team: TeamConfig,
+    private readonly config: LiveConfig,
     /** The team's, for leftovers. */
     private readonly asideFolder: string,
     /** Tells both the member and the user. */
@@ -34,7 +34,7 @@ export class TaskWork {
     const { mergeIn, leftovers: asked } = progressOf(task);
     if (!holder) {
       await requireNothingAside(this.asideFolder, task.id);
-      const ref = branchRef(taskBranch(this.team.name, task.id));
+      const ref = branchRef(taskBranch(this.config.current.name, task.id));
       const commit = (await resolveCommit(this.branch.repo.root, ref)) ?? mergeIn;
       return commit ? { commit } : undefined;
     }
@@ -65,17 +65,17 @@ export class TaskWork {
   /** Moves its branch to the commit that landed, so that git too sees it as merged. */
   async landedAs({ id }: Task, { commit }: TaskChange, landed: string): Promise<void> {
     const { repo } = this.branch;
-    const name = taskBranch(this.team.name, id);
+    const name = taskBranch(this.config.current.name, id);
     if (landed === commit || (await checkoutsOf(repo, name)).length > 0) return;
     await moveRef(repo.root, branchRef(name), landed, commit, 'kumiki: landed');
   }
 
   between(commit: string, later: { commit: string }): Promise<TaskChange> {
-    return changeOf(this.branch.repo.root, commit, later);
+    return changeOf(this.branch.repo.root, commit, { commit: later.commit });
   }
 
   formerTips(task: Task): string[] {
-    return formerTips(this.team.baseCommit, this.board.all, task.id);
+    return formerTips(this.config.current, this.board.all, task.id);
   }
 
   async #warnOfNewFiles(

@@ -17,10 +17,11 @@ type Unlanded = 'some' | 'none' | 'none-yet';
 /** Reads the team's branches once, for any number of `tasks`. */
 export async function unlandedWorkReader(
   repo: Repository,
-  { name, baseCommit }: TeamConfig,
+  team: TeamConfig,
   tasks: Task[],
   tip: string,
 ): Promise<(task: Task) => Promise<Unlanded>> {
+  const { name } = team;
   const branches = await listBranches(repo.root, branchPrefix(name));
   const names = new Set(branches.map((branch) => branch.name));
   return async (task) => {
@@ -33,7 +34,7 @@ export async function unlandedWorkReader(
         change: await changeOf(repo.root, tip, { commit }),
         message: task.subject,
         mergeIn,
-        formerTips: formerTips(baseCommit, tasks, task.id),
+        formerTips: () => formerTips(team, tasks, task.id),
       };
       return (await buildCandidate(repo.root, tip, work, KUMIKI_IDENTITY)).kind !== 'unchanged';
     };

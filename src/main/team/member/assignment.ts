@@ -5,6 +5,7 @@ import { progressOf, type Task } from '../../../shared/task';
 import type { MemberLog } from '../../store/member-log';
 import { coalesced } from '../../lib/concurrency';
 import { owesPlan } from '../access';
+import { takenBackRemark } from '../landing/take-back/news';
 import { isReworded, rewordingOf, wordingOf } from '../tasks/rewording';
 import { type Board, taskRefs } from '../tasks/board';
 import type { StructuredMessage } from '../../../shared/messages/structured-message';
@@ -60,7 +61,7 @@ export class Assignment {
     return (
       this.toldTaskId !== undefined &&
       !this.#isMine(this.toldTask) &&
-      this.toldTask?.status !== 'completed'
+      !isCompletedAsAssigned(this.toldTask)
     );
   }
 
@@ -92,7 +93,7 @@ export class Assignment {
     const id = checkedOut ?? this.log.lastLetter('task_assignment')?.taskId;
     if (this.toldTaskId !== undefined || id === undefined) return;
     const task = this.needs.board.tasks.get(id);
-    if (this.#isMine(task) || task?.status === 'completed') return;
+    if (this.#isMine(task) || isCompletedAsAssigned(task)) return;
     if (checkedOut !== undefined) this.toldTaskId = checkedOut;
     else if (this.log.owesReply) await this.#tellLost(id);
   }
@@ -188,6 +189,8 @@ export class Assignment {
     }
     this.toldTaskId = id;
     this.hookBlocks = 0;
+    const takenBack = takenBackRemark(task);
+    if (takenBack) remarks.push(takenBack);
     if (owesPlan(config.current, name, id)) {
       remarks.push('This task needs an approved plan before you change anything: call SubmitPlan.');
     }
@@ -212,6 +215,11 @@ export class Assignment {
   #isMine(task: Task | undefined): boolean {
     return task?.status === 'in_progress' && task.owner === this.name;
   }
+}
+
+/** As opposed to by the undo of a take-back, which brings earlier work back. */
+function isCompletedAsAssigned(task: Task | undefined): boolean {
+  return task?.status === 'completed' && progressOf(task).assignment !== undefined;
 }
 
 function assignmentOf(

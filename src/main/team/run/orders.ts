@@ -21,6 +21,14 @@ const orderSchema = z.discriminatedUnion('type', [
     note: z.string().optional(),
     commitMessage: z.string().optional(),
   }),
+  z.object({
+    type: z.literal('take-back'),
+    key: z.string(),
+    taskId: z.string(),
+    delete: z.boolean(),
+    reason: z.string().optional(),
+  }),
+  z.object({ type: z.literal('undo-take-back'), key: z.string() }),
 ]);
 /** What the user can ask only of the process that holds the team's lease. */
 export type Order = z.infer<typeof orderSchema>;

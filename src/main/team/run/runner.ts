@@ -3,8 +3,8 @@ import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Outcome, TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
-import { forceStop } from '../member/shutdown';
 import { describeSettings } from '../member/settings-letter';
+import { type AgentlessOrder, needsNoAgent, obeyAgentless } from './agentless-orders';
 import type { Host } from './host';
 import { type LeasedTeam, leaseTeam } from './wiring/leased-team';
 import { type Order, sendOrder } from './orders';
@@ -105,7 +105,7 @@ export class Runner {
         if (await sendOrder(store, holder.pid, order)) return;
       } else if (order.type === 'stop-run') {
         return;
-      } else if (order.type !== 'land' && order.type !== 'force-stop') {
+      } else if (!needsNoAgent(order)) {
         throw new KumikiError('refused', `${store.name} is not running: resume it first.`);
       } else if (await this.#obeyBetweenRuns(store, order, holder !== undefined)) {
         return;
@@ -131,11 +131,7 @@ export class Runner {
   }
 
   /** Takes the lease for one order, and starts no agent. False if another process was quicker. */
-  #obeyBetweenRuns(
-    store: TeamStore,
-    order: Extract<Order, { type: 'land' | 'force-stop' }>,
-    heldHere: boolean,
-  ): Promise<boolean> {
+  #obeyBetweenRuns(store: TeamStore, order: AgentlessOrder, heldHere: boolean): Promise<boolean> {
     return this.#exclusively(store, async () => {
       if (this.get(store.name)) return false;
       const team = await leaseTeam(this.host, store).catch((error: unknown) => {
@@ -151,9 +147,7 @@ export class Runner {
         for (const { name } of teammatesOf(team.config.current)) {
           await team.worktrees.of(name).openIfThere();
         }
-        await (order.type === 'land'
-          ? team.userLandings.land(order)
-          : forceStop(order.member, team, team.background.signal));
+        await obeyAgentless(team, order);
         await team.background.drain();
         return true;
       } finally {

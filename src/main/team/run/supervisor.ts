@@ -4,7 +4,7 @@ import { fileKey, LEAD } from '../../../shared/names';
 import type { Member, Outcome } from '../../../shared/team';
 import { watchAll } from '../../store/watch';
 import { isAtWork, WakeLock } from './keep-awake';
-import { forceStop } from '../member/shutdown';
+import { obeyAgentless } from './agentless-orders';
 import { type Order, serveOrders } from './orders';
 import { concludeRun } from './outcome';
 import { takeEffect } from './wiring/effects';
@@ -87,14 +87,8 @@ export class Supervisor {
       case 'retry':
         team.outages.end(order.member);
         return this.#members.get(order.member)?.retry();
-      case 'force-stop':
-        return this.#keepOpenFor(forceStop(order.member, team, team.background.signal));
-      case 'land':
-        return this.#keepOpenFor(
-          team.userLandings.land(order, () =>
-            [...this.#members.values()].find((one) => one.assignment.toldTaskId === order.taskId),
-          ),
-        );
+      default:
+        return this.#keepOpenFor(obeyAgentless(team, order, this.#members));
     }
   }
 

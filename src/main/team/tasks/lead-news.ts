@@ -36,7 +36,10 @@ export function completedNews(tasks: Task[], since: number): string | undefined 
 }
 
 /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */
-export async function tellLeadOfEdits(store: TeamStore, applied: Applied[]): Promise<void> {
+export async function tellLeadOfEdits(
+  store: TeamStore,
+  applied: Omit<Applied, 'undo'>[],
+): Promise<void> {
   const edits = applied.filter(({ text }) => text);
   const tasks = [...store.tasks.current.values(), ...edits.map(({ task }) => task)];
   if (edits.length === 0 || !tasks.some((task) => progressOf(task).createdBy === LEAD)) return;

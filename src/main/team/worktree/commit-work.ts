@@ -27,6 +27,8 @@ interface Work {
 
 export interface SavedWork {
   commit: string;
+  /** The newest commit that it holds of the team branch, as that is or was. */
+  start: string;
   /** Set if it was made just now, on top of a commit of the team branch. */
   made?: { parent: string; message: string };
   /** They are still in the worktree, and in no commit. */
@@ -63,7 +65,7 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
   // The history holds only what was judged just now.
   if (!merging && known.includes(head.commit)) {
     const made = commit === head.commit ? undefined : { parent: head.commit, message };
-    return { commit, made, leftovers, meant, purged: [] };
+    return { commit, start, made, leftovers, meant, purged: [] };
   }
   const [included, committed] = await Promise.all([
     includedInHistory(path, commit, known),
@@ -71,19 +73,23 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
   ]);
   const unmeant = committed.map(({ name }) => shown(name)).filter((name) => !meant.includes(name));
   const purged = [...included, ...unmeant];
-  if (purged.length === 0) return { commit, leftovers, meant, purged };
+  if (purged.length === 0) return { commit, start, leftovers, meant, purged };
 
   const parents = [await startOf(path, commit, work), ...merged];
   const joined = await commitTree(path, { tree: `${commit}^{tree}`, parents, message, identity });
   await moveRef(path, head.ref, joined, commit, 'kumiki: leave out files');
-  return { commit: joined, leftovers, meant, purged };
+  return { commit: joined, start, leftovers, meant, purged };
 }
 
 /** The newest commit of the team branch that `commit` holds. */
-async function startOf(path: string, commit: string, { tip, formerTips }: Work): Promise<string> {
+async function startOf(
+  path: string,
+  commit: string,
+  { tip, formerTips, progress }: Work,
+): Promise<string> {
   if (commit === tip) return tip;
   const [dropped, fork] = await Promise.all([
-    droppedStart(path, commit, tip, formerTips),
+    droppedStart(path, commit, tip, formerTips, progress.mergeIn),
     mergeBase(path, tip, commit),
   ]);
   return dropped ?? fork ?? tip;

@@ -1,9 +1,14 @@
-/** After the user resets or rebases the team branch, work that had begun still holds the old commits. */
+/** After a take-back, or the user's reset or rebase of the team branch, work that had begun still holds the old commits. */
 import { progressOf, type Task } from '../../../shared/task';
+import type { TeamConfig } from '../../../shared/team';
 import { commitsSince } from '../../git/read/history';
 
 /** Where the team branch is known to have been. The landing of the task `own` is that task's work. */
-export function formerTips(baseCommit: string, tasks: Task[], own?: string): string[] {
+export function formerTips(
+  team: Pick<TeamConfig, 'baseCommit' | 'formerTips'>,
+  tasks: Task[],
+  own?: string,
+): string[] {
   const tips = tasks.flatMap((task) => {
     const { landing, takenOff, keptIn } = progressOf(task);
     const move = task.status === 'completed' ? landing : takenOff?.landing;
@@ -11,16 +16,20 @@ export function formerTips(baseCommit: string, tasks: Task[], own?: string): str
   });
   const ownTask = tasks.find(({ id }) => id === own);
   const ownEnd = ownTask && progressOf(ownTask).takenOff?.landing?.to;
-  return [baseCommit, ...tips].filter((id) => id !== ownEnd);
+  return [team.baseCommit, ...(team.formerTips ?? []), ...tips].filter((id) => id !== ownEnd);
 }
 
-/** The newest of `former` that `work` holds and `tip` does not: its own changes begin there. */
+/**
+ * The newest of `former` that `work` holds and `tip` does not: its own changes begin there.
+ * What it holds through `mergeIn` is meant to come.
+ */
 export async function droppedStart(
   cwd: string,
   work: string,
   tip: string,
   former: string[],
+  mergeIn?: string,
 ): Promise<string | undefined> {
   const tips = new Set(former);
-  return (await commitsSince(cwd, tip, work)).find((commit) => tips.has(commit));
+  return (await commitsSince(cwd, [tip, mergeIn ?? tip], work)).find((commit) => tips.has(commit));
 }

@@ -129,8 +129,8 @@ export class WorktreeHead {
     const { name: branch, identity } = this.branch;
     const task = this.tasks.get(taskId ?? '');
     const former = this.tasks.formerTips(taskId);
-    const start =
-      task && !progressOf(task).mergeIn && (await droppedStart(files.path, 'HEAD', tip, former));
+    const mergeIn = task && progressOf(task).mergeIn;
+    const start = task && (await droppedStart(files.path, 'HEAD', tip, former, mergeIn));
     if (!start) return this.#merge(tip, branch);
 
     // What the user took off the team branch must stay off, so only the task's own changes go on.
@@ -140,7 +140,8 @@ export class WorktreeHead {
     const except = (await findLeftovers(files.path, ['HEAD', tip])).map(({ name }) => name);
     const merged = await commitAll(files.path, { ...work, head, ref, except });
     const tree = `${merged}^{tree}`;
-    const commit = await commitTree(files.path, { ...work, tree, parents: [tip] });
+    const parents = mergeIn ? [tip, mergeIn] : [tip];
+    const commit = await commitTree(files.path, { ...work, tree, parents });
     await moveRef(files.path, ref, commit, merged, 'kumiki: follow the team branch');
     return conflicts;
   }

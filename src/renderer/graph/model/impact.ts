@@ -49,7 +49,7 @@ function onLanded(edit: TaskEdit, task: Task, tasks: Tasks): string | undefined 
   const stays = `#${task.id} has landed, and its code stays on the team branch.`;
   switch (edit.op) {
     case 'delete':
-      return `${stays} Only the task and its edges are deleted.`;
+      return `${stays} Only the task and its edges are deleted: use Take back to remove the code too.`;
     case 'link':
     case 'unlink':
       return `${stays} The edge only matters if the task is reopened.`;

@@ -6,7 +6,14 @@ import { Kbd } from '../../ui/Kbd';
 import { boardState, NOTHING, setBoard, useBoard } from '../state/board';
 import { focusTasks, select } from '../state/selection';
 
-const ON_SELECTION = ['task.rename', 'task.newAfter', 'task.blockers', 'task.owner', 'task.delete'];
+const ON_SELECTION = [
+  'task.rename',
+  'task.newAfter',
+  'task.blockers',
+  'task.owner',
+  'task.takeBack',
+  'task.delete',
+];
 const ON_NOTHING = ['task.new', 'graph.tidy', 'graph.fit', 'task.fold'];
 
 /** The menu is about what was clicked, unless that is part of the selection already. */

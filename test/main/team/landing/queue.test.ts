@@ -29,9 +29,10 @@ async function landAll(...works) {
       queue.land({
         change,
         message: 'Land',
-        formerTips: [],
+        formerTips: () => [],
         signal: background.signal,
         onStage: () => undefined,
+        finish: async ({ kind }) => kind,
         beforeMove: async () => undefined,
         check: async ({ commit }) => {
           const isGood = !repo.filesAt(commit).includes('bad');
@@ -42,7 +43,7 @@ async function landAll(...works) {
     ),
   );
   await background.drain();
-  return { repo, passed, kinds: landings.map(({ kind }) => kind) };
+  return { repo, passed, kinds: landings.map(({ kind, outcome }) => outcome ?? kind) };
 }
 
 it('keeps work that fails out of the result of the work behind it', async () => {

@@ -6,6 +6,7 @@ import { checkoutsOf, listWorktrees } from '../../../git/worktree/admin';
 import { branchHasLanded } from '../../../git/inspect/commits';
 import { branchRef, deleteRef, listBranches } from '../../../git/refs';
 import { openAndRecover } from '../../../git/open';
+import { takenBackPins, unpinAll } from '../../../git/safety/pin';
 import type { Home } from '../../../store/home';
 import type { TeamStore } from '../../../store/team-store';
 
@@ -41,6 +42,7 @@ export async function dropMergedBranches(
     const isMerged = !needed && (await branchHasLanded(repo, one.name));
     if (!isMerged || !(await deleteRef(root, branchRef(one.name), one.commit))) kept.push(one.name);
   }
+  await unpinAll(repo, takenBackPins(branch));
   return kept;
 }
 

@@ -14,6 +14,8 @@ import { LandedWork } from '../../landing/landed-work';
 import { LandingQueue } from '../../landing/queue';
 import { LandingRecords } from '../../landing/records';
 import { SendBack } from '../../landing/send-back';
+import { TakeBackNews } from '../../landing/take-back/news';
+import { TakeBacks } from '../../landing/take-back/take-backs';
 import { TaskWork } from '../../landing/task-work';
 import { worktreeOf } from '../../roster';
 import { WorktreeFiles } from '../../worktree/files';
@@ -27,7 +29,7 @@ import type { BaseParts } from './base-parts';
 export function wireWorktrees(parts: BaseParts): Worktrees {
   const { config, branch, board, inEffect, activity, grantOffers } = parts;
   const { host, sandbox } = parts;
-  const { name: team, baseCommit } = config.current;
+  const { name: team } = config.current;
   const asideFolder = setAsideFolder(host.home, config.current);
   const setup = new WorktreeSetup(
     inEffect,
@@ -64,7 +66,7 @@ export function wireWorktrees(parts: BaseParts): Worktrees {
     const worktree: MemberWorktree = new MemberWorktree(files, runner, branch, setup, {
       toldId: () => (readOnly ? undefined : board.tasks.get(toldId() ?? '')?.id),
       get: (id) => board.tasks.get(id),
-      formerTips: (ownId) => formerTips(baseCommit, board.all, ownId),
+      formerTips: (ownId) => formerTips(config.current, board.all, ownId),
       setLost: (id, isLost) => board.setProgress(id, { worktreeLost: isLost || undefined }),
     });
     return worktree;
@@ -79,6 +81,7 @@ export interface LandingParts {
   landedWork: LandedWork;
   collisions: Collisions;
   hooks: TeamHooks;
+  takeBacks: TakeBacks;
   /** Read once a run. */
   logStyle: () => Promise<string>;
 }
@@ -114,10 +117,16 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
   const reviews = new Reviews(requests, board, config);
   const steps = {
     landedWork: new LandedWork(store, branch.repo, team),
-    work: new TaskWork(board, branch, team, setAsideFolder(host.home, team), (member, id, text) => {
-      activity.notice({ level: 'warning', member, text });
-      return mailer.tell(member, id, text, { quiet: true });
-    }),
+    work: new TaskWork(
+      board,
+      branch,
+      config,
+      setAsideFolder(host.home, team),
+      (member, id, text) => {
+        activity.notice({ level: 'warning', member, text });
+        return mailer.tell(member, id, text, { quiet: true });
+      },
+    ),
     gates: new Gates(board, statuses, hooks, {
       root,
       rules,
@@ -140,6 +149,16 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
     ...steps,
     hooks,
     landings: new Landings(steps, worktrees, statuses, branch.name),
+    takeBacks: new TakeBacks({
+      store,
+      config,
+      branch,
+      check,
+      queue: steps.queue,
+      landedWork: steps.landedWork,
+      news: new TakeBackNews(store, mailer),
+      signal: background.signal,
+    }),
     logStyle: () => (style ??= describeLogStyle(root, team.baseCommit)),
   };
 }

@@ -5,6 +5,7 @@ import { QUIT } from '../../../engines/engine';
 import { coalesced } from '../../../lib/concurrency';
 import type { TeamStore } from '../../../store/team-store';
 import { type Stop, watchAll } from '../../../store/watch';
+import { TakeBackJournal } from '../../landing/take-back/journal';
 import { Inbox, userMailReader } from '../../member/inbox';
 import { unreadMailReturner } from '../../member/retire';
 import type { Worktrees } from '../../worktree/worktrees';
@@ -52,6 +53,8 @@ export async function leaseTeam(
       background.signal,
     );
     const team = { ...base, worktrees, landing, userLandings, close };
+    await landing.landedWork.recover();
+    await new TakeBackJournal(store).dropPending();
     stops.push(await followFiles(team), () => {
       background.abort(QUIT);
       return background.drain();
