@@ -20,9 +20,9 @@ export function formatTokens(count: number): string {
   return count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
 }
 
-/** In US dollars; null where a price is unknown. */
+/** In US dollars; null where a price is unknown, or an engine reports none. */
 export function formatCost(cost: number | null): string {
-  if (cost === null) return 'price unknown';
+  if (cost === null) return 'cost unknown';
   if (cost > 0 && cost < 0.005) return '<$0.01';
   return cost.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
 }

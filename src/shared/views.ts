@@ -30,6 +30,8 @@ const memberViewSchema = memberStatusSchema.extend({
   name: z.string(),
   role: z.string(),
   color: z.string().optional(),
+  /** Absent for the built-in engine. */
+  engine: z.string().optional(),
   model: z.string().optional(),
   mode: modeSchema.optional(),
   /** What holds at this moment: `plan` while one is owed, or the mode that its approval granted. */

@@ -1,8 +1,9 @@
+import { BUILTIN, outsideEngines } from '../../shared/agent/engines';
 import { messageOf } from '../../shared/errors';
 import type { Mail } from '../../shared/messages/mail';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Member, TeamConfig } from '../../shared/team';
-import { NO_USAGE, type Price } from '../../shared/agent/usage';
+import { NO_USAGE, type Price, type Usage } from '../../shared/agent/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
@@ -96,18 +97,25 @@ export class KumikiView {
       this.#countUsage(),
     ]);
     const totals = await this.#tally.totals(settings?.prices ?? {});
+    const uncounted = outsideEngines(settings?.engines ?? {}).filter((one) => !one.reportsCost);
+    // One that has reported nothing has not worked for free.
+    const shown = (usage: Usage, members: Member[]): Usage =>
+      members.some(({ engine }) => uncounted.some(({ name }) => name === engine)) && !usage.cost
+        ? { ...usage, cost: null }
+        : usage;
     const viewOf = (member: Member, live: boolean): MemberView => ({
       ...this.#statusOf(member.name, live),
       name: member.name,
       role: member.role,
       color: member.color,
+      engine: member.engine === BUILTIN ? undefined : member.engine,
       model: settings ? modelOf(config, settings, member) : member.model,
       mode: member.mode,
       modeNow: modeOf(member, live ? this.#run.states.get(member.name)?.taskId : undefined),
       readOnly: member.readOnly,
       planRequired: member.planModeRequired,
       worktree: member.cwd,
-      usage: totals.members.get(member.name) ?? NO_USAGE,
+      usage: shown(totals.members.get(member.name) ?? NO_USAGE, [member]),
       context: totals.contexts.get(member.name),
     });
     return {
@@ -130,7 +138,7 @@ export class KumikiView {
         state: 'stopped',
       })),
       queuedMail: queued,
-      usage: totals.team,
+      usage: shown(totals.team, [...config.members, ...config.formerMembers]),
       taskUsage: totals.tasks,
       damaged: [...store.tasks.damaged, ...store.mail.damaged],
     };

@@ -10,6 +10,7 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { engineTitle } from '../../shared/agent/engines';
 import { can } from '../../shared/capabilities';
 import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
@@ -36,11 +37,14 @@ function Task({ id }: { id: string }): ReactNode {
   );
 }
 
-function Spending({ member: { usage, context } }: { member: MemberView }): ReactNode {
+function Spending({ member: { engine, usage, context } }: { member: MemberView }): ReactNode {
   const input = usage.input + usage.cacheRead + usage.cacheWrite;
   const tokens = `${formatTokens(input)} tokens in, of which ${formatTokens(usage.cacheRead)} from cache; ${formatTokens(usage.output)} out`;
   return (
-    <span className={styles.spending} title={`${tokens}; ${formatCost(usage.cost)}`}>
+    <span
+      className={styles.spending}
+      title={`${tokens}; ${engine && usage.cost === null ? `${engineTitle(engine)} reports no cost` : formatCost(usage.cost)}`}
+    >
       {context !== undefined && `context ${Math.round(context * 100)}% · `}
       {usage.cost === null
         ? `${formatTokens(input + usage.output)} tokens`
@@ -63,7 +67,7 @@ interface ChatHeaderProps {
 
 export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): ReactNode {
   const host = useHost();
-  const { name, role, model, worktree, modeNow = member.mode } = member;
+  const { name, role, engine, model, worktree, modeNow = member.mode } = member;
   const owesPlan = modeNow === 'plan' && member.mode !== 'plan';
   const team = useTeamView();
   const { id, members, runner } = team;
@@ -148,6 +152,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
         ) : (
           modeLabel && <span className={styles.fact}>{modeLabel}</span>
         )}
+        {engine && <span className={styles.fact}>{engineTitle(engine)}</span>}
         {steering.canConfigure ? (
           <Button
             {...choice}
@@ -155,7 +160,7 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
             title={model}
             onClick={steering.chooseModel}
           >
-            <span className="truncate">{model?.replace(/^claude-/, '') ?? 'Model'}</span>
+            <span className="truncate">{model?.replace(/^claude-/, '') ?? 'Default model'}</span>
             <ChevronDown size={12} aria-hidden />
           </Button>
         ) : (

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { engineTitle } from '../../shared/agent/engines';
 import { callApi } from '../state/bridge';
 import { ModelInput } from '../teams/fields/ModelInput';
 import { Dialog } from '../ui/overlays/Dialog';
@@ -8,11 +9,12 @@ import { useLoad } from '../ui/hooks/useLoad';
 interface ModelDialogProps {
   team: string;
   member: string;
+  engine?: string;
   model?: string;
   onClose: () => void;
 }
 
-export function ModelDialog({ team, member, model, onClose }: ModelDialogProps): ReactNode {
+export function ModelDialog({ team, member, engine, model, onClose }: ModelDialogProps): ReactNode {
   const [typed, setTyped] = useState('');
   const models = useLoad('models.list', {});
   const chosen = typed.trim();
@@ -27,9 +29,17 @@ export function ModelDialog({ team, member, model, onClose }: ModelDialogProps):
         run: () => callApi('member.configure', { team, member, model: chosen }),
       }}
     >
-      <Field label="Model" hint="Choose one of the API’s models, or type an id.">
+      <Field
+        label="Model"
+        hint={
+          engine
+            ? `Type a name that ${engineTitle(engine)} knows.`
+            : 'Choose one of the API’s models, or type an id.'
+        }
+      >
         <ModelInput
           models={models}
+          engine={engine}
           placeholder={model}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}

@@ -45,7 +45,7 @@ export function StateLine(props: { member: MemberView; steering: Steering }): Re
       </p>
       {steering.canRetry && (
         <Button size="small" icon={RotateCw} onClick={() => attempt(steering.retry())}>
-          {state === 'failed' ? 'Retry' : 'Continue'}
+          {member.interrupted ? 'Continue' : 'Retry'}
         </Button>
       )}
       {steering.canInterrupt && (

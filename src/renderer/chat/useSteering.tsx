@@ -22,16 +22,25 @@ export interface Steering {
 }
 
 /** What the user can do to a member, which the command palette offers too. */
-export function useSteering({ name, state, model, interrupted }: MemberView): Steering {
+export function useSteering({
+  name,
+  state,
+  engine,
+  model,
+  interrupted,
+  retryAt,
+}: MemberView): Steering {
   const view = useTeamView();
   const { id: team, members } = view;
   const target = { team, member: name };
   const isOurs = can(view).control && members.some((member) => member.name === name);
 
+  const waitsForEngine = state === 'waiting' && retryAt !== undefined;
+
   const steering: Steering = {
     canConfigure: isOurs,
     canInterrupt: isOurs && !interrupted && ['working', 'retrying', 'waiting'].includes(state),
-    canRetry: isOurs && (state === 'failed' || interrupted === true),
+    canRetry: isOurs && (state === 'failed' || interrupted === true || waitsForEngine),
     canRemove: isOurs && name !== LEAD,
     interrupt: () => callApi('member.interrupt', target),
     retry: () => callApi('member.retry', target),
@@ -57,7 +66,9 @@ export function useSteering({ name, state, model, interrupted }: MemberView): St
       return undefined;
     },
     chooseModel: () =>
-      showDialog((close) => <ModelDialog {...target} model={model} onClose={close} />),
+      showDialog((close) => (
+        <ModelDialog {...target} engine={engine} model={model} onClose={close} />
+      )),
   };
 
   const offers = [

@@ -1,5 +1,6 @@
-import { CircleCheck, CircleX, RefreshCw } from 'lucide-react';
+import { CircleCheck, CircleMinus, CircleX, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { engineTitle } from '../../shared/agent/engines';
 import { hostOf } from '../../shared/host-teams';
 import { projectPath } from '../../shared/views';
 import { useMachine } from '../state/app';
@@ -36,14 +37,16 @@ export function Doctor({ save }: SectionProps): ReactNode {
       )}
       {error !== undefined && <Notice tone="danger">{error}</Notice>}
       <ul className={styles.checks}>
-        {checks.map(({ name, ok, detail, fix }) => (
-          <li key={name} data-ok={ok}>
-            {ok ? (
+        {checks.map(({ name, ok, absent, detail, fix }) => (
+          <li key={name} data-ok={absent ? 'absent' : ok}>
+            {absent ? (
+              <CircleMinus size={16} role="img" aria-label="Not needed" />
+            ) : ok ? (
               <CircleCheck size={16} role="img" aria-label="Fine" />
             ) : (
               <CircleX size={16} role="img" aria-label="Problem" />
             )}
-            <strong>{name}</strong>
+            <strong>{engineTitle(name)}</strong>
             <div>
               <p className="muted">{detail}</p>
               {!ok && <p>{fix}</p>}

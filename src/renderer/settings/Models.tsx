@@ -1,6 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { resolveModel } from '../../shared/agent/models';
+import { EngineField, useEngines } from '../teams/fields/EngineFields';
 import { EffortField } from '../teams/fields/ModelFields';
 import { ModelInput } from '../teams/fields/ModelInput';
 import { Button, IconButton } from '../ui/controls/Button';
@@ -67,6 +68,7 @@ function PriceTable({
 
 export function Models({ form }: SectionProps): ReactNode {
   const models = useLoad('models.list', {});
+  const engines = useEngines();
   const { values } = form;
   const { prices } = values;
 
@@ -85,7 +87,22 @@ export function Models({ form }: SectionProps): ReactNode {
   return (
     <>
       <FieldRow>
-        <Field label="Model" hint="For the lead, and by default for all.">
+        <EngineField
+          label="Engine"
+          hint="For a new team’s lead, and by default for all."
+          unset="Automatic"
+          engines={engines}
+          {...form.text('engine')}
+        />
+        <EngineField
+          label="Teammates’ engine"
+          unset="The same"
+          engines={engines}
+          {...form.text('teammateEngine')}
+        />
+      </FieldRow>
+      <FieldRow>
+        <Field label="Model" hint="The built-in engine’s.">
           <ModelInput models={models} {...form.text('model')} />
         </Field>
         <Field label="Teammates’ model">

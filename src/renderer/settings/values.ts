@@ -19,6 +19,8 @@ export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
   budget: string;
   effort: Effort | '';
   teammateEffort: Effort | '';
+  engine: string;
+  teammateEngine: string;
   model: string;
   teammateModel: string;
   prices: PriceRow[];
@@ -47,6 +49,8 @@ export function toSettingValues(settings: Settings): SettingsValues {
     budget: String(settings.budget),
     effort: settings.effort ?? '',
     teammateEffort: settings.teammateEffort ?? '',
+    engine: settings.engine ?? '',
+    teammateEngine: settings.teammateEngine ?? '',
     model: settings.model,
     teammateModel: settings.teammateModel ?? '',
     prices: Object.entries(settings.prices).map(([model, price]) => ({
@@ -99,6 +103,8 @@ export function toSettings(values: SettingsValues): Partial<Settings> {
     budget: optionalBudget(values.budget),
     effort: values.effort || undefined,
     teammateEffort: values.teammateEffort || undefined,
+    engine: optionalText(values.engine),
+    teammateEngine: optionalText(values.teammateEngine),
     model: optionalText(values.model),
     teammateModel: optionalText(values.teammateModel),
     prices: Object.fromEntries(values.prices.map(toPrice)),

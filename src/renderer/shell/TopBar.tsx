@@ -3,6 +3,7 @@ import { type ReactNode, use } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can, otherProgram } from '../../shared/capabilities';
 import logo from '../../../resources/icon.svg';
+import { engineTitle } from '../../shared/agent/engines';
 import { formatCost, formatTokens } from '../../shared/format';
 import { projectPath, type TeamView } from '../../shared/views';
 import { runAction, useRegistry } from '../state/actions';
@@ -52,7 +53,13 @@ function Cost({ team }: { team: TeamView }): ReactNode {
   const budget = team.budget === 'none' || cost === null ? undefined : team.budget;
   const tokens = `${formatTokens(input + output + cacheRead + cacheWrite)} tokens`;
   const spent = cost === null ? tokens : formatCost(cost);
-  const hint = cost === null ? '. The price is unknown: add it in Settings › Models.' : '';
+  const silent = [...team.members, ...team.formerMembers].find(
+    ({ engine, usage }) => engine && usage.cost === null,
+  )?.engine;
+  const why = silent
+    ? `${engineTitle(silent)} reports no cost.`
+    : 'The price is unknown: add it in Settings › Models.';
+  const hint = cost === null ? `. ${why}` : '';
   const detail = Object.entries({
     in: input,
     out: output,

@@ -1,6 +1,7 @@
 import { FlaskConical, KeyRound, Play, Plus, Users } from 'lucide-react';
-import { type ReactNode, type SubmitEvent, useState } from 'react';
+import { type ReactNode, type SubmitEvent, useEffect, useState } from 'react';
 import logo from '../../../resources/icon.svg';
+import { likeliestEngine } from '../../shared/agent/engines';
 import { messageOf } from '../../shared/errors';
 import { LOCAL } from '../../shared/host-teams';
 import { saveKey } from '../settings/key';
@@ -9,7 +10,9 @@ import { useApp } from '../state/app';
 import { showNewTeam } from '../teams/open';
 import { Button } from '../ui/controls/Button';
 import { Field, Input } from '../ui/controls/Field';
+import { useLoad } from '../ui/hooks/useLoad';
 import { ActionButton } from './actions/ActionButton';
+import { EngineList } from './EngineList';
 import styles from './Welcome.module.css';
 
 function KeyCard(): ReactNode {
@@ -44,7 +47,8 @@ function KeyCard(): ReactNode {
   );
 }
 
-function TeamCard(): ReactNode {
+/** `agent` is what a team would run on, for a user who has no key. */
+function TeamCard({ agent }: { agent?: string }): ReactNode {
   return (
     <section className={styles.card}>
       <h3>
@@ -52,7 +56,7 @@ function TeamCard(): ReactNode {
       </h3>
       <p>
         Pick a repository and give a goal, or draw the tasks yourself. Your checkout changes only
-        when you merge.
+        when you merge. {agent && `The team runs on your ${agent}.`}
       </p>
       <Button variant="primary" icon={Plus} keys="Mod+N" onClick={() => showNewTeam()}>
         New team…
@@ -64,6 +68,14 @@ function TeamCard(): ReactNode {
 /** The first screen, and what shows when no team is open. */
 export function Welcome(): ReactNode {
   const hasKey = useApp((state) => state.hasKey);
+  const { data: engines = [], reload } = useLoad('engine.list', {});
+  // The user may be back from installing one.
+  useEffect(() => {
+    addEventListener('focus', reload);
+    return () => removeEventListener('focus', reload);
+  }, [reload]);
+  const agent = hasKey ? undefined : likeliestEngine(engines)?.title;
+  const canRun = hasKey || agent !== undefined;
   return (
     <div className={styles.welcome}>
       <div className={styles.content}>
@@ -74,7 +86,7 @@ export function Welcome(): ReactNode {
           it.
         </p>
         <div className={styles.cards}>
-          {hasKey ? <TeamCard /> : <KeyCard />}
+          {canRun ? <TeamCard agent={agent} /> : <KeyCard />}
           <section className={styles.card}>
             <h3>
               <FlaskConical size={16} aria-hidden /> See it work first
@@ -83,9 +95,10 @@ export function Welcome(): ReactNode {
               A lead and three teammates build a small project. Only the model is scripted, so it
               needs no key and costs nothing.
             </p>
-            <ActionButton action="app.demo" variant={hasKey ? 'default' : 'primary'} icon={Play} />
+            <ActionButton action="app.demo" variant={canRun ? 'default' : 'primary'} icon={Play} />
           </section>
         </div>
+        <EngineList engines={engines} />
       </div>
     </div>
   );

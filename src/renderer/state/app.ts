@@ -52,6 +52,9 @@ export function useMachine(): Machine {
   return useApp(({ machines }) => machines.get(host)) ?? {};
 }
 
+export const hasKeyOn = (host: string, { hasKey, machines }: AppState): boolean =>
+  host === LOCAL ? hasKey : machines.get(host)?.info?.key !== 'none';
+
 function learn(host: string, news: Machine): void {
   useApp.setState(({ machines }) => ({
     machines: new Map(machines).set(host, { ...machines.get(host), ...news }),

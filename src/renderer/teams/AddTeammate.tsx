@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { BUILTIN } from '../../shared/agent/engines';
 import { teammateNameSchema } from '../../shared/names';
 import { projectPath, type TeamView } from '../../shared/views';
 import { callApi } from '../state/bridge';
@@ -7,6 +8,7 @@ import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/controls/Field
 import { optionalText, useForm } from '../ui/hooks/useForm';
 import { useLoad } from '../ui/hooks/useLoad';
 import { ChoiceInput } from './fields/ChoiceInput';
+import { EngineField, useEngines } from './fields/EngineFields';
 import { ModelInput } from './fields/ModelInput';
 import { proposeName } from './naming';
 
@@ -15,11 +17,13 @@ export function AddTeammate({ team, onClose }: { team: TeamView; onClose: () => 
     name: '',
     role: '',
     prompt: '',
+    engine: team.options?.teammateEngine ?? team.options?.engine ?? BUILTIN,
     model: '',
     planRequired: false,
     readOnly: false,
   });
   const models = useLoad('models.list', {});
+  const engines = useEngines();
   const repo = projectPath(team);
   const roles =
     useLoad('repo.inspect', repo === undefined ? undefined : { repo }).data?.roles ?? [];
@@ -61,9 +65,17 @@ export function AddTeammate({ team, onClose }: { team: TeamView; onClose: () => 
       >
         <TextArea {...form.text('prompt')} />
       </Field>
-      <Field label="Model">
-        <ModelInput models={models} placeholder="The team’s" {...form.text('model')} />
-      </Field>
+      <FieldRow>
+        <EngineField label="Engine" engines={engines} {...form.text('engine')} />
+        <Field label="Model">
+          <ModelInput
+            models={models}
+            engine={form.values.engine}
+            placeholder="The default"
+            {...form.text('model')}
+          />
+        </Field>
+      </FieldRow>
       <FieldRow>
         <Checkbox
           label="Plans first"

@@ -1,13 +1,14 @@
 import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
+import { BUILTIN } from '../../shared/agent/engines';
 import { behindWarning, plural } from '../../shared/format';
 import { teamOn } from '../../shared/host-teams';
 import { defaultCommand } from '../../shared/project/commands';
-import type { Mode } from '../../shared/team';
+import type { OptionChanges } from '../../shared/team';
 import { projectPath } from '../../shared/views';
 import { showSettings } from '../settings/open';
 import { remedy } from '../settings/remedy';
-import { useApp } from '../state/app';
+import { hasKeyOn, useApp } from '../state/app';
 import { callOn } from '../state/bridge';
 import { useHost } from '../state/hosts';
 import { useTeam } from '../state/team';
@@ -24,7 +25,7 @@ import { FirstAnswer } from './FirstAnswer';
 import styles from './forms.module.css';
 import { showMade } from './show';
 import { MainOptions, MoreOptions } from './fields/OptionFields';
-import { toOptions, toValues } from './options';
+import { enginesIn, toOptions, toValues } from './options';
 import { RepoField } from './fields/RepoField';
 import { runNewTeam } from './runNewTeam';
 import { askTrust } from './trust';
@@ -39,14 +40,13 @@ function currentRepo(): string {
 
 interface Props {
   repo?: string;
-  /** The user's default. */
-  mode: Mode;
+  defaults: OptionChanges;
   onClose: () => void;
 }
 
-export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
+export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
   const host = useHost();
-  const hasKey = useApp((state) => state.hasKey);
+  const hasKey = useApp((state) => hasKeyOn(host, state));
   const [way, setWay] = useState<Way>('run');
   const [showsMore, setShowsMore] = useState(false);
   const [goal, setGoal] = useDraft('goal');
@@ -57,7 +57,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
     includeChanges: false,
     remember: false,
   });
-  const options = useForm(() => toValues({ mode }));
+  const options = useForm(() => toValues(defaults));
   const stopper = useRef<AbortController>(undefined);
   const { values } = form;
   const { data: found, error: repoError } = useRepository(values.repo);
@@ -125,7 +125,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
       }
       onClose={onClose}
     >
-      {!hasKey && (
+      {!hasKey && enginesIn(options.values).all.includes(BUILTIN) && (
         <Notice
           icon={KeyRound}
           actions={
@@ -134,7 +134,7 @@ export function NewTeam({ repo, mode, onClose }: Props): ReactNode {
             </Button>
           }
         >
-          A team needs an API key to run.
+          A team needs an API key to run on the built-in engine.
         </Notice>
       )}
       <RepoField error={repoError} {...form.text('repo')} />

@@ -1,6 +1,9 @@
-import { hostOf } from '../../shared/host-teams';
+import { BUILTIN, likeliestEngine } from '../../shared/agent/engines';
+import { hostOf, LOCAL } from '../../shared/host-teams';
+import type { OptionChanges } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
-import { refreshSettings } from '../state/app';
+import { hasKeyOn, refreshInfo, refreshSettings, useApp } from '../state/app';
+import { callOn } from '../state/bridge';
 import { deferred } from '../ui/deferred';
 import { hostInFront, showDialog } from '../ui/overlays/dialogs';
 import { attempt } from '../ui/overlays/toast';
@@ -8,10 +11,23 @@ import { attempt } from '../ui/overlays/toast';
 const NewTeam = deferred(async () => (await import('./NewTeam')).NewTeam);
 const TeamSettings = deferred(async () => (await import('./TeamSettings')).TeamSettings);
 
+/** Without a key, a new team starts on an agent that the user has. */
+async function usualOptions(host: string): Promise<OptionChanges> {
+  const [{ mode, engine, teammateEngine }, engines] = await Promise.all([
+    refreshSettings(host),
+    callOn(host, 'engine.list', {}),
+    host !== LOCAL && refreshInfo(host),
+  ]);
+  const found = hasKeyOn(host, useApp.getState())
+    ? undefined
+    : (teammateEngine ?? likeliestEngine(engines)?.name);
+  return { mode, engine: engine ?? found ?? BUILTIN, teammateEngine };
+}
+
 export function showNewTeam(host = hostInFront(), repo?: string): void {
   attempt(
-    refreshSettings(host).then(({ mode }) =>
-      showDialog((close) => <NewTeam repo={repo} mode={mode} onClose={close} />, host),
+    usualOptions(host).then((defaults) =>
+      showDialog((close) => <NewTeam repo={repo} defaults={defaults} onClose={close} />, host),
     ),
   );
 }

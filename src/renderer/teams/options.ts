@@ -1,4 +1,5 @@
 import type { InputOf } from '../../shared/contract';
+import { BUILTIN } from '../../shared/agent/engines';
 import type { Effort } from '../../shared/agent/models';
 import type { Settings } from '../../shared/project/settings';
 import {
@@ -13,6 +14,9 @@ import { optionalNumber, optionalText } from '../ui/hooks/useForm';
 /** A team's options as a form holds them. */
 export interface OptionValues {
   mode: Mode;
+  engine: string;
+  teammateEngine: string;
+  allowedEngines: string[];
   model: string;
   teammateModel: string;
   effort: Effort | '';
@@ -31,6 +35,9 @@ export interface OptionValues {
 export function toValues(options: OptionChanges): OptionValues {
   return {
     mode: options.mode ?? 'acceptEdits',
+    engine: options.engine ?? '',
+    teammateEngine: options.teammateEngine ?? '',
+    allowedEngines: options.allowedEngines ?? [],
     model: options.model ?? '',
     teammateModel: options.teammateModel ?? '',
     effort: options.effort ?? '',
@@ -46,6 +53,16 @@ export function toValues(options: OptionChanges): OptionValues {
   };
 }
 
+export function enginesIn(values: OptionValues): {
+  lead: string;
+  teammates: string;
+  all: string[];
+} {
+  const lead = values.engine || BUILTIN;
+  const teammates = values.teammateEngine || lead;
+  return { lead, teammates, all: [lead, teammates, ...values.allowedEngines] };
+}
+
 /** An empty field means the default, and a mistyped one must not. */
 export function optionalBudget(text: string): Budget | undefined {
   const budget = budgetIn(text);
@@ -56,6 +73,9 @@ export function optionalBudget(text: string): Budget | undefined {
 function allOptions(values: OptionValues): OptionChanges {
   return {
     mode: values.mode,
+    engine: optionalText(values.engine),
+    teammateEngine: optionalText(values.teammateEngine),
+    allowedEngines: values.allowedEngines.length > 0 ? values.allowedEngines : undefined,
     model: optionalText(values.model),
     teammateModel: optionalText(values.teammateModel),
     effort: values.effort || undefined,

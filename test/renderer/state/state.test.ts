@@ -32,7 +32,7 @@ test.each([
 
 test('figures are short, and never round to a false zero', () => {
   expect([null, 0, 0.001, 1234.5].map(formatCost)).toEqual([
-    'price unknown',
+    'cost unknown',
     '$0.00',
     '<$0.01',
     '$1,234.50',

@@ -105,7 +105,7 @@ export class RunNarrator {
       !view.demo && `cost ${showCost(view.usage)}`,
     ];
     const members = view.members.map((member) => [
-      member.name,
+      member.engine ? `${member.name} ${color.dim(member.engine)}` : member.name,
       showState(member.state),
       this.#doing(member),
     ]);

@@ -1,3 +1,4 @@
+import { BUILTIN } from '../../../shared/agent/engines';
 import { can } from '../../../shared/capabilities';
 import type { MemberState } from '../../../shared/activity';
 import type { Commands } from '../../../shared/project/commands';
@@ -36,16 +37,18 @@ export function showTeams(teams: TeamSummary[]): string {
 
 export function showMembers(members: MemberView[]): string {
   if (members.length === 0) return 'No members.';
+  const isMixed = members.some(({ engine }) => engine !== undefined);
   return table(
     members.map((member) => [
       member.name,
+      ...(isMixed ? [member.engine ?? BUILTIN] : []),
       showState(member.state),
       member.taskId === undefined ? '' : `#${member.taskId}`,
       showTokens(member.usage),
       showCost(member.usage),
       member.detail ?? member.role,
     ]),
-    ['MEMBER', 'STATE', 'TASK', 'TOKENS', 'COST', ''],
+    ['MEMBER', ...(isMixed ? ['ENGINE'] : []), 'STATE', 'TASK', 'TOKENS', 'COST', ''],
   );
 }
 

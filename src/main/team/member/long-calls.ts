@@ -4,6 +4,7 @@
  * its result, and changes nothing meanwhile.
  */
 import { randomUUID } from 'node:crypto';
+import { underWay } from '../../../shared/agent/tool-call';
 import { messageOf } from '../../../shared/errors';
 import {
   type CallContext,
@@ -17,9 +18,6 @@ import type { CallJournal, StoredCall } from '../../store/call-journal';
 import type { MemberLog } from '../../store/member-log';
 import type { MemberSession } from './member';
 
-const underWay = (tool: string): string =>
-  `Your ${tool} call is under way, and its result will come as a message. Do not repeat it, and change nothing: end your turn now.`;
-
 /** A call that has been started. */
 interface Running {
   call: StoredCall;
@@ -31,8 +29,6 @@ interface Running {
 export class LongCalls {
   /** Those whose result will be mailed. */
   readonly #pending = new Map<StoredCall, Promise<void>>();
-  /** The answers that the engine still waits for. */
-  readonly #answers = new Set<Promise<unknown>>();
   /** Mail that the member must answer before its turn is over. */
   readonly #owed: string[] = [];
   #lastWord: string | undefined;
@@ -52,15 +48,13 @@ export class LongCalls {
     const session = await open({
       ...seat,
       tools: this.tools.map((tool) =>
-        tool.readOnly ? tool : { ...tool, run: (input, call) => this.#run(tool, input, call) },
+        tool.readOnly ? tool : { ...tool, run: (input, call) => this.#answer(tool, input, call) },
       ),
       permit: async (call, signal) => {
         const tool = this.tools.find(({ name }) => name === call.name);
         if (tool?.readOnly ?? call.actionWith(call.input).kind === 'read') {
           return seat.permit(call, signal);
         }
-        // An engine may make calls side by side, and a landing must have the worktree to itself.
-        if (!tool) await Promise.allSettled(this.#answers);
         const [pending] = this.#pending.keys();
         if (pending) return { allowed: false, reason: underWay(pending.name) };
         return seat.permit(call, signal);
@@ -106,12 +100,6 @@ export class LongCalls {
       await this.log.record([{ type: 'lastWord', said: { text, endsTurn: true } }]);
     }
     return { kind: 'done', text: this.log.lastText };
-  }
-
-  #run(tool: TeamTool, input: StoredCall['input'], context: CallContext): Promise<string> {
-    const answer = this.#answer(tool, input, context).finally(() => this.#answers.delete(answer));
-    this.#answers.add(answer);
-    return answer;
   }
 
   async #answer(tool: TeamTool, input: StoredCall['input'], context: CallContext): Promise<string> {

@@ -1,3 +1,4 @@
+import { underWay } from '../../../shared/agent/tool-call';
 import { readOutputOf } from './read-output';
 import { fieldOf, pathOf, inputText } from './tool-input';
 
@@ -52,7 +53,7 @@ export function summarize(
 ): ToolSummary {
   const text = (...names: string[]): string | undefined => inputText(input, ...names);
   const words = (open: string, done: string, subject?: string): ToolSummary => ({
-    verb: output === undefined ? open : done,
+    verb: output === undefined || output === underWay(tool) ? open : done,
     subject: subject?.slice(0, 300).trim().replace(/\s+/g, ' '),
   });
   const code = (open: string, done: string, subject?: string, outcome?: string): ToolSummary => ({

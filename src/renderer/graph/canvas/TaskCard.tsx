@@ -37,7 +37,10 @@ const TaskCard = memo(function TaskCard({ id, mark }: { id: string; mark?: FlowM
   return (
     <div className={styles.card} data-task={id} data-status={card.kind} data-mark={mark}>
       <div className={styles.header}>
-        <span>#{id}</span>
+        <span className="truncate">
+          #{id}
+          {card.engine && ` · ${card.engine}`}
+        </span>
         <StatusLabel status={card} />
       </div>
       <div className={styles.title}>

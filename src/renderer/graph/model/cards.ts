@@ -1,4 +1,5 @@
 import { shallow } from 'zustand/vanilla/shallow';
+import { engineTitle } from '../../../shared/agent/engines';
 import { byId } from '../../../shared/graph';
 import { groupMarks } from '../../../shared/git/marks';
 import { progressOf, type Task } from '../../../shared/task';
@@ -12,6 +13,8 @@ export interface CardModel extends Status {
   subject: string;
   owner?: string;
   ownerColor?: string;
+  /** The title of its owner's engine, if that is an outside one. */
+  engine?: string;
   collision?: string;
   /** Tests that it edited, and the like. */
   marked?: string;
@@ -20,12 +23,14 @@ export interface CardModel extends Status {
 export type Cards = ReadonlyMap<string, CardModel>;
 
 function cardOf(task: Task, tasks: Tasks, team: TeamView): CardModel {
+  const { color, engine } = ownerOf(task, team) ?? {};
   return {
     ...statusOf(task, tasks, team),
     id: task.id,
     subject: task.subject,
     owner: task.owner,
-    ownerColor: ownerOf(task, team)?.color,
+    ownerColor: color,
+    engine: engine && engineTitle(engine),
     collision: collisionOf(task),
     marked: markedOf(task),
   };
@@ -66,11 +71,14 @@ export function describeCard({
   subject,
   word,
   owner,
+  engine,
   detail,
   collision,
   marked,
 }: CardModel): string {
-  return [`#${id} ${subject}`, word, owner, detail, collision, marked].filter(Boolean).join(', ');
+  return [`#${id} ${subject}`, word, owner, engine, detail, collision, marked]
+    .filter(Boolean)
+    .join(', ');
 }
 
 const normal = (text: string): string => text.normalize('NFKC').toLowerCase();

@@ -49,7 +49,8 @@ function SafetyBanners({ team }: { team: TeamView }): ReactNode {
   const { info } = useMachine();
   const modes = [team.options?.mode, ...team.members.map(({ mode }) => mode)];
   const isBypassed = modes.includes('bypassPermissions');
-  const needsKey = info?.key === 'none' && !team.demo && team.runner === undefined;
+  const isBuiltin = team.members.some(({ engine }) => engine === undefined);
+  const needsKey = info?.key === 'none' && isBuiltin && !team.demo && team.runner === undefined;
 
   return (
     <>

@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { engineTitle } from '../../../shared/agent/engines';
 import { formatCost } from '../../../shared/format';
 import { USER } from '../../../shared/names';
 import type { RequestType } from '../../../shared/request';
@@ -35,7 +36,7 @@ interface RowProps {
 }
 
 const MemberRow = memo(function MemberRow({ member, asks, former }: RowProps): ReactNode {
-  const { name, role, color, state, retryAt, usage } = member;
+  const { name, role, color, engine, state, retryAt, usage } = member;
   const isShown = useLayout(({ side }) => side?.kind === 'chat' && side.members.includes(name));
   const doing = useStatus(member);
   const status = former ? 'Shut down' : (asks ?? doing);
@@ -55,7 +56,9 @@ const MemberRow = memo(function MemberRow({ member, asks, former }: RowProps): R
         </span>
         <span className={styles.lines}>
           <span className={styles.line}>
-            <span className={styles.label}>{name}</span>
+            <span className={styles.label}>
+              {name} {engine && <span className={styles.engine}>{engineTitle(engine)}</span>}
+            </span>
             {usage.cost !== null && usage.cost > 0 && (
               <span className={styles.cost}>{formatCost(usage.cost)}</span>
             )}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { BUILTIN, engineTitle } from '../../../shared/agent/engines';
 import {
   type Commands,
   type CommandSource,
@@ -8,10 +9,11 @@ import { useMachine } from '../../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 import { useLoad } from '../../ui/hooks/useLoad';
+import { EngineOptions } from './EngineFields';
 import { ModeField } from './ModeField';
 import { BudgetField, EffortField } from './ModelFields';
 import { ModelInput } from './ModelInput';
-import type { OptionValues } from '../options';
+import { enginesIn, type OptionValues } from '../options';
 
 interface Props {
   form: Form<OptionValues>;
@@ -69,6 +71,7 @@ export function MainOptions(props: Props): ReactNode {
         <CommandField name="setup" {...props} />
         <CommandField name="check" {...props} />
       </FieldRow>
+      <EngineOptions form={form} />
       <FieldRow>
         <ModeField {...form.text('mode')} />
         <BudgetField placeholder={String(budget ?? '')} {...form.text('budget')} />
@@ -77,19 +80,34 @@ export function MainOptions(props: Props): ReactNode {
   );
 }
 
+const usualModel = (engine: string, builtin: string | undefined): string | undefined =>
+  engine === BUILTIN ? builtin : `As set in ${engineTitle(engine)}`;
+
 export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
   const models = useLoad('models.list', {});
   const { settings } = useMachine();
+  const { lead, teammates } = enginesIn(form.values);
+  const isSame = lead === teammates && (lead !== BUILTIN || !settings?.teammateModel);
   return (
     <>
       <FieldRow>
         <Field label="Model">
-          <ModelInput models={models} placeholder={settings?.model} {...form.text('model')} />
+          <ModelInput
+            models={models}
+            engine={lead}
+            placeholder={usualModel(lead, settings?.model)}
+            {...form.text('model')}
+          />
         </Field>
         <Field label="Teammates’ model">
           <ModelInput
             models={models}
-            placeholder={settings?.teammateModel ?? 'The same'}
+            engine={teammates}
+            placeholder={
+              isSame
+                ? 'The same'
+                : usualModel(teammates, settings?.teammateModel ?? settings?.model)
+            }
             {...form.text('teammateModel')}
           />
         </Field>
