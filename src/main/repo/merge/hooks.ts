@@ -26,8 +26,10 @@ export async function unseenHookChanges(
   { home, claudeHome }: UserEnvironment,
   { repo: { root }, plan, team }: Merge,
 ): Promise<string[]> {
-  const hooks = (team ?? isFetchedBranch(plan.branch)) && (await hookTexts(root));
-  if (!hooks) return [];
+  if (!team && !isFetchedBranch(plan.branch)) return [];
+  // A fetched branch has passed no review here, and may bring the first hook.
+  const hooks = (await hookTexts(root)) ?? (team ? undefined : '');
+  if (hooks === undefined) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
   const guards = await guardsAmong(paths, { root, claudeHome });
   const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
