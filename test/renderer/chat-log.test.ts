@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applyDelta, NOTHING_LIVE, unstored } from '../../src/renderer/chat/log/live';
+import { applyDelta, NOTHING_LIVE, unstored } from '../../src/shared/agent/live';
 import { buildRows, rowText } from '../../src/renderer/chat/rows/rows';
 import { diffOf } from '../../src/renderer/chat/rows/tool-diff';
 import { summarize } from '../../src/renderer/chat/rows/tool-summary';

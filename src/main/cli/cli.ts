@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import type { ApiCommandName, ApiEvent, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError, messageOf, onlyForUser } from '../../shared/errors';
@@ -10,10 +11,16 @@ import { color, printable, printableCopy, printableJson } from './text';
 export class Cli {
   /** `--json` was given. */
   json = false;
+  /** From `--host`. */
+  host: string | undefined;
+  /** It follows a team, and so waits for a lost connection for as long as it takes. */
+  follows = false;
+  /** Writes a line to standard error. A screen with a status takes this over. */
+  say = (text: string): void => void process.stderr.write(`${text}\n`);
   /** Someone is there to answer. */
   readonly interactive = isatty(0) && isatty(2);
   readonly #isAgent = Boolean(process.env.KUMIKI_AGENT);
-  #connection: Promise<Connection> | undefined;
+  #connection: Promise<Connection & { gone?: Promise<never> }> | undefined;
   #printed = false;
 
   async call<Name extends ApiCommandName>(
@@ -25,9 +32,17 @@ export class Cli {
 
   /** The listener gets events whose text is safe to print. */
   async on(listener: (event: ApiEvent) => void): Promise<() => void> {
-    return (await this.#open()).on((event) => {
-      if (event.type !== 'delta') listener(printableCopy(event));
-    });
+    return (await this.#open()).on((event) => listener(printableCopy(event)));
+  }
+
+  /** Waits for `end`, and fails if a host goes for good before that. */
+  async until(end: Promise<unknown>): Promise<void> {
+    await Promise.race([end, (await this.#open()).gone ?? end]);
+  }
+
+  /** A path of the machine that runs the teams. On a host, a relative one is from the home there. */
+  path(given: string): string {
+    return this.host === undefined ? resolve(given) : given.replace(/^~(?=\/|$)/, '.');
   }
 
   requireUser(): void {
@@ -42,7 +57,7 @@ export class Cli {
   }
 
   warn(text: string): void {
-    process.stderr.write(`${color.yellow('warning:')} ${printable(text)}\n`);
+    this.say(`${color.yellow('warning:')} ${printable(text)}`);
   }
 
   warnOfDamage(damaged: TeamView['damaged']): void {
@@ -66,19 +81,20 @@ export class Cli {
     return state === 'running' || state === 'paused';
   }
 
-  /** Ends this process's runs, so that they can be resumed. */
-  async stopRuns(): Promise<void> {
-    for (const team of await this.call('runtime.running', {})) {
-      await this.call('team.stop', { team });
-    }
-  }
-
   async close(): Promise<void> {
-    await (await this.#connection)?.close();
+    // One that could not be opened has been reported.
+    await (await this.#connection?.catch(() => undefined))?.close();
   }
 
   /** Loaded on first use, so that help and usage errors answer at once. */
-  #open(): Promise<Connection> {
+  #open(): Promise<Connection & { gone?: Promise<never> }> {
+    const { host } = this;
+    if (host !== undefined) {
+      this.requireUser();
+      return (this.#connection ??= import('./hosts/connect').then(({ openHost }) =>
+        openHost(this, host),
+      ));
+    }
     return (this.#connection ??= import('../client/in-process').then(({ hostRuntime }) =>
       hostRuntime({ label: 'the kumiki command', env: process.env, keepAwake: inhibitSleep })({
         isAgent: this.#isAgent,

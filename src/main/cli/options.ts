@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { resolve } from 'node:path';
 import { type Budget, budgetIn } from '../../shared/agent/usage';
 
 const teamOption = new Option('--team <name>', 'the team').makeOptionMandatory();
 
-export const repoOption = new Option('--repo <dir>', 'the repository')
-  .argParser((dir) => resolve(dir))
-  .default(resolve(), 'the current folder');
+/** Made whole before the action, once it is known which machine it is on. */
+export const repoOption = new Option('--repo <dir>', 'the repository').default(
+  '.',
+  'the current folder',
+);
 
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);

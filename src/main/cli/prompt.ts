@@ -18,6 +18,19 @@ export async function readAnswer(question: string, signal?: AbortSignal): Promis
   }
 }
 
+/** What is typed is not shown. */
+export async function readSecret(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, terminal: true });
+  process.stderr.write(`${color.bold(question)} `);
+  try {
+    for await (const line of terminal) return line;
+    throw new KumikiError('refused', 'Cancelled.');
+  } finally {
+    terminal.close();
+    process.stderr.write('\n');
+  }
+}
+
 /** Asks until the answer is one of `choices`, by its key or in full. Enter alone chooses nothing. */
 export async function choose<Key extends string>(
   choices: Record<Key, string>,

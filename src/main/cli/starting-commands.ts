@@ -5,9 +5,10 @@ import { sameName } from '../../shared/names';
 import { SANDBOX_OFF } from '../../shared/project/sandbox';
 import type { OptionChanges } from '../../shared/team';
 import { can } from '../../shared/capabilities';
+import { quoteIfNeeded } from '../lib/quote';
 import type { Cli } from './cli';
 import { confirm } from './prompt';
-import { commandLine, indent, oneLine, printable } from './text';
+import { indent, oneLine, printable } from './text';
 
 const KINDS = ['setup', 'check'] as const;
 
@@ -39,9 +40,9 @@ async function agreesTo(cli: Cli, proposed: Commands): Promise<boolean> {
     process.stderr.write(`${indent(list.join('\n'))}\n`);
     return confirm('Use them?');
   }
-  const flags = commandLine(...entries.flatMap(([kind, command]) => [`--${kind}`, command]));
+  const flags = entries.map(([kind, command]) => `--${kind} ${quoteIfNeeded(command)}`);
   cli.warn(
-    `There is no sandbox, so the proposed commands are not used. To agree to them, pass --trust, or: ${flags.replace(/^kumiki /, '')}`,
+    `There is no sandbox, so the proposed commands are not used. To agree to them, pass --trust, or: ${flags.join(' ')}`,
   );
   return false;
 }

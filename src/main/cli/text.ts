@@ -21,11 +21,13 @@ export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNPRINTABLE, escaped);
 }
 
-/** A copy of JSON data with every string made printable. */
+/** A copy of JSON data with every string made printable, also its keys. */
 export function printableCopy<Value>(value: Value): Value {
-  const json = JSON.stringify(value, (_key, item: unknown) =>
-    typeof item === 'string' ? printable(item) : item,
-  );
+  const json = JSON.stringify(value, (_key, item: unknown) => {
+    if (typeof item === 'string') return printable(item);
+    if (typeof item !== 'object' || item === null || Array.isArray(item)) return item;
+    return Object.fromEntries(Object.entries(item).map(([key, one]) => [printable(key), one]));
+  });
   return JSON.parse(json) as Value;
 }
 
@@ -83,9 +85,20 @@ export function showCost({ cost }: Usage): string {
   return cost === null ? 'unknown' : formatCost(cost);
 }
 
-/** A `kumiki` command that can be pasted into a shell. */
-export function commandLine(...args: string[]): string {
+let hostOption: string[] = [];
+
+export function setHostOfCommandLines(host: string): void {
+  hostOption = ['--host', host];
+}
+
+function pastable(args: string[]): string {
   // Whoever needs npx to start it does not have it on their PATH.
   const program = env.npm_lifecycle_event === 'npx' ? 'npx kumiki' : 'kumiki';
-  return [program, ...args.map(quoteIfNeeded)].join(' ');
+  return [program, ...args.map((arg) => quoteIfNeeded(printable(arg)))].join(' ');
 }
+
+/** A `kumiki` command that can be pasted into a shell. It goes to the same host as this one. */
+export const commandLine = (...args: string[]): string => pastable([...hostOption, ...args]);
+
+/** The same for `kumiki host`. */
+export const hostCommandLine = (...args: string[]): string => pastable(['host', ...args]);

@@ -16,8 +16,8 @@ import type { Log } from './log';
 import { addContextMenu } from './window/menu';
 import { pageConnection } from './window/page-connection';
 import { guardQuit } from './quit';
-import { resumeInterrupted } from './resume';
-import { adoptShellEnv } from './shell-env';
+import { resumeInterrupted } from '../client/resume';
+import { adoptShellEnv } from '../lib/shell-env';
 import type { MainWindow } from './window/window';
 
 export interface Backend {

@@ -10,6 +10,7 @@ import { allowedMode } from '../project/claude/restrictions';
 import type { Project } from '../project/settings';
 import { repoKey } from '../project/trust';
 import type { Home } from '../store/home';
+import { makeSocketsDir, socketsDirIn } from '../store/sockets';
 import { CommandRunner, type RunnerOptions } from './command-runner';
 import { apiKeysIn, commandEnvironment, type Environment } from './environment/environment';
 import type { Mask } from './environment/mask';
@@ -96,7 +97,11 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     unmasked: await filterAsync(wordLikeSecrets(env), (word) => commitHoldsWord(repo, word)),
     granted: () => [...grants().env, ...setByRepository(project)],
   });
+  // Whoever reaches one acts as the user. A folder that is not there yet could not be hidden.
+  const sockets = socketsDirIn(await followLinks(home.root));
+  await makeSocketsDir(sockets);
   const secrets = [
+    sockets,
     ...secretPaths({ userHome, claudeHome, env }, rules.deny),
     ...engineSecrets(options.settings, { userHome, settingsPath: home.settingsFile }),
     ...registries.files,

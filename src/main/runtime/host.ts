@@ -1,7 +1,6 @@
 import { costOf } from '../engines/builtin/model/prices';
 import { engineSource } from '../engines/registry';
 import { Runner } from '../team/run/runner';
-import type { ApiEvent } from '../../shared/contract';
 import type { Host } from '../team/run/host';
 import type { Account } from './account';
 import { once, type OnClose } from './lazy';
@@ -9,7 +8,6 @@ import { once, type OnClose } from './lazy';
 export function createRunner(
   host: Pick<Host, 'home' | 'claudeHome' | 'env' | 'label' | 'keepAwake'>,
   account: Account,
-  emit: (event: ApiEvent) => void,
   onClose: OnClose,
 ): Runner {
   const demoModels = once(async () => {
@@ -24,6 +22,5 @@ export function createRunner(
         config.demo ? (await demoModels()).credentials(config) : account.credentials(),
       ),
     costOf,
-    onDelta: (team, member, delta) => emit({ type: 'delta', team, member, delta }),
   });
 }

@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { ApiEvent } from '../../shared/contract';
 import { homeRoot } from '../lib/home-root';
 import type { UserEnvironment } from '../repo/user-environment';
 import { Home } from '../store/home';
@@ -31,6 +30,8 @@ export interface RuntimeOptions {
   wakeTeams?: boolean;
   /** Called while a team works. */
   keepAwake?: KeepAwake;
+  /** A client has entered a key. */
+  onKey?: () => void;
 }
 
 interface Runtime {
@@ -40,7 +41,8 @@ interface Runtime {
 }
 
 /** Opens the home that `env` names. Each part is loaded when a command first needs it. */
-export function openRuntime({ label, env, wakeTeams = false, keepAwake }: RuntimeOptions): Runtime {
+export function openRuntime(options: RuntimeOptions): Runtime {
+  const { label, env, wakeTeams = false, keepAwake, onKey } = options;
   const home = new Home(homeRoot(env));
   const user: UserEnvironment = {
     home,
@@ -51,14 +53,13 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
     },
   };
   const callers = new Set<Caller>();
-  const broadcast = (event: ApiEvent): void => callers.forEach(({ emit }) => emit(event));
   const closers: Parameters<OnClose>[0][] = [];
   const onClose: OnClose = (close) => closers.push(close);
 
   const account = new Account(home, env);
   const runs = new Runs(async (): Promise<Runner> => {
     const { createRunner } = await import('./host');
-    return createRunner({ ...user, label, keepAwake }, account, broadcast, onClose);
+    return createRunner({ ...user, label, keepAwake }, account, onClose);
   }, wakeTeams);
   const teams = once(async (): Promise<Directory> => {
     const { Directory } = await import('../views/directory');
@@ -73,7 +74,10 @@ export function openRuntime({ label, env, wakeTeams = false, keepAwake }: Runtim
         'runtime.running': () => Promise.resolve(runs.teamNames),
         'runtime.setKey': ({ key }) => {
           account.enteredKey = key;
-          if (key) runs.retryAccount();
+          if (key) {
+            runs.retryAccount();
+            onKey?.();
+          }
           return Promise.resolve();
         },
       }),

@@ -25,9 +25,13 @@ export class Watches {
     return this.#changing.take(() => this.#drop(key), key);
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
+  async endAll(): Promise<void> {
     await Promise.all([...this.#keys].map((key) => this.end(key)));
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.endAll();
   }
 
   async #drop(key: string): Promise<void> {

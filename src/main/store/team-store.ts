@@ -8,6 +8,7 @@ import { Journal } from './journal';
 import { Lease } from './locks/lease';
 import { MailStore } from './mail-store';
 import { RequestRegistry } from './requests/registry';
+import { teamSocket } from './sockets';
 import { TaskStore } from './tasks/store';
 import { watchAll, watchFolder, type Stop } from './watch';
 
@@ -17,6 +18,8 @@ import { watchAll, watchFolder, type Stop } from './watch';
  */
 export class TeamStore {
   readonly dir: string;
+  /** Where its run listens. */
+  readonly socket: string;
   readonly config: ConfigStore;
   readonly tasks: TaskStore;
   readonly mail: MailStore;
@@ -30,6 +33,7 @@ export class TeamStore {
     readonly name: string,
   ) {
     this.dir = join(root, 'teams', fileKey(name));
+    this.socket = teamSocket(root, name);
     const locks = join(this.dir, '.locks');
     this.config = new ConfigStore(join(this.dir, 'config.json'), name);
     this.tasks = new TaskStore(join(root, 'tasks', fileKey(name)), join(locks, 'tasks'));

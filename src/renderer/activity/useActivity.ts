@@ -11,15 +11,16 @@ export function useActivity(team: string): { activity?: Activity; problem?: stri
   const [problem, setProblem] = useState<string>();
 
   useEffect(() => {
-    // Events have no ids, and one that comes during the first read may be in its answer too.
+    // Events have no ids, and may come twice: during the first read, and after a lost connection.
     const events = new Map<string, Activity['events'][number]>();
-    const mail: Activity['mail'] = [];
+    const mail = new Map<string, Activity['mail'][number]>();
     let early: Activity[] | undefined = [];
 
     function add(...news: Activity[]): void {
       for (const event of news.flatMap((it) => it.events)) events.set(JSON.stringify(event), event);
-      for (const letter of news.flatMap((it) => it.mail)) mail.push(letter);
-      setActivity({ events: [...events.values()], mail: [...mail] });
+      for (const letter of news.flatMap((it) => it.mail))
+        mail.set(`${letter.to} ${letter.id}`, letter);
+      setActivity({ events: [...events.values()], mail: [...mail.values()] });
     }
 
     const stop = onEvent('activity', (news) => {

@@ -44,6 +44,14 @@ export type LogPage = z.infer<typeof logPageSchema>;
 /** In place of a call's id, for the output of the setup command. */
 export const SETUP_CALL = 'setup';
 
+/** What a member is writing or running right now. `outputs` are by call id. */
+const liveSchema = z.object({
+  text: z.string(),
+  thinking: z.string(),
+  outputs: z.record(z.string(), z.string()),
+});
+export type Live = z.infer<typeof liveSchema>;
+
 /** Output on its way. It is never stored: the log entry that follows holds all of it. */
 export const deltaSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('text'), text: z.string() }),
@@ -51,5 +59,7 @@ export const deltaSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('output'), callId: z.string(), text: z.string() }),
   /** Drop the text and thinking so far: the reply starts, or starts again. */
   z.object({ kind: z.literal('reset') }),
+  /** A watcher's first: it replaces all that came before. */
+  z.object({ kind: z.literal('so-far'), live: liveSchema }),
 ]);
 export type Delta = z.infer<typeof deltaSchema>;

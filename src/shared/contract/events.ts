@@ -6,7 +6,6 @@ import { taskSchema } from '../task';
 import { needSchema, teamSummarySchema, teamViewSchema } from '../views';
 import { team } from './define';
 
-/** @public It is the events' declaration, although main's own events need no parsing. */
 export const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('teams'), teams: z.array(teamSummarySchema) }),
   z.object({ type: z.literal('needs'), needs: z.array(needSchema) }),
@@ -25,7 +24,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     mail: z.array(mailSchema),
   }),
   z.object({ type: z.literal('log'), team, member: z.string(), entries: z.array(logEntrySchema) }),
-  /** To every connection, from the teams that this runtime runs. */
+  /** After `stream.watch`. */
   z.object({ type: z.literal('delta'), team, member: z.string(), delta: deltaSchema }),
   /** After `worktree.watch`: git's refs, an index or a worktree changed. */
   z.object({ type: z.literal('repo'), repo: z.string(), trash: z.boolean() }),

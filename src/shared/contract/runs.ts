@@ -60,8 +60,8 @@ export const runContract = {
   /** Ends the draft, and runs. */
   'team.start': command({ team }, started),
   'team.demo': command({ pace: z.number().nonnegative().optional() }, started),
-  /** Answers when this process's run of the team ends. */
-  'team.wait': command({ team }, runResultSchema),
+  /** Answers when the team's run ends, whichever process has it. */
+  'team.wait': query({ team }, runResultSchema),
   'team.pause': command({ team, paused: z.boolean() }, nothing),
   /** Ends the run. It can be resumed. */
   'team.stop': command({ team }, nothing),

@@ -44,6 +44,9 @@ export const teamContract = {
   /** Gives the last page, and starts this member's `log` events. */
   'log.watch': query({ team, member: z.string() }, logPageSchema),
   'log.unwatch': query({ team, member: z.string() }, nothing),
+  /** Starts this member's `delta` events, whichever process runs the team, now or later. */
+  'stream.watch': query({ team, member: z.string() }, nothing),
+  'stream.unwatch': query({ team, member: z.string() }, nothing),
   'activity.read': query(
     { team },
     z.object({ events: z.array(teamEventSchema), mail: z.array(mailSchema) }),

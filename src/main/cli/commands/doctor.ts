@@ -7,7 +7,7 @@ export function doctorCommand(program: Command, cli: Cli): void {
     .command('doctor')
     .description('check git, the key, the model, the sandbox, the store and the engines')
     .action(async () => {
-      const checks = await cli.call('app.doctor', { repo: process.cwd() });
+      const checks = await cli.call('app.doctor', { repo: cli.path('.') });
       cli.print(checks, (shown) =>
         table(
           shown.flatMap(({ name, ok, absent, detail, fix }) => [

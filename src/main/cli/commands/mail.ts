@@ -1,5 +1,6 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { once } from 'node:events';
+import { isatty } from 'node:tty';
 import type { LogEntry, LogPage } from '../../../shared/agent/log';
 import { EVERYONE } from '../../../shared/names';
 import type { Cli } from '../cli';
@@ -41,8 +42,14 @@ export function mailCommands(program: Command, cli: Cli): void {
     .addOption(new Option('--follow', 'keep printing new entries').conflicts('json'))
     .action(async (member, { team, last, follow }) => {
       const log = { team, member };
-      const print = (entries: LogEntry[]): void =>
+      const live =
+        follow && isatty(1) && process.env.TERM !== 'dumb'
+          ? new (await import('../show/live')).LiveReply()
+          : undefined;
+      const write = (entries: LogEntry[]): void =>
         cli.print(entries, (shown) => showLog(printable(member), shown));
+      const print = (entries: LogEntry[]): void =>
+        live ? live.below(entries, () => write(entries)) : write(entries);
       if (!follow) {
         print(await readBack(cli, log, await cli.call('log.read', log), last ?? Infinity));
         return;
@@ -51,6 +58,7 @@ export function mailCommands(program: Command, cli: Cli): void {
       // New entries wait until the earlier ones are out.
       let waiting: LogEntry[] | undefined = [];
       await cli.on((event) => {
+        if (event.type === 'delta') live?.see(event.delta);
         if (event.type !== 'log') return;
         if (waiting) waiting.push(...event.entries);
         else print(event.entries);
@@ -59,6 +67,9 @@ export function mailCommands(program: Command, cli: Cli): void {
       const earlier = await readBack(cli, log, page, last ?? page.entries.length);
       print([...earlier, ...waiting]);
       waiting = undefined;
-      await Promise.race([once(process, 'SIGINT'), once(process.stdout, 'error')]);
+      cli.follows = true;
+      const left = Promise.race([once(process, 'SIGINT'), once(process.stdout, 'error')]);
+      if (live) await cli.call('stream.watch', log);
+      await cli.until(left);
     });
 }

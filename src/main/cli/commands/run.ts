@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from '@commander-js/extra-typings';
-import { resolve } from 'node:path';
 import type { OutputOf } from '../../../shared/contract';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Cli } from '../cli';
@@ -28,7 +27,7 @@ async function refuseNewOrigin(
 ): Promise<void> {
   if (repo === undefined && base === undefined) return;
   const view = await cli.call('team.show', { team });
-  const root = repo && (await cli.call('repo.inspect', { repo: resolve(repo) })).root;
+  const root = repo && (await cli.call('repo.inspect', { repo })).root;
   if ((root ?? view.repo) === view.repo && (base ?? view.base) === view.base) return;
   throw new KumikiError(
     'refused',
@@ -37,9 +36,12 @@ async function refuseNewOrigin(
 }
 
 export function runCommands(program: Command, cli: Cli): void {
-  async function follow(start: () => Promise<OutputOf<'team.run'>>): Promise<void> {
+  async function follow(
+    team: string | undefined,
+    start: () => Promise<OutputOf<'team.run'>>,
+  ): Promise<void> {
     const { followRun } = await import('../run/follow');
-    await followRun(cli, start);
+    await followRun(cli, team, start);
   }
 
   withTeamOptions(
@@ -55,7 +57,7 @@ export function runCommands(program: Command, cli: Cli): void {
     const given = { name: team, repo, trust, options: teamOptionsOf(command) };
     const options = await withStartingCommands(cli, given);
     const input = { name: team, goal, repo, base, includeChanges, draft, options };
-    await follow(async () => {
+    await follow(team, async () => {
       const run = (): Promise<OutputOf<'team.run'>> => cli.call('team.run', input);
       const started = await withTrust(cli, { repo: () => repo, trust }, run);
       // The team is at work by now, and must be followed whatever becomes of this.
@@ -77,12 +79,18 @@ export function runCommands(program: Command, cli: Cli): void {
     await refuseNewOrigin(cli, { team, repo, base });
     if (includeChanges) cli.warn('--include-changes has no effect once a team has started.');
     const input = { team, message, options: teamOptionsOf(command) };
-    await follow(() =>
+    await follow(team, () =>
       withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
         cli.call('team.resume', input),
       ),
     );
   });
+
+  commandInTeam(
+    program,
+    'follow',
+    'follow a run that is under way; Ctrl-C leaves it running',
+  ).action(async ({ team }) => (await import('../run/follow')).joinRun(cli, team));
 
   program
     .command('demo')
@@ -90,6 +98,6 @@ export function runCommands(program: Command, cli: Cli): void {
     .option('--pace <n>', 'how slowly it streams (default: 1 at a terminal, else 0)', pace)
     .action(async (options) => {
       const input = { pace: options.pace ?? (cli.interactive ? 1 : 0) };
-      await follow(() => cli.call('team.demo', input));
+      await follow(undefined, () => cli.call('team.demo', input));
     });
 }

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Command } from '@commander-js/extra-typings';
 import type { InputOf } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
@@ -36,7 +35,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
   )
     .argument('<path>', 'the worktree')
     .action(async (path, { repo }) => {
-      cli.print(await cli.call('worktree.inspect', { path: resolve(path), repo }), showInspection);
+      cli.print(await cli.call('worktree.inspect', { path: cli.path(path), repo }), showInspection);
     });
 
   commandInRepo(group, 'remove', 'move a worktree and its branch to the trash')
@@ -45,7 +44,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .option('--no-teardown', "without the repository's teardown command")
     .action(async (path, { repo, yes, teardown }) => {
       const job = await showOutput(cli);
-      await remove(cli, { path: resolve(path), repo, confirm: yes, skipTeardown: !teardown, job });
+      await remove(cli, { path: cli.path(path), repo, confirm: yes, skipTeardown: !teardown, job });
     });
 
   cleanUpCommand(group, cli);
@@ -73,7 +72,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     .argument('<path>', 'the worktree')
     .option('--release', 'unlock it again')
     .action(async (given, { repo, release }) => {
-      const choice = { path: resolve(given), keep: !release };
+      const choice = { path: cli.path(given), keep: !release };
       await cli.call('worktree.keep', { repo, ...choice });
       cli.print(choice, ({ path, keep }) => `${keep ? 'Kept' : 'Released'} ${path}.`);
     });

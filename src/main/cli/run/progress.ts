@@ -96,7 +96,7 @@ export class RunNarrator {
     const done = [...this.#tasks.values()].filter((task) => task.status === 'completed').length;
     const filled = total === 0 ? 0 : Math.round((done / total) * BAR_WIDTH);
     const bar = color.green('━'.repeat(filled)) + color.dim('─'.repeat(BAR_WIDTH - filled));
-    const seconds = Math.floor((Date.now() - this.#since) / 1000);
+    const seconds = Math.max(0, Math.floor((Date.now() - this.#since) / 1000));
     const facts = [
       view.state === 'paused' && color.yellow('paused'),
       `${done}/${total} tasks`,

@@ -25,16 +25,16 @@ export function whyUnfinished({ status, reason, tasks, team }: RunResult): strin
   return reason ?? `The run ended with ${plural(open, 'task')} not completed.`;
 }
 
-/** `into` is the user's branch to merge into, if there is one. */
-type Setting = TeamView & { into: string | undefined };
+/** `into` is the user's branch to merge into, if there is one. `here` needs no `--repo`. */
+type Setting = TeamView & { into: string | undefined; here: string };
 
-function nextSteps(result: RunResult, { id, into, repo }: Setting): string[] {
+function nextSteps(result: RunResult, { id, into, repo, here }: Setting): string[] {
   // Its work is half done, and how to go on is said with the reason.
   if (result.status === 'stopped') return [];
   const resume = commandLine('resume', '--team', id);
   if (result.status === 'drafted') return [`Edit the tasks, then start them: ${resume}`];
 
-  const where = repo === undefined || repo === process.cwd() ? [] : ['--repo', repo];
+  const where = repo === undefined || repo === here ? [] : ['--repo', repo];
   const merge = (branch: string): string =>
     commandLine('merge', branch, '--into', into ?? 'BRANCH', ...where);
   const landed = result.tasks.some((task) => task.status === 'completed');

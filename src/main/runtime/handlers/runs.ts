@@ -47,9 +47,14 @@ export function runHandlers(
     'team.wait': async ({ team }): Promise<RunResult> => {
       const store = await teams.control(team);
       const ended = await (await runs.runner()).get(store.name)?.done;
+      if (!ended) await store.lease.untilFree();
       const { branch, outcome = ended } = await store.config.read();
       const result = ended ?? outcome;
-      if (!result) throw new KumikiError('refused', `${store.name} is not run by this process.`);
+      if (!result)
+        throw new KumikiError(
+          'refused',
+          `${store.name} is not running, and has no run that came to an end: resume it.`,
+        );
       return { ...result, team: store.name, branch, tasks: await store.tasks.list() };
     },
     'team.pause': async ({ team, paused }) => {

@@ -1,5 +1,6 @@
 import type { Handlers } from '../../../shared/contract';
 import type { teamContract } from '../../../shared/contract/teams';
+import { teamSocket } from '../../store/sockets';
 import { startFeed } from '../../views/feed';
 import { sharedOverview } from '../../views/overview';
 import type { UserEnvironment } from '../../repo/user-environment';
@@ -35,6 +36,16 @@ export function teamHandlers(
         return { first: page, stop };
       }),
     'log.unwatch': ({ team, member }, { watches }) => watches.end(keyOf(team, member)),
+    'stream.watch': ({ team, member }, { watches, emit }) =>
+      watches.start(keyOf(team, member, 'stream'), async () => {
+        const { watchStream } = await import('../../team/run/socket');
+        const socket = teamSocket(user.home.root, (await user.home.findTeam(team)) ?? team);
+        const stop = await watchStream({ socket }, member, (delta) =>
+          emit({ type: 'delta', team, member, delta }),
+        );
+        return { first: undefined, stop };
+      }),
+    'stream.unwatch': ({ team, member }, { watches }) => watches.end(keyOf(team, member, 'stream')),
 
     'team.dismiss': async ({ team }) => {
       const store = await teams.control(team);

@@ -1,3 +1,4 @@
+import { EventEmitter, on } from 'node:events';
 import { KumikiError } from '../../../shared/errors';
 import { ProcessLock } from './process-lock';
 import { explainWrite, warn } from '../errors';
@@ -42,6 +43,18 @@ export class Lease {
   async requireFree(): Promise<void> {
     const holder = await this.holder();
     if (holder) throw this.#heldBy(holder);
+  }
+
+  async untilFree(): Promise<void> {
+    if (!(await this.holder())) return;
+    const changes = new EventEmitter();
+    const heard = on(changes, 'change');
+    const stop = await this.watch(() => changes.emit('change'));
+    try {
+      while (await this.holder()) await heard.next();
+    } finally {
+      await stop();
+    }
   }
 
   /** Hears it being taken, released or lost. */

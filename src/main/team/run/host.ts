@@ -1,4 +1,3 @@
-import type { Delta } from '../../../shared/agent/log';
 import type { CostOf } from '../../../shared/agent/usage';
 import type { TeamConfig } from '../../../shared/team';
 import type { EngineSource, EngineTeam } from '../../engines/engine';
@@ -14,5 +13,4 @@ export interface Host {
   keepAwake?: KeepAwake;
   enginesFor: (team: EngineTeam, config: TeamConfig) => EngineSource;
   costOf: CostOf;
-  onDelta: (team: string, member: string, delta: Delta) => void;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Commands } from '../../../shared/project/commands';
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Outcome, TeamConfig } from '../../../shared/team';
@@ -7,7 +8,8 @@ import { describeSettings } from '../member/settings-letter';
 import { type AgentlessOrder, needsNoAgent, obeyAgentless } from './agentless-orders';
 import type { Host } from './host';
 import { type LeasedTeam, leaseTeam } from './wiring/leased-team';
-import { type Order, sendOrder } from './orders';
+import type { Order } from './orders';
+import { sendOrder } from './socket';
 import { takeEffect } from './wiring/effects';
 import { teammatesOf } from '../roster';
 import { sandboxWarnings, unknownPrices } from './preflight';
@@ -20,6 +22,8 @@ interface StartedRun {
 }
 
 const CLOSED = 'Kumiki was closed.';
+/** A run holds its lease before it listens, and after. */
+const HOLDER_WAIT = { lookMs: 50, looks: 2400 };
 
 /** Runs teams in this process. It is all that the runtime sees of a run. */
 export class Runner {
@@ -93,7 +97,7 @@ export class Runner {
 
   /** Has whoever runs the team obey. If nobody does, an order that needs no agent is obeyed here. */
   async order(store: TeamStore, order: Order): Promise<void> {
-    for (;;) {
+    for (let looks = 0; ; looks++) {
       const supervisor = await this.#leasing.take(
         () => Promise.resolve(this.#supervisors.get(store.name)),
         store.name,
@@ -102,7 +106,14 @@ export class Runner {
       await supervisor?.done;
       const holder = await store.lease.holder();
       if (holder && holder.pid !== process.pid) {
-        if (await sendOrder(store, holder.pid, order)) return;
+        if (await sendOrder(store, order)) return;
+        if (looks > HOLDER_WAIT.looks) {
+          throw new KumikiError(
+            'busy',
+            `${store.name} is held by ${holder.label} (process ${holder.pid}), which does not answer: do it there, or end that process.`,
+          );
+        }
+        await sleep(HOLDER_WAIT.lookMs);
       } else if (order.type === 'stop-run') {
         return;
       } else if (!needsNoAgent(order)) {

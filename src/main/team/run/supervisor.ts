@@ -5,7 +5,8 @@ import type { Member, Outcome } from '../../../shared/team';
 import { watchAll } from '../../store/watch';
 import { isAtWork, WakeLock } from './keep-awake';
 import { obeyAgentless } from './agentless-orders';
-import { type Order, serveOrders } from './orders';
+import type { Order } from './orders';
+import { serveRun } from './socket';
 import { concludeRun } from './outcome';
 import { takeEffect } from './wiring/effects';
 import { teammatesOf } from '../roster';
@@ -124,7 +125,7 @@ export class Supervisor {
     if (!afterCrash) await this.#urgeOn();
     for (const { assignment } of this.#members.values()) await assignment.recallLost();
     const stop = await watchAll([
-      serveOrders(team.store, team.background, team.startedAt, (order) => this.obey(order)),
+      serveRun(team, (order) => this.obey(order)),
       team.store.mail.watch((key) => {
         for (const [name, member] of this.#members) if (fileKey(name) === key) member.mailCame();
       }),

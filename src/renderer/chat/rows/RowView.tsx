@@ -9,7 +9,7 @@ import { Markdown } from '../../ui/markdown/Markdown';
 import { Spinner } from '../../ui/Spinner';
 import { CallRow } from './CallRow';
 import { Fold } from './Fold';
-import { unstored } from '../log/live';
+import { unstored } from '../../../shared/agent/live';
 import { MessageRow } from './MessageRow';
 import type { ChatRow } from './rows';
 import styles from './rows.module.css';

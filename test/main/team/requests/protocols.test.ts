@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { applyDelta, NOTHING_LIVE } from '../../../../src/shared/agent/live';
 import {
   bash,
   call,
@@ -106,8 +107,13 @@ describe('shutdown', () => {
       shutdownDeadlineSeconds: 0.05,
     });
     const started = new Promise((resolve) =>
-      world.api.on(({ delta }) => delta?.kind === 'output' && resolve(true)),
+      world.api.on(
+        ({ delta }) =>
+          Object.keys(delta ? applyDelta(NOTHING_LIVE, delta).outputs : {}).length > 0 &&
+          resolve(true),
+      ),
     );
+    await world.call('stream.watch', { member: 'alice' });
     await world.start();
     await started;
     await world.call('member.shutdown', { member: 'alice' });

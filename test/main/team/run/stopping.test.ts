@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { sendOrder } from '../../../../src/main/team/run/orders';
 import { hold } from '../../../support/model';
 import { makeWorld } from '../../../support/team';
 
@@ -11,16 +10,6 @@ async function startRun() {
   await held.reached;
   return { ...world, started };
 }
-
-test('a stop that comes as an order is answered only when the run has ended', async () => {
-  const { store, started } = await startRun();
-
-  expect(await sendOrder(store, process.pid, { type: 'stop-run' })).toBe(true);
-  const [holder, config] = await Promise.all([store.lease.holder(), store.config.read()]);
-  expect(holder).toBeUndefined();
-  expect(config.outcome?.status).toBe('stopped');
-  await started;
-});
 
 test('closing ends a run that is still starting', async () => {
   const { api, call, store, started } = await startRun();

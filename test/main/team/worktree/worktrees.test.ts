@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { applyDelta, NOTHING_LIVE } from '../../../../src/shared/agent/live';
 import { SETUP_CALL } from '../../../../src/shared/agent/log';
 import {
   bash,
@@ -47,12 +48,13 @@ describe('worktrees', () => {
       ),
     });
     const log = join(await world.sharedFolder(), 'setups');
-    let streamed = '';
-    world.api.on(({ delta }) => delta?.callId === SETUP_CALL && (streamed += delta.text));
+    let live = NOTHING_LIVE;
+    world.api.on(({ delta }) => delta && (live = applyDelta(live, delta)));
+    await world.call('stream.watch', { member: 'alice' });
     await world.run({ setup: `echo $KUMIKI_TEAM $KUMIKI_AGENT $KUMIKI_PORT | tee -a '${log}'` });
 
     expect(readFileSync(log, 'utf8')).toMatch(/^(shop alice \d+\n){2}$/);
-    expect(streamed).toMatch(/^(\$ echo .*\nshop alice \d+\n){2}$/);
+    expect(live.outputs[SETUP_CALL]).toMatch(/^(\$ echo .*\nshop alice \d+\n){2}$/);
     const { events } = await world.call('activity.read');
     expect(events).toContainEqual(
       expect.objectContaining({ output: expect.stringContaining('shop alice') }),

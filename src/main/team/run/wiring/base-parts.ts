@@ -27,6 +27,7 @@ import { Requests } from '../../requests/requests';
 import { SettingsInEffect } from '../../settings-in-effect';
 import { Statuses } from '../../statuses';
 import { Board } from '../../tasks/board';
+import { Streams } from '../../streams';
 import { TeamBranch } from '../../team-branch';
 import type { Host } from '../host';
 import { judgeSettings, openRepositoryOf } from '../preflight';
@@ -35,7 +36,6 @@ import { judgeSettings, openRepositoryOf } from '../preflight';
 export interface BaseParts {
   host: Host;
   store: TeamStore;
-  startedAt: number;
   /** Of the settings, and of opening the sandbox and the engines. */
   warnings: string[];
   roles: Role[];
@@ -45,6 +45,7 @@ export interface BaseParts {
   changes: Changes;
   background: Background;
   activity: ActivityLog;
+  streams: Streams;
   statuses: Statuses;
   mailer: Mailer;
   loopGuard: LoopGuard;
@@ -85,9 +86,8 @@ export async function openBaseParts(
   const inEffect = new SettingsInEffect(new LiveSources(where, sources), config, home, repo.root);
   const changes = new Changes();
   const background = new Background(changes);
-  const activity = new ActivityLog(store.events, background, (member, delta) =>
-    host.onDelta(store.name, member, delta),
-  );
+  const streams = new Streams();
+  const activity = new ActivityLog(store.events, background, streams.publish);
   const statuses = new Statuses(activity, background.signal);
   const mailer = new Mailer(store.mail, activity);
   const requests = new Requests(store.requests, changes, statuses);
@@ -141,7 +141,6 @@ export async function openBaseParts(
   return {
     host,
     store,
-    startedAt,
     warnings,
     roles: found.roles,
     config,
@@ -150,6 +149,7 @@ export async function openBaseParts(
     changes,
     background,
     activity,
+    streams,
     statuses,
     mailer,
     loopGuard: new LoopGuard(),

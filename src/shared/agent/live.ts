@@ -1,12 +1,4 @@
-import { type Delta, type LogEntry, SETUP_CALL } from '../../../shared/agent/log';
-
-/** What a member is writing or running right now. */
-export interface Live {
-  text: string;
-  thinking: string;
-  /** By call id. */
-  outputs: Record<string, string>;
-}
+import { type Delta, type Live, type LogEntry, SETUP_CALL } from './log';
 
 export const NOTHING_LIVE: Live = { text: '', thinking: '', outputs: {} };
 
@@ -15,6 +7,8 @@ const OUTPUT_TAIL = 8_000;
 
 export function applyDelta(live: Live, delta: Delta): Live {
   switch (delta.kind) {
+    case 'so-far':
+      return delta.live;
     case 'reset': {
       // The setup runs beside the first reply, and outlasts it.
       const setup = live.outputs[SETUP_CALL];

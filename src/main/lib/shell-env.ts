@@ -1,6 +1,5 @@
 import { delimiter } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Log } from './log';
 
 /** A shell that takes longer may be waiting for input. Its answer still counts if it ever comes. */
 const WAIT_MS = 10_000;
@@ -23,8 +22,8 @@ async function readShellEnv(): Promise<void> {
   process.env.PATH = [...new Set(folders)].join(delimiter);
 }
 
-/** Started from an icon, the app has none of the user's variables, and a PATH without their tools. */
-export async function adoptShellEnv(log: Log): Promise<void> {
+/** Started from an icon or by ssh, Kumiki has none of the user's variables, and a PATH without their tools. */
+export async function adoptShellEnv(log: { error: (text: string) => void }): Promise<void> {
   const isFromTerminal = process.env.TERM !== undefined;
   if (isFromTerminal) return;
   // The error is left out, as it may hold all of the shell's environment.
