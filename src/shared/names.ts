@@ -2,10 +2,18 @@ import { z } from 'zod';
 import { LIMITS } from './limits';
 
 export const LEAD = 'team-lead';
+/** The agent that reads a task's work before it lands. It is no member. */
+export const REVIEWER = 'task-reviewer';
 export const USER = 'user';
 /** The sender of what Kumiki itself tells a member. */
 export const SYSTEM = 'system';
 export const EVERYONE = '*';
+
+/** Several review at once, each under a name of its own. */
+export const reviewerName = (place: number): string =>
+  place > 1 ? `${REVIEWER}-${place}` : REVIEWER;
+export const isReviewer = (name: string): boolean =>
+  name.toLowerCase().replace(/-\d+$/, '') === REVIEWER;
 
 /** Leaves room in a 255-byte file name for the suffixes of locks and temporary files. */
 const MAX_KEY_BYTES = 200;
@@ -60,7 +68,7 @@ export const nameSchema = z
   });
 
 export const teammateNameSchema = nameSchema.refine(
-  (name) => ![LEAD, USER, SYSTEM].some((reserved) => sameName(name, reserved)),
+  (name) => !isReviewer(name) && ![LEAD, USER, SYSTEM].some((reserved) => sameName(name, reserved)),
   { error: ({ input }) => `${JSON.stringify(input)} is reserved: choose another name.` },
 );
 

@@ -77,6 +77,8 @@ export const requestSchema = z.discriminatedUnion('type', [
     commit: z.string(),
     /** Why it cannot land without the user, a sentence each. */
     reasons: z.array(z.string()).optional(),
+    /** What the reviewer found in this work. */
+    findings: z.array(lineCommentSchema).optional(),
     /** The failure of the check as it stood before the task. */
     failure: z.object({ command: z.string(), output: z.string() }).optional(),
   }),

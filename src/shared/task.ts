@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from './limits';
+import { lineCommentSchema } from './git/comments';
 import { markSchema } from './git/marks';
 import { blockedSchema } from './project/sandbox';
 import { USER } from './names';
@@ -37,6 +38,20 @@ export const takenBackSchema = z.object({
   work: landingSchema.optional(),
 });
 
+/** One verdict of the reviewer's. */
+const agentReviewSchema = z.object({
+  /** A digest of the task's text and diff, with the owner's note and the assignment, as they were. */
+  work: z.string(),
+  note: z.string().optional(),
+  assignment: z.string().optional(),
+  summary: z.string(),
+  findings: z.array(lineCommentSchema),
+  /** Why there is no verdict. */
+  failure: z.string().optional(),
+  at: z.number(),
+});
+export type AgentReview = z.infer<typeof agentReviewSchema>;
+
 /** What Kumiki knows of a task beyond the shared fields. Stored as `metadata.kumiki`. */
 const progressSchema = z.looseObject({
   createdBy: z.string().optional(),
@@ -46,6 +61,8 @@ const progressSchema = z.looseObject({
   held: z.boolean().optional(),
   /** The user reviews this task's diff before it lands. */
   review: z.boolean().optional(),
+  /** Oldest first. */
+  agentReviews: z.array(agentReviewSchema).optional(),
   /** Not a teammate's work: a commit to land, such as the base branch or a conflicting branch. */
   mergeIn: z.string().optional(),
   /** Handed to dependents. */

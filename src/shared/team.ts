@@ -39,6 +39,10 @@ const optionFields = {
   budget: budgetSchema.optional(),
   /** The user reviews every task before it lands. */
   review: z.boolean(),
+  /** An agent reviews every task before it lands, by default with the teammates' engine and model. */
+  reviewer: z.boolean().optional(),
+  reviewerEngine: engineNameSchema.optional(),
+  reviewerModel: z.string().min(1).optional(),
   parallelChecks: z.number().int().min(1).max(64).optional(),
   /** What its commands may do in the sandbox, beside what settings allow. */
   grants: someGrantsSchema.optional(),
@@ -61,6 +65,8 @@ export const CLEARABLE_OPTIONS = [
   'grants',
   'model',
   'parallelChecks',
+  'reviewerEngine',
+  'reviewerModel',
   'setup',
   'teammateEffort',
   'teammateEngine',

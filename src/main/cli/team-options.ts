@@ -43,6 +43,8 @@ const CLEARABLE_FLAGS: Record<Clearable, string> = {
   grants: 'grants',
   model: 'model',
   parallelChecks: 'parallel-checks',
+  reviewerEngine: 'reviewer-engine',
+  reviewerModel: 'reviewer-model',
   setup: 'setup',
   teammateEffort: 'teammate-effort',
   teammateEngine: 'teammate-engine',
@@ -116,6 +118,18 @@ export function withTeamOptions<Args extends unknown[], Options extends OptionVa
     )
     .option('--review', 'review each task before it lands')
     .option('--no-review', 'land tasks without review')
+    .option('--reviewer', 'have an agent review each task before it lands')
+    .option('--no-reviewer', 'land tasks without that')
+    .addOption(
+      new Option('--reviewer-model <id>', "the reviewer's model")
+        .argParser(filled)
+        .implies({ reviewer: true }),
+    )
+    .addOption(
+      new Option('--reviewer-engine <name>', 'what runs the reviewer')
+        .argParser(engineName)
+        .implies({ reviewer: true }),
+    )
     .addOption(
       new Option('--ignore-untrusted', "run without the repository's untrusted settings").conflicts(
         'trust',

@@ -13,7 +13,7 @@ import { currentPolicy } from './policy';
 export type Judge = (action: Action, options?: { vouchedFor?: boolean }) => Promise<Judgement>;
 
 /** The tools that a role leaves out stay listed, so that teammates share a prompt cache. */
-type RoleLimits = Partial<
+export type RoleLimits = Partial<
   Pick<NonNullable<Member['definition']>, 'tools' | 'disallowedTools' | 'keepsMcpTools'>
 >;
 

@@ -35,8 +35,11 @@ export function accessOf(config: TeamConfig, name: string, taskId: string | unde
   const member = members.find((one) => one.name === name);
   if (!member) return { mode: options.mode, allow };
   const mode = modeOf(member, taskId);
-  if (name !== LEAD) return { mode, allow };
-  // Only the sandbox makes sure that the lead's changes can be thrown away, so no mode lifts it.
+  return name === LEAD ? scratchAccess(mode, allow) : { mode, allow };
+}
+
+/** The lead's and the reviewer's. Only the sandbox lets their changes be thrown away, so no mode lifts it. */
+export function scratchAccess(mode: Mode, allow: string[]): Access {
   return { mode: mode === 'bypassPermissions' ? 'acceptEdits' : mode, allow, scratch: true };
 }
 
@@ -72,6 +75,11 @@ export function modelOf(
   ];
   if (engine !== BUILTIN) return named.find((name) => resolveModel(name) !== undefined);
   return firstModel(...named, isLead ? undefined : settings.teammateModel, settings.model);
+}
+
+/** By default it is as a new teammate would be. */
+export function reviewerOf(options: TeamOptions): { engine: string; model?: string } {
+  return { engine: options.reviewerEngine ?? defaultEngine(options), model: options.reviewerModel };
 }
 
 /** It is chosen in the same order as the model. */

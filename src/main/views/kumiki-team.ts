@@ -4,7 +4,7 @@ import { KumikiError, messageOf } from '../../shared/errors';
 import { byId } from '../../shared/graph';
 import { LIMITS } from '../../shared/limits';
 import type { LogEntry, LogPage } from '../../shared/agent/log';
-import { sameName, USER } from '../../shared/names';
+import { isReviewer, sameName, USER } from '../../shared/names';
 import { isTakenOff, progressOf, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
 import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
@@ -178,6 +178,7 @@ export class KumikiTeam implements Team {
   async #transcriptOf(member: string): Promise<string> {
     const { members, formerMembers } = await this.store.config.read();
     const names = [...new Set([...members, ...formerMembers].map(({ name }) => name))];
+    if (isReviewer(member)) return this.store.transcriptPath(member.toLowerCase());
     const name = names.find((other) => sameName(other, member));
     if (name !== undefined) return this.store.transcriptPath(name);
     const fix = names.length > 0 ? `choose one of ${names.join(', ')}` : 'it has no members yet';

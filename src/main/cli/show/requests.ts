@@ -1,3 +1,4 @@
+import { commentLines } from '../../../shared/git/comments';
 import { formatCost } from '../../../shared/format';
 import { SYSTEM, USER } from '../../../shared/names';
 import {
@@ -53,10 +54,11 @@ function bodyOf(request: Request): string {
       return lines(reason, request.status === 'pending' && `Approving forces ${name} to stop.`);
     }
     case 'review': {
-      const { note, base, commit, reasons = [], failure } = request.payload;
+      const { note, base, commit, reasons = [], failure, findings } = request.payload;
       return lines(
         ...reasons,
         failure && indent(lines(`$ ${failure.command}`, failure.output)),
+        ...commentLines(findings).map((finding) => indent(finding)),
         note,
         `See it with: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`,
       );

@@ -9,6 +9,7 @@ import type { Project } from '../../project/settings';
 import type { ActivityLog } from '../activity-log';
 import type { LiveConfig } from '../live-config';
 import type { Statuses } from '../statuses';
+import type { AgentWorktree } from '../worktree/agent-worktree';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
 const GIT_HOOK_SECONDS = 600;
@@ -20,7 +21,7 @@ export class TeamHooks {
     private readonly config: LiveConfig,
     private readonly statuses: Statuses,
     private readonly activity: ActivityLog,
-    private readonly agentOf: (worktree: MemberWorktree) => {
+    private readonly agentOf: (worktree: AgentWorktree) => {
       transcript: string;
       askModel: AskModel;
     },
@@ -28,7 +29,7 @@ export class TeamHooks {
 
   /** Runs `hooks` with the fields that every event has, and `fields`. */
   async fire(
-    worktree: MemberWorktree,
+    worktree: AgentWorktree,
     { event, hooks, fields }: { event: HookEvent; hooks: Hook[]; fields: object },
     signal: AbortSignal,
   ): Promise<HookOutcome> {

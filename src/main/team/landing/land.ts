@@ -15,6 +15,7 @@ import type { Reviews } from './gates/reviews';
 import type { LandedWork } from './landed-work';
 import type { Landed, LandingQueue } from './queue';
 import { TaskChanged, type LandingRecords } from './records';
+import type { ReviewRounds } from './reviewer/rounds';
 import type { SendBack } from './send-back';
 import type { TaskWork } from './task-work';
 
@@ -23,6 +24,7 @@ interface Steps {
   landedWork: LandedWork;
   work: TaskWork;
   gates: Gates;
+  reviewer: ReviewRounds;
   reviews: Reviews;
   collisions: Collisions;
   queue: LandingQueue;
@@ -79,14 +81,16 @@ export class Landings {
     const worktree = holder ?? this.worktrees.of(by);
 
     let saved = await work.save(task, holder);
-    // A hook may format the files, and a reviewer may edit them.
+    // A hook may format the files, and the user may edit them.
     if (await gates.passHooks(task, worktree, completion)) saved = await work.save(task, holder);
     if (!saved) return this.#finish(task, by);
     let { change, own } = await work.read(task, saved);
     const message = await gates.passMessage(task, change, worktree, completion);
     if (by !== USER) {
       const reasons = await gates.reasonsForReview(task, change, holder);
-      if (await reviews.pass(task, change, { reasons }, completion)) {
+      const open = await this.steps.reviewer.pass(task, change, completion);
+      const cause = { ...open, reasons: [...reasons, ...(open.reasons ?? [])] };
+      if (await reviews.pass(task, change, cause, completion)) {
         saved = (await work.save(task, holder)) ?? saved;
       }
       if (saved.commit !== change.commit) {

@@ -5,7 +5,7 @@ import { formatCost } from '../../../shared/format';
 import { LEAD } from '../../../shared/names';
 import type { Settings } from '../../../shared/project/settings';
 import type { TeamConfig, TeamOptions } from '../../../shared/team';
-import { defaultEngine, engineOf } from '../access';
+import { defaultEngine, engineOf, reviewerOf } from '../access';
 import { budgetOf } from '../budget/budget';
 
 /** Those among which the lead may choose for a teammate, the default first. */
@@ -17,10 +17,17 @@ export const allowedEngines = (options: TeamOptions): string[] => [
   ]),
 ];
 
-/** Those of its members, and of any that its lead may spawn. */
+/** Those of its members and its reviewer, and of any that its lead may spawn. */
 export function enginesOf({ members, options }: Pick<TeamConfig, 'members' | 'options'>): string[] {
   const hasLead = members.some(({ name }) => name === LEAD);
-  return [...new Set([...members.map(engineOf), ...(hasLead ? allowedEngines(options) : [])])];
+  const reviewer = options.reviewer ? [reviewerOf(options).engine] : [];
+  return [
+    ...new Set([
+      ...members.map(engineOf),
+      ...reviewer,
+      ...(hasLead ? allowedEngines(options) : []),
+    ]),
+  ];
 }
 
 /** Refuses a name that is no engine, and a budget that an engine would spend past unseen. */
@@ -28,9 +35,15 @@ export function judgeEngines(
   team: Pick<TeamConfig, 'members' | 'options' | 'demo'>,
   settings: Pick<Settings, 'budget' | 'engines'>,
 ): void {
-  const { engine, teammateEngine, allowedEngines: allowed = [] } = team.options;
+  const { engine, teammateEngine, reviewerEngine, allowedEngines: allowed = [] } = team.options;
   const budget = budgetOf(team, settings);
-  for (const name of [...team.members.map(engineOf), engine, teammateEngine, ...allowed]) {
+  for (const name of [
+    ...team.members.map(engineOf),
+    engine,
+    teammateEngine,
+    reviewerEngine,
+    ...allowed,
+  ]) {
     if (name === undefined || name === BUILTIN) continue;
     if (team.demo) {
       throw new KumikiError('refused', 'The demo is scripted, so it runs on no other engine.');

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../../shared/errors';
-import { LEAD, SYSTEM, USER } from '../../../shared/names';
+import { SYSTEM, USER } from '../../../shared/names';
 import type { ToolCall } from '../../../shared/agent/tool-call';
 import type { PendingCall, Permit } from '../../engines/engine';
 import type { DomainQuestion } from '../../exec/sandbox/network/domains';
@@ -14,7 +14,7 @@ import type { Judge } from '../../permissions/member-judge';
 import { owesPlan } from '../access';
 import type { LiveConfig } from '../live-config';
 import type { Requests } from '../requests/requests';
-import type { MemberWorktree } from '../worktree/member-worktree';
+import type { AgentWorktree } from '../worktree/agent-worktree';
 import type { Hooked, ToolHooks } from './tool-hooks';
 
 const PLAN_FIRST =
@@ -42,7 +42,7 @@ interface GatedMember {
 export class Gate {
   constructor(
     private readonly member: GatedMember,
-    private readonly worktree: MemberWorktree,
+    private readonly worktree: AgentWorktree,
     private readonly hooks: ToolHooks,
     private readonly requests: Requests,
     private readonly config: LiveConfig,
@@ -69,7 +69,8 @@ export class Gate {
     // One that is taken up after a crash was decided by another process.
     const reason = resumed ? undefined : await this.#refusal(hooked, action, signal);
     if (reason !== undefined) return { allowed: false, reason };
-    if (worktree.name === LEAD && mayChangeFiles(action)) await worktree.startScratch(signal);
+    if (worktree.runner.access().scratch && mayChangeFiles(action))
+      await worktree.startScratch(signal);
     return {
       allowed: true,
       input,

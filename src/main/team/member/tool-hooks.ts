@@ -13,7 +13,7 @@ import type { Hook, HookEvent } from '../../project/hooks';
 import type { Roots } from '../../project/rules/paths';
 import type { Project } from '../../project/settings';
 import type { ActivityLog } from '../activity-log';
-import type { MemberWorktree } from '../worktree/member-worktree';
+import type { AgentWorktree } from '../worktree/agent-worktree';
 
 /** What the `PreToolUse` hooks made of a call. */
 export interface Hooked extends Pick<HookVerdict, 'blocked' | 'ask' | 'allow' | 'context'> {
@@ -30,7 +30,7 @@ export class ToolHooks {
   readonly #reported = new Set<string>();
 
   constructor(
-    private readonly worktree: MemberWorktree,
+    private readonly worktree: AgentWorktree,
     private readonly roots: Roots,
     private readonly project: Project,
     private readonly activity: ActivityLog,

@@ -11,7 +11,7 @@ import { requireAllowedMode } from '../../project/claude/restrictions';
 import { requireRole } from '../../project/context/roles';
 import type { Sources } from '../../project/in-effect';
 import type { Project, readRoles } from '../../project/settings';
-import { defaultEngine, engineOf, modelOf } from '../access';
+import { defaultEngine, engineOf, modelOf, reviewerOf } from '../access';
 import { budgetOf } from '../budget/budget';
 import { teammatesOf } from '../roster';
 
@@ -93,7 +93,9 @@ export function sandboxWarnings(config: TeamConfig, sandbox: TeamSandbox): strin
 /** Of its members' models, and of the one for any teammate that it may spawn. */
 export function unknownPrices(config: TeamConfig, settings: Settings, costOf: CostOf): string[] {
   if (budgetOf(config, settings) === 'none') return [];
-  const models = [{ name: '', engine: defaultEngine(config.options) }, ...config.members]
+  const { options } = config;
+  const reviewer = options.reviewer ? [{ name: '', ...reviewerOf(options) }] : [];
+  const models = [{ name: '', engine: defaultEngine(options) }, ...reviewer, ...config.members]
     .filter((one) => engineOf(one) === BUILTIN)
     .flatMap((one) => modelOf(config, settings, one) ?? []);
   return [...new Set(models)]

@@ -44,7 +44,9 @@ export async function checkWorktreesIn(
   teamFolder: string,
 ): Promise<CheckWorktree[]> {
   const folder = checksFolder(teamFolder);
-  const names = new Set((await namesIn(folder)).map((name) => /^check-\d+/.exec(name)?.[0]));
+  const names = new Set(
+    (await namesIn(folder)).map((name) => /^(check|review)-\d+/.exec(name)?.[0]),
+  );
   return [...names].flatMap((name) => (name ? new CheckWorktree(repo, join(folder, name)) : []));
 }
 

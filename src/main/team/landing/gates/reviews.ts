@@ -10,7 +10,7 @@ import type { Board } from '../../tasks/board';
 import type { TaskChange } from '../change';
 import type { Completion } from '../completion';
 
-export type ReviewCause = Pick<RequestOf<'review'>['payload'], 'reasons' | 'failure'>;
+export type ReviewCause = Pick<RequestOf<'review'>['payload'], 'reasons' | 'failure' | 'findings'>;
 
 /** The user's reviews of work that is about to land. */
 export class Reviews {
@@ -27,7 +27,7 @@ export class Reviews {
   async pass(
     task: Task,
     { base, commit, files }: TaskChange,
-    { reasons = [], failure }: ReviewCause,
+    { reasons = [], failure, findings }: ReviewCause,
     { by, signal }: Completion,
   ): Promise<boolean> {
     const { review, note = '' } = progressOf(task);
@@ -52,6 +52,7 @@ export class Reviews {
           base,
           commit,
           failure,
+          findings,
           ...(reasons.length > 0 && { reasons }),
         },
       }));
@@ -63,6 +64,7 @@ export class Reviews {
         `The user reviewed #${task.id} and sent it back.`,
         ...reasons,
         failure?.output,
+        ...commentLines(findings),
         answer?.feedback,
         ...commentLines(answer?.comments),
         'Make the changes, then complete it again.',

@@ -13,6 +13,7 @@ import { Landings } from '../../landing/land';
 import { LandedWork } from '../../landing/landed-work';
 import { LandingQueue } from '../../landing/queue';
 import { LandingRecords } from '../../landing/records';
+import { ReviewRounds } from '../../landing/reviewer/rounds';
 import { SendBack } from '../../landing/send-back';
 import { TakeBackNews } from '../../landing/take-back/news';
 import { TakeBacks } from '../../landing/take-back/take-backs';
@@ -25,6 +26,7 @@ import { setAsideFolder } from '../../worktree/set-aside';
 import { WorktreeSetup } from '../../worktree/setup';
 import { Worktrees } from '../../worktree/worktrees';
 import type { BaseParts } from './base-parts';
+import { wireReviewers } from './reviewers';
 
 export function wireWorktrees(parts: BaseParts): Worktrees {
   const { config, branch, board, inEffect, activity, grantOffers } = parts;
@@ -133,6 +135,7 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
       claudeHome: host.claudeHome,
       userHome: host.env.HOME,
     }),
+    reviewer: new ReviewRounds(board, config, activity, check, wireReviewers(parts, hooks)),
     reviews,
     collisions: new Collisions(branch, board, mailer, activity, background),
     queue: new LandingQueue(branch, check, background),

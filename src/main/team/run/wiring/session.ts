@@ -1,16 +1,13 @@
-import { homedir } from 'node:os';
 import type { Letter } from '../../../../shared/messages/letter';
 import { USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import { QUIT, type Seat, type TeamTool } from '../../../engines/engine';
-import { judgeFor } from '../../../permissions/member-judge';
 import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
-import { Gate } from '../../member/gate';
 import { LongCalls } from '../../member/long-calls';
 import { briefingFor, systemFor, promptOf } from '../../member/prompts';
 import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
-import { ToolHooks } from '../../member/tool-hooks';
+import { gateOf } from './gate';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember, MemberSession } from '../../member/member';
 
@@ -26,8 +23,14 @@ export async function openSession(
   const { settings } = team.inEffect;
   const engine = await team.engines.get(engineOf(stored));
   const spender = team.meter.spenderFor(name, engineOf(stored));
-  const gate = gateOf(team, stored, member, tools, engine.readable);
   const worktree = team.worktrees.of(name);
+  const gate = gateOf(team, team.landing.hooks, {
+    worktree,
+    tools,
+    role: { ...roleOf(team.roles, stored), keepsMcpTools: stored.definition?.keepsMcpTools },
+    readable: engine.readable,
+    stop: (reason) => member.stopAsFailed(reason),
+  });
   const now = (): Member => config.member(name) ?? stored;
 
   async function take(): Promise<Letter[]> {
@@ -79,36 +82,4 @@ export async function openSession(
     inbox.invalidate();
   });
   return calls.open(seat, (wrapped) => engine.open(wrapped));
-}
-
-function gateOf(
-  team: LeasedTeam,
-  stored: Member,
-  member: LiveMember,
-  tools: TeamTool[],
-  readable: string[],
-): Gate {
-  const { name } = stored;
-  const { host, roles, sandbox, branch } = team;
-  const { project } = team.inEffect;
-  const worktree = team.worktrees.of(name);
-  const roots = {
-    worktree: worktree.path,
-    repo: branch.repo.root,
-    userHome: host.env.HOME ?? homedir(),
-  };
-  const hooks = new ToolHooks(worktree, roots, project, team.activity, {
-    fire: (firing, signal) => team.landing.hooks.fire(worktree, firing, signal),
-    stop: (reason) => member.stopAsFailed(reason),
-  });
-  const role = { ...roleOf(roles, stored), keepsMcpTools: stored.definition?.keepsMcpTools };
-  const judge = judgeFor(worktree.runner, role, {
-    project,
-    mask: sandbox.mask,
-    outsideRules: () => team.inEffect.grants.outside,
-    readable,
-  });
-  const teamTools = tools.map((tool) => tool.name);
-  const taskId = (): string | undefined => team.statuses.of(name)?.taskId;
-  return new Gate({ judge, teamTools, taskId }, worktree, hooks, team.requests, team.config);
 }

@@ -1,0 +1,155 @@
+import { SYSTEM, reviewerName } from '../../../../shared/names';
+import type { Letter } from '../../../../shared/messages/letter';
+import type { Engine, Seat, Session } from '../../../engines/engine';
+import { MemberLog } from '../../../store/member-log';
+import { effortOf, modelOf, reviewerOf, scratchAccess } from '../../access';
+import { CheckSlots } from '../../landing/check/slots';
+import type { TeamHooks } from '../../landing/hooks';
+import { REMINDER, REVIEWER_INSTRUCTIONS } from '../../landing/reviewer/prompt';
+import type { ReviewJob } from '../../landing/reviewer/rounds';
+import { openReviewWorktree } from '../../landing/reviewer/worktree';
+import { mailDelivery } from '../../member/delivery';
+import type { AgentWorktree } from '../../worktree/agent-worktree';
+import type { BaseParts } from './base-parts';
+import { gateOf } from './gate';
+
+/**
+ * Runs reviews, as many at once as there are teammates to wait for them. Each place has its own name,
+ * worktree and log, and starts every review with an empty context.
+ */
+export function wireReviewers(
+  parts: BaseParts,
+  hooks: TeamHooks,
+): (job: ReviewJob) => Promise<void> {
+  const { config, statuses } = parts;
+  const places = new CheckSlots(() => config.current.options.teammates);
+  return (job) =>
+    places.take({ alone: false, signal: job.signal }, async ({ place }) => {
+      const name = reviewerName(place);
+      const waiting = {
+        state: 'waiting',
+        detail: `${name} reviews #${job.taskId}`,
+        landing: true,
+      } as const;
+      let taskId: string | undefined = job.taskId;
+      const status = statuses.add(name, () => taskId);
+      status.set({ state: 'working', detail: `Reviewing #${job.taskId}` });
+      try {
+        await statuses.showing(job.owner, waiting, () => review(parts, hooks, place, job));
+      } finally {
+        taskId = undefined;
+        status.set({ state: 'idle' });
+      }
+    });
+}
+
+async function review(
+  parts: BaseParts,
+  hooks: TeamHooks,
+  place: number,
+  job: ReviewJob,
+): Promise<void> {
+  const { store, config, engines } = parts;
+  const name = reviewerName(place);
+  const engine = await engines.get(reviewerOf(config.current.options).engine);
+  await engine.requireReady();
+  const log = await MemberLog.open(store.transcriptPath(name));
+  const last = log.lastLetter('review');
+  // Only the review that a crash or a stop cut off goes on in its own context.
+  if (last?.id !== job.id && (log.turnId || log.owesReply)) await log.compact([]);
+
+  const { id, taskId, prompt } = job;
+  const letters: Letter[] = [{ id, from: SYSTEM, type: 'review', taskId, text: prompt }];
+  const tell = (text: string): void =>
+    void letters.push({ id: `${id}:${letters.length}:${Date.now()}`, from: SYSTEM, text });
+
+  const worktree = await worktreeFor(parts, place, job.commit, tell);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([job.signal, stop.signal]);
+  let session: Session | undefined;
+  try {
+    session = await engine.open({
+      ...seatFor(parts, engine, worktree, {
+        job,
+        hooks,
+        stop: (reason) => stop.abort(new Error(reason)),
+      }),
+      log,
+      mail: mailDelivery(log, {
+        take: () => Promise.resolve(letters.filter((letter) => !log.hasSeen(letter.id))),
+        acknowledge: () => Promise.resolve(),
+      }),
+    });
+    for (const reminder of [undefined, REMINDER]) {
+      if (reminder) tell(reminder);
+      const end = await session.runTurn(signal);
+      signal.throwIfAborted();
+      if (job.isDone()) return;
+      if (end.kind === 'failed') throw new Error(end.reason);
+    }
+  } finally {
+    await Promise.allSettled([session?.close(), worktree.runner.close(), log.flush()]);
+  }
+}
+
+function worktreeFor(
+  { host, config, branch, sandbox, inEffect }: BaseParts,
+  place: number,
+  commit: string,
+  tell: (text: string) => void,
+): Promise<AgentWorktree> {
+  const name = reviewerName(place);
+  return openReviewWorktree(
+    {
+      name,
+      number: place,
+      repo: branch.repo,
+      teamFolder: host.home.worktreesDir(config.current.name),
+      tell,
+      runnerAt: (cwd, port) =>
+        sandbox.runner({
+          name,
+          cwd,
+          port,
+          readOnly: true,
+          env: branch.identity,
+          access: () => scratchAccess(config.current.options.mode, config.current.allow),
+        }),
+    },
+    { commit, setup: inEffect.commands.setup, copied: inEffect.copied },
+  );
+}
+
+function seatFor(
+  parts: BaseParts,
+  { readable }: Engine,
+  worktree: AgentWorktree,
+  { job, hooks, stop }: { job: ReviewJob; hooks: TeamHooks; stop: (reason: string) => void },
+): Omit<Seat, 'log' | 'mail'> {
+  const { config, meter, activity, inEffect } = parts;
+  const { name, path, runner } = worktree;
+  const reviewer = { name, ...reviewerOf(config.current.options) };
+  const spender = meter.spenderFor(name, reviewer.engine);
+  const gate = gateOf(parts, hooks, { worktree, role: {}, tools: [job.tool], readable, stop });
+  return {
+    name,
+    runner,
+    tools: [job.tool],
+    openWorktree: () => Promise.resolve(path),
+    instructions: [
+      REVIEWER_INSTRUCTIONS,
+      `You are ${name}, a reviewer in team ${config.current.name}. Your worktree is ${path}.`,
+    ],
+    briefing: () => `You are reviewing task #${job.taskId}, and end with SubmitReview.`,
+    settings: () => ({
+      model: modelOf(config.current, inEffect.settings, reviewer),
+      effort: effortOf(config.current.options, inEffect.settings, name),
+    }),
+    permit: (call, signal) => gate.permit(call, signal),
+    maySpend: spender.maySpend,
+    report(event) {
+      spender.report(event);
+      if (event.type === 'delta') activity.stream(name, event.delta);
+    },
+  };
+}

@@ -1,0 +1,122 @@
+import { describe, expect, it } from 'vitest';
+import { followBase } from '../../../src/main/team/run/follow-base';
+import { collectGarbage } from '../git/support';
+import { BRANCH, landedTeam } from './landed-team';
+
+async function twoTasks() {
+  const made = await landedTeam({ 'cart.js': 'one\n2\n3\n4\n5\nsix\n' });
+  await made.land('First', { 'cart.js': 'first\n2\n3\n4\n5\nsix\n', 'tax.js': 'tax\n' });
+  await made.land('Second', { 'cart.js': 'second\n2\n3\n4\n5\nsix\n' });
+  made.user.commit({ 'cart.js': 'one\n2\n3\n4\n5\nmine\n' }, 'Mine');
+  return { ...made, follow: () => followBase(made.store, made.repo) };
+}
+
+const squashByHand = (user) => {
+  user.git('merge', '-q', '--squash', BRANCH);
+  user.git('commit', '-qm', 'All of it');
+};
+const WAYS = {
+  'a merge': ({ merge }) => merge('merge.apply'),
+  'a squash': ({ merge }) => merge('merge.apply', { squash: true }),
+  'a rebase': ({ merge }) => merge('merge.apply', { rebase: true }),
+  'a squash by hand': ({ user }) => squashByHand(user),
+  'cherry-picks by hand': ({ user }) => user.git('cherry-pick', `main..${BRANCH}`),
+};
+
+describe.each(Object.keys(WAYS))('after %s', (way) => {
+  it('the team is merged however the base moves on, and goes on from there', async () => {
+    const made = await twoTasks();
+    const { user, team, merge, land, follow } = made;
+    expect(await team('team.merged')).toBeNull();
+    await WAYS[way](made);
+    const now = user.commit({ 'cart.js': 'rewritten\n', 'tax.js': 'other\n' }, 'Later');
+    const whole = { into: 'main', isWhole: true, taskIds: ['1', '2'] };
+    expect(await team('team.merged')).toMatchObject(whole);
+
+    await follow();
+    expect(user.git('rev-parse', BRANCH)).toBe(now);
+    user.git('branch', '-D', 'kumiki/shop/task-1', 'kumiki/shop/task-2');
+    collectGarbage(user.path);
+    expect((await team('task.list')).map(({ status }) => status)).toEqual([
+      'completed',
+      'completed',
+    ]);
+    expect(await team('task.diff', { id: '2' })).toMatchObject([{ path: 'cart.js' }]);
+
+    await land('Third', { 'cart.js': 'third\n' });
+    expect(await team('team.merged')).toMatchObject({ ...whole, isWhole: false });
+    expect(await merge('merge.preview')).toMatchObject({
+      conflicts: [],
+      commitCount: 1,
+      tasks: [{ id: '3' }],
+    });
+  });
+});
+
+it('work that landed after a squash does not conflict with it, and gets the base merged in', async () => {
+  const { user, team, merge, land, follow } = await twoTasks();
+  squashByHand(user);
+  await land('Third', { 'cart.js': 'third\n2\n3\n4\n5\nsix\n' });
+  const onlyThird = { conflicts: [], tasks: [{ id: '3' }] };
+  expect(await merge('merge.preview')).toMatchObject(onlyThird);
+
+  await follow();
+  expect(user.show(BRANCH, 'cart.js')).toBe('third\n2\n3\n4\n5\nmine');
+  expect(await team('team.merged')).toMatchObject({ isWhole: false, taskIds: ['1', '2'] });
+  expect(await merge('merge.preview')).toMatchObject(onlyThird);
+  await merge('merge.apply', { rebase: true });
+  expect(user.git('log', '-2', '--format=%s')).toBe('Third\nAll of it');
+});
+
+it('a pull request that was squashed counts once it is fetched, and what was pushed stays', async () => {
+  const { user, team, follow } = await twoTasks();
+  const pushed = user.git('rev-parse', BRANCH);
+  squashByHand(user);
+  user.git('update-ref', 'refs/remotes/origin/main', 'main');
+  user.git('update-ref', `refs/remotes/origin/${BRANCH}`, pushed);
+  user.git('reset', '-q', '--hard', 'main~');
+
+  await follow();
+  expect(await team('team.merged')).toMatchObject({ into: 'origin/main', isWhole: true });
+  expect(user.git('rev-parse', `${BRANCH}^1`)).toBe(pushed);
+  expect(user.git('diff', 'origin/main', BRANCH)).toBe('');
+});
+
+it('an undo takes the team branch back, and a revert of a squash lets it be merged again', async () => {
+  const { user, team, merge, follow } = await twoTasks();
+  const own = user.git('rev-parse', BRANCH);
+  await merge('merge.apply', { squash: true });
+  await follow();
+  await merge('merge.undo');
+  expect(user.git('rev-parse', BRANCH)).toBe(own);
+  expect(await team('team.merged')).toBeNull();
+
+  await merge('merge.apply', { squash: true });
+  user.git('revert', '--no-edit', 'HEAD');
+  expect(await team('team.merged')).toBeNull();
+  expect(await merge('merge.preview')).toMatchObject({ upToDate: false, commitCount: 2 });
+});
+
+it('clean-up takes only merged branches, and both it and the merge can be undone', async () => {
+  const { user, team, merge, land } = await twoTasks();
+  const branches = () =>
+    user.git('for-each-ref', '--format=%(refname:lstrip=4)', 'refs/heads/kumiki');
+  expect(await team('team.removeBranches')).toEqual({ branches: [] });
+  await merge('merge.apply', { squash: true });
+  await land('Third', { 'docs.md': 'docs\n' });
+  await team('team.removeBranches');
+  expect(branches()).toBe('main\ntask-3');
+
+  await merge('merge.apply', { rebase: true });
+  await team('team.removeBranches');
+  collectGarbage(user.path);
+  expect(branches()).toBe('');
+  expect(await team('team.merged')).toMatchObject({ isWhole: true, branches: [] });
+  expect(await merge('merge.undo')).toMatchObject({ restored: BRANCH });
+  await team('team.restoreBranches');
+  expect(branches()).toBe('main\ntask-1\ntask-2\ntask-3');
+
+  await merge('merge.apply', { squash: true });
+  expect(await team('team.delete')).toEqual({ kept: [] });
+  expect(user.git('for-each-ref', 'refs/kumiki/merged', 'refs/heads/kumiki')).toBe('');
+});
