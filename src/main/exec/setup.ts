@@ -36,6 +36,7 @@ export async function conflictedLockfiles(worktree: string, known?: string[]): P
 /** What setup last ran for in a worktree: its command, the lockfiles and manifests, and what `also` adds. */
 export interface SetupStamp {
   lockfiles: string[];
+  isBlank: boolean;
   says: (...also: unknown[]) => boolean;
   write: (...also: unknown[]) => Promise<void>;
 }
@@ -50,6 +51,7 @@ export async function readSetupStamp(worktree: string, command?: string): Promis
       .digest('hex');
   return {
     lockfiles,
+    isBlank: stored === undefined,
     says: (...also) => stored === digest(also),
     write: (...also) => writeFile(file, digest(also)),
   };

@@ -114,6 +114,7 @@ export class Supervisor {
     const { team } = this;
     await team.store.events.append({ type: 'run', at: Date.now(), phase: 'started' });
     await team.budget.start();
+    team.setupTemplate.start();
     const { members, draft } = team.config.current;
     await Promise.all(members.map((member) => this.#open(member)));
     // Nothing is assigned until it is known which worktree holds which task.

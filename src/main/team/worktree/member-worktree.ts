@@ -171,6 +171,6 @@ export class MemberWorktree {
   async #setUp(signal: AbortSignal): Promise<void> {
     const now = `${this.files.moves} ${this.setup.key}`;
     if (this.#setUpAt === now || (this.files.place.readOnly && !this.files.scratchOf)) return;
-    if (await this.setup.run(this, signal)) this.#setUpAt = now;
+    if (await this.setup.run(this, signal, this.#setUpAt === undefined)) this.#setUpAt = now;
   }
 }

@@ -7,6 +7,7 @@ import type { LiveConfig } from '../../live-config';
 import type { SettingsInEffect } from '../../settings-in-effect';
 import type { TeamBranch } from '../../team-branch';
 import { ignoredIn } from './ignored-files';
+import { SetupTemplate } from './setup-template';
 import { CheckSlots, type Turn } from './slots';
 import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
 
@@ -37,19 +38,27 @@ interface CheckOptions {
   /** Shows what the check of a member's work is doing while `step` lasts. */
   showing: <Result>(member: string, detail: string, step: () => Promise<Result>) => Promise<Result>;
   warn: (text: string) => void;
+  /** The run's. */
+  signal: AbortSignal;
 }
 
 const DEFAULT_PARALLEL = settingsSchema.shape.parallelChecks.parse(undefined);
 
 /** The team's check: what it is now, and running it on a commit, in a worktree that is no member's. */
 export class Check {
+  /** In the worktree at place 0, where no check runs. */
+  readonly template: SetupTemplate;
   readonly #slots = new CheckSlots(() => this.parallel);
 
   constructor(
     private readonly inEffect: SettingsInEffect,
     private readonly config: LiveConfig,
     private readonly options: CheckOptions,
-  ) {}
+  ) {
+    const first = this.#worktreeAt(0);
+    const runnerAt = (port: number): CommandRunner => this.#runnerIn(first, port);
+    this.template = new SetupTemplate(first, options.branch, inEffect, runnerAt, options.signal);
+  }
 
   get command(): string | undefined {
     return this.inEffect.commands.check;
@@ -100,19 +109,17 @@ export class Check {
     return ports.length + outside.length > 0;
   }
 
-  async #runAt(place: number, job: CheckJob): Promise<Omit<CheckReport, 'key'>> {
-    const { branch, sandbox, teamFolder } = this.options;
-    const worktree = new CheckWorktree(
-      branch.repo,
-      join(checksFolder(teamFolder), `check-${place}`),
-    );
-    const { name, path } = worktree;
-    const { command, signal, onOutput } = job;
-    const preparation = await worktree.prepare(job);
-    const runner = sandbox.runner({
+  #worktreeAt(place: number): CheckWorktree {
+    const { branch, teamFolder } = this.options;
+    return new CheckWorktree(branch.repo, join(checksFolder(teamFolder), `check-${place}`));
+  }
+
+  #runnerIn({ name, path }: CheckWorktree, port: number): CommandRunner {
+    const { branch, sandbox } = this.options;
+    return sandbox.runner({
       name,
       cwd: path,
-      port: preparation.port,
+      port,
       env: {
         ...branch.identity,
         // Kept elsewhere, an environment would outlive the worktree, with its older packages.
@@ -121,12 +128,20 @@ export class Check {
       },
       access: () => ({ mode: this.config.current.options.mode, allow: this.config.current.allow }),
     });
+  }
+
+  async #runAt(place: number, job: CheckJob): Promise<Omit<CheckReport, 'key'>> {
+    const worktree = this.#worktreeAt(place);
+    const { path } = worktree;
+    const { command, signal, onOutput } = job;
+    const preparation = await worktree.prepare(job);
+    const runner = this.#runnerIn(worktree, preparation.port);
     const timeoutSeconds =
       this.config.current.options.checkTimeoutSeconds ??
       this.inEffect.current.settings.checkTimeoutSeconds;
     try {
       const result =
-        (await this.#setUp(runner, preparation, job)) ??
+        (await this.#setUp(path, runner, preparation, job)) ??
         (await runner.runUnattended({ kind: 'check', command, timeoutSeconds, signal, onOutput }));
       return { result, ignored: result.passed ? [] : await ignoredIn(path).catch(() => []) };
     } finally {
@@ -136,18 +151,21 @@ export class Check {
 
   /** The answer is its failure. */
   async #setUp(
+    path: string,
     runner: CommandRunner,
     preparation: Preparation,
     job: CheckJob,
   ): Promise<CheckResult | undefined> {
     if (preparation.isWarm) return undefined;
     for (const problem of preparation.problems) this.options.warn(problem);
-    const { setup, signal, onOutput } = job;
+    const { setup, commit, signal, onOutput } = job;
     if (setup) {
-      const result = await this.options.showing(job.member, 'Setting up the check', () =>
-        runner.runUnattended({ kind: 'setup', command: setup, signal, onOutput }),
+      const result = await this.options.showing(job.member, 'Setting up the check', async () =>
+        (await this.template.copyTo({ path, commit, signal, onOutput }))
+          ? undefined
+          : runner.runUnattended({ kind: 'setup', command: setup, signal, onOutput }),
       );
-      if (!result.passed) return result;
+      if (result && !result.passed) return result;
     }
     await preparation.keep();
     return undefined;

@@ -41,22 +41,14 @@ export async function setupInputs(setup: string, tree: Tree): Promise<string[]> 
   const all = [...tree.files].map(([path, { id }]) => ({ path, line: `${id} ${path}` }));
   const everything = all.map(({ line }) => line);
   const own = readingOf(setup);
-  if (!own) return everything;
+  const manifests = own?.installs ? await manifestsIn(tree) : [];
+  if (!own || !manifests) return everything;
 
-  const paths = all
-    .map(({ path }) => path)
-    .filter((path) => /(^|\/)(package|composer)\.json$/.test(path) && !isSample(path));
-  const texts = own.installs ? await tree.read(paths) : [];
-  if (texts.some((text) => BUILDS_SOURCES.test(text))) return everything;
   const named = [...own.named];
-  const manifests: string[] = [];
-  for (const [at, text] of texts.entries()) {
-    const { scripts, ...rest } = parseManifest(text) ?? { text };
-    const hooks = INSTALL_HOOKS.flatMap((name) => commandsOf(objectOf(scripts)[name]));
+  for (const { hooks } of manifests) {
     const reading = readingOf(hooks.join('\n'));
     if (!reading) return everything;
     named.push(...reading.named);
-    manifests.push(JSON.stringify([paths[at], hooks, rest]));
   }
 
   const compiles = own.isPython || tree.files.has('binding.gyp');
@@ -70,10 +62,51 @@ export async function setupInputs(setup: string, tree: Tree): Promise<string[]> 
     ({ path }) => own.isPython && /^(src\/)?[^/]+\/__init__\.py$/.test(path),
   );
   return [
-    ...manifests,
+    ...manifests.map(({ path, hooks, rest }) => JSON.stringify([path, hooks, rest])),
     ...packages.map(({ path }) => path),
     ...all.filter(({ path }) => isInput(path)).map(({ line }) => line),
   ];
+}
+
+/** Each with the scripts that an install runs, and all but its scripts. None if an install reads sources. */
+async function manifestsIn(
+  tree: Tree,
+): Promise<{ path?: string; hooks: string[]; rest: object }[] | undefined> {
+  const paths = [...tree.files.keys()].filter(
+    (path) => /(^|\/)(package|composer)\.json$/.test(path) && !isSample(path),
+  );
+  const texts = await tree.read(paths);
+  if (texts.some((text) => BUILDS_SOURCES.test(text))) return undefined;
+  return texts.map((text, at) => {
+    const { scripts, ...rest } = parseManifest(text) ?? { text };
+    const hooks = INSTALL_HOOKS.flatMap((name) => commandsOf(objectOf(scripts)[name]));
+    return { path: paths[at], hooks, rest };
+  });
+}
+
+/** pnpm and Bun link from a store of their own, which is as fast as a copy. */
+const COPYABLE_INSTALL =
+  /^(npm (-\S+ (\S+ )?)*(ci|install|i)|(corepack )?yarn( install|(?= -|$))|cd|corepack enable)( |$)/;
+const COPYABLE_HOOK =
+  /^(echo|true|exit|(npx )?(husky|lefthook|simple-git-hooks|is-ci|only-allow|patch-package|playwright install))( |$)/;
+
+/**
+ * Whether `setup` does the same in any worktree. Any other command or script of the project's may
+ * use the worktree's name or port, as in making a database for it.
+ */
+export async function installsOnlyPackages(
+  setup: string,
+  readTree: () => Promise<Tree>,
+): Promise<boolean> {
+  const hasOnly = (known: RegExp, command: string): boolean =>
+    !/[$`<>]/.test(command) &&
+    readingOf(command) !== undefined &&
+    parseScript(command).parts.every(({ words }) =>
+      known.test(words.map(({ value }) => value).join(' ')),
+    );
+  if (!hasOnly(COPYABLE_INSTALL, setup)) return false;
+  const manifests = await manifestsIn(await readTree());
+  return manifests?.every(({ hooks }) => hasOnly(COPYABLE_HOOK, hooks.join('\n'))) ?? false;
 }
 
 const INSTALLED_MANIFEST = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/package\.json$/;

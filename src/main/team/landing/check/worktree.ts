@@ -33,6 +33,8 @@ const recordSchema = z.object({
   onlyFor: z.string().optional(),
   /** What is there beside the commit: setup's output, submodules and included files. */
   made: z.array(z.string()).default([]),
+  /** The topmost of those that setup added, as they are shown. */
+  fromSetup: z.array(z.string()).optional(),
 });
 type WorktreeRecord = z.infer<typeof recordSchema>;
 
@@ -64,6 +66,8 @@ export type Preparation =
 
 export class CheckWorktree {
   readonly name: string;
+  /** For copies of its files that are on their way elsewhere. */
+  readonly copiesFolder: string;
   readonly #recordFile: string;
 
   constructor(
@@ -71,17 +75,18 @@ export class CheckWorktree {
     readonly path: string,
   ) {
     this.name = basename(path);
+    this.copiesFolder = `${path}.copies`;
     this.#recordFile = `${path}.json`;
   }
 
   async port(): Promise<number | undefined> {
-    return (await this.#read())?.port;
+    return (await this.record())?.port;
   }
 
   async prepare(contents: Contents): Promise<Preparation> {
     const { repo, path } = this;
     const { commit, copied } = contents;
-    const [tree, record] = await Promise.all([readTree(repo.root, commit), this.#read()]);
+    const [tree, record] = await Promise.all([readTree(repo.root, commit), this.record()]);
     const stamp = await this.#stampOf(tree, contents);
     const holds = record?.stamp === stamp && (record.onlyFor ?? commit) === commit;
     // Whatever a check or a crash did to it, a new one is the remedy.
@@ -94,6 +99,7 @@ export class CheckWorktree {
     await discardWorktree(repo, await canonical(path));
     await addWorktree(repo, path, commit);
     const { problems } = await fillWorktree(repo, path, copied);
+    const before = new Set(contents.setup ? await this.#list() : []);
     const keep = async (): Promise<void> => {
       if (problems.length > 0 || (contents.setup && (await this.#hasEditedSources()))) return;
       const tracked = withParents(rawNamesOf(tree));
@@ -101,7 +107,9 @@ export class CheckWorktree {
       const made = found?.filter((name) => !tracked.has(name));
       if (!made) return;
       const onlyFor = (await dependencyReadsSources(path, made.map(shown))) ? commit : undefined;
-      await writeJson(this.#recordFile, { port, stamp, onlyFor, made });
+      const added = new Set(made.filter((name) => !before.has(name)));
+      const fromSetup = [...added].filter((name) => !added.has(dirname(name))).map(shown);
+      await writeJson(this.#recordFile, { port, stamp, onlyFor, made, fromSetup });
     };
     return { isWarm: false, port, problems, keep };
   }
@@ -112,8 +120,13 @@ export class CheckWorktree {
     await discardWorktree(this.repo, await canonical(this.path));
   }
 
-  #read(): Promise<WorktreeRecord | undefined> {
+  record(): Promise<WorktreeRecord | undefined> {
     return readJson(this.#recordFile, recordSchema).catch(() => undefined);
+  }
+
+  /** The same for two commits if setup makes the same in both. */
+  async stampOf(contents: Contents): Promise<string> {
+    return this.#stampOf(await readTree(this.repo.root, contents.commit), contents);
   }
 
   async #stampOf(tree: Tree, { setup, copied }: Contents): Promise<string> {

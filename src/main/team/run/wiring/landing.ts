@@ -4,6 +4,7 @@ import { accessOf, engineOf, modelOf } from '../../access';
 import { Blame } from '../../landing/check/blame';
 import { Check } from '../../landing/check/check';
 import { WorkCheck } from '../../landing/check/check-work';
+import type { SetupTemplate } from '../../landing/check/setup-template';
 import { Collisions } from '../../landing/collisions';
 import { describeLogStyle } from '../../landing/commit-message';
 import { Gates } from '../../landing/gates/gates';
@@ -28,7 +29,20 @@ import { Worktrees } from '../../worktree/worktrees';
 import type { BaseParts } from './base-parts';
 import { wireReviewers } from './reviewers';
 
-export function wireWorktrees(parts: BaseParts): Worktrees {
+export function wireCheck(parts: BaseParts): Check {
+  const { inEffect, config, branch, sandbox, statuses, activity } = parts;
+  return new Check(inEffect, config, {
+    branch,
+    sandbox,
+    teamFolder: parts.host.home.worktreesDir(config.current.name),
+    showing: (member, detail, step) =>
+      statuses.showing(member, { state: 'working', detail, landing: true }, step),
+    warn: (text) => activity.notice({ level: 'warning', text }),
+    signal: parts.background.signal,
+  });
+}
+
+export function wireWorktrees(parts: BaseParts, template: SetupTemplate): Worktrees {
   const { config, branch, board, inEffect, activity, grantOffers } = parts;
   const { host, sandbox } = parts;
   const { name: team } = config.current;
@@ -38,6 +52,7 @@ export function wireWorktrees(parts: BaseParts): Worktrees {
     parts.statuses,
     activity,
     grantOffers,
+    (target) => template.copyTo(target),
     async (name, text) => {
       if (config.member(name)) await parts.mailer.tell(name, randomUUID(), text, { quiet: true });
     },
@@ -88,10 +103,10 @@ export interface LandingParts {
   logStyle: () => Promise<string>;
 }
 
-export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingParts {
+export function wireLanding(parts: BaseParts, worktrees: Worktrees, check: Check): LandingParts {
   const { store, config, branch, board, inEffect, requests } = parts;
   const { activity, background, statuses, mailer } = parts;
-  const { host, sandbox, engines } = parts;
+  const { host, engines } = parts;
   const team = config.current;
   const { rules } = inEffect.project;
   const { root } = branch.repo;
@@ -108,14 +123,6 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees): LandingPart
       };
     }),
   }));
-  const check = new Check(inEffect, config, {
-    branch,
-    sandbox,
-    teamFolder: host.home.worktreesDir(team.name),
-    showing: (member, detail, step) =>
-      statuses.showing(member, { state: 'working', detail, landing: true }, step),
-    warn: (text) => activity.notice({ level: 'warning', text }),
-  });
   const reviews = new Reviews(requests, board, config);
   const steps = {
     landedWork: new LandedWork(store, branch.repo, team),

@@ -6,18 +6,20 @@ import { coalesced } from '../../../lib/concurrency';
 import type { TeamStore } from '../../../store/team-store';
 import { type Stop, watchAll } from '../../../store/watch';
 import { TakeBackJournal } from '../../landing/take-back/journal';
+import type { SetupTemplate } from '../../landing/check/setup-template';
 import { Inbox, userMailReader } from '../../member/inbox';
 import { unreadMailReturner } from '../../member/retire';
 import type { Worktrees } from '../../worktree/worktrees';
 import type { Host } from '../host';
 import { type BaseParts, openBaseParts } from './base-parts';
-import { type LandingParts, wireLanding, wireWorktrees } from './landing';
+import { type LandingParts, wireCheck, wireLanding, wireWorktrees } from './landing';
 import { followBase, watchBase } from '../follow-base';
 import { recover } from '../recovery';
 import { UserLandings } from '../user-landings';
 
 /** A team whose lease this process holds. It can land work; only a `Supervisor` adds agents. */
 export interface LeasedTeam extends BaseParts {
+  setupTemplate: SetupTemplate;
   worktrees: Worktrees;
   landing: LandingParts;
   userLandings: UserLandings;
@@ -43,8 +45,11 @@ export async function leaseTeam(
     const stored = change(await store.config.read());
     const base = await openBaseParts(host, store, stored, startedAt, (stop) => stops.push(stop));
     const { config, background, branch, board, mailer } = base;
-    const worktrees = wireWorktrees(base);
-    const landing = wireLanding(base, worktrees);
+    const check = wireCheck(base);
+    const { template: setupTemplate } = check;
+    stops.push(() => setupTemplate.settled());
+    const worktrees = wireWorktrees(base, setupTemplate);
+    const landing = wireLanding(base, worktrees, check);
     const userLandings = new UserLandings(
       landing.landings,
       store.tasks,
@@ -52,7 +57,7 @@ export async function leaseTeam(
       mailer,
       background.signal,
     );
-    const team = { ...base, worktrees, landing, userLandings, close };
+    const team = { ...base, setupTemplate, worktrees, landing, userLandings, close };
     await landing.landedWork.recover();
     await new TakeBackJournal(store).dropPending();
     stops.push(await followFiles(team), () => {
