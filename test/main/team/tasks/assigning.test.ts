@@ -92,7 +92,9 @@ it('assigns nothing until the lead’s turn ends, so that later edges count', as
     } else if (name === 'team-lead' && letters[0].type === 'prompt') {
       for (const subject of ['a', 'b']) await call('TaskCreate', { subject });
       await call('SpawnTeammate', { name: 'alice', role: 'developer', prompt: 'Build.' });
-      await expect.poll(() => world.state('alice')).toMatchObject({ detail: 'Ready for a task' });
+      await expect
+        .poll(() => world.state('alice'))
+        .toMatchObject({ detail: 'Waits for the lead’s plan' });
       await call('TaskUpdate', { taskId: '1', addBlockedBy: ['2'] });
     }
   });

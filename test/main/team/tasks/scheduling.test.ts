@@ -39,7 +39,9 @@ describe('the scheduler', () => {
     });
     await world.run();
     expect(world.server.requests.filter(({ member }) => member === 'team-lead')).toHaveLength(3);
-    expect((await told(world, 'team-lead')).match(/alice is idle.\n\nLanded./g)).toHaveLength(2);
+    expect(
+      (await told(world, 'team-lead')).match(/alice is idle.\n\nCompleted #\d: Noted./g),
+    ).toHaveLength(2);
   });
 
   it('reminds a teammate once, then tells the lead, and ends with the reason', async () => {
@@ -74,10 +76,10 @@ describe('the scheduler', () => {
 
   it('carries work done outside a task into the next, and keeps what is left on a branch', async () => {
     const world = await makeWorld({
-      'team-lead': lead(createTask('a'), spawn('alice')),
+      'team-lead': lead(spawn('alice')),
       alice: story(
-        on('prompt', write('early', ''), 'Ready.'),
-        on('task_assignment', complete(), write('late', ''), 'Over.'),
+        on('prompt', write('early', ''), createTask('a'), 'Ready.'),
+        on('task_assignment', (turn) => [complete()(turn), write('late', '')], 'Over.'),
       ),
     });
     const { unlanded } = await world.run();
