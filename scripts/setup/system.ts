@@ -52,6 +52,9 @@ async function missing(electron: string, forTests: boolean): Promise<Need[]> {
     const purpose = 'an SSH server for the tests';
     needs.push({ purpose, packages: ['openssh-server'], unpack: unpackSshd });
   }
+  if (forTests && !(await hasPrograms('gh'))) {
+    needs.push({ purpose: 'the GitHub CLI for the tests', packages: ['gh'] });
+  }
   if (!(await hasPrograms('bwrap', 'socat', 'rg'))) {
     needs.push({
       purpose: "the sandbox for teammates' commands",

@@ -5,6 +5,7 @@ import { mailSchema } from './messages/mail';
 import { requestSchema } from './request';
 import { modeSchema, outcomeSchema, teamOptionsSchema } from './team';
 import { budgetSchema, usageSchema } from './agent/usage';
+import { newsSchema, pullRequestSchema } from './git/pull-request';
 
 const sourceSchema = z.enum(['kumiki', 'claude-code']);
 
@@ -83,6 +84,7 @@ export const teamViewSchema = teamSummarySchema.extend({
   /** Files that cannot be read, and are left as they are. */
   damaged: z.array(z.object({ path: z.string(), problem: z.string() })),
   withheld: withheldSchema.optional(),
+  pullRequest: pullRequestSchema.optional(),
 });
 export type TeamView = z.infer<typeof teamViewSchema>;
 
@@ -100,6 +102,7 @@ export const needSchema = z
     z.discriminatedUnion('kind', [
       z.object({ kind: z.literal('request'), request: requestSchema }),
       z.object({ kind: z.literal('failure'), member: z.string(), reason: z.string() }),
+      z.object({ kind: z.literal('pull_request'), news: newsSchema }),
       z.object({ kind: z.literal('outcome'), outcome: outcomeSchema }),
     ]),
   );

@@ -15,6 +15,7 @@ import { teamCommands } from './commands/team';
 import { worktreeCommands } from './commands/worktree';
 import { hostCommands } from './hosts/commands';
 import { printable, setHostOfCommandLines } from './text';
+import { pullRequestCommands } from './commands/pull-request';
 
 const groups = [
   runCommands,
@@ -27,6 +28,7 @@ const groups = [
   worktreeCommands,
   reviewCommands,
   mergeCommand,
+  pullRequestCommands,
   doctorCommand,
 ];
 

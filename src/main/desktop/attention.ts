@@ -10,6 +10,8 @@ function describe(need: Need): string {
       return requestTitle(need.request);
     case 'failure':
       return `${need.member} failed: ${need.reason}`;
+    case 'pull_request':
+      return need.news.title;
     case 'outcome':
       if (need.outcome.status === 'finished') return 'Every task has landed.';
       if (need.outcome.status === 'drafted') return 'The draft is ready for you.';

@@ -54,6 +54,7 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
       drawAttention(connection, window, needs);
       await hasEnvironment;
       await resumeInterrupted(connection, teams, log);
+      await connection.call('pullRequest.followAll', {});
     })
     .catch((error: unknown) => log.error('Could not read the teams', error));
 

@@ -24,6 +24,7 @@ import { type Ledger, removeFolder } from './shell/ledger';
 import { type RunOptions, type CommandResult, runToEnd } from './shell/run';
 import { type SessionPlan, Shell, type ShellCommand } from './shell/shell';
 import { runSteps } from './shell/steps';
+import { ATTACHMENTS } from '../store/attachments';
 
 export interface Access {
   /** `plan` while a plan is owed. */
@@ -143,7 +144,7 @@ export class CommandRunner {
     return (await this.#start()).shell;
   }
 
-  /** How its shell stands now. `readable` holds the files that it makes beside the worktree. */
+  /** How its shell stands now. `readable` holds the files that it makes, and the attachments. */
   async state(): Promise<{ roots: Roots; cwd: string; readable: string[]; sandboxed: boolean }> {
     const { roots, shell, readable, sandbox } = await this.#start();
     return { roots, cwd: shell.cwd, readable, sandboxed: this.#inForce(sandbox) !== undefined };
@@ -306,6 +307,7 @@ export class CommandRunner {
     const own = await mkdtemp(join(ledger.temp, 'b'));
     const temp = join(own, 'tmp');
     await Promise.all([mkdir(temp), mkdir(outputDir, { recursive: true })]);
+    const kept = [outputDir, join(this.owner.stateDir, ATTACHMENTS)];
     const prepared = await this.owner.prepare(cwd, own);
     const planFor = async (command: ShellCommand): Promise<SessionPlan & { env: Environment }> => ({
       ...(await this.#planFor(command)),
@@ -314,7 +316,7 @@ export class CommandRunner {
     return {
       ...prepared,
       own,
-      readable: [temp, outputDir, await followLinks(outputDir)],
+      readable: [temp, ...kept, ...(await Promise.all(kept.map(followLinks)))],
       shell: new Shell({ cwd, mask, temp, ledger, outputDir, planFor }),
       unsandboxed: {
         key: 'unsandboxed',

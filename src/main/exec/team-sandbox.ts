@@ -26,6 +26,9 @@ import { openSandbox, type SandboxStatus } from './sandbox/sandbox';
 import { engineSecrets, secretPaths } from './sandbox/secrets';
 import { WorktreeSandbox } from './sandbox/worktree-sandbox';
 import { Ledger } from './shell/ledger';
+import type { FetchAccess } from './web/fetch-page';
+import { proxiesOf } from '../lib/proxy';
+import { ruleForTool } from '../project/rules/rules';
 
 /** The sandbox's library takes a path with one of these for a pattern, and cannot escape them. */
 const PATTERN_CHARACTERS = /[*?[\]]/;
@@ -67,6 +70,8 @@ export interface TeamSandbox {
   /** For a time in which nobody can be asked yet, and only the user's own code runs. */
   withAnyDomain: <T>(act: () => Promise<T>) => Promise<T>;
   runner: (options: RunnerOptions) => CommandRunner;
+  /** What `web_fetch` may reach for a member: what its commands may. */
+  fetchAccess: (member: string, runner: CommandRunner) => FetchAccess;
   /** Also closes its runners. */
   close: () => Promise<void>;
 }
@@ -203,6 +208,20 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     coversProjectCommands,
     withAnyDomain: (act) => domains.withAny(act),
     runner,
+    fetchAccess: (member, own) => ({
+      proxies: proxiesOf(options.env),
+      named: () => ({ hosts: domains.allowed, ports: grants().ports }),
+      mayReach(host, url, isNamed) {
+        const { mode, allow } = own.access();
+        const allowsAny =
+          mode === 'bypassPermissions' || !!ruleForTool([...rules.allow, ...allow], 'WebFetch');
+        return domains.mayReach(
+          host,
+          { member, command: `web_fetch ${url}` },
+          isNamed || allowsAny,
+        );
+      },
+    }),
     async close() {
       await Promise.all([...runners].map((one) => one.close()));
       await Promise.all([sandbox?.close(), registries.close()]);

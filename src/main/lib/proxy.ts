@@ -1,3 +1,4 @@
+import type { LookupFunction } from 'node:net';
 import type { Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { KumikiError } from '../../shared/errors';
 
@@ -35,9 +36,14 @@ export async function fetchFor(server: URL, proxies: Proxies | undefined): Promi
   return routed as unknown as typeof fetch;
 }
 
-function dispatcherFor(Agent: typeof EnvHttpProxyAgent, proxies: Proxies): Dispatcher {
+export function dispatcherFor(
+  Agent: typeof EnvHttpProxyAgent,
+  proxies: Proxies,
+  connect?: { lookup: LookupFunction },
+): Dispatcher {
   try {
     return new Agent({
+      connect,
       httpProxy: withScheme(proxies.httpProxy),
       httpsProxy: withScheme(proxies.httpsProxy),
       noProxy: proxies.noProxy,

@@ -7,6 +7,8 @@ export type Effect =
   | { kind: 'read'; path: string }
   /** An `edit` changes a part, so its outcome depends on what the file holds. */
   | { kind: 'write' | 'edit'; path: string }
+  /** Its domain and its address are judged when it connects, for each redirect too. */
+  | { kind: 'fetch' }
   | { kind: 'skill'; name: string }
   | { kind: 'mcp'; onlyReads: boolean }
   /** A known tool, with input from which no effect can be told. */

@@ -25,6 +25,10 @@ export async function judgeAction(action: Action, policy: Policy): Promise<Judge
       return judgeEdit(action.kind, action.path, policy);
     case 'read':
       return judgeRead(tool, action.path, policy);
+    case 'fetch': {
+      const asking = ruleForTool(policy.rules.ask, tool);
+      return asking ? ask(`The rule ${asking} asks for this tool.`) : ALLOW;
+    }
     case 'skill':
       return judgeSkill(action.name, policy);
     case 'mcp':

@@ -21,6 +21,9 @@ import { transferContract } from '../../shared/contract/transfer';
 import { worktreeContract } from '../../shared/contract/worktrees';
 import { lazyHandlers, once, type OnClose } from './lazy';
 import { Runs } from './runs';
+import { attachmentContract } from '../../shared/contract/attachments';
+import { pullRequestContract } from '../../shared/contract/pull-request';
+import type { Follower } from '../repo/pull-request/follower';
 
 export interface RuntimeOptions {
   /** How a second runner is told who holds a team, such as "the Kumiki window". */
@@ -67,8 +70,23 @@ export function openRuntime(options: RuntimeOptions): Runtime {
     onClose(() => directory.claudeCode.close());
     return directory;
   });
+  const follower = once(async (): Promise<Follower> => {
+    const { Follower } = await import('../repo/pull-request/follower');
+    const made = new Follower(user);
+    onClose(() => made.close());
+    return made;
+  });
 
   const groups = [
+    lazyHandlers(attachmentContract, async () =>
+      (await import('./handlers/attachments')).attachmentHandlers(home, await teams()),
+    ),
+    lazyHandlers(pullRequestContract, async () =>
+      (await import('./handlers/pull-request')).pullRequestHandlers(
+        await teams(),
+        await follower(),
+      ),
+    ),
     lazyHandlers(runtimeContract, () =>
       Promise.resolve({
         'runtime.running': () => Promise.resolve(runs.teamNames),
@@ -108,7 +126,14 @@ export function openRuntime(options: RuntimeOptions): Runtime {
       (await import('./handlers/take-back')).takeBackHandlers(await teams(), runs),
     ),
     lazyHandlers(runContract, async () =>
-      (await import('./handlers/runs')).runHandlers(user, account, await teams(), runs, label),
+      (await import('./handlers/runs')).runHandlers(
+        user,
+        account,
+        await teams(),
+        runs,
+        label,
+        follower,
+      ),
     ),
     lazyHandlers(memberContract, async () =>
       (await import('./handlers/members')).memberHandlers(user, await teams(), runs),

@@ -13,6 +13,7 @@ import { withLock } from './locks/lock';
 import { logFileIn } from '../lib/home-root';
 import { TeamStore } from './team-store';
 import { mapLimited } from '../lib/concurrency';
+import { Attachments } from './attachments';
 
 const DELETED = '.deleted-';
 const NAMES_SHOWN = 20;
@@ -29,12 +30,15 @@ export class Home {
   readonly teamsDir: string;
   readonly settingsFile: string;
   readonly logFile: string;
+  /** What is attached to the goal of a team that is yet to be made. */
+  readonly uploads: Attachments;
   readonly #stores = new Map<string, TeamStore>();
 
   constructor(root: string) {
     this.root = resolve(root);
     this.teamsDir = join(this.root, 'teams');
     this.settingsFile = join(this.root, 'settings.json');
+    this.uploads = new Attachments(join(this.root, 'uploads'));
     this.logFile = logFileIn(this.root);
   }
 

@@ -11,6 +11,8 @@ import { RequestRegistry } from './requests/registry';
 import { teamSocket } from './sockets';
 import { TaskStore } from './tasks/store';
 import { watchAll, watchFolder, type Stop } from './watch';
+import { ATTACHMENTS, Attachments } from './attachments';
+import { PullRequestStore } from './pull-request-store';
 
 /**
  * The files of one team. Each `watch` resolves to its stop function once it is armed, and its
@@ -27,6 +29,8 @@ export class TeamStore {
   readonly requests: RequestRegistry;
   readonly usage: Journal<UsageRecord>;
   readonly lease: Lease;
+  readonly attachments: Attachments;
+  readonly pullRequest: PullRequestStore;
 
   constructor(
     root: string,
@@ -41,6 +45,8 @@ export class TeamStore {
     this.events = new Journal(join(this.dir, 'events.jsonl'), teamEventSchema);
     this.requests = new RequestRegistry(join(this.dir, 'requests.jsonl'), this.events);
     this.usage = new Journal(join(this.dir, 'usage.jsonl'), usageRecordSchema);
+    this.attachments = new Attachments(join(this.dir, ATTACHMENTS));
+    this.pullRequest = new PullRequestStore(join(this.dir, 'pull-request.json'));
     this.lease = new Lease(join(locks, 'lease'), name);
   }
 

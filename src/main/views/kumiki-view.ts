@@ -59,7 +59,13 @@ export class KumikiView {
       return status?.state === 'failed' ? { ...status, member } : [];
     });
     const unseen = outcome && !outcome.seen ? [outcome] : [];
-    if (requests.length + failures.length + unseen.length === 0) return [];
+    const news = ((await this.#pullRequest())?.news ?? [])
+      .filter(({ status }) => status === 'new')
+      .map((one): Need => {
+        const key = `${name}:pull-request:${one.id}:${one.at}`;
+        return { ...common, kind: 'pull_request', key, at: one.at, holdsUp: 0, news: one };
+      });
+    if (requests.length + failures.length + unseen.length === 0) return news;
 
     const tasks = outcome?.status === 'finished' ? [] : await this.store.tasks.list();
     return [
@@ -75,6 +81,7 @@ export class KumikiView {
         const key = `${name}:failed:${member}:${at}`;
         return { ...common, kind: 'failure', key, at, holdsUp, member, reason };
       }),
+      ...news,
       ...unseen.map((outcome): Need => {
         const at = outcome.endedAt;
         const key = `${name}:outcome:${at}`;
@@ -137,6 +144,7 @@ export class KumikiView {
         ...viewOf(member, false),
         state: 'stopped',
       })),
+      pullRequest: await this.#pullRequest(),
       queuedMail: queued,
       usage: shown(totals.team, [...config.members, ...config.formerMembers]),
       taskUsage: totals.tasks,
@@ -149,6 +157,11 @@ export class KumikiView {
     // Damage is found by reading.
     await Promise.all([tasks.refresh(), this.#queuedMail()]);
     return [...tasks.damaged, ...mail.damaged];
+  }
+
+  /** A damaged file is named by the commands that need it, and hides nothing else of the team. */
+  #pullRequest(): Promise<TeamView['pullRequest']> {
+    return this.store.pullRequest.read().catch(() => undefined);
   }
 
   async #queuedMail(): Promise<Mail[]> {

@@ -151,7 +151,13 @@ function Chat({ member }: { member: MemberView }): ReactNode {
       )}
       <div className={styles.footer}>
         {whyNoMail === undefined ? (
-          <Composer ref={composer} place={[team, name]} label={`Message ${name}`} onSend={send} />
+          <Composer
+            ref={composer}
+            team={team}
+            place={[team, name]}
+            label={`Message ${name}`}
+            onSend={send}
+          />
         ) : (
           <Notice>{whyNoMail}</Notice>
         )}

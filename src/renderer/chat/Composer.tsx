@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, type Ref, useState } from 'react';
 import { messageOf } from '../../shared/errors';
 import { messageTextSchema } from '../../shared/messages/mail';
 import { IconButton } from '../ui/controls/Button';
-import { TextArea } from '../ui/controls/Field';
+import { AttachArea } from '../attachments/AttachArea';
 import { Notice } from '../ui/Notice';
 import { useDraft } from '../ui/hooks/useDraft';
 import styles from './Composer.module.css';
@@ -17,12 +17,14 @@ interface ComposerProps {
   /** Names the draft. */
   place: string[];
   label: string;
+  /** With one, the text may have attachments, which are stored with that team. */
+  team?: string;
   /** If it throws, the text stays and the reason is shown. */
   onSend: (text: string) => Promise<unknown>;
   ref?: Ref<HTMLTextAreaElement>;
 }
 
-export function Composer({ place, label, onSend, ref }: ComposerProps): ReactNode {
+export function Composer({ place, label, team, onSend, ref }: ComposerProps): ReactNode {
   const [text, setText] = useDraft(...place);
   const [sending, setSending] = useState(false);
   const [problem, setProblem] = useState<string>();
@@ -49,20 +51,20 @@ export function Composer({ place, label, onSend, ref }: ComposerProps): ReactNod
   return (
     <div className={styles.composer}>
       {problem && <Notice tone="danger">{problem}</Notice>}
-      <div className={styles.field}>
-        <TextArea
-          ref={ref}
-          rows={2}
-          aria-label={label}
-          placeholder={`${label}…`}
-          value={text}
-          onChange={(event) => setText(event.target.value)}
-          onKeyDown={(event) => {
-            if (!isSendKey(event)) return;
-            event.preventDefault();
-            void send();
-          }}
-        />
+      <AttachArea
+        audience={team === undefined ? undefined : { team }}
+        ref={ref}
+        rows={2}
+        aria-label={label}
+        placeholder={`${label}…`}
+        value={text}
+        onChange={setText}
+        onKeyDown={(event) => {
+          if (!isSendKey(event)) return;
+          event.preventDefault();
+          void send();
+        }}
+      >
         <IconButton
           icon={ArrowUp}
           label="Send"
@@ -73,7 +75,7 @@ export function Composer({ place, label, onSend, ref }: ComposerProps): ReactNod
           busy={sending}
           onClick={() => void send()}
         />
-      </div>
+      </AttachArea>
     </div>
   );
 }

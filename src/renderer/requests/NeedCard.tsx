@@ -1,4 +1,4 @@
-import { CircleAlert, Flag, type LucideIcon } from 'lucide-react';
+import { CircleAlert, Flag, GitPullRequest, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
 import { requestTitle } from '../../shared/request';
@@ -20,6 +20,7 @@ import { Choice } from './Choice';
 import { kindOf, requestPreview } from './kinds';
 import { RequestCard } from './RequestCard';
 import { useAnswering } from './useAnswering';
+import { PullRequestCard } from './PullRequestCard';
 
 const OUTCOMES: Record<Outcome['status'], string> = {
   finished: 'The run finished',
@@ -41,6 +42,10 @@ export function describeNeed(need: Need): { icon: LucideIcon; title: string; pre
     }
     case 'failure':
       return { icon: CircleAlert, title: `${need.member} has failed`, preview: need.reason };
+    case 'pull_request': {
+      const { kind, title, text } = need.news;
+      return { icon: GitPullRequest, title, preview: kind === 'check' ? text.slice(-200) : text };
+    }
     case 'outcome': {
       const { status, summary, reason } = need.outcome;
       return { icon: Flag, title: OUTCOMES[status], preview: reason ?? excerpt(summary) };
@@ -130,7 +135,7 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
         </p>
       )}
       {outcome.summary && (
-        <Composer place={[team, 'reply']} label="Reply to the lead" onSend={reply} />
+        <Composer team={team} place={[team, 'reply']} label="Reply to the lead" onSend={reply} />
       )}
       {answering.problem && <Notice tone="danger">{answering.problem}</Notice>}
       <div className={styles.choices}>
@@ -156,6 +161,8 @@ export function NeedCard({ need, ...rest }: NeedCardProps): ReactNode {
       return <RequestCard team={need.team} request={need.request} {...rest} />;
     case 'failure':
       return <Failure need={need} {...rest} />;
+    case 'pull_request':
+      return <PullRequestCard team={need.team} news={need.news} {...rest} />;
     case 'outcome':
       return <Summary need={need} {...rest} />;
   }

@@ -16,6 +16,7 @@ import { Tooltip } from '../ui/overlays/Tooltip';
 import { ActionButton } from './actions/ActionButton';
 import { countTasks, isAllLanded, type TaskCounts } from './standing';
 import styles from './TopBar.module.css';
+import { splitAttachments } from '../../shared/messages/attachments';
 
 const MORE = [
   ['team.settings', 'team.add', 'team.mergeBase'],
@@ -114,7 +115,7 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
   return (
     <>
       <div className={styles.title}>
-        <h1 className="truncate" title={team.goal ?? team.name}>
+        <h1 className="truncate" title={splitAttachments(team.goal ?? team.name).text}>
           {team.name}
         </h1>
         {otherProgram(team) && <Badge>{otherProgram(team)}</Badge>}

@@ -14,7 +14,7 @@ import { useHost } from '../state/hosts';
 import { useTeam } from '../state/team';
 import { Button } from '../ui/controls/Button';
 import { Dialog } from '../ui/overlays/Dialog';
-import { Checkbox, Field, FieldRow, Input, TextArea } from '../ui/controls/Field';
+import { Checkbox, Field, FieldRow, Input } from '../ui/controls/Field';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/overlays/toast';
@@ -32,6 +32,8 @@ import { askTrust } from './trust';
 import { useRepository } from './useRepository';
 import { useTeamName } from './useTeamName';
 import { type Way, WayField, WAYS } from './fields/WayField';
+import { splitAttachments } from '../../shared/messages/attachments';
+import { AttachArea } from '../attachments/AttachArea';
 
 function currentRepo(): string {
   const { view } = useTeam.getState();
@@ -54,6 +56,7 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
     repo: repo ?? currentRepo(),
     name: '',
     base: '',
+    issue: '',
     includeChanges: false,
     remember: false,
   });
@@ -62,7 +65,11 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
   const { values } = form;
   const { data: found, error: repoError } = useRepository(values.repo);
 
-  const subject = way === 'draw' || goal === '' ? baseName(values.repo) : goal;
+  const issue = optionalText(values.issue);
+  const words = issue
+    ? issue.replace(/^.*issues\/|^#?/, 'issue ').replace(/[#?].*/, '')
+    : splitAttachments(goal).text;
+  const subject = way === 'draw' || words === '' ? baseName(values.repo) : words;
   const naming = useTeamName(values.name, subject, found?.branches);
   const base = optionalText(values.base);
   const uncommitted =
@@ -93,7 +100,16 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
     const made =
       way === 'draw'
         ? await callOn(host, 'team.create', { ...team, draft: true })
-        : await runNewTeam(host, { ...team, goal, draft: way === 'draft' }, cancelled);
+        : await runNewTeam(
+            host,
+            {
+              ...team,
+              goal: issue && goal.trim() === '' ? undefined : goal,
+              issue,
+              draft: way === 'draft',
+            },
+            cancelled,
+          );
     if (!made) return 'stay';
     if (values.remember) attempt(callOn(host, 'repo.remember', { repo: path, setup, check }));
     await showMade(made);
@@ -140,14 +156,27 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
       <RepoField error={repoError} {...form.text('repo')} />
       <WayField value={way} onChange={setWay} />
       {way !== 'draw' && (
-        <Field label="Goal">
-          <TextArea
-            required
-            placeholder="What should the team build, fix or find out?"
-            value={goal}
-            onChange={(event) => setGoal(event.target.value)}
-          />
-        </Field>
+        <>
+          <Field label="Goal">
+            <AttachArea
+              required={!issue}
+              audience={{ repo: found?.root, base }}
+              placeholder={
+                issue
+                  ? 'Anything to add to the issue?'
+                  : 'What should the team build, fix or find out? Paste or drop files; @ names a path.'
+              }
+              value={goal}
+              onChange={setGoal}
+            />
+          </Field>
+          <Field label="Issue">
+            <Input
+              placeholder="The number or address of a GitHub issue to resolve, if any"
+              {...form.text('issue')}
+            />
+          </Field>
+        </>
       )}
       <FieldRow>
         <Field label="Name" error={naming.problem}>

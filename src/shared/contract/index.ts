@@ -13,6 +13,8 @@ import { taskContract } from './tasks';
 import { teamContract } from './teams';
 import { transferContract } from './transfer';
 import { worktreeContract } from './worktrees';
+import { attachmentContract } from './attachments';
+import { pullRequestContract } from './pull-request';
 
 export type { ApiEvent } from './events';
 
@@ -31,6 +33,8 @@ export const apiCommands = {
   ...mergeContract,
   ...reviewContract,
   ...serverContract,
+  ...attachmentContract,
+  ...pullRequestContract,
   ...transferContract,
 };
 

@@ -50,7 +50,13 @@ export const runContract = {
    * the model has; if the model cannot be reached, nothing is left behind.
    */
   'team.run': command(
-    { ...newTeam, goal: messageTextSchema, draft: z.boolean().optional() },
+    {
+      ...newTeam,
+      goal: messageTextSchema.optional(),
+      /** The number or the address of a GitHub issue to resolve. A goal adds to it. */
+      issue: z.string().trim().min(1).optional(),
+      draft: z.boolean().optional(),
+    },
     started,
   ),
   'team.resume': command(

@@ -7,6 +7,7 @@ import type { Cli } from '../cli';
 import { commandInTeam, wholeNumber } from '../options';
 import { showLog } from '../show/log';
 import { printable } from '../text';
+import { attachOption, attachTo } from '../attach';
 
 /** The last entries of a log, given its last page. */
 async function readBack(
@@ -29,7 +30,9 @@ export function mailCommands(program: Command, cli: Cli): void {
   commandInTeam(program, 'send', 'send a message to a member')
     .argument('<to>', `a member's name, or "${EVERYONE}" for all`)
     .argument('<text>', 'the message')
-    .action(async (to, text, { team }) => {
+    .addOption(attachOption)
+    .action(async (to, words, { team, attach }) => {
+      const text = await attachTo(cli, words, { team, attach });
       const sent = await cli.call('message.send', { team, to, text });
       const names = printable(sent.map((mail) => mail.to).join(', '));
       const when = (await cli.isRunning(team)) ? '' : ' It waits, as the team is not running.';

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from '@commander-js/extra-typings'
 import type { OutputOf } from '../../../shared/contract';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Cli } from '../cli';
-import { commandInTeam, repoOption } from '../options';
+import { commandInTeam, filled, repoOption } from '../options';
 import { withStartingCommands } from '../starting-commands';
 import { rememberTeam } from '../team-commands';
 import {
@@ -14,6 +14,7 @@ import {
   withTeamOptions,
 } from '../team-options';
 import { repoOf, withTrust } from '../trust';
+import { attachOption, attachTo } from '../attach';
 
 function pace(text: string): number {
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
@@ -46,17 +47,24 @@ export function runCommands(program: Command, cli: Cli): void {
 
   withTeamOptions(
     commandInTeam(program, 'run', 'give a new team a goal, and follow it to the end')
-      .argument('<goal>', 'what the team should do')
+      .argument('[goal]', 'what the team should do')
+      .option('--issue <issue>', 'resolve this GitHub issue: its number or its address', filled)
+      .addOption(attachOption)
       .addOption(repoOption)
       .addOption(baseOption)
       .addOption(includeChangesOption)
       .option('--draft', 'only let the lead draft the tasks; resume starts them')
       .addOption(rememberOption)
       .addOption(trustOption),
-  ).action(async (goal, { team, repo, base, includeChanges, draft, trust, remember }, command) => {
+  ).action(async (words, flags, command) => {
+    const { team, repo, base, includeChanges, draft, trust, remember, issue, attach } = flags;
+    if (words === undefined && issue === undefined) {
+      command.error("error: missing required argument 'goal', or --issue");
+    }
+    const goal = await attachTo(cli, words, { attach });
     const given = { name: team, repo, trust, options: teamOptionsOf(command) };
     const options = await withStartingCommands(cli, given);
-    const input = { name: team, goal, repo, base, includeChanges, draft, options };
+    const input = { name: team, goal, issue, repo, base, includeChanges, draft, options };
     await follow(team, async () => {
       const run = (): Promise<OutputOf<'team.run'>> => cli.call('team.run', input);
       const started = await withTrust(cli, { repo: () => repo, trust }, run);
@@ -71,13 +79,15 @@ export function runCommands(program: Command, cli: Cli): void {
   withTeamOptions(
     commandInTeam(program, 'resume', 'go on with a team, with its stored options or new ones')
       .argument('[message]', 'for the lead')
+      .addOption(attachOption)
       .option('--repo <dir>', "must be the team's")
       .option('--base <ref>', "must be the team's")
       .option('--include-changes', 'has no effect once a team has started')
       .addOption(trustOption),
-  ).action(async (message, { team, repo, base, includeChanges, trust }, command) => {
+  ).action(async (words, { team, repo, base, includeChanges, trust, attach }, command) => {
     await refuseNewOrigin(cli, { team, repo, base });
     if (includeChanges) cli.warn('--include-changes has no effect once a team has started.');
+    const message = await attachTo(cli, words, { team, attach });
     const input = { team, message, options: teamOptionsOf(command) };
     await follow(team, () =>
       withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>

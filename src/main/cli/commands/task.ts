@@ -7,6 +7,7 @@ import { showTask, showTasks, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
 import { taskFileCommands } from './task-files';
 import { taskRevertCommand } from './task-revert';
+import { attachOption, attachTo } from '../attach';
 
 const EDGES = [
   { op: 'link', description: 'make a task wait for others', done: 'Linked' },
@@ -31,7 +32,10 @@ export function taskCommands(program: Command, cli: Cli): void {
     .option('--blocked-by <ids>', 'the tasks that it waits for, such as 1,2', taskIds)
     .option('--owner <name>', 'the only teammate that may take it')
     .option('--active-form <text>', 'shown while it runs, such as "Writing the parser"')
-    .action(async (subject, { team, description, blockedBy, owner, activeForm }) => {
+    .addOption(attachOption)
+    .action(async (subject, options) => {
+      const { team, blockedBy, owner, activeForm } = options;
+      const description = await attachTo(cli, options.description, options);
       const fields = { subject, description, blockedBy, owner, activeForm };
       await edit(team, [{ op: 'create', ...fields }], 'Added');
     });
@@ -69,13 +73,17 @@ export function taskCommands(program: Command, cli: Cli): void {
     .option('--owner <name>', 'the only teammate that may take it')
     .option('--active-form <text>', 'shown while it runs')
     .option('--note <text>', 'handed to its dependents')
+    .addOption(attachOption)
     .option('--review', 'review it before it lands')
     .option('--no-review', 'land it without review')
     .addOption(
       new Option('--status <status>', 'release or reopen it').choices(['pending'] as const),
     )
     .action(async (id, options, command) => {
-      const { team, subject, description, review, status } = options;
+      const { team, subject, review, status, attach } = options;
+      const text =
+        options.description ?? (attach && (await cli.call('task.get', { team, id })).description);
+      const description = await attachTo(cli, text, options);
       const changes = {
         subject,
         description,

@@ -8,6 +8,7 @@ import { describeGrants } from '../../../shared/project/sandbox';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
 import { color, commandLine, showCost, facts, indent, lines, table, showTokens } from '../text';
+import { describePullRequest } from '../../../shared/git/pull-request';
 
 const STATE_COLORS: Record<MemberState, (text: string) => string> = {
   working: color.cyan,
@@ -88,6 +89,8 @@ export function showTeam(view: ShownTeam): string {
       State: runner ? `${view.state}, in ${runner.label} (process ${runner.pid})` : view.state,
       'Last run': outcome && [outcome.status, outcome.reason].filter(Boolean).join(': '),
       Goal: view.goal,
+      'Pull request':
+        view.pullRequest && `${view.pullRequest.url} (${describePullRequest(view.pullRequest)})`,
       Repository: view.repo,
       Folder: view.folder,
       Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,

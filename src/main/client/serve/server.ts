@@ -56,6 +56,7 @@ export async function startServer(
       const teams = await own.call('team.list', {});
       const due = teams.filter(({ id }) => waiting?.includes(id) ?? true);
       waiting = await resumeInterrupted(own, due, log);
+      await own.call('pullRequest.followAll', {});
     } catch (error) {
       log.error(`Could not read the teams: ${String(error)}`);
     }

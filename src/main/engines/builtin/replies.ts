@@ -3,7 +3,6 @@ import type { Delta } from '../../../shared/agent/log';
 import { QUIT } from '../engine';
 import { canCompact, compact, contextSize, fullAt } from './history/compaction';
 import type { Conversation } from './history/conversation';
-import { historyOf } from './history/history';
 import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
 import { PartialReply } from './history/partial-reply';
@@ -83,11 +82,9 @@ export class Replies {
       return await this.#ask(signal, false);
     } catch (error) {
       if (!isModelError(error, 'rejected')) throw error;
-      const { entries } = this.conversation;
-      const { digest } = this.#setup;
-      if (isDeepStrictEqual(historyOf(entries, digest), historyOf(entries, digest, true))) {
-        throw error;
-      }
+      const history = (bare: boolean): Promise<unknown> =>
+        this.conversation.history(this.#setup.digest, bare);
+      if (isDeepStrictEqual(await history(false), await history(true))) throw error;
       return this.#ask(signal, true);
     }
   }
@@ -96,7 +93,7 @@ export class Replies {
     const { conversation, options } = this;
     const setup = this.#setup;
     const target = await this.target();
-    const messages = withBreakpoints(historyOf(conversation.entries, setup.digest, bare));
+    const messages = withBreakpoints(await conversation.history(setup.digest, bare));
     const params = paramsFor(target, setup, messages, contextSize(conversation, setup));
     const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
 

@@ -7,6 +7,7 @@ export const CLAUDE_NAMES = new Map([
   ['edit', ['Edit', 'MultiEdit']],
   ['glob', ['Glob']],
   ['grep', ['Grep']],
+  ['web_fetch', ['WebFetch']],
   ['SpawnTeammate', ['Agent', 'Task']],
   ['AskUser', ['AskUserQuestion']],
   ['SubmitPlan', ['ExitPlanMode']],

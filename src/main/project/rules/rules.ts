@@ -44,9 +44,12 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   return text.length - at >= last.length && text.endsWith(last);
 }
 
+/** `WebFetch` is `web_fetch`. */
+const plain = (name: string): string => name.toLowerCase().replaceAll('_', '');
+
 /** Whether a name in a rule or a role, such as `Bash` or `mcp__docs`, stands for this tool. */
 export function namesTool(name: string, tool: string): boolean {
-  if (!tool.startsWith('mcp__')) return name === '*' || name.toLowerCase() === tool.toLowerCase();
+  if (!tool.startsWith('mcp__')) return name === '*' || plain(name) === plain(tool);
   const isServer = name.split('__').length === 2;
   return matchesWildcard(name, tool) || (isServer && tool.startsWith(`${name}__`));
 }
@@ -86,14 +89,17 @@ export function matchesCommand(specifier: string, command: string): boolean {
   return pattern.endsWith(' *') && matchesWildcard(pattern.slice(0, -2), command);
 }
 
+/** The `WebFetch(domain:…)` rules, each with its pattern. */
+export function domainRules(rules: string[]): { text: string; domain: string }[] {
+  return specificRules(rules, 'WebFetch').map(({ text, specifier }) => ({
+    text,
+    domain: specifier
+      .replace(/^domain:/, '')
+      .trim()
+      .toLowerCase(),
+  }));
+}
+
 export function ruleForDomain(rules: string[], domain: string): string | undefined {
-  return specificRules(rules, 'WebFetch').find(({ specifier }) =>
-    matchesWildcard(
-      specifier
-        .replace(/^domain:/, '')
-        .trim()
-        .toLowerCase(),
-      domain,
-    ),
-  )?.text;
+  return domainRules(rules).find((rule) => matchesWildcard(rule.domain, domain))?.text;
 }

@@ -6,6 +6,7 @@ import type { LandedRange } from '../../git/merge/rebase';
 import { paragraphs } from '../../lib/text';
 import type { Home } from '../../store/home';
 import type { Merge } from './open';
+import { splitAttachments } from '../../../shared/messages/attachments';
 
 type Story = Pick<MergePreview, 'tasks' | 'commits' | 'commitCount' | 'message'>;
 
@@ -37,7 +38,10 @@ export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<
     completed: task.status === 'completed',
   }));
 
-  const goal = plan.branch === team?.branch ? team.goal?.trim() : undefined;
+  const goal =
+    plan.branch === team?.branch
+      ? (team.issue?.title ?? splitAttachments(team.goal ?? '').text).trim()
+      : undefined;
   const subject = [goal, tasks.length === 1 ? tasks[0]?.subject : undefined].find(
     (text) => text && text.length <= SUBJECT_LENGTH && !text.includes('\n'),
   );

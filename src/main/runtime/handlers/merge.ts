@@ -1,9 +1,8 @@
-import { splitMessage } from '../../../shared/git/commit';
 import type { Handlers, InputOf } from '../../../shared/contract';
 import type { mergeContract } from '../../../shared/contract/merge';
 import { pastMerges } from '../../git/merge/history';
 import { applyMerge, type CommitChoice } from '../../git/merge/merge';
-import { openPullRequest } from '../../git/merge/publish';
+import { publish } from '../../repo/pull-request/publish';
 import { branchRef, resolveCommit } from '../../git/refs';
 import { openAndRecover } from '../../git/open';
 import type { Job } from '../../repo/job';
@@ -44,14 +43,9 @@ export function mergeHandlers(user: UserEnvironment): Handlers<typeof mergeContr
       }),
 
     'merge.publish': (request, { jobs }) =>
-      jobs.run(request.job, async (job) => {
-        const merge = await openReviewed(user, request);
-        const proposed = splitMessage((await storyOf(home, merge)).message);
-        const { title = proposed.title, body = proposed.body } = request;
-        const hookWorktree = merge.team && hookWorktreeFor(user, merge, job);
-        const pull = { title, body, hookWorktree, signal: job.signal };
-        return { url: await openPullRequest(merge.repo, merge.plan, pull) };
-      }),
+      jobs.run(request.job, async (job) => ({
+        url: await publish(user, await openReviewed(user, request), request, job),
+      })),
 
     'merge.resolve': async (request) =>
       resolveByHand(user, await openMerge(home, { ...request, byHand: true })),

@@ -15,6 +15,9 @@ import { engineForKeyless } from '../engines';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
 import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/commands/steering';
+import type { Follower } from '../../repo/pull-request/follower';
+import { warn } from '../../store/errors';
+import { goalOf } from '../../repo/github/issue';
 
 export function runHandlers(
   user: UserEnvironment,
@@ -22,6 +25,7 @@ export function runHandlers(
   teams: Directory,
   runs: Runs,
   label: string,
+  follower: () => Promise<Follower>,
 ): Handlers<typeof runContract, Caller> {
   return {
     'team.create': async ({ draft, lead, ...team }) => {
@@ -33,10 +37,14 @@ export function runHandlers(
       return { team: store.name, warnings };
     },
     'team.run': async (input) => {
+      const { goal, issue, warnings } = await goalOf(user.home, input);
       const found = account.keySource === 'none' ? await engineForKeyless(user, input) : undefined;
       const options = { ...input.options, ...(found && { engine: found.engine }) };
-      const { team, warnings } = await runTeam(user, await runs.runner(), { ...input, options });
-      return { team, warnings: found ? [found.warning, ...warnings] : warnings };
+      const run = await runTeam(user, await runs.runner(), { ...input, goal, options }, { issue });
+      return {
+        ...run,
+        warnings: [...(found ? [found.warning] : []), ...warnings, ...run.warnings],
+      };
     },
     'team.demo': async ({ pace }) =>
       (await import('../../demo/run')).runDemo(user, await runs.runner(), pace),
@@ -48,7 +56,9 @@ export function runHandlers(
       const store = await teams.control(team);
       const ended = await (await runs.runner()).get(store.name)?.done;
       if (!ended) await store.lease.untilFree();
-      const { branch, outcome = ended } = await store.config.read();
+      const { branch, pushed, outcome = ended } = await store.config.read();
+      // This process may be about to end, and no other may be following the pull request.
+      if (pushed) await (await follower()).pushWhenLanded(store).catch(warn);
       const result = ended ?? outcome;
       if (!result)
         throw new KumikiError(

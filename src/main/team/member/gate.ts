@@ -16,6 +16,7 @@ import type { LiveConfig } from '../live-config';
 import type { Requests } from '../requests/requests';
 import type { AgentWorktree } from '../worktree/agent-worktree';
 import type { Hooked, ToolHooks } from './tool-hooks';
+import { WEB_FETCH } from './tools/web-fetch';
 
 const PLAN_FIRST =
   'You can change nothing until your plan is approved. Read what you need, then call SubmitPlan.';
@@ -65,7 +66,8 @@ export class Gate {
     if (hooked.blocked) return { allowed: false, reason: hooked.blocked };
 
     const { input } = hooked.call;
-    const action = actionWith(input);
+    const action: Action =
+      given.name === WEB_FETCH ? { tool: WEB_FETCH, input, kind: 'fetch' } : actionWith(input);
     // One that is taken up after a crash was decided by another process.
     const reason = resumed ? undefined : await this.#refusal(hooked, action, signal);
     if (reason !== undefined) return { allowed: false, reason };

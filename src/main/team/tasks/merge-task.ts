@@ -17,6 +17,7 @@ export async function createMergeTask(
   store: TeamStore,
   ref: string,
   owner?: string,
+  createKey?: string,
 ): Promise<Task> {
   const config = await store.config.read();
   const { repo, branch } = config;
@@ -40,7 +41,7 @@ export async function createMergeTask(
       description: `This task's branch starts at ${ref}, with the team branch merged in. Resolve any conflicts so that the work of both sides still does its job, and make the check pass. Change nothing else.`,
       owner: owner === undefined || owner === USER ? owner : findMember(config, owner).name,
     },
-    { createdBy: USER, mergeIn },
+    { createdBy: USER, createKey, mergeIn },
   );
   await store.events.append({
     type: 'task',

@@ -4,7 +4,7 @@ import { useMember } from '../../state/team';
 import { memberColor } from '../../ui/theme/colors';
 import { CopyButton } from '../../ui/controls/CopyButton';
 import { formatClock } from '../../ui/format';
-import { Markdown } from '../../ui/markdown/Markdown';
+import { AttachedMarkdown } from '../../attachments/AttachmentList';
 import { excerpt } from '../../ui/markdown/blocks';
 import { Fold } from './Fold';
 import type { ChatMessage } from './rows';
@@ -38,7 +38,7 @@ function Structured({ from, type, text, revealed }: MessageRowProps): ReactNode 
         </span>
       }
     >
-      <Markdown text={text} />
+      <AttachedMarkdown text={text} />
     </Fold>
   );
 }
@@ -58,7 +58,7 @@ export const MessageRow = memo(function MessageRow(props: MessageRowProps): Reac
         <strong>{displayName(from)}</strong> → {displayName(to)} · {formatClock(at)} ·{' '}
         <span>{type === 'prompt' ? 'prompt' : delivery}</span>
       </p>
-      <Markdown text={text} />
+      <AttachedMarkdown text={text} />
       {problem && <p className={styles.danger}>{problem}</p>}
       <CopyButton className={styles.copy} text={text} label="Copy message" />
     </div>

@@ -80,6 +80,7 @@ export function summarize(
       return code('List', 'Listed', text('pattern'), found(output, 'file', 'files'));
     case 'grep':
       return code('Search', 'Searched', text('pattern'), matchesFound(input, output));
+    case 'web_fetch':
     case 'webfetch':
       return code('Fetch', 'Fetched', text('url'));
     case 'websearch':

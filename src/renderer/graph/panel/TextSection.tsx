@@ -1,8 +1,9 @@
 import { Pencil } from 'lucide-react';
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Button, IconButton } from '../../ui/controls/Button';
-import { TextArea } from '../../ui/controls/Field';
-import { Markdown } from '../../ui/markdown/Markdown';
+import { AttachArea } from '../../attachments/AttachArea';
+import { AttachedMarkdown } from '../../attachments/AttachmentList';
+import { useTeamView } from '../../state/team';
 import { attempt } from '../../ui/overlays/toast';
 import { dropDraft, setDraft, useTaskDraft } from '../state/drafts';
 import { useEditable } from '../state/editable';
@@ -30,6 +31,7 @@ function focusAtEnd(area: HTMLTextAreaElement | null): void {
 /** Markdown that can be edited. */
 export function TextSection({ id, field, stored }: TextSectionProps): ReactNode {
   const { title, empty } = WORDS[field];
+  const team = useTeamView().id;
   const draft = useTaskDraft(id, field);
   const isEditable = useEditable(id);
   // A draft that is met again, on coming back to its task, does not take the focus.
@@ -80,13 +82,14 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
     >
       {draft && (
         <>
-          <TextArea
+          <AttachArea
+            audience={{ team }}
             aria-label={title}
             placeholder={empty}
             rows={field === 'note' ? 3 : 6}
             ref={wasOpened ? focusAtEnd : undefined}
             value={draft.text}
-            onChange={({ target }) => setDraft(id, field, target.value, stored)}
+            onChange={(text) => setDraft(id, field, text, stored)}
             onKeyDown={handleKey}
           />
           <Overtaken id={id} field={field} stored={stored} />
@@ -100,7 +103,7 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
           </div>
         </>
       )}
-      {!draft && stored.trim() !== '' && <Markdown text={stored} />}
+      {!draft && stored.trim() !== '' && <AttachedMarkdown text={stored} />}
       {!draft && stored.trim() === '' && (
         <button type="button" className={styles.placeholder} tabIndex={-1} onClick={open}>
           {empty}

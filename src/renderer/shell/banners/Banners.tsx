@@ -18,6 +18,7 @@ import { ActionButton } from '../actions/ActionButton';
 import { Banner } from './Banner';
 import styles from './Banner.module.css';
 import { RunBanner } from './RunBanner';
+import { PullRequestBanner } from './PullRequestBanner';
 
 function SandboxBanner({ team }: { team: TeamView }): ReactNode {
   const { info, settings } = useMachine();
@@ -185,6 +186,7 @@ export function Banners(): ReactNode {
       )}
       {can(team).control && <SafetyBanners team={team} />}
       {can(team).control && <TeamRequestBanner team={team} />}
+      {team.pullRequest && <PullRequestBanner team={team.id} pull={team.pullRequest} />}
       {can(team).control ? <RunBanner team={team} /> : <ClaudeCodeBanner team={team} />}
     </div>
   );

@@ -85,7 +85,7 @@ export function Published({ url, onClose }: { url: string; onClose: () => void }
   return (
     <Dialog
       title="The pull request is open"
-      description="The branch was pushed. Once it is merged and you have pulled, clean up in Worktrees."
+      description="The branch was pushed. If it is a team’s, its failed checks and new comments will show in Needs you."
       size="medium"
       submit={{ label: 'Open in the browser', run: () => callApi('desktop.openLink', { url }) }}
       cancelLabel="Close"

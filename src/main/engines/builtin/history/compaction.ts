@@ -2,7 +2,6 @@ import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import type { Conversation } from './conversation';
 import { SELF } from '../envelope';
-import { historyOf } from './history';
 import { replyRoom, type Setup, usableWindow } from '../request';
 import { handlingOf } from '../stop';
 import { summarise, type Summarising } from './summary';
@@ -16,7 +15,10 @@ const VERBATIM_SHARE = 1 / 4;
 
 function tokensIn(entry: TranscriptEntry): number {
   if (entry.type !== 'result' || typeof entry.content === 'string') {
-    return estimateTokens(JSON.stringify(entry.type === 'compaction' ? entry.letters : entry));
+    const image = entry.type === 'letter' && entry.letter.image ? MEDIA_TOKENS : 0;
+    return (
+      image + estimateTokens(JSON.stringify(entry.type === 'compaction' ? entry.letters : entry))
+    );
   }
   return entry.content.reduce(
     (sum, block) => sum + (block.type === 'text' ? estimateTokens(block.text) : MEDIA_TOKENS),
@@ -59,7 +61,7 @@ export async function compact(
   const { setup, limits } = job;
   const room = fullAt(limits) - setup.tokens;
   const fits = !job.overflowed && contextSize(conversation, setup) < limits.contextWindow;
-  const summary = await summarise(job, historyOf(entries, setup.digest), { fits, room });
+  const summary = await summarise(job, await conversation.history(setup.digest), { fits, room });
   const briefing = job.briefing();
 
   const verbatim = Math.max(0, room) * VERBATIM_SHARE;

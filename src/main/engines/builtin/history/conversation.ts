@@ -3,6 +3,8 @@ import type { ToolCall } from '../../../../shared/agent/tool-call';
 import type { MemberLog } from '../../../store/member-log';
 import { endsTurn, replyText } from '../stop';
 import { type Draft, type TranscriptEntry, entrySchema, keyOf } from './transcript';
+import { type ApiMessage, historyOf } from './history';
+import { type Images, imagesOf } from './images';
 
 export interface OpenCall extends ToolCall {
   started: boolean;
@@ -14,6 +16,8 @@ export class Conversation {
   entries: TranscriptEntry[] = [];
   /** The calls of the last reply that have no result, by key. */
   readonly openCalls = new Map<string, OpenCall>();
+
+  #images: Images = new Map();
 
   constructor(readonly log: MemberLog) {
     log.follow((line) => {
@@ -30,6 +34,13 @@ export class Conversation {
         : draft,
     );
     return this.log.record(lines, options);
+  }
+
+  /** As the API gets it. `bare`: without thinking and images. */
+  async history(setup: string, bare = false): Promise<ApiMessage[]> {
+    const entries = [...this.entries];
+    this.#images = await imagesOf(entries, this.#images);
+    return historyOf(entries, setup, bare, this.#images);
   }
 
   /** The letters in `entries`, from an index on. */

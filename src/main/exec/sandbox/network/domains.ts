@@ -1,4 +1,4 @@
-import { ruleForDomain, type Rules } from '../../../project/rules/rules';
+import { domainRules, ruleForDomain, type Rules } from '../../../project/rules/rules';
 import type { Project } from '../../../project/settings';
 import type { Asker } from './askers';
 
@@ -65,6 +65,7 @@ const ruleFor = (domain: string): string => `WebFetch(domain:${domain})`;
 export class DomainAccess {
   readonly #gate: ReturnType<typeof domainGate>;
   readonly #refused = new Map<string, { at: number; byRule: boolean }>();
+  readonly #allowing: () => string[];
   #allowsAny = false;
 
   constructor(
@@ -73,15 +74,20 @@ export class DomainAccess {
     granted: () => { domains: string[]; rules: string[] },
   ) {
     const { rules, restrictions } = project;
-    const allowing = (): string[] => {
+    this.#allowing = (): string[] => {
       if (restrictions.onlyDomains) return restrictions.onlyDomains.map(ruleFor);
       const { domains, rules: always } = granted();
       return [...rules.allow, ...always, ...(this.#allowsAny ? ['*'] : domains).map(ruleFor)];
     };
     this.#gate = domainGate({
-      rules: () => ({ ...rules, allow: allowing() }),
+      rules: () => ({ ...rules, allow: this.#allowing() }),
       ask: restrictions.strictDomains ? () => Promise.resolve(false) : ask,
     });
+  }
+
+  /** The patterns that rules and grants allow. */
+  get allowed(): string[] {
+    return domainRules(this.#allowing()).map(({ domain }) => domain);
   }
 
   async mayReach(domain: string, asker?: Asker, isUsers?: boolean): Promise<boolean> {

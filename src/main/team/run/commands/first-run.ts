@@ -11,8 +11,10 @@ import { configured } from './options';
 import { newMember, teammatesOf } from '../../roster';
 import { undoGoal, undoNewTeam } from './undo-start';
 import type { Runner } from '../runner';
+import { attachmentIdsIn } from '../../../../shared/messages/attachments';
+import { warn } from '../../../store/errors';
 
-type RunInput = z.output<(typeof runContract)['team.run']['input']>;
+type RunInput = z.output<(typeof runContract)['team.run']['input']> & { goal: string };
 
 /** Gives a team its goal. If the model never answers, the team is left as it was, or not made. */
 export async function runTeam(
@@ -31,13 +33,17 @@ export async function runTeam(
   const giveGoal = (stored: TeamConfig): TeamConfig => {
     const config = configured(stored, input.options);
     const lead = { ...newMember(home, config, LEAD), prompt: goal };
-    return { ...config, goal, draft, members: [lead, ...teammatesOf(config)] };
+    return { ...config, goal, issue: extra?.issue, draft, members: [lead, ...teammatesOf(config)] };
   };
+  const attached = attachmentIdsIn(goal);
   let started = false;
   try {
+    await store.attachments.copyFrom(home.uploads, attached);
     const run = await runner.start(store, giveGoal);
     started = true;
     await run.firstAnswer();
+    // Only now, so that a start which fails can be tried again with the same goal.
+    await home.uploads.remove(attached).catch(warn);
     return { team: store.name, warnings: [...warnings, ...run.warnings] };
   } catch (error) {
     if (!earlier) await undoNewTeam(home, store);

@@ -10,6 +10,9 @@ import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member
 import { gateOf } from './gate';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember, MemberSession } from '../../member/member';
+import { paragraphs } from '../../../lib/text';
+import { attachmentLetters } from '../../member/attachments';
+import { webFetch } from '../../member/tools/web-fetch';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */
 export async function openSession(
@@ -21,6 +24,7 @@ export async function openSession(
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
   const { settings } = team.inEffect;
+  const { attachments } = team.store;
   const engine = await team.engines.get(engineOf(stored));
   const spender = team.meter.spenderFor(name, engineOf(stored));
   const worktree = team.worktrees.of(name);
@@ -44,17 +48,25 @@ export async function openSession(
     const described = describeSettings(team.inEffect, team.sandbox.coversProjectCommands());
     const first = config.current.firstTerms ?? described;
     const news = settingsLetter(described, first, log.lastLetter(SETTINGS_CHANGED));
-    return news ? [...letters, news] : letters;
+    // Whoever gets a task gets what came with the goal too.
+    const goal = letters.some(({ type }) => type === 'task_assignment') && config.current.goal;
+    const texts = [...letters.map(({ text }) => text), goal || ''];
+    const attached = await attachmentLetters(attachments, texts, (id) => log.hasSeen(id));
+    return [...letters, ...attached, ...(news ? [news] : [])];
   }
 
   const seat: Seat = {
     name,
     log,
-    tools,
+    tools: [...tools, webFetch(team.sandbox.fetchAccess(name, worktree.runner))],
     runner: worktree.runner,
     openWorktree: () => worktree.open().then(() => worktree.path),
     instructions: systemFor(config.current, stored, team.roles),
-    briefing: () => briefingFor(name, config.current, team.board, team.statuses, requests.pending),
+    briefing: () =>
+      paragraphs(
+        briefingFor(name, config.current, team.board, team.statuses, requests.pending),
+        `The file of any link to attachment:ID is in ${attachments.dir}/ID.`,
+      ),
     settings: () => ({
       model: modelOf(config.current, settings, now()),
       effort: effortOf(config.current.options, settings, name),

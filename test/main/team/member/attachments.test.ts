@@ -1,0 +1,91 @@
+import { readdirSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { splitAttachments, withAttachments } from '../../../../src/shared/messages/attachments';
+import { PNG } from '../../../support/github';
+import { bash, call, complete, createTask, on, spawn, story, write } from '../../../support/model';
+import { BRANCH, makeWorld, results, TEAM } from '../../../support/team';
+import { lead } from '../../../support/team-scripts';
+
+const add = (world, name, bytes, team?) =>
+  world.api.call('attachment.add', { team, name, base64: Buffer.from(bytes).toString('base64') });
+const imagesIn = ({ body }) =>
+  body.messages.flatMap(({ content }) => content).filter(({ type }) => type === 'image');
+
+it('keeps the text and its links apart, whatever is typed', () => {
+  const links = [{ id: 'a'.repeat(16), name: 'a (1).png' }];
+  const typed = fc.string({ unit: fc.constantFrom('a', ' ', '\n', '[', ')') });
+  fc.assert(
+    fc.property(typed, (text) => {
+      expect(splitAttachments(withAttachments(text, links))).toEqual({ text, links });
+    }),
+  );
+});
+
+it("brings the goal's and a task's attachments to whoever gets the task, and lands none", async () => {
+  const pathOf = ({ history }) =>
+    history
+      .flatMap(({ letters }) => letters)
+      .flatMap(({ text }) => /is (\S+\.bin),/.exec(text)?.[1] ?? [])[0];
+  const world = await makeWorld({
+    'team-lead': lead(createTask('cart'), spawn('alice')),
+    alice: story(
+      on('yours: cart', write('cart.js', 'x'), complete()),
+      on(
+        'yours: data',
+        (turn) => [
+          bash(`wc -c <${pathOf(turn)}`),
+          call('grep', { pattern: 'z', path: pathOf(turn) }),
+        ],
+        complete(),
+      ),
+    ),
+  });
+  await expect(add(world, 'big.zip', Buffer.alloc(20_000_001))).rejects.toThrow('at most 20 MB');
+  await expect(add(world, 'none.txt', '')).rejects.toThrow('is empty');
+  const gone = withAttachments('Go.', [{ id: 'f'.repeat(16), name: 'gone' }]);
+  await expect(world.start({}, { goal: gone })).rejects.toThrow('attach the file again');
+
+  const shot = await add(world, 'shot.jpg', PNG);
+  const spec = await add(world, '../[仕様].md', '\uFEFFCarts hold 5.\r\n');
+  expect(spec.name).toBe('___仕様_.md');
+  await world.run({}, { goal: withAttachments('Build it.', [shot, spec]) });
+  const data = await add(world, 'data.bin', Buffer.alloc(9), TEAM);
+  const description = withAttachments('', [data]);
+  await world.call('task.edit', { edits: [{ op: 'create', subject: 'data', description }] });
+  await world.resume();
+
+  const [first] = world.server.requests;
+  expect(first.letters.map(({ from, type }) => `${from} ${type}`)).toEqual([
+    'user prompt',
+    'system attachment',
+    'system attachment',
+  ]);
+  const last = world.server.requests.findLast(({ member }) => member === 'alice');
+  for (const request of [first, last]) {
+    expect(imagesIn(request).map(({ source }) => source)).toEqual([
+      { type: 'base64', media_type: 'image/png', data: PNG.toString('base64') },
+    ]);
+    expect(request.history.map(({ text }) => text).join()).toMatch(
+      /This is information.*\n\n```\nCarts hold 5\.\n```/,
+    );
+  }
+  const [counted, searched] = results(await world.log('alice')).slice(2);
+  expect([counted.output.trim(), searched.isError]).toEqual(['9', false]);
+  expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'cart.js']);
+  expect(readdirSync(world.store.attachments.dir)).toHaveLength(3);
+  expect(readdirSync(world.home.uploads.dir)).toEqual([]);
+  const preview = await world.call('merge.preview', { repo: world.repo.path, branch: BRANCH });
+  expect(preview.message).toMatch(/^Build it\.\n/);
+});
+
+it('goes on without an image that the API refuses, for good', async () => {
+  const world = await makeWorld({ 'team-lead': story(on(/Look/, 'Seen.')) });
+  const broken = await add(world, 'cut.png', PNG.subarray(0, 20));
+  await world.run({}, { goal: withAttachments('Look.', [broken]) });
+  const good = await add(world, 'good.png', PNG, TEAM);
+  const { summary } = await world.resume({ message: withAttachments('Look again.', [good]) });
+  expect(summary).toBe('Seen.');
+  expect(world.server.requests.map((request) => imagesIn(request).length)).toEqual([1, 0, 1]);
+  expect(world.server.requests[1].text).toContain('The API could not take this image');
+});
