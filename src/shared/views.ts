@@ -76,6 +76,8 @@ export const teamViewSchema = teamSummarySchema.extend({
   outcome: outcomeSchema.optional(),
   members: z.array(memberViewSchema),
   formerMembers: z.array(memberViewSchema),
+  /** The agents that have reviewed its tasks. They are no members, and take no messages. */
+  reviewers: z.array(memberViewSchema).optional(),
   /** Answered ones too, oldest first. */
   requests: z.array(requestSchema),
   queuedMail: z.array(mailSchema),

@@ -12,6 +12,7 @@ import { appContract } from '../../shared/contract/app';
 import { mergeContract } from '../../shared/contract/merge';
 import { rememberContract } from '../../shared/contract/repos';
 import { memberContract, messageContract, runContract } from '../../shared/contract/runs';
+import { reviewContract } from '../../shared/contract/review';
 import { runtimeContract } from '../../shared/contract/runtime';
 import { serverContract } from '../../shared/contract/servers';
 import { takeBackContract } from '../../shared/contract/take-back';
@@ -110,6 +111,9 @@ export function openRuntime(options: RuntimeOptions): Runtime {
       (await import('./handlers/worktrees')).worktreeHandlers(user, teams, label),
     ),
     lazyHandlers(mergeContract, async () => (await import('./handlers/merge')).mergeHandlers(user)),
+    lazyHandlers(reviewContract, async () =>
+      (await import('./handlers/review')).reviewHandlers(home, await teams()),
+    ),
     lazyHandlers(serverContract, async () =>
       (await import('./handlers/servers')).serverHandlers(user, await teams(), onClose),
     ),

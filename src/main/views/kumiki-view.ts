@@ -1,7 +1,7 @@
 import { BUILTIN, outsideEngines } from '../../shared/agent/engines';
 import { messageOf } from '../../shared/errors';
 import type { Mail } from '../../shared/messages/mail';
-import { SYSTEM, USER } from '../../shared/names';
+import { isReviewer, SYSTEM, USER } from '../../shared/names';
 import type { Member, TeamConfig } from '../../shared/team';
 import { NO_USAGE, type Price, type Usage } from '../../shared/agent/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
@@ -9,7 +9,8 @@ import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
 import { coalesced, mapLimited } from '../lib/concurrency';
 import { budgetOf } from '../team/budget/budget';
-import { modelOf, modeOf } from '../team/access';
+import { modelOf, modeOf, reviewerOf } from '../team/access';
+import { newMember } from '../team/roster';
 import { LastRun } from './last-run';
 import { heldUp } from './needs';
 import { Tally } from './tally';
@@ -121,7 +122,7 @@ export class KumikiView {
       modeNow: modeOf(member, live ? this.#run.states.get(member.name)?.taskId : undefined),
       readOnly: member.readOnly,
       planRequired: member.planModeRequired,
-      worktree: member.cwd,
+      worktree: member.cwd || undefined,
       usage: shown(totals.members.get(member.name) ?? NO_USAGE, [member]),
       context: totals.contexts.get(member.name),
     });
@@ -145,11 +146,25 @@ export class KumikiView {
         state: 'stopped',
       })),
       pullRequest: await this.#pullRequest(),
+      reviewers: this.#reviewers(config, totals.members).map((one) =>
+        viewOf(one, runner !== undefined),
+      ),
       queuedMail: queued,
       usage: shown(totals.team, [...config.members, ...config.formerMembers]),
       taskUsage: totals.tasks,
       damaged: [...store.tasks.damaged, ...store.mail.damaged],
     };
+  }
+
+  #reviewers(config: TeamConfig, spenders: Map<string, Usage>): Member[] {
+    const names = new Set([...spenders.keys(), ...this.#run.states.keys()].filter(isReviewer));
+    return [...names].sort().map((name) => ({
+      ...newMember(this.home, config, name),
+      ...reviewerOf(config.options),
+      role: 'reviewer',
+      readOnly: true,
+      cwd: '',
+    }));
   }
 
   async damaged(): Promise<TeamView['damaged']> {

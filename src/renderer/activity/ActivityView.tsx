@@ -18,7 +18,15 @@ const KIND_CHOICES = [
 ] as const;
 
 export function ActivityView(): ReactNode {
-  const { id, requests, queuedMail, members, formerMembers, runner } = useTeamView();
+  const {
+    id,
+    requests,
+    queuedMail,
+    members,
+    formerMembers,
+    reviewers = [],
+    runner,
+  } = useTeamView();
   const { activity, problem } = useActivity(id);
   const [filter, setFilter] = useState<FeedFilter>({ query: '' });
   const feed = useMemo(
@@ -39,7 +47,7 @@ export function ActivityView(): ReactNode {
   }
 
   const shown = filterFeed(feed, filter);
-  const names = new Set([...members, ...formerMembers].map(({ name }) => name));
+  const names = new Set([...members, ...formerMembers, ...reviewers].map(({ name }) => name));
   return (
     <div className={styles.view}>
       <Lanes events={activity.events} live={runner !== undefined} />

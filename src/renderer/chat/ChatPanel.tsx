@@ -2,7 +2,7 @@ import { MessageSquare } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import type { Mail } from '../../shared/messages/mail';
 import { mailWords } from '../../shared/messages/mail-words';
-import { USER } from '../../shared/names';
+import { isReviewer, USER } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { useActions } from '../state/actions';
 import { callApi } from '../state/bridge';
@@ -51,7 +51,9 @@ function Chat({ member }: { member: MemberView }): ReactNode {
   const queued = queuedMail.filter((mail) => mail.to === name);
   const whyNoMail = members.some((it) => it.name === name)
     ? withheld?.mail
-    : `${name} has left the team and takes no more messages.`;
+    : isReviewer(name)
+      ? 'The reviewer starts each review afresh, and takes no messages.'
+      : `${name} has left the team and takes no more messages.`;
   const last = rows.at(-1);
 
   function startSearch(): void {

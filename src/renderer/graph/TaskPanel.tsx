@@ -14,6 +14,7 @@ import { showTeamMerge } from '../worktrees/open';
 import { useHistoryActions } from './actions';
 import type { CardModel } from './model/cards';
 import { requestsOf } from './model/status';
+import { AgentReviews } from './panel/AgentReviews';
 import { TaskDiff, CheckOutput } from './panel/TaskDiff';
 import { TaskCollisions } from './panel/TaskCollisions';
 import { Deleted } from './panel/Deleted';
@@ -110,6 +111,7 @@ function Details({ task, card }: { task: Task; card: CardModel }): ReactNode {
       <TakenOff task={task} />
       <TakenBack task={task} />
       <Marks marks={marks} />
+      <AgentReviews task={task} />
       {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />
       <TextSection id={id} field="description" stored={task.description} />

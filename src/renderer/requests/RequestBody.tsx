@@ -122,7 +122,7 @@ interface ReviewProps {
 }
 
 function ReviewDiff({ team, request }: ReviewProps): ReactNode {
-  const { base: from, commit: to } = request.payload;
+  const { base: from, commit: to, findings = [] } = request.payload;
   const repo = useApp(({ teams }) => teams.find(({ id }) => id === team)?.repo);
   const diff = useLoad('repo.diff', repo === undefined ? undefined : { repo, from, to });
   const [comments, setComments] = useComments(request.id);
@@ -141,9 +141,13 @@ function ReviewDiff({ team, request }: ReviewProps): ReactNode {
   }
   if (!diff.data) return <Loading>Reading the diff…</Loading>;
   return request.status === 'pending' ? (
-    <DiffView files={diff.data} comments={comments} onCommentsChange={setComments} />
+    <DiffView
+      files={diff.data}
+      comments={[...findings, ...comments]}
+      onCommentsChange={(all) => setComments(all.filter(({ by }) => by === undefined))}
+    />
   ) : (
-    <DiffView files={diff.data} comments={request.answer?.comments} />
+    <DiffView files={diff.data} comments={[...findings, ...(request.answer?.comments ?? [])]} />
   );
 }
 

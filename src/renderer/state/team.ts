@@ -41,10 +41,15 @@ export function useTeamId(): string {
   return id;
 }
 
-/** A present or former member of the open team. */
+/** A present or former member, or a reviewer, of the open team. */
 export function useMember(name: string | undefined): MemberView | undefined {
   const named = (member: MemberView): boolean => member.name === name;
-  return useTeam(({ view }) => view?.members.find(named) ?? view?.formerMembers.findLast(named));
+  return useTeam(
+    ({ view }) =>
+      view?.members.find(named) ??
+      view?.formerMembers.findLast(named) ??
+      view?.reviewers?.find(named),
+  );
 }
 
 export function lastTeam(): string | null {

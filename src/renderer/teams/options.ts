@@ -26,6 +26,9 @@ export interface OptionValues {
   check?: string;
   plans: TeamOptions['plans'];
   review: boolean;
+  reviewer: boolean;
+  reviewerEngine: string;
+  reviewerModel: string;
   teammates: string;
   budget: string;
   parallelChecks: string;
@@ -46,6 +49,9 @@ export function toValues(options: OptionChanges): OptionValues {
     check: options.check,
     plans: options.plans ?? 'lead',
     review: options.review ?? false,
+    reviewer: options.reviewer ?? false,
+    reviewerEngine: options.reviewerEngine ?? '',
+    reviewerModel: options.reviewerModel ?? '',
     teammates: String(options.teammates ?? ''),
     budget: String(options.budget ?? ''),
     parallelChecks: String(options.parallelChecks ?? ''),
@@ -56,11 +62,13 @@ export function toValues(options: OptionChanges): OptionValues {
 export function enginesIn(values: OptionValues): {
   lead: string;
   teammates: string;
+  reviewer: string;
   all: string[];
 } {
   const lead = values.engine || BUILTIN;
   const teammates = values.teammateEngine || lead;
-  return { lead, teammates, all: [lead, teammates, ...values.allowedEngines] };
+  const reviewer = (values.reviewer && values.reviewerEngine) || teammates;
+  return { lead, teammates, reviewer, all: [lead, teammates, reviewer, ...values.allowedEngines] };
 }
 
 /** An empty field means the default, and a mistyped one must not. */
@@ -84,6 +92,9 @@ function allOptions(values: OptionValues): OptionChanges {
     check: values.check?.trim(),
     plans: values.plans,
     review: values.review,
+    reviewer: values.reviewer,
+    reviewerEngine: optionalText(values.reviewerEngine),
+    reviewerModel: optionalText(values.reviewerModel),
     teammates: optionalNumber(values.teammates),
     budget: optionalBudget(values.budget),
     parallelChecks: optionalNumber(values.parallelChecks),

@@ -29,7 +29,9 @@ export function teamCommands(program: Command, cli: Cli): void {
 
   async function printTeam(team: string, show: typeof showTeam): Promise<TeamView> {
     const view = await cli.call('team.show', { team });
-    cli.print({ ...view, commands: await commandsOfTeam(cli, view) }, show);
+    // Its repository may have gone, which is no reason to show nothing.
+    const merged = await cli.call('team.merged', { team }).catch(() => undefined);
+    cli.print({ ...view, merged, commands: await commandsOfTeam(cli, view) }, show);
     return view;
   }
 

@@ -4,6 +4,7 @@ import { plural } from '../../../shared/format';
 import type { TeamView } from '../../../shared/views';
 import { showTasks } from '../show/tasks';
 import { commandFacts } from '../show/teams';
+import { addUsage } from '../../../shared/agent/usage';
 import { color, commandLine, showCost, facts, indent, lines, showTokens } from '../text';
 
 export function showOpening(view: TeamView): string {
@@ -48,7 +49,12 @@ function nextSteps(result: RunResult, { id, into, repo, here }: Setting): string
 export function showResult(result: RunResult, view: Setting): string {
   const { summary, tasks, branch } = result;
   const done = tasks.filter((task) => task.status === 'completed').length;
-  const spent = view.demo ? '' : ` ${showTokens(view.usage)} tokens, cost ${showCost(view.usage)}.`;
+  const reviews = view.reviewers?.map(({ usage }) => usage) ?? [];
+  const reviewing =
+    reviews.length > 0 ? `, of which ${showCost(reviews.reduce(addUsage))} for reviews` : '';
+  const spent = view.demo
+    ? ''
+    : ` ${showTokens(view.usage)} tokens, cost ${showCost(view.usage)}${reviewing}.`;
   return lines(
     result.status !== 'stopped' && summary.trim() !== '' && `\n${summary.trim()}`,
     tasks.length > 0 && `\n${showTasks(tasks)}`,

@@ -1,5 +1,6 @@
 import { isUnchecked } from '../../../shared/project/commands';
 import { plural } from '../../../shared/format';
+import { commentLines } from '../../../shared/git/comments';
 import { markLines } from '../../../shared/git/marks';
 import { landedCommitOf, progressOf, type Task } from '../../../shared/task';
 import { color, facts, indent, lines, oneLine, table } from '../text';
@@ -35,7 +36,7 @@ export function taskTitle(task: Task): string {
 }
 
 export function showTask(task: Task): string {
-  const { note, check, marks, stat, waitsFor, takenBack } = progressOf(task);
+  const { note, check, marks, stat, waitsFor, takenBack, agentReviews = [] } = progressOf(task);
   return lines(
     color.bold(taskTitle(task)),
     facts({
@@ -55,6 +56,10 @@ export function showTask(task: Task): string {
     }),
     ...markLines(marks).map(oneLine),
     task.description !== '' && `\n${indent(task.description)}`,
+    ...agentReviews.map(({ summary, findings, failure }, index) => {
+      const said = lines(failure ?? (summary || undefined), ...commentLines(findings));
+      return `\n${color.dim(`Review ${index + 1}`)}\n${indent(said || 'No findings.')}`;
+    }),
     note !== undefined && `\n${color.dim('Note')}\n${indent(note)}`,
   );
 }

@@ -1,6 +1,7 @@
 import { BUILTIN } from '../../../shared/agent/engines';
 import { can } from '../../../shared/capabilities';
 import type { MemberState } from '../../../shared/activity';
+import type { MergedState } from '../../../shared/contract/review';
 import type { Commands } from '../../../shared/project/commands';
 import { formatCost, plural } from '../../../shared/format';
 import { sameName } from '../../../shared/names';
@@ -58,7 +59,7 @@ export function commandFacts({ setup, check }: Commands): Record<string, string>
 }
 
 /** With the setup and check that count, where those can be told. */
-type ShownTeam = TeamView & { commands?: Commands };
+type ShownTeam = TeamView & { merged?: MergedState | null; commands?: Commands };
 
 function optionFacts(options: TeamOptions, commands?: Commands): Parameters<typeof facts>[0] {
   return {
@@ -68,6 +69,9 @@ function optionFacts(options: TeamOptions, commands?: Commands): Parameters<type
     'Check timeout': options.checkTimeoutSeconds?.toString().concat(' s'),
     'Parallel checks': options.parallelChecks?.toString(),
     Review: options.review && 'every task',
+    Reviewer:
+      options.reviewer &&
+      ['every task', options.reviewerEngine, options.reviewerModel].filter(Boolean).join(', '),
     Plans: `approved by the ${options.plans}`,
     Teammates: `at most ${options.teammates}`,
     Engine: options.engine,
@@ -81,7 +85,7 @@ function optionFacts(options: TeamOptions, commands?: Commands): Parameters<type
 }
 
 export function showTeam(view: ShownTeam): string {
-  const { runner, outcome, options, usage } = view;
+  const { runner, outcome, options, merged, usage } = view;
   const pending = view.requests.filter((request) => request.status === 'pending').length;
   return lines(
     color.bold(view.name) + (view.demo ? ' (a demo: the model is scripted)' : ''),
@@ -94,13 +98,16 @@ export function showTeam(view: ShownTeam): string {
       Repository: view.repo,
       Folder: view.folder,
       Branch: view.branch && `${view.branch}, from ${view.base ?? 'its base'}`,
+      Merged: merged
+        ? `${merged.isWhole ? 'all of it' : plural(merged.taskIds.length, 'task')}, into ${merged.into}`
+        : undefined,
       ...(options && optionFacts(options, view.commands)),
       Tokens: showTokens(usage),
       Cost: showCost(usage),
       Budget: typeof view.budget === 'number' ? formatCost(view.budget) : view.budget,
     }),
     '',
-    showMembers([...view.members, ...view.formerMembers]),
+    showMembers([...view.members, ...view.formerMembers, ...(view.reviewers ?? [])]),
     pending > 0 &&
       `\n${plural(pending, 'pending request')}: ${commandLine('request', 'list', '--team', view.id)}`,
   );

@@ -112,6 +112,8 @@ export function summarize(
       return fieldOf(input, 'approve')
         ? code('Approve', 'Approved', text('requestId'))
         : code('Reject', 'Rejected', text('requestId'));
+    case 'submitreview':
+      return words('Submit a review', 'Submitted a review', text('summary'));
     case 'submitplan':
     case 'exitplanmode':
       return words('Submit a plan', 'Submitted a plan');

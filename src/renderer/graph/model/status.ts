@@ -81,7 +81,9 @@ function underWay(task: Task, tasks: Tasks, team: TeamView): Status {
     return { kind: 'needs-you', word: 'Needs you', detail: holdsUp() };
   }
   if (stage === 'review' || request) {
-    return { kind: 'review', word: 'In review', detail: holdsUp() ?? 'Waits for your review' };
+    const detail =
+      request || !waitsFor ? (holdsUp() ?? 'Waits for your review') : 'With the reviewer';
+    return { kind: 'review', word: 'In review', detail };
   }
   if (stage === 'checking') return { kind: 'checking', word: 'Checking' };
   if (stage === 'queued') return { kind: 'queued', word: 'Queued to land', detail: waitsFor };

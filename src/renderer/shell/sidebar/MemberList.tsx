@@ -79,7 +79,7 @@ const MemberRow = memo(function MemberRow({ member, asks, former }: RowProps): R
 });
 
 export function MemberList(): ReactNode {
-  const { members, formerMembers, requests } = useTeamView();
+  const { members, formerMembers, reviewers = [], requests } = useTeamView();
   const canAdd = useAction('team.add') !== undefined;
   const asks = new Map(
     requests
@@ -94,7 +94,7 @@ export function MemberList(): ReactNode {
     <section className={styles.members} aria-label="Members">
       <h2 className={styles.heading}>Members</h2>
       <ul className={styles.list}>
-        {members.map((member) => (
+        {[...members, ...reviewers].map((member) => (
           <MemberRow key={member.name} member={member} asks={asks.get(member.name)} />
         ))}
         {Array.from(former.values(), (member) => (

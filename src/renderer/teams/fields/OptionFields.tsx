@@ -9,7 +9,7 @@ import { useMachine } from '../../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 import { useLoad } from '../../ui/hooks/useLoad';
-import { EngineOptions } from './EngineFields';
+import { EngineField, EngineOptions, useEngines } from './EngineFields';
 import { ModeField } from './ModeField';
 import { BudgetField, EffortField } from './ModelFields';
 import { ModelInput } from './ModelInput';
@@ -86,7 +86,8 @@ const usualModel = (engine: string, builtin: string | undefined): string | undef
 export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
   const models = useLoad('models.list', {});
   const { settings } = useMachine();
-  const { lead, teammates } = enginesIn(form.values);
+  const engines = useEngines();
+  const { lead, teammates, reviewer } = enginesIn(form.values);
   const isSame = lead === teammates && (lead !== BUILTIN || !settings?.teammateModel);
   return (
     <>
@@ -157,6 +158,31 @@ export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
         </Field>
       </FieldRow>
       <Checkbox label="Let me review each task before it lands" {...form.flag('review')} />
+      <Checkbox
+        label="Have an agent review each task before it lands"
+        hint="Its findings go back to the teammate. After two rounds, you decide."
+        {...form.flag('reviewer')}
+      />
+      {form.values.reviewer && (
+        <FieldRow>
+          <EngineField
+            label="Reviewer’s engine"
+            unset="As the teammates"
+            engines={engines}
+            {...form.text('reviewerEngine')}
+          />
+          <Field label="Reviewer’s model">
+            <ModelInput
+              models={models}
+              engine={reviewer}
+              placeholder={
+                reviewer === teammates ? 'As the teammates' : usualModel(reviewer, settings?.model)
+              }
+              {...form.text('reviewerModel')}
+            />
+          </Field>
+        </FieldRow>
+      )}
     </>
   );
 }
