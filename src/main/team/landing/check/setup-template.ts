@@ -58,14 +58,12 @@ export class SetupTemplate {
       // In an object, so that copies run side by side.
       return { copy: copy.finally(() => this.#copies.delete(copy)) };
     });
-    try {
-      return (await (await Promise.race([begun, aborted(signal, begun)]))?.copy) ?? false;
-    } catch {
-      return false;
-    } finally {
-      this.#listeners.delete(onOutput);
-      signal.throwIfAborted();
-    }
+    const isCopied = await Promise.race([begun, aborted(signal, begun)])
+      .then((started) => started?.copy ?? false)
+      .catch(() => false);
+    this.#listeners.delete(onOutput);
+    signal.throwIfAborted();
+    return isCopied;
   }
 
   /** It follows the team branch, and serves any commit for which setup would make the same. */
