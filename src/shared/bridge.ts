@@ -1,5 +1,6 @@
 import type { ApiEvent } from './contract';
 import type { ErrorCode } from './errors';
+import type { HostView } from './host-teams';
 
 export const CALL_CHANNEL = 'kumiki:call';
 export const EVENTS_CHANNEL = 'kumiki:events';
@@ -9,6 +10,8 @@ export type Reply = { ok: true; value: unknown } | { ok: false; code: ErrorCode;
 
 export type WindowEvent =
   | ApiEvent
+  /** `teams` and `needs` events are this computer's. Those of hosts come here. */
+  | { type: 'hosts'; hosts: HostView[] }
   /** The user chose an item of the native menu, or clicked a notification. */
   | { type: 'action'; id: string }
   /** Kumiki was started again with a folder; `desktop.takeFolder` has it. */

@@ -1,6 +1,6 @@
 /** How the window tells the teams of several hosts apart. */
 import type { Host, HostState } from './hosts';
-import type { Need, TeamSummary } from './views';
+import { byUrgency, type Need, type TeamSummary } from './views';
 
 /** In place of a host's name: the computer that the window is on. */
 export const LOCAL = '';
@@ -17,6 +17,11 @@ export const teamOn = (host: string, id: string): string => (host === LOCAL ? id
 
 export const hostOf = (team: string | undefined): string =>
   /^(\w[\w.@-]*)\//.exec(team ?? '')?.[1] ?? LOCAL;
+
+/** The one list of what needs the user, here and on every host. */
+export function allNeeds(local: Need[], hosts: HostView[]): Need[] {
+  return [...local, ...hosts.flatMap(({ needs }) => needs)].sort(byUrgency);
+}
 
 /** A team's name, with its host if it has one. */
 export function nameWithHost(team: string, name: string): string {

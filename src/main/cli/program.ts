@@ -2,6 +2,7 @@ import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { description, version } from '../../../package.json';
 import type { Cli } from './cli';
 import { doctorCommand } from './commands/doctor';
+import { fetchCommand } from './commands/fetch';
 import { mailCommands } from './commands/mail';
 import { memberCommands } from './commands/member';
 import { mergeCommand } from './commands/merge';
@@ -27,6 +28,7 @@ const groups = [
   repoCommands,
   worktreeCommands,
   reviewCommands,
+  fetchCommand,
   mergeCommand,
   pullRequestCommands,
   doctorCommand,

@@ -1,8 +1,11 @@
 import { app, Notification } from 'electron';
+import { nameWithHost } from '../../shared/host-teams';
 import { requestTitle } from '../../shared/request';
 import type { Need } from '../../shared/views';
-import type { Connection } from '../client/connection';
+import type { TrayItem } from './tray';
 import type { MainWindow } from './window/window';
+
+const teamOf = ({ team, teamName }: Need): string => nameWithHost(team, teamName);
 
 function describe(need: Need): string {
   switch (need.kind) {
@@ -19,8 +22,15 @@ function describe(need: Need): string {
   }
 }
 
-/** Keeps the icon's badge at the number of needs, and tells of new ones when the user is away. */
-export function drawAttention(connection: Connection, window: MainWindow, atStart: Need[]): void {
+/**
+ * Keeps the icon's badge and the tray item at what needs the user, and tells of what is new when the
+ * user is away. The function that it gives takes the needs of all hosts.
+ */
+export function drawAttention(
+  window: MainWindow,
+  tray: TrayItem,
+  atStart: Need[],
+): (needs: Need[]) => void {
   const { native } = window;
   let known = new Set<string>();
   /** Held so that it is not collected before it is clicked, and so that only one is shown. */
@@ -29,6 +39,7 @@ export function drawAttention(connection: Connection, window: MainWindow, atStar
   function remember(needs: Need[]): void {
     known = new Set(needs.map(({ key }) => key));
     app.setBadgeCount(needs.length);
+    tray.show(needs.map((need) => `${teamOf(need)}: ${describe(need)}`));
   }
 
   function notify(first: Need, others: number): void {
@@ -36,11 +47,8 @@ export function drawAttention(connection: Connection, window: MainWindow, atStar
     if (!Notification.isSupported()) return;
     shown?.close();
     const body = others > 0 ? `${describe(first)} (and ${others} more)` : describe(first);
-    shown = new Notification({ title: `${first.teamName} needs you`, body });
-    shown.on('click', () => {
-      window.bringToFront();
-      window.send({ type: 'action', id: 'view.needs' });
-    });
+    shown = new Notification({ title: `${teamOf(first)} needs you`, body });
+    shown.on('click', () => window.runAction('view.needs'));
     shown.show();
   }
 
@@ -50,10 +58,10 @@ export function drawAttention(connection: Connection, window: MainWindow, atStar
   });
 
   remember(atStart);
-  connection.on((event) => {
-    if (event.type !== 'needs' || native.isDestroyed()) return;
-    const [first, ...others] = event.needs.filter(({ key }) => !known.has(key));
-    remember(event.needs);
+  return (needs) => {
+    if (native.isDestroyed()) return;
+    const [first, ...others] = needs.filter(({ key }) => !known.has(key));
+    remember(needs);
     if (first && !native.isFocused()) notify(first, others.length);
-  });
+  };
 }

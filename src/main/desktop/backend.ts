@@ -1,15 +1,19 @@
 /** Hosts the runtime, and joins the window to it. */
 import { app, nativeTheme } from 'electron';
+import { z } from 'zod';
 import type { Reply } from '../../shared/bridge';
 import { apiCommands } from '../../shared/contract';
 import { desktopCommands } from '../../shared/contract/desktop';
 import { parseInput } from '../../shared/contract/input';
 import { KumikiError, messageOf } from '../../shared/errors';
+import { allNeeds, hostOf, LOCAL } from '../../shared/host-teams';
 import { hostRuntime } from '../client/in-process';
 import { readClientSettings } from '../client/settings';
 import { drawAttention } from './attention';
 import { trustSystemCertificates } from './certificates';
 import { desktopHandlers } from './handlers';
+import { Hosts } from './hosts/hosts';
+import { teamOf } from './hosts/team-ids';
 import { keepAwake } from './keep-awake';
 import { KeyStore } from './key-store';
 import type { Log } from './log';
@@ -18,10 +22,11 @@ import { pageConnection } from './window/page-connection';
 import { guardQuit } from './quit';
 import { resumeInterrupted } from '../client/resume';
 import { adoptShellEnv } from '../lib/shell-env';
+import { TrayItem } from './tray';
 import type { MainWindow } from './window/window';
 
 export interface Backend {
-  answer: (name: unknown, input: unknown) => Promise<Reply>;
+  answer: (name: unknown, input: unknown, host: unknown) => Promise<Reply>;
 }
 
 /** These start no program, so the first screen need not wait for the user's shell to start. */
@@ -44,21 +49,30 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
   const connection = connect();
   const page = pageConnection(connect, window);
   await connection.call('runtime.setKey', { key: keys.current });
-  const handlers = desktopHandlers({ connection, window, keys, log });
+  const hosts = new Hosts(hasEnvironment, (event) => window.send(event), log);
+  hosts.onChange(() => window.send({ type: 'hosts', hosts: hosts.views }));
+  window.onPageGone(() => void hosts.refresh(({ isUsed }) => isUsed));
+  const handlers = desktopHandlers({ connection, window, keys, hosts, hasEnvironment, log });
+  const tray = new TrayItem(window);
 
   addContextMenu(window);
-  guardQuit(connection, page, window, log);
+  guardQuit({ connection, page, hosts, window, tray, log });
   connection
     .call('teams.watch', {})
     .then(async ({ teams, needs }) => {
-      drawAttention(connection, window, needs);
+      let local = needs;
+      const draw = drawAttention(window, tray, allNeeds(local, hosts.views));
+      hosts.onChange(() => draw(allNeeds(local, hosts.views)));
+      connection.on((event) => {
+        if (event.type === 'needs') draw(allNeeds((local = event.needs), hosts.views));
+      });
       await hasEnvironment;
       await resumeInterrupted(connection, teams, log);
       await connection.call('pullRequest.followAll', {});
     })
     .catch((error: unknown) => log.error('Could not read the teams', error));
 
-  async function dispatch(name: unknown, input: unknown): Promise<unknown> {
+  async function dispatch(name: unknown, input: unknown, given: unknown): Promise<unknown> {
     if (isIn(desktopCommands, name)) {
       return handlers[name](
         parseInput<unknown>(desktopCommands[name].input, input) as never,
@@ -66,6 +80,10 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
       );
     }
     if (!isIn(apiCommands, name)) throw new KumikiError('invalid', 'There is no such command.');
+    const team = teamOf(input);
+    const host = team === undefined ? parseInput(z.string().default(LOCAL), given) : hostOf(team);
+    if (host !== LOCAL) return (await hosts.get(host)).call(name, input as never);
+
     // Taken before any wait, so that a call of a page that has gone is not the next page's.
     const { call } = page();
     if (!NEEDS_NO_ENVIRONMENT.test(name)) await hasEnvironment;
@@ -77,9 +95,9 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
   }
 
   return {
-    async answer(name, input) {
+    async answer(name, input, host) {
       try {
-        return { ok: true, value: await dispatch(name, input) };
+        return { ok: true, value: await dispatch(name, input, host) };
       } catch (error) {
         if (error instanceof KumikiError) {
           return { ok: false, code: error.code, message: error.message };

@@ -4,20 +4,25 @@ import { basename } from 'node:path';
 import type { Handlers } from '../../shared/contract';
 import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
+import { LOCAL } from '../../shared/host-teams';
 import { LIMITS } from '../../shared/limits';
 import { decodeImport } from '../../shared/transfer/decode';
 import type { Connection } from '../client/connection';
 import { readClientSettings } from '../client/settings';
+import { hostHandlers } from './hosts/handlers';
+import type { Hosts } from './hosts/hosts';
 import type { KeyStore } from './key-store';
 import type { Log } from './log';
 import { setMenu } from './window/menu';
-import { openFolderWith, requireFolder } from './open-folder';
+import { openFolderOnHost, openFolderWith, requireFolder } from './open-folder';
 import type { MainWindow } from './window/window';
 
 interface Desktop {
   connection: Connection;
   window: MainWindow;
   keys: KeyStore;
+  hosts: Hosts;
+  hasEnvironment: Promise<void>;
   log: Log;
 }
 
@@ -33,10 +38,22 @@ export function desktopHandlers({
   connection,
   window,
   keys,
+  hosts,
+  hasEnvironment,
   log,
 }: Desktop): Handlers<typeof desktopCommands> {
   const revealLog = (): void => shell.showItemInFolder(log.path);
-  const sendKey = (): Promise<void> => connection.call('runtime.setKey', { key: keys.current });
+
+  /** Each host has a store of its own, so a key goes only where it was entered. */
+  async function changeKey(
+    host: string,
+    change: (store: KeyStore) => Promise<void>,
+  ): Promise<void> {
+    const owner = host === LOCAL ? { keys, call: connection.call } : await hosts.get(host);
+    const store = await owner.keys;
+    await change(store);
+    await owner.call('runtime.setKey', { key: store.current });
+  }
 
   async function pick(kind: 'openDirectory' | 'openFile'): Promise<string | null> {
     const { filePaths } = await dialog.showOpenDialog(window.native, { properties: [kind] });
@@ -44,20 +61,27 @@ export function desktopHandlers({
   }
 
   return {
+    ...hostHandlers(hosts, window, hasEnvironment),
     'desktop.pickFolder': () => pick('openDirectory'),
     'desktop.takeFolder': () => Promise.resolve(window.takeFolder()),
     'desktop.openLink': ({ url }) => shell.openExternal(new URL(url).href),
     'desktop.copy': ({ text }) => Promise.resolve(clipboard.writeText(text)),
     'desktop.setMenu': ({ items }) => Promise.resolve().then(() => setMenu(window, items, log)),
     'desktop.revealLog': () => Promise.resolve().then(revealLog),
-    'desktop.saveKey': ({ kind, secret }) => keys.save({ [kind]: secret }).then(sendKey),
+    'desktop.saveKey': ({ host, kind, secret }) =>
+      changeKey(host, (store) => store.save({ [kind]: secret })),
     'desktop.hasKey': () => {
       const { ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
       return Promise.resolve([keys.current, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN].some(Boolean));
     },
-    'desktop.forgetKey': () => keys.forget().then(sendKey),
+    'desktop.forgetKey': ({ host }) => changeKey(host, (store) => store.forget()),
 
-    async 'desktop.openFolder'({ path, in: program }) {
+    async 'desktop.openFolder'({ host, path, in: program }) {
+      if (host !== LOCAL) {
+        if (program !== 'editor') throw new KumikiError('refused', `That folder is on ${host}.`);
+        const { view } = await hosts.get(host);
+        return openFolderOnHost(view, (await readClientSettings()).editor, path);
+      }
       await requireFolder(path);
       // Revealed and not opened: to macOS, a folder named like an app is one to launch.
       if (program === 'files') shell.showItemInFolder(path);

@@ -7,15 +7,18 @@ import type { MainWindow } from './window/window';
 
 /** Answers the page of the main window, and no other sender. The backend checks the payload. */
 export function answerCalls(window: MainWindow, backend: Promise<Backend>, log: Log): void {
-  ipcMain.handle(CALL_CHANNEL, async (event, name: unknown, input: unknown): Promise<Reply> => {
-    const frame = event.senderFrame;
-    if (frame !== window.native.webContents.mainFrame || frame.url.split('#')[0] !== PAGE_URL) {
-      log.error(`Refused a call from ${frame?.url ?? 'a frame that is gone'}`);
-      return { ok: false, code: 'refused', message: "Only Kumiki's own window may call it." };
-    }
-    const reply = await (await backend).answer(name, input);
-    // The page sees what a command changed before it sees the command's answer.
-    window.flush();
-    return reply;
-  });
+  ipcMain.handle(
+    CALL_CHANNEL,
+    async (event, name: unknown, input: unknown, host: unknown): Promise<Reply> => {
+      const frame = event.senderFrame;
+      if (frame !== window.native.webContents.mainFrame || frame.url.split('#')[0] !== PAGE_URL) {
+        log.error(`Refused a call from ${frame?.url ?? 'a frame that is gone'}`);
+        return { ok: false, code: 'refused', message: "Only Kumiki's own window may call it." };
+      }
+      const reply = await (await backend).answer(name, input, host);
+      // The page sees what a command changed before it sees the command's answer.
+      window.flush();
+      return reply;
+    },
+  );
 }

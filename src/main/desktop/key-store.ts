@@ -1,9 +1,11 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- Electron 41 has only the synchronous calls. */
 import { safeStorage } from 'electron';
+import { hash } from 'node:crypto';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { EnteredKey } from '../../shared/contract/runtime';
+import type { Host } from '../../shared/hosts';
 import type { Log } from './log';
 
 const secretsSchema = z.object({ apiKey: z.string().optional(), authToken: z.string().optional() });
@@ -24,8 +26,10 @@ export class KeyStore {
     private readonly log: Log,
   ) {}
 
-  static async open(folder: string, log: Log): Promise<KeyStore> {
-    const store = new KeyStore(join(folder, 'key'), log);
+  /** This computer's, or a host's. Another machine under the same name does not get that one's. */
+  static async open(folder: string, log: Log, host?: Host): Promise<KeyStore> {
+    const name = host ? `key-${hash('sha256', JSON.stringify([host.name, host.via]))}` : 'key';
+    const store = new KeyStore(join(folder, name), log);
     // Asking the keyring may show a prompt, so it is left alone unless there is a key to read.
     const encrypted = await readFile(store.file).catch(() => undefined);
     if (!encrypted) return store;

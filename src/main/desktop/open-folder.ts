@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import which from 'which';
 import { KumikiError } from '../../shared/errors';
+import type { Host } from '../../shared/hosts';
+import { remoteFolderArgument } from '../../shared/remote-editor';
 import { withoutKey } from '../lib/environment';
 
 type Program = 'editor' | 'terminal';
@@ -34,20 +37,45 @@ async function findInstalled(program: Program): Promise<string> {
   throw new KumikiError('not_found', `No ${program} was found: name its command in Settings.`);
 }
 
-/**
- * Runs the user's command in the folder, which is `$1` and never part of the script. An editor gets
- * it as its last argument, unless the command places it.
- */
 export async function openFolderWith(
   program: Program,
   configured: string | undefined,
   folder: string,
 ): Promise<void> {
-  const command = configured ?? (await findInstalled(program));
+  await start(program, configured ?? (await findInstalled(program)), folder, folder);
+}
+
+/** The editor makes its own connection to the host. Nothing on this machine is looked at. */
+export async function openFolderOnHost(
+  host: Host,
+  configured: string | undefined,
+  path: string,
+): Promise<void> {
+  const command = configured ?? (await findInstalled('editor'));
+  const folder = remoteFolderArgument(command, host, path);
+  if (folder === undefined) {
+    throw new KumikiError(
+      'refused',
+      `"${command}" cannot open ${path} on ${host.name}: name VS Code, an editor built on it, or for SSH also Zed, in Settings › Window.`,
+    );
+  }
+  await start('editor', command, folder, homedir());
+}
+
+/**
+ * Runs the user's command. The folder is `$1`, and never part of the script. An editor gets it as
+ * its last argument, unless the command places it.
+ */
+async function start(
+  program: Program,
+  command: string,
+  folder: string,
+  cwd: string,
+): Promise<void> {
   const script = program === 'editor' && !command.includes('$1') ? `${command} "$1"` : command;
   const env = withoutKey(process.env, (name) => name.startsWith('ELECTRON_'));
   const child = spawn('/bin/sh', ['-c', script, 'sh', folder], {
-    cwd: folder,
+    cwd,
     env,
     detached: true,
     stdio: 'ignore',

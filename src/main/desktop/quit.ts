@@ -1,15 +1,24 @@
 import { app, dialog } from 'electron';
 import type { Connection } from '../client/connection';
+import type { Hosts } from './hosts/hosts';
 import type { Log } from './log';
+import type { TrayItem } from './tray';
 import type { MainWindow } from './window/window';
 
-/** Every way out asks if a team is at work, and then lets the runtime put its runs down in order. */
-export function guardQuit(
-  connection: Connection,
-  page: () => Connection,
-  window: MainWindow,
-  log: Log,
-): void {
+interface Parts {
+  connection: Connection;
+  page: () => Connection;
+  hosts: Hosts;
+  window: MainWindow;
+  tray: TrayItem;
+  log: Log;
+}
+
+/**
+ * Closing the window leaves a team at work. Quitting asks if one works here, and then lets the
+ * runtime put its runs down in order; the teams of hosts go on.
+ */
+export function guardQuit({ connection, page, hosts, window, tray, log }: Parts): void {
   let isAsking = false;
   let isLeaving = false;
   let hasClosed = false;
@@ -19,7 +28,7 @@ export function guardQuit(
     isLeaving = true;
     await window.remember();
     window.native.hide();
-    await Promise.all([page().close(), connection.close()]).catch((error: unknown) =>
+    await Promise.all([page().close(), connection.close(), hosts.close()]).catch((error: unknown) =>
       log.error('Could not end cleanly', error),
     );
     log.info('Quit');
@@ -49,6 +58,16 @@ export function guardQuit(
     if (response === 1) await leave();
   }
 
+  async function onClose(): Promise<void> {
+    const isAtWork =
+      hosts.views.some(({ teams }) => teams.some(({ state }) => state === 'running')) ||
+      (await connection.call('runtime.running', {})).length > 0;
+    // On macOS an app always outlives its window.
+    if (!isAtWork && process.platform !== 'darwin') return leave();
+    await window.remember();
+    await tray.putWindowAway();
+  }
+
   app.on('before-quit', (event) => {
     if (hasClosed) return;
     event.preventDefault();
@@ -58,9 +77,7 @@ export function guardQuit(
   window.native.on('close', (event) => {
     if (hasClosed) return;
     event.preventDefault();
-    // On macOS an app outlives its window, and so do the teams.
-    if (process.platform === 'darwin') window.native.hide();
-    else void askThenLeave();
+    void onClose();
   });
 
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void leave());

@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
+import { hostOf } from '../../shared/host-teams';
 import { callApi, onEvent } from '../state/bridge';
+import { onOnline } from '../state/hosts';
 
 type Activity = OutputOf<'activity.read'>;
 
@@ -28,14 +30,21 @@ export function useActivity(team: string): { activity?: Activity; problem?: stri
       if (early) early.push(news);
       else add(news);
     });
-    callApi('activity.read', { team }).then(
-      (all) => {
-        add(all, ...(early ?? []));
-        early = undefined;
-      },
-      (error: unknown) => setProblem(messageOf(error)),
-    );
-    return stop;
+    const read = (): void =>
+      void callApi('activity.read', { team }).then(
+        (all) => {
+          setProblem(undefined);
+          add(all, ...(early ?? []));
+          early = undefined;
+        },
+        (error: unknown) => setProblem(messageOf(error)),
+      );
+    read();
+    const stopWaiting = onOnline(hostOf(team), () => early && read());
+    return () => {
+      stop();
+      stopWaiting();
+    };
   }, [team]);
 
   return { activity, problem };

@@ -15,6 +15,7 @@ import { can } from '../../shared/capabilities';
 import { formatCost, formatTokens } from '../../shared/format';
 import { modeSchema } from '../../shared/team';
 import type { MemberView } from '../../shared/views';
+import { canOpenIn } from '../hosts/folders';
 import { OpenServers } from '../servers/OpenServers';
 import { callApi } from '../state/bridge';
 import { useHost } from '../state/hosts';
@@ -103,11 +104,12 @@ export function ChatHeader({ member, onSearch, onCopy }: ChatHeaderProps): React
           trigger={<IconButton size="small" icon={Ellipsis} label={`More for ${name}`} />}
           items={[
             { label: 'Copy the log', icon: Copy, run: onCopy },
-            worktree !== undefined && {
-              label: 'Open its worktree in the editor',
-              icon: FolderOpen,
-              run: () => callApi('desktop.openFolder', { host, path: worktree, in: 'editor' }),
-            },
+            worktree !== undefined &&
+              canOpenIn(host, 'editor') && {
+                label: 'Open its worktree in the editor',
+                icon: FolderOpen,
+                run: () => callApi('desktop.openFolder', { host, path: worktree, in: 'editor' }),
+              },
             steering.canRemove && 'separator',
             steering.canRemove && {
               label: 'Ask to shut down',

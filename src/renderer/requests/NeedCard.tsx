@@ -1,10 +1,12 @@
 import { CircleAlert, Flag, GitPullRequest, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
+import { hostOf, LOCAL, nameWithHost } from '../../shared/host-teams';
 import { requestTitle } from '../../shared/request';
 import type { Outcome } from '../../shared/team';
-import type { Need } from '../../shared/views';
+import type { Need, TeamView } from '../../shared/views';
 import { Composer } from '../chat/Composer';
+import { showFetch } from '../hosts/open';
 import { callApi } from '../state/bridge';
 import { showChat, showView } from '../state/layout';
 import { openTeam, useTeam } from '../state/team';
@@ -58,11 +60,11 @@ export async function openLog(team: string, member: string): Promise<void> {
   showChat(member);
 }
 
-async function openMerge(team: string): Promise<void> {
+async function openMerge(team: string, show: (view: TeamView) => void): Promise<void> {
   await openTeam(team);
   const { view, problem } = useTeam.getState();
   if (problem !== undefined) throw new Error(problem);
-  if (view?.id === team) showTeamMerge(view);
+  if (view?.id === team) show(view);
 }
 
 interface NeedCardProps<Kind = Need['kind']> {
@@ -140,8 +142,13 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
       {answering.problem && <Notice tone="danger">{answering.problem}</Notice>}
       <div className={styles.choices}>
         {outcome.status === 'finished' && (
-          <Choice keys="M" onClick={() => attempt(openMerge(team))}>
-            Review and merge…
+          <Choice keys="M" onClick={() => attempt(openMerge(team, showTeamMerge))}>
+            {nameWithHost(team, 'Review and merge')}…
+          </Choice>
+        )}
+        {outcome.status === 'finished' && hostOf(team) !== LOCAL && (
+          <Choice keys="L" onClick={() => attempt(openMerge(team, showFetch))}>
+            Merge into a local clone…
           </Choice>
         )}
         <Choice keys="O" onClick={() => attempt(openTeam(team).then(() => showView('graph')))}>

@@ -1,10 +1,13 @@
 import { Inbox } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { plural } from '../../shared/format';
+import { hostOf } from '../../shared/host-teams';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Need } from '../../shared/views';
+import { HostMark } from '../hosts/HostMark';
 import { useActions } from '../state/actions';
 import { useApp } from '../state/app';
+import { HostContext } from '../state/hosts';
 import { useLayout } from '../state/layout';
 import { Badge } from '../ui/Badge';
 import { EmptyState } from '../ui/EmptyState';
@@ -22,6 +25,7 @@ function Meta({ need, withLog }: { need: Need; withLog?: boolean }): ReactNode {
     <span className={styles.meta}>
       {need.holdsUp > 0 && <Badge>holds up {plural(need.holdsUp, 'task')}</Badge>}
       <span className="truncate">{need.teamName}</span>
+      <HostMark team={need.team} />
       <span>{formatAgo(need.at, now)}</span>
       {sender !== SYSTEM && sender !== USER && (
         <button
@@ -146,11 +150,13 @@ export function NeedsView(): ReactNode {
         {needs.map((need) => (
           <li key={need.key}>
             {need.key === selected ? (
-              <NeedCard
-                need={need}
-                meta={<Meta need={need} withLog />}
-                onAnswer={() => setSelection({ ...selection, next: neighbour })}
-              />
+              <HostContext value={hostOf(need.team)}>
+                <NeedCard
+                  need={need}
+                  meta={<Meta need={need} withLog />}
+                  onAnswer={() => setSelection({ ...selection, next: neighbour })}
+                />
+              </HostContext>
             ) : (
               <NeedRow need={need} onOpen={() => setSelection({ key: need.key, focused: true })} />
             )}

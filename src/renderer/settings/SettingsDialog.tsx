@@ -2,7 +2,9 @@ import { Cpu, FolderGit2, KeyRound, Monitor, Shield, Stethoscope, Users } from '
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors';
+import { LOCAL } from '../../shared/host-teams';
 import type { Settings } from '../../shared/project/settings';
+import { HostField } from '../hosts/HostField';
 import { refreshInfo, refreshSettings } from '../state/app';
 import { callOn } from '../state/bridge';
 import { useHost } from '../state/hosts';
@@ -44,21 +46,24 @@ interface Props {
 /** Reads the settings again first, since the file may have been edited by hand. */
 export function SettingsDialog({ tab, onClose }: Props): ReactNode {
   const host = useHost();
-  const [found, setFound] = useState<{ settings: Settings } | { problem: string }>();
+  const [found, setFound] = useState<
+    { host: string } & ({ settings: Settings } | { problem: string })
+  >();
   const read = useCallback(
     () =>
       refreshSettings(host).then(
-        (settings) => setFound({ settings }),
-        (error: unknown) => setFound({ problem: messageOf(error) }),
+        (settings) => setFound({ host, settings }),
+        (error: unknown) => setFound({ host, problem: messageOf(error) }),
       ),
     [host],
   );
   useEffect(() => void read(), [read]);
   useReturnFocus();
 
-  if (!found) return null;
-  if ('settings' in found) return <SettingsForm {...found} tab={tab} onClose={onClose} />;
-  return <Damaged {...found} onRead={read} onClose={onClose} />;
+  if (found?.host !== host) return null;
+  if ('settings' in found)
+    return <SettingsForm settings={found.settings} tab={tab} onClose={onClose} />;
+  return <Damaged problem={found.problem} onRead={read} onClose={onClose} />;
 }
 
 function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }): ReactNode {
@@ -67,6 +72,9 @@ function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }
   const [saved, setSaved] = useState(form.values);
   const [shown, setShown] = useState<string>(tab);
   const root = useRef<HTMLDivElement>(null);
+
+  // The theme, the editor and the terminal are only ever this computer's.
+  const tabs = Object.entries(TABS).filter(([name]) => host === LOCAL || name !== 'Window');
 
   /** A mistake is pointed out while its field can still be seen. */
   function show(next: string): void {
@@ -82,7 +90,12 @@ function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }
   }
 
   return (
-    <Dialog title="Settings" size="large" submit={{ label: 'Save', run: save }} onClose={onClose}>
+    <Dialog
+      title={host === LOCAL ? 'Settings' : `Settings of ${host}`}
+      size="large"
+      submit={{ label: 'Save', run: save }}
+      onClose={onClose}
+    >
       <Tabs.Root
         ref={root}
         className={styles.settings}
@@ -90,15 +103,21 @@ function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }
         onValueChange={show}
         orientation="vertical"
       >
-        <Tabs.List className={styles.tabs} aria-label="Sections">
-          {Object.entries(TABS).map(([name, { Icon }]) => (
-            <Tabs.Trigger key={name} value={name}>
-              <Icon size={15} aria-hidden />
-              {name}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
-        {Object.entries(TABS).map(([name, { Section }]) => (
+        <div className={styles.side}>
+          <Tabs.List className={styles.tabs} aria-label="Sections">
+            {tabs.map(([name, { Icon }]) => (
+              <Tabs.Trigger key={name} value={name}>
+                <Icon size={15} aria-hidden />
+                {name}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <HostField
+            label="Settings of"
+            locked={form.values === saved ? undefined : 'Save or cancel your changes first.'}
+          />
+        </div>
+        {tabs.map(([name, { Section }]) => (
           <Tabs.Content key={name} value={name} className={styles.section}>
             <Section form={form} save={form.values === saved ? undefined : save} />
           </Tabs.Content>

@@ -10,7 +10,7 @@ import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/overlays/toast';
 import type { Form } from '../ui/hooks/useForm';
 import { GrantFields } from './GrantFields';
-import { forgetKey, KEY_SOURCES } from './key';
+import { describeKey, forgetKey } from './key';
 import styles from './Settings.module.css';
 import type { SettingsValues } from './values';
 
@@ -33,7 +33,7 @@ export function AccountSection({ form }: SectionProps): ReactNode {
     <>
       {source && (
         <Notice icon={KeyRound} actions={isEntered && forget}>
-          {KEY_SOURCES[source]}
+          {describeKey(host, source)}
         </Notice>
       )}
       <Field

@@ -1,5 +1,6 @@
 import { CircleAlert } from 'lucide-react';
 import { type ReactNode, use } from 'react';
+import { HostBanners } from '../hosts/HostBanners';
 import { useApp } from '../state/app';
 import { useLayout } from '../state/layout';
 import { openTeam, TeamIdContext, useTeam } from '../state/team';
@@ -48,6 +49,7 @@ export function MainView(): ReactNode {
 
   return (
     <main className={styles.column} aria-label={view?.title}>
+      <HostBanners all={view?.global === true} />
       {hasTeam && !view?.global && <Banners key={team} />}
       <div className={styles.view}>
         <Boundary key={view?.global ? name : `${name} ${team ?? ''}`}>

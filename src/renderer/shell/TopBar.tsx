@@ -17,10 +17,11 @@ import { ActionButton } from './actions/ActionButton';
 import { countTasks, isAllLanded, type TaskCounts } from './standing';
 import styles from './TopBar.module.css';
 import { splitAttachments } from '../../shared/messages/attachments';
+import { HostMark } from '../hosts/HostMark';
 
 const MORE = [
   ['team.settings', 'team.add', 'team.mergeBase'],
-  ['team.try', 'team.undoMerge'],
+  ['team.fetch', 'team.try', 'team.undoMerge'],
   ['team.editor', 'team.copyBranch'],
   ['team.delete', 'team.forget'],
 ];
@@ -118,6 +119,7 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
         <h1 className="truncate" title={splitAttachments(team.goal ?? team.name).text}>
           {team.name}
         </h1>
+        <HostMark team={team.id} />
         {otherProgram(team) && <Badge>{otherProgram(team)}</Badge>}
         {team.demo && <Badge tone="info">Demo</Badge>}
         {team.state === 'paused' && <Badge>Paused</Badge>}

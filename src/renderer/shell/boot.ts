@@ -6,7 +6,8 @@ import { watchDeltas } from '../chat/log/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';
 import { callApi, callOn, onEvent } from '../state/bridge';
 import { firstRead } from '../state/first-read';
-import { closeTeam, lastTeam, useTeam } from '../state/team';
+import { isOnline, useHosts } from '../state/hosts';
+import { closeTeam, lastTeam, openTeam, useTeam } from '../state/team';
 import { showNewTeam } from '../teams/open';
 import { goToTeam } from '../teams/show';
 import { attempt } from '../ui/overlays/toast';
@@ -35,21 +36,37 @@ async function openGivenFolder(folder: string | null): Promise<boolean> {
 
 async function openFirstScreen(folder: string | null): Promise<void> {
   if (await openGivenFolder(folder)) return;
-  const { teams } = useApp.getState();
+  const { id: open } = useTeam.getState();
+  if (open !== undefined && hostOf(open) !== LOCAL) return attempt(goToTeam(open));
+  const teams = useApp.getState().teams.filter(({ id }) => hostOf(id) === LOCAL);
   const team = teams.find(({ id }) => id === lastTeam()) ?? teams.find((one) => can(one).control);
   if (team) await goToTeam(team.id);
 }
 
-/** The team that was open last may have been deleted since. */
+/** The team that was open last may have been deleted since. A host lists its teams only later. */
 function closeIfUnlisted(): void {
   const { id } = useTeam.getState();
-  if (!useApp.getState().teams.some((team) => team.id === id)) closeTeam();
+  const hasHost = useHosts.getState().hosts.some(({ name }) => name === hostOf(id));
+  if (!hasHost && !useApp.getState().teams.some((team) => team.id === id)) closeTeam();
 }
 
 function closeDeletedTeam(): void {
   useApp.subscribe((now, before) => {
     const isOpen = (team: TeamSummary): boolean => team.id === useTeam.getState().id;
     if (before.teams.some(isOpen) && !now.teams.some(isOpen)) closeTeam();
+  });
+}
+
+/** Watches catch up by themselves. What is read once is read when its host is there. */
+function followHosts(): void {
+  useHosts.subscribe((now, before) => {
+    const { id, problem } = useTeam.getState();
+    for (const { name } of now.hosts) {
+      if (!isOnline(name, now) || isOnline(name, before)) continue;
+      // Whatever needs these says so if they cannot be read.
+      void Promise.allSettled([refreshSettings(name), refreshInfo(name)]);
+      if (id !== undefined && problem !== undefined && hostOf(id) === name) attempt(openTeam(id));
+    }
   });
 }
 
@@ -77,6 +94,7 @@ export function boot(draw: () => void): void {
   bindActions();
   watchDeltas();
   closeDeletedTeam();
+  followHosts();
   const loaded = loadFirstScreen();
   // Text that is laid out before its font has come is laid out twice.
   const font = document.fonts.load('1em "Inter Latin"');

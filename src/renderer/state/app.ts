@@ -1,10 +1,13 @@
 import { create } from 'zustand';
+import { can } from '../../shared/capabilities';
 import type { OutputOf } from '../../shared/contract';
-import { LOCAL } from '../../shared/host-teams';
+import { allNeeds, LOCAL } from '../../shared/host-teams';
 import type { Settings } from '../../shared/project/settings';
 import type { Need, TeamSummary } from '../../shared/views';
+import { toastError } from '../ui/overlays/toast';
 import { callApi, callOn, onEvent } from './bridge';
-import { useHost } from './hosts';
+import { useHost, useHosts } from './hosts';
+import { share } from './share';
 
 interface Machine {
   info?: OutputOf<'app.info'>;
@@ -32,18 +35,41 @@ export const useApp = create<AppState>(() => ({
   machines: new Map(),
 }));
 
-/** Reads the teams and the needs, and keeps them up to date. */
+type Overview = Pick<AppState, 'teams' | 'needs'>;
+
+let local: Overview = { teams: [], needs: [] };
+
+/** Kumiki's own teams come first, and the newest of them, whichever host they are on. */
+function showTogether(): void {
+  const { hosts } = useHosts.getState();
+  const isForeign = (team: TeamSummary): number => Number(!can(team).control);
+  const teams = [...local.teams, ...hosts.flatMap((host) => host.teams)].sort(
+    (a, b) => isForeign(a) - isForeign(b) || b.createdAt - a.createdAt,
+  );
+  useApp.setState({ teams, needs: allNeeds(local.needs, hosts) });
+}
+
+/** Reads the teams and the needs, and keeps them up to date. It waits for no host. */
 export async function watchTeams(): Promise<void> {
-  const heard: Partial<AppState> = {};
-  const hear = (change: Partial<AppState>): void => useApp.setState(Object.assign(heard, change));
+  const heard: Partial<Overview> = {};
+  const hear = (change: Partial<Overview>): void => {
+    local = { ...local, ...Object.assign(heard, change) };
+    showTogether();
+  };
   onEvent('teams', ({ teams }) => hear({ teams }));
   onEvent('needs', ({ needs }) => hear({ needs }));
+  onEvent('hosts', ({ hosts }) => {
+    useHosts.setState((state) => ({ hosts: share(state.hosts, hosts) }));
+    showTogether();
+  });
   const [first, hasKey] = await Promise.all([
     callOn(LOCAL, 'teams.watch', {}),
     callApi('desktop.hasKey', {}),
+    callApi('desktop.watchHosts', {}).catch(toastError),
   ]);
   // An event that overtook the answer may be newer than it.
-  useApp.setState({ ...first, ...heard, hasKey });
+  hear({ ...first, ...heard });
+  useApp.setState({ hasKey });
 }
 
 /** What is known of the host that the component is about. */

@@ -1,7 +1,10 @@
+import { hostOf, LOCAL } from '../../shared/host-teams';
 import { watchTeams } from './app';
 import { lastTeam, openTeam } from './team';
 
 const last = lastTeam();
 
-/** The teams, and the one that was open last, which is nearly always the one to show. */
-export const firstRead = Promise.all([watchTeams(), last === null ? undefined : openTeam(last)]);
+const opened = last === null ? undefined : openTeam(last);
+
+/** The teams, and the one that was open last, unless that would mean waiting for a host. */
+export const firstRead = Promise.all([watchTeams(), hostOf(last ?? undefined) === LOCAL && opened]);

@@ -15,7 +15,7 @@ export function useHostView(host: string): HostView | undefined {
   return useHosts(({ hosts }) => hosts.find(({ name }) => name === host));
 }
 
-export function isOnline(host: string, { hosts } = useHosts.getState()): boolean {
+export function isOnline(host: string, { hosts }: { hosts: HostView[] }): boolean {
   return hosts.some(({ name, state }) => name === host && state.status === 'online');
 }
 

@@ -90,10 +90,16 @@ export function closeTeam(): void {
   if (id !== undefined) callApi('team.unwatch', { team: id }).catch(() => undefined);
 }
 
+let opening = Promise.resolve();
+
 /** Answers once the team is shown, or its problem is. */
-export async function openTeam(id: string): Promise<void> {
+export function openTeam(id: string): Promise<void> {
   const open = useTeam.getState();
-  if (open.id === id && open.problem === undefined) return;
+  if (open.id !== id || open.problem !== undefined) opening = loadTeam(id);
+  return opening;
+}
+
+async function loadTeam(id: string): Promise<void> {
   closeTeam();
   const waiting: typeof early = (early = []);
   useTeam.setState({ id });

@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { BUILTIN } from '../../shared/agent/engines';
 import { behindWarning, plural } from '../../shared/format';
-import { teamOn } from '../../shared/host-teams';
+import { hostOf, teamOn } from '../../shared/host-teams';
 import { defaultCommand } from '../../shared/project/commands';
 import type { OptionChanges } from '../../shared/team';
 import { projectPath } from '../../shared/views';
@@ -18,7 +18,7 @@ import { Checkbox, Field, FieldRow, Input } from '../ui/controls/Field';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/overlays/toast';
-import { useDraft } from '../ui/hooks/useDraft';
+import { useDraftOfAllHosts } from '../ui/hooks/useDraft';
 import { optionalText, useForm } from '../ui/hooks/useForm';
 import { ChoiceInput } from './fields/ChoiceInput';
 import { FirstAnswer } from './FirstAnswer';
@@ -34,26 +34,28 @@ import { useTeamName } from './useTeamName';
 import { type Way, WayField, WAYS } from './fields/WayField';
 import { splitAttachments } from '../../shared/messages/attachments';
 import { AttachArea } from '../attachments/AttachArea';
+import { HostField } from '../hosts/HostField';
 
-function currentRepo(): string {
+function currentRepo(host: string): string {
   const { view } = useTeam.getState();
-  return view?.demo === false ? (projectPath(view) ?? '') : '';
+  return view?.demo === false && hostOf(view.id) === host ? (projectPath(view) ?? '') : '';
 }
 
 interface Props {
   repo?: string;
   defaults: OptionChanges;
+  defaultsOn: (host: string) => Promise<OptionChanges>;
   onClose: () => void;
 }
 
-export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
+export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNode {
   const host = useHost();
   const hasKey = useApp((state) => hasKeyOn(host, state));
   const [way, setWay] = useState<Way>('run');
   const [showsMore, setShowsMore] = useState(false);
-  const [goal, setGoal] = useDraft('goal');
+  const [goal, setGoal] = useDraftOfAllHosts('goal');
   const form = useForm({
-    repo: repo ?? currentRepo(),
+    repo: repo ?? currentRepo(host),
     name: '',
     base: '',
     issue: '',
@@ -75,6 +77,16 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
   const uncommitted =
     found && (base === undefined || base === found.branch) ? found.uncommitted : 0;
   const behind = found?.behind.find(({ branch }) => branch === (base ?? found.branch));
+
+  /** A path, a branch, the engines and the default mode are each one machine's. */
+  function moveTo(next: string): void {
+    form.set({ repo: currentRepo(next), base: '' });
+    attempt(
+      defaultsOn(next)
+        .then(toValues)
+        .then(({ mode, engine, teammateEngine }) => options.set({ mode, engine, teammateEngine })),
+    );
+  }
 
   async function create(): Promise<'stay' | undefined> {
     stopper.current = new AbortController();
@@ -153,6 +165,7 @@ export function NewTeam({ repo, defaults, onClose }: Props): ReactNode {
           A team needs an API key to run on the built-in engine.
         </Notice>
       )}
+      <HostField label="Run on" onChange={moveTo} />
       <RepoField error={repoError} {...form.text('repo')} />
       <WayField value={way} onChange={setWay} />
       {way !== 'draw' && (

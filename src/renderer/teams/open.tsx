@@ -4,6 +4,7 @@ import type { OptionChanges } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
 import { hasKeyOn, refreshInfo, refreshSettings, useApp } from '../state/app';
 import { callOn } from '../state/bridge';
+import { isOnline, useHosts } from '../state/hosts';
 import { deferred } from '../ui/deferred';
 import { hostInFront, showDialog } from '../ui/overlays/dialogs';
 import { attempt } from '../ui/overlays/toast';
@@ -24,10 +25,16 @@ async function usualOptions(host: string): Promise<OptionChanges> {
   return { mode, engine: engine ?? found ?? BUILTIN, teammateEngine };
 }
 
-export function showNewTeam(host = hostInFront(), repo?: string): void {
+export function showNewTeam(wanted = hostInFront(), repo?: string): void {
+  const host = isOnline(wanted, useHosts.getState()) ? wanted : LOCAL;
   attempt(
     usualOptions(host).then((defaults) =>
-      showDialog((close) => <NewTeam repo={repo} defaults={defaults} onClose={close} />, host),
+      showDialog(
+        (close) => (
+          <NewTeam repo={repo} defaults={defaults} defaultsOn={usualOptions} onClose={close} />
+        ),
+        host,
+      ),
     ),
   );
 }

@@ -1,5 +1,6 @@
 import { SquarePen, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { canOpenIn } from '../hosts/folders';
 import { callApi } from '../state/bridge';
 import { useHost } from '../state/hosts';
 import { Button } from '../ui/controls/Button';
@@ -37,12 +38,16 @@ export function Folder({ path, onError }: FolderProps): ReactNode {
     <div className={styles.stack}>
       <Path path={path} />
       <div className={styles.buttons}>
-        <Button size="small" icon={SquarePen} onClick={() => open('editor')}>
-          Open in editor
-        </Button>
-        <Button size="small" icon={SquareTerminal} onClick={() => open('terminal')}>
-          Open in terminal
-        </Button>
+        {canOpenIn(host, 'editor') && (
+          <Button size="small" icon={SquarePen} onClick={() => open('editor')}>
+            Open in editor
+          </Button>
+        )}
+        {canOpenIn(host, 'terminal') && (
+          <Button size="small" icon={SquareTerminal} onClick={() => open('terminal')}>
+            Open in terminal
+          </Button>
+        )}
       </div>
     </div>
   );

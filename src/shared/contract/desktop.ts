@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { command, nothing } from './define';
+import { hostSchema } from '../hosts';
+import { command, nothing, team } from './define';
 
 const MENU_GROUPS = ['File', 'Edit', 'View', 'Tasks', 'Team', 'Help'] as const;
 
@@ -16,8 +17,26 @@ export type MenuItem = z.infer<typeof menuItemSchema>;
 /** A host's name, or `LOCAL`. */
 const host = z.string();
 
+/** The list of hosts is this computer's, so no runtime has these. */
+export const hostCommands = {
+  /** Sends a `hosts` event now. More follow as they change. */
+  'desktop.watchHosts': command({}, nothing),
+  'desktop.addHost': command({ name: hostSchema.shape.name, via: hostSchema.shape.via }, nothing),
+  'desktop.removeHost': command({ host }, nothing),
+  'desktop.reconnectHost': command({ host }, nothing),
+  'desktop.stopHost': command({ host }, nothing),
+  /** What it prints comes as `output` events of `job`. */
+  'desktop.installOnHost': command({ host, job: z.string() }, nothing),
+  /** Brings a team's branch from its host into `clone`, on this computer. */
+  'desktop.fetchBranch': command(
+    { team, clone: z.string().min(1) },
+    z.object({ repo: z.string(), branch: z.string(), commit: z.string() }),
+  ),
+};
+
 /** What only the window's process can do. */
 export const desktopCommands = {
+  ...hostCommands,
   'desktop.pickFolder': command({}, z.string().nullable()),
   'desktop.openLink': command({ url: z.url({ protocol: /^https?$/ }) }, nothing),
   'desktop.openFolder': command(

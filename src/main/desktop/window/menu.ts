@@ -31,10 +31,7 @@ export function setMenu(window: MainWindow, items: MenuItem[], log: Log): void {
         enabled: item.enabled ?? true,
         accelerator: acceleratorOf(item),
         registerAccelerator: false,
-        click: () => {
-          window.bringToFront();
-          window.send({ type: 'action', id: item.id });
-        },
+        click: () => window.runAction(item.id),
       }));
 
   const menus: Record<MenuItem['group'], Template> = {

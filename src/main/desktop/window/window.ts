@@ -70,6 +70,12 @@ export class MainWindow {
     this.native.focus();
   }
 
+  /** Brings the window up, and has the page run one of its actions. */
+  runAction(id: string): void {
+    this.bringToFront();
+    this.send({ type: 'action', id });
+  }
+
   /** It is kept until the page takes it, since the page may still be loading. */
   offerFolder(folder: string | undefined): void {
     if (folder === undefined) return;

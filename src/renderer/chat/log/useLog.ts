@@ -3,7 +3,9 @@ import { createStore, type StoreApi, useStore } from 'zustand';
 import type { OutputOf } from '../../../shared/contract';
 import { messageOf } from '../../../shared/errors';
 import type { LogEntry } from '../../../shared/agent/log';
+import { hostOf } from '../../../shared/host-teams';
 import { callApi, onEvent } from '../../state/bridge';
+import { onOnline } from '../../state/hosts';
 
 interface Log {
   entries: LogEntry[];
@@ -49,10 +51,16 @@ function createLog(team: string, member: string): StoreApi<Log> {
           if (event.team !== team || event.member !== member) return;
           set({ entries: joined(get().entries, event.entries) });
         });
-        opening = callApi('log.watch', { team, member }).then(prepend, (error: unknown) =>
-          set({ problem: messageOf(error) }),
-        );
+        const open = (): void => {
+          set({ problem: undefined });
+          opening = callApi('log.watch', { team, member }).then(prepend, (error: unknown) =>
+            set({ problem: messageOf(error) }),
+          );
+        };
+        open();
+        const stopWaiting = onOnline(hostOf(team), () => get().problem !== undefined && open());
         return () => {
+          stopWaiting();
           stop();
           // A team that is gone has no watch left to end.
           callApi('log.unwatch', { team, member }).catch(() => undefined);

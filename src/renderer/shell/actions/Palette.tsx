@@ -3,6 +3,7 @@ import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useRef, useState } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
+import { nameWithHost } from '../../../shared/host-teams';
 import { runAction, useRegistry } from '../../state/actions';
 import { useApp } from '../../state/app';
 import { showChat, showTaskPanel } from '../../state/layout';
@@ -45,7 +46,8 @@ function readSections(): Record<string, Entry[]> {
       },
     ]),
     Teams: useApp.getState().teams.map((team) => {
-      const { id, name } = team;
+      const { id } = team;
+      const name = nameWithHost(id, team.name);
       const program = otherProgram(team);
       return {
         id: `team ${id}`,

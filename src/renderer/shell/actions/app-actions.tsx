@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { LOCAL } from '../../../shared/host-teams';
+import { showHosts } from '../../hosts/open';
 import { showSettings } from '../../settings/open';
 import { type UiAction, useActions } from '../../state/actions';
 import { useApp } from '../../state/app';
@@ -43,6 +44,7 @@ export function AppActions(): ReactNode {
       keys: 'Mod+O',
       run: openRepository,
     },
+    { id: 'app.hosts', title: 'Hosts…', group: 'File', run: showHosts },
     { id: 'app.demo', title: 'Run the demo', group: 'File', run: startDemo },
     {
       id: 'app.settings',

@@ -2,8 +2,10 @@ import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf, LOCAL } from '../../../shared/host-teams';
 import type { TeamView } from '../../../shared/views';
+import { canOpenIn } from '../../hosts/folders';
+import { showFetch } from '../../hosts/open';
 import { type UiAction, useActions } from '../../state/actions';
 import { callApi } from '../../state/bridge';
 import { useTeam, useTeamView } from '../../state/team';
@@ -120,15 +122,26 @@ export function TeamActions(): ReactNode {
   const actions = can(team).control ? kumikiActions(team, counts) : claudeCodeActions(team);
   const { repo: path } = team;
   const host = hostOf(team.id);
+  if (host !== LOCAL && can(team).land) {
+    actions.push({
+      id: 'team.fetch',
+      title: 'Merge into a local clone…',
+      run: () => showFetch(team),
+    });
+  }
+  if (path !== undefined && canOpenIn(host, 'editor')) {
+    actions.push({
+      id: 'team.editor',
+      title: 'Open the repository in the editor',
+      run: () => callApi('desktop.openFolder', { host, path, in: 'editor' }),
+    });
+  }
   if (path !== undefined) {
-    actions.push(
-      {
-        id: 'team.editor',
-        title: 'Open the repository in the editor',
-        run: () => callApi('desktop.openFolder', { host, path, in: 'editor' }),
-      },
-      { id: 'team.undoMerge', title: 'Undo the last merge…', run: () => undoLastMerge(host, path) },
-    );
+    actions.push({
+      id: 'team.undoMerge',
+      title: 'Undo the last merge…',
+      run: () => undoLastMerge(host, path),
+    });
   }
   useActions(actions.map((action) => ({ ...action, group: 'Team' })));
   return null;

@@ -1,5 +1,6 @@
-import { Command, Keyboard, Settings } from 'lucide-react';
+import { Command, Keyboard, Server, Settings } from 'lucide-react';
 import { type ReactNode, use } from 'react';
+import { showHosts } from '../../hosts/open';
 import { runAction } from '../../state/actions';
 import { useApp } from '../../state/app';
 import { showView, useLayout } from '../../state/layout';
@@ -50,6 +51,7 @@ export function Sidebar(): ReactNode {
           <Settings size={15} aria-hidden />
           Settings
         </button>
+        <IconButton icon={Server} label="Hosts" onClick={showHosts} />
         <IconButton
           icon={Command}
           label="Command palette"

@@ -1,8 +1,13 @@
-import { Plus } from 'lucide-react';
+import { Plus, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
+import { hostOf } from '../../../shared/host-teams';
 import type { TeamSummary } from '../../../shared/views';
+import { HostMark } from '../../hosts/HostMark';
+import { showHosts } from '../../hosts/open';
+import { stateWord } from '../../hosts/words';
 import { useApp } from '../../state/app';
+import { useHosts, useHostView } from '../../state/hosts';
 import { useTeam } from '../../state/team';
 import { showNewTeam } from '../../teams/open';
 import { goToTeam } from '../../teams/show';
@@ -23,7 +28,9 @@ function TeamRow({ team }: { team: TeamSummary }): ReactNode {
   const { id, name, repo, state, problem } = team;
   const isOpen = useTeam((open) => open.id === id);
   const needs = useApp((app) => app.needs.filter((need) => need.team === id).length);
-  const condition = team.taskList ? 'Task list' : STATES[state];
+  const link = useHostView(hostOf(id))?.state;
+  const away = link && link.status !== 'online' ? stateWord(link) : undefined;
+  const condition = away ?? (team.taskList ? 'Task list' : STATES[state]);
   const facts = [
     otherProgram(team),
     problem === undefined ? condition : 'Cannot be read',
@@ -38,9 +45,15 @@ function TeamRow({ team }: { team: TeamSummary }): ReactNode {
         title={[name, problem ?? repo].filter(Boolean).join('\n')}
         onClick={() => void goToTeam(id)}
       >
-        <span className={styles.dot} data-state={problem === undefined ? state : 'failed'} />
+        <span
+          className={styles.dot}
+          data-state={away ?? (problem === undefined ? state : 'failed')}
+        />
         <span className={styles.lines}>
-          <span className="truncate">{name}</span>
+          <span className={styles.line}>
+            <span className="truncate">{name}</span>
+            <HostMark team={id} />
+          </span>
           <span className={styles.detail}>{facts.filter(Boolean).join(' · ')}</span>
         </span>
         {needs > 0 && (
@@ -52,6 +65,21 @@ function TeamRow({ team }: { team: TeamSummary }): ReactNode {
       </button>
     </li>
   );
+}
+
+/** A host that has not been reached may have teams, so it is not left out. */
+function AbsentHosts(): ReactNode {
+  return useHosts(({ hosts }) => hosts)
+    .filter(({ state, teams }) => state.status !== 'online' && teams.length === 0)
+    .map(({ name, state }) => (
+      <li key={name}>
+        <button className={styles.quietRow} onClick={showHosts}>
+          <Server size={15} aria-hidden />
+          <span className={styles.label}>{name}</span>
+          <span className="small">{stateWord(state)}</span>
+        </button>
+      </li>
+    ));
 }
 
 export function TeamList(): ReactNode {
@@ -77,6 +105,7 @@ export function TeamList(): ReactNode {
         {teams.map((team) => (
           <TeamRow key={team.id} team={team} />
         ))}
+        <AbsentHosts />
       </ul>
     </nav>
   );

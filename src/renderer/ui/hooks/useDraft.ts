@@ -1,4 +1,6 @@
 import { create } from 'zustand';
+import { LOCAL } from '../../../shared/host-teams';
+import { useHost } from '../../state/hosts';
 
 const useDrafts = create<Record<string, string>>(() => ({}));
 
@@ -6,6 +8,12 @@ type SetDraft = (change: string | ((text: string) => string)) => void;
 
 /** Unsent text. It outlives its field and the window, and is the same wherever it is shown. */
 export function useDraft(...place: string[]): [string, SetDraft] {
+  const host = useHost();
+  // Two hosts may have requests with one id.
+  return useDraftOfAllHosts(...(host === LOCAL ? place : [host, ...place]));
+}
+
+export function useDraftOfAllHosts(...place: string[]): [string, SetDraft] {
   const key = `draft:${JSON.stringify(place)}`;
   const read = (drafts: Record<string, string>): string =>
     drafts[key] ?? localStorage.getItem(key) ?? '';

@@ -37,6 +37,13 @@ export function showDialog(
   useDialogs.setState({ open: [...open, { key, dialog, host }] });
 }
 
+/** For a dialog in which the user chooses the host. It is the one on top. */
+export function moveDialogTo(host: string): void {
+  useDialogs.setState(({ open }) => ({
+    open: open.map((entry) => (entry === open.at(-1) ? { ...entry, host } : entry)),
+  }));
+}
+
 /** Asks before `run`. */
 export function confirmInDialog({
   title,

@@ -103,10 +103,12 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
           <span className={styles.stake}>{findings.map(({ text }) => text).join(' ')}</span>
         )}
       </button>
-      <Menu
-        trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}
-        items={actions}
-      />
+      {actions.length > 0 && (
+        <Menu
+          trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}
+          items={actions}
+        />
+      )}
       {isOpen && (
         <div className={styles.details}>
           {verdict === 'safe' && <p>It holds no work that exists only here.</p>}

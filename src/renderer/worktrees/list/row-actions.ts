@@ -8,6 +8,7 @@ import {
   Trash2,
 } from 'lucide-react';
 import type { WorktreeView } from '../../../shared/git/worktree';
+import { canOpenIn } from '../../hosts/folders';
 import { callOn, isMac } from '../../state/bridge';
 import type { MenuEntry } from '../../ui/overlays/Menu';
 import { openFolder } from '../Folder';
@@ -16,6 +17,12 @@ import { showMerge } from '../open';
 import { changing } from '../refresh';
 import { showRemove } from '../RemoveDialog';
 import { nameOf } from '../words';
+
+const OPENERS = [
+  { program: 'editor', label: 'Open in editor', icon: SquarePen, keys: 'E' },
+  { program: 'terminal', label: 'Open in terminal', icon: SquareTerminal, keys: 'T' },
+  { program: 'files', label: 'Show the folder', icon: FolderOpen },
+] as const;
 
 function mergeTargetOf(repo: string, worktree: WorktreeView, into?: string): MergeTarget {
   const { owner, branch, head, changes } = worktree;
@@ -32,21 +39,13 @@ export function actionsOn(
   base?: string,
 ): MenuEntry[] {
   const { path, main, missing, kept, owner } = worktree;
-  const opening: MenuEntry[] = [
-    {
-      label: 'Open in editor',
-      icon: SquarePen,
-      keys: 'E',
-      run: () => openFolder(host, path, 'editor'),
-    },
-    {
-      label: 'Open in terminal',
-      icon: SquareTerminal,
-      keys: 'T',
-      run: () => openFolder(host, path, 'terminal'),
-    },
-    { label: 'Show the folder', icon: FolderOpen, run: () => openFolder(host, path, 'files') },
-  ].map((entry) => ({ ...entry, disabled: missing }));
+  const opening = OPENERS.filter(({ program }) => canOpenIn(host, program)).map(
+    ({ program, ...entry }): MenuEntry => ({
+      ...entry,
+      disabled: missing,
+      run: () => openFolder(host, path, program),
+    }),
+  );
   if (main) return opening;
   return [
     ...opening,

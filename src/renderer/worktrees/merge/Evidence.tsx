@@ -152,11 +152,12 @@ export function Evidence({ check, ...props }: EvidenceProps): ReactNode {
       ),
     },
     { name: 'Commits', mark: <Badge>{commitCount}</Badge>, content: <Commits {...preview} /> },
-    check.state !== 'none' && {
-      name: 'Check',
-      mark: <CheckMark state={check.state} />,
-      content: <CheckOutput check={check} />,
-    },
+    check.state !== 'none' &&
+      check.state !== 'offered' && {
+        name: 'Check',
+        mark: <CheckMark state={check.state} />,
+        content: <CheckOutput check={check} />,
+      },
   ].filter((tab) => tab !== false);
 
   return (

@@ -63,6 +63,7 @@ export function MergeDialog(props: { target: MergeTarget; onClose: () => void })
       onEnd={(end) => {
         store('');
         setEnding(end);
+        if ('result' in end) target.onMerged?.();
       }}
       onClose={onClose}
     />

@@ -21,6 +21,7 @@ type Mood = keyof typeof ICONS;
 
 const CHECKS: Record<MergeCheckState['state'], [Mood, string]> = {
   none: ['plain', 'Not checked: no check is set'],
+  offered: ['plain', 'Not checked on this computer'],
   running: ['busy', 'Checking the merged tree…'],
   passed: ['good', 'The check passes on the merged tree'],
   failed: ['bad', 'The check fails on the merged tree'],
@@ -69,7 +70,18 @@ function Checked({ preview, check, onReload, onError }: StatusProps): ReactNode 
   const host = useHost();
   if (preview.untrustedCheck === undefined) {
     const [mood, text] = CHECKS[check.state];
-    return <Line mood={mood} text={text} />;
+    return (
+      <Line mood={mood} text={text}>
+        {check.state === 'offered' && (
+          <p className={styles.advice}>
+            Your check would run the host’s code.
+            <Button size="small" onClick={check.runAgain}>
+              Run the check
+            </Button>
+          </p>
+        )}
+      </Line>
+    );
   }
   return (
     <Line mood="plain" text="Not checked">

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { messageOf } from '../../../shared/errors';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf, LOCAL } from '../../../shared/host-teams';
 import { useComments } from '../../requests/useComments';
 import { useHost } from '../../state/hosts';
 import { useTeam } from '../../state/team';
@@ -68,7 +68,7 @@ export function Review(props: ReviewProps): ReactNode {
 
   return (
     <Dialog
-      title={`Merge into ${into}`}
+      title={`Merge into ${into}${host === LOCAL ? '' : ` on ${host}`}`}
       description={
         <>
           From <code>{shortRef(branch)}</code>. This is a preview: nothing has changed yet.

@@ -8,6 +8,7 @@ export interface MergeTarget {
   into?: string;
   /** How many files of the worktree that it comes from are not committed. */
   uncommitted?: number;
+  onMerged?: () => void;
 }
 
 export type MergeEnding = { preview: MergePreview } & ({ result: MergeResult } | { url: string });

@@ -2,8 +2,10 @@
 import { splitMessage } from '../../../shared/git/commit';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { KumikiError } from '../../../shared/errors';
+import { isFetchedBranch } from '../../../shared/names';
 import type { Task } from '../../../shared/task';
 import type { TeamView } from '../../../shared/views';
+import { canOpenIn } from '../../hosts/folders';
 import { callApi, callOn } from '../../state/bridge';
 import { showTaskPanel } from '../../state/layout';
 import type { Submit } from '../../ui/overlays/Dialog';
@@ -36,9 +38,9 @@ export function messageIn(
   return { title: draft.title ?? proposed.title, body: draft.body ?? proposed.body };
 }
 
-/** A merge that was resolved by hand has no branch to push. */
-export function wayOf({ byHand }: MergePreview, { way }: MergeDraft): MergeDraft['way'] {
-  return way === 'publish' && byHand ? 'merge' : way;
+/** A merge that was resolved by hand has no branch to push, and nor has a fetched one. */
+export function wayOf({ byHand, branch }: MergePreview, { way }: MergeDraft): MergeDraft['way'] {
+  return way === 'publish' && (byHand ?? isFetchedBranch(branch)) ? 'merge' : way;
 }
 
 /** Once the team branch holds both sides, it merges cleanly. A side it holds already is refused. */
@@ -70,7 +72,7 @@ function resolveStep({ host, repo, preview: { branch, into } }: Situation, label
         callOn(host, 'merge.resolve', { repo, branch, into }),
       );
       if (problems.length > 0) toast(problems.join('\n'), { error: true });
-      await openFolder(host, path, 'editor');
+      if (canOpenIn(host, 'editor')) await openFolder(host, path, 'editor');
       return 'stay';
     },
   };
@@ -101,7 +103,7 @@ function commitStep({ host, repo, preview, draft, check, jobs, onEnd }: Situatio
   const verb = squash ? 'Squash' : rebase ? 'Rebase' : 'Merge';
   const act = byHand ? 'Finish' : verb;
   const isUnchecked =
-    ['running', 'setup-failed', 'broken'].includes(check.state) ||
+    ['offered', 'running', 'setup-failed', 'broken'].includes(check.state) ||
     preview.untrustedCheck !== undefined;
   const label = isUnchecked ? `${act} without the check` : byHand ? 'Finish the merge' : verb;
   const isBlocked = conflicts.length > 0 || inTheWay.length > 0 || obstacle !== undefined;

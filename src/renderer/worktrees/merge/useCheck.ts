@@ -1,14 +1,15 @@
 import { useEffect, useState } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { messageOf } from '../../../shared/errors';
+import { isFetchedBranch } from '../../../shared/names';
 import type { SomeGrants } from '../../../shared/project/sandbox';
 import { callOn } from '../../state/bridge';
 import { useHost } from '../../state/hosts';
 import { jobRunner } from '../jobs';
 
 interface Progress {
-  /** `broken`: it could not be run, and `output` says why. */
-  state: 'none' | 'running' | 'passed' | 'failed' | 'setup-failed' | 'broken';
+  /** `broken`: it could not be run, and `output` says why. `offered`: it waits to be asked for. */
+  state: 'none' | 'offered' | 'running' | 'passed' | 'failed' | 'setup-failed' | 'broken';
   output: string;
   /** What would let it through, if the sandbox is why it failed. */
   grant?: SomeGrants;
@@ -27,7 +28,9 @@ export function useCheck(repo: string, preview?: MergePreview): MergeCheckState 
   const [progress, setProgress] = useState<Progress & { key: string }>();
   const { branch, into, tree, check } = preview ?? {};
   const isDue = check !== undefined && preview?.conflicts.length === 0 && !preview.upToDate;
-  const key = isDue ? JSON.stringify([into, tree, check, round]) : undefined;
+  // Looking at a host's work must not run it on this computer.
+  const isOffered = isDue && round === 0 && isFetchedBranch(preview.branch);
+  const key = isDue && !isOffered ? JSON.stringify([into, tree, check, round]) : undefined;
 
   useEffect(() => {
     if (key === undefined || branch === undefined) return;
@@ -59,5 +62,6 @@ export function useCheck(repo: string, preview?: MergePreview): MergeCheckState 
   const allow = (): Promise<void> =>
     callOn(host, 'repo.remember', { repo, grants: progress?.grant }).then(runAgain);
   if (progress && progress.key === key) return { ...progress, runAgain, allow };
-  return { state: isDue ? 'running' : 'none', output: '', runAgain, allow };
+  const waiting = isOffered ? 'offered' : 'running';
+  return { state: isDue ? waiting : 'none', output: '', runAgain, allow };
 }

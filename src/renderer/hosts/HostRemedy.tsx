@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import type { HostView } from '../../shared/host-teams';
+import { needsInstall } from '../../shared/hosts';
+import { callApi } from '../state/bridge';
+import { Button } from '../ui/controls/Button';
+import { attempt } from '../ui/overlays/toast';
+import { showInstall } from './open';
+
+/** What the user can do about a host that is offline. */
+export function HostRemedy({ host: { name, state } }: { host: HostView }): ReactNode {
+  if (state.status !== 'offline') return null;
+  return (
+    <>
+      {needsInstall(state) && (
+        <Button size="small" onClick={() => showInstall(name)}>
+          Install…
+        </Button>
+      )}
+      <Button
+        size="small"
+        onClick={() => attempt(callApi('desktop.reconnectHost', { host: name }))}
+      >
+        {state.cause === 'stopped' ? 'Start it' : 'Try now'}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,6 @@
+import type { HostState } from '../../shared/hosts';
+
+export function stateWord(state: HostState): string {
+  if (state.status === 'offline') return state.cause === 'stopped' ? 'Stopped' : 'Offline';
+  return state.status === 'online' ? 'Online' : 'Connecting…';
+}
