@@ -88,7 +88,6 @@ test('bob changes nothing until his second plan is approved', async ({ world }) 
     { name: 'SubmitPlan', text: expect.stringContaining('Keep the API') },
     { name: 'SubmitPlan', isError: false },
     { name: 'write', isError: false },
-    { name: 'TaskUpdate', isError: false },
   ]);
   expect(world.repo.filesAt(branch)).toEqual(['README.md', 'auth.js']);
   expect(await world.json('request', 'list', '--all', ...T)).toMatchObject([

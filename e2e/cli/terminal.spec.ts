@@ -62,7 +62,6 @@ test('the user gives trust, and answers a plan, permissions and a question', asy
     { name: 'bash', isError: false },
     { name: 'bash', isError: false },
     { name: 'AskUser', text: expect.stringContaining('Yen') },
-    { name: 'TaskUpdate', isError: false },
   ]);
   expect(world.repo.filesAt('kumiki/shop/main')).toEqual(['.kumiki.json', 'README.md', 'second']);
 });

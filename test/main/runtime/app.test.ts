@@ -26,7 +26,9 @@ describe('the doctor', () => {
     const { call, server } = await appOn();
     const findings = await call('app.doctor', {});
     expect(findings.map(({ name, ok }) => [name, ok])).toEqual(
-      ['git', 'key', 'model', 'sandbox', 'store'].map((name) => [name, true]),
+      ['git', 'key', 'model', 'sandbox', 'store', 'claude-code', 'codex', 'gemini', 'opencode'].map(
+        (name) => [name, true],
+      ),
     );
     expect(server.requests).toEqual([]);
   });

@@ -17,7 +17,7 @@ async function priced(scripts) {
 describe('the budget', () => {
   it('pauses before the next call, asks once, and goes on with a new one', async () => {
     const world = await priced({
-      'team-lead': lead(createTask('a'), spawn('alice'), spawn('bob')),
+      'team-lead': lead(createTask('a'), spawn('alice'), spawn('bob'), send('*', 'Look around.')),
       '*': worker,
     });
     await world.start({ model: 'dear', budget: 0.01 });

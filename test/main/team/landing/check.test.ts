@@ -191,7 +191,7 @@ it('has the user review a task that fails the check as it stood, and names its t
 
 describe('an ignored file that the check lacks', () => {
   it('is offered, and then copied for the check and the teammates, and never lands', async () => {
-    const world = await solo([write('a', ''), complete(), bash('cat .env')], {
+    const world = await solo([write('a', ''), (turn) => [complete()(turn), bash('cat .env')]], {
       '.gitignore': '.env\n',
     });
     world.repo.write({ '.env': 'URL=here\n' });

@@ -135,6 +135,7 @@ it('uses a check that is repaired mid-run once it is trusted, with no new system
   expect(tasks[0].metadata.kumiki.check).toMatchObject({ command: repaired.check, passed: true });
   expect((await world.call('team.show')).projectCommands.check).toBe(repaired.check);
 
+  await world.call('message.send', { to: 'alice', text: 'Anything else?' });
   await world.resume({ message: 'Anything else?' });
   for (const name of ['alice', 'team-lead']) {
     const own = world.server.requests.filter(({ member }) => member === name);
