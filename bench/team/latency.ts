@@ -7,7 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { call, write } from '../../test/support/model';
 import { repoAt } from '../../test/support/repo';
-import { percentile, timed } from '../support/measure';
+import { median, percentile, timed } from '../support/measure';
 import { report, withTeam } from './rig';
 
 const p95 = (values) =>
@@ -89,7 +89,7 @@ function bareGitSteps(root, repo, count) {
 }
 
 export async function handOver() {
-  const count = 40;
+  const count = Number(process.env.BENCH_SIZE ?? 40);
   const times = [];
   let completedAt;
   let finish;
@@ -104,7 +104,7 @@ export async function handOver() {
     completedAt = performance.now();
     return call('TaskUpdate', { taskId: task.id, status: 'completed' });
   };
-  await withTeam(teammate, {}, async ({ root, repo, ask, hire }) => {
+  await withTeam(teammate, { mode: 'acceptEdits' }, async ({ root, repo, ask, hire }) => {
     await hire(['alice', 'bob']);
     const edits = Array.from({ length: count + 1 }, (_, index) => ({
       op: 'create',
@@ -116,11 +116,12 @@ export async function handOver() {
     await ask('task.edit', { edits });
     await finished;
     await setTimeout(1000);
+    const bare = bareGitSteps(root, repo, count);
     report(
       'A completed task, to its dependent’s first request',
-      p95(times),
-      'p95 ≤ 300 ms',
-      `the same git steps, ${p95(bareGitSteps(root, repo, count))}`,
+      `${p95(times)}, ${(median(times) / median(bare)).toFixed(2)} ×`,
+      '≤ 3 ×',
+      `the same git steps, ${p95(bare)}`,
     );
   });
 }

@@ -22,7 +22,11 @@ async function until(condition) {
  * Gives `measure` a team in the built `kumiki`, in a process of its own; this one serves the model.
  * The lead only asks a question, which keeps the run alive, so tasks and teammates come from here.
  */
-export async function withTeam(teammate, { flags = [], prepare, contextWindow } = {}, measure) {
+export async function withTeam(
+  teammate,
+  { flags = [], mode = 'bypassPermissions', prepare, contextWindow } = {},
+  measure,
+) {
   const root = benchFolder();
   let requests = 0;
   const scripts = cast({
@@ -47,7 +51,7 @@ export async function withTeam(teammate, { flags = [], prepare, contextWindow } 
     '--team',
     'bench',
     '--mode',
-    'bypassPermissions',
+    mode,
     '--teammates',
     '60',
     // A scripted model costs nothing, and nobody is here to answer.
@@ -75,6 +79,7 @@ export async function withTeam(teammate, { flags = [], prepare, contextWindow } 
     await until(() => requests > 0);
     return await measure({
       root,
+      env,
       repo,
       ask,
       store: new Home(env.KUMIKI_HOME).team('bench'),

@@ -88,6 +88,15 @@ export function userActs({ call, random, ledger, world, store, home }) {
       const file = task && join(home.worktreesDir(store.name), task.owner, `task-${task.id}`);
       if (file && existsSync(file)) await unless(['refused'], call('task.done', { id: task.id }));
     },
+    async takeBack() {
+      const task = random.pick(
+        (await call('task.list')).filter((one) => one.status === 'completed'),
+      );
+      const reach = task && (await unless(['refused'], call('task.revert', { id: task.id })));
+      if (!reach || random.below(3) > 0) return;
+      await aWhile();
+      await unless(['refused'], call('task.undoRevert', { id: task.id }));
+    },
     /** An editor that saves in place, slowly. */
     async garbleTask() {
       const task = await running();

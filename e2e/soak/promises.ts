@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { landedCommitOf } from '../../src/shared/task';
 import { expect } from '../cli/world';
 import { PLANNER } from './model';
 
@@ -27,8 +28,15 @@ export async function expectPromisesKept(soak) {
   // Done means landed, and only the work lands.
   const completed = tasks.filter(({ status }) => status === 'completed');
   expect(files).toEqual(expect.arrayContaining(completed.map(({ id }) => `task-${id}`)));
-  const moves = repo.git('reflog', '--format=%H', BRANCH).split('\n').slice(0, -1);
-  expect(namesIn(receiptsIn(world.root)), 'each passed').toEqual(expect.arrayContaining(moves));
+  const tips = repo.git('reflog', '--format=%H', BRANCH).split('\n');
+  const moves = tips.filter((tip) => tip !== tips.at(-1));
+  const commits = completed.flatMap((task) => landedCommitOf(task) ?? []);
+  const line = repo.git('rev-list', BRANCH, `^${tips.at(-1)}`).split('\n');
+  expect(line, 'each task’s commit is on the branch').toEqual(expect.arrayContaining(commits));
+  expect(repo.git('rev-list', '--merges', BRANCH), 'in one line').toBe('');
+  expect(namesIn(receiptsIn(world.root)), 'each passed').toEqual(
+    expect.arrayContaining([...moves, ...commits]),
+  );
   const EXPECTED = /^(README\.md|shared|\.kumiki\.json|task-\d+|notes\/\d+-[\w-]+)$/;
   expect(files.filter((file) => !EXPECTED.test(file))).toEqual([]);
 
@@ -75,9 +83,10 @@ async function expectMessagesKept({ call, ledger }, { queuedMail }) {
   }
 }
 
-/** Each that a teammate was told it had written is on a branch or in a worktree. */
+/** Each that a teammate was told it had written is on a branch, in a worktree, or pinned by a take-back. */
 async function expectNotesKept({ world: { repo }, call, ledger, home, store }, { members }) {
-  const branches = repo.git('for-each-ref', '--format=%(refname)', 'refs/heads/kumiki').split('\n');
+  const places = ['refs/heads/kumiki', 'refs/kumiki/pins/taken-back'];
+  const branches = repo.git('for-each-ref', '--format=%(refname)', ...places).split('\n');
   const worktrees = home.worktreesDir(store.name);
   const kept = new Set([
     ...branches.flatMap(repo.filesAt),

@@ -1,12 +1,12 @@
 // Seeded rounds of a team that is killed again and again while the user edits its graph.
 // SOAK_ROUNDS and SOAK_KILLS make it long; see docs/testing.md.
-import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openConnection } from '../../test/support/connection';
 import { Home } from '../../src/main/store/home';
 import { flaky } from '../../test/support/model';
+import { randomGraph, seeded } from '../../test/support/random';
 import { expect, resultOf, test } from '../cli/world';
 import { keepAnswering, openQuestion, userActs } from './acts';
 import { fillDisk, mishaps } from './faults';
@@ -25,25 +25,6 @@ const UNTRUSTED = {
 };
 /** The default alone, unless asked: `acceptEdits,bypassPermissions` also starts with no sandbox. */
 const MODES = process.env.SOAK_MODES?.split(',');
-
-function seeded(seed) {
-  let count = 0;
-  const below = (limit) =>
-    createHash('sha256').update(`${seed} ${count++}`).digest().readUInt32BE() % limit;
-  return { below, pick: (items) => items[below(items.length)] };
-}
-
-function randomGraph(random, size) {
-  return Array.from({ length: size }, (_, index) => ({
-    op: 'create',
-    ref: `t${index}`,
-    subject: `Part ${index + 1}`,
-    blockedBy:
-      index < 3
-        ? []
-        : [...new Set([0, 1].map(() => `t${random.below(index)}`))].slice(random.below(2)),
-  }));
-}
 
 test.describe.configure({ mode: 'parallel' });
 

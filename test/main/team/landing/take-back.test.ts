@@ -182,7 +182,7 @@ it('takes a task back during a run, and no work under way or in the queue brings
   const edits = ['2', '3'].map((id) => ({ op: 'unlink', id, after: '1' }));
   await world.call('task.edit', { edits });
 
-  await world.open().call('task.revert', { team: TEAM, id: '1', reason: 'Too terse.' });
+  await world.call('task.revert', { id: '1', reason: 'Too terse.' });
   await redoing.reached;
   writing.release();
   await expect

@@ -158,7 +158,10 @@ function applyTo(batch: TaskBatch, { moved, returned, deleted, restored }: Rewri
   };
 
   for (const { id, ...place } of moved) {
-    edit(id, (task) => task.status === 'completed' && withProgress(task, place));
+    edit(
+      id,
+      (task) => task.status === 'completed' && withProgress(task, { ...place, keptIn: undefined }),
+    );
   }
   for (const id of deleted) if (batch.all.has(id)) batch.delete(id);
   for (const { id, owner, newBlockers, takenBack, check } of returned) {

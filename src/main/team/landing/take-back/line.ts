@@ -1,5 +1,5 @@
 /** The end of the team branch that may be written anew. */
-import { landedCommitOf, progressOf, type Task } from '../../../../shared/task';
+import { progressOf, type Task } from '../../../../shared/task';
 import type { TeamConfig } from '../../../../shared/team';
 import type { CommitRange } from '../../../git/read/rewritten';
 import { branchRef } from '../../../git/refs';
@@ -35,7 +35,9 @@ export async function readLine(
   const commits = await unpublishedCommits(repo.root, tip, [
     ...new Set(fixed.filter((name) => name !== undefined)),
   ]);
-  const landers = new Map(tasks.map((task) => [landedCommitOf(task), task]));
+  const landers = new Map(
+    tasks.map((task) => [task.status === 'completed' && progressOf(task).landing?.to, task]),
+  );
 
   const steps: Line['steps'] = [];
   let to = tip;
