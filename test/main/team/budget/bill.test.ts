@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { call, createTask, hold, spawn, steps } from '../../../support/model';
+import { call, createTask, hold, send, spawn, steps } from '../../../support/model';
 import { makeWorld } from '../../../support/team';
 import { lead, worker } from '../../../support/team-scripts';
 
