@@ -14,7 +14,7 @@ const PROBE = new URL('probe.mjs', import.meta.url).href;
 
 export const names = (count) => Array.from({ length: count }, (_, index) => `m${index + 1}`);
 
-async function until(condition) {
+export async function until(condition) {
   while (!(await condition())) await setTimeout(50);
 }
 
@@ -43,7 +43,7 @@ export async function withTeam(
   });
   const env = isolatedEnv(root, server.url);
   const repo = makeRepo(join(root, 'repo'), undefined, env);
-  prepare?.(repo);
+  await prepare?.(repo, { root, env, server });
 
   const args = [
     'run',

@@ -44,12 +44,18 @@ export class Exchange {
   /** What it has said since it reported that the turn failed. */
   #failure: string | undefined;
   #hasAnswered = false;
+  #hasStopped = false;
 
   constructor(
     private readonly agent: Agent,
     private readonly parts: Parts,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** The program may still be at work, or have dropped a letter. */
+  get isInDoubt(): boolean {
+    return !this.#hasStopped || this.unconfirmed.length > 0;
+  }
 
   /** Resolves to what the model must still be told, which is nothing after its last word. */
   async run(prompt: ContentBlock[], letters: Letter[]): Promise<string[]> {
@@ -68,6 +74,7 @@ export class Exchange {
         listener[Symbol.dispose]();
         this.#retrying.abort();
       });
+    this.#hasStopped = true;
     await costs.count(agent, tokens);
     signal.throwIfAborted();
     if (this.#failure !== undefined) throw new Error(this.#failure.trim() || 'The turn failed.');

@@ -97,8 +97,8 @@ export class AcpSession implements Session {
       this.#preface = await exchange.run(prompt.length > 0 ? prompt : [textBlock(GO_ON)], letters);
     } catch (error) {
       // One that cannot load is kept, or an interrupt would cost its whole conversation.
-      if (signal.aborted && agent.canLoad) await this.close();
-      else if (signal.aborted) await record.heard(exchange.unconfirmed);
+      if (!agent.canLoad) await record.heard(exchange.unconfirmed);
+      else if (signal.aborted && exchange.isInDoubt) await this.close();
       throw error;
     } finally {
       this.#exchange = undefined;
