@@ -6,9 +6,10 @@ import { addTeammate } from '../../../../src/main/team/member/spawn';
 import { settingsSchema } from '../../../../src/shared/project/settings';
 import { openConnection } from '../../../support/connection';
 import { hold, spawn } from '../../../support/model';
+import { install } from '../../../support/programs';
 import { errors, makeWorld } from '../../../support/team';
 import { lead, worker } from '../../../support/team-scripts';
-import { draw, install, playOutside } from './support';
+import { draw, playOutside } from './support';
 
 vi.mock('../../../../src/main/engines/claude-code/claude-code-engine');
 

@@ -1,16 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { vi } from 'vitest';
 import { startClaudeCodeEngine } from '../../../../src/main/engines/claude-code/claude-code-engine';
 import { fakeEngine } from '../../../support/fake-engine';
-
-/** Makes these programs count as installed. None of them is ever run. */
-export function install({ env }, ...programs) {
-  mkdirSync(env.KUMIKI_ENGINE_PATH, { recursive: true });
-  for (const name of programs) {
-    writeFileSync(join(env.KUMIKI_ENGINE_PATH, name), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
-  }
-}
+import { install } from '../../../support/programs';
 
 /** A fake engine plays `claude-code`. The test's file must mock that driver. */
 export function playOutside(world, play, capabilities = {}) {
