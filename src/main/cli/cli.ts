@@ -5,7 +5,7 @@ import { KumikiError, messageOf, onlyForUser } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import type { Connection } from '../client/connection';
 import { inhibitSleep } from './keep-awake';
-import { color, printable, printableCopy, printableJson } from './text';
+import { color, printable, printableCopy, printableInColor, printableJson } from './text';
 
 /** One use of the `kumiki` command: its way to the runtime and to the user. */
 export class Cli {
@@ -16,7 +16,7 @@ export class Cli {
   /** It follows a team, and so waits for a lost connection for as long as it takes. */
   follows = false;
   /** Writes a line to standard error. A screen with a status takes this over. */
-  say = (text: string): void => void process.stderr.write(`${text}\n`);
+  say = (text: string): void => void process.stderr.write(`${printableInColor(text)}\n`);
   /** Someone is there to answer. */
   readonly interactive = isatty(0) && isatty(2);
   readonly #isAgent = Boolean(process.env.KUMIKI_AGENT);
@@ -51,7 +51,7 @@ export class Cli {
 
   /** The command's one result. `show` gets a copy whose text is safe to print. */
   print<Value extends object>(value: Value, show: (value: Value) => string): void {
-    const text = this.json ? printableJson(value) : show(printableCopy(value));
+    const text = this.json ? printableJson(value) : printableInColor(show(printableCopy(value)));
     this.#printed = true;
     if (text !== '') process.stdout.write(`${text}\n`);
   }

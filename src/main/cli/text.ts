@@ -21,6 +21,14 @@ export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNPRINTABLE, escaped);
 }
 
+/** The same for text that Kumiki has coloured, in case a part of it was not made printable. */
+export function printableInColor(text: string): string {
+  if (!color.isColorSupported) return printable(text);
+  // eslint-disable-next-line no-control-regex -- Bold, dim and the colours, and their ends.
+  const parts = text.split(/(\u001B\[(?:1|2|22|3[1-69])m)/);
+  return parts.map((part, at) => (at % 2 === 1 ? part : printable(part))).join('');
+}
+
 /** A copy of JSON data with every string made printable, also its keys. */
 export function printableCopy<Value>(value: Value): Value {
   const json = JSON.stringify(value, (_key, item: unknown) => {

@@ -57,6 +57,7 @@ describe('a host that cannot be used', () => {
     ['zsh:1: command not found: kumiki', 127, 'missing'],
     ['exec: "kumiki": executable file not found in $PATH: unknown', 126, 'missing'],
     ["/usr/bin/env: 'node': No such file or directory", 127, 'missing'],
+    ['Error from server (NotFound): pods "kumiki" not found', 1, 'unreachable'],
     ['sh: 1: docker: not found', 127, 'unreachable'],
     ["error: unknown option '--stdio'", 2, 'version'],
     ['ssh: connect to host box port 22: Connection refused', 255, 'unreachable'],

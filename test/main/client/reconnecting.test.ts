@@ -117,12 +117,14 @@ test('a server resumes what was cut off once it has a key, and nothing that the 
   const first = await serveHome(world.env);
   await expect(serveHome(world.env)).rejects.toMatchObject({ code: 'busy' });
   const client = await connectOverLine(world.env);
-  for (const name of ['cut', 'stopped']) {
+  for (const name of ['cut', 'stopped', 'stopped later']) {
     await client.call('team.run', { name, repo: world.repo.path, goal: 'Build.' });
   }
   await client.call('team.stop', { team: 'stopped' });
   await first.close();
   expect(await client.is('offline')).toMatchObject({ cause: 'stopped' });
+
+  await world.call('team.stop', { team: 'stopped later' });
 
   const { ANTHROPIC_API_KEY: apiKey, ...keyless } = world.env;
   const { log } = await serveHome(keyless);

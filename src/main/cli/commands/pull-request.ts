@@ -95,7 +95,7 @@ export function pullRequestCommands(program: Command, cli: Cli): void {
       const trouble = after && troubleOf(after);
       if (trouble) cli.fail(trouble);
       else if (after?.news.some(({ id, status }) => ids.includes(id) && status === 'pushed')) {
-        process.stderr.write(`Pushed to ${after.url}\n`);
+        cli.say(`Pushed to ${after.url}`);
       }
     });
 

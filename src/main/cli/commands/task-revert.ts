@@ -41,7 +41,7 @@ export function taskRevertCommand(group: Command, cli: Cli): void {
       const target = { team, id, delete: deletes };
       if (!yes) {
         const reach = printableCopy(await cli.call('task.previewRevert', target));
-        process.stderr.write(`Taking back #${id} would mean:\n${showReach(reach, false)}\n`);
+        cli.say(`Taking back #${id} would mean:\n${showReach(reach, false)}`);
         if (!(cli.interactive && (await confirm('Take it back?')))) {
           throw new KumikiError('refused', 'Nothing was changed: pass --yes to take it back.');
         }

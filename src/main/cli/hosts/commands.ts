@@ -44,7 +44,7 @@ export function hostCommands(program: Command, cli: Cli): void {
     .addOption(new Option('--stop', 'stop the running one, and its teams').conflicts('stdio'))
     .addOption(new Option('--no-start').hideHelp())
     .addOption(new Option('--detached').hideHelp())
-    .addOption(new Option('--resume-later').hideHelp())
+    .addOption(new Option('--resume-later', 'with --stop: the teams go on when it next starts'))
     .action(async (options) => {
       cli.requireUser();
       const server = await import('./serve');

@@ -1,5 +1,6 @@
 import truncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
+import { printableInColor } from '../text';
 
 const FRAME_MS = 100;
 const CTRL_C = '\u0003';
@@ -33,7 +34,7 @@ export class Screen {
       return;
     }
     if (this.#timer) this.#update.clear();
-    process.stderr.write(`${text}\n`);
+    process.stderr.write(`${printableInColor(text)}\n`);
     this.#draw();
   }
 

@@ -8,6 +8,9 @@ export type Offline = Extract<HostState, { status: 'offline' }>;
 
 /** Trying the others again cannot help, and failed logins may get the user's address banned. */
 const PASSING: OfflineCause[] = ['unreachable', 'lost', 'stopped'];
+/** Of Kumiki, and not of the command that leads there. */
+const NOT_FOUND =
+  /\b(kumiki|node)\W*(command |executable file )?(not found|no such file)|(not found|unknown command): kumiki/i;
 const MOST_QUOTED = 300;
 
 export function offline(cause: OfflineCause, message: string): Offline {
@@ -64,11 +67,7 @@ export function whyFailed(host: Host, { code, errors }: Ending, noise = ''): Off
     );
   }
   if (code === NOT_RUNNING_EXIT) return stopped(host);
-  if (
-    /\b(kumiki|node)\b\W*(command |executable file )?(not found|no such file)|(not found|unknown command): kumiki/i.test(
-      said,
-    )
-  ) {
+  if ((code === 126 || code === 127 || said.includes('executable file')) && NOT_FOUND.test(said)) {
     return offline(
       'missing',
       `Kumiki is not installed on ${name}, or not on the PATH that a command gets there: install this version there.`,

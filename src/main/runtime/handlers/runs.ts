@@ -14,7 +14,12 @@ import type { Account } from '../account';
 import { engineForKeyless } from '../engines';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
-import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/commands/steering';
+import {
+  endDraft,
+  landBaseBranch,
+  markStopped,
+  resumeTeam,
+} from '../../team/run/commands/steering';
 import type { Follower } from '../../repo/pull-request/follower';
 import { warn } from '../../store/errors';
 import { goalOf } from '../../repo/github/issue';
@@ -63,7 +68,7 @@ export function runHandlers(
       if (!result)
         throw new KumikiError(
           'refused',
-          `${store.name} is not running, and has no run that came to an end: resume it.`,
+          `${store.name} is not running: it has not started, or what ran it was closed. Resume it to go on.`,
         );
       return { ...result, team: store.name, branch, tasks: await store.tasks.list() };
     },
@@ -75,6 +80,8 @@ export function runHandlers(
       const store = await teams.control(team);
       const runner = await runs.runner();
       await runner.order(store, { type: 'stop-run' });
+      const { state } = await (await teams.open(team)).summary();
+      if (state === 'interrupted') await markStopped(store);
     },
     'team.configure': async ({ team, options, clear }) => {
       const store = await teams.control(team);
