@@ -181,7 +181,7 @@ export function Banners(): ReactNode {
       {can(team).control && runner && !runner.here && (
         <Banner tone="info">
           <strong>Run by {runner.label}</strong> (process {runner.pid}). You can watch, edit and
-          answer here; replies appear once they are whole.
+          answer here, and it goes on if you quit.
         </Banner>
       )}
       {can(team).control && <SafetyBanners team={team} />}
