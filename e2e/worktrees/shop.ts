@@ -1,6 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cast, complete, createTask, on, spawn, story, write } from '../../test/support/model';
+import {
+  call,
+  cast,
+  complete,
+  createTask,
+  on,
+  spawn,
+  story,
+  write,
+} from '../../test/support/model';
 import { expect } from '../support/test';
 
 export const dialogOf = (page) => page.getByRole('dialog').or(page.getByRole('alertdialog'));
@@ -22,7 +31,9 @@ export async function finishedTeam(desktop, options = {}) {
   await desktop.serve(
     cast({
       'team-lead': story(on('prompt', plan, 'Started.'), on('idle_notification', 'All done.')),
+      'task-reviewer': call('SubmitReview', { summary: 'It does what it says.', findings: [] }),
       '*': story(
+        on('yours: Address', ({ task }) => write(`fix-${task.id}.js`, 'export {};\n'), complete()),
         on('yours: Merge main', write('cart.js', 'export const cart = 3;\n'), complete(), 'Done.'),
         on('task_assignment', code, complete('Tested by hand.'), 'Landed.'),
       ),

@@ -3,7 +3,7 @@ import { KumikiError } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
 import { readSetupStamp } from '../exec/setup';
 import { follow } from '../git/worktree/follow';
-import { branchTip } from '../git/refs';
+import { teamTip } from '../git/merged-refs';
 import { openAndRecover } from '../git/open';
 import type { Repository } from '../git/repository';
 import { addWorktree } from '../git/worktree/worktrees';
@@ -32,7 +32,7 @@ export async function tryIt(
   const path = tryItPath(user.home.worktreesDir(team.name));
   return preparing.take(async () => {
     const repo = await openAndRecover(team.repo);
-    const tip = await branchTip(repo, team.branch);
+    const tip = await teamTip(team);
     if (!tip) throw new KumikiError('not_found', `The team branch ${team.branch} is gone.`);
     await addWorktree(repo, path, tip);
     const hindrance = await follow(repo, path, tip);

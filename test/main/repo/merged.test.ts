@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { followBase } from '../../../src/main/team/run/follow-base';
 import { collectGarbage } from '../git/support';
 import { BRANCH, landedTeam } from './landed-team';
@@ -36,7 +36,7 @@ describe.each(Object.keys(WAYS))('after %s', (way) => {
     await follow();
     expect(user.git('rev-parse', BRANCH)).toBe(now);
     user.git('branch', '-D', 'kumiki/shop/task-1', 'kumiki/shop/task-2');
-    collectGarbage(user.path);
+    collectGarbage(user);
     expect((await team('task.list')).map(({ status }) => status)).toEqual([
       'completed',
       'completed',
@@ -51,6 +51,22 @@ describe.each(Object.keys(WAYS))('after %s', (way) => {
       tasks: [{ id: '3' }],
     });
   });
+});
+
+it('a rebase by hand counts although a conflict changed its lines, and a commit of the same name does not', async () => {
+  const { user, team, land } = await landedTeam();
+  const commitAt = (date, files) => {
+    user.write(files);
+    user.git('commit', '-qam', 'Work', `--date=${date}`);
+  };
+  vi.stubEnv('GIT_COMMITTER_DATE', '2020-01-01T00:00:00Z');
+  await land('Work', () => commitAt('2020-01-01T00:00:00Z', { 'cart.js': 'team\n' }));
+  commitAt('2020-01-01T00:00:00Z', { 'cart.js': 'mine\n' });
+  vi.unstubAllEnvs();
+  expect(await team('team.merged')).toBeNull();
+  user.git('reset', '-q', '--hard', 'main~');
+  commitAt('2020-01-01T00:00:00Z', { 'cart.js': 'both\n' });
+  expect(await team('team.merged')).toMatchObject({ isWhole: true });
 });
 
 it('work that landed after a squash does not conflict with it, and gets the base merged in', async () => {
@@ -109,9 +125,10 @@ it('clean-up takes only merged branches, and both it and the merge can be undone
 
   await merge('merge.apply', { rebase: true });
   await team('team.removeBranches');
-  collectGarbage(user.path);
+  collectGarbage(user);
   expect(branches()).toBe('');
   expect(await team('team.merged')).toMatchObject({ isWhole: true, branches: [] });
+  expect(await merge('merge.preview')).toMatchObject({ upToDate: true });
   expect(await merge('merge.undo')).toMatchObject({ restored: BRANCH });
   await team('team.restoreBranches');
   expect(branches()).toBe('main\ntask-1\ntask-2\ntask-3');

@@ -22,6 +22,8 @@ interface Logged {
   parents: string[];
   /** What a rebase or a cherry-pick keeps, also where a conflict changed the lines. */
   key: string;
+  /** It was committed later than it was written. Any other shares its key only by chance. */
+  isRewritten: boolean;
   reverts: string[];
 }
 
@@ -45,16 +47,17 @@ export async function findMergedPart(
   const standing = theirs.filter(({ id }) => !reverted.has(id));
   const stands = new Set(standing.map(({ id }) => id));
 
-  const byKey = new Map(standing.map(({ key, id }) => [key, id]));
+  const byKey = new Map(standing.map((commit) => [commit.key, commit]));
   const copies = new Map<string, string>();
   // Oldest first: a commit is merged if it has a copy, and all before it are.
   const unmerged = new Set<string>();
   let found: Omit<MergedPart, 'copies'> = { upTo: fork, holder: fork };
   for (const { id, key, parents } of own.toReversed()) {
     const copy = byKey.get(key);
-    if (copy) copies.set(id, copy);
+    if (copy) copies.set(id, copy.id);
     const made = past.findLast((merge) => merge.tip === id && stands.has(merge.after));
-    const holder = made?.after ?? (parents.some((one) => unmerged.has(one)) ? undefined : copy);
+    const isCopied = copy?.isRewritten && !parents.some((one) => unmerged.has(one));
+    const holder = made?.after ?? (isCopied && copy.id);
     if (holder) found = { upTo: id, holder };
     else unmerged.add(id);
   }
@@ -80,14 +83,14 @@ export async function withMergedPart(
 
 /** Newest first, and no commit after one of its parents. */
 async function logOf(cwd: string, tip: string, notIn: string): Promise<Logged[]> {
-  const format = ['--no-commit-header', '--format=%x00%H %T %P%n%at %s%n%b'];
+  const format = ['--no-commit-header', '--format=%x00%ct %H %T %P%n%at %s%n%b'];
   const args = ['rev-list', '--topo-order', ...format, tip, `^${notIn}`, '--'];
   const records = (await gitLines(cwd, args)).join('\n').split('\0').slice(1);
   return records.map((record) => {
     const [ids = '', key = ''] = record.split('\n', 2);
-    const [id = '', tree = '', ...parents] = ids.trim().split(' ');
+    const [time, id = '', tree = '', ...parents] = ids.trim().split(' ');
     const reverts = record.match(/(?<=^This reverts commit )[0-9a-f]{40,}/gm) ?? [];
-    return { id, tree, parents, key, reverts };
+    return { id, tree, parents, key, isRewritten: !key.startsWith(`${time} `), reverts };
   });
 }
 
@@ -140,7 +143,7 @@ async function findByContent(
 
 const isMerge = ({ parents }: Logged): boolean => parents.length > 1;
 
-/** Of `candidates`, oldest first: one that has the very files of `work`, or those that may hold it. */
+/** Of `candidates`, oldest first: one that wrote the very files of `work`, or the likeliest to hold it. */
 function holdersOf(
   work: Change[],
   candidates: Logged[],
@@ -160,7 +163,8 @@ function holdersOf(
     if (met.length === 0 || untouched.size > 0) continue;
     // Two commits on different lines of history may each have half of it.
     if (differing.size === 0 && met.length === wanted.size) return { same: candidate, touching };
-    touching.push(candidate);
+    if (differing.size === 0) touching.unshift(candidate);
+    else touching.push(candidate);
   }
   return { touching };
 }

@@ -4,6 +4,7 @@ import { projectFolder } from '../../project/folder';
 import { findResolution, listResolutions } from '../../git/merge/by-hand';
 import { planMerge, type MergePlan, type MergeRequest } from '../../git/merge/plan';
 import { readProgress, type ResolutionProgress } from '../../git/merge/progress';
+import { teamTip } from '../../git/merged-refs';
 import { commonDirOf, openMainAndRecover, openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { Home } from '../../store/home';
@@ -35,14 +36,13 @@ export async function openMerge(home: Home, request: OpenRequest): Promise<Merge
   // Asked from inside a scratch worktree, it is about that one's merge, which will remove it.
   const inside = (await listResolutions(here)).find(({ path }) => path === here.root);
   const repo = inside ? await openMainAndRecover(here.root) : here;
+  const team = await teamOf(home, repo, request.branch);
   const plan = await planMerge(repo, {
     branch: request.branch,
     into: request.into ?? inside?.into,
+    at: team?.branch === request.branch ? await teamTip(team) : undefined,
   });
-  const [team, resolution] = await Promise.all([
-    teamOf(home, repo, plan.branch),
-    findResolution(repo, plan),
-  ]);
+  const resolution = await findResolution(repo, plan);
   const checkout = team?.repo ?? repo.root;
   const folder = team ? team.folder : await projectFolder(here.root, request.repo);
   const merge = { repo, plan, team, checkout, folder, resolvingIn: resolution?.path };
