@@ -12,5 +12,18 @@ export async function makeAgentWorld(engines, scripts, options = {}) {
     installEngines(engines, { root, env, url: front.url });
   }
   const world = await makeWorld(scripts, { ...options, prepare });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await storyOf(world).catch(String));
+  });
   return { ...world, front };
+}
+
+/** Where a team stood when its test failed. */
+async function storyOf(world) {
+  const { members, requests } = await world.call('team.show');
+  const lines = requests.filter(({ status }) => status === 'pending');
+  for (const { name, state, detail } of members) {
+    lines.push({ name, state, detail }, ...(await world.log(name)).slice(-12));
+  }
+  return lines.map(({ id, at, callId, ...line }) => JSON.stringify(line).slice(0, 300)).join('\n');
 }

@@ -44,7 +44,7 @@ export async function startAcpEngine(
     const prompt = systemPrompt(seat.instructions, toolset.context);
     // Programs keep their conversations by folder, so it is the same in every run.
     const cwd = join(stateDir, 'folders', fileKey(seat.name));
-    const server = await serveTools(tools, ({ name, input }) => session.onCall(name, input));
+    const server = await serveTools(tools, (name, input) => session.onCall(name, input));
 
     async function start(onUpdate: AgentOptions['onUpdate'], signal: AbortSignal): Promise<Agent> {
       const promptFile = join(await mkdtemp(join(ledger.temp, 'p')), 'prompt.md');
@@ -60,7 +60,6 @@ export async function startAcpEngine(
     const session: AcpSession = new AcpSession(seat, {
       title,
       prompt,
-      tools,
       record,
       calls,
       costs,

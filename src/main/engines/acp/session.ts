@@ -1,24 +1,19 @@
 import { addAbortListener } from 'node:events';
 import { RequestError } from '@agentclientprotocol/sdk';
 import { KumikiError } from '../../../shared/errors';
-import { withNote } from '../builtin/calls';
 import { envelope } from '../builtin/envelope';
-import { Repeats } from '../builtin/repeats';
-import { findTool } from '../builtin/tool';
-import type { Tool } from '../builtin/types';
 import type { Seat, Session, TurnEnd } from '../engine';
 import type { CallResult, ServedCalls } from '../outside/calls';
+import { blocksOf, conversationLost, GO_ON, textBlock } from '../outside/messages';
 import type { MemberRecord } from '../outside/record';
 import { type Agent, type AgentOptions, reasonOf } from './agent';
 import type { Costs } from './cost';
 import { Exchange, NO_TURN } from './exchange';
-import { blocksOf, conversationLost, GO_ON, textBlock } from './prompt';
 
 interface Parts {
   title: string;
   /** The system prompt. */
   prompt: string;
-  tools: Tool[];
   record: MemberRecord;
   calls: ServedCalls;
   costs: Costs;
@@ -91,7 +86,7 @@ export class AcpSession implements Session {
 
     const over = new AbortController();
     const during = AbortSignal.any([signal, over.signal]);
-    const call = this.#caller(during, over);
+    const call = calls.callerFor(during, over);
     const exchange = (this.#exchange = new Exchange(agent, { ...this.parts, seat, call }, during));
     try {
       this.#preface = await exchange.run(prompt.length > 0 ? prompt : [textBlock(GO_ON)], letters);
@@ -106,22 +101,6 @@ export class AcpSession implements Session {
       await calls.settled();
     }
     await record.said({ endsTurn: this.#preface.length === 0 });
-  }
-
-  /** A program has no limit of its own that Kumiki knows of, so one that gets nowhere is stopped. */
-  #caller(signal: AbortSignal, over: AbortController): AcpSession['onCall'] {
-    const { calls, tools } = this.parts;
-    const repeats = new Repeats();
-    return async (name, input) => {
-      const startedAt = performance.now();
-      const result = await calls.call(name, input, signal);
-      const readOnly = findTool(tools, name)?.readOnly ?? true;
-      const ms = performance.now() - startedAt;
-      repeats.nextReply();
-      const warning = repeats.add({ call: { name, input }, ...result, readOnly, ms });
-      if (repeats.verdict) over.abort(new KumikiError('model', repeats.verdict));
-      return { ...result, content: withNote(result.content, warning, '\n') };
-    };
   }
 
   async #ready(signal: AbortSignal): Promise<Agent> {

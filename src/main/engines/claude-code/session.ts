@@ -1,14 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { OutsideEngine } from '../../../shared/agent/engines';
 import { KumikiError } from '../../../shared/errors';
-import type { Letter } from '../../../shared/messages/letter';
-import { SYSTEM } from '../../../shared/names';
-import { envelope } from '../builtin/envelope';
 import type { Tool } from '../builtin/types';
 import type { EngineTeam, Seat, TurnEnd } from '../engine';
-import { ServedCalls } from '../outside/calls';
+import { type Caller, ServedCalls } from '../outside/calls';
+import { conversationLost, fromKumiki } from '../outside/messages';
 import { MemberRecord } from '../outside/record';
 import { serveTools, type ToolServer } from '../outside/tool-server';
 import { launch, type Launched } from './launch';
@@ -16,8 +13,7 @@ import { OwnCalls } from './own-calls';
 import { type Outcome, Turn } from './turn';
 import { UsageTotals } from './usage';
 
-const GO_ON =
-  'Your turn was cut short. Go on from where you were. A call that has no result may have done all, some or none of its work: check before you repeat it.';
+const NO_TURN: Caller = () => Promise.reject(new Error('No turn is under way.'));
 
 interface Running extends Launched {
   server: ToolServer;
@@ -31,9 +27,9 @@ export class ClaudeCodeSession {
   readonly #record: MemberRecord;
   readonly #served: ServedCalls;
   #running: Running | undefined;
-  /** Of the turn that is under way. No call is taken between turns. */
-  #signal = AbortSignal.abort();
-  #needsBriefing = false;
+  #call = NO_TURN;
+  /** Kumiki's own words, to come before the next letters. */
+  readonly #notes: string[] = [];
   #wasSignedOut = false;
 
   constructor(
@@ -80,43 +76,24 @@ export class ClaudeCodeSession {
     if (this.#wasSignedOut && !hasLogin) return { kind: 'unavailable', why: 'signed-out' };
 
     const record = this.#record;
-    const letters = await record.unheard();
-    let isFirst = true;
+    const served = this.#served;
+    const own = new OwnCalls(seat, record, team.sandbox.mask);
+    const takeNotes = (): string[] => this.#notes.splice(0);
+    const onCompaction = (): void => {
+      this.#notes.push(fromKumiki(seat.briefing()));
+      for (const tool of setup.tools) tool.onCompaction?.();
+    };
     const over = new AbortController();
-    this.#signal = AbortSignal.any([signal, over.signal]);
-    const turn = new Turn(
-      {
-        channel,
-        usage,
-        seat,
-        record,
-        served: this.#served,
-        own: new OwnCalls(seat, record, team.sandbox.mask),
-        compose: (fresh) => {
-          const goesOn = isFirst && fresh.length === 0;
-          isFirst = false;
-          return this.#compose(fresh, goesOn);
-        },
-        onCompaction: () => {
-          this.#needsBriefing = true;
-          for (const tool of setup.tools) tool.onCompaction?.();
-        },
-      },
-      this.#signal,
-    );
+    const during = AbortSignal.any([signal, over.signal]);
+    this.#call = served.callerFor(during, over);
     try {
-      return await turn.run(letters);
+      const parts = { channel, usage, seat, record, served, own, takeNotes, onCompaction };
+      return await new Turn(parts, during).run();
     } finally {
+      this.#call = NO_TURN;
       over.abort();
-      await this.#served.settled();
+      await served.settled();
     }
-  }
-
-  async #compose(letters: Letter[], goesOn: boolean): Promise<object[]> {
-    const notes = [this.#needsBriefing && this.seat.briefing(), goesOn && GO_ON];
-    this.#needsBriefing = false;
-    const own = notes.flatMap((text) => (text ? { from: SYSTEM, text } : []));
-    return (await Promise.all([...letters, ...own].map(blocksOf))).flat();
   }
 
   async #start(signal: AbortSignal): Promise<Running> {
@@ -126,9 +103,7 @@ export class ClaudeCodeSession {
       return this.#running;
     }
     await this.stop();
-    const server = await serveTools(this.setup.tools, ({ name, input }, hungUp) =>
-      this.#served.call(name, input, AbortSignal.any([this.#signal, hungUp])),
-    );
+    const server = await serveTools(this.setup.tools, (name, input) => this.#call(name, input));
     try {
       const id = record.conversationId;
       const resumed = id === undefined ? undefined : await this.#launch(server, id, signal);
@@ -140,8 +115,7 @@ export class ClaudeCodeSession {
       const running = (this.#running = { ...launched, server, usage, terms: {} });
       if (resumed) await usage.skipEarlier();
       else await record.begin(newId);
-      // It is given all of its old mail again, of which some is long dealt with.
-      if (!resumed && id !== undefined) this.#needsBriefing = true;
+      if (id && !resumed) this.#notes.push(conversationLost(this.seat.briefing()));
       running.terms = terms();
       return running;
     } catch (error) {
@@ -162,13 +136,4 @@ export class ClaudeCodeSession {
     };
     return launch(this.program, this.team, options, signal);
   }
-}
-
-async function blocksOf(letter: Omit<Letter, 'id'>): Promise<object[]> {
-  const text = { type: 'text', text: envelope(letter) };
-  const { image } = letter;
-  // The text names the file, so one that is gone is found out.
-  const data = image && (await readFile(image.path, 'base64').catch(() => undefined));
-  if (!image || !data) return [text];
-  return [text, { type: 'image', source: { type: 'base64', media_type: image.mediaType, data } }];
 }

@@ -5,6 +5,7 @@ import type { Letter } from '../../../shared/messages/letter';
 import { bounded } from '../builtin/calls';
 import { QUIT, type Seat } from '../engine';
 import type { ServedCalls } from '../outside/calls';
+import { type Block, blocksOf, GO_ON, textBlock } from '../outside/messages';
 import type { MemberRecord } from '../outside/record';
 import { SERVER_NAME } from '../outside/tool-server';
 import type { Channel } from './channel';
@@ -25,8 +26,7 @@ interface Parts {
   record: MemberRecord;
   served: ServedCalls;
   own: OwnCalls;
-  /** The blocks of a message to the model that holds these letters, and any words of Kumiki's. */
-  compose: (letters: Letter[]) => Promise<object[]>;
+  takeNotes: () => string[];
   onCompaction: () => void;
 }
 
@@ -50,7 +50,7 @@ export class Turn {
     private readonly signal: AbortSignal,
   ) {}
 
-  async run(letters: Letter[]): Promise<Outcome> {
+  async run(): Promise<Outcome> {
     const { parts, signal } = this;
     const { channel } = parts;
     const ended = new Promise<MessageOf<'result'>>((resolve, reject) => {
@@ -60,7 +60,7 @@ export class Turn {
       hear: (message) => this.#hear(message),
       answer: (question) => this.#answer(question),
     };
-    await this.#send(letters);
+    await this.#sendMail({ otherwise: GO_ON });
     const onAbort = addAbortListener(signal, () => {
       // An interrupt would tell the model that the user has refused its open calls.
       if (signal.reason === QUIT) void channel.close();
@@ -94,9 +94,12 @@ export class Turn {
     throw new KumikiError('refused', `Claude Code stopped: ${result ?? errors.join(' ')}`);
   }
 
-  async #send(letters: Letter[]): Promise<void> {
-    const content = await this.parts.compose(letters);
+  async #sendMail({ otherwise }: { otherwise?: string } = {}): Promise<void> {
+    const letters = await this.parts.record.unheard();
+    const blocks = await blocksOf(letters, true);
     this.signal.throwIfAborted();
+    if (otherwise && letters.length === 0) blocks.push(textBlock(otherwise));
+    const content = [...this.parts.takeNotes().map(textBlock), ...blocks].map(apiBlockOf);
     if (content.length === 0) return;
     const uuid = randomUUID();
     this.#sent.set(uuid, letters);
@@ -240,10 +243,15 @@ export class Turn {
       return false;
     }
     await seat.maySpend(this.signal);
-    await this.#send(await record.unheard());
+    await this.#sendMail();
     return true;
   }
 }
+
+const apiBlockOf = (block: Block): object =>
+  block.type === 'text'
+    ? block
+    : { type: 'image', source: { type: 'base64', media_type: block.mimeType, data: block.data } };
 
 const isConnected = ({ name, status }: { name: string; status: string }): boolean =>
   name === SERVER_NAME && status === 'connected';

@@ -1,9 +1,10 @@
-import { messageOf } from '../../../shared/errors';
+import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Mask } from '../../exec/environment/mask';
 import { KeyedMutex } from '../../lib/concurrency';
 import { bounded, INTERRUPTED_CALL, withNote } from '../builtin/calls';
 import { disarm } from '../builtin/envelope';
 import { fitOutput } from '../builtin/output';
+import { Repeats } from '../builtin/repeats';
 import { mapStrings } from '../builtin/request';
 import { actionOf, findTool, requireTool } from '../builtin/tool';
 import type { Tool, ToolContent } from '../builtin/types';
@@ -14,6 +15,8 @@ export interface CallResult {
   content: ToolContent;
   isError: boolean;
 }
+
+export type Caller = (name: string, input: unknown) => Promise<CallResult>;
 
 /** Runs the calls that a member's program makes to Kumiki's tools, each through the member's gate. */
 export class ServedCalls {
@@ -28,12 +31,24 @@ export class ServedCalls {
     private readonly mask: Mask,
   ) {}
 
-  /** A program may make many at once: those that change something run in order. */
-  call(name: string, input: unknown, signal: AbortSignal): Promise<CallResult> {
-    const answer = (): Promise<CallResult> => this.#answer(name, input, signal);
-    const result = findTool(this.tools, name)?.readOnly ? answer() : this.#changes.take(answer);
-    this.#running.add(result);
-    return result.finally(() => this.#running.delete(result));
+  /** For the calls of one turn. A member that gets nowhere has `over` aborted, with the reason. */
+  callerFor(signal: AbortSignal, over: AbortController): Caller {
+    const repeats = new Repeats();
+    return async (name, input) => {
+      const startedAt = performance.now();
+      const readOnly = findTool(this.tools, name)?.readOnly ?? true;
+      const answer = (): Promise<CallResult> => this.#answer(name, input, signal);
+      // A program may make many at once: those that change something run in order.
+      const running = readOnly ? answer() : this.#changes.take(answer);
+      this.#running.add(running);
+      const result = await running.finally(() => this.#running.delete(running));
+
+      const ms = performance.now() - startedAt;
+      repeats.nextReply();
+      const warning = repeats.add({ call: { name, input }, ...result, readOnly, ms });
+      if (repeats.verdict) over.abort(new KumikiError('model', repeats.verdict));
+      return { ...result, content: withNote(result.content, warning, '\n') };
+    };
   }
 
   /** What the latest call gave to `endTurn`, for a driver that can stop its program there. */

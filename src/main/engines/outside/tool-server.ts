@@ -12,18 +12,12 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../../package.json';
 import type { Tool, ToolContent } from '../builtin/types';
-import type { CallResult } from './calls';
+import type { Caller } from './calls';
 
 /** Programs put it before each tool's name. */
 export const SERVER_NAME = 'kumiki';
 /** Some programs give up on a call that shows no progress. */
 const PROGRESS_MS = 20_000;
-
-/** `signal` is aborted when the program hangs up. `meta` is what it sent beside the input. */
-type OnCall = (
-  call: { name: string; input: unknown; meta: Record<string, unknown> },
-  signal: AbortSignal,
-) => Promise<CallResult>;
 
 export interface ToolServer {
   url: string;
@@ -36,7 +30,7 @@ export interface ToolServer {
  * Serves one member's tools over MCP on loopback. Whoever has the token is that member, and nothing
  * in a request can name another.
  */
-export async function serveTools(tools: Tool[], onCall: OnCall): Promise<ToolServer> {
+export async function serveTools(tools: Tool[], onCall: Caller): Promise<ToolServer> {
   const authorization = `Bearer ${randomBytes(32).toString('base64url')}`;
   const listed = tools.map(listingOf);
   const http = createServer((request, response) => {
@@ -73,7 +67,7 @@ function refusalOf(
 /** Each request has a server of its own, so a program that restarts has no session to lose. */
 async function answer(
   tools: ListedTool[],
-  onCall: OnCall,
+  onCall: Caller,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
@@ -81,8 +75,8 @@ async function answer(
   const server = new Server({ name: SERVER_NAME, version }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, context) => {
-    const { name, arguments: input = {}, _meta: meta = {} } = params;
-    const { progressToken } = meta;
+    const { name, arguments: input = {} } = params;
+    const progressToken = params._meta?.progressToken;
     let progress = 0;
     const timer = setInterval(() => {
       if (progressToken === undefined) return;
@@ -90,7 +84,7 @@ async function answer(
       context.sendNotification({ method: 'notifications/progress', params }).catch(() => undefined);
     }, PROGRESS_MS);
     try {
-      const { content, isError } = await onCall({ name, input, meta }, context.signal);
+      const { content, isError } = await onCall(name, input);
       return { content: blocksOf(content), isError };
     } finally {
       clearInterval(timer);
