@@ -83,7 +83,7 @@ async function team() {
       '*': story(on('task_assignment', ...work), on('Look for', work[0], together('Found.'))),
     }),
   });
-  const flags = ['--trust', '--teammates', '6', '--budget', 'none'];
+  const flags = ['--team', 'bench', '--trust', '--teammates', '6', '--budget', 'none'];
   const ms = await inNewHome(server.url, (run) =>
     timed(() => run('node', [CLI, 'run', 'Go', ...flags])),
   );
