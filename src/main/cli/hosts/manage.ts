@@ -89,7 +89,7 @@ export async function setKey(
     const secret = await (cli.interactive
       ? readSecret(`Key for ${name}:`)
       : readAll(process.stdin));
-    return parseInput(desktopCommands['desktop.saveKey'].input, { kind, secret }).secret;
+    return parseInput(desktopCommands['desktop.saveKey'].input.shape.secret, secret);
   };
   const key = forget ? undefined : { source: 'memory' as const, [kind]: await read() };
   const connection = await reach(cli, host);
