@@ -17,11 +17,9 @@ function idealRounds(graph, teammates) {
   return rounds;
 }
 
-/** Writes a file and completes. `landed(n)` settles when that many tasks have. */
+/** Writes a file and completes. */
 function builder({ think = 0, beforeCompleting = (reply) => reply } = {}) {
-  let count = 0;
-  const waiting = new Map();
-  const script = async ({ letters, task, result }) => {
+  return async ({ letters, task, result }) => {
     if (letters.some((letter) => letter.task)) {
       return setTimeout(think, write(`task-${task.id}`, task.id));
     }
@@ -29,22 +27,36 @@ function builder({ think = 0, beforeCompleting = (reply) => reply } = {}) {
       return beforeCompleting(call('TaskUpdate', { taskId: task.id, status: 'completed' }));
     }
     if (result?.isError) throw new Error(result.text);
-    if (result) waiting.get(++count)?.();
     return 'Over.';
   };
-  return { script, landed: (total) => new Promise((resolve) => waiting.set(total, resolve)) };
+}
+
+/** Settles once that many tasks are completed. */
+async function landed({ tasks }, total) {
+  let stop;
+  await new Promise((resolve) => {
+    stop = tasks.watch(() => {
+      const done = [...tasks.current.values()].filter(({ status }) => status === 'completed');
+      if (done.length >= total) resolve();
+    });
+  });
+  await (
+    await stop
+  )();
 }
 
 const reportLoop = async (load, probe) =>
   report(`Event loop, ${load}`, `p99 delay ${(await probe('loop')).toFixed(0)} ms`, '≤ 50 ms');
 
 export async function schedule() {
-  const { script, landed } = builder({ think: 5000 });
+  const script = builder({ think: 5000 });
   const graph = layered(100, 10);
-  await withTeam(script, {}, async ({ ask, hire, probe }) => {
+  await withTeam(script, {}, async ({ store, ask, hire, probe }) => {
     await hire(names(8));
     await probe('watchLoop');
-    const time = await timed(() => Promise.all([landed(100), ask('task.edit', { edits: graph })]));
+    const time = await timed(() =>
+      Promise.all([landed(store, 100), ask('task.edit', { edits: graph })]),
+    );
     const ideal = idealRounds(graph, 8) * 5000;
     report(
       '8 teammates, 100 tasks of 5 s',
@@ -60,13 +72,13 @@ export async function checks() {
   const measure = (flags) => {
     const together = meeting(8);
     let start;
-    const { script, landed } = builder({
+    const script = builder({
       beforeCompleting: (reply) => together(() => ((start ??= performance.now()), reply)),
     });
-    return withTeam(script, { flags: ['--check', 'sleep 10'] }, async ({ ask, hire }) => {
+    return withTeam(script, { flags: ['--check', 'sleep 10'] }, async ({ store, ask, hire }) => {
       await ask('team.configure', { options: flags });
       await hire(names(8));
-      await Promise.all([landed(8), ask('task.edit', { edits: layered(8, 8) })]);
+      await Promise.all([landed(store, 8), ask('task.edit', { edits: layered(8, 8) })]);
       return (performance.now() - start) / 1000;
     });
   };
@@ -81,15 +93,15 @@ export async function checks() {
 
 export async function scale() {
   const measure = (teammates, tasks) => {
-    const { script, landed } = builder();
-    return withTeam(script, {}, async ({ ask, hire, probe }) => {
+    const script = builder();
+    return withTeam(script, {}, async ({ store, ask, hire, probe }) => {
       await hire(names(teammates));
       await ask('team.pause', { paused: true });
       await ask('task.edit', { edits: layered(tasks, teammates * 2) });
       await setTimeout(1000);
       await probe('watchLoop');
       const time = await timed(() =>
-        Promise.all([landed(tasks), ask('team.pause', { paused: false })]),
+        Promise.all([landed(store, tasks), ask('team.pause', { paused: false })]),
       );
       await reportLoop(`${teammates} teammates with an instant model`, probe);
       return time / tasks;
