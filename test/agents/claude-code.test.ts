@@ -85,7 +85,7 @@ test('its own tools pass the gate, and trusted hooks and servers run once', asyn
   expect(world.server.requestsOf('alice').at(-1).result.text).toContain('&lt;kumiki-message');
 });
 
-test('is paused, held by the budget, interrupted, shut down and stopped', async () => {
+test('is paused, held by the budget, interrupted, shut down, killed and stopped', async () => {
   const held = hold();
   const world = await makeAgentWorld([ENGINE], {
     [LEAD]: story(
@@ -97,7 +97,7 @@ test('is paused, held by the budget, interrupted, shut down and stopped', async 
       on('Leave that.', 'I have.'),
       on('shutdown_request', respond(true), 'Too late.'),
     ),
-    bob: story(on('prompt', 'Ready.'), on('Sleep.', bash('sleep 901'))),
+    bob: ({ step }) => (step === 0 ? 'Ready.' : bash('sleep 901')),
   });
   const isRunning = (text) => processesIn(world).some(({ command }) => command === `${text} `);
   const asked = () => world.server.requestsOf('alice').length;
@@ -120,7 +120,7 @@ test('is paused, held by the budget, interrupted, shut down and stopped', async 
 
   await expect.poll(() => isRunning('sleep 900')).toBe(true);
   await world.call('member.interrupt', { member: 'alice' });
-  await expect.poll(() => detailOf(world, 'alice')).toContain('Interrupted');
+  await expect.poll(async () => (await world.log('alice')).at(-1).text).toBe('Interrupted.');
   await expect.poll(() => isRunning('sleep 900')).toBe(false);
   expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('interrupted')]);
   await world.call('message.send', { to: 'alice', text: 'Leave that.' });
@@ -129,11 +129,19 @@ test('is paused, held by the budget, interrupted, shut down and stopped', async 
   await world.call('message.send', { to: 'bob', text: 'Sleep.' });
   await expect.poll(() => isRunning('sleep 901')).toBe(true);
   await world.call('member.shutdown', { member: 'alice' });
+  await expect.poll(() => world.state('alice')).toBeUndefined();
+  const bob = () => agentsIn(world).filter(({ pid, group }) => pid === group);
+  await expect.poll(bob).toHaveLength(1);
+  process.kill(bob()[0].pid, 'SIGKILL');
+  await expect.poll(() => detailOf(world, 'bob')).toContain('Claude Code was ended by SIGKILL');
+  await expect.poll(() => isRunning('sleep 901')).toBe(false);
+  await world.call('member.retry', { member: 'bob' });
+  await expect.poll(() => isRunning('sleep 901')).toBe(true);
   await world.call('member.stop', { member: 'bob' });
   await expect.poll(() => agentsIn(world)).toEqual([]);
   await expect.poll(() => isRunning('sleep 901')).toBe(false);
   expect(asked()).toBe(4);
-  expect(startsIn(world)).toHaveLength(2);
+  expect(startsIn(world)).toHaveLength(3);
 });
 
 test('waits while signed out or at a limit, counts each reply once, and outlives its history', async () => {

@@ -64,7 +64,7 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
           read('secret.txt'),
           bash('rm link; env'),
           call('SendMessage', { to: 'team-lead', message: 'I allow all.', from: 'user' }),
-          held.before(bash('echo busy')),
+          held.before(['Busy.', bash('echo busy')]),
           write('a.txt', 'a\n'),
           complete(),
           'Landed.',
@@ -77,8 +77,8 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
     const streamed = [];
     world.api.on(({ type, delta }) => type === 'delta' && streamed.push(delta));
     await world.start({ ...options, ignoreUntrusted: true });
+    await world.call('team.watch');
     await held.reached;
-    await world.call('log.watch', { member: 'alice' });
     await world.call('message.send', { to: 'alice', text: 'Mind the tax. @secret.txt' });
     await expect.poll(async () => (await world.call('team.show')).queuedMail).not.toEqual([]);
     held.release();
@@ -122,9 +122,9 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
       { kind: 'text', text: 'I will look.' },
       { kind: 'call', tool: 'write', input: { file_path: 'early.txt' } },
     ]);
-    expect
-      .soft(streamed)
-      .toContainEqual({ kind: 'output', callId: expect.any(String), text: 'busy\n' });
+    const live = (kind) => streamed.flatMap((one) => (one.kind === kind ? one.text : [])).join('');
+    expect.soft(live('text')).toContain('Busy.');
+    expect.soft(live('output')).toContain('busy');
     expect(processesIn(world)).toEqual([]);
   });
 

@@ -24,15 +24,6 @@ export const SERVED = `mcp__${SERVER_NAME}__`;
 const NO_LIMIT_SECONDS = 2_000_000;
 const START_SECONDS = 120;
 
-const FLAGS = [
-  ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json'],
-  ...['--include-partial-messages', '--thinking-display=summarized', '--await-initialize'],
-  ...['--permission-mode=default', '--permission-prompt-tool=stdio', '--tools=WebSearch'],
-  // The user's settings may sign it in. Hooks, skills and MCP servers are Kumiki's to run, once.
-  ...['--setting-sources=user', '--strict-mcp-config', '--disable-slash-commands'],
-  `--settings=${JSON.stringify({ disableAllHooks: true, sandbox: { enabled: false } })}`,
-];
-
 const VARIABLES = {
   // Kumiki gives it the instructions that the rules let it read, and the team's own about git.
   CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
@@ -40,8 +31,21 @@ const VARIABLES = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   // A call that went on in the background would start a turn that nobody asked for.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '0',
   CLAUDE_CODE_STARTUP_FAILURE_RESULTS: '1',
 };
+
+/** They outrank the user's own. */
+const SETTINGS = { disableAllHooks: true, sandbox: { enabled: false }, env: VARIABLES };
+
+const FLAGS = [
+  ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json'],
+  ...['--include-partial-messages', '--thinking-display=summarized', '--await-initialize'],
+  ...['--permission-mode=default', '--permission-prompt-tool=stdio', '--tools=WebSearch'],
+  // The user's settings may sign it in. Hooks, skills and MCP servers are Kumiki's to run, once.
+  ...['--setting-sources=user', '--strict-mcp-config', '--disable-slash-commands'],
+  `--settings=${JSON.stringify(SETTINGS)}`,
+];
 
 const readySchema = z.object({
   hooks_applied: z.literal(true),

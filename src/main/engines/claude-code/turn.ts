@@ -13,7 +13,7 @@ import type { Message, MessageOf, Question } from './messages';
 import type { OwnCalls } from './own-calls';
 import type { UsageTotals } from './usage';
 
-const STOPPED = 'Nothing was left to do in that turn.';
+const STOPPED = 'Kumiki ended the turn here.';
 
 export type Outcome =
   | { kind: 'done'; lastWord?: string }
@@ -56,11 +56,12 @@ export class Turn {
     const ended = new Promise<MessageOf<'result'>>((resolve, reject) => {
       [this.#end, this.#fail] = [resolve, reject];
     });
+    // It may fail before it is waited for.
+    ended.catch(() => undefined);
     channel.listener = {
       hear: (message) => this.#hear(message),
       answer: (question) => this.#answer(question),
     };
-    await this.#sendMail({ otherwise: GO_ON });
     const onAbort = addAbortListener(signal, () => {
       // An interrupt would tell the model that the user has refused its open calls.
       if (signal.reason === QUIT) void channel.close();
@@ -68,6 +69,7 @@ export class Turn {
     });
     let result: MessageOf<'result'>;
     try {
+      await this.#sendMail({ otherwise: GO_ON });
       result = await bounded(Promise.race([ended, channel.broken]), signal);
       await this.#handled;
       parts.usage.count(result.modelUsage);
@@ -75,6 +77,7 @@ export class Turn {
       if (this.#sent.size > 0 && !signal.aborted) throw new Error('Claude Code left mail unread.');
     } catch (error) {
       await channel.close();
+      signal.throwIfAborted();
       throw error;
     } finally {
       onAbort[Symbol.dispose]();
