@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { electronFlags } from '../../src/main/cli/electron';
 import { ensureElectron } from '../../scripts/setup/electron';
@@ -92,13 +92,17 @@ test('a second launch hands its folder to the first window', async ({ desktop })
   await expect(page.getByLabel('Repository')).toHaveValue(desktop.repo.path);
 });
 
-test('a need notifies a user who is away, and the notification leads to it', async ({
+test('a closed window leaves the team at work, and a need leads back to it', async ({
   desktop,
 }) => {
   const held = hold();
+  const trayAnswer = join(desktop.root, 'dbus-send');
+  desktop.env.PATH = `${desktop.root}:${desktop.env.PATH}`;
   const { page } = await launchAtWork(desktop, held);
-  await desktop.app.evaluate(({ app, BrowserWindow, Notification }) => {
-    // The test's display has no window manager, notification server or dock.
+  await desktop.app.evaluate(({ app, BrowserWindow, Notification, Tray }) => {
+    // The test's display has no window manager, notification server, dock or tray.
+    BrowserWindow.getAllWindows()[0].minimize = () => (globalThis.minimized = true);
+    Tray.prototype.setContextMenu = (menu) => (globalThis.trayMenu = menu);
     BrowserWindow.getAllWindows()[0].isFocused = () => false;
     Notification.isSupported = () => true;
     Notification.prototype.show = function () {
@@ -106,11 +110,30 @@ test('a need notifies a user who is away, and the notification leads to it', asy
     };
     app.setBadgeCount = (count) => (globalThis.badge = count);
   });
+  const inMain = (read) => () => desktop.app.evaluate(read);
+  const isShown = inMain(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].isVisible());
+  const trayItems = inMain(() => globalThis.trayMenu?.items.map(({ label }) => label));
+  const closeWith = (hasTray) => {
+    writeFileSync(trayAnswer, `#!/bin/sh\necho variant boolean ${hasTray}\n`, { mode: 0o755 });
+    return desktop.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+  };
+  await closeWith(false);
+  await expect.poll(inMain(() => globalThis.minimized)).toBe(true);
+  expect(await isShown()).toBe(true);
+  await closeWith(true);
+  await expect.poll(trayItems).toEqual(['Nothing needs you', '', 'Open Kumiki', 'Quit']);
+  expect(await isShown()).toBe(false);
   held.release();
+  await expect.poll(trayItems).toContain('shop: Every task has landed.');
 
   await expect
     .poll(() => desktop.app.evaluate(() => [globalThis.notification?.title, globalThis.badge]))
     .toEqual(['shop needs you', 1]);
   await desktop.app.evaluate(() => globalThis.notification.emit('click'));
   await expect(page.getByRole('main', { name: 'Needs you' })).toContainText('shop');
+  expect(await isShown()).toBe(true);
+
+  // With no team at work, closing it quits.
+  await expect.poll(() => desktop.call('runtime.running')).toEqual([]);
+  await Promise.all([desktop.app.waitForEvent('close'), closeWith(true)]);
 });

@@ -1,6 +1,13 @@
 import { Paperclip } from 'lucide-react';
 import { Popover } from 'radix-ui';
-import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from 'react';
+import {
+  type ComponentProps,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from 'react';
 import { can } from '../../shared/capabilities';
 import { messageOf } from '../../shared/errors';
 import { formatSize } from '../../shared/format';
@@ -30,6 +37,9 @@ interface AttachAreaProps extends Omit<ComponentProps<typeof TextArea>, 'value' 
   /** A button for its corner. */
   children?: ReactNode;
 }
+
+/** By id: the files of a new team's goal, which go along if the user chooses another host for it. */
+const goalFiles = new Map<string, { file: File; host: string }>();
 
 async function base64Of(file: File): Promise<string> {
   const problem = sizeProblem(file.name, file.size);
@@ -80,13 +90,24 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
       try {
         const input = { team, name: file.name, base64: await base64Of(file) };
         const link = await callOn(host, 'attachment.add', input);
-        onChange((latest.current = withAttachments(latest.current, [link])));
+        if (goal) goalFiles.set(link.id, { file, host });
+        const now = splitAttachments(latest.current);
+        const kept = now.links.filter(({ id }) => goalFiles.get(id)?.file !== file);
+        onChange((latest.current = withAttachments(now.text, [...kept, link])));
       } catch (error) {
         setProblem(messageOf(error));
       }
     }
     setUploads((count) => count - 1);
   }
+
+  const followHost = useEffectEvent(() => {
+    const left = links
+      .flatMap(({ id }) => goalFiles.get(id) ?? [])
+      .filter((it) => it.host !== host);
+    if (goal && left.length > 0) void attach(left.map(({ file }) => file));
+  });
+  useEffect(() => followHost(), [host]);
 
   function take(event: { preventDefault: () => void }, { files }: DataTransfer): void {
     if (!takesFiles || files.length === 0) return;

@@ -15,7 +15,8 @@ function HostBanner({ host }: { host: HostView }): ReactNode {
         <strong>
           {name} is {stateWord(state).toLowerCase()}.
         </strong>{' '}
-        {state.message} {state.retrying && state.cause !== 'stopped' && 'Kumiki keeps trying.'}
+        {state.retrying && state.cause !== 'stopped' && 'Kumiki keeps trying, and then catches up.'}
+        <p className="small">{state.message}</p>
       </Notice>
     );
   }

@@ -44,11 +44,9 @@ export function withWindowIds(host: string, connection: Connection): Connection 
         const watched = answer as OutputOf<'team.watch'>;
         return { ...watched, view: withId(watched.view) };
       }
-      // Its `team` is a name.
-      case 'merge.preview':
-        return answer;
       default:
-        return withTeam(answer);
+        // A merge gives its team's name, and no id.
+        return name.startsWith('merge.') ? answer : withTeam(answer);
     }
   }
 
