@@ -8,6 +8,8 @@ export const LOCAL = '';
 /** A host as the window knows it. While it is offline, it has the teams that it had last. */
 export interface HostView extends Host {
   state: HostState;
+  /** Names the connection. A new one, as after an install, has none of the last one's watches. */
+  session: string;
   teams: TeamSummary[];
   needs: Need[];
 }

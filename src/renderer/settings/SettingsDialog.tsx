@@ -1,13 +1,13 @@
 import { Cpu, FolderGit2, KeyRound, Monitor, Shield, Stethoscope, Users } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
-import { messageOf } from '../../shared/errors';
+import { failedWith, messageOf } from '../../shared/errors';
 import { LOCAL } from '../../shared/host-teams';
 import type { Settings } from '../../shared/project/settings';
 import { HostField } from '../hosts/HostField';
 import { refreshInfo, refreshSettings } from '../state/app';
 import { callOn } from '../state/bridge';
-import { useHost } from '../state/hosts';
+import { onOnline, useHost } from '../state/hosts';
 import { Dialog } from '../ui/overlays/Dialog';
 import { useForm } from '../ui/hooks/useForm';
 import { useReturnFocus } from '../ui/hooks/useReturnFocus';
@@ -47,23 +47,28 @@ interface Props {
 export function SettingsDialog({ tab, onClose }: Props): ReactNode {
   const host = useHost();
   const [found, setFound] = useState<
-    { host: string } & ({ settings: Settings } | { problem: string })
+    { host: string } & ({ settings: Settings } | { error: unknown })
   >();
   const read = useCallback(
     () =>
       refreshSettings(host).then(
         (settings) => setFound({ host, settings }),
-        (error: unknown) => setFound({ host, problem: messageOf(error) }),
+        (error: unknown) => setFound({ host, error }),
       ),
     [host],
   );
   useEffect(() => void read(), [read]);
+  useEffect(() => onOnline(host, () => void read()), [host, read]);
   useReturnFocus();
 
   if (found?.host !== host) return null;
   if ('settings' in found)
     return <SettingsForm settings={found.settings} tab={tab} onClose={onClose} />;
-  return <Damaged problem={found.problem} onRead={read} onClose={onClose} />;
+  const problem = messageOf(found.error);
+  if (failedWith(found.error, 'offline')) {
+    return <Dialog title={`Settings of ${host}`} error={problem} onClose={onClose} />;
+  }
+  return <Damaged problem={problem} onRead={read} onClose={onClose} />;
 }
 
 function SettingsForm({ settings, tab, onClose }: Props & { settings: Settings }): ReactNode {

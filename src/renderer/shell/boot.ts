@@ -9,7 +9,7 @@ import { firstRead } from '../state/first-read';
 import { isOnline, useHosts } from '../state/hosts';
 import { closeTeam, lastTeam, openTeam, useTeam } from '../state/team';
 import { showNewTeam } from '../teams/open';
-import { goToTeam } from '../teams/show';
+import { goToTeam, showLead } from '../teams/show';
 import { attempt } from '../ui/overlays/toast';
 import { bindActions } from './actions/shortcuts';
 import { DeferredChatPanel } from './views';
@@ -61,11 +61,19 @@ function closeDeletedTeam(): void {
 function followHosts(): void {
   useHosts.subscribe((now, before) => {
     const { id, problem } = useTeam.getState();
-    for (const { name } of now.hosts) {
-      if (!isOnline(name, now) || isOnline(name, before)) continue;
+    for (const { name, session } of now.hosts) {
+      const isBack = isOnline(name, now) && !isOnline(name, before);
       // Whatever needs these says so if they cannot be read.
-      void Promise.allSettled([refreshSettings(name), refreshInfo(name)]);
-      if (id !== undefined && problem !== undefined && hostOf(id) === name) attempt(openTeam(id));
+      if (isBack) void Promise.allSettled([refreshSettings(name), refreshInfo(name)]);
+      const isAnew = before.hosts.some((last) => last.name === name && last.session !== session);
+      if (
+        id !== undefined &&
+        hostOf(id) === name &&
+        (isAnew || (isBack && problem !== undefined))
+      ) {
+        closeTeam();
+        attempt(openTeam(id).then(showLead));
+      }
     }
   });
 }

@@ -10,8 +10,11 @@ export async function goToTeam(id: string): Promise<void> {
   // The needs are the same for every team, so staying there would show no change.
   if (useLayout.getState().view === 'needs') showView('graph');
   await openTeam(id);
-  const { view } = useTeam.getState();
-  const hasLead = view?.id === id && view.members.some(({ name }) => name === LEAD);
+  showLead();
+}
+
+export function showLead(): void {
+  const hasLead = useTeam.getState().view?.members.some(({ name }) => name === LEAD);
   if (hasLead && !useLayout.getState().side) showChat(LEAD);
 }
 

@@ -35,7 +35,8 @@ export class Hosts {
   }
 
   async get(name: string): Promise<OpenHost> {
-    if (!this.#open.has(name)) await this.refresh();
+    // A connection that is being replaced would take the caller's watches along.
+    await (this.#open.has(name) ? this.#changing.take(() => Promise.resolve()) : this.refresh());
     const host = this.#open.get(name);
     if (!host) throw new KumikiError('not_found', `There is no host named "${name}".`);
     return host;
@@ -62,9 +63,7 @@ export class Hosts {
   }
 
   async close(): Promise<void> {
-    await (
-      await this.#watch
-    )();
+    await this.#watch.then((stop) => stop()).catch(this.#logFailure);
     await this.#changing.take(() =>
       Promise.all(Array.from(this.#open.values(), (open) => open.close())),
     );

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ApiEvent, Call } from '../../../shared/contract';
 import type { HostView } from '../../../shared/host-teams';
 import type { Connection, HostConnection } from '../../client/connection';
@@ -25,12 +26,12 @@ export class OpenHost {
 
   /** It connects once `keys` are there, and nobody waits for that but its own callers. */
   constructor(
-    known: Omit<HostView, 'state'>,
+    known: Omit<HostView, 'state' | 'session'>,
     readonly keys: Promise<KeyStore>,
     private readonly listeners: HostListeners,
     private readonly log: Log,
   ) {
-    this.view = { ...known, state: { status: 'connecting' } };
+    this.view = { ...known, session: randomUUID(), state: { status: 'connecting' } };
     this.#opened = keys.then((store) => this.#open(store));
   }
 
