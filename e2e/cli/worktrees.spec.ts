@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   cast,
@@ -12,6 +12,7 @@ import {
 } from '../../test/support/model';
 import { repoAt } from '../../test/support/repo';
 import { expect, resultOf, test } from './world';
+import { startGitHub } from '../../test/support/github';
 
 test('a worktree is inspected, removed and restored, from any folder', async ({ world }) => {
   const { repo, root } = world;
@@ -107,13 +108,10 @@ test('a team branch is tried in a worktree that is kept, and becomes a pull requ
   resultOf(await world.kumiki(['worktree', 'keep', path, '--json'], { cwd: root }));
   expect(await world.refusal(['worktree', 'remove', path])).toContain('you chose to keep it');
 
-  const gh = `#!/bin/sh\n[ "$2" = list ] || echo "https://example.invalid/$5"\n`;
-  writeFileSync(join(root, 'gh'), gh, { mode: 0o755 });
-  env.PATH = `${root}:${env.PATH}`;
-  repo.git('init', '-q', '--bare', join(root, 'origin.git'));
-  repo.git('remote', 'add', 'origin', join(root, 'origin.git'));
+  const github = await startGitHub(root, repo);
+  Object.assign(env, github.env);
   const { url } = await world.json('merge', 'kumiki/shop/main', '--pr', '-m', 'Shop\n\nWhy.');
-  expect(url).toBe('https://example.invalid/--title=Shop');
+  expect(github.state.pulls).toMatchObject([{ url, title: 'Shop', body: 'Why.' }]);
   expect(repo.git('ls-remote', 'origin')).toContain('refs/heads/kumiki/shop/main');
 });
 

@@ -5,6 +5,7 @@ import { repoAt } from '../../test/support/repo';
 import { expect, expectAccessible, test } from '../support/test';
 import { button, launchAtWork, teams } from '../window/moves';
 import { dialogOf, finishedTeam, read, row } from './shop';
+import { SITE, startGitHub } from '../../test/support/github';
 
 const NAME = '税の計算';
 
@@ -86,10 +87,9 @@ test('a worktree’s branch becomes a pull request, or is merged into a chosen b
   desktop,
 }) => {
   const { repo, root, env } = desktop;
-  const gh = `#!/bin/sh\n[ "$2" = list ] && exit\necho "$@" > '${root}/asked'\necho https://example.invalid/pull/7\n`;
-  mkdirSync(join(root, 'bin'));
-  writeFileSync(join(root, 'bin/gh'), gh, { mode: 0o755 });
-  env.PATH = `${join(root, 'bin')}:${env.PATH}`;
+  const github = await startGitHub(root, repo);
+  Object.assign(env, github.env);
+  for (const name of ['origin', 'github']) repo.git('remote', 'remove', name);
   const { page, tree, listed, dialog } = await claudeCodeWorktree(desktop, 'echo stopped');
 
   await listed.getByRole('button').first().press('Shift+M');
@@ -97,11 +97,10 @@ test('a worktree’s branch becomes a pull request, or is merged into a chosen b
   await dialog.getByLabel('Title').fill('Add tax');
   await page.keyboard.press('Enter');
   await expect(dialog.getByRole('alert')).toContainText('no remote');
-  repo.git('init', '-q', '--bare', join(root, 'origin.git'));
-  repo.git('remote', 'add', 'origin', join(root, 'origin.git'));
+  github.addRemotes();
   await page.keyboard.press('Enter');
-  await expect(dialog).toContainText('https://example.invalid/pull/7');
-  expect(read(root, 'asked')).toContain('--base=main --title=Add tax');
+  await expect(dialog).toContainText(`${SITE}/pull/7`);
+  expect(github.state.pulls).toMatchObject([{ baseRefName: 'main', title: 'Add tax' }]);
   expect(repo.git('ls-remote', 'origin')).toContain('worktree-tax');
   await button(dialog, 'Close').click();
   await expect(listed.getByRole('button').first()).toBeFocused();

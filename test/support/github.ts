@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -25,7 +25,12 @@ export const PNG = Buffer.from(
 export async function startGitHub(root, repo) {
   const remote = join(root, 'origin.git');
   repo.git('init', '-q', '--bare', '-b', 'main', remote);
-  repo.git('remote', 'add', 'origin', remote);
+  function addRemotes() {
+    repo.git('remote', 'add', 'origin', remote);
+    // gh tells the repository from a remote's address. Git never uses this one.
+    repo.git('remote', 'add', 'github', `${SITE}.git`);
+  }
+  addRemotes();
   const git = (...args) =>
     execFileSync('git', args, { cwd: remote, encoding: 'utf8', stdio: 'pipe' }).trim();
 
@@ -138,10 +143,9 @@ export async function startGitHub(root, repo) {
     const type = answer.bytes ? 'application/octet-stream' : 'application/json; charset=utf-8';
     response.writeHead(status, { 'content-type': type, etag, ...answer.headers }).end(bytes);
   });
-  // A socket's path must be short.
-  const folder = mkdtempSync('/tmp/kumiki-gh-');
-  const socket = join(folder, 'api');
-  await once(server.listen(socket), 'listening');
+  const socket = join(root, 'gh.sock');
+  // It ends with the test's process, and its socket goes with `root`.
+  await once(server.listen(socket).unref(), 'listening');
   const config = join(root, 'gh');
   mkdirSync(config);
   writeFileSync(join(config, 'config.yml'), `http_unix_socket: ${socket}\n`);
@@ -150,8 +154,8 @@ export async function startGitHub(root, repo) {
   signIn();
 
   return {
-    env: { GH_CONFIG_DIR: config, GH_HOST: HOST, GH_REPO: `${HOST}/acme/shop` },
-    remote,
+    env: { GH_CONFIG_DIR: config },
+    addRemotes,
     git,
     state,
     requests,
@@ -177,11 +181,6 @@ export async function startGitHub(root, repo) {
         app: { slug: 'github-actions' },
         output: { title: null, summary: null, text: null },
       });
-    },
-    close() {
-      server.closeAllConnections();
-      server.close();
-      rmSync(folder, { recursive: true, force: true });
     },
   };
 }

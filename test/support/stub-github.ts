@@ -5,9 +5,6 @@ import { startGitHub } from './github';
 export async function stubGitHub(root, repo) {
   const github = await startGitHub(root, repo);
   for (const [name, value] of Object.entries(github.env)) vi.stubEnv(name, value);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    github.close();
-  });
+  onTestFinished(() => void vi.unstubAllEnvs());
   return github;
 }

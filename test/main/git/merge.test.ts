@@ -4,6 +4,8 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { makeRepo, repoAt } from '../../support/repo';
 import { scratch } from '../../support/scratch';
 import { collectGarbage, contentsOf, openApi, sh } from './support';
+import { SITE } from '../../support/github';
+import { stubGitHub } from '../../support/stub-github';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -420,25 +422,21 @@ it('tears down what the setup of a check started, also when the check is stopped
 
 it('pushes the branch and opens a pull request, once gh works, and from a fork if the user pushes to one', async () => {
   const { user, call } = shop();
-  const bin = scratch();
-  sh(user.path, 'git init -q --bare ../remote.git; git remote add origin ../remote.git');
-  const gh = (script) => writeFileSync(join(bin, 'gh'), `#!/bin/sh\n${script}`, { mode: 0o755 });
-  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
-  gh('echo "run gh auth login" >&2; exit 4');
+  const github = await stubGitHub(scratch(), user);
+  const { pulls } = github.state;
+  github.signOut();
   await expect(call('merge.publish')).rejects.toThrow('gh auth login');
   expect(user.git('ls-remote', 'origin')).toBe('');
 
-  gh(
-    `[ "$2" = list ] && exit; { printf '%s\\n' "$@"; cat; } >${bin}/asked; echo https://example.invalid/pull/1`,
-  );
-  expect(await call('merge.publish', { title: '$(cart)' })).toEqual({
-    url: 'https://example.invalid/pull/1',
-  });
+  github.signIn();
+  expect(await call('merge.publish', { title: '$(cart)' })).toEqual({ url: `${SITE}/pull/7` });
   expect(user.git('ls-remote', 'origin')).toBe(`${user.git('rev-parse', 'work')}\trefs/heads/work`);
-  expect(readFileSync(join(bin, 'asked'), 'utf8')).toBe(
-    'pr\ncreate\n--head=work\n--base=main\n--title=$(cart)\n--body-file=-\n- Add a cart',
-  );
+  expect(await call('merge.publish')).toEqual({ url: `${SITE}/pull/7` });
+  expect(pulls).toMatchObject([
+    { headRefName: 'work', baseRefName: 'main', title: '$(cart)', body: '- Add a cart' },
+  ]);
 
+  pulls[0].state = 'closed';
   sh(
     user.path,
     'git init -q --bare ../me/shop.git; git remote add fork ../me/shop.git; git config remote.pushDefault fork',
@@ -447,5 +445,5 @@ it('pushes the branch and opens a pull request, once gh works, and from a fork i
   await call('merge.publish');
   expect(user.git('ls-remote', 'origin')).toBe('');
   expect(user.git('ls-remote', 'fork')).toContain('refs/heads/work');
-  expect(readFileSync(join(bin, 'asked'), 'utf8')).toContain('--head=me:work');
+  expect(pulls[1].headRefName).toBe('me:work');
 });

@@ -4,6 +4,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { makeRepo } from '../../support/repo';
 import { scratch } from '../../support/scratch';
 import { collectGarbage, contentsOf, openApi, sh } from '../git/support';
+import { stubGitHub } from '../../support/stub-github';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -38,16 +39,12 @@ describe('with husky’s stubs', () => {
     done`;
   const withHook = (script, work, files = {}) =>
     withTeam({ files: { '.husky/pre-commit': script, ...files }, before: HUSKY, work });
-  const withRemote = ({ root, user }) => {
-    sh(user.path, 'git init -q --bare ../origin.git; git remote add origin ../origin.git');
-    writeFileSync(join(root, 'gh'), '#!/bin/sh\necho https://example.invalid/1', { mode: 0o755 });
-    vi.stubEnv('PATH', `${root}:${process.env.PATH}`);
-  };
+  const withRemote = ({ root, user }) => stubGitHub(root, user);
 
   it('pre-commit can refuse a merge, a squash and a pull request', async () => {
     const made = await withHook('! git diff --cached | grep debugger', 'echo debugger >a.js');
     const { user, call } = made;
-    withRemote(made);
+    await withRemote(made);
     const refusal = /pre-commit hook refused[^]*\+debugger/;
     await expect(call('merge.apply')).rejects.toThrow(refusal);
     await expect(call('merge.apply', { squash: true })).rejects.toThrow(refusal);
@@ -90,7 +87,7 @@ describe('with husky’s stubs', () => {
     expect([read('a.js'), warnings]).toEqual(['tidy\n', [expect.stringContaining('changed a.js')]]);
 
     await call('merge.undo');
-    withRemote(made);
+    await withRemote(made);
     await call('merge.publish');
     expect(user.show(`origin/${BRANCH}`, 'a.js')).toBe('tidy');
     expect(user.git('rev-parse', BRANCH)).toBe(user.git('rev-parse', `origin/${BRANCH}`));

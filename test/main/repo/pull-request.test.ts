@@ -148,6 +148,9 @@ it('never forces a push, and says once what keeps it from following', async () =
   await refresh();
   expect(await texts()).toEqual([expect.stringContaining('not signed in')]);
   github.signIn();
+  state.refusal = { status: 401, json: { message: 'Bad credentials' } };
+  await refresh();
+  expect(await texts()).toEqual([expect.stringContaining('not signed in')]);
   const path = process.env.PATH;
   const bin = scratch();
   symlinkSync(await which('git'), join(bin, 'git'));

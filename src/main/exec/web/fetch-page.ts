@@ -137,7 +137,8 @@ export async function fetchPage(
 ): Promise<{ url: string; text: string }> {
   let url = webUrl(address);
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const answer = await request(url, access, signal);
+    // A signal of its own, which takes its listeners with it.
+    const answer = await request(url, access, AbortSignal.any([signal]));
     if ('text' in answer) return { url: url.href, text: answer.text };
     url = webUrl(answer.location, url);
   }

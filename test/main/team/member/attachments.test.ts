@@ -82,6 +82,7 @@ it("brings the goal's and a task's attachments to whoever gets the task, and lan
 it('goes on without an image that the API refuses, for good', async () => {
   const world = await makeWorld({ 'team-lead': story(on(/Look/, 'Seen.')) });
   const broken = await add(world, 'cut.png', PNG.subarray(0, 20));
+  world.server.failNext('invalid');
   await world.run({}, { goal: withAttachments('Look.', [broken]) });
   const good = await add(world, 'good.png', PNG, TEAM);
   const { summary } = await world.resume({ message: withAttachments('Look again.', [good]) });

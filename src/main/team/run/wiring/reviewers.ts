@@ -8,6 +8,7 @@ import type { TeamHooks } from '../../landing/hooks';
 import { REMINDER, REVIEWER_INSTRUCTIONS } from '../../landing/reviewer/prompt';
 import type { ReviewJob } from '../../landing/reviewer/rounds';
 import { openReviewWorktree } from '../../landing/reviewer/worktree';
+import { attachmentLetters } from '../../member/attachments';
 import { mailDelivery } from '../../member/delivery';
 import type { AgentWorktree } from '../../worktree/agent-worktree';
 import type { BaseParts } from './base-parts';
@@ -60,6 +61,13 @@ async function review(
 
   const { id, taskId, prompt } = job;
   const letters: Letter[] = [{ id, from: SYSTEM, type: 'review', taskId, text: prompt }];
+  // One log holds many reviews, and each must see them anew.
+  const attached = await attachmentLetters(
+    store.attachments,
+    [prompt, config.current.goal ?? ''],
+    () => false,
+  );
+  letters.push(...attached.map((letter) => ({ ...letter, id: `${id}:${letter.id}` })));
   const tell = (text: string): void =>
     void letters.push({ id: `${id}:${letters.length}:${Date.now()}`, from: SYSTEM, text });
 
