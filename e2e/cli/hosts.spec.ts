@@ -35,7 +35,7 @@ test('a team on a host outlives its link and its terminal', async ({ world, star
   const server = await world.serve(
     cast({
       'team-lead': story(
-        on('Cart', [createTask('Cart'), spawn('alice')], 'Started.'),
+        on('Build', [createTask('Cart'), spawn('alice')], 'Started.'),
         on('Wait', ask),
       ),
       alice: story(on('task_assignment', ask, write('cart.js', '1'), complete(), 'Landed.')),
@@ -59,7 +59,7 @@ test('a team on a host outlives its link and its terminal', async ({ world, star
     '--repo',
   );
 
-  const first = run('Cart', 'shop');
+  const first = run('Build', 'shop');
   await first.shows('kumiki --host box request ');
   box.cut();
   await first.shows('Trying again');
@@ -77,7 +77,7 @@ test('a team on a host outlives its link and its terminal', async ({ world, star
   );
   expect((await world.json('host', 'list'))[0]).toMatchObject({ running: ['shop'] });
 
-  const following = world.start([...BOX, 'follow', '--team', 'shop', '--json']);
+  const following = world.start([...BOX, 'resume', '--team', 'shop', '--json']);
   await following.shows('kumiki --host box request ');
   const [{ id }] = await world.json('request', 'list', '--team', 'shop', ...BOX);
   await world.json('request', 'approve', id, '--feedback', 'Yes', '--team', 'shop', ...BOX);

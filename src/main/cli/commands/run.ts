@@ -89,6 +89,18 @@ export function runCommands(program: Command, cli: Cli): void {
     if (includeChanges) cli.warn('--include-changes has no effect once a team has started.');
     const message = await attachTo(cli, words, { team, attach });
     const input = { team, message, options: teamOptionsOf(command) };
+    // This very command may have started the host's server, which resumes what was interrupted.
+    if (
+      cli.host !== undefined &&
+      message === undefined &&
+      Object.keys(input.options).length === 0
+    ) {
+      const { state } = await cli.call('team.summary', { team });
+      if (state === 'running') {
+        cli.warn(`${team} is running already, so this only follows it: Ctrl-C leaves it running.`);
+        return (await import('../run/follow')).joinRun(cli, team);
+      }
+    }
     await follow(team, () =>
       withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
         cli.call('team.resume', input),

@@ -60,7 +60,7 @@ async function lookAt(host: Host): Promise<Host & { state: HostState; running: s
 
 function showState({ state, running }: Awaited<ReturnType<typeof lookAt>>): string[] {
   if (state.status === 'connecting') return ['offline', 'It has not answered.'];
-  if (state.status === 'online') return ['online', running.join(', ')];
+  if (state.status === 'online') return ['online', `Runs ${running.join(', ') || 'no team'}.`];
   return state.cause === 'stopped' ? ['stopped', ''] : ['offline', state.message];
 }
 
@@ -68,7 +68,7 @@ export async function list(cli: Cli): Promise<void> {
   cli.print(await Promise.all((await hosts().read()).map(lookAt)), (shown) => {
     if (shown.length === 0) return `No hosts yet. Try: ${hostCommandLine('add', 'NAME')}`;
     const rows = shown.map((one) => [one.name, one.via ?? `ssh ${one.name}`, ...showState(one)]);
-    return table(rows, ['HOST', 'VIA', 'STATE', 'RUNNING']);
+    return table(rows, ['HOST', 'VIA', 'STATE', 'DETAIL']);
   });
 }
 
