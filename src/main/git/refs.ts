@@ -1,4 +1,7 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { unlessMissing } from '../store/errors';
+import { exists } from '../store/files';
 import { lineIn } from './paths';
 import type { Repository } from './repository';
 import { git, gitLines, gitText } from './run';
@@ -39,7 +42,19 @@ export async function branchTip(
   name: string,
 ): Promise<string | undefined> {
   const loose = await lineIn(join(commonDir, branchRef(name)));
-  return loose && /^[0-9a-f]{40,}$/.test(loose) ? loose : resolveCommit(root, branchRef(name));
+  if (loose && /^[0-9a-f]{40,}$/.test(loose)) return loose;
+  return loose === undefined && !(await mayBePacked(commonDir, name))
+    ? undefined
+    : resolveCommit(root, branchRef(name));
+}
+
+/** git packs a ref before it removes its file, so this is to be asked second. */
+async function mayBePacked(commonDir: string, name: string): Promise<boolean> {
+  const [packed, hasReftable] = await Promise.all([
+    unlessMissing(readFile(join(commonDir, 'packed-refs'))),
+    exists(join(commonDir, 'reftable')),
+  ]);
+  return hasReftable || (packed?.includes(` ${branchRef(name)}\n`) ?? false);
 }
 
 /** Undefined when HEAD is detached. */

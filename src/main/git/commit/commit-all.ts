@@ -75,7 +75,11 @@ export async function commitAll(
     message,
     identity,
     except,
-  }: { head: Head; ref: string; except?: string[] } & Omit<CommitSpec, 'tree' | 'parents'>,
+    links,
+  }: { head: Head; ref: string; except?: string[]; links?: string[] } & Omit<
+    CommitSpec,
+    'tree' | 'parents'
+  >,
 ): Promise<string> {
   const merging = await mergeHead(cwd);
   const parents = merging ? [head.commit, merging] : [head.commit];
@@ -85,7 +89,7 @@ export async function commitAll(
   const env: Record<string, string> = ref === 'HEAD' ? {} : { GIT_DIR: commonDir };
   const result = await writeBesideGc(commonDir, {
     write: async () => {
-      await stageAll(cwd, { except });
+      await stageAll(cwd, { except, links });
       await unstageIncluded(cwd);
       const tree = await gitText(cwd, ['write-tree']);
       const commit =

@@ -16,13 +16,18 @@ interface Source {
 
 /**
  * The leftovers in a checkout, staged, committed or neither. What one of the `known` commits holds
- * is not new; the first is the one that the work started from.
+ * is not new; the first is the one that the work started from. `written` has the files that differ
+ * from that one, if the caller knows them.
  */
-export async function findLeftovers(cwd: string, known: string[]): Promise<Leftover[]> {
+export async function findLeftovers(
+  cwd: string,
+  known: string[],
+  written?: string[],
+): Promise<Leftover[]> {
   const changed = ['--name-only', '--diff-filter=d', '--ignore-submodules=all', known[0] ?? 'HEAD'];
   const [tracked, others, copied] = await Promise.all([
-    gitRawFields(cwd, ['diff-index', '-z', ...changed, '--']),
-    gitRawFields(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
+    written ?? gitRawFields(cwd, ['diff-index', '-z', ...changed, '--']),
+    written ? [] : gitRawFields(cwd, ['ls-files', '-z', '--others', '--exclude-standard']),
     copiedNames(cwd),
   ]);
   const names = new Set([...tracked, ...others]);

@@ -10,6 +10,8 @@ interface Staging {
   settings?: string[];
   /** The raw names of files and folders that stay as the index has them. */
   except?: string[];
+  /** What `linksIn` has just said. */
+  links?: string[];
 }
 
 /**
@@ -19,10 +21,10 @@ interface Staging {
  */
 export async function stageAll(
   cwd: string,
-  { env, settings = [], except = [] }: Staging = {},
+  { env, settings = [], except = [], ...known }: Staging = {},
 ): Promise<void> {
   const flags = configFlags([CONVERT_ENDINGS, ...settings]);
-  const links = await linksIn(cwd, env);
+  const links = known.links ?? (await linksIn(cwd, env));
   const pathspecs = ['--pathspec-from-file=-', '--pathspec-file-nul'];
   const leftOut = except.map(allBut).flatMap((pattern) => [pattern, `${pattern}/*`]);
   const input = rawInput(['.', ...links.map(allBut), ...leftOut]);

@@ -1,7 +1,11 @@
 import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { statOf } from '../../store/files';
+import type { Repository } from '../repository';
 import { gitFields, gitText } from '../run';
+import { adminNamedBy } from '../worktree/admin';
 
 /** Asked without our own override of `core.hooksPath`. */
 export async function hooksFolder(cwd: string): Promise<string> {
@@ -16,8 +20,49 @@ export function hasHook(folder: string, name: string): Promise<boolean> {
   );
 }
 
-/** The tracked files whose paths end as one of the globs does. */
-export function trackedMatching(cwd: string, globs: string[]): Promise<string[]> {
-  const pathspecs = globs.map((glob) => `:(glob)**/${glob}`);
-  return gitFields(cwd, ['ls-files', '-z', '--', ...pathspecs]);
+/**
+ * Where a checkout's hooks are. Every landing asks, so git is asked again only once its settings or
+ * the checkout's index have changed.
+ */
+export class CheckoutHooks {
+  #state = '';
+  readonly #answers = new Map<string, Promise<string[]>>();
+
+  constructor(readonly repo: Repository) {}
+
+  async folder(): Promise<string> {
+    return (await this.#ask('', async () => [await hooksFolder(this.repo.root)])).join();
+  }
+
+  /** The tracked files whose paths end as one of the globs does. */
+  tracked(globs: string[]): Promise<string[]> {
+    const pathspecs = globs.map((glob) => `:(glob)**/${glob}`);
+    const args = ['ls-files', '-z', '--', ...pathspecs];
+    return this.#ask(globs.join(), () => gitFields(this.repo.root, args));
+  }
+
+  async #ask(question: string, read: () => Promise<string[]>): Promise<string[]> {
+    const state = await this.#readState();
+    if (state !== this.#state) this.#answers.clear();
+    this.#state = state;
+    const answer = this.#answers.get(question) ?? read();
+    this.#answers.set(question, answer);
+    answer.catch(() => this.#answers.delete(question));
+    return answer;
+  }
+
+  async #readState(): Promise<string> {
+    const { root, commonDir } = this.repo;
+    const own = (await statOf(join(root, '.git')))?.isFile() ? await adminNamedBy(root) : commonDir;
+    const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME = join(homedir(), '.config') } = process.env;
+    const files = [
+      join(commonDir, 'config'),
+      join(own, 'config.worktree'),
+      join(own, 'index'),
+      GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig'),
+      join(XDG_CONFIG_HOME, 'git', 'config'),
+    ];
+    const entries = await Promise.all(files.map((file) => statOf(file)));
+    return entries.map((entry) => `${entry?.ino} ${entry?.ctimeMs}`).join();
+  }
 }

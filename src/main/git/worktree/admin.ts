@@ -113,12 +113,28 @@ export interface Checkout extends Worktree {
   present: boolean;
 }
 
+/** With reftable, every HEAD file names this branch. */
+const REFTABLE_HEAD = '.invalid';
+
+/** It starts no git, as every landing asks. */
+async function mayBeCheckedOut({ commonDir }: Repository, branch: string): Promise<boolean> {
+  const parent = join(commonDir, 'worktrees');
+  const gitDirs = [commonDir, ...(await namesIn(parent)).map((name) => join(parent, name))];
+  const mayBe = async (gitDir: string): Promise<boolean> => {
+    const head = (await lineIn(join(gitDir, 'HEAD'))) ?? '';
+    if (/^[0-9a-f]{40,}$/.test(head)) return (await suspendedBranch(gitDir)) === branch;
+    return [branch, REFTABLE_HEAD, undefined].includes(branchName(head.replace('ref: ', '')));
+  };
+  return (await Promise.all(gitDirs.map(mayBe))).includes(true);
+}
+
 /** The worktrees that are on a branch, or will return to it. */
 export async function checkoutsOf(
   repo: Repository,
   branch: string,
   all?: Worktree[],
 ): Promise<Checkout[]> {
+  if (!all && !(await mayBeCheckedOut(repo, branch))) return [];
   const worktrees = all ?? (await listWorktrees(repo.root));
   const admins = await adminFolders(repo);
   const look = async (worktree: Worktree): Promise<Checkout[]> => {

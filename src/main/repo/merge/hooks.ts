@@ -6,7 +6,7 @@ import { KumikiError } from '../../../shared/errors';
 import { isFetchedBranch } from '../../../shared/names';
 import { readProjectFile } from '../../project/files';
 import { changedFiles } from '../../git/read/diff';
-import { hooksFolder } from '../../git/read/hooks';
+import { CheckoutHooks, hooksFolder } from '../../git/read/hooks';
 import { git } from '../../git/run';
 import { namesIn } from '../../store/files';
 import { guardsAmong } from '../../team/landing/gates/guards';
@@ -24,14 +24,15 @@ const manifestSchema = z.object({
 /** The hooks, their settings and their scripts that a team changed, and the user has not reviewed. */
 export async function unseenHookChanges(
   { home, claudeHome }: UserEnvironment,
-  { repo: { root }, plan, team }: Merge,
+  { repo, plan, team }: Merge,
 ): Promise<string[]> {
+  const { root } = repo;
   if (!team && !isFetchedBranch(plan.branch)) return [];
   // A fetched branch has passed no review here, and may bring the first hook.
   const hooks = (await hookTexts(root)) ?? (team ? undefined : '');
   if (hooks === undefined) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
-  const guards = await guardsAmong(paths, { root, claudeHome });
+  const guards = await guardsAmong(paths, { gitHooks: new CheckoutHooks(repo), claudeHome });
   const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
   if (paths.includes('package.json')) {
     const [before, after] = await Promise.all(

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Task } from '../../../shared/task';
 import { type AskModel, type HookOutcome, runHooks } from '../../exec/hooks/run';
 import { OUTPUT_SHOWN } from '../../git/merge/run-hook';
-import { hasHook, hooksFolder } from '../../git/read/hooks';
+import { type CheckoutHooks, hasHook } from '../../git/read/hooks';
 import { quote } from '../../lib/quote';
 import type { Hook, HookEvent } from '../../project/hooks';
 import type { Project } from '../../project/settings';
@@ -79,17 +79,17 @@ export class TeamHooks {
    */
   async commitMsg(
     worktree: MemberWorktree,
-    root: string,
+    gitHooks: CheckoutHooks,
     message: string,
     signal: AbortSignal,
   ): Promise<{ message: string } | { blocked: string } | undefined> {
     if (this.config.current.options.ignoreUntrusted && !this.project.trust.trusted)
       return undefined;
-    const folder = await hooksFolder(root);
+    const folder = await gitHooks.folder();
     if (!(await hasHook(folder, 'commit-msg'))) return undefined;
     await worktree.warm(signal);
     // The checkout's tools come last, for a project with no setup.
-    const tools = quote(join(root, 'node_modules', '.bin'));
+    const tools = quote(join(gitHooks.repo.root, 'node_modules', '.bin'));
     const command = [
       'file="$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"',
       'cat >"$file"',

@@ -1,22 +1,17 @@
 import type { Progress } from '../../../shared/task';
-import {
-  commitAll,
-  commitTree,
-  mergeHead,
-  type Head,
-  type Identity,
-} from '../../git/commit/commit-all';
+import { commitAll, commitTree, mergeHead, type Identity } from '../../git/commit/commit-all';
 import { noteUndecided } from '../../git/commit/conflict-notes';
 import { includedInHistory } from '../../git/worktree/fill';
 import type { Leftover } from '../../git/commit/leftover-kinds';
 import { findLeftovers, leftoversInCommits, unstage } from '../../git/commit/leftovers';
+import type { Survey } from '../../git/commit/survey';
 import { shown } from '../../git/names';
 import { mergeBase, moveRef } from '../../git/refs';
 import { droppedStart } from './former-tips';
 
 interface Work {
-  /** On the task's branch. */
-  head: Head;
+  /** Its HEAD is on the task's branch. */
+  survey: Survey;
   message: string;
   /** Where the team branch is, and where it has been. */
   tip: string;
@@ -45,22 +40,26 @@ export interface SavedWork {
  * teammate has committed one itself, the task's commits become one, so that no history holds it.
  */
 export async function commitWork(path: string, work: Work): Promise<SavedWork> {
-  const { head, message, tip, progress, identity } = work;
+  const { survey, message, tip, progress, identity } = work;
+  const { head } = survey;
   const merging = await mergeHead(path);
   const start = await startOf(path, merging ?? head.commit, work);
   const merged = progress.mergeIn ? [progress.mergeIn] : [];
   const known = [start, tip, ...merged];
-  await noteUndecided(path, head.commit, known);
+  // Nothing has been committed or merged, so the survey has seen all of the work.
+  const isPlain = head.commit === start && !merging && !survey.hasConflicts;
+  if (!isPlain) await noteUndecided(path, head.commit, known);
 
   const isMeant = ({ name, kind }: Leftover): boolean =>
     kind !== 'repository' &&
     (progress.leftovers ?? []).some((one) => one.meant && one.path === shown(name));
-  const found = await findLeftovers(path, known);
+  const found = await findLeftovers(path, known, isPlain ? survey.written : undefined);
   const leftovers = found.filter((one) => !isMeant(one));
   const meant = found.filter(isMeant).map(({ name }) => shown(name));
   await unstage(path, leftovers, start);
   const except = leftovers.map(({ name }) => name);
-  const commit = await commitAll(path, { head, ref: head.ref, message, identity, except });
+  const links = isPlain && except.length === 0 ? survey.links : undefined;
+  const commit = await commitAll(path, { head, ref: head.ref, message, identity, except, links });
 
   // The history holds only what was judged just now.
   if (!merging && known.includes(head.commit)) {

@@ -6,7 +6,8 @@ import { withParent } from '../../git/read/history';
 import { listLeftovers, type Leftover } from '../../git/commit/leftover-kinds';
 import { findLeftovers } from '../../git/commit/leftovers';
 import { filesWithNewMarkers } from '../../git/commit/markers';
-import { branchRef, moveRef, resolveCommit } from '../../git/refs';
+import { surveyWorktree } from '../../git/commit/survey';
+import { branchRef, branchTip, moveRef, resolveCommit } from '../../git/refs';
 import { showConflicts } from './marked-places';
 import { droppedStart } from './former-tips';
 import { paragraphs } from '../../lib/text';
@@ -70,7 +71,7 @@ export class WorktreeHead {
     await this.leave();
     const tip = await this.branch.tip();
     const [earlier, { commit: loose, wasClean }] = await Promise.all([
-      resolveCommit(this.branch.repo.root, branchRef(branch)),
+      branchTip(this.branch.repo, branch),
       this.#loose.keep(tip),
     ]);
     const aside = taskAsideFolder(files.place.asideFolder, task.id);
@@ -105,11 +106,11 @@ export class WorktreeHead {
   /** Commits the task's work. Undefined if HEAD has strayed from its branch. */
   async commit(taskId: string, message: string): Promise<SavedWork | undefined> {
     const { files } = this;
-    const head = await readHead(files.path);
-    if (head.ref !== branchRef(this.branchOf(taskId))) return undefined;
+    const survey = await surveyWorktree(files.path);
+    if (survey.head.ref !== branchRef(this.branchOf(taskId))) return undefined;
     const task = this.tasks.get(taskId);
     const saved = await commitWork(files.path, {
-      head,
+      survey,
       message,
       tip: await this.branch.tip(),
       formerTips: this.tasks.formerTips(taskId),

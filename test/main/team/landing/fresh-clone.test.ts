@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { CheckoutHooks } from '../../../../src/main/git/read/hooks';
 import { readSetupStamp } from '../../../../src/main/exec/setup';
 import { openAndRecover } from '../../../../src/main/git/open';
 import { changeOf } from '../../../../src/main/team/landing/change';
@@ -64,6 +65,7 @@ it.each([
   symlinkSync(target.replace('ROOT', root), join(repo.path, 'util.js'));
   const vetting = vetProtected(await changeOf(repo.path, base, { commit: commitAll(repo) }), {
     root: repo.path,
+    gitHooks: new CheckoutHooks({ root: repo.path, commonDir: join(repo.path, '.git') }),
     claudeHome: join(root, 'claude'),
     worktree: join(root, 'team/alice'),
     rules: { allow: [], ask: [], deny: [] },

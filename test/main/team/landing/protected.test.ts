@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { CheckoutHooks } from '../../../../src/main/git/read/hooks';
 import { pathMatcher } from '../../../../src/main/project/rules/paths';
 import { guardReasons } from '../../../../src/main/team/landing/gates/guards';
 import { bash, complete, on, spawn, story, write } from '../../../support/model';
@@ -53,7 +54,10 @@ it('knows the guards: settings, hooks and the scripts that hooks run, and nothin
     'tools/other.sh',
     'CLAUDE.md',
   ];
-  const places = { root: repo.path, claudeHome: join(root, 'claude') };
+  const places = {
+    gitHooks: new CheckoutHooks({ root: repo.path, commonDir: join(repo.path, '.git') }),
+    claudeHome: join(root, 'claude'),
+  };
   const found = [];
   for (const path of [...guards, ...others]) {
     if ((await guardReasons([path], places)).length > 0) found.push(path);

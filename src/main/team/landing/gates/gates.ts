@@ -75,7 +75,9 @@ export class Gates {
     const message = commitMessageOf(task);
     const isJudged = files.length > 0 && !progressOf(task).mergeIn;
     const result = (isJudged &&
-      (await this.hooks.commitMsg(worktree, this.protection.root, message, signal))) || { message };
+      (await this.hooks.commitMsg(worktree, this.protection.gitHooks, message, signal))) || {
+      message,
+    };
     if ('message' in result) {
       teammate?.hooksRan(task.id);
       return result.message;

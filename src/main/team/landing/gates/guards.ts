@@ -3,7 +3,7 @@ import { basename, join, posix, relative } from 'node:path';
 import { followLinks, holdsPath } from '../../../lib/paths';
 import { parseScript } from '../../../exec/script/script';
 import { readProjectFile } from '../../../project/files';
-import { hooksFolder, trackedMatching } from '../../../git/read/hooks';
+import type { CheckoutHooks } from '../../../git/read/hooks';
 import { namesIn } from '../../../store/files';
 
 const GUARD_FOLDER = /(^|\/)\.(claude|husky|githooks|git-hooks|lefthook(-local)?)(\/|$)/i;
@@ -26,8 +26,8 @@ const DATA = /\.(json|ya?ml|toml)$/;
 const NAMED = 10;
 
 export interface GuardPlaces {
-  /** The user's checkout, whose hooks are the ones that count. */
-  root: string;
+  /** Those of the user's checkout are the ones that count. */
+  gitHooks: CheckoutHooks;
   claudeHome: string;
 }
 
@@ -60,13 +60,11 @@ export async function guardsAmong(paths: string[], places: GuardPlaces): Promise
  * All are in lower case and between slashes.
  */
 async function hookFiles({
-  root,
+  gitHooks,
   claudeHome,
 }: GuardPlaces): Promise<Record<'hooks' | 'scripts', string[]>> {
-  const [folder, tracked] = await Promise.all([
-    hooksFolder(root),
-    trackedMatching(root, HOOK_SOURCES),
-  ]);
+  const { root } = gitHooks.repo;
+  const [folder, tracked] = await Promise.all([gitHooks.folder(), gitHooks.tracked(HOOK_SOURCES)]);
   const installed = (await namesIn(folder)).filter((name) => !name.endsWith('.sample'));
   const sources = new Set([
     join(claudeHome, 'settings.json'),

@@ -12,6 +12,8 @@ import type { TaskChange } from '../change';
 import { type GuardPlaces, guardReasons } from './guards';
 
 export interface Protection extends GuardPlaces {
+  /** The user's checkout. */
+  root: string;
   rules: Rules;
   userHome?: string;
   /** A commit of the user's that the task merges. What comes from there is not the task's doing. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { taskBranch } from '../../../../shared/names';
+import { CheckoutHooks } from '../../../git/read/hooks';
 import { accessOf, engineOf, modelOf } from '../../access';
 import { Blame } from '../../landing/check/blame';
 import { Check } from '../../landing/check/check';
@@ -139,6 +140,7 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees, check: Check
     gates: new Gates(board, statuses, hooks, {
       root,
       rules,
+      gitHooks: new CheckoutHooks(branch.repo),
       claudeHome: host.claudeHome,
       userHome: host.env.HOME,
     }),
