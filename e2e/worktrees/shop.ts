@@ -31,8 +31,11 @@ export async function finishedTeam(desktop, options = {}) {
   await desktop.serve(
     cast({
       'team-lead': story(on('prompt', plan, 'Started.'), on('idle_notification', 'All done.')),
-      'task-reviewer': call('SubmitReview', { summary: 'It does what it says.', findings: [] }),
       '*': story(
+        on(
+          'Review task #',
+          call('SubmitReview', { summary: 'It does what it says.', findings: [] }),
+        ),
         on('yours: Address', ({ task }) => write(`fix-${task.id}.js`, 'export {};\n'), complete()),
         on('yours: Merge main', write('cart.js', 'export const cart = 3;\n'), complete(), 'Done.'),
         on('task_assignment', code, complete('Tested by hand.'), 'Landed.'),

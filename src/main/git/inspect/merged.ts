@@ -1,10 +1,11 @@
 /** How much of a branch another holds, also where a squash or a rebase left no trace in its history. */
 import type { PastMerge } from '../../../shared/contract/merge';
 import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
-import { changesIn, type Change } from '../read/changes';
+import type { Change } from '../read/changes';
 import { isAncestor, mergeBase } from '../refs';
 import type { Repository } from '../repository';
-import { gitLines, gitRawFields } from '../run';
+import { changesOfEach } from '../rewrite/read-commits';
+import { gitLines } from '../run';
 import { withTrialMerges } from './landed';
 
 export interface MergedPart {
@@ -120,10 +121,12 @@ async function findByContent(
 ): Promise<MergedPart | undefined> {
   if (own.length === 0 || (theirs.length === 0 && !own.some(isMerge))) return undefined;
   const candidates = theirs.toReversed().slice(0, THEIR_COMMITS);
-  const changes = await changesOfEach(repo.root, [
-    ...own.map(({ id }) => [id, fork]),
-    ...candidates.map(({ id, parents }) => [id, ...parents.slice(0, 1)]),
-  ]);
+  const ranges = [
+    ...own.map(({ id }) => ({ from: fork, to: id })),
+    ...candidates.map(({ id, parents: [from = id] }) => ({ from, to: id })),
+  ];
+  const changed = await changesOfEach(repo.root, ranges);
+  const changes = new Map(ranges.map(({ to }, at) => [to, changed[at] ?? []]));
   let trials = TRIALS;
   return withTrialMerges(repo, async (merge) => {
     for (const commit of own) {
@@ -167,18 +170,4 @@ function holdersOf(
     else touching.push(candidate);
   }
   return { touching };
-}
-
-/** For each pair of a commit and another, what the first changes, by its id. One process reads all. */
-async function changesOfEach(cwd: string, pairs: string[][]): Promise<Map<string, Change[]>> {
-  const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--stdin'];
-  const input = pairs.map((pair) => `${pair.join(' ')}\n`).join('');
-  const fields = await gitRawFields(cwd, ['diff-tree', ...flags], { input });
-  const changes = new Map<string, Change[]>();
-  for (let at = 0; at < fields.length;) {
-    const start = ++at;
-    while (fields[at]?.startsWith(':')) at += 2;
-    changes.set(fields[start - 1] ?? '', changesIn(fields.slice(start, at)));
-  }
-  return changes;
 }

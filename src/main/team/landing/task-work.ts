@@ -1,3 +1,4 @@
+import { KumikiError } from '../../../shared/errors';
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { changedFiles } from '../../git/read/diff';
@@ -40,6 +41,12 @@ export class TaskWork {
     }
     const saved = await holder.save(task, commitMessageOf(task));
     await this.#warnOfNewFiles(task, holder, saved.submodules);
+    if (saved.separated?.length) {
+      throw new KumikiError(
+        'refused',
+        `A conflict's ======= or ||||||| line is left in ${saved.separated.join(', ')}. Take it out unless it belongs there, then complete #${task.id} again.`,
+      );
+    }
     const marks = saved.meant.map((path) => ({ kind: 'leftover' as const, path }));
     await this.board.setMarks(task.id, ['leftover'], marks);
     if (saved.leftovers.length === 0) return saved;

@@ -5,6 +5,8 @@ import { includedInHistory } from '../../git/worktree/fill';
 import type { Leftover } from '../../git/commit/leftover-kinds';
 import { findLeftovers, leftoversInCommits, unstage } from '../../git/commit/leftovers';
 import type { Survey } from '../../git/commit/survey';
+import { filesWithSeparators } from '../../git/commit/markers';
+import { mergeTree } from '../../git/merge-tree';
 import { shown } from '../../git/names';
 import { mergeBase, moveRef } from '../../git/refs';
 import { droppedStart } from './former-tips';
@@ -32,6 +34,8 @@ export interface SavedWork {
   meant: string[];
   /** What a teammate had committed itself, and is no longer in the branch's history. */
   purged: string[];
+  /** Files of a conflict that this commit concludes, in which a line between the sides is left. */
+  separated?: string[];
 }
 
 /**
@@ -72,12 +76,16 @@ export async function commitWork(path: string, work: Work): Promise<SavedWork> {
   ]);
   const unmeant = committed.map(({ name }) => shown(name)).filter((name) => !meant.includes(name));
   const purged = [...included, ...unmeant];
-  if (purged.length === 0) return { commit, start, leftovers, meant, purged };
+  const separated = merging
+    ? await filesWithSeparators(path, await mergeTree(path, head.commit, merging), commit)
+    : undefined;
+  const saved = { commit, start, leftovers, meant, purged, separated };
+  if (purged.length === 0) return saved;
 
   const parents = [await startOf(path, commit, work), ...merged];
   const joined = await commitTree(path, { tree: `${commit}^{tree}`, parents, message, identity });
   await moveRef(path, head.ref, joined, commit, 'kumiki: leave out files');
-  return { commit: joined, start, leftovers, meant, purged };
+  return { ...saved, commit: joined };
 }
 
 /** The newest commit of the team branch that `commit` holds. */
