@@ -11,6 +11,7 @@ import { SERVER_NAME, type ToolServer } from '../outside/tool-server';
 import { onGarbage } from './garbage';
 import { OwnTools } from './own-tools';
 import { type Launch, type Unavailable, unavailableByStatus } from './profiles/profile';
+import { MARKS } from './prompt';
 
 /** For anything but a prompt. */
 const ANSWER_MS = 120_000;
@@ -48,8 +49,8 @@ export class Agent {
   readonly #connection: acp.ClientConnection;
   #info: acp.InitializeResponse | undefined;
   #options: acp.SessionConfigOption[] = [];
-  /** While it loads: what it has replayed since the model last spoke. */
-  #replayed: acp.SessionUpdate[] | undefined;
+  /** While it loads: the marks of the letters that it has replayed. */
+  #replayed: Set<string> | undefined;
 
   constructor(
     private readonly program: Program,
@@ -121,17 +122,16 @@ export class Agent {
     if (this.#offers('title')) await this.#ask('session/set_title', { sessionId, title });
   }
 
-  /** Resolves to a test of whether the conversation ends in a text that the model has not answered. */
-  async load(sessionId: string): Promise<(text: string) => boolean> {
-    const replayed: acp.SessionUpdate[] = (this.#replayed = []);
+  /** Resolves to the marks of the letters in the conversation. */
+  async load(sessionId: string): Promise<Set<string>> {
+    const marks = (this.#replayed = new Set<string>());
     try {
       const loaded = await this.#ask('session/load', { ...this.#setUp(), sessionId });
       this.#opened(sessionId, loaded?.configOptions);
     } finally {
       this.#replayed = undefined;
     }
-    const tail = JSON.stringify(replayed);
-    return (text) => tail.includes(JSON.stringify(text).slice(1, -1));
+    return marks;
   }
 
   async configure({ model, effort }: ReturnType<Seat['settings']>): Promise<void> {
@@ -258,8 +258,7 @@ export class Agent {
   #hear(update: acp.SessionUpdate, ownTools: OwnTools): void {
     const kind = update.sessionUpdate;
     if (this.#replayed) {
-      if (kind === 'tool_call' || kind.startsWith('agent_')) this.#replayed.length = 0;
-      this.#replayed.push(update);
+      for (const mark of JSON.stringify(update).match(MARKS) ?? []) this.#replayed.add(mark);
       return;
     }
     const ran = (kind === 'tool_call' || kind === 'tool_call_update') && ownTools.follow(update);

@@ -12,7 +12,7 @@ import type { CallResult } from '../outside/calls';
 import type { MemberRecord } from '../outside/record';
 import type { Agent } from './agent';
 import type { Costs } from './cost';
-import { lateResult } from './prompt';
+import { lateResult, markOf } from './prompt';
 
 export const NO_TURN: CallResult = { content: NOT_RUN, isError: true };
 
@@ -36,6 +36,7 @@ interface Parts {
 export class Exchange {
   /** Letters that the program was given, and of which no reply shows yet that it kept them. */
   unconfirmed: Letter[] = [];
+  hasAnswered = false;
   /** The results of calls that outlasted the program's patience, for the next prompt. */
   readonly #late: Promise<string>[] = [];
   readonly #stopped = new AbortController();
@@ -43,7 +44,6 @@ export class Exchange {
   #retrying = new AbortController();
   /** What it has said since it reported that the turn failed. */
   #failure: string | undefined;
-  #hasAnswered = false;
   #hasStopped = false;
 
   constructor(
@@ -78,7 +78,7 @@ export class Exchange {
     await costs.count(agent, tokens);
     signal.throwIfAborted();
     if (this.#failure !== undefined) throw new Error(this.#failure.trim() || 'The turn failed.');
-    this.#confirm();
+    if (stop !== 'cancelled') this.#confirm();
     if (this.#late.length > 0) return Promise.all(this.#late);
     if (!SHORT_STOPS[stop]) return [];
     const fix = 'read its log, then send it a message that says what to do';
@@ -121,7 +121,9 @@ export class Exchange {
    */
   async answer(name: string, input: unknown): Promise<CallResult> {
     if (this.signal.aborted || this.#stopped.signal.aborted) return NO_TURN;
-    this.#confirm();
+    // A later call may be of the same reply as the one that new mail went with.
+    if (!this.hasAnswered) this.#confirm();
+    this.#retrying.abort();
     const { toolSeconds } = this.agent.launch;
     const result = this.#resultOf(name, input);
     const timer = toolSeconds && setTimeout(() => this.#stopped.abort(), toolSeconds * 1000);
@@ -143,7 +145,8 @@ export class Exchange {
   async #resultOf(name: string, input: unknown): Promise<CallResult> {
     const { seat, costs, call } = this.parts;
     const result = await call(name, input);
-    await costs.count(this.agent);
+    // Without its cost, no budget would hold.
+    await costs.count(this.agent).catch((error: unknown) => this.agent.end(error));
     await seat.maySpend(this.signal);
     return { ...result, content: mapStrings(result.content, disarm) };
   }
@@ -153,7 +156,7 @@ export class Exchange {
     const given = new Set(this.unconfirmed.map(({ id }) => id));
     const letters = (await this.parts.record.unheard()).filter(({ id }) => !given.has(id));
     if (letters.length === 0) return undefined;
-    const text = letters.map(envelope).join('\n\n');
+    const text = letters.flatMap((one) => [envelope(one), markOf(one)]).join('\n\n');
     const isSteered = await this.agent.steer(text).catch(() => false);
     this.unconfirmed = [...this.unconfirmed, ...letters];
     return isSteered ? undefined : text;
@@ -163,8 +166,8 @@ export class Exchange {
   #confirm(): void {
     const { seat, record } = this.parts;
     this.#retrying.abort();
-    if (!this.#hasAnswered) seat.report({ type: 'answered' });
-    this.#hasAnswered = true;
+    if (!this.hasAnswered) seat.report({ type: 'answered' });
+    this.hasAnswered = true;
     if (this.unconfirmed.length === 0) return;
     // A line that cannot be stored is stored with the next, whose failure ends the turn.
     record.heard(this.unconfirmed).catch(() => undefined);

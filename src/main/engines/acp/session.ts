@@ -1,7 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { RequestError } from '@agentclientprotocol/sdk';
 import { KumikiError } from '../../../shared/errors';
-import { envelope } from '../builtin/envelope';
 import type { Seat, Session, TurnEnd } from '../engine';
 import type { CallResult, ServedCalls } from '../outside/calls';
 import { blocksOf, conversationLost, GO_ON, textBlock } from '../outside/messages';
@@ -9,6 +8,7 @@ import type { MemberRecord } from '../outside/record';
 import { type Agent, type AgentOptions, reasonOf } from './agent';
 import type { Costs } from './cost';
 import { Exchange, NO_TURN } from './exchange';
+import { markOf } from './prompt';
 
 interface Parts {
   title: string;
@@ -80,9 +80,9 @@ export class AcpSession implements Session {
     const prompt = [
       ...this.#preface.map(textBlock),
       ...(await blocksOf(letters, agent.takesImages)),
+      ...letters.map(markOf).map(textBlock),
     ];
     signal.throwIfAborted();
-    this.#preface = [];
 
     const over = new AbortController();
     const during = AbortSignal.any([signal, over.signal]);
@@ -91,6 +91,7 @@ export class AcpSession implements Session {
     try {
       this.#preface = await exchange.run(prompt.length > 0 ? prompt : [textBlock(GO_ON)], letters);
     } catch (error) {
+      if (exchange.hasAnswered) this.#preface = [];
       // One that cannot load is kept, or an interrupt would cost its whole conversation.
       if (!agent.canLoad) await record.heard(exchange.unconfirmed);
       else if (signal.aborted && exchange.isInDoubt) await this.close();
@@ -130,11 +131,13 @@ export class AcpSession implements Session {
     const { seat } = this;
     const { record, prompt } = this.parts;
     await agent.initialize();
+    // Also after a load, as the program may have summarised it away.
+    if (!agent.hasPrompt) this.#preface = [...new Set([prompt, ...this.#preface])];
     const earlier = record.conversationId;
     if (earlier && agent.canLoad) {
       try {
-        const endsIn = await agent.load(earlier);
-        await record.heard((await record.unheard()).filter((one) => endsIn(envelope(one))));
+        const marks = await agent.load(earlier);
+        await record.heard((await record.unheard()).filter((one) => marks.has(markOf(one))));
         return;
       } catch (error) {
         if (!(error instanceof RequestError) || (await agent.unavailable(error))) throw error;
@@ -142,9 +145,7 @@ export class AcpSession implements Session {
     }
     await agent.begin(`${seat.name} in Kumiki`);
     await record.begin(agent.conversation);
-    this.#preface = [
-      ...(agent.hasPrompt ? [] : [prompt]),
-      ...(earlier ? [conversationLost(seat.briefing())] : []),
-    ];
+    if (earlier)
+      this.#preface = [...new Set([...this.#preface, conversationLost(seat.briefing())])];
   }
 }
