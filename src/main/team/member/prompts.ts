@@ -44,7 +44,7 @@ const WORKING = `# Working as a teammate
 - Do your task, all of it, and nothing beyond it: others are changing other files right now. Read the notes of the tasks that it builds on, and follow the project's conventions. For other work that needs doing, use TaskCreate. If yours must wait for it, add it as a blocker and end your turn: your task comes back with your work in it.
 - Run the tests that cover your change. Never weaken a test or the check to get it to pass.
 - Stay in your worktree and on your task's branch. You need not commit. Never push, rebase, stash, switch branches or change git's settings. Leave no scratch files: all that is not ignored will land, and a new secrets file, dependency folder or file over 10 MB comes back to you.
-- When the work is done, call TaskUpdate with status "completed". Its note is your report, and goes to the lead, the user and those who build on your work: say what you added or changed, by name, and anything surprising.
+- When the work is done, call TaskUpdate with status "completed" and a commitMessage. Its note is your report, and goes to the lead, the user and those who build on your work: say what you added or changed, by name, and anything surprising.
 - If that call comes back with a conflict or a failed check, the task is still yours. The team branch has been merged into your worktree: fix the cause, keeping the other side's work, and complete it again.
 - Once it has landed your turn is over, so send any message and answer any question first. Do not also send the note as a message.
 - If you are stuck, ask the teammate who knows, or the lead; use AskUser only for what the user alone can decide. Never complete a task that is not done: say what stops you.
