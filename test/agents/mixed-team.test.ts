@@ -74,7 +74,7 @@ test('Claude Code leads three engines through a diamond with a conflict and a fa
   const { members } = await world.call('team.show');
   expect(members.map(({ name, engine, usage }) => [name, engine, usage.cost > 0])).toEqual([
     ['team-lead', 'claude-code', true],
-    ['carol', 'builtin', true],
+    ['carol', undefined, true],
     ['olive', 'opencode', true],
     ['clara', 'claude-code', true],
   ]);

@@ -77,8 +77,8 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
     const streamed = [];
     world.api.on(({ type, delta }) => type === 'delta' && streamed.push(delta));
     await world.start({ ...options, ignoreUntrusted: true });
-    await world.call('team.watch');
     await held.reached;
+    await world.call('stream.watch', { member: 'alice' });
     await world.call('message.send', { to: 'alice', text: 'Mind the tax. @secret.txt' });
     await expect.poll(async () => (await world.call('team.show')).queuedMail).not.toEqual([]);
     held.release();

@@ -13,6 +13,9 @@ import { OwnCalls } from './own-calls';
 import { type Outcome, Turn } from './turn';
 import { UsageTotals } from './usage';
 
+const COMPACTED =
+  'Your conversation has been summarised. This is how things stand; it needs no answer.';
+
 const NO_TURN: Caller = () => Promise.reject(new Error('No turn is under way.'));
 
 interface Running extends Launched {
@@ -80,7 +83,7 @@ export class ClaudeCodeSession {
     const own = new OwnCalls(seat, record, team.sandbox.mask);
     const takeNotes = (): string[] => this.#notes.splice(0);
     const onCompaction = (): void => {
-      this.#notes.push(fromKumiki(seat.briefing()));
+      this.#notes.push(fromKumiki(`${COMPACTED}\n\n${seat.briefing()}`));
       for (const tool of setup.tools) tool.onCompaction?.();
     };
     const over = new AbortController();
