@@ -41,7 +41,7 @@ function untrustedFiles(shared) {
 }
 
 describe.each(TESTED)('$name', ({ name: engine, program }) => {
-  const options = { teammateEngine: engine };
+  const options = { teammateEngine: engine, budget: 'none' };
 
   test('is held by the plan, the rules, the sandbox and trust, and gets its mail once', async () => {
     const held = hold();
