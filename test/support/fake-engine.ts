@@ -68,5 +68,5 @@ export function fakeEngine(play) {
 
   const nothing = async () => undefined;
   const rest = { requireReady: nothing, hookModel: () => nothing, close: nothing };
-  return { turns, open, capabilities: {}, readable: [], ...rest };
+  return { turns, open, readable: [], ...rest };
 }

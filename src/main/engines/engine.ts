@@ -43,13 +43,6 @@ export interface EngineSource {
 export interface Engine {
   /** Throws if it could not run a member, as without a key. */
   requireReady: () => Promise<void>;
-  capabilities: {
-    /**
-     * How long a team tool may take. One that takes longer answers that it is under way, and the
-     * team sends its result as mail. Without a limit, every call waits for its result.
-     */
-    toolSeconds?: number;
-  };
   /** Folders beside its worktree that a member may read, such as those of skills. */
   readable: string[];
   open: (seat: Seat) => Promise<Session>;
@@ -180,7 +173,7 @@ export interface TeamTool<Input extends z.ZodObject = z.ZodObject, Output = stri
   readOnly: boolean;
   /** Running it again with the same `key` is harmless, so a crash need not interrupt it. */
   resumable?: boolean;
-  /** Whatever it throws, the model gets as an error. */
+  /** Whatever it throws, the model gets as an error. It may take hours, and the turn waits. */
   run(input: z.output<Input>, call: CallContext): Promise<Output> | Output;
 }
 

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { teamEventSchema, type TeamEvent } from '../../shared/activity';
 import { fileKey } from '../../shared/names';
 import { usageRecordSchema, type UsageRecord } from '../../shared/agent/usage';
-import { CallJournal } from './call-journal';
 import { ConfigStore } from './config-store';
 import { Journal } from './journal';
 import { Lease } from './locks/lease';
@@ -56,10 +55,6 @@ export class TeamStore {
       watchFolder(this.dir, (name) => /\.jsonl?$/.test(name ?? '.json') && listener()),
       this.lease.watch(listener),
     ]);
-  }
-
-  calls(member: string): CallJournal {
-    return new CallJournal(join(this.dir, 'calls', `${fileKey(member)}.jsonl`));
   }
 
   transcriptPath(member: string): string {

@@ -10,7 +10,3 @@ export interface ToolCall {
 
 /** Text, or blocks of which some may be images or documents. */
 export type ToolOutput = string | { type: string; text?: string }[];
-
-/** The answer to a call that takes longer than its engine can wait. */
-export const underWay = (tool: string): string =>
-  `Your ${tool} call is under way, and its result will come as a message. Do not repeat it, and change nothing: end your turn now.`;

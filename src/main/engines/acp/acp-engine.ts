@@ -76,7 +76,6 @@ export async function startAcpEngine(
 
   return {
     requireReady: () => Promise.resolve(),
-    capabilities: {},
     readable: toolset.readable,
     open,
     close,

@@ -38,7 +38,6 @@ export function startBuiltinEngine(
 
   return {
     requireReady: async () => void requireKey(await credentials()),
-    capabilities: {},
     readable: toolset.readable,
     open,
     hookModel:

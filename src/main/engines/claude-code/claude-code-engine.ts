@@ -31,7 +31,6 @@ export function startClaudeCodeEngine(
   return {
     // Whether it is signed in shows only when it is asked something, and then its member waits.
     requireReady: () => Promise.resolve(),
-    capabilities: {},
     readable: toolset.readable,
     open,
     close: () => Promise.resolve(),

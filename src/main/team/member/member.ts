@@ -17,11 +17,6 @@ import type { StopState } from './stop-state';
 /** Why a turn is being cut short. */
 const CUT = { interrupt: new Error('Interrupted.'), lostTask: new Error('Its task was taken.') };
 
-export interface MemberSession extends Session {
-  /** A crash cut off calls that the member was told to wait for. */
-  hasUnfinishedCalls?: boolean;
-}
-
 /** What its steps consult and do. */
 interface Steps {
   config: LiveConfig;
@@ -77,12 +72,10 @@ export class LiveMember {
   }
 
   /** It comes second, as its tools act on the member. */
-  async attach(open: () => Promise<MemberSession>): Promise<void> {
+  async attach(open: () => Promise<Session>): Promise<void> {
     this.#openSession = open;
     // An engine that cannot start fails this member alone, at its first turn, where it is tried again.
-    const session = await open().catch(() => undefined);
-    this.#session = session;
-    if (session?.hasUnfinishedCalls) this.#owesTurn = true;
+    this.#session = await open().catch(() => undefined);
   }
 
   /** `afterCrash`: its last turn may have ended without anyone being told. */

@@ -1,4 +1,3 @@
-import { underWay } from '../../../shared/agent/tool-call';
 import { readOutputOf } from './read-output';
 import { fieldOf, pathOf, inputText } from './tool-input';
 
@@ -53,7 +52,7 @@ export function summarize(
 ): ToolSummary {
   const text = (...names: string[]): string | undefined => inputText(input, ...names);
   const words = (open: string, done: string, subject?: string): ToolSummary => ({
-    verb: output === undefined || output === underWay(tool) ? open : done,
+    verb: output === undefined ? open : done,
     subject: subject?.slice(0, 300).trim().replace(/\s+/g, ' '),
   });
   const code = (open: string, done: string, subject?: string, outcome?: string): ToolSummary => ({

@@ -4,9 +4,9 @@ import { fakeEngine } from '../../../support/fake-engine';
 import { install } from '../../../support/programs';
 
 /** A fake engine plays `claude-code`. The test's file must mock that driver. */
-export function playOutside(world, play, capabilities = {}) {
+export function playOutside(world, play) {
   install(world, 'claude');
-  const engine = { ...fakeEngine(play), capabilities };
+  const engine = fakeEngine(play);
   vi.mocked(startClaudeCodeEngine).mockReturnValue(engine);
   return engine;
 }

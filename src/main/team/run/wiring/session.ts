@@ -1,15 +1,14 @@
 import type { Letter } from '../../../../shared/messages/letter';
 import { USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
-import { QUIT, type Seat, type TeamTool } from '../../../engines/engine';
+import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
 import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
-import { LongCalls } from '../../member/long-calls';
 import { briefingFor, systemFor, promptOf } from '../../member/prompts';
 import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
 import { gateOf } from './gate';
 import type { LeasedTeam } from './leased-team';
-import type { LiveMember, MemberSession } from '../../member/member';
+import type { LiveMember } from '../../member/member';
 import { paragraphs } from '../../../lib/text';
 import { attachmentLetters } from '../../member/attachments';
 import { webFetch } from '../../member/tools/web-fetch';
@@ -20,7 +19,7 @@ export async function openSession(
   stored: Member,
   member: LiveMember,
   tools: TeamTool[],
-): Promise<MemberSession> {
+): Promise<Session> {
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
   const { settings } = team.inEffect;
@@ -55,7 +54,7 @@ export async function openSession(
     return [...letters, ...attached, ...(news ? [news] : [])];
   }
 
-  const seat: Seat = {
+  return engine.open({
     name,
     log,
     tools: [...tools, webFetch(team.sandbox.fetchAccess(name, worktree.runner))],
@@ -86,12 +85,5 @@ export async function openSession(
       loopGuard.reset(name);
       if (event.mayHaveChangedFiles) team.landing.collisions.touched(worktree);
     },
-  };
-  const { toolSeconds } = engine.capabilities;
-  if (toolSeconds === undefined) return engine.open(seat);
-  const calls = new LongCalls(tools, toolSeconds, team.store.calls(name), log, async (...mail) => {
-    await team.mailer.tell(name, ...mail);
-    inbox.invalidate();
   });
-  return calls.open(seat, (wrapped) => engine.open(wrapped));
 }
