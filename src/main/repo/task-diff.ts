@@ -8,14 +8,13 @@ import { branchRef, mergeBase, resolveCommit } from '../git/refs';
 import { snapshotWorktree } from '../git/commit/snapshot';
 import { exists } from '../store/files';
 import type { TeamStore } from '../store/team-store';
+import { droppedStart, formerTips } from '../team/worktree/former-tips';
 
 /** What a task landed; before that, all that it has of its own, committed or not. */
 export async function taskDiff(store: TeamStore, id: string): Promise<FileDiff[]> {
-  const [{ repo, name, branch: teamBranch }, task] = await Promise.all([
-    store.config.read(),
-    store.tasks.get(id),
-  ]);
-  const { landing } = progressOf(task);
+  const [team, task] = await Promise.all([store.config.read(), store.tasks.get(id)]);
+  const { repo, name } = team;
+  const { landing, mergeIn } = progressOf(task);
   if (task.status === 'completed') return landing ? diffFiles(repo, landing.from, landing.to) : [];
 
   const branch = taskBranch(name, id);
@@ -25,6 +24,9 @@ export async function taskDiff(store: TeamStore, id: string): Promise<FileDiff[]
       ? await snapshotWorktree(worktree.path)
       : await resolveCommit(repo, branchRef(branch));
   if (!work) return [];
-  const fork = await mergeBase(repo, branchRef(teamBranch), work);
+  const tip = branchRef(team.branch);
+  const former = formerTips(team, await store.tasks.list(), id);
+  const fork =
+    (await droppedStart(repo, work, tip, former, mergeIn)) ?? (await mergeBase(repo, tip, work));
   return fork ? diffFiles(repo, fork, work) : [];
 }

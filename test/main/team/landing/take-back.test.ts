@@ -104,6 +104,48 @@ it('reverts pushed work by new commits, deletes on request, and undoes that unde
   ]);
 });
 
+it('reverts one task of a squash, and the next merge takes only that away', async () => {
+  const world = await landed([
+    ['one', { one: '1' }],
+    ['two', { two: '2' }],
+  ]);
+  const { repo, api } = world;
+  const squash = () => api.call('merge.apply', { repo: repo.path, branch: BRANCH, squash: true });
+  await squash();
+  const merged = repo.git('rev-parse', 'main');
+  expect((await world.call('task.revert', { id: '1' })).affected).toMatchObject([
+    { isReverted: true },
+  ]);
+  expect(repo.git('rev-parse', `${BRANCH}^`)).toBe(merged);
+  expect(await states(world)).toEqual(['1 pending', '2 completed']);
+  await squash();
+  expect(repo.filesAt('main')).toEqual(['lines', 'two']);
+});
+
+it('replays the merges of an earlier release as one commit each, and keeps the base’s', async () => {
+  const world = await landed([['one', { one: '1' }]]);
+  const { repo, store } = world;
+  // Its task had merged the team branch in, so the first parent is not that branch.
+  const from = repo.git('rev-parse', BRANCH);
+  repo.git('switch', '-q', '--detach');
+  repo.commit({ two: '2' }, 'wip');
+  repo.git('merge', '-q', '--no-edit', BRANCH);
+  repo.git('branch', '-f', BRANCH);
+  const landing = { from, to: repo.git('rev-parse', 'HEAD') };
+  await store.tasks.create({ subject: 'two' }, { landing, completedAt: Date.now() });
+  await store.tasks.update('2', (task) => ({ ...task, status: 'completed' }));
+  repo.git('switch', '-q', 'main');
+  repo.commit({ news: '' }, 'News');
+  await world.call('team.mergeBase');
+
+  expect((await world.call('task.revert', { id: '1' })).replayed).toEqual(['2', '3']);
+  expect(repo.git('log', '--first-parent', '--format=%s', BRANCH)).toBe(
+    'Merge main into the team branch\ntwo\nStart',
+  );
+  expect(repo.git('rev-parse', `${BRANCH}^2`)).toBe(repo.git('rev-parse', 'main'));
+  expect(repo.filesAt(BRANCH)).toEqual(['lines', 'news', 'two']);
+});
+
 it('changes nothing if the check is broken anyway, or a commit by hand needs the task', async () => {
   const world = await landed(
     [
@@ -184,6 +226,7 @@ it('takes a task back during a run, and no work under way or in the queue brings
 
   await world.call('task.revert', { id: '1', reason: 'Too terse.' });
   await redoing.reached;
+  expect(await world.call('task.diff', { id: '2' })).toMatchObject([{ path: 'b.txt' }]);
   writing.release();
   await expect
     .poll(() => states(world), { timeout: 60_000 })

@@ -56,7 +56,7 @@ export async function planTakeBack(choice: Choice, planning: Planning): Promise<
   const revertsOf = (some: Task[]): Promise<Step[]> =>
     withChanges(
       cwd,
-      some.map((task) => revertOf(task, committer)),
+      some.map((task) => revertOf(task, fixed, committer)),
     );
 
   for (;;) {
@@ -178,10 +178,13 @@ function requireLanded(graph: Graph, id: string): void {
   throw new KumikiError('refused', `#${id} has not landed, so there is nothing to take back.`);
 }
 
-function revertOf(task: Task, author: string): Omit<Step, 'changes'> {
+function revertOf(task: Task, landed: Task[], author: string): Omit<Step, 'changes'> {
   const { from = '', to = '' } = progressOf(task).landing ?? {};
   const subject = commitMessageOf(task).split('\n')[0];
-  const message = `Revert "${subject}"\n\nThis reverts commit ${landedCommitOf(task)}.`;
+  const commit = landedCommitOf(task);
+  // git's own words would say that all of a squash is reverted, and so reopen its other tasks.
+  const isShared = landed.some((other) => other !== task && landedCommitOf(other) === commit);
+  const message = `Revert "${subject}"\n\nThis reverts ${isShared ? 'a part of ' : ''}commit ${commit}.`;
   return { from: to, to: from, task, author, message, merged: [], isRevert: true };
 }
 
