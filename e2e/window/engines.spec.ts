@@ -13,7 +13,7 @@ test('a user with agents and no key chooses an engine for a team and a teammate'
   await expect(
     page.getByRole('region', { name: 'Coding agents' }).getByRole('listitem'),
   ).toHaveText([
-    /Claude CodeInstalledSign in: claude/,
+    /Claude CodeInstalledTo sign in: claude/,
     /CodexNot installedInstall: npm install/,
     /Gemini CLIInstalled/,
     /OpenCodeNot installed/,

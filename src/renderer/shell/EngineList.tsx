@@ -5,7 +5,7 @@ import { CopyButton } from '../ui/controls/CopyButton';
 import styles from './Welcome.module.css';
 
 function EngineRow({ title, command, path, install, signIn }: FoundEngine): ReactNode {
-  const [step, line] = path === undefined ? ['Install', install] : ['Sign in', signIn];
+  const [step, line] = path === undefined ? ['Install', install] : ['To sign in', signIn];
   return (
     <li>
       <strong title={path ?? command}>{title}</strong>

@@ -226,7 +226,7 @@ export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNo
           {...form.flag('includeChanges')}
         />
       )}
-      <MainOptions form={options} found={found} />
+      <MainOptions form={options} found={found} hasLead={way !== 'draw'} />
       {(options.values.setup ?? options.values.check) !== undefined && (
         <Checkbox
           label="Keep this setup and check for the repository’s later teams"

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { LEAD } from '../../shared/names';
 import { projectPath, type TeamView } from '../../shared/views';
 import { toGrants, toGrantValues } from '../settings/grant-values';
 import { GrantFields } from '../settings/GrantFields';
@@ -72,7 +73,11 @@ export function TeamSettings({
           run.
         </Notice>
       )}
-      <MainOptions form={form} found={{ configured: now.runner ? now.projectCommands : trusted }} />
+      <MainOptions
+        form={form}
+        hasLead={team.members.some(({ name }) => name === LEAD)}
+        found={{ configured: now.runner ? now.projectCommands : trusted }}
+      />
       <MoreOptions form={form} />
       <p className="muted">
         The sandbox grants this team the following, beside what Settings and the repository do.

@@ -49,7 +49,13 @@ export function EngineField({
 }
 
 /** A team's engines. With no agent installed there is nothing to choose. */
-export function EngineOptions({ form }: { form: Form<OptionValues> }): ReactNode {
+export function EngineOptions({
+  form,
+  hasLead,
+}: {
+  form: Form<OptionValues>;
+  hasLead: boolean;
+}): ReactNode {
   const engines = useEngines();
   const { settings } = useMachine();
   const { allowedEngines: allowed } = form.values;
@@ -76,7 +82,7 @@ export function EngineOptions({ form }: { form: Form<OptionValues> }): ReactNode
           {...form.text('teammateEngine')}
         />
       </FieldRow>
-      {others.length > 0 && (
+      {hasLead && others.length > 0 && (
         <div className={styles.allowed} role="group" aria-label="The lead may also choose">
           <span className="muted">The lead may also choose</span>
           {others.map((name) => (

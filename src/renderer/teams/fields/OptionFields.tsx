@@ -62,7 +62,7 @@ function CommandField({ name, form, found = {} }: Props & { name: keyof Commands
 }
 
 /** The options that every team needs a decision on. */
-export function MainOptions(props: Props): ReactNode {
+export function MainOptions({ hasLead, ...props }: Props & { hasLead: boolean }): ReactNode {
   const { form } = props;
   const budget = useMachine().settings?.budget;
   return (
@@ -71,7 +71,7 @@ export function MainOptions(props: Props): ReactNode {
         <CommandField name="setup" {...props} />
         <CommandField name="check" {...props} />
       </FieldRow>
-      <EngineOptions form={form} />
+      <EngineOptions form={form} hasLead={hasLead} />
       <FieldRow>
         <ModeField {...form.text('mode')} />
         <BudgetField placeholder={String(budget ?? '')} {...form.text('budget')} />

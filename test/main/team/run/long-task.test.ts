@@ -48,7 +48,7 @@ test('a teammate goes through three compactions and completes its task', async (
 });
 
 test('a 30-turn task reads at least 85% of its input from the cache', async () => {
-  const world = await makeWorld({ 'team-lead': lead, alice: counter(28, 500) });
+  const world = await makeWorld({ 'team-lead': lead, alice: counter(29, 500) });
   await world.run();
 
   const { input, cacheRead, cacheWrite } = (await world.state('alice')).usage;

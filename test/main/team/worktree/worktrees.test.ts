@@ -131,6 +131,9 @@ describe('worktrees', () => {
     world.repo.git('config', 'status.showUntrackedFiles', 'no');
     expect((await world.run()).status).toBe('finished');
 
+    // The landing ended its turn, so it hears of this with its next.
+    await world.call('message.send', { to: 'alice', text: 'Anything else?' });
+    await world.resume();
     const text = expect.stringContaining('New files inside a submodule do not land: my lib.');
     expect(await told(world, 'alice')).toEqual(text);
     const { events } = await world.call('activity.read');

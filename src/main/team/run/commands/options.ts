@@ -29,11 +29,11 @@ export function optionsFor(settings: Settings, changes: OptionChanges): TeamOpti
 
 /** A conversation belongs to its engine, so members follow a change only before the first run. */
 function membersAfter(config: TeamConfig, options: TeamOptions): Member[] {
-  const hasRun = (config.firstTerms ?? config.outcome ?? config.goal) !== undefined;
+  const hasRun = (config.firstTerms ?? config.outcome) !== undefined;
   return config.members.map((member) => {
     const [before, engine] = [config.options, options].map((of) => defaultEngine(of, member.name));
     if (engine === before || engineOf(member) !== before) return member;
-    if (!hasRun) return { ...member, engine };
+    if (!hasRun && !(member.name === LEAD && member.prompt)) return { ...member, engine };
     if (member.name !== LEAD) return member;
     throw new KumikiError(
       'refused',
