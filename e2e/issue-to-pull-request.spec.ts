@@ -108,16 +108,22 @@ test('an issue with a screenshot becomes a pull request, whose failed check is f
     expect(repo.show(BRANCH, 'cart.js')).toBe('c = []');
   });
 
-  await test.step('take a task back', async () => {
-    await page
-      .locator('.react-flow__node')
-      .getByText('tax', { exact: true })
-      .click({ button: 'right' });
+  await test.step('attach a file to a task, and take it back', async () => {
+    const card = page.locator('.react-flow__node').getByText('tax', { exact: true });
+    await card.click();
+    await button(page, 'Edit the description').click();
+    const description = page.getByRole('textbox', { name: 'Description' });
+    await sendFile(description, 'drop', 'rates.csv', 'standard,0.2');
+    await expect(button(page, 'Remove rates.csv')).toBeVisible();
+    await description.press('ControlOrMeta+Enter');
+    await expect(description).toBeHidden();
+    await expect(page.getByRole('list', { name: 'Attachments' })).toContainText('rates.csv');
+    await card.click({ button: 'right' });
     await page.getByRole('menuitem', { name: 'Take back…' }).click();
     const dialog = page.getByRole('dialog', { name: 'Take back #2?' });
     await dialog.getByLabel('Reason').fill('The rate is wrong.');
     await button(dialog, 'Take back').click();
-    await expect.poll(() => heard('alice')).toContain('The rate is wrong.');
+    await expect.poll(() => heard('alice')).toMatch(/The rate is wrong[^]*standard,0\.2/);
     await landed(2);
     expect(repo.git('log', '--format=', '-p', BRANCH, '--', 'tax.js')).toMatch(
       /^[^@]*@@.*\n\+tax = 0\.2$/,

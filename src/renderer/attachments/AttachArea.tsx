@@ -33,7 +33,8 @@ interface AttachAreaProps extends Omit<ComponentProps<typeof TextArea>, 'value' 
   audience?: Audience;
   /** With the links of its attachments. */
   value: string;
-  onChange: (value: string) => void;
+  /** The user types on while a file is on its way, so a change is made to the value as it then is. */
+  onChange: (change: (value: string) => string) => void;
   /** A button for its corner. */
   children?: ReactNode;
 }
@@ -75,13 +76,10 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
   const [problem, setProblem] = useState<string>();
   const frame = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  // The user types on while a file is on its way.
-  const latest = useRef(value);
   useEffect(() => {
-    latest.current = value;
     const waiting = uploads > 0 ? 'A file is still being attached.' : '';
     frame.current?.querySelector('textarea')?.setCustomValidity(waiting);
-  }, [value, uploads]);
+  }, [uploads]);
 
   async function attach(files: File[]): Promise<void> {
     setProblem(undefined);
@@ -129,7 +127,7 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
             {...completion.props}
             required={required && links.length === 0}
             value={text}
-            onChange={({ target }) => onChange(withAttachments(target.value, links))}
+            onChange={({ target }) => onChange(() => withAttachments(target.value, links))}
             onPaste={(event) => {
               // An office program copies its text with a picture of it.
               const { types } = event.clipboardData;
@@ -171,7 +169,7 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
         links={links}
         team={team}
         onRemove={(id) =>
-          onChange(
+          onChange(() =>
             withAttachments(
               text,
               links.filter((link) => link.id !== id),

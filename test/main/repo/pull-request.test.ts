@@ -133,6 +133,7 @@ it('goes from an issue to a merged pull request, and tells each failure and comm
   expect((await refresh()).state).toBe('merged');
   expect([await needs(), repo.git('rev-parse', 'origin/main')]).toEqual([[], merged]);
   expect(repo.git('rev-parse', 'main')).not.toBe(merged);
+  expect(await call('team.merged')).toMatchObject({ into: 'origin/main', isWhole: true });
 });
 
 it('never forces a push, and says once what keeps it from following', async () => {

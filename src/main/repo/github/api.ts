@@ -33,14 +33,18 @@ function parseReply(output: Buffer): Reply | undefined {
 }
 
 /** When to ask again, if this is a rate limit, by the rules in GitHub's documentation. */
-function limitedUntil({ status, headers, body }: Reply): number | undefined {
+function limitedUntil(
+  { status, headers, body }: Reply,
+  earlierRefusals: number,
+): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
   const seconds = Number(headers.get('retry-after'));
   if (seconds > 0) return Date.now() + seconds * 1000;
   const reset = Number(headers.get('x-ratelimit-reset'));
   if (headers.get('x-ratelimit-remaining') === '0' && reset > 0) return reset * 1000;
   // Only its message tells a secondary limit from a lack of permission.
-  return status === 429 || body.includes('rate limit') ? Date.now() + 60_000 : undefined;
+  if (status === 403 && !body.includes('rate limit')) return undefined;
+  return Date.now() + 60_000 * 2 ** earlierRefusals;
 }
 
 /** Reads the REST API of the repository that an issue or a pull request belongs to. */
@@ -51,6 +55,8 @@ export class GitHub {
   readonly #repository: string;
   /** By address. An answer of "not modified" does not count against the rate limit. */
   readonly #known = new Map<string, Reply>();
+  /** For the rate limit, in a row. */
+  #refusals = 0;
 
   constructor(
     readonly url: string,
@@ -116,13 +122,17 @@ export class GitHub {
     const args = ['api', '--include', `--hostname=${this.host}`, ...flags, '--', address];
     const { stdout, failure } = await runGh(args, this.options);
     const reply = parseReply(stdout);
-    if (reply && (!failure || reply.status === 304)) return reply;
+    if (reply && (!failure || reply.status === 304)) {
+      this.#refusals = 0;
+      return reply;
+    }
     if (!failure || !reply || reply.status >= 500) {
       throw new Unavailable(`${this.host} cannot be reached. ${failure?.message ?? ''}`);
     }
     if (reply.status === 401) throw signedOut();
-    const until = limitedUntil(reply);
+    const until = limitedUntil(reply, this.#refusals);
     if (until === undefined) throw failure;
+    this.#refusals++;
     const time = new Date(until).toLocaleTimeString('en-GB');
     throw new Unavailable(`GitHub's rate limit is reached, until ${time}.`, until);
   }

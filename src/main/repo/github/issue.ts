@@ -3,7 +3,7 @@ import { KumikiError, messageOf } from '../../../shared/errors';
 import { splitAttachments, withAttachments } from '../../../shared/messages/attachments';
 import type { TeamConfig } from '../../../shared/team';
 import { openAndRecover } from '../../git/open';
-import { imageTypeOf } from '../../lib/image-type';
+import { imageIn } from '../../lib/image';
 import { paragraphs } from '../../lib/text';
 import type { Home } from '../../store/home';
 import { GitHub } from './api';
@@ -53,7 +53,7 @@ export async function goalOf(
     try {
       const bytes = await github.download(address);
       // Anything else, such as a badge in SVG, is no screenshot.
-      const extension = imageTypeOf(bytes)?.replace('image/', '');
+      const extension = imageIn(bytes)?.type.replace('image/', '');
       const name = `issue-${number}-image-${index + 1}.${extension}`;
       if (extension) links.push(await home.uploads.add(name, bytes));
     } catch (error) {

@@ -41,12 +41,13 @@ export function endOfLog(log: string): string {
   return plain.length > LOG_LENGTH ? `…${plain.slice(-LOG_LENGTH).toWellFormed()}` : plain;
 }
 
-/** A log may have expired, and its failure is still news. */
+/** A log may have expired or be out of reach, and its failure is still news. */
 async function logOf(github: GitHub, job: number): Promise<string> {
   try {
     return endOfLog((await github.jobLog(job)).toString());
   } catch (error) {
-    if (error instanceof Unavailable || !(error instanceof KumikiError)) throw error;
+    const isLimited = error instanceof Unavailable && error.until !== undefined;
+    if (isLimited || !(error instanceof KumikiError)) throw error;
     return `Its log cannot be read. ${error.message}`;
   }
 }

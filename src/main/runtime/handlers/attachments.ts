@@ -3,7 +3,7 @@ import type { attachmentContract } from '../../../shared/contract/attachments';
 import { KumikiError } from '../../../shared/errors';
 import { readTree } from '../../git/read/tree';
 import { resolveNamed } from '../../git/refs';
-import { imageTypeOf } from '../../lib/image-type';
+import { imageIn } from '../../lib/image';
 import type { Attachments } from '../../store/attachments';
 import type { Home } from '../../store/home';
 import type { Directory } from '../../views/directory';
@@ -30,7 +30,7 @@ export function attachmentHandlers(
     },
     'attachment.show': async ({ team, id }) => {
       const { name, bytes } = await (await attachmentsOf(team)).get(id);
-      const type = imageTypeOf(bytes);
+      const type = imageIn(bytes)?.type;
       const image = type && `data:${type};base64,${bytes.toString('base64')}`;
       return { name, bytes: bytes.length, image };
     },

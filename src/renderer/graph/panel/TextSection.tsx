@@ -1,11 +1,11 @@
 import { Pencil } from 'lucide-react';
-import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useRef, useState, type DragEvent, type KeyboardEvent, type ReactNode } from 'react';
 import { Button, IconButton } from '../../ui/controls/Button';
 import { AttachArea } from '../../attachments/AttachArea';
 import { AttachedMarkdown } from '../../attachments/AttachmentList';
 import { useTeamView } from '../../state/team';
 import { attempt } from '../../ui/overlays/toast';
-import { dropDraft, setDraft, useTaskDraft } from '../state/drafts';
+import { draftOf, dropDraft, setDraft, useTaskDraft } from '../state/drafts';
 import { useEditable } from '../state/editable';
 import { saveDraft } from '../state/edits';
 import { Overtaken } from './Overtaken';
@@ -41,6 +41,10 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
   function open(): void {
     setWasOpened(true);
     setDraft(id, field, draft?.text ?? stored, stored);
+  }
+
+  function openForFiles({ dataTransfer }: DragEvent): void {
+    if (isEditable && dataTransfer.types.includes('Files')) open();
   }
 
   function save(): void {
@@ -89,7 +93,9 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
             rows={field === 'note' ? 3 : 6}
             ref={wasOpened ? focusAtEnd : undefined}
             value={draft.text}
-            onChange={(text) => setDraft(id, field, text, stored)}
+            onChange={(change) =>
+              setDraft(id, field, change(draftOf(id, field)?.text ?? stored), stored)
+            }
             onKeyDown={handleKey}
           />
           <Overtaken id={id} field={field} stored={stored} />
@@ -103,9 +109,19 @@ export function TextSection({ id, field, stored }: TextSectionProps): ReactNode 
           </div>
         </>
       )}
-      {!draft && stored.trim() !== '' && <AttachedMarkdown text={stored} />}
+      {!draft && stored.trim() !== '' && (
+        <div onDragEnter={openForFiles}>
+          <AttachedMarkdown text={stored} />
+        </div>
+      )}
       {!draft && stored.trim() === '' && (
-        <button type="button" className={styles.placeholder} tabIndex={-1} onClick={open}>
+        <button
+          type="button"
+          className={styles.placeholder}
+          tabIndex={-1}
+          onClick={open}
+          onDragEnter={openForFiles}
+        >
           {empty}
         </button>
       )}

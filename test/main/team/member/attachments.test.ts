@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { imageIn } from '../../../../src/main/lib/image';
 import { splitAttachments, withAttachments } from '../../../../src/shared/messages/attachments';
 import { PNG } from '../../../support/github';
 import { bash, call, complete, createTask, on, spawn, story, write } from '../../../support/model';
@@ -79,9 +80,29 @@ it("brings the goal's and a task's attachments to whoever gets the task, and lan
   expect(preview.message).toMatch(/^Build it\.\n/);
 });
 
+it('tells an image that the API would refuse from its bytes', () => {
+  const tall = Buffer.from(PNG);
+  tall.writeUInt32BE(8001, 20);
+  const jpeg = Buffer.from('ffd8ffe00002ffc00008080001000100ffda0002ffd9', 'hex');
+  const heavy = Buffer.concat([PNG, Buffer.alloc(4e6)]);
+  const files = [
+    PNG,
+    jpeg,
+    tall,
+    heavy,
+    PNG.subarray(0, 50),
+    jpeg.subarray(0, -2),
+    Buffer.of(0xff, 0xd8, 0xff),
+  ];
+  expect(files.map(imageIn).map((image) => image?.problem ?? image?.type)).toEqual([
+    ...['image/png', 'image/jpeg', 'too large', 'too large', 'damaged', 'damaged'],
+    undefined,
+  ]);
+});
+
 it('goes on without an image that the API refuses, for good', async () => {
   const world = await makeWorld({ 'team-lead': story(on(/Look/, 'Seen.')) });
-  const broken = await add(world, 'cut.png', PNG.subarray(0, 20));
+  const broken = await add(world, 'refused.png', PNG);
   world.server.failNext('invalid');
   await world.run({}, { goal: withAttachments('Look.', [broken]) });
   const good = await add(world, 'good.png', PNG, TEAM);
