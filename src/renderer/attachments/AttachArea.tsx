@@ -89,9 +89,11 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
         const input = { team, name: file.name, base64: await base64Of(file) };
         const link = await callOn(host, 'attachment.add', input);
         if (goal) goalFiles.set(link.id, { file, host });
-        const now = splitAttachments(latest.current);
-        const kept = now.links.filter(({ id }) => goalFiles.get(id)?.file !== file);
-        onChange((latest.current = withAttachments(now.text, [...kept, link])));
+        onChange((whole) => {
+          const now = splitAttachments(whole);
+          const kept = now.links.filter(({ id }) => goalFiles.get(id)?.file !== file);
+          return withAttachments(now.text, [...kept, link]);
+        });
       } catch (error) {
         setProblem(messageOf(error));
       }
