@@ -4,6 +4,8 @@ export const LIMITS = {
   subject: 500,
   description: 100_000,
   message: 200_000,
+  /** A team's notes, which are part of every member's requests. */
+  notes: 6000,
   command: 500_000,
   /** Substitutions inside one another in a command, such as `$(…)`. */
   commandNesting: 20,

@@ -6,6 +6,7 @@ import { fetchCommand } from './commands/fetch';
 import { mailCommands } from './commands/mail';
 import { memberCommands } from './commands/member';
 import { mergeCommand } from './commands/merge';
+import { notesCommands } from './commands/notes';
 import { openCommand } from './commands/open';
 import { repoCommands } from './commands/repo';
 import { requestCommands } from './commands/request';
@@ -24,6 +25,7 @@ const groups = [
   taskCommands,
   memberCommands,
   mailCommands,
+  notesCommands,
   requestCommands,
   repoCommands,
   worktreeCommands,

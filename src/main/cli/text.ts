@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { formatCost, formatTokens } from '../../shared/format';
-import type { Usage } from '../../shared/agent/usage';
+import { cacheShare, type Usage } from '../../shared/agent/usage';
 import { quoteIfNeeded } from '../lib/quote';
 
 const { env } = process;
@@ -87,6 +87,12 @@ export function clock(at: number): string {
 
 export function showTokens({ input, output, cacheRead, cacheWrite }: Usage): string {
   return formatTokens(input + output + cacheRead + cacheWrite);
+}
+
+/** With the share of the input that was read from the cache. */
+export function showCostAndCache(usage: Usage): string {
+  const share = cacheShare(usage);
+  return share ? `${showCost(usage)} (${share})` : showCost(usage);
 }
 
 export function showCost({ cost }: Usage): string {

@@ -83,6 +83,10 @@ export interface Seat extends Spender {
   briefing: () => string;
   /** As they are now. Without a model or an effort, the engine's own default. */
   settings: () => { model?: string; effort?: Effort };
+  /** The tokens of history past which a summary costs less than to send it all again. */
+  compactAt?: number;
+  /** It often waits more than a few minutes between two requests. */
+  waitsLong?: boolean;
   tools: TeamTool[];
   log: MemberLog;
   mail: MailDelivery;

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Remembered, rememberedSchema } from '../../shared/project/remembered';
 import { jsonName, namesIn, readJson, writeJson } from '../store/files';
+import { Notes } from '../store/notes';
 import { withLock } from '../store/locks/lock';
 import type { Home } from '../store/home';
 
@@ -13,6 +14,9 @@ function pathOf(home: Home, repo: string): string {
   const key = createHash('sha256').update(repo).digest('hex').slice(0, 24);
   return join(rememberedDir(home), `${key}.json`);
 }
+
+export const keptNotes = (home: Home, repo: string): Notes =>
+  new Notes(pathOf(home, repo).replace(/json$/, 'notes.md'));
 
 /** What the user chose to keep for a repository. */
 export async function readRemembered(home: Home, repo: string): Promise<Remembered> {

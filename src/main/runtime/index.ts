@@ -10,6 +10,7 @@ import { Account } from './account';
 import { Caller } from './caller';
 import { appContract } from '../../shared/contract/app';
 import { mergeContract } from '../../shared/contract/merge';
+import { notesContract } from '../../shared/contract/notes';
 import { rememberContract } from '../../shared/contract/repos';
 import { memberContract, messageContract, runContract } from '../../shared/contract/runs';
 import { reviewContract } from '../../shared/contract/review';
@@ -141,6 +142,9 @@ export function openRuntime(options: RuntimeOptions): Runtime {
     ),
     lazyHandlers(memberContract, async () =>
       (await import('./handlers/members')).memberHandlers(user, await teams(), runs),
+    ),
+    lazyHandlers(notesContract, async () =>
+      (await import('./handlers/notes')).notesHandlers(home, await teams()),
     ),
     lazyHandlers(messageContract, async () =>
       (await import('./handlers/messages')).messageHandlers(await teams(), runs),

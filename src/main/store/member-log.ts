@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { type Letter, letterSchema } from '../../shared/messages/letter';
+import { USER } from '../../shared/names';
 import { Journal } from './journal';
 
 export const lineStamp = z.object({ id: z.string(), at: z.number() });
@@ -19,7 +20,14 @@ export const commonLineSchema = z.discriminatedUnion('type', [
     seen: z.array(z.string()),
     lastText: z.string(),
     turnId: z.string(),
+    lastTaskId: z.string().optional(),
+    fromUser: z.array(letterSchema).optional(),
+    unanswered: z.array(letterSchema).optional(),
+    /** No summary is among its letters: the history was not needed. */
+    isFresh: z.boolean().optional(),
   }),
+  /** It has sent a message to these members. */
+  lineStamp.extend({ type: z.literal('wrote'), to: z.array(z.string()) }),
   /** A turn that ended without the member's last word. */
   lineStamp.extend({ type: z.literal('halt'), text: z.string(), isError: z.boolean() }),
 ]);
@@ -88,12 +96,21 @@ export class MemberLog {
   owesReply = false;
   /** Its last turn was ended on purpose. */
   wasInterrupted = false;
+  /** The task that it was sent last. */
+  lastTaskId: string | undefined;
+  /** The bytes of the lines since the last compaction. */
+  size = 0;
+  /** All of the user's own messages, as any may be meant to last. */
+  fromUser: Letter[] = [];
+  /** Members' messages in this context, to whose senders it has not written since. */
+  unanswered: Letter[] = [];
 
   /** From the last compaction on. */
   #lines: LogLine[] = [];
   /** The ids of its letters, oldest first. A compaction drops the oldest. */
   #seen = new Set<string>();
   #follower: ((line: LogLine) => void) | undefined;
+  readonly #compactionListeners: (() => void)[] = [];
   #lastWrite: Promise<void> = Promise.resolve();
   /** What a failed write left out. It goes first in the next, so the file has no gap. */
   #unstored: LogLine[] = [];
@@ -121,6 +138,10 @@ export class MemberLog {
     for (const line of this.#lines) follower(line);
   }
 
+  onCompaction(listener: () => void): void {
+    this.#compactionListeners.push(listener);
+  }
+
   /** Counts at once; the promise says when it is stored. */
   record(
     drafts: (LineDraft | { type: string; said?: Said })[],
@@ -137,13 +158,20 @@ export class MemberLog {
   }
 
   /** From now on the member sees only these letters. */
-  compact(letters: Letter[]): Promise<void> {
+  compact(letters: Letter[], { isFresh = false } = {}): Promise<void> {
     // The newest ids stay, and those of the letters being replaced, among which is the prompt.
     const current = new Set(this.#letters.map(({ id }) => id));
     const oldest = this.#seen.size - KEPT_IDS;
-    const seen = [...this.#seen].filter((id, index) => index >= oldest || current.has(id));
-    const { lastText, turnId } = this;
-    return this.record([{ type: 'compaction', letters, seen, lastText, turnId }]);
+    // An attachment comes again with the next letter that links to it.
+    const isShown = (id: string): boolean =>
+      !id.startsWith('attachment:') || letters.some((letter) => letter.id === id);
+    const seen = [...this.#seen].filter(
+      (id, index) => (index >= oldest || current.has(id)) && isShown(id),
+    );
+    const { lastText, turnId, lastTaskId, fromUser } = this;
+    const unanswered = isFresh ? [] : this.unanswered;
+    const kept = { lastText: isFresh ? '' : lastText, turnId, lastTaskId, fromUser, unanswered };
+    return this.record([{ type: 'compaction', letters, seen, ...kept, isFresh }]);
   }
 
   /** Waits for all that was recorded. Whoever recorded a line hears of a failure to store it. */
@@ -164,21 +192,38 @@ export class MemberLog {
       if (said) this.#hear(said, line.id);
     } else if (line.type === 'halt') {
       this.wasInterrupted = !line.isError;
+    } else if (line.type === 'wrote') {
+      this.unanswered = this.unanswered.filter(({ from }) => !line.to.includes(from));
     } else {
-      if (line.type === 'letter') {
-        this.#seen.add(line.letter.id);
-        if (!this.owesReply) this.lastText = '';
-      } else {
-        this.#seen = new Set(line.seen);
-        this.#lines = [];
-        this.lastText = line.lastText;
-        this.turnId = line.turnId;
-      }
+      if (line.type === 'letter') this.#receive(line.letter);
+      else this.#beginAt(line);
       this.owesReply = true;
       this.wasInterrupted = false;
     }
     this.#lines.push(line);
+    if (line.type !== 'compaction') this.size += Buffer.byteLength(JSON.stringify(line));
     this.#follower?.(line);
+  }
+
+  #receive(letter: Letter): void {
+    this.#seen.add(letter.id);
+    if (!this.owesReply) this.lastText = '';
+    if (letter.type === 'task_assignment') this.lastTaskId = letter.taskId;
+    if (letter.type !== undefined) return;
+    if (letter.from === USER) this.fromUser = [...this.fromUser, letter];
+    else this.unanswered = [...this.unanswered, letter];
+  }
+
+  #beginAt(line: CommonLine & { type: 'compaction' }): void {
+    this.#seen = new Set(line.seen);
+    this.#lines = [];
+    this.size = 0;
+    this.lastText = line.lastText;
+    this.turnId = line.turnId;
+    this.lastTaskId = line.lastTaskId;
+    this.fromUser = line.fromUser ?? [];
+    this.unanswered = line.unanswered ?? [];
+    for (const listener of this.#compactionListeners) listener();
   }
 
   #hear({ text, endsTurn }: Said, lineId: string): void {

@@ -5,6 +5,7 @@ import { usageRecordSchema, type UsageRecord } from '../../shared/agent/usage';
 import { ConfigStore } from './config-store';
 import { Journal } from './journal';
 import { Lease } from './locks/lease';
+import { Notes } from './notes';
 import { MailStore } from './mail-store';
 import { RequestRegistry } from './requests/registry';
 import { teamSocket } from './sockets';
@@ -28,6 +29,7 @@ export class TeamStore {
   readonly requests: RequestRegistry;
   readonly usage: Journal<UsageRecord>;
   readonly lease: Lease;
+  readonly notes: Notes;
   readonly attachments: Attachments;
   readonly pullRequest: PullRequestStore;
 
@@ -44,6 +46,7 @@ export class TeamStore {
     this.events = new Journal(join(this.dir, 'events.jsonl'), teamEventSchema);
     this.requests = new RequestRegistry(join(this.dir, 'requests.jsonl'), this.events);
     this.usage = new Journal(join(this.dir, 'usage.jsonl'), usageRecordSchema);
+    this.notes = new Notes(join(this.dir, 'notes.md'));
     this.attachments = new Attachments(join(this.dir, ATTACHMENTS));
     this.pullRequest = new PullRequestStore(join(this.dir, 'pull-request.json'));
     this.lease = new Lease(join(locks, 'lease'), name);

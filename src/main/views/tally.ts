@@ -1,6 +1,6 @@
-import type { Price, UsageRecord } from '../../shared/agent/usage';
+import { type Price, promptTokens, type UsageRecord } from '../../shared/agent/usage';
 import type * as PriceList from '../engines/builtin/model/prices';
-import { CostTotals, promptTokens, type Totals } from '../team/budget/cost-totals';
+import { CostTotals, type Totals } from '../team/budget/cost-totals';
 
 /** The list is large, and the records of Kumiki's own teams seldom need it. */
 const priceList = (): Promise<typeof PriceList> => import('../engines/builtin/model/prices');

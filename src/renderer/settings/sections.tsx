@@ -99,6 +99,9 @@ export function Teams({ form }: SectionProps): ReactNode {
           <Input type="number" min={1} {...form.text('shutdownDeadlineSeconds')} />
         </Field>
       </FieldRow>
+      <Field label="Tokens of history before a summary" hint="Each request pays for all of it.">
+        <Input type="number" min={20_000} {...form.text('compactAtTokens')} />
+      </Field>
     </>
   );
 }

@@ -28,6 +28,7 @@ export interface SettingsValues extends Pick<Settings, 'mode' | 'theme'> {
   parallelChecks: string;
   checkTimeoutSeconds: string;
   shutdownDeadlineSeconds: string;
+  compactAtTokens: string;
   stallSeconds: string;
   allow: string;
   ask: string;
@@ -65,6 +66,7 @@ export function toSettingValues(settings: Settings): SettingsValues {
     parallelChecks: String(settings.parallelChecks),
     checkTimeoutSeconds: String(settings.checkTimeoutSeconds),
     shutdownDeadlineSeconds: String(settings.shutdownDeadlineSeconds),
+    compactAtTokens: String(settings.compactAtTokens),
     stallSeconds: String(settings.stallSeconds ?? ''),
     allow: settings.permissions.allow.join('\n'),
     ask: settings.permissions.ask.join('\n'),
@@ -113,6 +115,7 @@ export function toSettings(values: SettingsValues): Partial<Settings> {
     parallelChecks: optionalNumber(values.parallelChecks),
     checkTimeoutSeconds: optionalNumber(values.checkTimeoutSeconds),
     shutdownDeadlineSeconds: optionalNumber(values.shutdownDeadlineSeconds),
+    compactAtTokens: optionalNumber(values.compactAtTokens),
     stallSeconds: optionalNumber(values.stallSeconds),
     permissions: { allow: lines(values.allow), ask: lines(values.ask), deny: lines(values.deny) },
     sandbox: Object.keys(lists).length > 0 ? { enabled: values.sandbox, ...lists } : values.sandbox,

@@ -3,6 +3,7 @@ import { type ReactNode, use } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can, otherProgram } from '../../shared/capabilities';
 import logo from '../../../resources/icon.svg';
+import { cacheShare } from '../../shared/agent/usage';
 import { engineTitle } from '../../shared/agent/engines';
 import { formatCost, formatTokens } from '../../shared/format';
 import { projectPath, type TeamView } from '../../shared/views';
@@ -20,7 +21,7 @@ import { splitAttachments } from '../../shared/messages/attachments';
 import { HostMark } from '../hosts/HostMark';
 
 const MORE = [
-  ['team.settings', 'team.add', 'team.mergeBase'],
+  ['team.settings', 'team.notes', 'team.add', 'team.mergeBase'],
   ['team.fetch', 'team.try', 'team.undoMerge'],
   ['team.editor', 'team.copyBranch'],
   ['team.delete', 'team.forget'],
@@ -54,6 +55,7 @@ function Cost({ team }: { team: TeamView }): ReactNode {
   const { input, output, cacheRead, cacheWrite, cost } = team.usage;
   const budget = team.budget === 'none' || cost === null ? undefined : team.budget;
   const tokens = `${formatTokens(input + output + cacheRead + cacheWrite)} tokens`;
+  const share = cacheShare(team.usage);
   const spent = cost === null ? tokens : formatCost(cost);
   const silent = [...team.members, ...team.formerMembers].find(
     ({ engine, usage }) => engine && usage.cost === null,
@@ -75,6 +77,7 @@ function Cost({ team }: { team: TeamView }): ReactNode {
     <Tooltip label={`Tokens: ${detail}${hint}`}>
       <span className={styles.figure} data-spent={budget !== undefined && (cost ?? 0) >= budget}>
         {budget === undefined ? spent : `${spent} of ${formatCost(budget).replace(/\.00$/, '')}`}
+        {share && <span className="muted"> · {share}</span>}
       </span>
     </Tooltip>
   );

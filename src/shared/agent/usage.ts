@@ -5,6 +5,8 @@ const tokensSchema = z.object({
   output: z.number(),
   cacheRead: z.number(),
   cacheWrite: z.number(),
+  /** Of one call: what it wrote to the cache stays for an hour, and costs twice the input's price. */
+  cachesForAnHour: z.boolean().optional(),
 });
 export type Tokens = z.infer<typeof tokensSchema>;
 
@@ -22,6 +24,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cacheWrite: a.cacheWrite + b.cacheWrite,
     cost: a.cost === null || b.cost === null ? null : a.cost + b.cost,
   };
+}
+
+export const promptTokens = (usage: Tokens): number =>
+  usage.input + usage.cacheRead + usage.cacheWrite;
+
+/** Such as "85% from cache". Empty where nothing was cached, or the engine does not say. */
+export function cacheShare(usage: Tokens): string {
+  if (usage.cacheRead + usage.cacheWrite === 0) return '';
+  return `${Math.floor((100 * usage.cacheRead) / promptTokens(usage))}% from cache`;
 }
 
 /** What a team may spend over all of its runs before it asks, in US dollars. */

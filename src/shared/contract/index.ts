@@ -3,6 +3,7 @@ import { appContract } from './app';
 import type { Command } from './define';
 import type { desktopCommands } from './desktop';
 import { mergeContract } from './merge';
+import { notesContract } from './notes';
 import { rememberContract } from './repos';
 import { reviewContract } from './review';
 import { memberContract, messageContract, runContract } from './runs';
@@ -29,6 +30,7 @@ export const apiCommands = {
   ...runContract,
   ...memberContract,
   ...messageContract,
+  ...notesContract,
   ...worktreeContract,
   ...mergeContract,
   ...reviewContract,

@@ -24,6 +24,8 @@ export const settingsSchema = z.looseObject({
   /** The lead's, and by default the teammates'. */
   effort: effortSchema.optional(),
   teammateEffort: effortSchema.optional(),
+  /** The tokens of history at which the built-in engine compacts, as each request pays for them. */
+  compactAtTokens: z.number().int().min(20_000).default(160_000),
   budget: budgetSchema.default(25),
   mode: modeSchema.default('acceptEdits'),
   teammates: z.number().int().min(1).max(200).default(8),

@@ -10,7 +10,7 @@ import { commandInTeam } from '../options';
 import { printableJson, table } from '../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
-async function readImport(file: string): Promise<string> {
+export async function readImport(file: string): Promise<string> {
   const input: AsyncIterable<Buffer> = file === '-' ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let size = 0;

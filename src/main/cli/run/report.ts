@@ -5,7 +5,16 @@ import type { TeamView } from '../../../shared/views';
 import { showTasks } from '../show/tasks';
 import { commandFacts } from '../show/teams';
 import { addUsage } from '../../../shared/agent/usage';
-import { color, commandLine, showCost, facts, indent, lines, showTokens } from '../text';
+import {
+  color,
+  commandLine,
+  showCost,
+  showCostAndCache,
+  facts,
+  indent,
+  lines,
+  showTokens,
+} from '../text';
 
 export function showOpening(view: TeamView): string {
   const { name, repo = '', branch = '', demo } = view;
@@ -54,7 +63,7 @@ export function showResult(result: RunResult, view: Setting): string {
     reviews.length > 0 ? `, of which ${showCost(reviews.reduce(addUsage))} for reviews` : '';
   const spent = view.demo
     ? ''
-    : ` ${showTokens(view.usage)} tokens, cost ${showCost(view.usage)}${reviewing}.`;
+    : ` ${showTokens(view.usage)} tokens, cost ${showCostAndCache(view.usage)}${reviewing}.`;
   return lines(
     result.status !== 'stopped' && summary.trim() !== '' && `\n${summary.trim()}`,
     tasks.length > 0 && `\n${showTasks(tasks)}`,

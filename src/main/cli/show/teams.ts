@@ -8,7 +8,17 @@ import { sameName } from '../../../shared/names';
 import { describeGrants } from '../../../shared/project/sandbox';
 import type { TeamOptions } from '../../../shared/team';
 import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
-import { color, commandLine, showCost, facts, indent, lines, table, showTokens } from '../text';
+import {
+  color,
+  commandLine,
+  showCost,
+  showCostAndCache,
+  facts,
+  indent,
+  lines,
+  table,
+  showTokens,
+} from '../text';
 import { describePullRequest } from '../../../shared/git/pull-request';
 
 const STATE_COLORS: Record<MemberState, (text: string) => string> = {
@@ -103,7 +113,7 @@ export function showTeam(view: ShownTeam): string {
         : undefined,
       ...(options && optionFacts(options, view.commands)),
       Tokens: showTokens(usage),
-      Cost: showCost(usage),
+      Cost: showCostAndCache(usage),
       Budget: typeof view.budget === 'number' ? formatCost(view.budget) : view.budget,
     }),
     '',

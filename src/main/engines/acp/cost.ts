@@ -43,7 +43,8 @@ export class Costs {
       const stored = (await readJson(path, countedSchema)) ?? NOTHING;
       // Some programs count from nothing again when they restart.
       const before = stored.cost > now.cost ? NOTHING : stored;
-      const since = (kind: keyof typeof now): number => Math.max(0, now[kind] - before[kind]);
+      const since = (kind: Exclude<keyof typeof now, 'cachesForAnHour'>): number =>
+        Math.max(0, now[kind] - before[kind]);
       const tokens = (!launch.totals && ofPrompt) || {
         input: since('input'),
         output: since('output'),

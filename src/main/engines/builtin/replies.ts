@@ -1,12 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Delta } from '../../../shared/agent/log';
 import { QUIT } from '../engine';
-import { canCompact, compact, contextSize, fullAt } from './history/compaction';
+import { canCompact, compact, contextSize, roomFor } from './history/compaction';
 import type { Conversation } from './history/conversation';
 import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
 import { PartialReply } from './history/partial-reply';
-import { paramsFor, type Setup, setupOf, type ModelChoice, withBreakpoints } from './request';
+import {
+  forAnHour,
+  paramsFor,
+  type Setup,
+  setupOf,
+  type ModelChoice,
+  withBreakpoints,
+} from './request';
 import { INTERRUPTED } from './stop';
 import type { Draft, EntryOf } from './history/transcript';
 import type { AgentOptions } from './types';
@@ -22,6 +29,17 @@ interface Answer {
 /** One refusal does not prove that the window is tiny, so what is learned from it has a floor. */
 const SMALLEST_LEARNED_WINDOW = 16_000;
 
+const CACHE_MS = 5 * 60_000;
+
+/** Its cache ran out once in this context, within the hour that the dearer kind would have lasted. */
+function hasWaitedLong({ entries }: Conversation): boolean {
+  const times = entries.flatMap(({ type, at }) => (type === 'reply' ? at : []));
+  return times.some((at, index) => {
+    const wait = (times[index + 1] ?? Date.now()) - at;
+    return wait > CACHE_MS && wait < 12 * CACHE_MS;
+  });
+}
+
 /** Gets the model's next reply, making room for it first if need be. */
 export class Replies {
   readonly #setup: Setup;
@@ -33,6 +51,7 @@ export class Replies {
     private readonly options: AgentOptions,
   ) {
     this.#setup = setupOf(options.system, options.tools);
+    options.log.onCompaction(() => options.tools.forEach((tool) => tool.onCompaction?.()));
   }
 
   async target(): Promise<ModelChoice> {
@@ -48,7 +67,8 @@ export class Replies {
     const { conversation } = this;
     const last = conversation.entries.findLast((entry) => entry.type === 'reply');
     const ranOut = last?.stop === 'model_context_window_exceeded';
-    const full = contextSize(conversation, this.#setup) > fullAt((await this.target()).limits);
+    const room = roomFor((await this.target()).limits, this.#setup, this.options.compactAt);
+    const full = contextSize(conversation, this.#setup) - this.#setup.tokens > room;
     if ((ranOut || full) && canCompact(conversation)) await this.#compact(signal, ranOut);
 
     let answer: Answer;
@@ -67,10 +87,9 @@ export class Replies {
   }
 
   async #compact(signal: AbortSignal, overflowed: boolean): Promise<void> {
-    const { model: client, briefing, tools } = this.options;
+    const { model: client, briefing, compactAt } = this.options;
     const job = { ...(await this.target()), client, setup: this.#setup, signal };
-    await compact(this.conversation, { ...job, briefing, overflowed });
-    for (const tool of tools) tool.onCompaction?.();
+    await compact(this.conversation, { ...job, briefing, compactAt, overflowed });
   }
 
   /**
@@ -94,7 +113,8 @@ export class Replies {
     const setup = this.#setup;
     const target = await this.target();
     const messages = withBreakpoints(await conversation.history(setup.digest, bare));
-    const params = paramsFor(target, setup, messages, contextSize(conversation, setup));
+    const usual = paramsFor(target, setup, messages, contextSize(conversation, setup));
+    const params = options.waitsLong || hasWaitedLong(conversation) ? forAnHour(usual) : usual;
     const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
 
     const partial = new PartialReply();

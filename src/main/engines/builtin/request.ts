@@ -59,6 +59,23 @@ export function withBreakpoints(messages: ApiMessage[], atEnd = true): ApiMessag
   });
 }
 
+const HOUR = { cache_control: { type: 'ephemeral', ttl: '1h' } } as const;
+
+/** All of its breakpoints, since one of an hour may not follow one of five minutes. */
+export function forAnHour(params: Params): Params {
+  const longer = <Block extends object>(blocks: string | Block[]): string | Block[] =>
+    typeof blocks === 'string'
+      ? blocks
+      : blocks.map((block) => ('cache_control' in block ? { ...block, ...HOUR } : block));
+  const messages = params.messages.map((one) =>
+    one.role === 'user' ? { ...one, content: longer(one.content) } : one,
+  );
+  return { ...params, system: longer(params.system ?? []), messages };
+}
+
+export const isForAnHour = ({ system }: Params): boolean =>
+  Array.isArray(system) && system.some((block) => block.cache_control?.ttl === '1h');
+
 /** The least that a reply may take, however full the context is. */
 export const replyRoom = ({ maxOutput, contextWindow }: ModelLimits): number =>
   Math.min(REPLY_ROOM, maxOutput, Math.floor(contextWindow / 5));

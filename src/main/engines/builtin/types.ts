@@ -66,7 +66,10 @@ export interface Credentials {
   proxies?: Proxies;
 }
 
-export interface AgentOptions extends Pick<Seat, 'log' | 'mail' | 'permit' | 'briefing'> {
+export interface AgentOptions extends Pick<
+  Seat,
+  'log' | 'mail' | 'permit' | 'briefing' | 'compactAt' | 'waitsLong'
+> {
   settings: () => ReturnType<Seat['settings']> & { model: string };
   model: Model;
   /** From the part that most agents share to the least; each is a stable cache prefix. */

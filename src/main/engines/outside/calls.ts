@@ -26,10 +26,12 @@ export class ServedCalls {
 
   constructor(
     private readonly tools: Tool[],
-    private readonly seat: Pick<Seat, 'permit' | 'report' | 'runner' | 'tools'>,
+    private readonly seat: Pick<Seat, 'permit' | 'report' | 'runner' | 'tools' | 'log'>,
     private readonly record: MemberRecord,
     private readonly mask: Mask,
-  ) {}
+  ) {
+    seat.log.onCompaction(() => tools.forEach((tool) => tool.onCompaction?.()));
+  }
 
   /** For the calls of one turn. A member that gets nowhere has `over` aborted, with the reason. */
   callerFor(signal: AbortSignal, over: AbortController): Caller {

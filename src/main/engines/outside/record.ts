@@ -206,6 +206,7 @@ export class MemberRecord {
         break;
       }
       case 'halt':
+      case 'wrote':
         break;
     }
   }

@@ -1,6 +1,7 @@
 import {
   addUsage,
   NO_USAGE,
+  promptTokens,
   type Price,
   type Tokens,
   type Usage,
@@ -35,9 +36,6 @@ export interface Totals {
   spent: Spent;
 }
 
-export const promptTokens = (usage: Tokens): number =>
-  usage.input + usage.cacheRead + usage.cacheWrite;
-
 /**
  * Adds up model calls as they come, for the budget and for what is shown. Those stored without a
  * cost are priced when asked for, so a price that is entered later counts for them too.
@@ -48,9 +46,17 @@ export class CostTotals {
   constructor(private readonly costOf: CostOf) {}
 
   add(record: UsageRecord): void {
-    const { member, taskId, engine, model, cost } = record;
+    const { member, taskId, engine, model, cost, cachesForAnHour } = record;
     const sizes = LONG_PROMPTS.map((size) => promptTokens(record) > size);
-    const key = JSON.stringify([member, taskId, engine, model, cost === null, sizes]);
+    const key = JSON.stringify([
+      member,
+      taskId,
+      engine,
+      model,
+      cost === null,
+      sizes,
+      cachesForAnHour,
+    ]);
     const { calls = 0, uncounted = 0, sum = NO_USAGE } = this.#groups.get(key) ?? {};
     // No real call is without input or output, so a zero is a count that a gateway left out.
     const isCounted = engine !== undefined || (promptTokens(record) > 0 && record.output > 0);
@@ -89,6 +95,7 @@ export class CostTotals {
       output: sum.output / calls,
       cacheRead: sum.cacheRead / calls,
       cacheWrite: sum.cacheWrite / calls,
+      cachesForAnHour: first.cachesForAnHour,
     };
     const cost = await this.costOf(first.model, average, prices);
     return { ...sum, cost: cost === null ? null : cost * calls };

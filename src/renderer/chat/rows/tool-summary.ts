@@ -97,6 +97,8 @@ export function summarize(
       return words('Read task', 'Read task', task);
     case 'tasklist':
       return words('List the tasks', 'Listed the tasks');
+    case 'addnote':
+      return words('Note', 'Noted', text('text'));
     case 'teamlist':
       return words('List the team', 'Listed the team');
     case 'teamcreate':

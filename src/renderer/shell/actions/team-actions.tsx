@@ -25,6 +25,7 @@ import { showTeamMerge, showTryIt, undoLastMerge } from '../../worktrees/open';
 import { countTasks, isOver, type TaskCounts } from '../standing';
 import { useMergedInto } from '../useMergedInto';
 
+const NotesDialog = deferred(async () => (await import('../../teams/NotesDialog')).NotesDialog);
 const AddTeammate = deferred(async () => (await import('../../teams/AddTeammate')).AddTeammate);
 const ContinueTeam = deferred(async () => (await import('../../teams/ContinueTeam')).ContinueTeam);
 
@@ -67,6 +68,11 @@ function kumikiActions(team: TeamView, counts: TaskCounts): TeamAction[] {
       id: 'team.settings',
       title: 'Team settings…',
       run: () => showTeamSettings(team),
+    },
+    {
+      id: 'team.notes',
+      title: 'Team notes…',
+      run: () => showDialog((close) => <NotesDialog team={team.id} onClose={close} />),
     },
     {
       id: 'team.merge',

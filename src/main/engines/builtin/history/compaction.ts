@@ -36,8 +36,9 @@ export function contextSize({ entries }: Conversation, setup: Setup): number {
   return size + setup.tokens;
 }
 
-/** The size at which to compact. It leaves room for a reply, and for an estimate that is low. */
-export const fullAt = (limits: ModelLimits): number => usableWindow(limits) - replyRoom(limits);
+/** The size of history at which to compact. It leaves room for a reply, and for an estimate that is low. */
+export const roomFor = (limits: ModelLimits, setup: Setup, compactAt = Infinity): number =>
+  Math.min(compactAt, usableWindow(limits) - replyRoom(limits) - setup.tokens);
 
 /** Whether a compaction could make it any smaller. */
 export const canCompact = ({ entries }: Conversation): boolean => entries.length > 1;
@@ -55,16 +56,16 @@ function shortened(letter: Letter, tokens: number): Letter {
  */
 export async function compact(
   conversation: Conversation,
-  job: Summarising & { briefing: () => string; overflowed: boolean },
+  job: Summarising & { briefing: () => string; compactAt?: number; overflowed: boolean },
 ): Promise<void> {
   const { entries, log } = conversation;
   const { setup, limits } = job;
-  const room = fullAt(limits) - setup.tokens;
+  const room = roomFor(limits, setup);
   const fits = !job.overflowed && contextSize(conversation, setup) < limits.contextWindow;
   const summary = await summarise(job, await conversation.history(setup.digest), { fits, room });
   const briefing = job.briefing();
 
-  const verbatim = Math.max(0, room) * VERBATIM_SHARE;
+  const verbatim = Math.max(0, roomFor(limits, setup, job.compactAt)) * VERBATIM_SHARE;
   const prompt = conversation.lettersFrom(0).find(({ type }) => type === 'prompt');
   const lastReply = entries.findLastIndex(
     (entry) => entry.type === 'reply' && handlingOf(entry).kept,

@@ -54,6 +54,7 @@ export class Conversation {
   #apply(entry: TranscriptEntry): void {
     switch (entry.type) {
       case 'halt':
+      case 'wrote':
         return;
       case 'start': {
         const call = this.openCalls.get(entry.key);

@@ -34,13 +34,14 @@ function logEntriesOf(entry: TranscriptEntry): LogEntry | LogEntry[] {
     case 'reply':
       return replyEntries(entry);
     case 'start':
+    case 'wrote':
       return [];
     case 'result': {
       const { key, content, isError } = entry;
       return { id, at, kind: 'result', callId: key, output: outputTextOf(content), isError };
     }
     case 'compaction':
-      if (entry.letters.length === 0)
+      if (entry.isFresh || entry.letters.length === 0)
         return { id, at, kind: 'note', text: 'A fresh context begins.' };
       return { id, at, kind: 'note', text: 'Compacted the conversation to make room.' };
     case 'halt':

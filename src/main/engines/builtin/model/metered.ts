@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Spender } from '../../engine';
+import { isForAnHour } from '../request';
 import type { Model, ModelRequest } from '../types';
 import { isModelError } from './errors';
 
@@ -9,6 +10,7 @@ export function metered(client: Model, spender: Spender, mask: (text: string) =>
     const { purpose, params, signal } = request;
     const { model } = params;
     const { contextWindow } = await client.limits(model);
+    const cachesForAnHour = isForAnHour(params) || undefined;
     let retrying = new AbortController();
     try {
       return await client.send({
@@ -27,7 +29,13 @@ export function metered(client: Model, spender: Spender, mask: (text: string) =>
         },
         beforeRetry: () => spender.maySpend(signal, { isRetry: true }),
         onUsage: (tokens) =>
-          spender.report({ type: 'usage', model, purpose, tokens, contextWindow }),
+          spender.report({
+            type: 'usage',
+            model,
+            purpose,
+            tokens: { ...tokens, cachesForAnHour },
+            contextWindow,
+          }),
       });
     } finally {
       retrying.abort();

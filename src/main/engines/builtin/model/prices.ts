@@ -13,7 +13,7 @@ const LARGE: Sizes = { contextWindow: 1_000_000, maxOutput: 128_000 };
 
 /**
  * What Anthropic publishes for the models behind the aliases, where the library lacks it. A cache
- * write is the five-minute kind, the only one that Kumiki makes.
+ * write is the five-minute kind.
  */
 const PUBLISHED = new Map<string, { sizes: Sizes; price?: Price }>([
   [
@@ -42,6 +42,7 @@ function lookUp(model: string, tokens: Tokens): PriceCalculation | undefined {
     input_tokens: input + cacheRead + cacheWrite,
     cache_read_tokens: cacheRead,
     cache_write_tokens: cacheWrite,
+    ...(tokens.cachesForAnHour && { cache_write_1h_tokens: cacheWrite }),
     output_tokens: output,
   };
   const found = calcPrice(usage, model, { providerId: 'anthropic' });
@@ -57,7 +58,8 @@ export function costOf(name: string, tokens: Tokens, prices: Record<string, Pric
   const price = entered ?? PUBLISHED.get(stemOf(model))?.price;
   if (!price) return lookUp(model, tokens)?.total_price ?? null;
   const kinds = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
-  return kinds.reduce((sum, kind) => sum + tokens[kind] * price[kind], 0) / 1e6;
+  const rates = tokens.cachesForAnHour ? { ...price, cacheWrite: 2 * price.input } : price;
+  return kinds.reduce((sum, kind) => sum + tokens[kind] * rates[kind], 0) / 1e6;
 }
 
 export const hasPrice = (model: string, prices: Record<string, Price>): boolean =>

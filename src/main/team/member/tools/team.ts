@@ -62,6 +62,7 @@ export const sendMessage = (
       }
       const unsent = recipients.filter((name) => !hasSeen(name, `${key}:${name}`));
       await sendText(store, unsent, { from: caller, text: message, summary, key });
+      await member.log.record([{ type: 'wrote', to: recipients }]);
       if (recipients.some((name) => name !== LEAD)) {
         sentToPeer(`[to ${to}] ${summary ?? message.slice(0, GIST_LENGTH)}`);
       }

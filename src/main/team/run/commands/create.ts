@@ -5,6 +5,7 @@ import { behindWarning, plural } from '../../../../shared/format';
 import { branchPrefix, LEAD, teamBranch } from '../../../../shared/names';
 import { FORMAT_VERSION, type OptionChanges, type TeamConfig } from '../../../../shared/team';
 import { projectFolder } from '../../../project/folder';
+import { keptNotes } from '../../../project/remembered';
 import { uncommitted, unmergedAmong } from '../../../git/worktree/checkout';
 import { identityFor } from '../../../git/commit/commit-all';
 import { holdsFolder } from '../../../git/read/holds-folder';
@@ -91,6 +92,8 @@ export async function createTeam(
     ...extra,
   });
   try {
+    const notes = await keptNotes(home, repo.root).read();
+    if (notes) await store.notes.replace(notes);
     if (!(await moveRef(repo.root, branchRef(branch), baseCommit, null))) {
       throw new KumikiError('taken', `The branch ${branch} already exists: choose another name.`);
     }

@@ -7,6 +7,7 @@ import { Assignment } from '../../member/assignment';
 import { Inbox } from '../../member/inbox';
 import { LiveMember } from '../../member/member';
 import { openSession } from './session';
+import { addNote } from '../../member/notes';
 import { Reports } from '../../member/reports';
 import { addTeammate } from '../../member/spawn';
 import { StopState } from '../../member/stop-state';
@@ -116,6 +117,7 @@ function teamToolsOf(
       hasSeen: (to, id) => team.mailer.hasSeen(to, id),
       sentToPeer: (gist) => reports.peerMessages.push(gist),
     }),
+    addNote(name, store.notes),
     respond(name, store.requests, config),
     askUser(member, requests),
     ...(name === LEAD

@@ -1,11 +1,13 @@
 import type { Letter } from '../../../../shared/messages/letter';
-import { USER } from '../../../../shared/names';
+import { LEAD, USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
 import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
 import { briefingFor, systemFor, promptOf } from '../../member/prompts';
 import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
+import { carriedLetters, isDueFreshContext } from '../../member/fresh-context';
+import { notesLetter, TEAM_NOTES } from '../../member/notes';
 import { gateOf } from './gate';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember } from '../../member/member';
@@ -23,7 +25,7 @@ export async function openSession(
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
   const { settings } = team.inEffect;
-  const { attachments } = team.store;
+  const { attachments, notes } = team.store;
   const engine = await team.engines.get(engineOf(stored));
   const spender = team.meter.spenderFor(name, engineOf(stored));
   const worktree = team.worktrees.of(name);
@@ -44,14 +46,24 @@ export async function openSession(
     if (prompt && !log.hasSeen(prompt.id)) letters.unshift(prompt);
     // A change is no reason for a request, so it waits for the next.
     if (!log.owesReply && letters.every(({ id }) => log.hasSeen(id))) return letters;
+    const fresh = letters.filter(({ id }) => !log.hasSeen(id));
+    const next = fresh.find(({ type }) => type === 'task_assignment')?.taskId;
+    const isOwed = requests.pending.some(({ target }) => target === name);
+    const carried =
+      next !== undefined && !isOwed && isDueFreshContext(log, team.board.tasks, next)
+        ? carriedLetters(log, log.lastLetter('prompt'))
+        : undefined;
+    if (carried) await log.compact(carried, { isFresh: true });
+    const page = fresh.length > 0 ? await notes.read().catch(() => undefined) : undefined;
+    const noted = page === undefined ? undefined : notesLetter(page, log.lastLetter(TEAM_NOTES));
     const described = describeSettings(team.inEffect, team.sandbox.coversProjectCommands());
     const first = config.current.firstTerms ?? described;
     const news = settingsLetter(described, first, log.lastLetter(SETTINGS_CHANGED));
     // Whoever gets a task gets what came with the goal too.
     const goal = letters.some(({ type }) => type === 'task_assignment') && config.current.goal;
-    const texts = [...letters.map(({ text }) => text), goal || ''];
+    const texts = [...[...(carried ?? []), ...letters].map(({ text }) => text), goal || ''];
     const attached = await attachmentLetters(attachments, texts, (id) => log.hasSeen(id));
-    return [...letters, ...attached, ...(news ? [news] : [])];
+    return [...letters, ...attached, noted, news].filter((letter) => letter !== undefined);
   }
 
   return engine.open({
@@ -70,6 +82,8 @@ export async function openSession(
       model: modelOf(config.current, settings, now()),
       effort: effortOf(config.current.options, settings, name),
     }),
+    compactAt: settings.compactAtTokens,
+    waitsLong: name === LEAD || stored.planModeRequired,
     mail: mailDelivery(log, { take, acknowledge: (ids) => inbox.acknowledge(ids) }),
     permit: (call, signal) => gate.permit(call, signal),
     async maySpend(signal, options) {
