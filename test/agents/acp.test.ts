@@ -132,7 +132,9 @@ describe.each(ACP)('$name', ({ name: engine }) => {
     const alice = stateOfAlice(world);
     world.front.refusal = { status: 429, headers: { 'retry-after': '0' } };
     await world.start(options);
-    await expect.poll(alice).toMatchObject({ state: 'waiting', detail: /limit/ });
+    await expect
+      .poll(alice)
+      .toMatchObject({ state: 'waiting', detail: expect.stringContaining('limit') });
     expect((await world.log('alice')).filter(({ kind }) => kind === 'text')).toEqual([]);
 
     const resets_at = inAnHour();

@@ -88,7 +88,7 @@ test.each([
 
 test.each([
   ['usageLimitExceeded: try again at 2:38 PM.', new Date(2026, 4, 5, 14, 39)],
-  ['usageLimitExceeded: try again at May 7th, 2026 12:05 AM.', new Date(2026, 4, 7, 0, 6)],
+  ['usageLimitExceeded: Try again at May 7th, 2026 12:05 AM.', new Date(2026, 4, 7, 0, 6)],
   ['usageLimitExceeded: try again later.', undefined],
   ['exceeded retry limit, last status: 429 Too Many Requests', undefined],
 ])('Codex is at a limit when it says "%s"', (words, reset) => {

@@ -107,7 +107,7 @@ async function ownServers({ program, env, cwd, ledger, signal }: Place): Promise
   }
 }
 
-const RESET = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/;
+const RESET = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i;
 const MINUTE_MS = 60_000;
 
 /** Codex tells of a limit only in words, with the local time of reset cut to the minute. */

@@ -5,15 +5,14 @@ import { CALL_TIMEOUT_MS, type Launch, type Place } from './profile';
 
 /** As its folder's settings, these win over the user's, and yield to an organisation's. */
 const SETTINGS = {
-  // Kumiki has cut long output already.
-  tools: { core: [], truncateToolOutputThreshold: 0 },
+  // Every other tool is then denied. Kumiki has cut long output already.
+  tools: { core: [`mcp_${SERVER_NAME}_*`], truncateToolOutputThreshold: 0 },
   mcp: { allowed: [SERVER_NAME] },
   mcpServers: {
     [SERVER_NAME]: {
       httpUrl: '$KUMIKI_TOOLS_URL',
       headers: { Authorization: '$KUMIKI_TOOLS_TOKEN' },
       timeout: CALL_TIMEOUT_MS,
-      trust: true,
     },
   },
   skills: { enabled: false },
