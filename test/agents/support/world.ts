@@ -25,5 +25,7 @@ async function storyOf(world) {
   for (const { name, state, detail } of members) {
     lines.push({ name, state, detail }, ...(await world.log(name)).slice(-12));
   }
-  return lines.map(({ id, at, callId, ...line }) => JSON.stringify(line).slice(0, 300)).join('\n');
+  return lines
+    .map((line) => JSON.stringify({ ...line, id: undefined, callId: undefined }).slice(0, 300))
+    .join('\n');
 }

@@ -112,8 +112,9 @@ export class ClaudeCodeSession {
       const resumed = id === undefined ? undefined : await this.#launch(server, id, signal);
       const newId = randomUUID();
       const launched = resumed ?? (await this.#launch(server, newId, signal));
-      if (!launched)
+      if (!launched) {
         throw new KumikiError('refused', 'Claude Code could not begin a conversation.');
+      }
       const usage = new UsageTotals(launched, this.seat.report);
       const running = (this.#running = { ...launched, server, usage, terms: {} });
       if (resumed) await usage.skipEarlier();

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { delimiter, isAbsolute } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
@@ -65,7 +65,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
     env,
     detached: true,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-  }) as ChildProcessWithoutNullStreams;
+  });
   const { pid, stdin, stdout, stderr } = child;
   if (pid === undefined) {
     const [cause] = (await once(child, 'error')) as unknown[];
