@@ -20,6 +20,8 @@ const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('heard'), letters: z.array(z.string()) }),
 ]);
 
+type Line = { type: string } & Record<string, unknown>;
+
 /** A call whose result the model may never have seen. */
 interface Call {
   name: string;
@@ -140,7 +142,7 @@ export class MemberRecord {
     }
   }
 
-  #write<Line extends { type: string }>(lines: Line[], sync = false): Promise<void> {
+  #write(lines: Line[], sync = false): Promise<void> {
     return this.#log.record(lines, { sync });
   }
 
@@ -163,7 +165,7 @@ export class MemberRecord {
   }
 
   /** The results that close whatever is still open. */
-  #abandoned(): { type: string }[] {
+  #abandoned(): Line[] {
     return [...this.#calls].flatMap(([key, { started, answered }]) => {
       const content = started ? INTERRUPTED_CALL : NOT_RUN;
       return answered ? [] : { type: 'result', key, content, isError: true };
@@ -203,6 +205,8 @@ export class MemberRecord {
       case 'result': {
         const call = this.#calls.get(line.key);
         if (call) call[line.type === 'start' ? 'started' : 'answered'] = true;
+        // To make one again that has failed is a new attempt.
+        if (line.type === 'result' && line.isError) this.#calls.delete(line.key);
         break;
       }
       case 'halt':
