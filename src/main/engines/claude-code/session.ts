@@ -55,7 +55,7 @@ export class ClaudeCodeSession {
         this.#wasSignedOut = outcome.kind === 'unavailable' && outcome.why === 'signed-out';
         if (outcome.kind === 'done') {
           await this.#record.said({ endsTurn: true, lastWord: outcome.lastWord });
-        } else if (outcome.kind === 'unavailable') {
+        } else {
           // The next process finds a new login.
           if (this.#wasSignedOut) await this.stop();
           seat.report({ type: 'unavailable', why: outcome.why, resetsAt: outcome.resetsAt });

@@ -17,8 +17,6 @@ const STOPPED = 'Kumiki ended the turn here.';
 
 export type Outcome =
   | { kind: 'done'; lastWord?: string }
-  /** The mail that came belongs in a new conversation. */
-  | { kind: 'replaced' }
   | { kind: 'unavailable'; why: 'signed-out' | 'plan-limit'; resetsAt?: number };
 
 interface Parts {
@@ -71,7 +69,7 @@ export class Turn {
     });
     let result: MessageOf<'result'>;
     try {
-      if (!(await this.#sendMail({ otherwise: GO_ON }))) return { kind: 'replaced' };
+      await this.#sendMail({ otherwise: GO_ON });
       result = await bounded(Promise.race([ended, channel.broken]), signal);
       await this.#handled;
       parts.usage.count(result.modelUsage);
@@ -91,7 +89,6 @@ export class Turn {
   }
 
   #outcomeOf({ is_error: failed, result, errors }: MessageOf<'result'>): Outcome {
-    if (this.parts.record.conversationId === undefined) return { kind: 'replaced' };
     if (!failed) return { kind: 'done', lastWord: this.#lastWord };
     if (this.#error === 'authentication_failed') return { kind: 'unavailable', why: 'signed-out' };
     if (this.#error === 'rate_limit') {
@@ -100,21 +97,18 @@ export class Turn {
     throw new KumikiError('refused', `Claude Code stopped: ${result ?? errors.join(' ')}`);
   }
 
-  /** False if taking it has ended this conversation. */
-  async #sendMail({ otherwise }: { otherwise?: string } = {}): Promise<boolean> {
+  async #sendMail({ otherwise }: { otherwise?: string } = {}): Promise<void> {
     const letters = await this.parts.record.unheard();
-    if (this.parts.record.conversationId === undefined) return false;
     const blocks = await blocksOf(letters, true);
     this.signal.throwIfAborted();
     if (otherwise && letters.length === 0) blocks.push(textBlock(otherwise));
     const content = [...this.parts.takeNotes().map(textBlock), ...blocks].map(apiBlockOf);
-    if (content.length === 0) return true;
+    if (content.length === 0) return;
     const uuid = randomUUID();
     this.#sent.set(uuid, letters);
     // Unless it is `client_composed`, an "@path" in anyone's mail has that file read unjudged.
     const message = { role: 'user', content };
     this.parts.channel.send({ type: 'user', uuid, client_composed: true, message });
-    return true;
   }
 
   #track(work: Promise<unknown>): void {
@@ -252,7 +246,8 @@ export class Turn {
       return false;
     }
     await seat.maySpend(this.signal);
-    return this.#sendMail();
+    await this.#sendMail();
+    return true;
   }
 }
 
