@@ -49,7 +49,16 @@ export async function startAcpEngine(
     async function start(onUpdate: AgentOptions['onUpdate'], signal: AbortSignal): Promise<Agent> {
       const promptFile = join(await mkdtemp(join(ledger.temp, 'p')), 'prompt.md');
       await Promise.all([writeFile(promptFile, prompt), mkdir(cwd, { recursive: true })]);
-      const launch = await profile({ program, env, cwd, promptFile, server, ledger, signal });
+      const launch = await profile({
+        program,
+        env,
+        cwd,
+        promptFile,
+        server,
+        toolNames,
+        ledger,
+        signal,
+      });
       const running = await startProgram({ ...launch, title, cwd, ledger });
       return new Agent(running, launch, { title, cwd, prompt, server, toolNames, onUpdate });
     }

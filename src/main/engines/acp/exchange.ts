@@ -4,13 +4,13 @@ import { KumikiError } from '../../../shared/errors';
 import type { Letter } from '../../../shared/messages/letter';
 import { KeyedMutex } from '../../lib/concurrency';
 import { bounded, NOT_RUN, withNote } from '../builtin/calls';
-import { disarm, envelope } from '../builtin/envelope';
+import { envelope } from '../builtin/envelope';
 import { outputTextOf } from '../builtin/output';
-import { mapStrings } from '../builtin/request';
 import type { Seat } from '../engine';
 import type { CallResult } from '../outside/calls';
 import type { MemberRecord } from '../outside/record';
 import type { Agent } from './agent';
+import { CallOrder } from './call-order';
 import type { Costs } from './cost';
 import { lateResult, markOf } from './prompt';
 
@@ -41,6 +41,7 @@ export class Exchange {
   readonly #late: Promise<string>[] = [];
   readonly #stopped = new AbortController();
   readonly #delivering = new KeyedMutex();
+  readonly #order = new CallOrder();
   #retrying = new AbortController();
   /** What it has said since it reported that the turn failed. */
   #failure: string | undefined;
@@ -101,6 +102,7 @@ export class Exchange {
       last.abort();
     }
     const kind = update.sessionUpdate;
+    if (kind === 'tool_call') this.#order.announce();
     if (kind === 'usage_update' && update.cost?.currency === 'USD') {
       costs.told(this.agent, update.cost.amount);
     }
@@ -120,6 +122,7 @@ export class Exchange {
    * that the wait costs nothing, and the result is the next prompt.
    */
   async answer(name: string, input: unknown): Promise<CallResult> {
+    await this.#order.receive();
     if (this.signal.aborted || this.#stopped.signal.aborted) return NO_TURN;
     // A later call may be of the same reply as the one that new mail went with.
     if (!this.hasAnswered) this.#confirm();
@@ -148,7 +151,7 @@ export class Exchange {
     // Without its cost, no budget would hold.
     await costs.count(this.agent).catch((error: unknown) => this.agent.end(error));
     await seat.maySpend(this.signal);
-    return { ...result, content: mapStrings(result.content, disarm) };
+    return result;
   }
 
   /** Resolves to new mail that must go with the result, as the program takes none in mid-turn. */

@@ -34,6 +34,7 @@ async function take(step, client) {
     });
     return answer.outcome.optionId;
   }
+  await update({ sessionUpdate: 'tool_call', toolCallId: step.tool, title: step.tool });
   const { content } = await tools.callTool({ name: step.tool, arguments: step.input });
   return content[0].text;
 }

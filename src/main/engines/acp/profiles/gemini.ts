@@ -5,8 +5,6 @@ import { CALL_TIMEOUT_MS, type Launch, type Place } from './profile';
 
 /** As its folder's settings, these win over the user's, and yield to an organisation's. */
 const SETTINGS = {
-  // Every other tool is then denied. Kumiki has cut long output already.
-  tools: { core: [`mcp_${SERVER_NAME}_*`], truncateToolOutputThreshold: 0 },
   mcp: { allowed: [SERVER_NAME] },
   mcpServers: {
     [SERVER_NAME]: {
@@ -20,8 +18,17 @@ const SETTINGS = {
   context: { includeDirectoryTree: false },
 };
 
-export async function gemini({ program, env, cwd, promptFile, server }: Place): Promise<Launch> {
-  await writeJson(join(cwd, '.gemini/settings.json'), SETTINGS);
+/** Its own name for one of Kumiki's tools. A pattern would offer them, and then deny each call. */
+function nameOf(tool: string): string {
+  const name = `mcp_${SERVER_NAME}_${tool}`;
+  return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
+}
+
+export async function gemini(place: Place): Promise<Launch> {
+  const { program, env, cwd, promptFile, server, toolNames } = place;
+  // Every other tool is then denied. Kumiki has cut long output already.
+  const tools = { core: toolNames.map(nameOf), truncateToolOutputThreshold: 0 };
+  await writeJson(join(cwd, '.gemini/settings.json'), { ...SETTINGS, tools });
   return {
     command: program.command,
     args: [...program.args, '--extensions', 'none'],

@@ -18,6 +18,7 @@ export interface Place {
   /** Holds the system prompt. */
   promptFile: string;
   server: ToolServer;
+  toolNames: string[];
   ledger: Ledger;
   signal: AbortSignal;
 }
