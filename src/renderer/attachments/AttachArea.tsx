@@ -107,7 +107,7 @@ export function AttachArea(props: AttachAreaProps): ReactNode {
       .filter((it) => it.host !== host);
     if (goal && left.length > 0) void attach(left.map(({ file }) => file));
   });
-  useEffect(() => followHost(), [host]);
+  useEffect(() => queueMicrotask(() => followHost()), [host]);
 
   function take(event: { preventDefault: () => void }, { files }: DataTransfer): void {
     if (!takesFiles || files.length === 0) return;

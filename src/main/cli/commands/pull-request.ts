@@ -45,7 +45,8 @@ export function pullRequestCommands(program: Command, cli: Cli): void {
 
   async function watch(team: string): Promise<void> {
     const told = new Set<string>();
-    for (let last = ''; ; await setTimeout(WATCH_EVERY_MS)) {
+    let last = '';
+    for (;;) {
       const pull = await refresh(team);
       const news = pull.news.filter(({ id, status }) => !told.has(id + status));
       for (const { id, status } of news) told.add(id + status);
@@ -56,6 +57,7 @@ export function pullRequestCommands(program: Command, cli: Cli): void {
       }
       if (pull.state !== 'open') return;
       last = state;
+      await setTimeout(WATCH_EVERY_MS);
     }
   }
 

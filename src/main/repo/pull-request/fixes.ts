@@ -62,8 +62,9 @@ export async function requireNews(
 /** Makes a task of it. Asked again, also after a crash, it gives the same task. */
 export function handOver(store: TeamStore, id: string, signal: AbortSignal): Promise<Task> {
   async function create(pull: PullRequest, news: News, createKey: string): Promise<Task> {
-    if (news.kind !== 'commits')
+    if (news.kind !== 'commits') {
       return store.tasks.create(taskFor(news), { createdBy: USER, createKey });
+    }
     const { repo, branch } = await store.config.read();
     const { remote } = await destinationOf(repo, branch, pull.into);
     const ref = await fetchBranch(repo, remote, branch, signal);
@@ -72,8 +73,9 @@ export function handOver(store: TeamStore, id: string, signal: AbortSignal): Pro
 
   return inTurn(store, signal, async () => {
     const { pull, news } = await requireNews(store, id);
-    if (news.kind === 'problem')
+    if (news.kind === 'problem') {
       throw new KumikiError('refused', `Only you can mend this. ${news.text}`);
+    }
     const key = `${pull.url} ${id}`;
     const made = (await store.tasks.list()).find((task) => progressOf(task).createKey === key);
     if (made && news.taskId === made.id) return made;

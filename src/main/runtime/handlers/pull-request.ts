@@ -12,7 +12,10 @@ export function pullRequestHandlers(
   follower: Follower,
 ): Handlers<typeof pullRequestContract, Caller> {
   return {
-    'pullRequest.followAll': () => Promise.resolve(follower.followAll()),
+    'pullRequest.followAll': () => {
+      follower.followAll();
+      return Promise.resolve();
+    },
     'pullRequest.refresh': async ({ team }) => {
       const store = await teams.control(team);
       await follower.refresh(store, { again: true });

@@ -61,13 +61,8 @@ async function review(
 
   const { id, taskId, prompt } = job;
   const letters: Letter[] = [{ id, from: SYSTEM, type: 'review', taskId, text: prompt }];
-  // One log holds many reviews, and each must see them anew.
-  const attached = await attachmentLetters(
-    store.attachments,
-    [prompt, config.current.goal ?? ''],
-    () => false,
-  );
-  letters.push(...attached.map((letter) => ({ ...letter, id: `${id}:${letter.id}` })));
+  const texts = [prompt, config.current.goal ?? ''];
+  letters.push(...(await attachmentLetters(store.attachments, texts, (one) => log.hasSeen(one))));
   const tell = (text: string): void =>
     void letters.push({ id: `${id}:${letters.length}:${Date.now()}`, from: SYSTEM, text });
 
