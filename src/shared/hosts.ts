@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** It may become an argument of `ssh`, so it can be no option, and means nothing to a shell. */
-export const hostNameSchema = z.string().regex(/^\w[\w.@-]{0,99}$/, {
+const hostNameSchema = z.string().regex(/^\w[\w.@-]{0,99}$/, {
   error: ({ input }) =>
     `${JSON.stringify(input)} cannot be a host's name: start with a letter or digit, and use only those and . _ - @.`,
 });
@@ -16,41 +16,37 @@ export const hostSchema = z.object({
 });
 export type Host = z.infer<typeof hostSchema>;
 
-const offlineCauseSchema = z.enum([
+export type OfflineCause =
   /** No answer, or the command failed. */
-  'unreachable',
+  | 'unreachable'
   /** It was online, and the link broke or fell silent. */
-  'lost',
+  | 'lost'
   /** Its `kumiki serve` was told to stop. Connecting again would start it. */
-  'stopped',
+  | 'stopped'
   /** Unknown, or changed. */
-  'host-key',
-  'login',
+  | 'host-key'
+  | 'login'
   /** Its shell printed something, and never started Kumiki. */
-  'shell',
+  | 'shell'
   /** Kumiki is not there. */
-  'missing',
+  | 'missing'
   /** Its Kumiki cannot speak to this one. */
-  'version',
+  | 'version'
   /** It sent what the contract does not allow. */
-  'protocol',
-]);
-export type OfflineCause = z.infer<typeof offlineCauseSchema>;
+  | 'protocol';
 
-export const hostStateSchema = z.discriminatedUnion('status', [
+export type HostState =
   /** The first try, or one that the user asked for. It stays `offline` during its own retries. */
-  z.object({ status: z.literal('connecting') }),
-  z.object({ status: z.literal('online'), warning: z.string().optional() }),
-  z.object({
-    status: z.literal('offline'),
-    cause: offlineCauseSchema,
-    /** For the user: the cause, then the fix. */
-    message: z.string(),
-    /** It tries again by itself. Otherwise the user has something to do first. */
-    retrying: z.boolean(),
-  }),
-]);
-export type HostState = z.infer<typeof hostStateSchema>;
+  | { status: 'connecting' }
+  | { status: 'online'; warning?: string }
+  | {
+      status: 'offline';
+      cause: OfflineCause;
+      /** For the user: the cause, then the fix. */
+      message: string;
+      /** It tries again by itself. Otherwise the user has something to do first. */
+      retrying: boolean;
+    };
 
 /** Whether to offer to install this version there. */
 export function needsInstall(state: HostState): boolean {

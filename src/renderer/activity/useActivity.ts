@@ -20,8 +20,9 @@ export function useActivity(team: string): { activity?: Activity; problem?: stri
 
     function add(...news: Activity[]): void {
       for (const event of news.flatMap((it) => it.events)) events.set(JSON.stringify(event), event);
-      for (const letter of news.flatMap((it) => it.mail))
+      for (const letter of news.flatMap((it) => it.mail)) {
         mail.set(`${letter.to} ${letter.id}`, letter);
+      }
       setActivity({ events: [...events.values()], mail: [...mail.values()] });
     }
 

@@ -105,8 +105,9 @@ test('watches catch up, and each of two clients gets only its own events', async
   await poll(entries).toEqual(JSON.parse(JSON.stringify(await world.log('team-lead'))));
   expect(other.heard('team')).not.toEqual([]);
   expect(['delta', 'log', 'needs'].flatMap(other.heard)).toEqual([]);
-  for (const { connection } of [client, other])
+  for (const { connection } of [client, other]) {
     expect(connection.state).toEqual({ status: 'online' });
+  }
 });
 
 test('a server resumes what was cut off once it has a key, and nothing that the user stopped', async () => {

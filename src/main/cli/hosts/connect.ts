@@ -80,7 +80,8 @@ export async function openHost(
   connection.onState((state) => {
     if (state.status === 'online' && timer) user.say(color.dim(`Connected to ${name} again.`));
     if (state.status !== 'offline') {
-      timer = void clearTimeout(timer);
+      clearTimeout(timer);
+      timer = undefined;
     } else if (!state.retrying || state.cause === 'stopped') {
       giveUp(new KumikiError('offline', state.message));
     } else if (!timer) {

@@ -73,8 +73,9 @@ export function whyFailed(host: Host, { code, errors }: Ending, noise = ''): Off
       `Kumiki is not installed on ${name}, or not on the PATH that a command gets there: install this version there.`,
     );
   }
-  if (/unknown option '--(stdio|stop)'/.test(errors))
+  if (/unknown option '--(stdio|stop)'/.test(errors)) {
     return otherVersion(host, 'of an earlier version');
+  }
   if (noise !== '' && (code === null || code === 0)) {
     return offline(
       'shell',

@@ -65,11 +65,12 @@ export function runHandlers(
       // This process may be about to end, and no other may be following the pull request.
       if (pushed) await (await follower()).pushWhenLanded(store).catch(warn);
       const result = ended ?? outcome;
-      if (!result)
+      if (!result) {
         throw new KumikiError(
           'refused',
           `${store.name} is not running: it has not started, or what ran it was closed. Resume it to go on.`,
         );
+      }
       return { ...result, team: store.name, branch, tasks: await store.tasks.list() };
     },
     'team.pause': async ({ team, paused }) => {
