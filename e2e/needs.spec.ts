@@ -166,7 +166,8 @@ test('an empty account and a spent budget pause the team until the user answers'
   await budget.getByLabel('New budget').fill('0.6');
   await expect(budget.getByRole('button', { name: 'Go on' })).toBeDisabled();
   await budget.getByLabel('New budget').fill('5000');
-  await budget.getByRole('button', { name: 'Go on' }).click();
+  await expect(budget.getByRole('button', { name: 'Go on' })).toBeEnabled();
+  await budget.getByLabel('New budget').press('Enter');
 
   const account = page.getByRole('group', { name: 'The API refuses this account' });
   await expect(account).toContainText('credit');

@@ -133,7 +133,7 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
     await ledger.close();
     throw new KumikiError(
       'refused',
-      `${sandboxRequiredBy} requires the sandbox. ${status.reason ?? ''} "kumiki doctor" gives the fix.`,
+      `${sandboxRequiredBy} requires the sandbox. ${status.reason ?? ''} The doctor gives the fix (kumiki doctor).`,
     );
   }
   if (!sandbox && sandboxLimitedBy) {

@@ -43,7 +43,7 @@ export class LiveSources {
       const { project } = this.current;
       const { trust } = fresh.project;
       if (!trust.trusted && trust.digest !== project.trust.digest) {
-        problem = `The repository's settings have changed. The team keeps the earlier ones until you trust these, in Team settings or with "kumiki repo trust".`;
+        problem = `The repository's settings have changed. The team keeps the earlier ones until you trust these in Team settings (kumiki repo trust).`;
       }
       // Nothing is left to trust when the user checks out a branch that lacks the file.
       const kept = trust.items.length === 0 && {

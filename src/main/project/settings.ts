@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import type { Trust } from '../../shared/contract/app';
-import { describeIssues, KumikiError } from '../../shared/errors';
+import { KumikiError } from '../../shared/errors';
 import {
   describeGrants,
   grantsIn,
@@ -184,10 +184,10 @@ function hooksIn(sources: Source[], teamFolder: string): Hooks {
 
 /** Refuses a misspelt rule, which would otherwise match nothing. */
 export function checkRules(rules: Rules, where: string): void {
-  const { error } = rulesSchema.safeParse(rules);
-  if (!error) return;
+  const [issue] = rulesSchema.safeParse(rules).error?.issues ?? [];
+  if (!issue) return;
   throw new KumikiError('invalid', {
-    problem: `${where} has a bad rule (${describeIssues(error)})`,
+    problem: `${where} has a bad rule under ${String(issue.path[0])} (${issue.message})`,
     fix: 'correct it',
   });
 }

@@ -125,5 +125,5 @@ async function repositoryOf(
 }
 
 function notAWorktree(path: string): string {
-  return `${path} is not a worktree. If its folder is gone, name its repository with --repo.`;
+  return `${path} is not a worktree. If its folder is gone, name its repository (--repo).`;
 }

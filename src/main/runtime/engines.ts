@@ -30,6 +30,6 @@ export async function engineForKeyless(
     sources.find((source) => source?.teammateEngine)?.teammateEngine ??
     likeliestEngine(await listEngines(settings, env))?.name;
   if (engine === undefined || engine === BUILTIN) return undefined;
-  const warning = `There is no API key, so the team runs on your ${engineTitle(engine)}. Choose with --engine.`;
+  const warning = `There is no API key, so the team runs on your ${engineTitle(engine)}. You can choose another (--engine).`;
   return { engine, warning };
 }

@@ -10,7 +10,7 @@ import { useMember, useTeam, useTeamId } from '../state/team';
 import { Avatar } from '../ui/Avatar';
 import { Badge } from '../ui/Badge';
 import { Code } from '../ui/code/Code';
-import { formatDay, isToday } from '../ui/format';
+import { formatDay, isToday, withoutFlags } from '../ui/format';
 import { Markdown } from '../ui/markdown/Markdown';
 import { excerpt } from '../ui/markdown/blocks';
 import styles from './ActivityView.module.css';
@@ -97,7 +97,7 @@ function eventParts({ event, text }: FeedItem & { kind: 'event' }): Parts {
       return {
         mark: <Icon size={14} role="img" aria-label={event.level} data-level={event.level} />,
         headline: event.member ?? 'Kumiki',
-        preview: text,
+        preview: withoutFlags(text),
         badge: event.output && <Badge>output</Badge>,
         details: (
           <>

@@ -11,6 +11,7 @@ import { Composer } from '../chat/Composer';
 import { showSettings } from '../settings/open';
 import { callApi } from '../state/bridge';
 import { showTeamSettings } from '../teams/open';
+import { isSendKey } from '../chat/Composer';
 import { Input, Select } from '../ui/controls/Field';
 import { MODE_LABELS } from '../ui/format';
 import { attempt } from '../ui/overlays/toast';
@@ -65,6 +66,10 @@ function BudgetAnswer(props: AnswerProps<RequestOf<'budget'>>): ReactNode {
           step="any"
           value={typed}
           aria-invalid={!isEnough}
+          onKeyDown={(event) => {
+            if (!isSendKey(event) || !isEnough) return;
+            props.answering.run(() => props.send({ approve: true, budget: Number(typed) }));
+          }}
           onChange={(event) => setTyped(event.target.value)}
         />
       </label>

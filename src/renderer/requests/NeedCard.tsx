@@ -17,6 +17,7 @@ import { Notice } from '../ui/Notice';
 import { attempt } from '../ui/overlays/toast';
 import { showTeamMerge } from '../worktrees/open';
 import { Card } from './Card';
+import { withoutFlags } from '../ui/format';
 import styles from './Card.module.css';
 import { Choice } from './Choice';
 import { kindOf, requestPreview } from './kinds';
@@ -43,14 +44,22 @@ export function describeNeed(need: Need): { icon: LucideIcon; title: string; pre
       };
     }
     case 'failure':
-      return { icon: CircleAlert, title: `${need.member} has failed`, preview: need.reason };
+      return {
+        icon: CircleAlert,
+        title: `${need.member} has failed`,
+        preview: withoutFlags(need.reason),
+      };
     case 'pull_request': {
       const { kind, title, text } = need.news;
       return { icon: GitPullRequest, title, preview: kind === 'check' ? text.slice(-200) : text };
     }
     case 'outcome': {
       const { status, summary, reason } = need.outcome;
-      return { icon: Flag, title: OUTCOMES[status], preview: reason ?? excerpt(summary) };
+      return {
+        icon: Flag,
+        title: OUTCOMES[status],
+        preview: reason ? withoutFlags(reason) : excerpt(summary),
+      };
     }
   }
 }
@@ -83,7 +92,7 @@ function Failure({ need, meta, onAnswer }: NeedCardProps<'failure'>): ReactNode 
   };
   return (
     <Card icon={icon} title={title} tone="danger" meta={meta}>
-      <p>{reason}</p>
+      <p>{withoutFlags(reason)}</p>
       {answering.problem && <Notice tone="danger">{answering.problem}</Notice>}
       <div className={styles.choices}>
         <Choice
@@ -121,7 +130,7 @@ function Summary({ need, meta, onAnswer }: NeedCardProps<'outcome'>): ReactNode 
       tone={outcome.status === 'failed' ? 'danger' : 'neutral'}
       meta={meta}
     >
-      {outcome.reason && <p>{outcome.reason}</p>}
+      {outcome.reason && <p>{withoutFlags(outcome.reason)}</p>}
       {outcome.summary && <Markdown text={outcome.summary} />}
       {outcome.unchecked !== undefined && (
         <Notice>{plural(outcome.unchecked, 'task')} landed unchecked.</Notice>

@@ -1,5 +1,10 @@
 import { describeIssues } from '../../shared/errors';
-import { GRANT_KINDS, type SomeGrants, someGrantsSchema } from '../../shared/project/sandbox';
+import {
+  GRANT_KINDS,
+  type SomeGrants,
+  someGrantsSchema,
+  whyNoDomain,
+} from '../../shared/project/sandbox';
 
 /** Grants as a form holds them: one item a line. */
 export type GrantValues = Record<(typeof GRANT_KINDS)[number], string>;
@@ -19,8 +24,10 @@ export function toGrants(values: Partial<GrantValues>): SomeGrants {
       .map((text) => {
         const item = kind === 'ports' ? Number(text) : text;
         const { error } = someGrantsSchema.shape[kind].unwrap().element.safeParse(item);
-        if (!error) return item;
-        const why = kind === 'ports' ? 'a port is a number up to 65535' : describeIssues(error);
+        const problem =
+          error && (kind === 'ports' ? 'a port is a number up to 65535' : describeIssues(error));
+        const why = problem ?? (kind === 'domains' ? whyNoDomain(text) : undefined);
+        if (why === undefined) return item;
         throw new Error(`The sandbox cannot take “${text}”: ${why}.`);
       });
     return items.length > 0 ? [[kind, items] as const] : [];

@@ -1,4 +1,4 @@
-import type { Effort } from '../../shared/agent/models';
+import { type Effort, resolveModel } from '../../shared/agent/models';
 import { grantsIn, isSandboxOn } from '../../shared/project/sandbox';
 import type { Settings } from '../../shared/project/settings';
 import type { Price } from '../../shared/agent/usage';
@@ -96,6 +96,15 @@ function toPrice({ model, ...fields }: PriceRow): [string, Price] {
   ];
 }
 
+/** An alias and its id are one model. */
+function toPrices(rows: PriceRow[]): Settings['prices'] {
+  const prices = rows.map(toPrice);
+  const ids = prices.map(([model]) => resolveModel(model) ?? model);
+  const twice = ids.find((id, index) => ids.indexOf(id) < index);
+  if (twice) throw new Error(`${twice} has two prices: remove one of its rows.`);
+  return Object.fromEntries(prices);
+}
+
 /** An empty field goes back to its default. */
 export function toSettings(values: SettingsValues): Partial<Settings> {
   const { domains = [], ...lists } = toGrants(values.grants);
@@ -109,7 +118,7 @@ export function toSettings(values: SettingsValues): Partial<Settings> {
     teammateEngine: optionalText(values.teammateEngine),
     model: optionalText(values.model),
     teammateModel: optionalText(values.teammateModel),
-    prices: Object.fromEntries(values.prices.map(toPrice)),
+    prices: toPrices(values.prices),
     mode: values.mode,
     teammates: optionalNumber(values.teammates),
     parallelChecks: optionalNumber(values.parallelChecks),

@@ -2,6 +2,8 @@ import type { Bridge, WindowEvent } from '../../shared/bridge';
 import type { CommandName, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
 import { hostOf, LOCAL } from '../../shared/host-teams';
+import { withoutFlags } from '../ui/format';
+import { dismissToast } from '../ui/overlays/toast';
 import { useHost } from './hosts';
 
 declare global {
@@ -14,6 +16,10 @@ type EventOf<Type> = Extract<WindowEvent, { type: Type }>;
 
 export const isMac = window.kumiki.platform === 'darwin';
 
+const KEPT_FAILURES = 20;
+/** The latest. The toast of one goes once the same call has worked. */
+let failures: { name: string; call: string; message: string }[] = [];
+
 /**
  * Runs a command of the contract on a host: that of `useHost`, or of `hostOf` a team. A refusal is
  * thrown as a `KumikiError`.
@@ -24,7 +30,15 @@ export async function callOn<Name extends CommandName>(
   input: InputOf<Name>,
 ): Promise<OutputOf<Name>> {
   const reply = await window.kumiki.call(name, input, host);
-  if (!reply.ok) throw new KumikiError(reply.code, reply.message);
+  const call = (): string => JSON.stringify([host, name, input]);
+  if (!reply.ok) {
+    const message = withoutFlags(reply.message);
+    failures = [...failures, { name, call: call(), message }].slice(-KEPT_FAILURES);
+    throw new KumikiError(reply.code, message);
+  }
+  const mended = failures.filter((failure) => failure.name === name && failure.call === call());
+  for (const { message } of mended) dismissToast(message);
+  failures = failures.filter((failure) => !mended.includes(failure));
   return reply.value as OutputOf<Name>;
 }
 

@@ -43,3 +43,10 @@ export function formatClock(at: number): string {
 export function baseName(path: string): string {
   return path.split('/').findLast(Boolean) ?? path;
 }
+
+/**
+ * The runtime's words are for the command line too, so it puts a flag or a command in brackets after
+ * words that are whole without it. The window leaves those out.
+ */
+export const withoutFlags = (text: string): string =>
+  text.replaceAll(/ \((--[a-z]|kumiki )[^()]*\)/g, '');

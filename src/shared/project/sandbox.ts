@@ -32,6 +32,13 @@ const grantsSchema = z.object({ ...lists, domains: z.array(line) });
 /** What sandboxed commands may do beyond the defaults. */
 export type SandboxGrants = z.infer<typeof grantsSchema>;
 
+/** Why a domain that someone typed would match no host, if so. Stored ones are read regardless. */
+export function whyNoDomain(text: string): string | undefined {
+  if (!/[/@?#\s]|^[^:]*:\d*$/.test(text)) return undefined;
+  const host = /^(?:\w+:\/\/)?(?:[^/@]*@)?([^/:?#\s]*)/.exec(text)?.[1];
+  return `a domain is the host alone, as in ${host || 'example.com'}`;
+}
+
 export const someGrantsSchema = grantsSchema.partial();
 export type SomeGrants = z.infer<typeof someGrantsSchema>;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BUILTIN, engineNameSchema, engineSettingSchema } from '../agent/engines';
 import { DEFAULT_MODEL, effortSchema } from '../agent/models';
-import { sandboxSettingSchema } from './sandbox';
+import { sandboxSettingSchema, whyNoDomain } from './sandbox';
 import { modeSchema } from '../team';
 import { budgetSchema, priceSchema } from '../agent/usage';
 
@@ -50,11 +50,16 @@ export const settingsSchema = z.looseObject({
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
-/** A warning for each name that is no setting. It stays in the file, which a newer Kumiki may share. */
+/** A warning for each name that is no setting or no domain. It stays in the file, which a newer Kumiki may share. */
 export function misspeltSettings(settings: Settings): string[] {
+  const domains = settings.allowedDomains.flatMap((domain) => {
+    const why = whyNoDomain(domain);
+    return why ? `${JSON.stringify(domain)} in allowedDomains allows nothing: ${why}.` : [];
+  });
   return Object.keys(settings)
     .filter((name) => !Object.hasOwn(settingsSchema.shape, name) && !name.startsWith('$'))
     .map(
       (name) => `${JSON.stringify(name)} in Kumiki's settings.json is no setting, and is ignored.`,
-    );
+    )
+    .concat(domains);
 }

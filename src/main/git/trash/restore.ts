@@ -20,7 +20,7 @@ export function restoreWorktree(repo: Repository, id: string): Promise<Restored>
     if (!record) {
       throw new KumikiError(
         'not_found',
-        `The trash of ${repo.root} has no entry ${id}: "kumiki worktree trash" lists them.`,
+        `The trash of ${repo.root} has no entry ${id}: look at what it holds (kumiki worktree trash).`,
       );
     }
     const obstacle = await obstacleTo(repo, record);

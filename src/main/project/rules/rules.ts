@@ -1,3 +1,5 @@
+import { whyNoDomain } from '../../../shared/project/sandbox';
+
 export interface Rules {
   allow: string[];
   ask: string[];
@@ -74,12 +76,18 @@ export function specificRules(rules: string[], tool: string): Required<Rule>[] {
 
 /** A warning for each rule like `Write(dist/**)`: only its family's name takes a pattern. */
 export function idleRules(rules: string[]): string[] {
-  return [...FAMILIES].flatMap(([tool, family]) =>
-    specificRules(rules, tool).flatMap(({ text, specifier }) => {
-      if (specificRules(rules, family).some((rule) => rule.specifier === specifier)) return [];
-      return `The rule ${text} protects nothing: use ${family}(${specifier}).`;
-    }),
-  );
+  const domains = specificRules(rules, 'WebFetch').flatMap(({ text, specifier }) => {
+    const why = specifier.startsWith('domain:') && whyNoDomain(specifier.slice(7).trim());
+    return why ? `The rule ${text} protects nothing: ${why}.` : [];
+  });
+  return [...FAMILIES]
+    .flatMap(([tool, family]) =>
+      specificRules(rules, tool).flatMap(({ text, specifier }) => {
+        if (specificRules(rules, family).some((rule) => rule.specifier === specifier)) return [];
+        return `The rule ${text} protects nothing: use ${family}(${specifier}).`;
+      }),
+    )
+    .concat(domains);
 }
 
 /** `ls *` and `ls:*` match `ls` and `ls -l`, but not `lsof`. */

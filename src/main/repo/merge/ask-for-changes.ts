@@ -92,7 +92,10 @@ async function located(
     const text = lines[line - 1];
     if (text !== undefined) return { comment: { ...comment, quote: quoteOf(text) }, isThere: true };
     const problem = lines.length > 0 ? `${path} has no line ${line}` : `There is no file ${path}`;
-    throw new KumikiError('not_found', `${problem} in the team's work: "kumiki diff" shows it.`);
+    throw new KumikiError(
+      'not_found',
+      `${problem} in the team's work: see its diff (kumiki diff).`,
+    );
   }
   const [nearest] = lines
     .flatMap((text, at) => (quoteOf(text) === quote ? at + 1 : []))

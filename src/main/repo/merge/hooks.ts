@@ -65,7 +65,7 @@ export async function requireHooksSeen(
   if (unseen.length === 0) return;
   throw new KumikiError(
     'untrusted',
-    `Your git hooks would run the team's changes to ${unseen.join(', ')} outside the sandbox, so nothing was changed: read those, then pass --trust.`,
+    `Your git hooks would run the team's changes to ${unseen.join(', ')} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
   );
 }
 

@@ -24,7 +24,7 @@ export function pullRequestHandlers(
       const { branch } = await store.config.read();
       throw new KumikiError(
         'not_found',
-        `${store.name} has no pull request: open one with "kumiki merge ${branch} --pr".`,
+        `${store.name} has no pull request: open one (kumiki merge ${branch} --pr).`,
       );
     },
     'pullRequest.fix': ({ team: name, id }, { jobs }) =>

@@ -37,7 +37,7 @@ export async function addTeammate(
     if (teammatesOf(team).length >= team.options.teammates) {
       throw new KumikiError(
         'refused',
-        `The team is at its cap of ${team.options.teammates} teammates: give the work to one of them, or shut one down. The user sets the cap, in the team's settings or with --teammates.`,
+        `The team is at its cap of ${team.options.teammates} teammates: give the work to one of them, or shut one down. The user sets the cap in the team's settings (--teammates).`,
       );
     }
     const count = everyone.filter(({ name }) => name !== LEAD).length;

@@ -64,4 +64,4 @@ export function unlandedAdvice(team: string, taskId: string): string {
 }
 
 const waysOn = (land: string, team: string, taskId: string): string =>
-  `so its dependents wait for the user, who can ${land} from ${taskBranch(team, taskId)} (Land now, or "kumiki task done ${taskId}"), give it to a teammate, or delete it`;
+  `so its dependents wait for the user, who can ${land} from ${taskBranch(team, taskId)} (kumiki task done ${taskId}), give it to a teammate, or delete it`;

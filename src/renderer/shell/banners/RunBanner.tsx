@@ -1,4 +1,5 @@
 import { PencilLine } from 'lucide-react';
+import { withoutFlags } from '../../ui/format';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { plural } from '../../../shared/format';
@@ -50,7 +51,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
         </>
       }
     >
-      <strong>{title}</strong> {status !== 'stopped' && reason}{' '}
+      <strong>{title}</strong> {status !== 'stopped' && reason && withoutFlags(reason)}{' '}
       {team.draft ? 'Send the lead a message to go on drafting, or press Start.' : next}
       {outcome.unchecked !== undefined && (
         <p>{plural(outcome.unchecked, 'task')} landed unchecked.</p>

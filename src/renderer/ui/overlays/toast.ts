@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { messageOf } from '../../../shared/errors';
+import { withoutFlags } from '../format';
 
 interface ToastOptions {
   /** An error stays until it is dismissed. */
@@ -23,7 +24,8 @@ export function dismissToast(text: string): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((shown) => shown.text !== text) }));
 }
 
-export function toast(text: string, options: ToastOptions = {}): void {
+export function toast(words: string, options: ToastOptions = {}): void {
+  const text = withoutFlags(words);
   dismissToast(text);
   useToasts.setState(({ toasts }) => ({
     toasts: [...toasts, { text, ...options }].slice(-MOST_TOASTS),

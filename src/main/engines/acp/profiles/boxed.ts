@@ -67,7 +67,7 @@ export async function openBox(
     await close();
     throw new KumikiError(
       'refused',
-      `${program.title} has tools of its own that Kumiki cannot judge, so it runs only in the sandbox. ${status.reason ?? ''} "kumiki doctor" gives the fix.`,
+      `${program.title} has tools of its own that Kumiki cannot judge, so it runs only in the sandbox. ${status.reason ?? ''} The doctor gives the fix (kumiki doctor).`,
     );
   }
 
