@@ -110,10 +110,10 @@ export const needSchema = z
   );
 export type Need = z.infer<typeof needSchema>;
 
-/** What holds up the most comes first. Among equals, what somebody waits for, then the oldest. */
+/** What somebody waits for comes before news. Then what holds up the most, then the oldest. */
 export function byUrgency(a: Need, b: Need): number {
-  const isNews = (need: Need): number => Number(need.kind === 'outcome');
-  return b.holdsUp - a.holdsUp || isNews(a) - isNews(b) || a.at - b.at;
+  const isNews = ({ kind }: Need): number => Number(kind !== 'request' && kind !== 'failure');
+  return isNews(a) - isNews(b) || b.holdsUp - a.holdsUp || a.at - b.at;
 }
 
 /** The folder in which a team was started, whose settings count. */

@@ -68,7 +68,9 @@ export function openRuntime(options: RuntimeOptions): Runtime {
   }, wakeTeams);
   const teams = once(async (): Promise<Directory> => {
     const { Directory } = await import('../views/directory');
-    const directory = new Directory(home, user.claudeHome, (store) => runs.wake(store));
+    const directory = new Directory(home, user.claudeHome, (store, cause) =>
+      runs.wake(store, cause),
+    );
     onClose(() => directory.claudeCode.close());
     return directory;
   });

@@ -26,10 +26,10 @@ export class Runs {
   }
 
   /** Starts a run for what the user just added, if this runtime does so and none is under way. */
-  async wake(store: TeamStore): Promise<void> {
+  async wake(store: TeamStore, cause?: 'message'): Promise<void> {
     if (!this.wakesTeams) return;
     const { wake } = await import('../team/run/commands/wake');
-    await wake(await this.runner(), store);
+    await wake(await this.runner(), store, cause);
   }
 
   /** Teams that the API has refused try again at once. */

@@ -26,7 +26,7 @@ export class Directory {
     private readonly home: Home,
     claudeHome: string,
     /** Called when the user has given one of Kumiki's teams something to do. */
-    private readonly wake: (store: TeamStore) => Promise<void>,
+    private readonly wake: (store: TeamStore, cause?: 'message') => Promise<void>,
   ) {
     this.claudeCode = new ClaudeCode(claudeHome, join(home.root, 'claude-code'));
   }
@@ -97,7 +97,7 @@ export class Directory {
     const { home } = this;
     // Another process has deleted the team and made a new one.
     const store = known?.store === home.team(name) ? home.renew(name) : home.team(name);
-    const team = new KumikiTeam(home, store, createdAt, () => this.wake(store));
+    const team = new KumikiTeam(home, store, createdAt, (cause) => this.wake(store, cause));
     this.#kumikiTeams.set(name, team);
     return team;
   }

@@ -37,7 +37,7 @@ export class KumikiTeam implements Team {
     readonly store: TeamStore,
     /** Tells it from an earlier team of the same name. */
     readonly createdAt: number,
-    private readonly wake: () => Promise<void>,
+    private readonly wake: (cause?: 'message') => Promise<void>,
   ) {
     this.id = store.name;
     this.layoutFile = join(store.dir, 'layout.json');
@@ -132,7 +132,7 @@ export class KumikiTeam implements Team {
   async send(to: string, text: string): Promise<Mail[]> {
     const recipients = recipientsOf(await this.store.config.read(), USER, to);
     const sent = await sendText(this.store, recipients, { from: USER, text });
-    await this.wake();
+    await this.wake('message');
     return sent;
   }
 

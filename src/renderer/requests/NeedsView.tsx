@@ -141,7 +141,7 @@ export function NeedsView(): ReactNode {
     <div className={styles.view}>
       <div className={styles.header}>
         <h2>Needs you</h2>
-        <p className="truncate">What holds up the most work comes first.</p>
+        <p className="truncate">What waits for an answer comes first.</p>
         <p className={styles.keys}>
           <Kbd keys="J" /> <Kbd keys="K" /> to move
         </p>

@@ -62,8 +62,9 @@ export function SettingsDialog({ tab, onClose }: Props): ReactNode {
   useReturnFocus();
 
   if (found?.host !== host) return null;
-  if ('settings' in found)
+  if ('settings' in found) {
     return <SettingsForm settings={found.settings} tab={tab} onClose={onClose} />;
+  }
   const problem = messageOf(found.error);
   if (failedWith(found.error, 'offline')) {
     return <Dialog title={`Settings of ${host}`} error={problem} onClose={onClose} />;

@@ -1,7 +1,9 @@
-import { CircleAlert } from 'lucide-react';
+import { CircleAlert, CloudOff } from 'lucide-react';
 import { type ReactNode, use } from 'react';
+import { hostOf } from '../../shared/host-teams';
 import { HostBanners } from '../hosts/HostBanners';
 import { useApp } from '../state/app';
+import { useHostView } from '../state/hosts';
 import { useLayout } from '../state/layout';
 import { openTeam, TeamIdContext, useTeam } from '../state/team';
 import { Boundary } from '../ui/Boundary';
@@ -24,6 +26,10 @@ function Failure(props: { title: string; problem: string; retry: () => unknown }
 function NoTeam(): ReactNode {
   const { id, problem } = useTeam();
   const app = useApp();
+  const host = useHostView(hostOf(id));
+  if (host?.state.status === 'offline') {
+    return <EmptyState icon={CloudOff} title={`The team opens once ${host.name} is back`} />;
+  }
   if (id !== undefined && problem !== undefined) {
     return (
       <Failure title="This team cannot be opened" problem={problem} retry={() => openTeam(id)} />

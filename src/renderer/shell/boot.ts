@@ -37,7 +37,11 @@ async function openGivenFolder(folder: string | null): Promise<boolean> {
 async function openFirstScreen(folder: string | null): Promise<void> {
   if (await openGivenFolder(folder)) return;
   const { id: open } = useTeam.getState();
-  if (open !== undefined && hostOf(open) !== LOCAL) return attempt(goToTeam(open));
+  if (open !== undefined && hostOf(open) !== LOCAL) {
+    // It opens when its host answers.
+    attempt(goToTeam(open));
+    return;
+  }
   const teams = useApp.getState().teams.filter(({ id }) => hostOf(id) === LOCAL);
   const team = teams.find(({ id }) => id === lastTeam()) ?? teams.find((one) => can(one).control);
   if (team) await goToTeam(team.id);

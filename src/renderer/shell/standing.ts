@@ -58,7 +58,7 @@ const UNFINISHED: Record<Exclude<Outcome['status'], 'finished'>, Ending> = {
   stopped: {
     tone: 'neutral',
     title: 'The run was stopped.',
-    next: 'Resume goes on where it left off.',
+    next: 'Resume, or a message, goes on where it left off.',
   },
   drafted: { tone: 'neutral', title: 'The draft is done.', next: 'Resume runs it.' },
 };

@@ -1,10 +1,9 @@
 import type { Bridge, WindowEvent } from '../../shared/bridge';
 import type { CommandName, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/host-teams';
 import { withoutFlags } from '../ui/format';
 import { dismissToast } from '../ui/overlays/toast';
-import { useHost } from './hosts';
 
 declare global {
   interface Window {

@@ -19,8 +19,9 @@ export function showMerge(host: string, target: MergeTarget): void {
 /** The guided merge of one of a team's branches, by default the team branch, into its base. */
 export function showTeamMerge(team: TeamView, branch = team.branch): void {
   const { repo, base } = team;
-  if (repo !== undefined && branch !== undefined)
+  if (repo !== undefined && branch !== undefined) {
     showMerge(hostOf(team.id), { repo, branch, into: base });
+  }
 }
 
 export function showTryIt(team: TeamView): void {

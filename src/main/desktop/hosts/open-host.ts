@@ -52,10 +52,10 @@ export class OpenHost {
     const { name } = this.view;
     const link = connectToHost(this.view, process.env);
     const connection = withWindowIds(name, withForwarding(link));
+    const hear = (news: Partial<HostView>): void => this.#update(Object.assign(this.#heard, news));
     connection.on((event) => {
-      if (event.type === 'teams') this.#update(Object.assign(this.#heard, { teams: event.teams }));
-      else if (event.type === 'needs')
-        this.#update(Object.assign(this.#heard, { needs: event.needs }));
+      if (event.type === 'teams') hear({ teams: event.teams });
+      else if (event.type === 'needs') hear({ needs: event.needs });
       else this.listeners.onEvent(event);
     });
     link.onState((state) => {

@@ -51,8 +51,9 @@ export function memberHandlers(
       const { store, member } = await find(input);
       const runner = await runs.runner();
       const ended = runner.get(store.name)?.ending ?? !(await store.lease.holder());
-      // A new run takes up every turn that did not end.
-      if (ended && runs.wakesTeams) await runner.start(store);
+      const isStopped = (await store.config.read()).outcome?.status === 'stopped';
+      // A new run takes up every turn that did not end, and so would undo a Stop for everyone.
+      if (ended && runs.wakesTeams && !isStopped) await runner.start(store);
       else await runner.order(store, { type: 'retry', member });
     },
     'member.shutdown': async ({ team, member, reason }) => {

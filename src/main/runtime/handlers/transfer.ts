@@ -24,6 +24,7 @@ export function transferHandlers(teams: Directory): Handlers<typeof transferCont
       (await streams.read(stream))?.toString('base64') ?? null,
     'stream.write': ({ stream, data }, { streams }) =>
       streams.write(stream, data === null ? undefined : Buffer.from(data, 'base64')),
-    'stream.close': ({ stream }, { streams }) => Promise.resolve(streams.close(stream)),
+    'stream.close': ({ stream }, { streams }) =>
+      Promise.resolve().then(() => streams.close(stream)),
   };
 }
