@@ -13,7 +13,7 @@ const TASKS = [
 test('a landed task is taken back from its card, and that is undone', async ({ desktop }) => {
   const { repo } = desktop;
   const redoing = hold();
-  await desktop.serve(
+  const server = await desktop.serve(
     cast({
       alice: story(
         on('Prices are floats.', redoing.before('Too late.')),
@@ -32,12 +32,36 @@ test('a landed task is taken back from its card, and that is undone', async ({ d
   const edits = TASKS.map(([subject, , ...blockedBy]) => ({ op: 'create', subject, blockedBy }));
   await call('task.edit', { edits });
   await call('member.add', { name: 'alice', role: '', prompt: '' });
-  await call('team.resume');
-  await call('team.wait');
-  const before = repo.git('rev-parse', BRANCH);
   await desktop.openTeam('shop');
-
   const card = (id) => page.locator(`[data-task="${id}"]`);
+
+  await test.step('a typed description outlives another card, a reload and Start', async () => {
+    const describe = async (id, text) => {
+      await card(id).click();
+      await button(page, 'Edit the description').click();
+      await page.keyboard.type(text);
+    };
+    await describe(1, 'In cents.');
+    await card(2).click();
+    await expect
+      .poll(() => call('task.get', { id: '1' }))
+      .toMatchObject({ description: 'In cents.' });
+    await describe(4, 'Keep it short.');
+    await page.reload();
+    await button(page.getByRole('banner'), 'Start').click();
+    await expect(page.getByText('Every task has landed.')).toBeVisible({ timeout: 120_000 });
+    expect(JSON.stringify(server.requests.at(-1).body)).toContain('Keep it short.');
+  });
+  const before = repo.git('rev-parse', BRANCH);
+
+  await test.step('a paste on a started team shows its tasks first', async () => {
+    await desktop.app.evaluate(({ clipboard }) => clipboard.writeText('- Tax\n- Tips'));
+    await card(1).click();
+    await page.keyboard.press('ControlOrMeta+v');
+    await button(page.getByRole('dialog', { name: 'Add 2 tasks?' }), 'Cancel').click();
+    expect(await call('task.list')).toHaveLength(4);
+  });
+
   await card(1).click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Take back…' }).click();
   const dialog = page.getByRole('dialog', { name: 'Take back #1?' });

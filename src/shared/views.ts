@@ -20,12 +20,19 @@ export const teamSummarySchema = z.object({
   createdAt: z.number(),
   /** `new`: it has never run. `interrupted`: its last run was cut off. */
   state: z.enum(['new', 'running', 'paused', 'ended', 'interrupted']),
+  /** No task begins until the user starts it. */
+  draft: z.boolean().optional(),
   /** Why it cannot be read, such as a damaged config or a newer format. */
   problem: z.string().optional(),
   /** A task list of Claude Code's that belongs to no team. */
   taskList: z.boolean().optional(),
 });
 export type TeamSummary = z.infer<typeof teamSummarySchema>;
+
+/** A draft whose lead has finished has not ended: it waits for Start. */
+export function shownState({ state, draft }: TeamSummary): TeamSummary['state'] | 'draft' {
+  return draft && state === 'ended' ? 'draft' : state;
+}
 
 const memberViewSchema = memberStatusSchema.extend({
   name: z.string(),

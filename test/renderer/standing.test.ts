@@ -1,5 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { describeEnding, isOver, whatIsMissing } from '../../src/renderer/shell/standing';
+import {
+  describeDraft,
+  describeEnding,
+  isOver,
+  whatIsMissing,
+} from '../../src/renderer/shell/standing';
+import { shownState } from '../../src/shared/views';
 
 const team = (names, more = {}) => ({
   state: 'ended',
@@ -10,6 +16,14 @@ const team = (names, more = {}) => ({
   ...more,
 });
 const tasks = (done, total) => ({ done, running: 0, total });
+
+it('says that the lead is drafting only while it is, and lists a waiting draft as one', () => {
+  const running = (...members) => describeDraft(team([], { state: 'running', members }), 1);
+  expect(running({ name: 'team-lead', state: 'working' })).toMatch(/^The lead is drafting/);
+  expect(running({ name: 'team-lead', state: 'stopped' })).toBeUndefined();
+  expect(running({ name: 'alice', state: 'working' })).toBeUndefined();
+  expect([true, false].map((draft) => shownState(team([], { draft })))).toEqual(['draft', 'ended']);
+});
 
 describe('a finished run', () => {
   it.each([

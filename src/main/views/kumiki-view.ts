@@ -214,6 +214,7 @@ export class KumikiView {
       folder,
       createdAt,
       state: this.#stateOf(config, running),
+      draft: config.draft,
     };
   }
 

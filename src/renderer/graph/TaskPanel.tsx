@@ -1,5 +1,5 @@
 import { Ellipsis, GitBranch, GitMerge, RotateCcw, Trash2, Undo2, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { FocusEvent, ReactNode } from 'react';
 import { can } from '../../shared/capabilities';
 import { taskBranch } from '../../shared/names';
 import { progressOf, type Task } from '../../shared/task';
@@ -30,7 +30,7 @@ import { StatusLabel } from './parts/StatusLabel';
 import { TitleInput } from './parts/TitleInput';
 import { useBoard } from './state/board';
 import { useEditable } from './state/editable';
-import { change, remove, saveDraft } from './state/edits';
+import { change, remove, saveDraft, saveTyped } from './state/edits';
 import { focusTasks } from './state/selection';
 import { showTakeBackDialog } from './take-back/TakeBackDialog';
 import { TakenBack } from './take-back/TakenBack';
@@ -134,8 +134,15 @@ export function TaskPanel({ id }: { id: string }): ReactNode {
   const card = useBoard(({ cards }) => cards.get(id));
   const isEditable = useEditable(id);
   useHistoryActions();
+
+  /** Not for a click on the panel's own text, nor for another window, such as a file picker. */
+  function saveOnLeaving({ currentTarget: panel, relatedTarget: next }: FocusEvent): void {
+    const isInside = next ? panel.contains(next) : panel.matches(':hover');
+    if (!isInside && document.hasFocus()) attempt(saveTyped(id));
+  }
+
   return (
-    <section className={styles.panel} aria-label={`Task #${id}`}>
+    <section className={styles.panel} aria-label={`Task #${id}`} onBlur={saveOnLeaving}>
       <header className={styles.header}>
         <h2>#{id}</h2>
         {card && <StatusLabel status={card} />}

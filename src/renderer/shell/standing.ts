@@ -28,7 +28,7 @@ export function countTasks({ tasks }: { tasks: ReadonlyMap<string, Task> }): Tas
   return counts;
 }
 
-const hasLead = ({ members }: Roster): boolean => members.some(({ name }) => name === LEAD);
+export const hasLead = ({ members }: Roster): boolean => members.some(({ name }) => name === LEAD);
 
 /** What a team with no lead must be given before it can do anything. */
 export function whatIsMissing(team: Roster, total: number): string | undefined {
@@ -36,6 +36,17 @@ export function whatIsMissing(team: Roster, total: number): string | undefined {
   const hasTeammate = team.members.length > 0;
   if (total === 0) return hasTeammate ? 'Draw the tasks' : 'Draw the tasks and add a teammate';
   return hasTeammate ? undefined : 'Add a teammate';
+}
+
+/** What a draft waits for. Nothing while it is starting, when it is still a draft for a moment. */
+export function describeDraft(team: TeamView, total: number): string | undefined {
+  if (team.state !== 'running') {
+    return `${whatIsMissing(team, total) ?? 'Edit the tasks as you like'}, then press Start.`;
+  }
+  const lead = team.members.find(({ name }) => name === LEAD);
+  return lead?.state === 'working' || lead?.state === 'waiting'
+    ? 'The lead is drafting. No task begins until you press Start.'
+    : undefined;
 }
 
 /** A finished run's outcome stays as it is when tasks are added later, so the tasks count too. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { NO_HISTORY, record, travel } from '../../../src/renderer/graph/model/history';
-import { impactOf } from '../../../src/renderer/graph/model/impact';
+import { deletesTask, impactOf } from '../../../src/renderer/graph/model/impact';
+import { describeRelations, relationsOf } from '../../../src/renderer/graph/model/relations';
 import { tasksOf, teamOf } from './support';
 
 describe('the warning before an edit', () => {
@@ -41,6 +42,26 @@ describe('the warning before an edit', () => {
     { op: 'link', id: '1', after: '3' },
   ])('says that landed code stays: %j', (edit) => {
     expect(impact(edit)).toContain('its code stays on the team branch');
+  });
+
+  test('takes the undo of a reopen, and its redo, for no deletion', () => {
+    const replace = (id, status) => [
+      { op: 'delete', id },
+      { op: 'restore', task: { id, status } },
+      { op: 'link', id: '2', after: id },
+    ];
+    expect(deletesTask(replace('3', 'completed'))).toBe(false);
+    expect(deletesTask([{ op: 'delete', id: '3' }])).toBe(true);
+    const effects = (...args) => impactOf(replace(...args), tasks, teamOf({}));
+    expect(effects('3', 'completed')).toEqual([]);
+    expect(effects('2', 'completed')).toEqual([expect.stringMatching(/stops.*landed again/)]);
+    expect(effects('1', 'pending')).toEqual([expect.stringMatching(/goes back to be worked on/)]);
+  });
+
+  test('the key to a task’s edges counts those that are drawn', () => {
+    const key = (id) => Object.values(describeRelations(tasks, relationsOf(tasks, id)));
+    expect(key('1')).toEqual(['Builds on nothing', 'Leads to 1 task']);
+    expect(key('2')).toEqual(['Builds on 1 task', 'Holds up nothing']);
   });
 
   test('promises no branch for a task of Claude Code', () => {

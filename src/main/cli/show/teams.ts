@@ -7,7 +7,12 @@ import { formatCost, plural } from '../../../shared/format';
 import { sameName } from '../../../shared/names';
 import { describeGrants } from '../../../shared/project/sandbox';
 import type { TeamOptions } from '../../../shared/team';
-import type { MemberView, TeamSummary, TeamView } from '../../../shared/views';
+import {
+  type MemberView,
+  shownState,
+  type TeamSummary,
+  type TeamView,
+} from '../../../shared/views';
 import {
   color,
   commandLine,
@@ -36,11 +41,12 @@ export function showTeams(teams: TeamSummary[]): string {
   if (teams.length === 0) return `No teams yet. Try: ${commandLine('demo')}`;
   const kumikiTeams = teams.filter((team) => can(team).control);
   return table(
-    teams.map(({ id, name, source, state, repo, problem }) => {
+    teams.map((team) => {
+      const { id, name, source, repo, problem } = team;
       // The word that other commands take for it.
       const label = kumikiTeams.some((team) => sameName(team.name, name)) ? id : name;
       return problem === undefined
-        ? [label, source, state, repo ?? '']
+        ? [label, source, shownState(team), repo ?? '']
         : [label, source, color.red('unreadable'), problem];
     }),
     ['TEAM', 'SOURCE', 'STATE', 'REPOSITORY'],
@@ -100,7 +106,9 @@ export function showTeam(view: ShownTeam): string {
   return lines(
     color.bold(view.name) + (view.demo ? ' (a demo: the model is scripted)' : ''),
     facts({
-      State: runner ? `${view.state}, in ${runner.label} (process ${runner.pid})` : view.state,
+      State: runner
+        ? `${view.state}, in ${runner.label} (process ${runner.pid})`
+        : shownState(view),
       'Last run': outcome && [outcome.status, outcome.reason].filter(Boolean).join(': '),
       Goal: view.goal,
       'Pull request':

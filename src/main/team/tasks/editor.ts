@@ -118,7 +118,11 @@ export class Editor {
     const blockedBy = stored.blockedBy.filter((id) => this.batch.all.has(id));
     // Its owner has let go of it since.
     const wasRunning = this.rules.runByKumiki && stored.status === 'in_progress';
-    const task = { ...(wasRunning ? released(stored, stored.owner) : stored), blockedBy };
+    // With no assignment, a teammate that has begun it again hears that it is no longer its own.
+    const kept = progressOf(stored).assignment
+      ? withProgress(stored, { assignment: undefined })
+      : stored;
+    const task = { ...(wasRunning ? released(stored, stored.owner) : kept), blockedBy };
     this.batch.restore(task);
     return { task, text: 'restored it', undo: [{ op: 'delete', id: task.id }] };
   }
@@ -138,10 +142,15 @@ export class Editor {
     }
     const back = Object.fromEntries(changed.map((field) => [field, before[field]]));
     const words = changed.map((field) => (field === 'activeForm' ? 'running label' : field));
-    const text = reset ? 'released it' : `changed its ${words.join(', ')}`;
+    const text = reset ? handOverText(old, task) : `changed its ${words.join(', ')}`;
     const hasNewWords = changed.includes('subject') || changed.includes('description');
     return { task, text, hasNewWords, undo: [{ op: 'update', id, ...back }] };
   }
+}
+
+/** For the history of a task that an edit has taken from the one who was at work on it. */
+export function handOverText(old: Task, { owner }: Task): string {
+  return owner && owner !== old.owner ? `reassigned it to ${owner}` : 'released it';
 }
 
 /** An owner need not be a member yet. If it is one, it gets that member's spelling. */

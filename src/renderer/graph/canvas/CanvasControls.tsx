@@ -8,7 +8,7 @@ import { useTeam } from '../../state/team';
 import { IconButton } from '../../ui/controls/Button';
 import { boundsOf } from '../layout/geometry';
 import { describeCard } from '../model/cards';
-import { relationsOf } from '../model/relations';
+import { describeRelations, relationsOf } from '../model/relations';
 import { board, useBoard } from '../state/board';
 import { tidy } from '../state/edits';
 import { onlyOf } from '../state/selection';
@@ -22,17 +22,14 @@ import type { Camera } from './useCamera';
 function Relations({ id }: { id: string }): ReactNode {
   const tasks = useTeam((state) => state.tasks);
   const card = useBoard(({ cards }) => cards.get(id));
-  const { before, after } = useMemo(() => relationsOf(tasks, id), [tasks, id]);
-  const open = (ids: ReadonlySet<string>): string => {
-    const left = [...ids].filter((other) => tasks.get(other)?.status !== 'completed');
-    return left.length > 0 ? plural(left.length, 'task') : 'nothing';
-  };
+  const relations = useMemo(() => relationsOf(tasks, id), [tasks, id]);
   if (!card) return null;
+  const { before, after } = describeRelations(tasks, relations);
   return (
     <p className={styles.hint}>
       <span className="visually-hidden">{describeCard(card)}.</span>
-      <span data-key="before">Waits for {open(before)}</span>
-      <span data-key="after">Holds up {card.kind === 'landed' ? 'nothing' : open(after)}</span>
+      <span data-key="before">{before}</span>
+      <span data-key="after">{after}</span>
     </p>
   );
 }

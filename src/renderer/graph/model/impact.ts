@@ -7,7 +7,8 @@ import type { Tasks } from './status';
 
 /** What `edits` will do to running and landed tasks, a sentence or two each. Empty if nothing. */
 export function impactOf(edits: readonly TaskEdit[], tasks: Tasks, team: TeamView): string[] {
-  const effects = edits.map((edit) => {
+  const effects = withReplacements(edits).map((edit) => {
+    if (edit.op === 'restore') return onReplaced(edit.task, tasks, team);
     const task = 'id' in edit ? tasks.get(edit.id) : undefined;
     if (!task || task.status === 'pending') return undefined;
     if (!can(team).control) return onClaudeCodeTask(edit, task);
@@ -16,6 +17,33 @@ export function impactOf(edits: readonly TaskEdit[], tasks: Tasks, team: TeamVie
       : onRunning(edit, task, tasks, team);
   });
   return [...new Set(effects.filter((effect) => effect !== undefined))];
+}
+
+/**
+ * Undoing a reopen, and redoing it, deletes the task only to restore it as it was, with its edges.
+ * That is left as its `restore` alone.
+ */
+function withReplacements(edits: readonly TaskEdit[]): TaskEdit[] {
+  const restored = new Set(edits.flatMap((edit) => (edit.op === 'restore' ? edit.task.id : [])));
+  const replaced = new Set(
+    edits.flatMap((edit) => (edit.op === 'delete' && restored.has(edit.id) ? edit.id : [])),
+  );
+  return edits.filter((edit) =>
+    edit.op === 'delete' ? !replaced.has(edit.id) : !('after' in edit && replaced.has(edit.after)),
+  );
+}
+
+export const deletesTask = (edits: readonly TaskEdit[]): boolean =>
+  withReplacements(edits).some(({ op }) => op === 'delete');
+
+function onReplaced({ id, status }: Task, tasks: Tasks, team: TeamView): string | undefined {
+  const now = tasks.get(id);
+  if (!now || now.status === 'pending') return undefined;
+  const reopen: TaskEdit = { op: 'update', id, status: 'pending' };
+  if (!can(team).control) return onClaudeCodeTask(reopen, now);
+  if (now.status === 'completed') return onLanded(reopen, now, tasks);
+  const stops = onRunning({ op: 'delete', id }, now, tasks, team);
+  return status === 'completed' ? `${stops} It counts as landed again.` : stops;
 }
 
 const changesBrief = (edit: TaskEdit): boolean =>

@@ -1,3 +1,4 @@
+import { plural } from '../../../shared/format';
 import { criticalPath, downstream, upstream } from '../../../shared/graph';
 import { edgeId } from '../layout/shape';
 import type { Tasks } from './status';
@@ -11,6 +12,25 @@ export interface Relations {
 
 export function relationsOf(tasks: Tasks, id: string): Relations {
   return { id, before: upstream(tasks, id), after: downstream(tasks, id) };
+}
+
+/** The key to the colours of its edges. Edges are drawn also where nothing waits any more. */
+export function describeRelations(
+  tasks: Tasks,
+  { id, before, after }: Relations,
+): Record<'before' | 'after', string> {
+  const isOpen = (other: string): boolean => tasks.get(other)?.status !== 'completed';
+  const count = (size: number): string => (size > 0 ? plural(size, 'task') : 'nothing');
+  const words = (ids: ReadonlySet<string>, whileOpen: string, onceLanded: string): string => {
+    const waiting = isOpen(id) ? [...ids].filter(isOpen).length : 0;
+    return waiting > 0 || (isOpen(id) && ids.size === 0)
+      ? `${whileOpen} ${count(waiting)}`
+      : `${onceLanded} ${count(ids.size)}`;
+  };
+  return {
+    before: words(before, 'Waits for', 'Builds on'),
+    after: words(after, 'Holds up', 'Leads to'),
+  };
 }
 
 export type Relation = 'before' | 'after' | 'unrelated';

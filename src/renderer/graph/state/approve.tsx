@@ -4,7 +4,7 @@ import { useTeam } from '../../state/team';
 import { Dialog } from '../../ui/overlays/Dialog';
 import { showDialog } from '../../ui/overlays/dialogs';
 import styles from '../graph.module.css';
-import { impactOf } from '../model/impact';
+import { deletesTask, impactOf } from '../model/impact';
 
 const MOST_SHOWN = 5;
 
@@ -14,7 +14,7 @@ export async function approve(title: string, edits: readonly TaskEdit[]): Promis
   const effects = view ? impactOf(edits, tasks, view) : [];
   if (effects.length === 0) return true;
 
-  const deletes = edits.some(({ op }) => op === 'delete');
+  const deletes = deletesTask(edits);
   const description = (
     <div className={styles.effects}>
       {effects.slice(0, MOST_SHOWN).map((effect) => (

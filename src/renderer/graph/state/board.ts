@@ -49,6 +49,19 @@ export interface GraphBoard {
 
 export const NOTHING: ReadonlySet<string> = new Set();
 
+type Drafts = BoardState['drafts'];
+
+/** What was typed and not saved outlives a reload. */
+function keepDrafts(store: StoreApi<BoardState>, key: string): void {
+  store.setState({ drafts: JSON.parse(localStorage.getItem(key) ?? '{}') as Drafts });
+  store.subscribe(({ drafts }, before) => {
+    if (drafts === before.drafts) return;
+    const typed = Object.entries(drafts).filter(([, draft]) => draft?.text !== draft?.base);
+    if (typed.length === 0) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(Object.fromEntries(typed)));
+  });
+}
+
 function createBoard(team: string, positions: Record<string, Point> = {}): GraphBoard {
   const store = createStore<BoardState>(() => ({
     cards: new Map(),
@@ -82,6 +95,7 @@ function followTeam(): void {
   // A team may be deleted, and another made under its name.
   const key = `${view.createdAt} ${id}`;
   open = boards.get(key) ?? createBoard(id, positions);
+  if (!boards.has(key)) keepDrafts(open.store, `task-drafts:${key}`);
   boards.set(key, open);
 
   const { cards: before, selected } = boardState();

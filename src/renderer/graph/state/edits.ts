@@ -1,12 +1,13 @@
 import type { TaskEdit } from '../../../shared/contract/tasks';
 import { plural } from '../../../shared/format';
+import { progressOf } from '../../../shared/task';
 import { callApi } from '../../state/bridge';
 import { closeSide, useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
 import type { Point } from '../layout/geometry';
 import { edgeId } from '../layout/shape';
 import { approve } from './approve';
-import { board, boardState, NOTHING, setBoard, type NewTask } from './board';
+import { board, boardState, NOTHING, setBoard, type NewTask, type TextDraft } from './board';
 import { draftOf, dropDraft, NEW, setDraft, type TextField } from './drafts';
 import { select } from './selection';
 import { announce, inTurn, perform, pinCards, remember } from './steps';
@@ -74,11 +75,40 @@ const SAVE_LABELS: Record<TextField, string> = {
   note: 'Change the note of',
 };
 
+/** A click on Start both leaves a field and saves all, and must not save it twice. */
+const saving = new WeakMap<TextDraft, Promise<void>>();
+
 /** A description or note that is not stored after all stays as a draft. */
-export async function saveDraft(id: string, field: TextField): Promise<void> {
-  const target = board();
+export function saveDraft(id: string, field: TextField): Promise<void> {
   const draft = draftOf(id, field);
-  if (!draft) return;
+  if (!draft) return Promise.resolve();
+  const saved = saving.get(draft) ?? store(id, field, draft).finally(() => saving.delete(draft));
+  saving.set(draft, saved);
+  return saved;
+}
+
+/**
+ * Saves what was typed into one task, or into any. The answer is a task that still has such text:
+ * someone else changed it meanwhile, or the user declined the warning.
+ */
+export async function saveTyped(only?: string): Promise<string | undefined> {
+  let unsaved: string | undefined;
+  for (const task of useTeam.getState().tasks.values()) {
+    const { id, subject, description } = task;
+    if (only !== undefined && id !== only) continue;
+    const stored = { subject, description, note: progressOf(task).note ?? '' };
+    for (const field of ['subject', 'description', 'note'] as const) {
+      const draft = draftOf(id, field);
+      if (!draft || draft.text === draft.base) continue;
+      if ([draft.base, draft.text].includes(stored[field])) await saveDraft(id, field);
+      if (draftOf(id, field)) unsaved ??= id;
+    }
+  }
+  return unsaved;
+}
+
+async function store(id: string, field: TextField, draft: TextDraft): Promise<void> {
+  const target = board();
   const text = field === 'subject' ? draft.text.trim() : draft.text;
   const isNothing = text === draft.base || (field === 'subject' && text === '');
   const value = field === 'note' && text === '' ? null : text;

@@ -20,12 +20,19 @@ async function addTasks(text: string): Promise<void> {
   });
 }
 
-/** Makes tasks of a plan. If part of it would be left out, the user sees that first. */
+/** Makes tasks of a plan. The user sees them first if part is left out, or if they may start at once. */
 export async function importText(text: string): Promise<void> {
   const preview = await callOn(LOCAL, 'task.previewImport', { text });
-  if (preview.leftOut.length === 0) return addTasks(text);
+  const { view } = useTeam.getState();
+  const isStarted = !view?.draft && view?.state !== 'new';
+  if (preview.leftOut.length === 0 && !isStarted) return addTasks(text);
   showDialog((close) => (
-    <ImportDialog preview={preview} onImport={() => addTasks(text)} onClose={close} />
+    <ImportDialog
+      preview={preview}
+      isStarted={isStarted}
+      onImport={() => addTasks(text)}
+      onClose={close}
+    />
   ));
 }
 

@@ -10,17 +10,15 @@ import { useTeam } from '../../state/team';
 import { attempt } from '../../ui/overlays/toast';
 import { ActionButton } from '../actions/ActionButton';
 import { Banner } from './Banner';
-import { countTasks, describeEnding, isAllLanded, whatIsMissing } from '../standing';
+import { countTasks, describeDraft, describeEnding, hasLead, isAllLanded } from '../standing';
 import { useMergedInto } from '../useMergedInto';
 
 function DraftBanner({ team }: { team: TeamView }): ReactNode {
-  const missing = useTeam(({ tasks }) => whatIsMissing(team, tasks.size));
+  const text = useTeam(({ tasks }) => describeDraft(team, tasks.size));
+  if (!text) return null;
   return (
     <Banner tone="info" icon={PencilLine}>
-      <strong>Draft.</strong>{' '}
-      {team.state === 'running'
-        ? 'The lead is drafting. No task begins until you press Start.'
-        : `${missing ?? 'Edit the tasks as you like'}, then press Start.`}
+      <strong>Draft.</strong> {text}
     </Banner>
   );
 }
@@ -32,6 +30,9 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
   const mergedInto = useMergedInto(team);
   const isMerged = mergedInto !== undefined;
   const { tone, title, next } = describeEnding(team, status, counts, mergedInto);
+  const nextForDraft = hasLead(team)
+    ? 'Send the lead a message to go on drafting, or press Start.'
+    : 'Press Start once that is fixed.';
 
   return (
     <Banner
@@ -52,7 +53,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
       }
     >
       <strong>{title}</strong> {status !== 'stopped' && reason && withoutFlags(reason)}{' '}
-      {team.draft ? 'Send the lead a message to go on drafting, or press Start.' : next}
+      {team.draft ? nextForDraft : next}
       {outcome.unchecked !== undefined && (
         <p>{plural(outcome.unchecked, 'task')} landed unchecked.</p>
       )}

@@ -2,7 +2,7 @@ import { Plus, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
 import { hostOf } from '../../../shared/host-teams';
-import type { TeamSummary } from '../../../shared/views';
+import { shownState, type TeamSummary } from '../../../shared/views';
 import { HostMark } from '../../hosts/HostMark';
 import { showHosts } from '../../hosts/open';
 import { stateWord } from '../../hosts/words';
@@ -16,7 +16,8 @@ import { IconButton } from '../../ui/controls/Button';
 import { baseName } from '../../ui/format';
 import styles from './Sidebar.module.css';
 
-const STATES: Record<TeamSummary['state'], string> = {
+const STATES: Record<ReturnType<typeof shownState>, string> = {
+  draft: 'Draft',
   new: 'Not started',
   running: 'Running',
   paused: 'Paused',
@@ -30,7 +31,7 @@ function TeamRow({ team }: { team: TeamSummary }): ReactNode {
   const needs = useApp((app) => app.needs.filter((need) => need.team === id).length);
   const link = useHostView(hostOf(id))?.state;
   const away = link && link.status !== 'online' ? stateWord(link) : undefined;
-  const condition = away ?? (team.taskList ? 'Task list' : STATES[state]);
+  const condition = away ?? (team.taskList ? 'Task list' : STATES[shownState(team)]);
   const facts = [
     otherProgram(team),
     problem === undefined ? condition : 'Cannot be read',

@@ -27,12 +27,23 @@ async function runWithTrust(
   return true;
 }
 
+/** So that no teammate gets a task's old text. False if some could not be saved, which is then shown. */
+async function saveTaskTexts(): Promise<boolean> {
+  const unsaved = await (await import('../../graph/state/edits')).saveTyped();
+  if (unsaved === undefined) return true;
+  showTaskPanel(unsaved);
+  toast(`Save or cancel what you typed in #${unsaved} first.`);
+  return false;
+}
+
 export async function startTeam(team: TeamView): Promise<void> {
+  if (!(await saveTaskTexts())) return;
   if (team.members.length === 0) toast('Nobody would take the tasks: add a teammate first.');
   else await runWithTrust(team, () => callApi('team.start', { team: team.id }));
 }
 
 export async function resumeFromWindow(team: TeamView): Promise<void> {
+  if (!(await saveTaskTexts())) return;
   if (team.runner) await callApi('team.pause', { team: team.id, paused: false });
   else await runWithTrust(team, () => callApi('team.resume', { team: team.id }));
 }

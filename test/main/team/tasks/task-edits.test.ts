@@ -79,7 +79,7 @@ test('a running task keeps running under new words, and another owner starts it 
   expect(tasks).toMatchObject([{ status: 'pending', owner: 'bob' }]);
   expect((await call('activity.read')).events.map(({ text }) => text)).toEqual([
     'changed its description',
-    'released it',
+    'reassigned it to bob',
   ]);
 });
 

@@ -12,7 +12,7 @@ import { type TeamTool, teamTool, type CallContext } from '../../../engines/engi
 import { isBlank } from '../../../lib/text';
 import { describeTask } from './describe';
 import { idInput } from './tasks';
-import { agentRules, updated } from '../../tasks/editor';
+import { agentRules, handOverText, updated } from '../../tasks/editor';
 import type { ActivityLog } from '../../activity-log';
 import type { LiveConfig } from '../../live-config';
 import type { TaskStore } from '../../../store/tasks/store';
@@ -83,7 +83,7 @@ export function taskUpdate(
     }
     const store = (): Promise<Task> => tasks.update(id, apply);
     await (releases ? losing(id, store) : store());
-    activity.record(id, caller, releases ? 'released it' : 'edited it');
+    activity.record(id, caller, releases ? handOverText(before, apply(before)) : 'edited it');
   }
 
   async function complete(
