@@ -20,13 +20,14 @@ const AUTH_REQUIRED = -32_000;
 const steeringSchema = z.object({ steering: z.object({ supported: z.literal(true) }) });
 
 /** The stable protocol has no usage, but all that count tokens give them so. */
-const count = z.number().nullish().transform(Number).catch(0);
+const count = z.number().default(0).catch(0);
 const usageSchema = z.object({
   usage: z.object({
     inputTokens: count,
     outputTokens: count,
     cachedReadTokens: count,
     cachedWriteTokens: count,
+    thoughtTokens: count,
   }),
 });
 
@@ -159,7 +160,7 @@ export class Agent {
     const { usage } = usageSchema.safeParse(response).data ?? {};
     const tokens = usage && {
       input: usage.inputTokens - (this.launch.countsCacheAsInput ? usage.cachedReadTokens : 0),
-      output: usage.outputTokens,
+      output: usage.outputTokens + (this.launch.countsThoughtsApart ? usage.thoughtTokens : 0),
       cacheRead: usage.cachedReadTokens,
       cacheWrite: usage.cachedWriteTokens,
     };

@@ -46,5 +46,6 @@ export async function gemini(place: Place): Promise<Launch> {
     has: ['prompt', 'server'],
     mode: 'default',
     countsCacheAsInput: true,
+    countsThoughtsApart: true,
   };
 }

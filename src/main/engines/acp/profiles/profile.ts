@@ -44,6 +44,8 @@ export interface Launch {
   toolSeconds?: number;
   /** Its count of input tokens includes those that were read from the cache. */
   countsCacheAsInput?: boolean;
+  /** Its count of output tokens leaves out those of its thinking. */
+  countsThoughtsApart?: boolean;
   /** Adds text to the turn under way, for the model's next request. */
   steer?: (conversation: string, text: string) => Promise<void>;
   /** For a program that otherwise tells only when a turn is over. */
