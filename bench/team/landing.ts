@@ -34,7 +34,7 @@ async function landAll(ask, count) {
 
 export async function failingChecks() {
   const count = sizeOr(50);
-  await withTeam(worker({ buggy: true }), { mode: 'acceptEdits' }, async (team) => {
+  await withTeam(worker({ buggy: true }), {}, async (team) => {
     const { root, env, ask, hire } = team;
     const started = join(root, 'started');
     mkdirSync(started);
@@ -55,7 +55,7 @@ export async function failingChecks() {
 /** With no check, as the target is for all but those. */
 export async function takeBack() {
   const count = sizeOr(100);
-  await withTeam(worker(), { mode: 'acceptEdits' }, async ({ root, env, repo, ask, hire }) => {
+  await withTeam(worker(), {}, async ({ root, env, repo, ask, hire }) => {
     await hire(names(1));
     await landAll(ask, count);
     // Or the task would be done again at once.

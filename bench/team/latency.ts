@@ -1,7 +1,7 @@
 import { watch } from 'chokidar';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { rename, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
@@ -16,56 +16,52 @@ const p95 = (values) =>
 /** Longer than chokidar's throttle, and than the end of the last turn. */
 const PAUSE_MS = 100;
 
-async function bareWriteAndWatch(dir, count) {
+/** Gives a function that writes under the lock. The watcher reads the file, and calls `post`. */
+async function bareWatchAndPost(dir, post) {
   mkdirSync(dir);
   const file = join(dir, 'inbox.json');
   writeFileSync(file, '[]');
   const watcher = watch(dir, { ignoreInitial: true, atomic: false, ignored: /\.(lock|tmp)$/ });
   await once(watcher, 'ready');
-  const times = [];
-  for (let index = 0; index < count; index++) {
-    await setTimeout(PAUSE_MS);
-    const seen = once(watcher, 'change');
-    times.push(
-      await timed(async () => {
-        const release = await lock(file);
-        await writeFile(`${file}.tmp`, JSON.stringify([index]), { flush: true });
-        await rename(`${file}.tmp`, file);
-        await Promise.all([release(), seen]);
-      }),
-    );
-  }
-  await watcher.close();
-  return times;
+  watcher.on('change', () => readFile(file).then(post));
+  const send = async (text) => {
+    const release = await lock(file);
+    await writeFile(`${file}.tmp`, JSON.stringify([text]), { flush: true });
+    await rename(`${file}.tmp`, file);
+    await release();
+  };
+  return { send, close: () => watcher.close() };
 }
 
 export async function message() {
   let heard = () => {};
-  await withTeam(
-    () => (heard(), 'Heard.'),
-    {},
-    async ({ root, store, hire }) => {
-      await hire(['alice']);
-      const times = [];
-      for (let index = 0; index < 100; index++) {
-        await setTimeout(PAUSE_MS);
-        const request = new Promise((resolve) => (heard = resolve));
-        times.push(
-          await timed(() => {
-            void store.mail.send('alice', { from: 'user', text: `Message ${index}`, plain: true });
-            return request;
-          }),
-        );
-      }
-      const bare = await bareWriteAndWatch(join(root, 'bare'), 100);
-      report(
-        'A message, to the next model request',
-        p95(times),
-        'p95 ≤ 25 ms',
-        `a bare locked write and watch, ${p95(bare)}`,
-      );
-    },
-  );
+  let body;
+  const teammate = (turn) => (heard(), (body = turn.body), 'Heard.');
+  await withTeam(teammate, {}, async ({ root, env, store, hire }) => {
+    await hire(['alice']);
+    const headers = { 'x-api-key': env.ANTHROPIC_API_KEY, 'anthropic-version': '2023-06-01' };
+    const bare = await bareWatchAndPost(join(root, 'bare'), async () => {
+      const request = { method: 'POST', headers, body: JSON.stringify(body) };
+      await (await fetch(`${env.ANTHROPIC_BASE_URL}/v1/messages`, request)).text();
+    });
+    const untilHeard = async (send) => {
+      await setTimeout(PAUSE_MS);
+      return timed(() => new Promise((resolve) => ((heard = resolve), send())));
+    };
+    const [times, bareTimes] = [[], []];
+    for (let index = 0; index < 100; index++) {
+      const mail = { from: 'user', text: `Message ${index}`, plain: true };
+      times.push(await untilHeard(() => store.mail.send('alice', mail)));
+      bareTimes.push(await untilHeard(() => bare.send(mail)));
+    }
+    await bare.close();
+    report(
+      'A message, to the next model request',
+      `${p95(times)}, ${(percentile(times, 0.95) / percentile(bareTimes, 0.95)).toFixed(2)} ×`,
+      'p95 ≤ 25 ms and ≤ 3 ×',
+      `a bare locked write, watch and post of the same request, ${p95(bareTimes)}`,
+    );
+  });
 }
 
 function bareGitSteps(root, repo, count) {
@@ -104,7 +100,7 @@ export async function handOver() {
     completedAt = performance.now();
     return call('TaskUpdate', { taskId: task.id, status: 'completed' });
   };
-  await withTeam(teammate, { mode: 'acceptEdits' }, async ({ root, repo, ask, hire }) => {
+  await withTeam(teammate, {}, async ({ root, repo, ask, hire }) => {
     await hire(['alice', 'bob']);
     const edits = Array.from({ length: count + 1 }, (_, index) => ({
       op: 'create',

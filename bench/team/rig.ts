@@ -22,11 +22,7 @@ export async function until(condition) {
  * Gives `measure` a team in the built `kumiki`, in a process of its own; this one serves the model.
  * The lead only asks a question, which keeps the run alive, so tasks and teammates come from here.
  */
-export async function withTeam(
-  teammate,
-  { flags = [], mode = 'bypassPermissions', prepare, contextWindow } = {},
-  measure,
-) {
+export async function withTeam(teammate, { flags = [], prepare, contextWindow } = {}, measure) {
   const root = benchFolder();
   let requests = 0;
   const scripts = cast({
@@ -50,8 +46,6 @@ export async function withTeam(
     'Go',
     '--team',
     'bench',
-    '--mode',
-    mode,
     '--teammates',
     '60',
     // A scripted model costs nothing, and nobody is here to answer.
