@@ -56,7 +56,7 @@ test('a finished team is merged into a dirty checkout, undone, squashed, cleaned
     await expect(dialog.getByLabel('bob')).not.toBeChecked();
     await expect(dialog).toContainText('ideas.md');
     expect(repo.git('log', '--format=%s')).toBe('Add the shop\nStart');
-    await button(dialog, 'Remove 1 worktree').click();
+    await button(dialog, 'Remove 1 worktree and 3 branches').click();
     await expect(dialog).toBeHidden();
     expect([alice, bob].map((path) => existsSync(path))).toEqual([false, true]);
   });

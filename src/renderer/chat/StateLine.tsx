@@ -1,6 +1,7 @@
 import { RotateCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { USER } from '../../shared/names';
+import { isReviewer } from '../../shared/names';
 import type { MemberView } from '../../shared/views';
 import { kindOf } from '../requests/kinds';
 import { useTeamView } from '../state/team';
@@ -17,6 +18,7 @@ function Elapsed({ since }: { since: number }): ReactNode {
 }
 
 function detailOf(member: MemberView, hasLeft: boolean, steering: Steering): string | undefined {
+  if (isReviewer(member.name)) return member.detail;
   if (member.state === 'idle') return member.detail ?? 'Ready for a task or a message';
   if (member.state !== 'stopped') return member.detail;
   if (hasLeft) return 'Left the team';
