@@ -152,7 +152,10 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
       stdio: 'inherit',
     });
     onTestFinished(() => doomed.kill('SIGKILL'));
-    await expect.poll(() => world.store.requests.list().catch(() => [])).toHaveLength(1);
+    // With a cold cache, that process first compiles all of Kumiki.
+    await expect
+      .poll(() => world.store.requests.list().catch(() => []), { timeout: 150_000 })
+      .toHaveLength(1);
     const before = world.server.requestsOf('alice').length;
     expect(agentsIn(world).length > 0).toBe(Boolean(program));
     doomed.kill('SIGKILL');

@@ -108,7 +108,8 @@ export class Exchange {
     }
     if (kind !== 'agent_message_chunk' && kind !== 'agent_thought_chunk') return;
     if (update.content.type !== 'text' || update.content.text === '') return;
-    const { text } = update.content;
+    // Gemini CLI puts a heading before every thought, even an empty one.
+    const text = update.content.text.replace(/^\*{4}\n/, '');
     if (this.#failure !== undefined) {
       this.#failure += text;
     } else {
