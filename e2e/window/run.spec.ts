@@ -175,8 +175,8 @@ test('a draft waits for Start; the run can be paused, set, stopped, resumed and 
 
   await chooseForTeam(page, 'Delete team…');
   await button(deletion, 'Delete team').click();
-  await expect(page.getByText(/Kept for their unmerged work/)).toContainText(
-    'kumiki/買い物かご/main',
+  await expect(page.getByText(/These stay/)).toContainText(
+    'kumiki/買い物かご/main: It holds unmerged work.',
   );
   await expect(teams(page).getByText('買い物かご')).toBeHidden();
   expect(desktop.repo.show('kumiki/買い物かご/main', 'cart.js')).toBe('cart');

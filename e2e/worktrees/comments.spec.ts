@@ -1,7 +1,7 @@
 import { repoAt } from '../../test/support/repo';
 import { expect, expectAccessible, test } from '../support/test';
-import { button, topBar } from '../window/moves';
-import { dialogOf, finishedTeam, worktreeOf } from './shop';
+import { button, chooseForTeam, topBar } from '../window/moves';
+import { dialogOf, finishedTeam, row, worktreeOf } from './shop';
 
 test('comments outlive the dialog and go to their writers, and a rebase leaves the team merged', async ({
   desktop,
@@ -76,5 +76,20 @@ test('comments outlive the dialog and go to their writers, and a rebase leaves t
     repo.commit({ 'cart.js': 'moved on\n' });
     await page.reload();
     await expect(page.getByRole('main')).toContainText('Merged into main.');
+  });
+
+  await test.step('the trash and Undo outlive the last team', async () => {
+    repo.git('reset', '-q', '--hard', 'main~');
+    await chooseForTeam(page, 'Delete team…');
+    await button(dialog, 'Delete team').click();
+    await expect(page.getByText('Deleted shop')).toBeVisible();
+    await desktop.showView('Worktrees');
+    await button(row(page, 'Trash', 'alice'), 'Restore').click();
+    await expect(row(page, 'In the repository', 'alice')).toBeVisible();
+    await button(page, 'Undo…').click();
+    await button(dialog, 'Undo the merge').click();
+    await expect(dialog).toBeHidden();
+    expect(repo.git('rev-list', '--count', 'main')).toBe('1');
+    expect(repo.filesAt('kumiki/shop/main')).toContain('cart.js');
   });
 });

@@ -1,6 +1,10 @@
 import { join } from 'node:path';
+import type { OutputOf } from '../../shared/contract';
+import type { Removal } from '../../shared/contract/worktrees';
 import { KumikiError } from '../../shared/errors';
 import { forgetMerged } from '../git/merged-refs';
+import { updateRemembered } from '../project/remembered';
+import { warn } from '../store/errors';
 import { exists, namesIn } from '../store/files';
 import { checksFolder } from '../team/landing/check/worktree';
 import { dropMergedBranches, removeTeamFiles, requireStill } from '../team/run/commands/delete';
@@ -13,13 +17,13 @@ import type { TeamStore } from '../store/team-store';
 import { removeAt } from './worktree-removal';
 import type { Job } from './job';
 
-/** Removes a team's safe worktrees, its merged branches and its files, and names what it keeps. */
+/** Removes a team's safe worktrees, its merged branches and its files, and says why it keeps the rest. */
 export async function deleteTeam(
   user: UserEnvironment,
   store: TeamStore,
   label: string,
   job: Job,
-): Promise<{ kept: string[] }> {
+): Promise<OutputOf<'team.delete'>> {
   await requireStill(store);
   const config = await store.config.read();
   // Before the lease is taken, as the worktrees of a team that has a holder count as in use.
@@ -32,14 +36,18 @@ export async function deleteTeam(
       // After a squash, only the team's own records show that a task's branch is merged.
       await removeMergedBranches(user.home, store, (name) => name !== config.branch);
       await forgetMerged(config);
-      kept.push(...(await dropMergedBranches(config, keepBranch)));
+      for (const [name, why] of await dropMergedBranches(config, keepBranch)) kept.set(name, why);
+      // Its worktrees, trash and last merge outlive the team, so the repository stays listed.
+      await updateRemembered(user.home, config.repo, (same) => same).catch(warn);
     }
-    kept.push(...(await pruneSetAside(user.home, config)));
+    for (const folder of await pruneSetAside(user.home, config)) {
+      kept.set(folder, 'It holds files that were set aside from unfinished tasks.');
+    }
     await removeTeamFiles(user.home, store.name);
   } finally {
     await release();
   }
-  return { kept };
+  return { kept: [...kept.keys()], reasons: Object.fromEntries(kept) };
 }
 
 async function removeWorktrees(
@@ -47,15 +55,23 @@ async function removeWorktrees(
   folder: string,
   label: string,
   job: Job,
-): Promise<string[]> {
-  const kept: string[] = [];
+): Promise<Map<string, string>> {
+  const kept = new Map<string, string>();
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     if (path === checksFolder(folder)) continue;
-    const removal = await removeAt(user, { path }, label, job).catch((error: unknown) => {
+    const why = await removeAt(user, { path }, label, job).then(whyKept, (error: unknown) => {
       if (!(error instanceof KumikiError)) throw error;
+      return error.message;
     });
-    if (removal?.status !== 'removed') kept.push(path);
+    if (why !== undefined) kept.set(path, why);
   }
   return kept;
+}
+
+function whyKept(removal: Removal): string | undefined {
+  if (removal.status === 'removed') return undefined;
+  const { inspection, teardown } = removal;
+  const failed = teardown?.status === 'failed' ? [`Its teardown failed: ${teardown.command}`] : [];
+  return [...inspection.findings.map(({ text }) => text), ...failed].join(' ');
 }

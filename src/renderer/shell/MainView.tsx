@@ -52,6 +52,7 @@ export function MainView(): ReactNode {
   const name = useLayout((state) => state.view);
   const view = VIEWS.find((candidate) => candidate.name === name);
   const hasTeam = team !== undefined;
+  const isOpening = useTeam(({ id }) => id !== undefined);
 
   return (
     <main className={styles.column} aria-label={view?.title}>
@@ -59,7 +60,11 @@ export function MainView(): ReactNode {
       {hasTeam && !view?.global && <Banners key={team} />}
       <div className={styles.view}>
         <Boundary key={view?.global ? name : `${name} ${team ?? ''}`}>
-          {view && (hasTeam || view.global) ? <view.Component /> : <NoTeam />}
+          {view && (hasTeam || view.global || (view.teamOptional && !isOpening)) ? (
+            <view.Component />
+          ) : (
+            <NoTeam />
+          )}
         </Boundary>
       </div>
     </main>

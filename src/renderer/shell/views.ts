@@ -11,8 +11,12 @@ interface View {
   keys: string;
   /** It shows all teams, so none need be open. */
   global?: boolean;
+  /** It is about the open team if there is one, and also works without. */
+  teamOptional?: boolean;
   Component: ComponentType & { preload?: () => void };
 }
+
+export const needsTeam = ({ global, teamOptional }: View): boolean => !global && !teamOptional;
 
 export const DeferredTaskPanel = deferred(
   async () => (await import('../graph/TaskPanel')).TaskPanel,
@@ -36,6 +40,7 @@ export const VIEWS: View[] = [
     title: 'Worktrees',
     icon: FolderGit2,
     keys: 'Mod+3',
+    teamOptional: true,
     Component: deferred(async () => (await import('../worktrees/WorktreesView')).WorktreesView),
   },
   {

@@ -1,17 +1,19 @@
 import { FolderGit2, RefreshCw } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, use, useEffect, useState } from 'react';
 import { can } from '../../shared/capabilities';
 import { failedWith } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
+import { hostOf, LOCAL } from '../../shared/host-teams';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/git/worktree';
 import { useActions } from '../state/actions';
 import { callOn } from '../state/bridge';
-import { onOnline, useHost } from '../state/hosts';
-import { useTeamView } from '../state/team';
+import { HostContext, onOnline, useHost } from '../state/hosts';
+import { TeamViewContext } from '../state/team';
 import { Button, IconButton } from '../ui/controls/Button';
+import { Select } from '../ui/controls/Field';
 import { showDialog } from '../ui/overlays/dialogs';
-import { EmptyState } from '../ui/EmptyState';
+import { EmptyState, Loading } from '../ui/EmptyState';
 import { baseName } from '../ui/format';
 import { Notice } from '../ui/Notice';
 import { toastError } from '../ui/overlays/toast';
@@ -24,10 +26,12 @@ import { Trash } from './list/Trash';
 import { useRowFocus } from './list/useRowFocus';
 import { WorktreeRow } from './list/WorktreeRow';
 import { useFollow } from './refresh';
+import { type RepositoryPlace, useRepositories } from './useRepositories';
 import { teamOf } from './words';
 import { Working } from './Working';
 
-function isOwnedBy(team: TeamView, worktree: WorktreeView): boolean {
+function isOwnedBy(team: TeamView | undefined, worktree: WorktreeView): boolean {
+  if (!team) return false;
   if (!can(team).land) return worktree.owner.kind === team.source;
   return teamOf(worktree) === team.name;
 }
@@ -56,7 +60,14 @@ function useRepoWatch(repo: string): void {
   }, [host, repo]);
 }
 
-function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode {
+interface WorktreesProps {
+  repo: string;
+  /** The open team, if this is its repository. */
+  team?: TeamView;
+  chooser: ReactNode;
+}
+
+function Worktrees({ team, repo, chooser }: WorktreesProps): ReactNode {
   const list = useLoad('worktree.list', { repo });
   const { data: worktrees, error, loading, reload } = list;
   useRepoWatch(repo);
@@ -75,7 +86,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
   const own = linked.filter((worktree) => isOwnedBy(team, worktree));
   const others = worktrees?.filter((worktree) => !own.includes(worktree)) ?? [];
   const total = sizes && linked.reduce((sum, { path }) => sum + (sizes[path] ?? 0), 0);
-  const lands = can(team).land;
+  const lands = team !== undefined && can(team).land;
 
   const refresh = (): void => {
     reload();
@@ -110,6 +121,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
     <WorktreeRow
       key={worktree.path}
       repo={repo}
+      team={team}
       worktree={worktree}
       size={sizes?.[worktree.path]}
     />
@@ -123,6 +135,7 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
           {worktrees && `${plural(linked.length, 'worktree')} of ${baseName(repo)}`}
           {total ? ` · ${formatSize(total)}` : ''}
         </p>
+        {chooser}
         <IconButton icon={RefreshCw} label="Inspect again" keys="R" onClick={refresh} />
       </header>
       {error !== undefined && <Notice tone="danger">{error}</Notice>}
@@ -130,24 +143,28 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
       {!worktrees && loading && <Working>Inspecting the worktrees…</Working>}
       {worktrees && (
         <>
-          <Section
-            title={lands ? 'This team' : 'Claude Code'}
-            empty={
-              lands
-                ? 'None. Each member gets a worktree when it starts work.'
-                : 'Claude Code has no worktree in this repository.'
-            }
-            tools={
-              own.length > 0 && (
-                <Button size="small" keys="C" onClick={cleanUp}>
-                  Clean up…
-                </Button>
-              )
-            }
-          >
-            {own.map(row)}
+          {team && (
+            <Section
+              title={lands ? 'This team' : 'Claude Code'}
+              empty={
+                lands
+                  ? 'None. Each member gets a worktree when it starts work.'
+                  : 'Claude Code has no worktree in this repository.'
+              }
+              tools={
+                own.length > 0 && (
+                  <Button size="small" keys="C" onClick={cleanUp}>
+                    Clean up…
+                  </Button>
+                )
+              }
+            >
+              {own.map(row)}
+            </Section>
+          )}
+          <Section title={team ? 'Elsewhere in the repository' : 'In the repository'}>
+            {others.map(row)}
           </Section>
-          <Section title="Elsewhere in the repository">{others.map(row)}</Section>
           <Trash repo={repo} />
         </>
       )}
@@ -155,13 +172,52 @@ function Worktrees({ team, repo }: { team: TeamView; repo: string }): ReactNode 
   );
 }
 
+const labelOf = ({ host, repo }: RepositoryPlace): string =>
+  host === LOCAL ? repo : `${host}: ${repo}`;
+
+/** The open team's repository, or any other: its worktrees, trash and last merge outlive its teams. */
 export function WorktreesView(): ReactNode {
-  const team = useTeamView();
-  if (team.repo !== undefined) return <Worktrees team={team} repo={team.repo} />;
+  const team = use(TeamViewContext);
+  const known = useRepositories();
+  const [chosen, setChosen] = useState<string>();
+  const own = team?.repo === undefined ? [] : [{ host: hostOf(team.id), repo: team.repo }];
+  const places = new Map([...own, ...(known ?? [])].map((one) => [labelOf(one), one]));
+  const [first] = places.keys();
+  const label = chosen !== undefined && places.has(chosen) ? chosen : first;
+  const place = places.get(label ?? '');
+  if (!place && !known) return <Loading />;
+  if (!place) {
+    return (
+      <EmptyState icon={FolderGit2} title="No repository">
+        {team
+          ? 'Claude Code’s files do not say which folder this work is in.'
+          : 'Once a repository has had a team, its worktrees and its trash are here.'}
+      </EmptyState>
+    );
+  }
+
+  const chooser = places.size > 1 && (
+    <div className={styles.chooser}>
+      <Select
+        aria-label="Repository"
+        value={label}
+        onChange={({ target }) => setChosen(target.value)}
+      >
+        {Array.from(places.keys(), (one) => (
+          <option key={one}>{one}</option>
+        ))}
+      </Select>
+    </div>
+  );
+  const isTeams = own.length > 0 && label === first;
   return (
-    <EmptyState icon={FolderGit2} title="No repository">
-      Claude Code’s files do not say which folder this work is in. Open a team of the same
-      repository to see its worktrees.
-    </EmptyState>
+    <HostContext value={place.host}>
+      <Worktrees
+        key={label}
+        repo={place.repo}
+        team={isTeams ? team : undefined}
+        chooser={chooser}
+      />
+    </HostContext>
   );
 }

@@ -7,6 +7,8 @@ const repo = z.string().min(1);
 
 /** What Kumiki keeps for each repository, so that its next team asks nothing. */
 export const rememberContract = {
+  /** Those that have, or have had, a team, and are still there. */
+  'repo.list': command({}, z.array(z.string())),
   'repo.remembered': command({}, z.array(rememberedSchema)),
   /** Adds to what is kept. The commands are for the project that `repo` lies in. */
   'repo.remember': command(

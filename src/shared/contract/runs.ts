@@ -80,7 +80,14 @@ export const runContract = {
     nothing,
   ),
   /** `kept` are the branches and worktrees left in place because they hold unmerged work. */
-  'team.delete': command({ team }, z.object({ kept: z.array(z.string()) })),
+  'team.delete': command(
+    { team },
+    z.object({
+      kept: z.array(z.string()),
+      /** Why each of those stays, in a sentence. */
+      reasons: z.record(z.string(), z.string()),
+    }),
+  ),
   /** Lands the base branch's new commits on the team branch, as a task. */
   'team.mergeBase': command({ team }, taskSchema),
   /** Makes a task of merging `ref` into the team branch, for a teammate to resolve. */

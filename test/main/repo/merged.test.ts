@@ -134,6 +134,6 @@ it('clean-up takes only merged branches, and both it and the merge can be undone
   expect(branches()).toBe('main\ntask-1\ntask-2\ntask-3');
 
   await merge('merge.apply', { squash: true });
-  expect(await team('team.delete')).toEqual({ kept: [] });
+  expect(await team('team.delete')).toEqual({ kept: [], reasons: {} });
   expect(user.git('for-each-ref', 'refs/kumiki/merged', 'refs/heads/kumiki')).toBe('');
 });

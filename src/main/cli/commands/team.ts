@@ -82,11 +82,12 @@ export function teamCommands(program: Command, cli: Cli): void {
   steeringCommands(group, cli);
 
   commandOnTeam(group, 'delete', 'delete a team; unmerged work is kept').action(async (team) => {
-    const { kept } = await cli.call('team.delete', { team });
-    cli.print({ team, kept }, (shown) =>
+    const { kept, reasons } = await cli.call('team.delete', { team });
+    cli.print({ team, kept, reasons }, (shown) =>
       lines(
         `Deleted ${shown.team}.`,
-        kept.length > 0 && `These hold unmerged work, and stay:\n${indent(lines(...shown.kept))}`,
+        kept.length > 0 &&
+          `These stay:\n${indent(lines(...Object.entries(shown.reasons).map((entry) => entry.join(': '))))}`,
       ),
     );
   });

@@ -11,7 +11,7 @@ import { showNewTeam } from '../../teams/open';
 import { goToTeam, startDemo } from '../../teams/show';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { deferred } from '../../ui/deferred';
-import { VIEWS } from '../views';
+import { needsTeam, VIEWS } from '../views';
 
 const Palette = deferred(async () => (await import('./Palette')).Palette);
 const ShortcutList = deferred(async () => (await import('./ShortcutList')).ShortcutList);
@@ -53,13 +53,13 @@ export function AppActions(): ReactNode {
       keys: 'Mod+,',
       run: () => showSettings('Account', LOCAL),
     },
-    ...VIEWS.map(({ name, title, keys, global }, index): UiAction => ({
-      id: `view.${name}`,
-      title,
+    ...VIEWS.map((view, index): UiAction => ({
+      id: `view.${view.name}`,
+      title: view.title,
       group: 'View',
-      keys,
-      enabled: hasTeam || global === true || index === 0,
-      run: () => showView(name),
+      keys: view.keys,
+      enabled: hasTeam || !needsTeam(view) || index === 0,
+      run: () => showView(view.name),
     })),
     {
       id: 'view.closeSide',

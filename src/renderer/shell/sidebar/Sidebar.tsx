@@ -11,17 +11,17 @@ import { Kbd } from '../../ui/Kbd';
 import { MemberList } from './MemberList';
 import styles from './Sidebar.module.css';
 import { TeamList } from './TeamList';
-import { VIEWS } from '../views';
+import { needsTeam, VIEWS } from '../views';
 
 function Views({ hasTeam }: { hasTeam: boolean }): ReactNode {
   const current = useLayout((state) => state.view);
   const needs = useApp((state) => state.needs.length);
   // With no team open, the first view is the welcome screen.
-  const views = VIEWS.filter((view, index) => hasTeam || view.global === true || index === 0);
+  const views = VIEWS.filter((view, index) => hasTeam || !needsTeam(view) || index === 0);
 
   return (
     <nav className={styles.views} aria-label="Views">
-      {views.map(({ name, title, icon: Icon, keys, global, Component }) => (
+      {views.map(({ name, title, icon: Icon, keys, Component }, index) => (
         <button
           key={name}
           className={styles.row}
@@ -30,7 +30,7 @@ function Views({ hasTeam }: { hasTeam: boolean }): ReactNode {
           onClick={() => showView(name)}
         >
           <Icon size={15} aria-hidden />
-          <span className={styles.label}>{hasTeam || global ? title : 'Get started'}</span>
+          <span className={styles.label}>{hasTeam || index > 0 ? title : 'Get started'}</span>
           {name === 'needs' && needs > 0 && <Badge count>{needs}</Badge>}
           <Kbd keys={keys} decorative />
         </button>

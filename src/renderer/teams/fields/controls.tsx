@@ -81,11 +81,11 @@ export function confirmDelete({ id, name }: TeamView): void {
     label: 'Delete team',
     destructive: true,
     async run() {
-      const { kept } = await callApi('team.delete', { team: id });
+      const { reasons } = await callApi('team.delete', { team: id });
       if (useTeam.getState().id === id) closeTeam();
-      const keptNote = `Kept for their unmerged work:\n${kept.join('\n')}`;
+      const kept = Object.entries(reasons).map((entry) => entry.join(': '));
       if (kept.length === 0) toast(`Deleted ${name}`);
-      else toast(`Deleted ${name}. ${keptNote}`, { stays: true });
+      else toast(`Deleted ${name}. These stay:\n${kept.join('\n')}`, { stays: true });
     },
   });
 }

@@ -4,9 +4,10 @@ import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { formatSize } from '../../../shared/format';
 import type { WorktreeView } from '../../../shared/git/worktree';
-import { hostOf } from '../../../shared/host-teams';
+import type { TeamView } from '../../../shared/views';
+import { useHost } from '../../state/hosts';
 import { matchesKeys } from '../../state/keys';
-import { useMember, useTeamView } from '../../state/team';
+import { useMember } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';
 import { Badge } from '../../ui/Badge';
 import { IconButton } from '../../ui/controls/Button';
@@ -47,18 +48,20 @@ function changesOf({ missing, changes }: WorktreeView): string {
 
 interface RowProps {
   repo: string;
+  /** The open team, if this is its repository. */
+  team?: TeamView;
   worktree: WorktreeView;
   size?: number;
 }
 
-export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
+export function WorktreeRow({ repo, team, worktree, size }: RowProps): ReactNode {
   const { path, main, branch, head, owner, base, verdict, findings } = worktree;
-  const team = useTeamView();
+  const host = useHost();
   const [isOpen, setOpen] = useState(false);
   const name = nameOf(worktree);
   const itsTeam = teamOf(worktree);
-  const isOwn = can(team).land && itsTeam === team.name;
-  const actions = actionsOn(hostOf(team.id), repo, worktree, isOwn ? team.base : undefined);
+  const isOwn = team !== undefined && can(team).land && itsTeam === team.name;
+  const actions = actionsOn(host, repo, worktree, isOwn ? team.base : undefined);
   const place = branch ?? `Detached at ${shortRef(head)}`;
   const lastPart = Math.max(0, place.lastIndexOf('/'));
 
@@ -86,7 +89,9 @@ export function WorktreeRow({ repo, worktree, size }: RowProps): ReactNode {
               {name}
             </span>
             {itsTeam !== undefined && !isOwn && <span className="truncate muted">{itsTeam}</span>}
-            {owner.kind === 'claude-code' && can(team).land && <Badge>Claude Code</Badge>}
+            {owner.kind === 'claude-code' && team?.source !== 'claude-code' && (
+              <Badge>Claude Code</Badge>
+            )}
           </strong>
           <span className={styles.place} title={place}>
             <span className="truncate">{place.slice(0, lastPart)}</span>

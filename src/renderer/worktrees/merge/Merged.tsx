@@ -36,7 +36,9 @@ export function Merged({ repo, preview, result, onUndone, onClose }: MergedProps
   const { into, commit, upToDate, warnings } = result;
   const host = useHost();
   const team = useTeam(({ view }) =>
-    view?.branch === preview.branch && hostOf(view.id) === host ? view : undefined,
+    view?.repo === repo && view.branch === preview.branch && hostOf(view.id) === host
+      ? view
+      : undefined,
   );
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();

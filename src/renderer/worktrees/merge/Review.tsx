@@ -55,7 +55,10 @@ export function Review(props: ReviewProps): ReactNode {
 
   // The open team can take the conflict, unless the branch is another team's.
   const team = useTeam(({ view }) =>
-    view && hostOf(view.id) === host && can(view).land && view.name === (preview?.team ?? view.name)
+    view?.repo === repo &&
+    hostOf(view.id) === host &&
+    can(view).land &&
+    view.name === (preview?.team ?? view.name)
       ? view
       : undefined,
   );

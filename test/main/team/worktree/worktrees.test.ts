@@ -287,7 +287,7 @@ describe('worktrees', () => {
     await world.finish();
     const { worktree } = await world.state('alice');
 
-    expect(await world.call('team.delete')).toEqual({ kept: [BRANCH] });
+    expect(await world.call('team.delete')).toMatchObject({ kept: [BRANCH] });
     expect(await world.call('team.list')).toEqual([]);
     expect(existsSync(worktree)).toBe(false);
     expect(world.repo.git('branch', '--list', 'kumiki/*').trim()).toBe(BRANCH);
@@ -301,7 +301,7 @@ describe('worktrees', () => {
     await world.run();
     await world.call('team.create', { name: 'next', repo: world.repo.path, base: BRANCH });
 
-    expect(await world.call('team.delete')).toEqual({ kept: [BRANCH] });
+    expect(await world.call('team.delete')).toMatchObject({ kept: [BRANCH] });
     expect(world.repo.filesAt(BRANCH)).toContain('a.txt');
   });
 });

@@ -4,7 +4,7 @@ import { branchPrefix } from '../../../../shared/names';
 import type { TeamConfig } from '../../../../shared/team';
 import { checkoutsOf, listWorktrees } from '../../../git/worktree/admin';
 import { branchHasLanded } from '../../../git/inspect/commits';
-import { branchRef, deleteRef, listBranches } from '../../../git/refs';
+import { branchRef, deleteRef, listBranches, type Branch } from '../../../git/refs';
 import { openAndRecover } from '../../../git/open';
 import { takenBackPins, unpinAll } from '../../../git/safety/pin';
 import type { Home } from '../../../store/home';
@@ -20,27 +20,33 @@ export async function requireStill(store: TeamStore): Promise<void> {
   );
 }
 
-/** Deletes the team's branches whose work another holds, and names the rest. */
+/** Deletes the team's branches whose work another holds, and says why each of the rest stays. */
 export async function dropMergedBranches(
   { repo: root, name, branch }: TeamConfig,
   keepBranch: (branch: string) => boolean,
-): Promise<string[]> {
+): Promise<Map<string, string>> {
   const repo = await openAndRecover(root);
   const [branches, worktrees] = await Promise.all([
     listBranches(root, branchPrefix(name)),
     listWorktrees(root),
   ]);
-  const kept: string[] = [];
+  const kept = new Map<string, string>();
+  async function drop(one: Branch): Promise<string | undefined> {
+    if (keepBranch(one.name)) return 'A team starts from it.';
+    const [holder] = await checkoutsOf(repo, one.name, worktrees);
+    if (holder) return `It is checked out in ${holder.path}.`;
+    if (one.name === branch && kept.size > 0) return 'It stays with the team’s other branches.';
+    if (!(await branchHasLanded(repo, one.name))) return 'It holds unmerged work.';
+    return (await deleteRef(root, branchRef(one.name), one.commit))
+      ? undefined
+      : 'It moved just now.';
+  }
   // The team branch comes last, and stays with any other: one of its own holding its work is no merge.
   for (const one of branches.sort(
     (a, b) => Number(a.name === branch) - Number(b.name === branch),
   )) {
-    const needed =
-      keepBranch(one.name) ||
-      (await checkoutsOf(repo, one.name, worktrees)).length > 0 ||
-      (one.name === branch && kept.length > 0);
-    const isMerged = !needed && (await branchHasLanded(repo, one.name));
-    if (!isMerged || !(await deleteRef(root, branchRef(one.name), one.commit))) kept.push(one.name);
+    const why = await drop(one);
+    if (why) kept.set(one.name, why);
   }
   await unpinAll(repo, takenBackPins(branch));
   return kept;
