@@ -116,8 +116,9 @@ test('an issue with a screenshot becomes a pull request, whose failed check is f
     await sendFile(description, 'drop', 'rates.csv', 'standard,0.2');
     await expect(button(page, 'Remove rates.csv')).toBeVisible();
     await description.press('ControlOrMeta+Enter');
-    await expect(description).toBeHidden();
+    await button(page.getByRole('dialog'), 'Continue').click();
     await expect(page.getByRole('list', { name: 'Attachments' })).toContainText('rates.csv');
+    await expect(description).toBeHidden();
     await card.click({ button: 'right' });
     await page.getByRole('menuitem', { name: 'Take back…' }).click();
     const dialog = page.getByRole('dialog', { name: 'Take back #2?' });
