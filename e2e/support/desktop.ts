@@ -51,11 +51,11 @@ export class Desktop {
     this.page = await this.app.firstWindow({ timeout: 120_000 });
     this.page.setDefaultTimeout(60_000);
     this.page.on('pageerror', (error) => this.problems.push(error.stack ?? error.message));
-    if (size) await this.resize(size);
     await this.page.getByRole('navigation', { name: 'Teams' }).waitFor();
     // The main process goes on loading behind the first screen, and the debugger can lose the
     // answer to an `app.evaluate` that interrupts it. This call is answered once it has loaded.
     await this.call('app.info');
+    if (size) await this.resize(size);
     return this.page;
   }
 

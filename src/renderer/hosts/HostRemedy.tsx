@@ -3,8 +3,15 @@ import type { HostView } from '../../shared/host-teams';
 import { needsInstall } from '../../shared/hosts';
 import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
+import { deferred } from '../ui/deferred';
+import { showDialog } from '../ui/overlays/dialogs';
 import { attempt } from '../ui/overlays/toast';
-import { showInstall } from './open';
+
+const InstallDialog = deferred(async () => (await import('./InstallDialog')).InstallDialog);
+
+function showInstall(host: string): void {
+  showDialog((close) => <InstallDialog onClose={close} />, host);
+}
 
 /** What the user can do about a host that is offline. */
 export function HostRemedy({ host: { name, state } }: { host: HostView }): ReactNode {

@@ -5,14 +5,9 @@ import { showDialog } from '../ui/overlays/dialogs';
 
 const HostsDialog = deferred(async () => (await import('./HostsDialog')).HostsDialog);
 const FetchDialog = deferred(async () => (await import('./FetchDialog')).FetchDialog);
-const InstallDialog = deferred(async () => (await import('./InstallDialog')).InstallDialog);
 
 export function showHosts(): void {
   showDialog((close) => <HostsDialog onClose={close} />, LOCAL);
-}
-
-export function showInstall(host: string): void {
-  showDialog((close) => <InstallDialog onClose={close} />, host);
 }
 
 /** For a team on a host. */

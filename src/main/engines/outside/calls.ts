@@ -9,12 +9,7 @@ import { mapStrings } from '../builtin/request';
 import { actionOf, findTool, requireTool } from '../builtin/tool';
 import type { Tool, ToolContent } from '../builtin/types';
 import type { Seat } from '../engine';
-import type { MemberRecord } from './record';
-
-export interface CallResult {
-  content: ToolContent;
-  isError: boolean;
-}
+import type { CallResult, MemberRecord } from './record';
 
 export type Caller = (name: string, input: unknown) => Promise<CallResult>;
 

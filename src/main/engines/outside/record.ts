@@ -8,9 +8,9 @@ import { INTERRUPTED_CALL, NOT_RUN } from '../builtin/calls';
 import { PartialReply } from '../builtin/history/partial-reply';
 import { entrySchema, keyOf } from '../builtin/history/transcript';
 import { replyText } from '../builtin/stop';
+import type { ToolContent } from '../builtin/types';
 import { QUIT, type Seat, type TurnEnd } from '../engine';
 import type { Mask } from '../../exec/environment/mask';
-import type { CallResult } from './calls';
 
 const lineSchema = z.discriminatedUnion('type', [
   ...entrySchema.options,
@@ -21,6 +21,11 @@ const lineSchema = z.discriminatedUnion('type', [
 ]);
 
 type Line = { type: string } & Record<string, unknown>;
+
+export interface CallResult {
+  content: ToolContent;
+  isError: boolean;
+}
 
 /** A call whose result the model may never have seen. */
 interface Call {
