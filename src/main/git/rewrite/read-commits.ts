@@ -2,7 +2,7 @@ import { changesIn, type Change } from '../read/changes';
 import type { CommitRange } from '../read/rewritten';
 import { gitRawFields, gitText } from '../run';
 
-export interface WrittenCommit {
+interface WrittenCommit {
   parents: string[];
   /** As a commit's header has it: name, address and time. */
   author: string;

@@ -21,7 +21,7 @@ interface CheckInEffect {
   readonly parallel: number;
 }
 
-export interface LandingJob extends Work {
+interface LandingJob extends Work {
   signal: AbortSignal;
   check: (
     what: { base: string; commit: string; command: string },

@@ -104,6 +104,15 @@ it('reverts pushed work by new commits, deletes on request, and undoes that unde
   ]);
 });
 
+it('finds the pushed task that fails the check after a revert, and reverts that too', async () => {
+  const works = ['one', 'apart', 'user'].map((name) => [name, { [name]: name }]);
+  const world = await landed(works, 'test ! -e user || test -e one');
+  world.repo.git('update-ref', `refs/remotes/origin/${BRANCH}`, BRANCH);
+  await world.call('task.revert', { id: '1' });
+  expect(await states(world)).toEqual(['1 pending', '2 completed', '3 pending 1']);
+  expect(subjects(world).slice(4)).toEqual(['Revert "user"', 'Revert "one"']);
+});
+
 it('reverts one task of a squash, and the next merge takes only that away', async () => {
   const world = await landed([
     ['one', { one: '1' }],

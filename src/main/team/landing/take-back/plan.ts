@@ -26,6 +26,8 @@ export interface Rebuilt {
 
 export interface Plan extends Rebuilt {
   reach: Reach;
+  /** For when a revert fails the check: each merged or pushed task's own commit, with the reverts. */
+  suspects: () => Promise<Rebuilt['places']>;
 }
 
 interface Planning {
@@ -63,6 +65,14 @@ export async function planTakeBack(choice: Choice, planning: Planning): Promise<
     const known = out.causes.size;
     const reverts = await revertsOf(fixed.filter((task) => isOut({ task })));
     reverts.forEach(refuseMerge);
+    const revertsBefore = (task: Task): Step[] =>
+      reverts.filter((one) => one.task && fixed.indexOf(one.task) > fixed.indexOf(task));
+    const staying = fixed.filter((task) => !isOut({ task }) && !progressOf(task).mergeIn);
+    for (const task of staying) {
+      const check = !isOut({ task }) && failures.get(task.id);
+      if (check) out.add({ task }, 'check', revertsBefore(task), failureOf(check));
+    }
+    if (out.causes.size > known) continue;
     const patches = [...reverts, ...steps];
     const goneBefore = (step: Step): Step[] =>
       patches.slice(0, patches.indexOf(step)).filter(isOut);
@@ -109,8 +119,36 @@ export async function planTakeBack(choice: Choice, planning: Planning): Promise<
     // One that has just gone out may have a dependent that was replayed before it, or is not in the line.
     if (out.causes.size > known) continue;
     const rebuilt = withoutUnmoved({ line, tip, places });
-    return { ...rebuilt, reach: reachOf(choice, graph, out, rebuilt) };
+    const suspects = (): Promise<Rebuilt['places']> =>
+      withReverts(staying.toReversed(), revertsBefore, planning);
+    return { ...rebuilt, reach: reachOf(choice, graph, out, rebuilt), suspects };
   }
+}
+
+/** Leaves out a task that has no reverts before it, or conflicts with one. */
+async function withReverts(
+  tasks: Task[],
+  revertsBefore: (task: Task) => Step[],
+  { cwd, committer }: Planning,
+): Promise<Rebuilt['places']> {
+  const found: Rebuilt['places'] = new Map();
+  for (const task of tasks) {
+    const { landing } = progressOf(task);
+    const patches = revertsBefore(task);
+    const [revert] = patches;
+    if (!landing || !revert) continue;
+    const { tip, places } = await replay(cwd, {
+      patches,
+      onto: landing.to,
+      differing: [],
+      committer,
+      leavesOut: () => false,
+      onConflict: () => undefined,
+    });
+    if (places.size < patches.length) continue;
+    found.set({ ...revert, ...landing, task, isRevert: false }, { from: landing.to, to: tip });
+  }
+  return found;
 }
 
 export function withoutUnmoved(rebuilt: Rebuilt): Rebuilt {
@@ -129,7 +167,12 @@ class Leaving {
   }
 
   /** `step` turns out to need what some of `gone` did. */
-  add({ task }: Step, cause: 'conflict' | 'check', gone: Step[], detail: string): void {
+  add(
+    { task }: Pick<Step, 'task'>,
+    cause: 'conflict' | 'check',
+    gone: Step[],
+    detail: string,
+  ): void {
     if (!task) return;
     const needs = gone.flatMap((one) => one.task?.id ?? []).sort(byId);
     const implied = new Set(needs.flatMap((id) => [...upstream(this.graph, id)]));

@@ -44,7 +44,11 @@ interface Rebuild<Built extends Rebuilt> {
   waitsFor: string;
   build: (now: { cwd: string; line: Line; tasks: Task[]; committer: string }) => Promise<Built>;
   /** It throws, or has the next build leave that step out. */
-  onFailure: (step: Step, result: CheckResult) => void;
+  onFailure: (
+    failure: { step: Step; result: CheckResult },
+    built: Built,
+    checks: ReplayChecks,
+  ) => Promise<void>;
   /** Adds what happens to the other tasks to `moves`, and says what can be undone afterwards. */
   complete: (
     built: Built,
@@ -71,9 +75,13 @@ export class TakeBacks {
         tasks = new Map(now.tasks.map((task) => [task.id, task]));
         return planTakeBack(order, { ...now, failures });
       },
-      onFailure({ task, isRevert }, result) {
-        if (task && !isRevert) return void failures.set(task.id, result);
-        const problem = `Other work that has been merged or pushed needs #${taskId}, so nothing was changed. If that is a task's, link it after #${taskId}, and it is taken back too.`;
+      async onFailure(failure, built, checks) {
+        const { step, result } =
+          (failure.step.isRevert &&
+            (await checks.run({ ...built, places: await built.suspects() }))) ||
+          failure;
+        if (step.task && !step.isRevert) return void failures.set(step.task.id, result);
+        const problem = `Merged or pushed work needs #${taskId}, and no checked task is the cause, so nothing was changed: add a task that removes its work instead.`;
         throw new KumikiError('refused', paragraphs(problem, failureOf(result), result.output));
       },
       async complete(built, moves) {
@@ -98,9 +106,8 @@ export class TakeBacks {
     await this.#rebuild({
       waitsFor: `#${taskId} is being brought back`,
       build: (now) => planUndo(takeBack, now),
-      onFailure(step, { command }) {
-        throw inTheWay(takeBack, step, `the check fails (${command})`);
-      },
+      onFailure: ({ step, result }) =>
+        Promise.reject(inTheWay(takeBack, step, `the check fails (${result.command})`)),
       complete: (_built, moves) =>
         Promise.resolve({
           rewrite: {
@@ -138,7 +145,7 @@ export class TakeBacks {
           );
           if (checks.due(built).length > 0) {
             const failure = await checks.run(built);
-            if (failure) job.onFailure(failure.step, failure.result);
+            if (failure) await job.onFailure(failure, built, checks);
             continue;
           }
           const moves = movesOf(config.current.name, built, (commit) => checks.resultFor(commit));

@@ -8,7 +8,7 @@ import type { TakeBack } from './journal';
 import { nameOf, withChanges, type Line, type Step } from './line';
 import { named, withoutUnmoved, type Rebuilt } from './plan';
 
-export function cannotUndo({ taskId }: TakeBack, why: string): KumikiError {
+function cannotUndo({ taskId }: TakeBack, why: string): KumikiError {
   return new KumikiError('refused', `#${taskId} stays taken back: ${why}`);
 }
 
