@@ -26,7 +26,7 @@ import styles from './attachments.module.css';
 import { usePathCompletion } from './usePathCompletion';
 
 /** What a text is for: a team, or the goal of a new one in a repository. */
-export type Audience = { team: string } | { repo?: string; base?: string };
+type Audience = { team: string } | { repo?: string; base?: string };
 
 interface AttachAreaProps extends Omit<ComponentProps<typeof TextArea>, 'value' | 'onChange'> {
   /** Without one, it takes text alone. */

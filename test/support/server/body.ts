@@ -143,5 +143,5 @@ export const bodySchema = z.strictObject({
 });
 
 export type Body = z.output<typeof bodySchema>;
-export type RequestMessage = Body['messages'][number];
+type RequestMessage = Body['messages'][number];
 export type RequestBlock = RequestMessage['content'][number];

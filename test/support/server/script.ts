@@ -9,7 +9,7 @@ export type ReplyPart =
   | { type: 'stop'; reason: Anthropic.StopReason };
 
 /** One reply. A string is said; an array is one reply of many parts. */
-export type ScriptedReply = string | ReplyPart | ScriptedReply[];
+type ScriptedReply = string | ReplyPart | ScriptedReply[];
 
 /** A reply, or a function that makes one, or another script, from the request. */
 export type ModelScript =

@@ -15,7 +15,7 @@ type Binding = ReturnType<Form<{ text: string }>['text']>;
 /** The outside engines of the host that the component is about. */
 export const useEngines = (): FoundEngine[] => useLoad('engine.list', {}).data ?? [];
 
-export const isInstalled = ({ path }: FoundEngine): boolean => path !== undefined;
+const isInstalled = ({ path }: FoundEngine): boolean => path !== undefined;
 
 interface EngineFieldProps extends Binding {
   label: string;

@@ -26,7 +26,7 @@ export interface Place {
 export type Unavailable = Omit<Extract<EngineEvent, { type: 'unavailable' }>, 'type'>;
 
 /** All that a conversation has spent so far. */
-export interface Totals {
+interface Totals {
   cost: number;
   tokens?: Tokens;
 }
