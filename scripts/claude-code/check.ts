@@ -1,4 +1,4 @@
-// Checks Kumiki against the real Claude Code, with a scripted model. See docs/claude-code.md.
+// Checks Kumiki against the real Claude Code, with a scripted model. See docs/testing.md.
 // Usage: npm run test:claude-code -- [--dir FOLDER] [VERSION...]
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
