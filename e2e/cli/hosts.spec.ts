@@ -1,5 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import {
   call,
   cast,
@@ -87,8 +89,24 @@ test('a team on a host outlives its link and its terminal', async ({ world, star
   expect(existsSync(join(repo.path, 'cart.js'))).toBe(true);
   expect(existsSync(join(world.env.KUMIKI_HOME, 'teams'))).toBe(false);
 
+  const attached = join(world.root, 'plan.txt');
+  writeFileSync(attached, 'Only on the laptop.');
+  const third = world.start(
+    ['run', 'Wait', '--team', 'cut', '--repo', 'shop', '--attach', attached].concat(BOX),
+  );
+  await third.shows('kumiki --host box request ');
+  const [copy] = JSON.stringify(server.requests.at(-1).body).match(/\/[^\s"]*plan\.txt/);
+  expect(copy).toContain(join(world.root, 'box'));
+  expect(readFileSync(copy, 'utf8')).toBe('Only on the laptop.');
+
+  // Its key goes with the server, so this team would wait for one. A stop holds it all the same.
+  await promisify(execFile)('ssh', ['box', 'kumiki serve --stop --resume-later'], {
+    env: world.env,
+  });
+  await third.ended;
   await world.json('host', 'stop', 'box');
   expect((await world.json('host', 'list'))[0].state.cause).toBe('stopped');
+  expect((await world.json('team', 'show', 'cut', ...BOX)).outcome.status).toBe('stopped');
 });
 
 test('a host that cannot be used says why, and one without Kumiki gets it', async ({
@@ -115,10 +133,18 @@ test('a host that cannot be used says why, and one without Kumiki gets it', asyn
   writeFileSync(join(bin, 'npm'), `#!/bin/sh\nln -s '${resolve('node_modules')}' .\n`, {
     mode: 0o755,
   });
+  const builds = join(box.home, '.kumiki/server');
+  const cliOf = (build) => join(builds, build, 'out/main/cli.js');
+  for (const build of ['earlier', 'last']) {
+    mkdirSync(dirname(cliOf(build)), { recursive: true });
+    writeFileSync(cliOf(build), '');
+  }
+  writeFileSync(join(builds, 'kumiki'), `exec node '${cliOf('last')}'`);
   const adding = world.start(['host', 'add', 'box'], { terminal: true });
   await adding.shows('Kumiki is not installed on box');
   await adding.answer('Install it', 'y');
   await adding.shows('Added box. ');
+  expect(readdirSync(builds).sort()).toEqual([expect.stringMatching(/^\d/), 'kumiki', 'last']);
   const listed = await world.kumiki(['team', 'list', ...BOX, '--json']);
   expect(resultOf(listed)).toEqual([]);
   expect(listed.stderr).toContain('The shell on box prints "]0;x Welcome!"');

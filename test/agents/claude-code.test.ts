@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, call, complete, createTask, hold, on, respond, spawn } from '../support/model';
@@ -189,4 +189,47 @@ test('waits while signed out or at a limit, counts each reply once, and outlives
 
   const counted = (await world.store.usage.readAll()).map(({ input }) => input);
   expect(counted).toEqual(world.server.requests.map(({ usage }) => usage.input_tokens));
+});
+
+test('after a kill, it is sent the letters that it had taken and not stored, and no others', async () => {
+  const [busy, last] = [hold(), hold()];
+  const world = await makeAgentWorld([ENGINE], {
+    [LEAD]: story(
+      on('prompt', busy.before(bash('echo one'))),
+      on('Kept.', last.before(bash('echo two'))),
+      on('Lost.', () => (startsIn(world).length === 1 ? hold().before('Never.') : 'Done.')),
+    ),
+  });
+  const projects = join(world.env.CLAUDE_CONFIG_DIR, 'projects');
+  const transcript = () =>
+    readdirSync(projects, { recursive: true })
+      .map((name) => join(projects, name))
+      .find((path) => path.endsWith('.jsonl'));
+  const started = world.start({ engine: ENGINE });
+  for (const [held, text] of [
+    [busy, 'Kept.'],
+    [last, 'Lost.'],
+  ]) {
+    await held.reached;
+    await world.call('message.send', { to: LEAD, text });
+    await expect.poll(async () => (await world.call('team.show')).queuedMail).not.toEqual([]);
+    held.release();
+  }
+  await started;
+  const isLost = (line) => line.includes('Lost.') && line.includes('source_uuid');
+  const lines = () => readFileSync(transcript(), 'utf8').split('\n');
+  await expect.poll(() => lastHeard(world)).toContain('Lost.');
+  await expect.poll(() => lines().some(isLost)).toBe(true);
+  process.kill(startsIn(world)[0], 'SIGKILL');
+  expect((await world.finish()).status).toBe('failed');
+  // As if the kill had come just before it wrote that line.
+  writeFileSync(transcript(), `${lines().slice(0, lines().findIndex(isLost)).join('\n')}\n`);
+
+  await world.call('team.resume');
+  expect((await world.finish()).status).toBe('finished');
+  expect(
+    lastHeard(world)
+      .join('\n')
+      .match(/Build the shop|Kept\.|Lost\./g),
+  ).toEqual(['Build the shop', 'Kept.', 'Lost.']);
 });

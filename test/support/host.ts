@@ -51,18 +51,24 @@ export function watched(connection) {
 export async function connectOverLine(env) {
   let ends = [];
   let isCut = false;
+  let losesWelcome = false;
   const client = await clientOf(async (near) => {
     const far = isCut ? undefined : await joinServer(env);
     if (!far) return void near.destroy();
     ends = [near, far];
     near.on('close', () => far.destroy()).pipe(far);
-    far.on('close', () => near.destroy()).pipe(near);
+    far.on('close', () => near.destroy());
+    if (!losesWelcome) return void far.pipe(near);
+    losesWelcome = false;
+    far.on('data', (chunk) => (chunk.includes('"result"') ? near.destroy() : near.write(chunk)));
   });
   await client.is('online');
   return {
     ...client,
     /** The server still gets what is sent, and its answers are lost. */
     loseAnswers: () => ends[1].unpipe().resume(),
+    /** The next link breaks once the server has answered its hello. */
+    loseWelcome: () => void (losesWelcome = true),
     async cut() {
       isCut = true;
       for (const end of ends) end.destroy();

@@ -24,8 +24,8 @@ export const NOT_RUNNING_EXIT = 3;
 
 /** Opens a session, or takes it up again. `outputs` is the last `output` event that it got. */
 export const helloSchema = z.object({ session: z.uuid(), outputs: z.number() });
-/** `known`: the server still has the session, and so knows which of its commands it has done. */
-export const welcomeSchema = z.object({ known: z.boolean() });
+/** While `instance` stays the same, the server knows which of the session's commands it has done. */
+export const welcomeSchema = z.object({ instance: z.string() });
 /** `id` counts a session's calls, and stays the same when one is sent again. */
 export const callSchema = z.object({ id: z.number(), name: z.string(), input: z.unknown() });
 /** The answer to that call has arrived, and need not be kept. */

@@ -17,7 +17,7 @@ async function pretending(answer = () => null, noise = '') {
   const client = await clientOf((socket) => {
     socket.write(noise + GREETING);
     Object.assign(host, { socket, link: new Link(socket, socket) });
-    host.link.answer('hello', z.unknown(), () => ({ known: false }));
+    host.link.answer('hello', z.unknown(), () => ({ instance: 'one' }));
     host.link.answer('call', z.unknown(), answer);
   });
   await client.is('online');

@@ -42,6 +42,7 @@ test('a command whose answer was lost is done once, and is answered after the ne
   await client.cut();
   await server.close();
   await serveHome(world.env);
+  client.loseWelcome();
   await client.mend();
   expect((await doubtful).message).toContain('may or may not have been done');
   expect(await read).toHaveLength(2);

@@ -54,5 +54,9 @@ export async function joinStdio({ start }: { start: boolean }): Promise<void> {
 
 export async function stop(cli: Cli, { resumeLater = false }): Promise<void> {
   const stopped = await stopServer(process.env, resumeLater);
+  // The next server would resume these, as after a reboot or once it has a key.
+  for (const { id: team, state } of resumeLater ? [] : await cli.call('team.list', {})) {
+    if (state === 'interrupted') await cli.call('team.stop', { team });
+  }
   cli.print({ stopped }, () => (stopped ? 'Stopped.' : 'kumiki serve is not running.'));
 }

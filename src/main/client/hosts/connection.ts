@@ -51,6 +51,8 @@ class RemoteConnection implements HostConnection {
   /** Ends the present round of tries. */
   #round = new AbortController();
   #link: Link | undefined;
+  /** Of the server's end of the session. */
+  #instance: string | undefined;
   #closing: Promise<void> | undefined;
   #calls = 0;
   #lastOutput = 0;
@@ -151,8 +153,9 @@ class RemoteConnection implements HostConnection {
 
     try {
       const hello = { session: this.#session, outputs: this.#lastOutput };
-      const { known } = welcomeSchema.parse(await link.request('hello', hello));
-      if (!known) {
+      const { instance } = welcomeSchema.parse(await link.request('hello', hello));
+      if (instance !== this.#instance) {
+        this.#instance = instance;
         this.#lastOutput = 0;
         const forgotten = `The connection to ${host.name} was cut, and Kumiki there no longer knows of this command.`;
         this.#failCalls(({ sent, name }) => sent && !apiCommands[name].reads, forgotten);

@@ -30,12 +30,17 @@ async function pack(build: string): Promise<Buffer> {
 
 /**
  * The shell reads all of the function before it runs it, so a link that breaks runs nothing. Each
- * build has its own folder, since a server that is running still loads files from the last one.
+ * build has its own folder, and the last one stays, since whatever runs it still loads files from it.
  */
 function installScript(packed: Buffer): string {
   const folder = `${version}-${createHash('sha256').update(packed).digest('hex').slice(0, 8)}`;
   return `
 fail() { echo "$1" >&2; exit ${INSTALL_FAILED}; }
+prune() {
+  for cli in ../*/out/main/cli.js; do
+    grep -qsF "\${cli#..}" kumiki ../kumiki || rm -rf "\${cli%/out/main/cli.js}" || :
+  done
+}
 install() {
   # A version manager puts Node on the PATH only in an interactive shell.
   command -v npm >/dev/null ||
@@ -61,7 +66,7 @@ const lines = [
 fs.writeFileSync('kumiki', lines.join('\\n') + '\\n', { mode: 0o755 });
 FILES
   npm install --ignore-scripts --no-audit --no-fund --loglevel=error &&
-  mv kumiki ../kumiki || fail 'The installation did not finish.'
+  prune && mv kumiki ../kumiki || fail 'The installation did not finish.'
   ../kumiki serve --stop --resume-later >/dev/null || fail 'The last version could not be stopped.'
 }
 install </dev/null; exit

@@ -73,11 +73,10 @@ export async function startServer(
     link.answer('hello', helloSchema, async ({ session: id, outputs }) => {
       await resumed;
       if (!links.has(link)) return undefined;
-      const known = sessions.get(id);
-      const session = known ?? new Session(runtime.connect(), () => sessions.delete(id));
+      const session = sessions.get(id) ?? new Session(runtime.connect(), () => sessions.delete(id));
       sessions.set(id, session);
       session.attach(link, outputs);
-      return { known: known !== undefined };
+      return { instance: session.instance };
     });
     link.answer('stop', stopSchema, async ({ resume }) => {
       await resumed;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import { type ApiCommandName, apiCommands, type ApiEvent } from '../../../shared/contract';
 import type { Link } from '../../lib/link';
@@ -13,6 +14,7 @@ type Output = Extract<ApiEvent, { type: 'output' }>;
 
 /** One client of `kumiki serve`, through all of its links. */
 export class Session {
+  readonly instance = randomUUID();
   /** Of the commands that change something, so that one which is sent again is not done again. */
   readonly #answers = new Map<number, Promise<unknown>>();
   /** What its jobs printed last. All else that it misses, it can read again. */

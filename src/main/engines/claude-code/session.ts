@@ -10,6 +10,7 @@ import { MemberRecord } from '../outside/record';
 import { serveTools, type ToolServer } from '../outside/tool-server';
 import { launch, type Launched } from './launch';
 import { OwnCalls } from './own-calls';
+import { storedLines } from './transcript';
 import { type Outcome, Turn } from './turn';
 import { UsageTotals } from './usage';
 
@@ -37,7 +38,7 @@ export class ClaudeCodeSession {
 
   constructor(
     private readonly program: OutsideEngine,
-    private readonly team: Pick<EngineTeam, 'env' | 'sandbox'>,
+    private readonly team: Pick<EngineTeam, 'env' | 'sandbox' | 'claudeHome'>,
     private readonly seat: Seat,
     private readonly setup: { instructions: string; tools: Tool[] },
   ) {
@@ -117,9 +118,13 @@ export class ClaudeCodeSession {
       }
       const usage = new UsageTotals(launched, this.seat.report);
       const running = (this.#running = { ...launched, server, usage, terms: {} });
-      if (resumed) await usage.skipEarlier();
-      else await record.begin(newId);
-      if (id && !resumed) this.#notes.push(conversationLost(this.seat.briefing()));
+      if (id && resumed) {
+        await usage.skipEarlier();
+        await record.recheck((uuids) => storedLines(this.team.claudeHome, id, uuids));
+      } else {
+        await record.begin(newId);
+        if (id) this.#notes.push(conversationLost(this.seat.briefing()));
+      }
       running.terms = terms();
       return running;
     } catch (error) {

@@ -100,11 +100,12 @@ export class Turn {
   async #sendMail({ otherwise }: { otherwise?: string } = {}): Promise<void> {
     const letters = await this.parts.record.unheard();
     const blocks = await blocksOf(letters, true);
+    const uuid = randomUUID();
+    if (letters.length > 0) await this.parts.record.sending(uuid, letters);
     this.signal.throwIfAborted();
     if (otherwise && letters.length === 0) blocks.push(textBlock(otherwise));
     const content = [...this.parts.takeNotes().map(textBlock), ...blocks].map(apiBlockOf);
     if (content.length === 0) return;
-    const uuid = randomUUID();
     this.#sent.set(uuid, letters);
     // Unless it is `client_composed`, an "@path" in anyone's mail has that file read unjudged.
     const message = { role: 'user', content };

@@ -16,6 +16,8 @@ const lineSchema = z.discriminatedUnion('type', [
   ...entrySchema.options,
   /** The program's own id for the conversation that it keeps. */
   z.object({ type: z.literal('conversation'), engine: z.string(), conversation: z.string() }),
+  /** These letters go to the program in one message, which it may never store. */
+  z.object({ type: z.literal('sent'), message: z.string(), letters: z.array(z.string()) }),
   /** The program has these letters in that conversation. */
   z.object({ type: z.literal('heard'), letters: z.array(z.string()) }),
 ]);
@@ -46,6 +48,8 @@ export class MemberRecord {
   conversationId: string | undefined;
   #letters: Letter[] = [];
   readonly #heard = new Set<string>();
+  /** The letters of each message that was sent since a turn last ended well. */
+  readonly #sent = new Map<string, string[]>();
   readonly #calls = new Map<string, Call>();
   #partial = new PartialReply();
   readonly #log: MemberLog;
@@ -76,6 +80,19 @@ export class MemberRecord {
 
   heard(letters: Letter[]): Promise<void> {
     return this.#write([{ type: 'heard', letters: letters.map(({ id }) => id) }]);
+  }
+
+  sending(message: string, letters: Letter[]): Promise<void> {
+    return this.#write([{ type: 'sent', message, letters: letters.map(({ id }) => id) }]);
+  }
+
+  /** For a resumed conversation: of the latest messages, it has heard just those that are `stored`. */
+  async recheck(stored: (messages: string[]) => Promise<string[] | undefined>): Promise<void> {
+    const kept = this.#sent.size > 0 && (await stored([...this.#sent.keys()]));
+    if (!kept) return;
+    for (const id of [...this.#sent.values()].flat()) this.#heard.delete(id);
+    const letters = kept.flatMap((message) => this.#sent.get(message) ?? []);
+    await this.#write([{ type: 'heard', letters }]);
   }
 
   /** Shows output at once. It is stored with the next call, or when the turn ends. */
@@ -182,6 +199,9 @@ export class MemberRecord {
       case 'letter':
         this.#letters.push(line.letter);
         break;
+      case 'sent':
+        this.#sent.set(line.message, line.letters);
+        break;
       case 'heard':
         for (const id of line.letters) this.#heard.add(id);
         break;
@@ -189,13 +209,16 @@ export class MemberRecord {
         this.#letters = [...line.letters];
         this.#calls.clear();
         this.#heard.clear();
+        this.#sent.clear();
         this.conversationId = undefined;
         break;
       case 'conversation':
         this.#heard.clear();
+        this.#sent.clear();
         this.conversationId = line.engine === this.engine ? line.conversation : undefined;
         break;
       case 'reply':
+        if (line.stop === 'end_turn') this.#sent.clear();
         for (const [key, { answered, cutOff }] of this.#calls) {
           // The model has gone on from the result, so it has seen it.
           if (answered && (!cutOff || line.stop === 'end_turn')) this.#calls.delete(key);

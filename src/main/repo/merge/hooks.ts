@@ -16,24 +16,30 @@ import type { Merge } from './open';
 const RUN_BY_A_MERGE =
   /^(pre-commit|pre-merge-commit|(prepare-)?commit-msg|post-(merge|commit)|pre-push)$/;
 const AGENTS_SETTINGS = /(^|\/)(\.claude\/|\.(kumiki|mcp)\.json$)/;
+const NAMED = 10;
 const manifestSchema = z.object({
   scripts: z.record(z.string(), z.unknown()).default({}),
   'lint-staged': z.unknown().optional(),
 });
 
-/** The hooks, their settings and their scripts that a team changed, and the user has not reviewed. */
+/**
+ * The hooks, their settings and their scripts that a team changed, and the user has not reviewed. Of
+ * a host's branch it is every file: a hook may run the tests, or load a linter's settings.
+ */
 export async function unseenHookChanges(
   { home, claudeHome }: UserEnvironment,
   { repo, plan, team }: Merge,
 ): Promise<string[]> {
   const { root } = repo;
   if (!team && !isFetchedBranch(plan.branch)) return [];
-  // A fetched branch has passed no review here, and may bring the first hook.
-  const hooks = (await hookTexts(root)) ?? (team ? undefined : '');
-  if (hooks === undefined) return [];
+  const hooks = await hookTexts(root);
+  if (team && hooks === undefined) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
+  if (!team && hooks !== undefined) return paths;
   const guards = await guardsAmong(paths, { gitHooks: new CheckoutHooks(repo), claudeHome });
   const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
+  // A host's branch may bring the first hook, and what was reviewed there does not count here.
+  if (!team || hooks === undefined) return changed;
   if (paths.includes('package.json')) {
     const [before, after] = await Promise.all(
       [plan.base, plan.tree].map((tree) => manifestPartsFor(root, tree, hooks)),
@@ -41,8 +47,6 @@ export async function unseenHookChanges(
     if (!isDeepStrictEqual(before, after)) changed.push('package.json');
   }
 
-  // What a host says was reviewed there does not count here.
-  if (!team) return changed;
   let unseen = changed;
   for (const request of await home.team(team.name).requests.list()) {
     if (unseen.length === 0 || request.type !== 'review' || request.status !== 'approved') continue;
@@ -63,9 +67,10 @@ export async function requireHooksSeen(
 ): Promise<void> {
   const unseen = (await unseenHookChanges(homes, merge)).filter((path) => !seen.includes(path));
   if (unseen.length === 0) return;
+  const more = unseen.length > NAMED ? ` and ${unseen.length - NAMED} more` : '';
   throw new KumikiError(
     'untrusted',
-    `Your git hooks would run the team's changes to ${unseen.join(', ')} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
+    `Your git hooks would run the team's changes to ${unseen.slice(0, NAMED).join(', ')}${more} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
   );
 }
 

@@ -22,7 +22,10 @@ export async function concludeRun(team: LeasedTeam, members: Members): Promise<O
   };
   try {
     team.background.abort(QUIT);
-    await Promise.all([...members.values()].map((member) => member.close(QUIT)));
+    await Promise.all([
+      storeStop(team, outcome),
+      ...[...members.values()].map((member) => member.close(QUIT)),
+    ]);
     await team.background.drain();
     await Promise.all(team.worktrees.all.map(putAway));
     for (const { id } of team.requests.incidental) {
@@ -41,6 +44,15 @@ export async function concludeRun(team: LeasedTeam, members: Members): Promise<O
   } finally {
     await team.close();
   }
+}
+
+/** Stopping takes a while, and a run that is killed meanwhile must not be resumed as interrupted. */
+async function storeStop({ background, store }: LeasedTeam, outcome: Outcome): Promise<void> {
+  if (outcome.status !== 'stopped' || background.halted?.resumes) return;
+  // It is news only once it is whole, and a failure to store it comes up again then.
+  await store.config
+    .update((config) => ({ ...config, outcome: { ...outcome, seen: true } }))
+    .catch(() => undefined);
 }
 
 async function putAway(worktree: MemberWorktree): Promise<void> {

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
 import { groupMarks } from '../../../shared/git/marks';
+import { isFetchedBranch } from '../../../shared/names';
 import { useHost } from '../../state/hosts';
 import { askTrust } from '../../teams/trust';
 import { Button } from '../../ui/controls/Button';
@@ -122,6 +123,11 @@ function Checkout({ preview, onReload }: StatusProps): ReactNode {
   );
 }
 
+const hookWarning = ({ branch }: MergePreview): string =>
+  isFetchedBranch(branch)
+    ? 'Your git hooks may run the host’s code on this computer, outside the sandbox'
+    : 'The team changed what your git hooks run, outside the sandbox';
+
 /** All that decides whether the merge is safe, a line for each. */
 export function MergeStatus(props: StatusProps): ReactNode {
   const { preview, uncommitted = 0 } = props;
@@ -136,7 +142,7 @@ export function MergeStatus(props: StatusProps): ReactNode {
           {conflicts.length === 0 && <Checked {...props} />}
           <Checkout {...props} />
           {preview.hookChanges.length > 0 && (
-            <Line mood="bad" text="The team changed what your git hooks run, outside the sandbox">
+            <Line mood="bad" text={hookWarning(preview)}>
               <Items items={preview.hookChanges} />
               <p className={styles.advice}>Read these changes before you merge.</p>
             </Line>
