@@ -179,7 +179,12 @@ test('a teammate is watched and steered from its header', async ({ desktop }) =>
     cast({
       // It is still thinking about alice's failure when the user acts, so the run has not ended.
       'team-lead': steps([createTask('Build'), spawn('alice')], 'Planned.', hold().before('')),
-      alice: story(on('task_assignment', bash('echo "build" "started"; sleep 600'))),
+      alice: story(
+        on(
+          'task_assignment',
+          bash('echo "build" "started"; printf "ti%s " ck ck ck; echo; sleep 600'),
+        ),
+      ),
     }),
     { mode: 'bypassPermissions' },
     { fault: ({ member }) => (member === 'alice' ? fault : undefined), retryAfter: 50 },
@@ -189,8 +194,24 @@ test('a teammate is watched and steered from its header', async ({ desktop }) =>
   const state = chat.getByRole('status').first();
 
   await expect(chat.getByText('build started')).toBeVisible();
+  await test.step('keys, a paste and search act on the log', async () => {
+    const [log, composer] = [chat.getByRole('log'), chat.getByLabel('Message alice')];
+    await log.press('N');
+    await expect(log).toBeFocused();
+    await desktop.app.evaluate(({ clipboard }) => clipboard.writeText('- one\n- two'));
+    await log.press('ControlOrMeta+V');
+    await expect(composer).toHaveValue('- one\n- two');
+    await expect(page.getByRole('dialog')).toHaveCount(0);
+    await log.press('M');
+    await expect(composer).toBeFocused();
+    await page.keyboard.press('ControlOrMeta+F');
+    await page.keyboard.type('tick ');
+    await expect(chat.getByRole('search')).toContainText('1 of 3');
+    await page.keyboard.press('Escape');
+  });
   await chat.getByRole('button', { name: 'Interrupt' }).click();
   await expect(chat.getByRole('button', { name: /^Run echo.*failed/ })).toBeVisible();
+  await expect(chat.getByRole('log')).toContainText(/last that it printed:\s+build started/);
 
   await chat.getByRole('button', { name: 'Mode: Bypass permissions' }).click();
   await page.getByRole('menuitemradio', { name: 'Ask before changes' }).click();
@@ -208,6 +229,7 @@ test('a teammate is watched and steered from its header', async ({ desktop }) =>
   fault = 'rate_limit';
   await chat.getByRole('button', { name: 'Retry' }).click();
   await expect(chat).toContainText(/Retrying in \d+s/);
+  expect(JSON.stringify(server.requestsOf('alice').at(-1).history)).toContain('build started');
   expect(server.requestsOf('alice').at(-1).body.model).toBe('claude-sonnet-5-6');
 
   await chat.getByRole('button', { name: 'More for alice' }).click();

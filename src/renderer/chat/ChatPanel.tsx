@@ -1,5 +1,5 @@
 import { MessageSquare } from 'lucide-react';
-import { type ReactNode, useMemo, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
 import type { Mail } from '../../shared/messages/mail';
 import { mailWords } from '../../shared/messages/mail-words';
 import { isReviewer, USER } from '../../shared/names';
@@ -22,6 +22,7 @@ import { buildRows, rowText } from './rows/rows';
 import { LiveRows, RowView, SetupRow } from './rows/RowView';
 import { type Found, SearchBar } from './log/SearchBar';
 import { useLog } from './log/useLog';
+import { usePasteAsMessage } from './usePasteAsMessage';
 
 const NOT_READ = 'Claude Code no longer runs this team, so a message waits unread in the inbox.';
 
@@ -75,6 +76,7 @@ function Chat({ member }: { member: MemberView }): ReactNode {
   }
 
   const focusComposer = (): void => composer.current?.focus();
+  usePasteAsMessage(composer);
   useActions([
     {
       id: 'chat.write',
@@ -93,19 +95,25 @@ function Chat({ member }: { member: MemberView }): ReactNode {
     },
   ]);
 
+  function onKeyDown(event: KeyboardEvent): void {
+    const is = (keys: string): boolean => matchesKeys(event.nativeEvent, keys);
+    const isTaken =
+      event.target instanceof Element &&
+      event.target.closest('input, textarea, select, [role=menu], [role$=dialog]');
+    if (is('Mod+F') || is('Mod+Shift+F')) startSearch();
+    else if (is('M') && !isTaken) focusComposer();
+    else return;
+    event.preventDefault();
+  }
+
   return (
-    <div
-      className={styles.panel}
-      onKeyDown={(event) => {
-        if (!['Mod+F', 'Mod+Shift+F'].some((keys) => matchesKeys(event.nativeEvent, keys))) return;
-        event.preventDefault();
-        startSearch();
-      }}
-    >
+    <div className={styles.panel} data-chat tabIndex={-1} onKeyDown={onKeyDown}>
       <ChatHeader member={member} onSearch={startSearch} onCopy={copyLog} />
       {found && (
         <SearchBar
           ref={searchField}
+          team={team}
+          member={name}
           rows={rows}
           complete={complete}
           found={found}
@@ -130,6 +138,7 @@ function Chat({ member }: { member: MemberView }): ReactNode {
           loadEarlier={() => attempt(loadEarlier())}
           pattern={found?.pattern}
           currentId={found?.id}
+          currentNth={found?.nth}
           needsYou={
             last?.kind === 'request' &&
             last.request.status === 'pending' &&

@@ -123,13 +123,13 @@ export function useTaskActions(): void {
   ]);
 }
 
-/** Text that is pasted outside any field or dialog becomes tasks. */
+/** Text that is pasted outside any field or dialog becomes tasks, unless a log is open to take it. */
 export function usePasteAsTasks(): void {
   useEffect(() => {
     function paste(event: ClipboardEvent): void {
       const isTaken = document.activeElement?.closest('input, textarea, [role$="dialog"]');
       const text = event.clipboardData?.getData('text/plain') ?? '';
-      if (isTaken || text.trim() === '') return;
+      if (isTaken || document.querySelector('[data-chat]') || text.trim() === '') return;
       event.preventDefault();
       attempt(importText(text));
     }

@@ -9,12 +9,33 @@ import { handlingOf } from './stop';
 import { actionOf, findTool, requireTool } from './tool';
 import type { Draft } from './history/transcript';
 import type { AgentOptions, Tool, ToolContent } from './types';
+import { paragraphs } from '../../lib/text';
 
 /** How long a tool or the gate may take to notice an abort. */
 const GRACE_MS = 5000;
 
 export const INTERRUPTED_CALL =
   'This call was interrupted. It may have done all, some or none of its work: check before you repeat it.';
+const PRINTED_LENGTH = 12_000;
+
+/** The end of what a call prints while it runs, which an interrupt must not erase. */
+export class Printed {
+  #text = '';
+
+  add(text: string): void {
+    this.#text = (this.#text + text).slice(-PRINTED_LENGTH);
+  }
+
+  get isEmpty(): boolean {
+    return this.#text === '';
+  }
+
+  get asInterrupted(): string {
+    const text = this.#text.toWellFormed();
+    return paragraphs(INTERRUPTED_CALL, text && `The last that it printed:\n${text}`);
+  }
+}
+
 export const NOT_RUN = 'This call was not run, because the turn was interrupted.';
 const CUT_OFF = 'This call was not run, because the reply that held it was cut off.';
 
@@ -58,6 +79,8 @@ export class Calls {
   readonly repeats = new Repeats();
   /** The model must hear of it, so no call of this reply ends the turn. */
   #hasFailure = false;
+  /** By key, while a call has no result. */
+  readonly #printed = new Map<string, Printed>();
 
   constructor(
     private readonly conversation: Conversation,
@@ -88,7 +111,10 @@ export class Calls {
 
   /** The results that close whatever is still open. */
   abandon(): Draft[] {
-    return this.#open().map((call) => failure(call, call.started ? INTERRUPTED_CALL : NOT_RUN));
+    return this.#open().map((call) => {
+      const said = this.#printed.get(call.key)?.asInterrupted ?? INTERRUPTED_CALL;
+      return failure(call, call.started ? this.options.model.redact(said) : NOT_RUN);
+    });
   }
 
   #open(): OpenCall[] {
@@ -133,6 +159,7 @@ export class Calls {
     const warning = this.repeats.add({ call, content, isError, readOnly, ms });
     content = withNote(content, warning, '\n');
     const { key } = call;
+    this.#printed.delete(key);
     const redacted = mapStrings(content, (text) => model.redact(text));
     const fitted = await fitOutput(redacted, { key, dir: outputDir, contextWindow });
     const isLast = !this.#hasFailure && this.conversation.openCalls.size === 1;
@@ -158,8 +185,12 @@ export class Calls {
       await this.conversation.record([{ type: 'start', key: call.key }], { sync });
       signal.throwIfAborted();
     }
-    const onOutput = (text: string): void =>
+    const printed = new Printed();
+    this.#printed.set(call.key, printed);
+    const onOutput = (text: string): void => {
+      printed.add(text);
       onDelta({ kind: 'output', callId: call.key, text: model.redact(text) });
+    };
     const run = async (): Promise<Outcome> => {
       let lastWord: string | undefined;
       const endTurn = (text: string): void => void (lastWord = text);

@@ -1,7 +1,7 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Mask } from '../../exec/environment/mask';
 import { KeyedMutex } from '../../lib/concurrency';
-import { bounded, INTERRUPTED_CALL, withNote } from '../builtin/calls';
+import { bounded, INTERRUPTED_CALL, Printed, withNote } from '../builtin/calls';
 import { disarm } from '../builtin/envelope';
 import { fitOutput } from '../builtin/output';
 import { Repeats } from '../builtin/repeats';
@@ -64,16 +64,19 @@ export class ServedCalls {
     const { record, mask, seat } = this;
     signal.throwIfAborted();
     this.#lastWord = undefined;
-    const call = await record.called({ name, input }, findTool(this.tools, name)?.resumable);
+    const resumable = findTool(this.tools, name)?.resumable;
+    const call = await record.called({ name, input }, resumable);
+    const printed = new Printed();
     const { key } = call;
     let content: ToolContent;
     let isError = false;
     try {
-      content = await bounded(this.#run({ ...call, name, input }, signal), signal);
+      content = await bounded(this.#run({ ...call, name, input }, printed, signal), signal);
     } catch (error) {
       // It stays open in the log, for a repeat or for the end of the turn.
-      if (signal.aborted) return { content: INTERRUPTED_CALL, isError: true };
-      [content, isError] = [messageOf(error), true];
+      const staysOpen = signal.aborted && (resumable || printed.isEmpty);
+      if (staysOpen) return { content: INTERRUPTED_CALL, isError: true };
+      [content, isError] = [signal.aborted ? printed.asInterrupted : messageOf(error), true];
     }
     const masked = mapStrings(content, mask.text);
     const result = {
@@ -86,6 +89,7 @@ export class ServedCalls {
 
   async #run(
     { resumed, ...given }: { key: string; name: string; input: unknown; resumed: boolean },
+    printed: Printed,
     signal: AbortSignal,
   ): Promise<ToolContent> {
     const { permit, report, tools: teamTools } = this.seat;
@@ -98,8 +102,10 @@ export class ServedCalls {
     signal.throwIfAborted();
     if (!answer.allowed) throw new Error(answer.reason);
     await this.record.started(call.key);
-    const onOutput = (text: string): void =>
+    const onOutput = (text: string): void => {
+      printed.add(text);
       report({ type: 'delta', delta: { kind: 'output', callId: call.key, text } });
+    };
     const endTurn = (lastWord: string): void => void (this.#lastWord = lastWord);
     const content = await tool
       .run({ ...call, input: answer.input, signal, onOutput, endTurn })

@@ -27,6 +27,7 @@ interface LogListProps {
   /** What search looks for, and the row that it is at. */
   pattern?: RegExp;
   currentId?: string;
+  currentNth?: number;
   /** A request at the end of the log waits for the user. */
   needsYou: boolean;
   renderRow: (row: ChatRow) => ReactNode;
@@ -37,7 +38,7 @@ interface LogListProps {
 
 /** Follows the end of the log, unless the user has scrolled up. */
 export function LogList({ ref, ...props }: LogListProps): ReactNode {
-  const { label, rows, complete, pattern, currentId, needsYou } = props;
+  const { label, rows, complete, pattern, currentId, currentNth, needsYou } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const { start, end, following, follow, stay, showEarlier, showAround } = useLogWindow(
@@ -50,9 +51,10 @@ export function LogList({ ref, ...props }: LogListProps): ReactNode {
 
   const reveal = useEffectEvent(() => {
     const row = content.current?.querySelector('[data-current]');
-    if (row && pattern && scroller.current) scrollToMatch(row, pattern, scroller.current);
+    if (row && pattern && scroller.current)
+      scrollToMatch(row, pattern, currentNth ?? 0, scroller.current);
   });
-  useEffect(() => reveal(), [currentId, pattern]);
+  useEffect(() => reveal(), [currentId, currentNth, pattern]);
 
   return (
     <div className={styles.frame}>

@@ -3,6 +3,7 @@ import {
   type KeyboardEvent,
   type ReactNode,
   type Ref,
+  useDeferredValue,
   useEffect,
   useEffectEvent,
   useState,
@@ -10,15 +11,17 @@ import {
 import { IconButton } from '../../ui/controls/Button';
 import { Input } from '../../ui/controls/Field';
 import styles from '../ChatPanel.module.css';
-import { findRows, type ChatRow, searchPattern } from '../rows/rows';
+import { findMatches, type ChatRow, type Match, searchPattern } from '../rows/rows';
+import { useLive } from './useLive';
 
-export interface Found {
+/** What search looks for, and the match that it is at. */
+export interface Found extends Partial<Match> {
   pattern?: RegExp;
-  /** The row that search is at. */
-  id?: string;
 }
 
 interface SearchBarProps {
+  team: string;
+  member: string;
   rows: ChatRow[];
   /** The whole log has been read. */
   complete: boolean;
@@ -30,23 +33,24 @@ interface SearchBarProps {
 
 /** Starts at the latest match, and Enter goes back in time. */
 export function SearchBar({ ref, ...props }: SearchBarProps): ReactNode {
-  const { rows, complete, found, onFound, onClose } = props;
+  const { team, member, rows, complete, found, onFound, onClose } = props;
   const [query, setQuery] = useState('');
-  const ids = findRows(rows, found.pattern);
-  const index = ids.indexOf(found.id ?? '');
+  const printed = useDeferredValue(useLive(team, member, ({ outputs }) => outputs));
+  const matches = findMatches(rows, found.pattern, printed);
+  const index = matches.findIndex(({ id, nth }) => id === found.id && nth === found.nth);
 
   function search(text: string): void {
     const pattern = searchPattern(text);
     setQuery(text);
-    onFound({ pattern, id: findRows(rows, pattern).at(-1) });
+    onFound({ pattern, ...findMatches(rows, pattern, printed).at(-1) });
   }
 
   function step(by: number): void {
-    onFound({ ...found, id: ids.at((Math.max(0, index) + by) % ids.length) });
+    onFound({ ...found, ...matches.at((Math.max(0, index) + by) % matches.length) });
   }
 
   // The first match may be in a page that came after the typing.
-  const isLost = index < 0 && ids.length > 0;
+  const isLost = index < 0 && matches.length > 0;
   const goToLatest = useEffectEvent(() => step(-1));
   useEffect(() => {
     if (isLost) goToLatest();
@@ -60,8 +64,9 @@ export function SearchBar({ ref, ...props }: SearchBarProps): ReactNode {
     event.preventDefault();
   }
 
-  const count = ids.length === 0 ? 'No matches' : `${ids.length - index} of ${ids.length}`;
-  const stepping = { size: 'small', disabled: ids.length === 0 } as const;
+  const count =
+    matches.length === 0 ? 'No matches' : `${matches.length - index} of ${matches.length}`;
+  const stepping = { size: 'small', disabled: matches.length === 0 } as const;
   return (
     <div className={styles.search} role="search">
       <Input

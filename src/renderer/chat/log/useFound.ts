@@ -40,7 +40,7 @@ export function useFound(root: RefObject<HTMLElement | null>, pattern: RegExp | 
     };
     const search = (): void => paint([...element.children].flatMap((it) => rangesIn(it, pattern)));
     const observer = new MutationObserver(search);
-    observer.observe(element, { childList: true, subtree: true });
+    observer.observe(element, { childList: true, characterData: true, subtree: true });
     search();
     return () => {
       observer.disconnect();
@@ -49,9 +49,10 @@ export function useFound(root: RefObject<HTMLElement | null>, pattern: RegExp | 
   }, [root, pattern]);
 }
 
-/** Brings a row's first match to the middle of the log, through any box that scrolls between. */
-export function scrollToMatch(row: Element, pattern: RegExp, scroller: Element): void {
-  const [range] = rangesIn(row, pattern);
+/** Brings a row's `nth` match to the middle of the log, through any box that scrolls between. */
+export function scrollToMatch(row: Element, pattern: RegExp, nth: number, scroller: Element): void {
+  const ranges = rangesIn(row, pattern);
+  const range = ranges[nth] ?? ranges.at(-1);
   let box: Element | null = range?.startContainer.parentElement ?? row;
   while (box && scroller.contains(box)) {
     const target = (range ?? row).getBoundingClientRect();

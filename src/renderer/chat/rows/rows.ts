@@ -167,7 +167,23 @@ export function searchPattern(query: string): RegExp | undefined {
   return new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
 }
 
-/** The ids of the rows that match, oldest first. */
-export function findRows(rows: ChatRow[], pattern: RegExp | undefined): string[] {
-  return pattern ? rows.filter((row) => pattern.test(rowText(row))).map((row) => row.id) : [];
+export interface Match {
+  /** Of its row. */
+  id: string;
+  /** Its place among the row's matches, from 0. */
+  nth: number;
+}
+
+/** Each match, oldest first. `printed` is what running commands have printed so far, by call. */
+export function findMatches(
+  rows: ChatRow[],
+  pattern: RegExp | undefined,
+  printed: Record<string, string>,
+): Match[] {
+  if (!pattern) return [];
+  const every = new RegExp(pattern, 'giu');
+  return rows.flatMap((row) => {
+    const soFar = row.kind === 'call' && !row.result ? (printed[row.call.callId] ?? '') : '';
+    return [...(rowText(row) + soFar).matchAll(every)].map((_, nth) => ({ id: row.id, nth }));
+  });
 }

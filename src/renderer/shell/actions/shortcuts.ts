@@ -3,7 +3,9 @@ import { callApi, onEvent } from '../../state/bridge';
 import { matchesKeys } from '../../state/keys';
 import { attempt } from '../../ui/overlays/toast';
 
-const TEXT_FIELDS = 'input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]';
+/** In a field or a member's log, a plain key is never meant for the view beside it. */
+const TAKES_KEYS =
+  'input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable], [data-chat]';
 /** A view that mounts changes the actions several times over; the menu is built once. */
 const MENU_DELAY_MS = 250;
 
@@ -16,7 +18,7 @@ const worksWhileTyping = ({ keys, group }: UiAction): boolean =>
 
 function onKeyDown(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || isCovered()) return;
-  const isTyping = event.target instanceof Element && event.target.closest(TEXT_FIELDS) !== null;
+  const isTyping = event.target instanceof Element && event.target.closest(TAKES_KEYS) !== null;
   const action = useRegistry
     .getState()
     .actions.filter(({ enabled }) => enabled !== false)
