@@ -5,6 +5,7 @@ import { lineIn } from '../paths';
 import { branchRef, resolveCommit } from '../refs';
 import { gitLines } from '../run';
 import type { Repository } from '../repository';
+import { unpinnedAmong } from '../safety/pin';
 import type { Subject } from './identity';
 import { hasLanded, type Commit } from './landed';
 import { risk, type Risk } from './risk';
@@ -37,6 +38,12 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
 
   const lost = await lostCommits(repo, named, going);
   const inUse = historyOf(current, lost);
+  // What Kumiki itself has replaced, it also keeps.
+  const unpinned = await unpinnedAmong(
+    repo,
+    [...lost.keys()].filter((id) => !inUse.has(id)),
+  );
+  for (const id of lost.keys()) if (!inUse.has(id) && !unpinned.has(id)) lost.delete(id);
   const list = (wanted: boolean): string[] =>
     [...lost.values()].filter(({ id }) => inUse.has(id) === wanted).map(commitLine);
   const left = 'only in the reflog, as after an amend, a rebase or a reset.';

@@ -1,7 +1,7 @@
 /** A commit that waits for a check or a hook has no branch yet, so a ref keeps `git gc` from it. */
 import { writeBesideGc } from './gc';
 import { isWhole } from './pruned';
-import { git } from '../run';
+import { git, gitLines } from '../run';
 import type { Repository } from '../repository';
 
 const PINS = 'refs/kumiki/pins';
@@ -33,6 +33,17 @@ export function buildPinned<T>(
 
 /** The holder of what take-backs have left of a team's branch. It lasts as long as the team. */
 export const takenBackPins = (branch: string): string => `taken-back/${branch}`;
+
+/** The same for a teammate's own commits, once they have landed as one. */
+export const joinedPins = (branch: string): string => `joined/${branch}`;
+
+/** Those of `commits` that neither kind of lasting pin holds. */
+export async function unpinnedAmong({ root }: Repository, commits: string[]): Promise<Set<string>> {
+  if (commits.length === 0) return new Set();
+  const pins = [takenBackPins, joinedPins].map((holder) => `--glob=${PINS}/${holder('*')}`);
+  const input = `${commits.join('\n')}\n`;
+  return new Set(await gitLines(root, ['rev-list', '--stdin', '--not', ...pins], { input }));
+}
 
 export async function pinAll(
   { root }: Repository,

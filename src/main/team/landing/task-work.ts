@@ -3,6 +3,7 @@ import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { changedFiles } from '../../git/read/diff';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
+import { joinedPins, pinAll } from '../../git/safety/pin';
 import { checkoutsOf } from '../../git/worktree/admin';
 import type { LiveConfig } from '../live-config';
 import type { Board } from '../tasks/board';
@@ -70,10 +71,12 @@ export class TaskWork {
   }
 
   /** Moves its branch to the commit that landed, so that git too sees it as merged. */
-  async landedAs({ id }: Task, { commit }: TaskChange, landed: string): Promise<void> {
+  async landedAs({ id }: Task, { commit, message }: TaskChange, landed: string): Promise<void> {
     const { repo } = this.branch;
     const name = taskBranch(this.config.current.name, id);
     if (landed === commit || (await checkoutsOf(repo, name)).length > 0) return;
+    // With a `message` it is one commit of Kumiki's, which no worktree's reflog names.
+    if (!message) await pinAll(repo, joinedPins(this.branch.name), [commit]);
     await moveRef(repo.root, branchRef(name), landed, commit, 'kumiki: landed');
   }
 

@@ -53,3 +53,19 @@ it('lands each task as one commit in a line, with a message that the commit-msg 
     [BRANCH, `${BRANCH}^`, 'main'].map((name) => repo.git('rev-parse', name)),
   );
 });
+
+it('leaves nothing at risk in the worktree of a teammate that resolved a conflict', async () => {
+  const together = meeting(2);
+  const writes = ({ member }) => bash(`echo ${member} >same`);
+  const world = await makeWorld({
+    'team-lead': lead(owned('a', 'alice'), owned('b', 'bob'), spawn('alice'), spawn('bob')),
+    '*': story(
+      on('task_assignment', writes, together(completeAs('First')), writes, completeAs('Second')),
+    ),
+  });
+  await world.run();
+  expect(world.repo.git('log', '--format=%s', BRANCH)).toBe('Second\nFirst\nStart');
+  const worktrees = await world.api.call('worktree.list', { repo: world.repo.path });
+  expect(JSON.stringify(worktrees)).toContain('alice');
+  expect(JSON.stringify(worktrees)).not.toContain('only in the reflog');
+});

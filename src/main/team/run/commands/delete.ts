@@ -6,7 +6,7 @@ import { checkoutsOf, listWorktrees } from '../../../git/worktree/admin';
 import { branchHasLanded } from '../../../git/inspect/commits';
 import { branchRef, deleteRef, listBranches, type Branch } from '../../../git/refs';
 import { openAndRecover } from '../../../git/open';
-import { takenBackPins, unpinAll } from '../../../git/safety/pin';
+import { joinedPins, takenBackPins, unpinAll } from '../../../git/safety/pin';
 import type { Home } from '../../../store/home';
 import type { TeamStore } from '../../../store/team-store';
 
@@ -48,7 +48,7 @@ export async function dropMergedBranches(
     const why = await drop(one);
     if (why) kept.set(one.name, why);
   }
-  await unpinAll(repo, takenBackPins(branch));
+  for (const holder of [takenBackPins, joinedPins]) await unpinAll(repo, holder(branch));
   return kept;
 }
 
