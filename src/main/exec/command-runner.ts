@@ -144,6 +144,11 @@ export class CommandRunner {
     return (await this.#start()).shell;
   }
 
+  /** Ends its shell's jobs, and forgets that shell's folder and variables. */
+  async restartShell(): Promise<void> {
+    await (await this.#started?.catch(() => undefined))?.shell.restart();
+  }
+
   /** How its shell stands now. `readable` holds the files that it makes, and the attachments. */
   async state(): Promise<{ roots: Roots; cwd: string; readable: string[]; sandboxed: boolean }> {
     const { roots, shell, readable, sandbox } = await this.#start();

@@ -13,7 +13,7 @@ type Said = z.infer<typeof saidSchema>;
 /** The lines that mean the same with every engine. */
 export const commonLineSchema = z.discriminatedUnion('type', [
   lineStamp.extend({ type: z.literal('letter'), letter: letterSchema }),
-  /** Stands for everything before it, so the log is never read further back. */
+  /** With `fromUser` it stands for everything before it, so the log is never read further back. */
   lineStamp.extend({
     type: z.literal('compaction'),
     letters: z.array(letterSchema),
@@ -75,7 +75,7 @@ async function readSinceCompaction(journal: Journal<LogLine>): Promise<LogLine[]
   let offset: number | undefined;
   do {
     const { items, start } = await journal.readBefore(offset, PAGE);
-    const compaction = items.findLastIndex(({ type }) => type === 'compaction');
+    const compaction = items.findLastIndex((line) => line.type === 'compaction' && line.fromUser);
     pages.unshift(items.slice(Math.max(0, compaction)));
     offset = compaction < 0 ? start : 0;
   } while (offset > 0);
@@ -221,7 +221,7 @@ export class MemberLog {
     this.lastText = line.lastText;
     this.turnId = line.turnId;
     this.lastTaskId = line.lastTaskId;
-    this.fromUser = line.fromUser ?? [];
+    this.fromUser = line.fromUser ?? this.fromUser;
     this.unanswered = line.unanswered ?? [];
     for (const listener of this.#compactionListeners) listener();
   }

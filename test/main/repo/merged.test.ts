@@ -1,4 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
+import { KUMIKI_IDENTITY } from '../../../src/main/git/commit/commit-all';
+import { buildCandidate } from '../../../src/main/team/landing/candidate';
+import { formerTips } from '../../../src/main/team/worktree/former-tips';
 import { followBase } from '../../../src/main/team/run/follow-base';
 import { collectGarbage } from '../git/support';
 import { BRANCH, landedTeam } from './landed-team';
@@ -82,6 +85,59 @@ it('work that landed after a squash does not conflict with it, and gets the base
   expect(await merge('merge.preview')).toMatchObject(onlyThird);
   await merge('merge.apply', { rebase: true });
   expect(user.git('log', '-2', '--format=%s')).toBe('Third\nAll of it');
+});
+
+it.each([
+  ['a file', (user) => user.git('rm', '-q', 'tax.js')],
+  ['a line', (user) => user.write({ 'cart.js': 'first\n2\n3\n4\n5\nsix\n' })],
+])('later work that only takes away %s of a squash is not merged with it', async (_, change) => {
+  const { user, team, land, store, repo } = await landedTeam({
+    'cart.js': 'one\n2\n3\n4\n5\nsix\n',
+  });
+  await land('Both', { 'cart.js': 'first\n2\n3\n4\n5\nlast\n', 'tax.js': 'tax\n' });
+  squashByHand(user);
+  const less = await land('Less', () => (change(user), user.git('commit', '-qam', 'Less')));
+  expect(await team('team.merged')).toMatchObject({ isWhole: false, taskIds: ['1'] });
+  await followBase(store, repo);
+  expect(user.git('diff', less, BRANCH)).toBe('');
+});
+
+it('one copy stands for one commit, though another has its subject and second', async () => {
+  const { user, team, land } = await landedTeam();
+  for (const name of ['a', 'b']) {
+    await land('Work', () => {
+      user.write({ [name]: name });
+      user.git('add', name);
+      user.git('commit', '-qm', 'Work', '--date=2020-01-01T00:00:00Z');
+    });
+  }
+  user.commit({ mine: '' }, 'Mine');
+  user.git('cherry-pick', `${BRANCH}~`);
+  expect(await team('team.merged')).toMatchObject({ isWhole: false, taskIds: ['1'] });
+});
+
+it('work that began on a revert lands whole after the team has moved to a squash of that', async () => {
+  const { user, store, onTeamBranch, follow } = await twoTasks();
+  const revert = onTeamBranch(() => {
+    user.git('rm', '-q', 'tax.js');
+    user.git('commit', '-qm', 'Revert');
+  });
+  user.git('switch', '-q', '--detach', revert);
+  const commit = user.commit({ 'tax.js': 'tax\n', 'more.js': '' }, 'Again');
+  user.git('switch', '-q', 'main');
+  squashByHand(user);
+  await follow();
+
+  const former = formerTips(await store.config.read(), await store.tasks.list());
+  const change = { base: revert, commit, files: [] };
+  const work = { change, message: 'Again', formerTips: () => former };
+  const built = await buildCandidate(
+    user.path,
+    user.git('rev-parse', BRANCH),
+    work,
+    KUMIKI_IDENTITY,
+  );
+  expect(user.filesAt(built.commit)).toEqual(['cart.js', 'more.js', 'tax.js']);
 });
 
 it('a pull request that was squashed counts once it is fetched, and what was pushed stays', async () => {

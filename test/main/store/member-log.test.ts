@@ -35,6 +35,12 @@ test('a letter that a compaction has replaced still counts as delivered', async 
   expect(log).toMatchObject({ owesReply: true, turnId });
 });
 
+test('the user’s messages outlast a compaction that version 0.1 stored', async () => {
+  const compaction = { type: 'compaction', letters: [], seen: ['a'], lastText: '', turnId: '' };
+  const log = await logOf(letter('a'), compaction, letter('b'));
+  expect(log.fromUser.map(({ id }) => id)).toEqual(['a', 'b']);
+});
+
 test('a damaged letter is not taken for a delivered one', async () => {
   const damaged = { type: 'letter', letter: { id: 'b' } };
   const log = await logOf(letter('a'), said('Done.', true), damaged);

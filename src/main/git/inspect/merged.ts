@@ -2,6 +2,7 @@
 import type { PastMerge } from '../../../shared/contract/merge';
 import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
 import type { Change } from '../read/changes';
+import { withParent } from '../read/history';
 import { isAncestor, mergeBase } from '../refs';
 import type { Repository } from '../repository';
 import { changesOfEach } from '../rewrite/read-commits';
@@ -56,6 +57,8 @@ export async function findMergedPart(
   for (const { id, key, parents } of own.toReversed()) {
     const copy = byKey.get(key);
     if (copy) copies.set(id, copy.id);
+    // Two tasks may have one subject, and land in the same second.
+    byKey.delete(key);
     const made = past.findLast((merge) => merge.tip === id && stands.has(merge.after));
     const isCopied = copy?.isRewritten && !parents.some((one) => unmerged.has(one));
     const holder = made?.after ?? (isCopied && copy.id);
@@ -66,7 +69,12 @@ export async function findMergedPart(
   // Only those that have the fork can be compared with it.
   const sinceFork = new Set(descendantsOf(fork, own));
   const later = descendantsOf(found.upTo, own).filter((commit) => sinceFork.has(commit));
-  const byContent = await findByContent(repo, fork, later.slice(0, OWN_COMMITS), standing);
+  const byContent = await findByContent(
+    repo,
+    { fork, known: found.upTo },
+    later.slice(0, OWN_COMMITS),
+    standing,
+  );
   return { ...(byContent ?? found), copies };
 }
 
@@ -112,32 +120,53 @@ function descendantsOf(commit: string, log: Logged[]): Logged[] {
   return log.filter(({ id }) => id !== commit && reached.has(id));
 }
 
-/** The newest of `own` that would add nothing to one of `theirs`. Both lists are newest first. */
+/** The newest of `own`, which follow `known`, that one of `theirs` holds. Both lists are newest first. */
 async function findByContent(
   repo: Repository,
-  fork: string,
+  { fork, known }: { fork: string; known: string },
   own: Logged[],
   theirs: Logged[],
 ): Promise<MergedPart | undefined> {
   if (own.length === 0 || (theirs.length === 0 && !own.some(isMerge))) return undefined;
   const candidates = theirs.toReversed().slice(0, THEIR_COMMITS);
+  const line = [...own.map(({ id }) => id), known];
   const ranges = [
-    ...own.map(({ id }) => ({ from: fork, to: id })),
+    ...line.map((to) => ({ from: fork, to })),
     ...candidates.map(({ id, parents: [from = id] }) => ({ from, to: id })),
   ];
   const changed = await changesOfEach(repo.root, ranges);
   const changes = new Map(ranges.map(({ to }, at) => [to, changed[at] ?? []]));
   let trials = TRIALS;
   return withTrialMerges(repo, async (merge) => {
-    for (const commit of own) {
+    // A commit that only takes earlier work away adds nothing either, to a holder of that work.
+    async function holdsRemovals(
+      holder: Logged,
+      upTo: string,
+      earlier: string[],
+    ): Promise<boolean> {
+      for (const from of earlier.slice(0, TRIALS_EACH)) {
+        const side = await withParent(repo.root, holder.id, from);
+        if ((await merge([side, upTo])) !== holder.tree) return false;
+      }
+      return true;
+    }
+
+    for (const [at, commit] of own.entries()) {
       const upTo = commit.id;
       const work = changes.get(upTo) ?? [];
       // Having taken in the other branch, it has nothing left of its own.
       if (work.length === 0 && isMerge(commit)) return { upTo, holder: fork };
-      const { same, touching } = holdersOf(work, candidates, changes);
-      if (same) return { upTo, holder: same.id };
-      for (const { id, tree } of touching.slice(0, TRIALS_EACH)) {
-        if (trials-- > 0 && (await merge([id, upTo])) === tree) return { upTo, holder: id };
+      const wanted = new Map(work.map((change) => [change.name, version(change)]));
+      const { same, touching } = holdersOf(wanted, candidates, changes);
+      const mayBeRemoved = (change: Change): boolean =>
+        same ? !wanted.has(change.name) : wanted.get(change.name) !== version(change);
+      const earlier = line.slice(at + 1).filter((id) => changes.get(id)?.some(mayBeRemoved));
+      for (const holder of same ? [same] : touching.slice(0, TRIALS_EACH)) {
+        const addsNothing =
+          same ?? (trials-- > 0 && (await merge([holder.id, upTo])) === holder.tree);
+        if (addsNothing && (await holdsRemovals(holder, upTo, earlier))) {
+          return { upTo, holder: holder.id };
+        }
       }
     }
     return undefined;
@@ -145,15 +174,14 @@ async function findByContent(
 }
 
 const isMerge = ({ parents }: Logged): boolean => parents.length > 1;
+const version = ({ after }: Change): string => `${after?.mode} ${after?.id}`;
 
-/** Of `candidates`, oldest first: one that wrote the very files of `work`, or the likeliest to hold it. */
+/** Of `candidates`, oldest first: one that wrote the very versions that are `wanted`, or the likeliest to hold them. */
 function holdersOf(
-  work: Change[],
+  wanted: Map<string, string>,
   candidates: Logged[],
   changes: Map<string, Change[]>,
 ): { same?: Logged; touching: Logged[] } {
-  const version = ({ after }: Change): string => `${after?.mode} ${after?.id}`;
-  const wanted = new Map(work.map((change) => [change.name, version(change)]));
   const [untouched, differing] = [new Set(wanted.keys()), new Set(wanted.keys())];
   const touching: Logged[] = [];
   for (const candidate of candidates) {

@@ -9,14 +9,14 @@ interface WrittenCommit {
   message: string;
 }
 
-/** By id, the commits that `tip` holds, and neither a remote's branch nor any of `others` does. */
+/** By id, the commits that `tip` holds, and no remote's branch, branch of the user's or any of `others` does. */
 export async function unpublishedCommits(
   cwd: string,
   tip: string,
   others: string[],
 ): Promise<Map<string, WrittenCommit>> {
   const format = ['--no-commit-header', '--date=raw', '--format=%x00%H %P%n%an <%ae> %ad%n%B'];
-  const range = [tip, '--not', '--remotes', ...others, '--'];
+  const range = [tip, '--not', '--remotes', '--exclude=kumiki/*', '--branches', ...others, '--'];
   const text = await gitText(cwd, ['rev-list', '--ignore-missing', ...format, ...range]);
   const commits = new Map<string, WrittenCommit>();
   for (const record of text.split('\0').slice(1)) {

@@ -3,8 +3,10 @@ import { randomUUID } from 'node:crypto';
 import type { Graph } from '../../../shared/graph';
 import type { Letter } from '../../../shared/messages/letter';
 import { SYSTEM } from '../../../shared/names';
+import type { Request } from '../../../shared/request';
 import { cutMiddle, paragraphs } from '../../lib/text';
 import type { MemberLog } from '../../store/member-log';
+import { userAnswers } from '../requests/user-answers';
 
 /** Of the log's lines. Below it, reading the same files again would cost more than keeping them. */
 const LITTLE_HISTORY_BYTES = 12_000;
@@ -12,8 +14,8 @@ const CARRIED_CHARACTERS = 8000;
 
 const EARLIER = 'earlier';
 const FRESH =
-  'You have done earlier tasks since your prompt. Their history is left out, so read a file before you change it.';
-const OF_EARLIER = `Messages of type "${EARLIER}" are from that time. The user’s still hold where they were meant to last; what they asked for once is done. A member’s you had not answered: do so only if it asked for something.`;
+  'You have done earlier tasks since your prompt. Their history is left out, so read a file before you change it. Your shell is new, and in your worktree.';
+const OF_EARLIER = `Messages of type "${EARLIER}" are from that time. The user’s messages and answers still hold where they were meant to last; what they asked for or allowed once is done. A member’s you had not answered: do so only if it asked for something.`;
 
 /** Whether `next`, which it has not begun, needs none of what the log holds. */
 export function isDueFreshContext(log: MemberLog, tasks: Graph, next: string): boolean {
@@ -24,9 +26,12 @@ export function isDueFreshContext(log: MemberLog, tasks: Graph, next: string): b
   return isOver && !tasks.get(next)?.blockedBy.includes(last);
 }
 
-/** What a fresh context begins with. */
-export function carriedLetters(log: MemberLog, prompt: Letter | undefined): Letter[] {
-  const earlier = [...log.fromUser, ...log.unanswered].map((letter) => ({
+/** What a fresh context begins with. `requests` are those that the member has made. */
+export function carriedLetters(log: MemberLog, requests: Request[]): Letter[] {
+  const prompt = log.lastLetter('prompt');
+  const answers = userAnswers(requests);
+  const answered = answers ? [{ id: randomUUID(), from: SYSTEM, text: answers }] : [];
+  const earlier = [...log.fromUser, ...answered, ...log.unanswered].map((letter) => ({
     ...letter,
     type: EARLIER,
     text:

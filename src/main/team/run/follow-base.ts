@@ -18,6 +18,7 @@ import { checkoutsOf } from '../../git/worktree/admin';
 import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
 import { mergedTasks, readMerged, type Merged } from '../merged';
+import { withFormerTips } from '../worktree/former-tips';
 
 /** A landing that gets in between makes it look again. */
 const ATTEMPTS = 5;
@@ -35,7 +36,7 @@ export async function followBase(store: TeamStore, repo: Repository): Promise<vo
     if (!to) return;
 
     // First, so that no task is ever seen without its work.
-    if (to === merged.intoTip) await noteHolders(store, team, merged);
+    if (to === merged.intoTip) await noteLeaving(store, team, merged);
     if (!(await moveToBase(team, { from: merged.tip, to, base: merged.intoTip }))) continue;
     const text = `${merged.into} has the team's work, so ${team.branch} goes on from ${merged.into} as it is now.`;
     await store.events.append({ type: 'notice', at: Date.now(), level: 'info', text });
@@ -59,9 +60,13 @@ async function nextTip(team: TeamConfig, merged: Merged): Promise<string | undef
   return commitTree(cwd, { tree, parents: [tip, base], message, identity: await identityFor(cwd) });
 }
 
-/** Tells each task whose commit leaves the team branch which of the base's holds its work. */
-async function noteHolders(store: TeamStore, team: TeamConfig, merged: Merged): Promise<void> {
+/**
+ * Tells each task whose commit leaves the team branch which of the base's holds its work. Work may
+ * also have begun on a commit that is no task's, such as a revert.
+ */
+async function noteLeaving(store: TeamStore, team: TeamConfig, merged: Merged): Promise<void> {
   const leaving = new Set(await commitsSince(team.repo, merged.intoTip, merged.tip));
+  await store.config.update((fresh) => withFormerTips(fresh, [...leaving]));
   for (const task of await store.tasks.list()) {
     const { landing, keptIn } = progressOf(task);
     const commit = [landing?.to, keptIn].find((one) => one && leaving.has(one));

@@ -45,7 +45,11 @@ export async function wakeLead(
     id,
     paragraphs(
       'The whole team is idle.',
-      completedNews(board.all, config.member(LEAD)?.toldUntil ?? 0),
+      completedNews(
+        board.all,
+        config.member(LEAD)?.toldUntil ?? 0,
+        reports.map(({ text }) => text),
+      ),
       state,
       stallReasons(board, config.current, (name) => members.get(name)?.stopState.failure).join(
         '\n',

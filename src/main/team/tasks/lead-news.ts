@@ -23,16 +23,19 @@ function bounded(entries: string[]): string {
     .join('\n');
 }
 
-/** For the lead's wake-up: what was completed after `since`, with the notes. */
-export function completedNews(tasks: Task[], since: number): string | undefined {
+/** For the lead's wake-up: what was completed after `since`, with the notes that `reports` do not hold. */
+export function completedNews(tasks: Task[], since: number, reports: string[]): string | undefined {
   const entries = tasks.flatMap((task) => {
     const { completedAt = 0, note, marks, check, landing } = progressOf(task);
     if (task.status !== 'completed' || completedAt <= since) return [];
     const how = !landing ? 'no code changed' : check ? 'the check passed' : 'unchecked';
     const title = `#${task.id} ${task.subject} (${[task.owner ?? [], how].flat().join('; ')})`;
-    return [title, ...(note ? [cut(note)] : []), ...markLines(marks)].join('\n');
+    const isNew = note && !reports.some((text) => text.includes(`#${task.id}: ${note.trim()}`));
+    return [title, ...(isNew ? [cut(note)] : []), ...markLines(marks)].join('\n');
   });
-  return entries.length > 0 ? `Completed, with their notes:\n${bounded(entries)}` : undefined;
+  return entries.length > 0
+    ? `Completed, with the notes that you have not just read:\n${bounded(entries)}`
+    : undefined;
 }
 
 /** It waits for the lead's next turn. A lead that has made no task has no plan to be told of. */

@@ -3,6 +3,14 @@ import { progressOf, type Task } from '../../../shared/task';
 import type { TeamConfig } from '../../../shared/team';
 import { commitsSince } from '../../git/read/history';
 
+const KEPT = 2000;
+
+/** For commits, newest first, that are about to leave the team branch. */
+export function withFormerTips(team: TeamConfig, commits: string[]): TeamConfig {
+  const tips = new Set([...commits, ...(team.formerTips ?? [])]);
+  return { ...team, formerTips: [...tips].slice(0, KEPT) };
+}
+
 /** Where the team branch is known to have been. The landing of the task `own` is that task's work. */
 export function formerTips(
   team: Pick<TeamConfig, 'baseCommit' | 'formerTips'>,

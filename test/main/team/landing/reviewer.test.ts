@@ -84,15 +84,13 @@ it('leaves it to the user after two rounds, and repeats no review after a stop',
   await second.call('team.resume', { team: 'shop' });
   const pending = async () =>
     (await world.store.requests.list()).filter(({ status }) => status === 'pending');
-  await expect
-    .poll(pending, { timeout: 60_000 })
-    .toMatchObject([
-      {
-        type: 'review',
-        target: 'user',
-        payload: { findings: [{ text: 'No.', by: 'task-reviewer' }] },
-      },
-    ]);
+  await expect.poll(pending, { timeout: 60_000 }).toMatchObject([
+    {
+      type: 'review',
+      target: 'user',
+      payload: { findings: [{ text: 'No.', by: 'task-reviewer' }] },
+    },
+  ]);
   await second.close();
 
   const third = world.open();
@@ -121,4 +119,24 @@ it('asks the user when it gives no verdict, and its approval is not theirs', asy
   expect(await world.asked('review')).toMatchObject({ taskId: '2' });
   await world.answer('review', { approve: true });
   expect((await world.finish()).status).toBe('finished');
+});
+
+it('knows the team’s notes, and what the user has said of the task', async () => {
+  const work = [write('cart.txt', 'cart\n'), complete()];
+  const asks = [call('AddNote', { text: 'Use cents.' }), call('AskUser', { question: 'Tabs?' })];
+  const world = await makeWorld({
+    'team-lead': planner,
+    alice: story(on('took it back', ...work), on('task_assignment', asks, ...work)),
+    'task-reviewer': story(on('Review task', submit())),
+  });
+  await world.start({ reviewer: true });
+  await world.answer('question', { approve: false, feedback: 'Spaces.' });
+  await world.finish();
+  await world.call('task.revert', { id: '1', reason: 'In dollars.' });
+  await world.resume();
+  expect(reviews(world).at(-1).letters).toMatchObject([
+    { text: expect.stringContaining('took back the earlier work of #1\nIn dollars.') },
+    { text: 'Asked: "Tabs?"\nThe user said no: Spaces.' },
+    { text: expect.stringContaining('Use cents.') },
+  ]);
 });

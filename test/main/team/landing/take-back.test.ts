@@ -113,6 +113,13 @@ it('finds the pushed task that fails the check after a revert, and reverts that 
   expect(subjects(world).slice(4)).toEqual(['Revert "user"', 'Revert "one"']);
 });
 
+it('rewrites nothing that the user has merged by hand into another branch than the base', async () => {
+  const world = await landed([['one', { one: '1' }]]);
+  world.repo.git('branch', 'release', BRANCH);
+  await world.call('task.revert', { id: '1' });
+  expect(subjects(world)).toEqual(['Start', 'one', 'Revert "one"']);
+});
+
 it('reverts one task of a squash, and the next merge takes only that away', async () => {
   const world = await landed([
     ['one', { one: '1' }],

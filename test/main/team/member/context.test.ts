@@ -1,8 +1,18 @@
 import { expect, it } from 'vitest';
 import { notesLetter } from '../../../../src/main/team/member/notes';
 import { costOf } from '../../../../src/main/engines/builtin/model/prices';
-import { call, complete, createTask, hold, on, send, spawn, story } from '../../../support/model';
-import { errors, makeWorld } from '../../../support/team';
+import {
+  bash,
+  call,
+  complete,
+  createTask,
+  hold,
+  on,
+  send,
+  spawn,
+  story,
+} from '../../../support/model';
+import { errors, makeWorld, results } from '../../../support/team';
 import { lead } from '../../../support/team-scripts';
 
 const files = { 'big.txt': 'a line of the project’s own code\n'.repeat(400) };
@@ -24,7 +34,13 @@ it('starts a task afresh unless it builds on the last, with what must carry over
         spawn('alice'),
       ),
       alice: story(
-        on('yours: a', held.before([read, note]), send('team-lead', 'Yes.'), complete('Made a.')),
+        on(
+          'yours: a',
+          held.before([read, note, bash('mkdir sub && cd sub && export LEFT=over')]),
+          [send('team-lead', 'Yes.'), call('AskUser', { question: 'Cents?' })],
+          complete('Made a.'),
+        ),
+        on('yours: c', [read, bash('echo "in ${PWD##*/}$LEFT."')], complete()),
         on('task_assignment', read, complete()),
       ),
     },
@@ -36,6 +52,7 @@ it('starts a task afresh unless it builds on the last, with what must carry over
   await world.store.mail.send('alice', { from: 'team-lead', text: 'Is it JSON?' });
   await world.store.mail.send('alice', { from: 'bob', text: 'Which port?' });
   held.release();
+  await world.answer('question', { approve: true, feedback: 'Always.' });
   expect((await world.finish()).status).toBe('finished');
 
   expect(firstFor(world, '2').step).toBe(3);
@@ -45,16 +62,18 @@ it('starts a task afresh unless it builds on the last, with what must carry over
     { type: 'prompt', text: 'Work as alice.' },
     { type: 'notice' },
     { type: 'earlier', from: 'user', text: 'Always use tabs.' },
+    { type: 'earlier', text: 'Asked: "Cents?"\nThe user answered: Always.' },
     { type: 'earlier', from: 'bob', text: 'Which port?' },
     { type: 'task_assignment' },
     { type: 'team_notes', text: expect.stringContaining('- Tests run with make. (by alice)') },
   ]);
-  expect(fourth.letters.filter(({ type }) => type === 'earlier')).toMatchObject([{ from: 'user' }]);
+  expect(fourth.letters.filter(({ type }) => type === 'earlier')).toHaveLength(2);
   // No task costs more for those before it.
   expect(sent(fourth)).toBeLessThanOrEqual(sent(third));
 
   const log = await world.log('alice');
   expect(errors(log)).toEqual([]);
+  expect(results(log).find(({ output }) => output.startsWith('in ')).output).toMatch(/alice\./);
   expect(log.filter(({ tool }) => tool === 'read')).toHaveLength(4);
   expect(log.filter(({ text }) => text === 'A fresh context begins.')).toHaveLength(2);
 

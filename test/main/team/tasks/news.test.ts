@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { call, createTask, hold, on, spawn, story, write } from '../../../support/model';
+import { call, complete, createTask, hold, on, spawn, story, write } from '../../../support/model';
 import { BRANCH, errors, letters, makeWorld } from '../../../support/team';
-import { lead, told, worker } from '../../../support/team-scripts';
+import { lead, told, writesItsFile } from '../../../support/team-scripts';
 
 const mode = 'acceptEdits';
 const description = 'Use euros.';
@@ -53,13 +53,20 @@ it.each([
   ]);
 });
 
-it("wakes the lead with the new tasks' notes, and with the user's edits to its plan", async () => {
+it("wakes the lead with each new task's note once, and with the user's edits to its plan", async () => {
+  const long = 'It rounds up.'.repeat(50);
   const world = await makeWorld({
     'team-lead': lead(createTask('cart'), createTask('tax'), spawn('alice')),
-    alice: worker,
+    alice: story(
+      on('yours: tax', writesItsFile, complete(long)),
+      on('task_assignment', writesItsFile, complete('Noted.')),
+    ),
   });
   await world.run({ mode, check: 'true' });
-  expect(await told(world, 'team-lead')).toContain('- #1 cart (alice; the check passed)\n  Noted.');
+  const news = await told(world, 'team-lead');
+  expect(news).toContain('Completed #1: Noted.');
+  expect(news).toContain('- #1 cart (alice; the check passed)\n- #2 tax');
+  expect(news).toContain(`- #2 tax (alice; the check passed)\n  ${long}`);
 
   const edits = [
     { op: 'create', subject: 'docs', description: 'In French.' },

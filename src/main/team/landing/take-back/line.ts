@@ -2,7 +2,6 @@
 import { progressOf, type Task } from '../../../../shared/task';
 import type { TeamConfig } from '../../../../shared/team';
 import type { CommitRange } from '../../../git/read/rewritten';
-import { branchRef } from '../../../git/refs';
 import type { Repository } from '../../../git/repository';
 import { changesOfEach, unpublishedCommits } from '../../../git/rewrite/read-commits';
 import type { Patch } from '../../../git/rewrite/replay';
@@ -31,7 +30,7 @@ export async function readLine(
 ): Promise<Line> {
   const merged = await readMerged(repo, team);
   const kept = tasks.flatMap((task) => progressOf(task).keptIn ?? []);
-  const fixed = [team.baseCommit, branchRef(team.base), team.pushed, merged?.upTo, ...kept];
+  const fixed = [team.baseCommit, team.pushed, merged?.upTo, ...kept];
   const commits = await unpublishedCommits(repo.root, tip, [
     ...new Set(fixed.filter((name) => name !== undefined)),
   ]);

@@ -66,6 +66,7 @@ export function takenBackRemark(task: Task): string | undefined {
       ? 'This task had been completed, and the user took it back.'
       : `The user took back #${of}, and this task went with it. ${why}`,
     reason && `The user's reason: ${reason}`,
+    reason && "Where that differs from this task's words, follow the user.",
     failed,
     work &&
       `Your worktree does not hold its earlier work. Read that with "git diff ${work.from.slice(0, 12)} ${work.to.slice(0, 12)}", and use what is still right.`,

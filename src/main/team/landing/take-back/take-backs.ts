@@ -15,6 +15,7 @@ import { warn } from '../../../store/errors';
 import type { TeamStore } from '../../../store/team-store';
 import type { LiveConfig } from '../../live-config';
 import type { TeamBranch } from '../../team-branch';
+import { withFormerTips } from '../../worktree/former-tips';
 import type { Check } from '../check/check';
 import type { LandedWork } from '../landed-work';
 import type { LandingQueue } from '../queue';
@@ -25,8 +26,6 @@ import type { TakeBackNews } from './news';
 import { planTakeBack, type Choice, type Rebuilt } from './plan';
 import { movesOf, takeBackOf } from './rewrite';
 import { inTheWay, planUndo } from './undo';
-
-const FORMER_TIPS_KEPT = 2000;
 
 interface Needs {
   store: TeamStore;
@@ -169,10 +168,7 @@ export class TakeBacks {
     const { config, branch } = this.needs;
     const dropped = branches.flatMap(({ from, to }) => (from && !to ? from : []));
     await pinAll(branch.repo, takenBackPins(branch.name), [before, ...dropped]);
-    await config.update((team) => {
-      const tips = new Set([...steps.map(({ to }) => to).reverse(), ...(team.formerTips ?? [])]);
-      return { ...team, formerTips: [...tips].slice(0, FORMER_TIPS_KEPT) };
-    });
+    await config.update((team) => withFormerTips(team, steps.map(({ to }) => to).reverse()));
   }
 
   async #requireNotCheckedOut(): Promise<void> {

@@ -10,6 +10,8 @@ import type { ReviewJob } from '../../landing/reviewer/rounds';
 import { openReviewWorktree } from '../../landing/reviewer/worktree';
 import { attachmentLetters } from '../../member/attachments';
 import { mailDelivery } from '../../member/delivery';
+import { notesLetter, TEAM_NOTES } from '../../member/notes';
+import { userAnswers } from '../../requests/user-answers';
 import type { AgentWorktree } from '../../worktree/agent-worktree';
 import type { BaseParts } from './base-parts';
 import { gateOf } from './gate';
@@ -50,18 +52,26 @@ async function review(
   place: number,
   job: ReviewJob,
 ): Promise<void> {
-  const { store, config, engines } = parts;
+  const { store, config, engines, requests } = parts;
   const name = reviewerName(place);
   const engine = await engines.get(reviewerOf(config.current.options).engine);
   await engine.requireReady();
   const log = await MemberLog.open(store.transcriptPath(name));
   const last = log.lastLetter('review');
   // Only the review that a crash or a stop cut off goes on in its own context.
-  if (last?.id !== job.id && (log.turnId || log.owesReply)) await log.compact([]);
+  if (last?.id !== job.id && (log.turnId || log.owesReply)) {
+    await log.compact([], { isFresh: true });
+  }
 
   const { id, taskId, prompt } = job;
   const letters: Letter[] = [{ id, from: SYSTEM, type: 'review', taskId, text: prompt }];
-  const texts = [prompt, config.current.goal ?? ''];
+  // Without these it would find fault with what the user or the team has decided.
+  const answers = userAnswers((await requests.list()).filter((one) => one.taskId === taskId));
+  if (answers) letters.push({ id: `${id}:answers`, from: SYSTEM, text: answers });
+  const page = await store.notes.read().catch(() => '');
+  const noted = notesLetter(page, log.lastLetter(TEAM_NOTES));
+  if (noted) letters.push(noted);
+  const texts = [prompt, answers, config.current.goal ?? ''];
   letters.push(...(await attachmentLetters(store.attachments, texts, (one) => log.hasSeen(one))));
   const tell = (text: string): void =>
     void letters.push({ id: `${id}:${letters.length}:${Date.now()}`, from: SYSTEM, text });

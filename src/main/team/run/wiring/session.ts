@@ -38,6 +38,15 @@ export async function openSession(
   });
   const now = (): Member => config.member(name) ?? stored;
 
+  async function startAfresh(): Promise<Letter[]> {
+    // It will not know where it left its shell, or what runs there.
+    const [all] = await Promise.all([requests.list(), worktree.runner.restartShell()]);
+    const own = all.filter((one) => one.sender === name && one.createdAt >= stored.joinedAt);
+    const carried = carriedLetters(log, own);
+    await log.compact(carried, { isFresh: true });
+    return carried;
+  }
+
   async function take(): Promise<Letter[]> {
     if (requests.isLeaving(name)) return [];
     const letters = [...(await inbox.read())];
@@ -49,11 +58,8 @@ export async function openSession(
     const fresh = letters.filter(({ id }) => !log.hasSeen(id));
     const next = fresh.find(({ type }) => type === 'task_assignment')?.taskId;
     const isOwed = requests.pending.some(({ target }) => target === name);
-    const carried =
-      next !== undefined && !isOwed && isDueFreshContext(log, team.board.tasks, next)
-        ? carriedLetters(log, log.lastLetter('prompt'))
-        : undefined;
-    if (carried) await log.compact(carried, { isFresh: true });
+    const isDue = next !== undefined && !isOwed && isDueFreshContext(log, team.board.tasks, next);
+    const carried = isDue ? await startAfresh() : [];
     const page = fresh.length > 0 ? await notes.read().catch(() => undefined) : undefined;
     const noted = page === undefined ? undefined : notesLetter(page, log.lastLetter(TEAM_NOTES));
     const described = describeSettings(team.inEffect, team.sandbox.coversProjectCommands());
@@ -61,7 +67,7 @@ export async function openSession(
     const news = settingsLetter(described, first, log.lastLetter(SETTINGS_CHANGED));
     // Whoever gets a task gets what came with the goal too.
     const goal = letters.some(({ type }) => type === 'task_assignment') && config.current.goal;
-    const texts = [...[...(carried ?? []), ...letters].map(({ text }) => text), goal || ''];
+    const texts = [...[...carried, ...letters].map(({ text }) => text), goal || ''];
     const attached = await attachmentLetters(attachments, texts, (id) => log.hasSeen(id));
     return [...letters, ...attached, noted, news].filter((letter) => letter !== undefined);
   }
