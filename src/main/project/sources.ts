@@ -18,7 +18,7 @@ export const rulesSchema = z.object(ruleLists);
 const command = z.string().trim().optional();
 
 /** Strict, since a misspelt `check` or `deny` would otherwise drop a safeguard without a word. */
-const kumikiFileSchema = z.strictObject({
+export const kumikiFileSchema = z.strictObject({
   $schema: z.string().optional(),
   '//': z.unknown().optional(),
   setup: command,
