@@ -108,18 +108,25 @@ describe('fetching a team’s branch', () => {
     expect(existsSync(join(clone.path, '.kumiki.json'))).toBe(false);
   });
 
-  test('lets a hook of the clone’s see the host’s code only once the user has', async () => {
+  test('lets a hook or a filter of the clone’s see the host’s code only once the user has', async () => {
     const { root, clone, land, fetch } = await twoMachines();
     const hook = '#!/bin/sh\nfor test in *.test; do sh "$test"; done\n';
-    mkdirSync(join(clone.path, '.git/hooks'), { recursive: true });
-    writeFileSync(join(clone.path, '.git/hooks/pre-commit'), hook, { mode: 0o755 });
     const ran = join(root, 'ran');
     land({ 'cart.test': `touch '${ran}'` });
     await fetch();
 
     const local = machine(join(root, 'local'));
     const merge = { repo: clone.path, branch: FETCHED };
-    const { hookChanges } = await local.call('merge.preview', merge);
+    const unseen = async () => (await local.call('merge.preview', merge)).hookChanges;
+    clone.git('config', 'filter.lfs.smudge', 'git-lfs smudge -- %f');
+    expect(await unseen()).toEqual([]);
+    clone.git('config', 'filter.own.smudge', 'sh cart.test');
+    expect(await unseen()).toEqual(['cart.test']);
+    clone.git('config', '--remove-section', 'filter.own');
+
+    mkdirSync(join(clone.path, '.git/hooks'), { recursive: true });
+    writeFileSync(join(clone.path, '.git/hooks/pre-commit'), hook, { mode: 0o755 });
+    const hookChanges = await unseen();
     expect(hookChanges).toEqual(['cart.test']);
     await expect(local.call('merge.apply', merge)).rejects.toMatchObject({ code: 'untrusted' });
     expect(existsSync(ran)).toBe(false);

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { statOf } from '../../store/files';
 import type { Repository } from '../repository';
-import { gitFields, gitText } from '../run';
+import { gitFields, gitLines, gitText } from '../run';
 import { adminNamedBy } from '../worktree/admin';
 
 /** Asked without our own override of `core.hooksPath`. */
@@ -18,6 +18,13 @@ export function hasHook(folder: string, name: string): Promise<boolean> {
     () => true,
     () => false,
   );
+}
+
+/** Whether a filter is set up that may run a file of the tree, as Git LFS and git-crypt do not. */
+export async function hasOwnFilter(cwd: string): Promise<boolean> {
+  const args = ['config', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$'];
+  const names = await gitLines(cwd, args, { ok: [1] });
+  return names.some((name) => !/^filter\.(lfs\.|git-crypt)/.test(name));
 }
 
 /**

@@ -6,7 +6,7 @@ import { KumikiError } from '../../../shared/errors';
 import { isFetchedBranch } from '../../../shared/names';
 import { readProjectFile } from '../../project/files';
 import { changedFiles } from '../../git/read/diff';
-import { CheckoutHooks, hooksFolder } from '../../git/read/hooks';
+import { CheckoutHooks, hasOwnFilter, hooksFolder } from '../../git/read/hooks';
 import { git } from '../../git/run';
 import { namesIn } from '../../store/files';
 import { guardsAmong } from '../../team/landing/gates/guards';
@@ -24,7 +24,7 @@ const manifestSchema = z.object({
 
 /**
  * The hooks, their settings and their scripts that a team changed, and the user has not reviewed. Of
- * a host's branch it is every file: a hook may run the tests, or load a linter's settings.
+ * a host's branch it is every file: a hook may run the tests, and a filter a script of the tree.
  */
 export async function unseenHookChanges(
   { home, claudeHome }: UserEnvironment,
@@ -35,7 +35,7 @@ export async function unseenHookChanges(
   const hooks = await hookTexts(root);
   if (team && hooks === undefined) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
-  if (!team && hooks !== undefined) return paths;
+  if (!team && (hooks !== undefined || (await hasOwnFilter(root)))) return paths;
   const guards = await guardsAmong(paths, { gitHooks: new CheckoutHooks(repo), claudeHome });
   const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
   // A host's branch may bring the first hook, and what was reviewed there does not count here.
@@ -67,10 +67,11 @@ export async function requireHooksSeen(
 ): Promise<void> {
   const unseen = (await unseenHookChanges(homes, merge)).filter((path) => !seen.includes(path));
   if (unseen.length === 0) return;
+  const runners = merge.team ? 'hooks would' : 'hooks or filters may';
   const more = unseen.length > NAMED ? ` and ${unseen.length - NAMED} more` : '';
   throw new KumikiError(
     'untrusted',
-    `Your git hooks would run the team's changes to ${unseen.slice(0, NAMED).join(', ')}${more} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
+    `Your git ${runners} run the team's changes to ${unseen.slice(0, NAMED).join(', ')}${more} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
   );
 }
 
