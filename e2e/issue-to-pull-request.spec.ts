@@ -89,9 +89,8 @@ test('an issue with a screenshot becomes a pull request, whose failed check is f
     await button(form, 'Remove wrong.txt').click();
     await sendFile(goal, 'drop', 'spec.md', 'Tax is a fifth.');
     await expect(form.getByRole('listitem')).toHaveText([/sketch.png/, /spec.md/]);
-    const reviewer = form.getByLabel('Have an agent review each task');
-    if (!(await reviewer.isVisible())) await button(form, 'More options').click();
-    await reviewer.check();
+    await button(form, 'More options').click();
+    await form.getByLabel('Have an agent review each task').check();
     await goal.press('ControlOrMeta+Enter');
     await landed(2);
 
@@ -156,8 +155,9 @@ test('an issue with a screenshot becomes a pull request, whose failed check is f
   await test.step('hear of its failed check once, across a restart, and push the fix', async () => {
     const failed = github.git('rev-parse', BRANCH);
     github.addJob('test', '2026-01-01T00:00:01.1Z total is not defined\n##[error]Exit code 1.\n');
-    await button(page, 'Check now').click();
+    await button(page, 'Refresh').click();
     await expect(page.getByRole('main')).toContainText('is open; checks: 1 failed');
+    await expect(page.getByText('Every task has landed.')).toBeHidden();
     await desktop.quit('SIGKILL');
     github.state.comments[7] = [github.post('bob', 'Thanks!')];
     page = await desktop.launch();

@@ -99,9 +99,6 @@ try {
 
   await topBar(page).getByText('8 of 8 landed').waitFor();
   await desktop.call('team.wait', { team: 'receipts' });
-  await card(4).click();
-  await picture('task');
-
   await card(6).click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Take back…' }).click();
   await dialog.getByRole('listitem').first().waitFor();

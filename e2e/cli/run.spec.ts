@@ -157,13 +157,21 @@ test('a drafted graph is edited, then started', async ({ world }) => {
   const alice = story(
     on('task_assignment', ({ task }) => write(task.subject, 'x'), complete(), 'Landed.'),
   );
-  await world.serve(cast({ 'team-lead': oneTask, alice }));
+  const server = await world.serve(cast({ 'team-lead': oneTask, alice }));
   const draft = await world.json('run', 'Cart', ...T, '--draft');
   expect(draft).toMatchObject({ status: 'drafted', tasks: [{ status: 'pending' }] });
 
   await world.json('task', 'add', 'Tax', '--blocked-by', '1', ...T);
+  await world.kumiki(['notes', 'set', '-', ...T], { input: '\ufeff- Use tabs.\r\n' });
+  await world.json('notes', 'add', 'Prices are in yen.', ...T);
   const { branch } = await world.json('resume', ...T);
   expect(world.repo.filesAt(branch)).toEqual(['Cart', 'README.md', 'Tax']);
+  expect(JSON.stringify(heardBy(server, 'alice'))).toContain('Prices are in yen.');
+
+  await world.json('notes', 'keep', ...T);
+  await world.json('team', 'create', 'later');
+  const { stdout } = await world.kumiki(['notes', 'show', '--team', 'later']);
+  expect(stdout).toBe('- Use tabs.\n- Prices are in yen.\n');
 });
 
 test('a hand-made team is steered and stopped from another process', async ({ world }) => {

@@ -183,7 +183,7 @@ test('the lead’s draft is edited before Start, and a landed task tells its sto
     options,
   });
   await desktop.openTeam(graph.team);
-  await expect(graph.card(1)).toContainText('Waits for the team to start');
+  await expect(graph.card(1)).toContainText('Waits for Start');
 
   await graph.click(await graph.on(3));
   await page.keyboard.press('Delete');

@@ -24,7 +24,9 @@ test('a user with agents and no key chooses an engine for a team and a teammate'
   await form.getByLabel('No lead').check();
   await expect(form.getByLabel('Engine', { exact: true })).toHaveValue('claude-code');
   await expect(form.getByText('needs an API key')).toBeHidden();
+  await button(form, 'More options').click();
   await form.getByLabel('Teammates’ engine').selectOption('Gemini CLI');
+  await expect(form.getByText('Teammates: Gemini CLI.')).toBeVisible();
   await expect(form.getByText('Gemini CLI reports no cost')).toBeVisible();
   await expectAccessible(desktop);
   await button(form, 'Use no budget').click();

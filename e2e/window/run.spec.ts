@@ -140,8 +140,30 @@ test('a draft waits for Start; the run can be paused, set, stopped, resumed and 
 
   await expect(page.getByText('Edit the tasks as you like, then press Start.')).toBeVisible();
   expect(server.requestsOf('alice')).toEqual([]);
+  await expect(members(page).getByRole('button', { name: /^alice/ })).toContainText(
+    'Waits for Start',
+  );
+
+  await test.step('typed notes outlive their dialog, and keep what was added meanwhile', async () => {
+    const team = '買い物かご';
+    const notes = page.getByRole('dialog', { name: 'Team notes' });
+    await chooseForTeam(page, 'Team notes…');
+    await notes.getByRole('textbox').fill('- Prices are in yen.');
+    await page.keyboard.press('Escape');
+    await desktop.call('notes.write', { team, text: '- Use tabs.' });
+    await chooseForTeam(page, 'Team notes…');
+    await expect(notes.getByRole('textbox')).toHaveValue('- Prices are in yen.');
+    await notes.getByLabel('Keep these notes').check();
+    await button(notes, 'Save').click();
+    await expect(notes).toBeHidden();
+    const { text, kept } = await desktop.call('notes.read', { team });
+    expect(text.split('\n').sort()).toEqual(['- Prices are in yen.', '- Use tabs.']);
+    expect(kept).toBe(text);
+  });
+
   await button(topBar(page), 'Start').click();
   await held.reached;
+  expect(JSON.stringify(server.requestsOf('alice').at(-1).body)).toContain('Prices are in yen.');
 
   await button(topBar(page), 'Pause').click();
   await expect(page.getByText('No new model call is made until you resume.')).toBeVisible();

@@ -84,7 +84,7 @@ test('a conflict is resolved by a teammate, and the next one by hand', async ({ 
   await desktop.call('settings.write', { settings: { editor } });
 
   const mine = repo.commit({ 'cart.js': 'export const cart = 2;\n' });
-  await button(page, 'Review…').click();
+  await button(topBar(page), 'Merge into main…').click();
   await expect(dialog).toContainText('Conflicts in 1 file');
   await expect(dialog.getByRole('group', { name: 'cart.js' })).toContainText('<<<<<<< main');
   await dialog.getByLabel('Teammate', { exact: true }).selectOption('bob');

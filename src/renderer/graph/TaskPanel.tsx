@@ -111,9 +111,9 @@ function Details({ task, card }: { task: Task; card: CardModel }): ReactNode {
       <TakenOff task={task} />
       <TakenBack task={task} />
       <Marks marks={marks} />
-      <AgentReviews task={task} />
       {check?.passed === false && <CheckOutput check={check} />}
       <Properties task={task} />
+      <AgentReviews task={task} />
       <TextSection id={id} field="description" stored={task.description} />
       <Links task={task} />
       {lands && (

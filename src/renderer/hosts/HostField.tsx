@@ -20,6 +20,7 @@ export function HostField({ label, locked, onChange }: HostFieldProps): ReactNod
   return (
     <Field label={label}>
       <Select
+        data-never-first
         value={host}
         disabled={locked !== undefined}
         title={locked}

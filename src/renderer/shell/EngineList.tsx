@@ -32,7 +32,7 @@ function EngineRow({ title, command, path, install, signIn }: FoundEngine): Reac
 export function EngineList({ engines }: { engines: FoundEngine[] }): ReactNode {
   return (
     <section className={styles.engines} aria-label="Coding agents">
-      <h3>A coding agent that you already use can be a member, with no API key here</h3>
+      <h3>Members can also run on a coding agent that you have installed</h3>
       <ul>
         {engines.map((engine) => (
           <EngineRow key={engine.name} {...engine} />

@@ -74,10 +74,10 @@ function Cost({ team }: { team: TeamView }): ReactNode {
     .join(' · ');
 
   return (
-    <Tooltip label={`Tokens: ${detail}${hint}`}>
+    <Tooltip label={`Tokens: ${detail}${share && ` (${share})`}${hint}`}>
       <span className={styles.figure} data-spent={budget !== undefined && (cost ?? 0) >= budget}>
         {budget === undefined ? spent : `${spent} of ${formatCost(budget).replace(/\.00$/, '')}`}
-        {share && <span className="muted"> · {share}</span>}
+        {share && <span className={styles.share}> · {share}</span>}
       </span>
     </Tooltip>
   );

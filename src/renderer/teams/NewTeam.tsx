@@ -169,29 +169,26 @@ export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNo
       <RepoField error={repoError} {...form.text('repo')} />
       <WayField value={way} onChange={setWay} />
       {way !== 'draw' && (
-        <>
-          <Field label="Goal">
-            <AttachArea
-              required={!issue}
-              audience={{ repo: found?.root, base }}
-              placeholder={
-                issue
-                  ? 'Anything to add to the issue?'
-                  : 'What should the team build, fix or find out? Paste or drop files; @ names a path.'
-              }
-              value={goal}
-              onChange={setGoal}
-            />
-          </Field>
-          <Field label="Issue">
-            <Input
-              placeholder="The number or address of a GitHub issue to resolve, if any"
-              {...form.text('issue')}
-            />
-          </Field>
-        </>
+        <Field label="Goal">
+          <AttachArea
+            required={!issue}
+            audience={{ repo: found?.root, base }}
+            placeholder={
+              issue
+                ? 'Anything to add to the issue?'
+                : 'What should the team build, fix or find out? Paste or drop files; @ names a path.'
+            }
+            value={goal}
+            onChange={setGoal}
+          />
+        </Field>
       )}
       <FieldRow>
+        {way !== 'draw' && (
+          <Field label="Issue">
+            <Input placeholder="GitHub number or URL" {...form.text('issue')} />
+          </Field>
+        )}
         <Field label="Name" error={naming.problem}>
           <Input placeholder={naming.proposed} {...form.text('name')} />
         </Field>
@@ -226,7 +223,7 @@ export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNo
           {...form.flag('includeChanges')}
         />
       )}
-      <MainOptions form={options} found={found} hasLead={way !== 'draw'} />
+      <MainOptions form={options} found={found} />
       {(options.values.setup ?? options.values.check) !== undefined && (
         <Checkbox
           label="Keep this setup and check for the repository’s later teams"
@@ -235,7 +232,7 @@ export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNo
       )}
       {showsMore && (
         <div className={styles.fields} ref={reveal}>
-          <MoreOptions form={options} />
+          <MoreOptions form={options} hasLead={way !== 'draw'} />
         </div>
       )}
     </Dialog>
@@ -243,6 +240,6 @@ export function NewTeam({ repo, defaults, defaultsOn, onClose }: Props): ReactNo
 }
 
 function reveal(fields: HTMLElement | null): void {
-  fields?.scrollIntoView({ block: 'nearest' });
+  fields?.scrollIntoView({ block: 'start' });
   fields?.querySelector('input')?.focus();
 }

@@ -23,7 +23,7 @@ export function NotesDialog({ team, onClose }: { team: string; onClose: () => vo
   return (
     <Dialog
       title="Team notes"
-      description="What every member should know: a decision, a convention, a command that works. Members add to it too. It grants no permission."
+      description="What every member should know: a decision, a convention, a command that works. Members add to the notes too. A note grants no permission."
       size="medium"
       error={error}
       submit={{ label: 'Save', run: save, disabled: !data }}
@@ -45,7 +45,7 @@ export function NotesDialog({ team, onClose }: { team: string; onClose: () => vo
         />
       </Field>
       <Checkbox
-        label="Keep for this repository’s next teams"
+        label="Keep these notes for the repository’s later teams"
         hint="They start with the notes as you save them now."
         checked={keeps}
         onChange={setKeeps}

@@ -73,12 +73,8 @@ export function TeamSettings({
           run.
         </Notice>
       )}
-      <MainOptions
-        form={form}
-        hasLead={team.members.some(({ name }) => name === LEAD)}
-        found={{ configured: now.runner ? now.projectCommands : trusted }}
-      />
-      <MoreOptions form={form} />
+      <MainOptions form={form} found={{ configured: now.runner ? now.projectCommands : trusted }} />
+      <MoreOptions form={form} hasLead={team.members.some(({ name }) => name === LEAD)} />
       <p className="muted">
         The sandbox grants this team the following, beside what Settings and the repository do.
       </p>

@@ -25,7 +25,7 @@ describe('a card’s status', () => {
 
   test.each([
     [{ progress: { held: true } }, {}, 'The lead is still planning'],
-    [{}, { draft: true }, 'Waits for the team to start'],
+    [{}, { draft: true }, 'Waits for Start'],
     [{}, { state: 'paused' }, 'The team is paused'],
     [{}, { state: 'ended' }, 'Waits for the team to resume'],
     [{}, { state: 'ended', members: [] }, 'Waits for you to add a teammate'],

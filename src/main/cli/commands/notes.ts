@@ -26,7 +26,7 @@ export function notesCommands(program: Command, cli: Cli): void {
       cli.print(await cli.call('notes.write', { team, text: await readImport(file) }), show);
     });
 
-  commandInTeam(group, 'keep', "have the repository's next teams start with them, as they are now")
+  commandInTeam(group, 'keep', "have the repository's later teams start with them, as they are now")
     .option('--off', 'have them start with none')
     .action(async ({ team, off }) => {
       cli.print(await cli.call('notes.keep', { team, keep: !off }), ({ kept }) =>

@@ -67,8 +67,10 @@ export class RunNarrator {
       }
       case 'notice': {
         const output = event.output?.trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n');
+        const { member, text } = event;
+        const named = member === undefined || text.includes(member) ? text : `${member}: ${text}`;
         return lines(
-          NOTICE_COLORS[event.level](oneLine(event.text)),
+          NOTICE_COLORS[event.level](oneLine(named)),
           Boolean(output) && event.level !== 'info' && indent(output ?? '', color.dim('  │ ')),
         );
       }

@@ -1,3 +1,4 @@
+import { plural } from '../../../shared/format';
 import { readOutputOf } from './read-output';
 import { fieldOf, pathOf, inputText } from './tool-input';
 
@@ -113,8 +114,15 @@ export function summarize(
       return fieldOf(input, 'approve')
         ? code('Approve', 'Approved', text('requestId'))
         : code('Reject', 'Rejected', text('requestId'));
-    case 'submitreview':
-      return words('Submit a review', 'Submitted a review', text('summary'));
+    case 'submitreview': {
+      const findings = fieldOf(input, 'findings');
+      const count = Array.isArray(findings) ? findings.length : 0;
+      const outcome = count > 0 ? plural(count, 'finding') : 'no findings';
+      return {
+        ...words('Submit a review', 'Submitted a review', text('summary')),
+        outcome: output === undefined ? undefined : outcome,
+      };
+    }
     case 'submitplan':
     case 'exitplanmode':
       return words('Submit a plan', 'Submitted a plan');

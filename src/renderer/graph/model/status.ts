@@ -108,7 +108,7 @@ function delayOf(task: Task, team: TeamView): string | undefined {
   if (!can(team).control) return undefined;
   if (progressOf(task).held) return 'The lead is still planning';
   if (team.state === 'paused') return 'The team is paused';
-  if (team.draft || team.state === 'new') return 'Waits for the team to start';
+  if (team.draft || team.state === 'new') return 'Waits for Start';
   if (team.members.length === 0) return 'Waits for you to add a teammate';
   if (team.state !== 'running') return 'Waits for the team to resume';
   if (task.owner === undefined) return 'Waits for a free teammate';

@@ -25,7 +25,7 @@ export function PullRequestBanner({ team, pull }: { team: string; pull: PullRequ
         <>
           {state !== 'merged' && (
             <Button size="small" busy={busy} onClick={refresh}>
-              Check now
+              Refresh
             </Button>
           )}
           <Button size="small" onClick={() => attempt(callApi('desktop.openLink', { url }))}>

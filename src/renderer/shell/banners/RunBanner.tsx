@@ -26,13 +26,16 @@ function DraftBanner({ team }: { team: TeamView }): ReactNode {
 function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }): ReactNode {
   const counts = useTeam(useShallow(countTasks));
   const { status, reason, unlanded, endedAt } = outcome;
-  const hasLanded = isAllLanded(team, counts);
   const mergedInto = useMergedInto(team);
   const isMerged = mergedInto !== undefined;
   const { tone, title, next } = describeEnding(team, status, counts, mergedInto);
   const nextForDraft = hasLead(team)
     ? 'Send the lead a message to go on drafting, or press Start.'
     : 'Press Start once that is fixed.';
+  const isAllWell =
+    isAllLanded(team, counts) && !reason && unlanded.length === 0 && !outcome.unchecked;
+  // The pull request's banner then says where the work stands.
+  if (isAllWell && !isMerged && team.pullRequest?.state === 'open') return null;
 
   return (
     <Banner
@@ -40,16 +43,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
       dismissAs={`outcome ${team.id} ${endedAt}`}
       onDismiss={() => attempt(callApi('team.dismiss', { team: team.id }))}
       actions={
-        <>
-          {(isMerged || unlanded.length > 0) && (
-            <ActionButton action="view.worktrees" size="small" />
-          )}
-          {hasLanded && !isMerged && (
-            <ActionButton action="team.merge" size="small">
-              Review…
-            </ActionButton>
-          )}
-        </>
+        (isMerged || unlanded.length > 0) && <ActionButton action="view.worktrees" size="small" />
       }
     >
       <strong>{title}</strong> {status !== 'stopped' && reason && withoutFlags(reason)}{' '}

@@ -23,6 +23,8 @@ const ASKS: Partial<Record<RequestType, string>> = {
 /** What the member does or waits for, in a few words. */
 function useStatus({ state, detail, taskId }: MemberView): string {
   const task = useTeam(({ tasks }) => (taskId === undefined ? undefined : tasks.get(taskId)));
+  const isDraft = useTeam(({ view }) => view?.draft);
+  if (state === 'stopped' && isDraft) return 'Waits for Start';
   if (state === 'failed') return detail === undefined ? 'Failed' : `Failed: ${detail}`;
   const doing = state === 'working' ? (task?.activeForm ?? task?.subject) : undefined;
   return detail ?? doing ?? stateWord(state);

@@ -3,7 +3,7 @@ import { BUILTIN, engineTitle, type FoundEngine } from '../../../shared/agent/en
 import { budgetIn } from '../../../shared/agent/usage';
 import { useMachine } from '../../state/app';
 import { Button } from '../../ui/controls/Button';
-import { Checkbox, Field, FieldRow, Select } from '../../ui/controls/Field';
+import { Checkbox, Field, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 import { useLoad } from '../../ui/hooks/useLoad';
 import { Notice } from '../../ui/Notice';
@@ -48,24 +48,33 @@ export function EngineField({
   );
 }
 
-/** A team's engines. With no agent installed there is nothing to choose. */
-export function EngineOptions({
-  form,
-  hasLead,
-}: {
+interface TeamProps {
   form: Form<OptionValues>;
-  hasLead: boolean;
-}): ReactNode {
-  const engines = useEngines();
-  const { settings } = useMachine();
-  const { allowedEngines: allowed } = form.values;
-  const { lead, teammates, all } = enginesIn(form.values);
-  if (!engines.some(isInstalled) && all.every((name) => name === BUILTIN)) return null;
+  engines: FoundEngine[];
+}
 
+/** With no agent installed there is nothing to choose. */
+const hasChoice = ({ form, engines }: TeamProps): boolean =>
+  engines.some(isInstalled) || enginesIn(form.values).all.some((name) => name !== BUILTIN);
+
+export function TeamEngine({ form, engines }: TeamProps): ReactNode {
+  if (!hasChoice({ form, engines })) return null;
+  const { lead, teammates } = enginesIn(form.values);
+  const hint =
+    lead === teammates ? 'The agent that members run on.' : `Teammates: ${engineTitle(teammates)}.`;
+  return <EngineField label="Engine" hint={hint} engines={engines} {...form.text('engine')} />;
+}
+
+export function TeammateEngines({
+  form,
+  engines,
+  hasLead,
+}: TeamProps & { hasLead: boolean }): ReactNode {
+  if (!hasChoice({ form, engines })) return null;
+  const { allowedEngines: allowed } = form.values;
+  const { lead, teammates } = enginesIn(form.values);
   const usable = [BUILTIN, ...engines.filter(isInstalled).map(({ name }) => name), ...allowed];
   const others = [...new Set(usable)].filter((name) => name !== lead && name !== teammates);
-  const uncounted = engines.find(({ name, reportsCost }) => all.includes(name) && !reportsCost);
-  const hasBudget = (budgetIn(form.values.budget) ?? settings?.budget) !== 'none';
   const allow = (name: string, isAllowed: boolean): void =>
     form.set({
       allowedEngines: isAllowed ? [...allowed, name] : allowed.filter((one) => one !== name),
@@ -73,15 +82,12 @@ export function EngineOptions({
 
   return (
     <>
-      <FieldRow>
-        <EngineField label="Engine" engines={engines} {...form.text('engine')} />
-        <EngineField
-          label="Teammates’ engine"
-          unset="The same"
-          engines={engines}
-          {...form.text('teammateEngine')}
-        />
-      </FieldRow>
+      <EngineField
+        label="Teammates’ engine"
+        unset="The same"
+        engines={engines}
+        {...form.text('teammateEngine')}
+      />
       {hasLead && others.length > 0 && (
         <div className={styles.allowed} role="group" aria-label="The lead may also choose">
           <span className="muted">The lead may also choose</span>
@@ -95,17 +101,25 @@ export function EngineOptions({
           ))}
         </div>
       )}
-      {uncounted && hasBudget && (
-        <Notice
-          actions={
-            <Button size="small" onClick={() => form.set({ budget: 'none' })}>
-              Use no budget
-            </Button>
-          }
-        >
-          {uncounted.title} reports no cost, so a budget cannot be enforced.
-        </Notice>
-      )}
     </>
+  );
+}
+
+export function UncountedNotice({ form, engines }: TeamProps): ReactNode {
+  const { settings } = useMachine();
+  const { all } = enginesIn(form.values);
+  const uncounted = engines.find(({ name, reportsCost }) => all.includes(name) && !reportsCost);
+  const hasBudget = (budgetIn(form.values.budget) ?? settings?.budget) !== 'none';
+  if (!uncounted || !hasBudget) return null;
+  return (
+    <Notice
+      actions={
+        <Button size="small" onClick={() => form.set({ budget: 'none' })}>
+          Use no budget
+        </Button>
+      }
+    >
+      {uncounted.title} reports no cost, so a budget cannot be enforced.
+    </Notice>
   );
 }

@@ -35,10 +35,7 @@ export function EffortField({
 
 export function BudgetField(props: Binding & { placeholder: string }): ReactNode {
   return (
-    <Field
-      label="Budget in US dollars"
-      hint="The team asks once it is spent. Type none for no limit."
-    >
+    <Field label="Budget in US dollars" hint="The team asks once it is spent. Or type none.">
       <Input {...props} />
     </Field>
   );

@@ -9,7 +9,13 @@ import { useMachine } from '../../state/app';
 import { Checkbox, Field, FieldRow, Input, Select } from '../../ui/controls/Field';
 import type { Form } from '../../ui/hooks/useForm';
 import { useLoad } from '../../ui/hooks/useLoad';
-import { EngineField, EngineOptions, useEngines } from './EngineFields';
+import {
+  EngineField,
+  TeamEngine,
+  TeammateEngines,
+  UncountedNotice,
+  useEngines,
+} from './EngineFields';
 import { ModeField } from './ModeField';
 import { BudgetField, EffortField } from './ModelFields';
 import { ModelInput } from './ModelInput';
@@ -62,8 +68,9 @@ function CommandField({ name, form, found = {} }: Props & { name: keyof Commands
 }
 
 /** The options that every team needs a decision on. */
-export function MainOptions({ hasLead, ...props }: Props & { hasLead: boolean }): ReactNode {
+export function MainOptions(props: Props): ReactNode {
   const { form } = props;
+  const engines = useEngines();
   const budget = useMachine().settings?.budget;
   return (
     <>
@@ -71,11 +78,12 @@ export function MainOptions({ hasLead, ...props }: Props & { hasLead: boolean })
         <CommandField name="setup" {...props} />
         <CommandField name="check" {...props} />
       </FieldRow>
-      <EngineOptions form={form} hasLead={hasLead} />
       <FieldRow>
+        <TeamEngine form={form} engines={engines} />
         <ModeField {...form.text('mode')} />
         <BudgetField placeholder={String(budget ?? '')} {...form.text('budget')} />
       </FieldRow>
+      <UncountedNotice form={form} engines={engines} />
     </>
   );
 }
@@ -83,7 +91,10 @@ export function MainOptions({ hasLead, ...props }: Props & { hasLead: boolean })
 const usualModel = (engine: string, builtin: string | undefined): string | undefined =>
   engine === BUILTIN ? builtin : `As set in ${engineTitle(engine)}`;
 
-export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
+export function MoreOptions({
+  form,
+  hasLead,
+}: Pick<Props, 'form'> & { hasLead: boolean }): ReactNode {
   const models = useLoad('models.list', {});
   const { settings } = useMachine();
   const engines = useEngines();
@@ -91,6 +102,33 @@ export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
   const isSame = lead === teammates && (lead !== BUILTIN || !settings?.teammateModel);
   return (
     <>
+      <Checkbox label="Let me review each task before it lands" {...form.flag('review')} />
+      <Checkbox
+        label="Have an agent review each task before it lands"
+        hint="Its findings go back to the teammate. After two rounds, you decide."
+        {...form.flag('reviewer')}
+      />
+      {form.values.reviewer && (
+        <FieldRow>
+          <EngineField
+            label="Reviewer’s engine"
+            unset="As the teammates"
+            engines={engines}
+            {...form.text('reviewerEngine')}
+          />
+          <Field label="Reviewer’s model">
+            <ModelInput
+              models={models}
+              engine={reviewer}
+              placeholder={
+                reviewer === teammates ? 'As the teammates' : usualModel(reviewer, settings?.model)
+              }
+              {...form.text('reviewerModel')}
+            />
+          </Field>
+        </FieldRow>
+      )}
+      <TeammateEngines form={form} engines={engines} hasLead={hasLead} />
       <FieldRow>
         <Field label="Model">
           <ModelInput
@@ -157,32 +195,6 @@ export function MoreOptions({ form }: Pick<Props, 'form'>): ReactNode {
           />
         </Field>
       </FieldRow>
-      <Checkbox label="Let me review each task before it lands" {...form.flag('review')} />
-      <Checkbox
-        label="Have an agent review each task before it lands"
-        hint="Its findings go back to the teammate. After two rounds, you decide."
-        {...form.flag('reviewer')}
-      />
-      {form.values.reviewer && (
-        <FieldRow>
-          <EngineField
-            label="Reviewer’s engine"
-            unset="As the teammates"
-            engines={engines}
-            {...form.text('reviewerEngine')}
-          />
-          <Field label="Reviewer’s model">
-            <ModelInput
-              models={models}
-              engine={reviewer}
-              placeholder={
-                reviewer === teammates ? 'As the teammates' : usualModel(reviewer, settings?.model)
-              }
-              {...form.text('reviewerModel')}
-            />
-          </Field>
-        </FieldRow>
-      )}
     </>
   );
 }

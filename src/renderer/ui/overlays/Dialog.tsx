@@ -50,7 +50,9 @@ export function Dialog(props: DialogProps): ReactNode {
   }
 
   function focusFirst(event: Event): void {
-    const field = body.current?.querySelector<HTMLElement>(':is(input, textarea, select):enabled');
+    const field = body.current?.querySelector<HTMLElement>(
+      ':is(input, textarea, select):enabled:not([data-never-first])',
+    );
     const button = submit?.disabled ? cancelButton.current : submitButton.current;
     const first = isGuarded ? cancelButton.current : (field ?? button);
     if (!first) return;

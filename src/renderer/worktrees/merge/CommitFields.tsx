@@ -3,6 +3,7 @@ import type { MergePreview } from '../../../shared/contract/merge';
 import { plural } from '../../../shared/format';
 import { Field, Input, TextArea } from '../../ui/controls/Field';
 import type { MergeDraft } from './draft';
+import styles from './merge.module.css';
 import { messageIn, wayOf } from './next-step';
 import { Options } from './Options';
 
@@ -44,7 +45,11 @@ export function CommitFields({ preview, draft, onDraft }: CommitFieldsProps): Re
             <Input value={title} onChange={(event) => onDraft({ title: event.target.value })} />
           </Field>
           <Field label="Description">
-            <TextArea value={body} onChange={(event) => onDraft({ body: event.target.value })} />
+            <TextArea
+              className={styles.description}
+              value={body}
+              onChange={(event) => onDraft({ body: event.target.value })}
+            />
           </Field>
         </>
       )}
