@@ -50,6 +50,8 @@ function sendFile(field, how, name, bytes) {
 test('an issue with a screenshot becomes a pull request, whose failed check is fixed', async ({
   desktop,
 }) => {
+  // Four runs and two starts of the window. Each wait has its own limit.
+  test.slow();
   const { repo, root, env } = desktop;
   repo.commit({ 'docs/pricing.md': 'Prices\n' });
   const github = await startGitHub(root, repo);
