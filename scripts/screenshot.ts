@@ -116,9 +116,6 @@ try {
   await button(topBar(page), 'Merge into main…').click();
   await dialog.getByText('The check passes').first().waitFor();
   await picture('merge');
-  await button(dialog, 'Merge').click();
-  await dialog.getByRole('button', { name: /^Remove/ }).waitFor();
-  await picture('merged', dialog);
 } finally {
   await desktop.close();
 }

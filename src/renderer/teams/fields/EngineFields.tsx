@@ -61,7 +61,7 @@ export function TeamEngine({ form, engines }: TeamProps): ReactNode {
   if (!hasChoice({ form, engines })) return null;
   const { lead, teammates } = enginesIn(form.values);
   const hint =
-    lead === teammates ? 'The agent that members run on.' : `Teammates: ${engineTitle(teammates)}.`;
+    lead === teammates ? 'What members run on.' : `Teammates: ${engineTitle(teammates)}.`;
   return <EngineField label="Engine" hint={hint} engines={engines} {...form.text('engine')} />;
 }
 
