@@ -8,6 +8,7 @@ import { findLeftovers } from '../../git/commit/leftovers';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { surveyWorktree } from '../../git/commit/survey';
 import { branchRef, branchTip, moveRef, resolveCommit } from '../../git/refs';
+import { joinedPins, pinAll } from '../../git/safety/pin';
 import { showConflicts } from './marked-places';
 import { droppedStart } from './former-tips';
 import { paragraphs } from '../../lib/text';
@@ -143,6 +144,7 @@ export class WorktreeHead {
     const tree = `${merged}^{tree}`;
     const parents = mergeIn ? [tip, mergeIn] : [tip];
     const commit = await commitTree(files.path, { ...work, tree, parents });
+    await pinAll(this.branch.repo, joinedPins(branch), [merged]);
     await moveRef(files.path, ref, commit, merged, 'kumiki: follow the team branch');
     return conflicts;
   }

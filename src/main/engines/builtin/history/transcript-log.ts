@@ -41,8 +41,7 @@ function logEntriesOf(entry: TranscriptEntry): LogEntry | LogEntry[] {
       return { id, at, kind: 'result', callId: key, output: outputTextOf(content), isError };
     }
     case 'compaction':
-      if (entry.isFresh || entry.letters.length === 0)
-        return { id, at, kind: 'note', text: 'A fresh context begins.' };
+      if (entry.isFresh) return { id, at, kind: 'note', text: 'A fresh context begins.' };
       return { id, at, kind: 'note', text: 'Compacted the conversation to make room.' };
     case 'halt':
       return { id, at, kind: 'note', text: entry.text, isError: entry.isError };
