@@ -119,8 +119,8 @@ export type Need = z.infer<typeof needSchema>;
 
 /** What somebody waits for comes before news. Then what holds up the most, then the oldest. */
 export function byUrgency(a: Need, b: Need): number {
-  const isNews = ({ kind }: Need): number => Number(kind !== 'request' && kind !== 'failure');
-  return isNews(a) - isNews(b) || b.holdsUp - a.holdsUp || a.at - b.at;
+  const rank = { request: 0, failure: 0, pull_request: 1, outcome: 2 };
+  return rank[a.kind] - rank[b.kind] || b.holdsUp - a.holdsUp || a.at - b.at;
 }
 
 /** The folder in which a team was started, whose settings count. */

@@ -16,6 +16,7 @@ import { Menu } from '../ui/overlays/Menu';
 import { Tooltip } from '../ui/overlays/Tooltip';
 import { ActionButton } from './actions/ActionButton';
 import { countTasks, isAllLanded, type TaskCounts } from './standing';
+import { useMergedInto } from './useMergedInto';
 import styles from './TopBar.module.css';
 import { splitAttachments } from '../../shared/messages/attachments';
 import { HostMark } from '../hosts/HostMark';
@@ -116,6 +117,7 @@ function RunButton(): ReactNode {
 
 function TeamBar({ team }: { team: TeamView }): ReactNode {
   const counts = useTeam(useShallow(countTasks));
+  const isMerged = useMergedInto(team) !== undefined;
   return (
     <>
       <div className={styles.title}>
@@ -147,7 +149,7 @@ function TeamBar({ team }: { team: TeamView }): ReactNode {
         <ActionButton action="team.continue" />
         <ActionButton
           action="team.merge"
-          variant={isAllLanded(team, counts) ? 'primary' : 'default'}
+          variant={isAllLanded(team, counts) && !isMerged ? 'primary' : 'default'}
           className={styles.merge}
         />
         <MoreMenu />

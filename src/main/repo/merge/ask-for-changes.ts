@@ -128,7 +128,11 @@ function draftFor(team: TeamConfig, task: Task | undefined, comments: LineCommen
   );
   const what = task ? `#${task.id} ${task.subject}` : 'the team’s work';
   return {
-    subject: `Address the comments on ${what}`.slice(0, LIMITS.subject),
+    // With no number: it may become a commit's subject, where GitHub would take that for an issue's.
+    subject: `Address the comments on ${task ? `“${task.subject}”` : what}`.slice(
+      0,
+      LIMITS.subject,
+    ),
     description: paragraphs(
       `The user read ${what} before merging it, and asks for these changes. Each comment quotes its line, whose number may have changed since.`,
       ...commentLines(comments),
