@@ -2,22 +2,22 @@ import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { description, version } from '../../../package.json';
 import type { Cli } from './cli';
 import { doctorCommand } from './commands/doctor';
-import { fetchCommand } from './commands/fetch';
+import { fetchCommand } from './commands/git/fetch';
 import { mailCommands } from './commands/mail';
 import { memberCommands } from './commands/member';
-import { mergeCommand } from './commands/merge';
+import { mergeCommand } from './commands/git/merge';
 import { notesCommands } from './commands/notes';
 import { openCommand } from './commands/open';
 import { repoCommands } from './commands/repo';
 import { requestCommands } from './commands/request';
-import { reviewCommands } from './commands/review';
+import { reviewCommands } from './commands/git/review';
 import { runCommands } from './commands/run';
-import { taskCommands } from './commands/task';
+import { taskCommands } from './commands/tasks/task';
 import { teamCommands } from './commands/team';
-import { worktreeCommands } from './commands/worktree';
+import { worktreeCommands } from './commands/git/worktree';
 import { hostCommands } from './hosts/commands';
 import { printable, setHostOfCommandLines } from './text';
-import { pullRequestCommands } from './commands/pull-request';
+import { pullRequestCommands } from './commands/git/pull-request';
 
 const groups = [
   runCommands,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
-import type { Removal } from '../../shared/contract/worktrees';
+import type { Removal } from '../../shared/contract/git/worktrees';
 import { KumikiError } from '../../shared/errors';
 import { forgetMerged } from '../git/merged-refs';
 import { updateRemembered } from '../project/remembered';

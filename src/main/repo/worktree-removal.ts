@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Removal } from '../../shared/contract/worktrees';
+import type { Removal } from '../../shared/contract/git/worktrees';
 import { KumikiError } from '../../shared/errors';
 import type { Inspection, Teardown } from '../../shared/git/worktree';
 import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';

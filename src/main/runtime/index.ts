@@ -9,22 +9,22 @@ import type { Directory } from '../views/directory';
 import { Account } from './account';
 import { Caller } from './caller';
 import { appContract } from '../../shared/contract/app';
-import { mergeContract } from '../../shared/contract/merge';
+import { mergeContract } from '../../shared/contract/git/merge';
 import { notesContract } from '../../shared/contract/notes';
 import { rememberContract } from '../../shared/contract/repos';
 import { memberContract, messageContract, runContract } from '../../shared/contract/runs';
-import { reviewContract } from '../../shared/contract/review';
+import { reviewContract } from '../../shared/contract/git/review';
 import { runtimeContract } from '../../shared/contract/runtime';
 import { serverContract } from '../../shared/contract/servers';
 import { takeBackContract } from '../../shared/contract/take-back';
 import { taskContract } from '../../shared/contract/tasks';
 import { teamContract } from '../../shared/contract/teams';
-import { transferContract } from '../../shared/contract/transfer';
-import { worktreeContract } from '../../shared/contract/worktrees';
+import { transferContract } from '../../shared/contract/git/transfer';
+import { worktreeContract } from '../../shared/contract/git/worktrees';
 import { lazyHandlers, once, type OnClose } from './lazy';
 import { Runs } from './runs';
 import { attachmentContract } from '../../shared/contract/attachments';
-import { pullRequestContract } from '../../shared/contract/pull-request';
+import { pullRequestContract } from '../../shared/contract/git/pull-request';
 import type { Follower } from '../repo/pull-request/follower';
 
 export interface RuntimeOptions {

@@ -1,5 +1,5 @@
 import { shortRef } from '../../shared/git/commit';
-import type { PastMerge } from '../../shared/contract/merge';
+import type { PastMerge } from '../../shared/contract/git/merge';
 import { hostOf } from '../../shared/host-teams';
 import type { TeamView } from '../../shared/views';
 import { callOn } from '../state/bridge';

@@ -1,4 +1,4 @@
-import type { Removal } from '../../shared/contract/worktrees';
+import type { Removal } from '../../shared/contract/git/worktrees';
 import { plural } from '../../shared/format';
 import { callApi, callOn } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';

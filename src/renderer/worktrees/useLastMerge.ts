@@ -1,4 +1,4 @@
-import type { PastMerge } from '../../shared/contract/merge';
+import type { PastMerge } from '../../shared/contract/git/merge';
 import { useLoad } from '../ui/hooks/useLoad';
 import { useFollow } from './refresh';
 

@@ -1,5 +1,5 @@
 import { can } from '../../shared/capabilities';
-import type { MergedState } from '../../shared/contract/review';
+import type { MergedState } from '../../shared/contract/git/review';
 import type { TeamView } from '../../shared/views';
 import { useLoad } from '../ui/hooks/useLoad';
 import { useFollow } from './refresh';

@@ -2,20 +2,20 @@ import type { z } from 'zod';
 import { appContract } from './app';
 import type { Command } from './define';
 import type { desktopCommands } from './desktop';
-import { mergeContract } from './merge';
+import { mergeContract } from './git/merge';
 import { notesContract } from './notes';
 import { rememberContract } from './repos';
-import { reviewContract } from './review';
+import { reviewContract } from './git/review';
 import { memberContract, messageContract, runContract } from './runs';
 import { runtimeContract } from './runtime';
 import { serverContract } from './servers';
 import { takeBackContract } from './take-back';
 import { taskContract } from './tasks';
 import { teamContract } from './teams';
-import { transferContract } from './transfer';
-import { worktreeContract } from './worktrees';
+import { transferContract } from './git/transfer';
+import { worktreeContract } from './git/worktrees';
 import { attachmentContract } from './attachments';
-import { pullRequestContract } from './pull-request';
+import { pullRequestContract } from './git/pull-request';
 
 export type { ApiEvent } from './events';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { command, nothing, team } from './define';
-import { stream } from './transfer';
+import { stream } from './git/transfer';
 
 /** A member's servers; with no member, those of what `server.run` runs in this process. */
 const owner = { team, member: z.string().optional() };

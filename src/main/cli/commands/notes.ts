@@ -2,7 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import type { TeamNotes } from '../../../shared/contract/notes';
 import type { Cli } from '../cli';
 import { commandInTeam } from '../options';
-import { readImport } from './task-files';
+import { readImport } from './tasks/task-files';
 
 const show = ({ text }: TeamNotes): string => text || 'The team has no notes.';
 

@@ -1,5 +1,5 @@
 import { shortRef } from '../../../shared/git/commit';
-import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
+import type { MergePreview, MergeResult } from '../../../shared/contract/git/merge';
 import { plural } from '../../../shared/format';
 import { groupMarks } from '../../../shared/git/marks';
 import { color, commandLine, lines } from '../text';

@@ -1,7 +1,7 @@
 import { BUILTIN } from '../../../shared/agent/engines';
 import { can } from '../../../shared/capabilities';
 import type { MemberState } from '../../../shared/activity';
-import type { MergedState } from '../../../shared/contract/review';
+import type { MergedState } from '../../../shared/contract/git/review';
 import type { Commands } from '../../../shared/project/commands';
 import { formatCost, plural } from '../../../shared/format';
 import { sameName } from '../../../shared/names';

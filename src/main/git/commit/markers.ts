@@ -69,6 +69,8 @@ export async function filesWithSeparators(
     const count = (text: string, line: string): number =>
       text.match(new RegExp(`^${line}`, 'gm'))?.length ?? 0;
     const [before, after] = await Promise.all([read(tree), read(resolved)]);
+    // Whole markers are refused every time, and shown where they are.
+    if (count(after, `<{${size}} `) > 0) continue;
     const separator = `={${size}}\r?$`;
     const own = count(before, separator) - count(before, `<{${size}} `);
     const hasBase = count(after, `\\|{${size}} `) > 0;

@@ -1,5 +1,5 @@
 /** How much of a branch another holds, also where a squash or a rebase left no trace in its history. */
-import type { PastMerge } from '../../../shared/contract/merge';
+import type { PastMerge } from '../../../shared/contract/git/merge';
 import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
 import type { Change } from '../read/changes';
 import { withParent } from '../read/history';

@@ -1,5 +1,5 @@
 import { shortRef } from '../../../shared/git/commit';
-import type { PastMerge } from '../../../shared/contract/merge';
+import type { PastMerge } from '../../../shared/contract/git/merge';
 import { warn } from '../../store/errors';
 import { lostCommits } from '../inspect/commits';
 import { branchRef, listBranches, moveRef, resolveCommit } from '../refs';

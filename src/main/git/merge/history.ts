@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pastMergeSchema, type PastMerge } from '../../../shared/contract/merge';
+import { pastMergeSchema, type PastMerge } from '../../../shared/contract/git/merge';
 import { readJson, writeJson } from '../../store/files';
 import type { BranchMove } from '../safety/pending';
 import { stateDir, type Repository } from '../repository';

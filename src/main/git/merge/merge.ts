@@ -1,5 +1,5 @@
 import { shortRef } from '../../../shared/git/commit';
-import type { MergeResult, PastMerge } from '../../../shared/contract/merge';
+import type { MergeResult, PastMerge } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { changedFiles } from '../read/diff';
 import { buildPinned, unpinAll } from '../safety/pin';

@@ -1,4 +1,4 @@
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { shortRef } from '../../../shared/git/commit';
 import type { FileDiff } from '../../../shared/git/diff';

@@ -1,5 +1,5 @@
 /** How far the user is with a conflict that they resolve by hand. Looking changes none of it. */
-import type { ByHand } from '../../../shared/contract/merge';
+import type { ByHand } from '../../../shared/contract/git/merge';
 import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead } from '../commit/commit-all';
 import { filesWithNewMarkers, filesWithSeparators } from '../commit/markers';
 import { mergeTree } from '../merge-tree';

@@ -6,7 +6,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { pastMergeSchema } from '../../../shared/contract/merge';
+import { pastMergeSchema } from '../../../shared/contract/git/merge';
 import { namesIn, readJson, writeJson } from '../../store/files';
 import { entryAt } from '../paths';
 import { stateDir, type Repository } from '../repository';

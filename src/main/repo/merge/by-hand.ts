@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
 import type { OutputOf } from '../../../shared/contract';
-import type { MergeResult } from '../../../shared/contract/merge';
+import type { MergeResult } from '../../../shared/contract/git/merge';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { fillWorktree } from '../../git/worktree/fill';
 import { catchUp, commitResolution, startResolution } from '../../git/merge/by-hand';

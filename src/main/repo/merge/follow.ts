@@ -1,6 +1,6 @@
 /** Brings the team whose branch it is in step with a merge, and with its undo. */
 import type { OutputOf } from '../../../shared/contract';
-import type { MergeResult } from '../../../shared/contract/merge';
+import type { MergeResult } from '../../../shared/contract/git/merge';
 import { undoMerge } from '../../git/merge/merge';
 import { restoreBranches } from '../../git/merged-refs';
 import type { Repository } from '../../git/repository';

@@ -1,5 +1,5 @@
 /** Clean-up of a team's branches whose work the user has merged. It can be undone. */
-import type { MergedState } from '../../../shared/contract/review';
+import type { MergedState } from '../../../shared/contract/git/review';
 import { KumikiError } from '../../../shared/errors';
 import { branchPrefix, taskBranch } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { effectOf } from '../../git/merge/preview';

@@ -1,4 +1,4 @@
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
 import { commitsOf } from '../../git/merge/preview';

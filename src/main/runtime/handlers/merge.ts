@@ -1,5 +1,5 @@
 import type { Handlers, InputOf } from '../../../shared/contract';
-import type { mergeContract } from '../../../shared/contract/merge';
+import type { mergeContract } from '../../../shared/contract/git/merge';
 import { pastMerges } from '../../git/merge/history';
 import { applyMerge, type CommitChoice } from '../../git/merge/merge';
 import { publish } from '../../repo/pull-request/publish';

@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { pullRequestContract } from '../../../shared/contract/pull-request';
+import type { pullRequestContract } from '../../../shared/contract/git/pull-request';
 import { KumikiError } from '../../../shared/errors';
 import { handOver, requireNews } from '../../repo/pull-request/fixes';
 import type { Follower } from '../../repo/pull-request/follower';

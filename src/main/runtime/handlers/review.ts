@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { reviewContract } from '../../../shared/contract/review';
+import type { reviewContract } from '../../../shared/contract/git/review';
 import { planMerge, type MergePlan } from '../../git/merge/plan';
 import { effectOf } from '../../git/merge/preview';
 import { restoreBranches, teamTip } from '../../git/merged-refs';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Handlers } from '../../../shared/contract';
-import type { transferContract } from '../../../shared/contract/transfer';
+import type { transferContract } from '../../../shared/contract/git/transfer';
 import { packBranch } from '../../git/pack';
 import { listFolders } from '../../repo/folders';
 import type { Directory } from '../../views/directory';

@@ -1,5 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
-import type { worktreeContract } from '../../../shared/contract/worktrees';
+import type { worktreeContract } from '../../../shared/contract/git/worktrees';
 import { KumikiError } from '../../../shared/errors';
 import { diffFiles } from '../../git/read/diff';
 import { resolveCommit } from '../../git/refs';

@@ -11,7 +11,7 @@ import type { Board } from '../tasks/board';
 import type { Assignment } from './assignment';
 import type { Inbox } from './inbox';
 import { nextStep, type ChoosingPhase, type Facts, type Phase } from './next-step';
-import { promptIdOf } from './prompts';
+import { promptIdOf } from './context/prompts';
 import type { StopState } from './stop-state';
 
 /** Why a turn is being cut short. */

@@ -4,7 +4,7 @@ import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Outcome, TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
-import { describeSettings } from '../member/settings-letter';
+import { describeSettings } from '../member/context/settings-letter';
 import { type AgentlessOrder, needsNoAgent, obeyAgentless } from './agentless-orders';
 import type { Host } from './host';
 import { type LeasedTeam, leaseTeam } from './wiring/leased-team';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { plural } from '../../../shared/format';
 import type { LineComment } from '../../../shared/git/comments';
 import { shortRef } from '../../../shared/git/commit';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { plural } from '../../../shared/format';
 import { Field, Input, TextArea } from '../../ui/controls/Field';
 import type { MergeDraft } from './draft';

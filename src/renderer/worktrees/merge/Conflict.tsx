@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ByHand, MergePreview } from '../../../shared/contract/merge';
+import type { ByHand, MergePreview } from '../../../shared/contract/git/merge';
 import { LEAD } from '../../../shared/names';
 import type { TeamView } from '../../../shared/views';
 import { callOn } from '../../state/bridge';

@@ -2,7 +2,7 @@ import { RotateCw } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/git/commit';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { GrantOffer } from '../../requests/GrantOffer';
 import { useMember } from '../../state/team';
 import { Avatar } from '../../ui/Avatar';

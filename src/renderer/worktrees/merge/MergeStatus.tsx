@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { plural } from '../../../shared/format';
 import { groupMarks } from '../../../shared/git/marks';
 import { isFetchedBranch } from '../../../shared/names';

@@ -1,7 +1,7 @@
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/git/commit';
-import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
+import type { MergePreview, MergeResult } from '../../../shared/contract/git/merge';
 import { messageOf } from '../../../shared/errors';
 import { hostOf } from '../../../shared/host-teams';
 import { teamBranch } from '../../../shared/names';

@@ -1,4 +1,4 @@
-import type { MergePreview, MergeResult } from '../../../shared/contract/merge';
+import type { MergePreview, MergeResult } from '../../../shared/contract/git/merge';
 
 export interface MergeTarget {
   repo: string;

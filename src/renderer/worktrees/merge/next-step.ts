@@ -1,6 +1,6 @@
 /** What the merge dialog's main button says and does, given the preview and the user's choices. */
 import { splitMessage } from '../../../shared/git/commit';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { isFetchedBranch } from '../../../shared/names';
 import type { Task } from '../../../shared/task';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { MergePreview } from '../../../shared/contract/merge';
+import type { MergePreview } from '../../../shared/contract/git/merge';
 import { messageOf } from '../../../shared/errors';
 import { isFetchedBranch } from '../../../shared/names';
 import type { SomeGrants } from '../../../shared/project/sandbox';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { notesLetter } from '../../../../src/main/team/member/notes';
+import { notesLetter } from '../../../../src/main/team/member/context/notes';
 import { costOf } from '../../../../src/main/engines/builtin/model/prices';
 import {
   bash,

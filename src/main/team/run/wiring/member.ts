@@ -7,7 +7,7 @@ import { Assignment } from '../../member/assignment';
 import { Inbox } from '../../member/inbox';
 import { LiveMember } from '../../member/member';
 import { openSession } from './session';
-import { addNote } from '../../member/notes';
+import { addNote } from '../../member/context/notes';
 import { Reports } from '../../member/reports';
 import { addTeammate } from '../../member/spawn';
 import { StopState } from '../../member/stop-state';

@@ -4,15 +4,19 @@ import type { Member } from '../../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
 import { effortOf, engineOf, modelOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
-import { briefingFor, systemFor, promptOf } from '../../member/prompts';
-import { SETTINGS_CHANGED, settingsLetter, describeSettings } from '../../member/settings-letter';
-import { carriedLetters, isDueFreshContext } from '../../member/fresh-context';
-import { notesLetter, TEAM_NOTES } from '../../member/notes';
+import { briefingFor, systemFor, promptOf } from '../../member/context/prompts';
+import {
+  SETTINGS_CHANGED,
+  settingsLetter,
+  describeSettings,
+} from '../../member/context/settings-letter';
+import { carriedLetters, isDueFreshContext } from '../../member/context/fresh-context';
+import { notesLetter, TEAM_NOTES } from '../../member/context/notes';
 import { gateOf } from './gate';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember } from '../../member/member';
 import { paragraphs } from '../../../lib/text';
-import { attachmentLetters } from '../../member/attachments';
+import { attachmentLetters } from '../../member/context/attachments';
 import { webFetch } from '../../member/tools/web-fetch';
 
 /** Gives a member its seat in the engine: instructions, tools, gate and mail. */

@@ -1,9 +1,9 @@
 import type { Command } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
-import { KumikiError } from '../../../shared/errors';
-import { shortRef } from '../../../shared/git/commit';
-import { quote } from '../../lib/quote';
-import type { Cli } from '../cli';
+import { KumikiError } from '../../../../shared/errors';
+import { shortRef } from '../../../../shared/git/commit';
+import { quote } from '../../../lib/quote';
+import type { Cli } from '../../cli';
 
 export function fetchCommand(program: Command, cli: Cli): void {
   program
@@ -17,7 +17,7 @@ export function fetchCommand(program: Command, cli: Cli): void {
       if (host === undefined) {
         throw new KumikiError('invalid', 'Say which host the team is on: add --host NAME.');
       }
-      const { fetchTeamBranch } = await import('../../client/hosts/fetch-branch');
+      const { fetchTeamBranch } = await import('../../../client/hosts/fetch-branch');
       const from = { host, team, clone: resolve(clone ?? '.') };
       const fetched = await fetchTeamBranch((name, input) => cli.call(name, input), from);
       const where = clone === undefined ? '' : ` --repo ${quote(clone)}`;

@@ -1,12 +1,12 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import { shortRef, splitMessage } from '../../../shared/git/commit';
-import type { MergePreview } from '../../../shared/contract/merge';
-import { failedWith, KumikiError } from '../../../shared/errors';
-import type { CheckResult } from '../../../shared/task';
-import type { Cli } from '../cli';
-import { stoppable } from '../team-work';
-import { repoOption } from '../options';
-import { confirm } from '../prompt';
+import { shortRef, splitMessage } from '../../../../shared/git/commit';
+import type { MergePreview } from '../../../../shared/contract/git/merge';
+import { failedWith, KumikiError } from '../../../../shared/errors';
+import type { CheckResult } from '../../../../shared/task';
+import type { Cli } from '../../cli';
+import { stoppable } from '../../team-work';
+import { repoOption } from '../../options';
+import { confirm } from '../../prompt';
 import {
   conflictMessage,
   hindranceTo,
@@ -14,10 +14,10 @@ import {
   showPreview,
   showMergeResult,
   type MergeArguments,
-} from '../show/merge';
-import { showItems } from '../show/worktrees';
-import { lines, printable } from '../text';
-import { withTrust } from '../trust';
+} from '../../show/merge';
+import { showItems } from '../../show/worktrees';
+import { lines, printable } from '../../text';
+import { withTrust } from '../../trust';
 import { showOutput } from './worktree';
 
 export function mergeCommand(program: Command, cli: Cli): void {

@@ -1,13 +1,13 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { TaskEdit } from '../../../shared/contract/tasks';
-import type { Cli } from '../cli';
-import { asTeamWork } from '../team-work';
-import { commandInTeam, taskId, taskIds } from '../options';
-import { showTask, showTasks, taskTitle } from '../show/tasks';
-import { trustOption } from '../team-options';
+import type { TaskEdit } from '../../../../shared/contract/tasks';
+import type { Cli } from '../../cli';
+import { asTeamWork } from '../../team-work';
+import { commandInTeam, taskId, taskIds } from '../../options';
+import { showTask, showTasks, taskTitle } from '../../show/tasks';
+import { trustOption } from '../../team-options';
 import { taskFileCommands } from './task-files';
 import { taskRevertCommand } from './task-revert';
-import { attachOption, attachTo } from '../attach';
+import { attachOption, attachTo } from '../../attach';
 
 const EDGES = [
   { op: 'link', description: 'make a task wait for others', done: 'Linked' },

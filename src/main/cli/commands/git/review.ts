@@ -1,13 +1,13 @@
 import type { Command } from '@commander-js/extra-typings';
-import { KumikiError } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
-import type { LineComment } from '../../../shared/git/comments';
-import type { Cli } from '../cli';
-import { commandInTeam, taskId } from '../options';
-import { showDiff } from '../show/diff';
-import { taskTitle } from '../show/tasks';
-import { showItems } from '../show/worktrees';
-import { commandLine, lines } from '../text';
+import { KumikiError } from '../../../../shared/errors';
+import { plural } from '../../../../shared/format';
+import type { LineComment } from '../../../../shared/git/comments';
+import type { Cli } from '../../cli';
+import { commandInTeam, taskId } from '../../options';
+import { showDiff } from '../../show/diff';
+import { taskTitle } from '../../show/tasks';
+import { showItems } from '../../show/worktrees';
+import { commandLine, lines } from '../../text';
 
 /** `src/cart.js:12: Round here`, or `src/cart.js:-12: Keep this` for a line that was removed. */
 function commentIn(words: string): LineComment {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { command, nothing, team } from './define';
+import { command, nothing, team } from '../define';
 
 const commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 /** Names bytes that flow through this connection, until either end closes them. */

@@ -1,13 +1,13 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { Reach } from '../../../shared/contract/take-back';
-import { KumikiError } from '../../../shared/errors';
-import { branchSentences, fateOf } from '../../../shared/take-back';
-import type { Cli } from '../cli';
-import { commandInTeam, taskId } from '../options';
-import { confirm } from '../prompt';
-import { trustOption } from '../team-options';
-import { asTeamWork } from '../team-work';
-import { color, commandLine, indent, lines, oneLine, printableCopy } from '../text';
+import type { Reach } from '../../../../shared/contract/take-back';
+import { KumikiError } from '../../../../shared/errors';
+import { branchSentences, fateOf } from '../../../../shared/take-back';
+import type { Cli } from '../../cli';
+import { commandInTeam, taskId } from '../../options';
+import { confirm } from '../../prompt';
+import { trustOption } from '../../team-options';
+import { asTeamWork } from '../../team-work';
+import { color, commandLine, indent, lines, oneLine, printableCopy } from '../../text';
 
 function showReach(reach: Reach, done: boolean): string {
   const tasks = reach.affected.map((one) => {

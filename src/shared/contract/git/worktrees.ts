@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { fileDiffSchema } from '../git/diff';
-import { taskIdSchema } from '../task';
+import { fileDiffSchema } from '../../git/diff';
+import { taskIdSchema } from '../../task';
 import {
   inspectionSchema,
   teardownSchema,
   trashEntrySchema,
   worktreeViewSchema,
-} from '../git/worktree';
-import { command, nothing, query, team } from './define';
+} from '../../git/worktree';
+import { command, nothing, query, team } from '../define';
 
 const repo = z.string().min(1);
 const path = z.string().min(1);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { lineCommentSchema } from '../git/comments';
-import { fileDiffSchema } from '../git/diff';
-import { taskSchema } from '../task';
-import { command, query, team } from './define';
+import { lineCommentSchema } from '../../git/comments';
+import { fileDiffSchema } from '../../git/diff';
+import { taskSchema } from '../../task';
+import { command, query, team } from '../define';
 
 const mergedStateSchema = z.object({
   /** The branch that holds the work, such as `main` or `origin/main`. */

@@ -4,11 +4,11 @@
  * and its thinking. A change comes as a letter, with a request that is being made anyway.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import { SYSTEM } from '../../../shared/names';
-import { describeGrants } from '../../../shared/project/sandbox';
-import type { Letter } from '../../../shared/messages/letter';
-import { paragraphs } from '../../lib/text';
-import type { SettingsInEffect } from '../settings-in-effect';
+import { SYSTEM } from '../../../../shared/names';
+import { describeGrants } from '../../../../shared/project/sandbox';
+import type { Letter } from '../../../../shared/messages/letter';
+import { paragraphs } from '../../../lib/text';
+import type { SettingsInEffect } from '../../settings-in-effect';
 
 export const SETTINGS_CHANGED = 'settings_changed';
 

@@ -1,14 +1,14 @@
-import { LEAD, USER } from '../../../shared/names';
-import { requestTitle, type Request } from '../../../shared/request';
-import { progressOf } from '../../../shared/task';
-import type { Member, TeamConfig } from '../../../shared/team';
-import { paragraphs } from '../../lib/text';
-import { owesPlan, roleOf } from '../access';
-import { describeMembers, describeTask } from './tools/describe';
-import type { Board } from '../tasks/board';
-import type { Statuses } from '../statuses';
-import type { Role } from '../../project/settings';
-import type { Letter } from '../../../shared/messages/letter';
+import { LEAD, USER } from '../../../../shared/names';
+import { requestTitle, type Request } from '../../../../shared/request';
+import { progressOf } from '../../../../shared/task';
+import type { Member, TeamConfig } from '../../../../shared/team';
+import { paragraphs } from '../../../lib/text';
+import { owesPlan, roleOf } from '../../access';
+import { describeMembers, describeTask } from '../tools/describe';
+import type { Board } from '../../tasks/board';
+import type { Statuses } from '../../statuses';
+import type { Role } from '../../../project/settings';
+import type { Letter } from '../../../../shared/messages/letter';
 
 const HOW_THE_TEAM_WORKS = `# How the team works
 

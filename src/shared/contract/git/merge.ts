@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { fileDiffSchema } from '../git/diff';
-import { messageTextSchema } from '../messages/mail';
-import { markSchema } from '../git/marks';
-import { checkResultSchema, subjectSchema } from '../task';
-import { command, nothing, query } from './define';
+import { fileDiffSchema } from '../../git/diff';
+import { messageTextSchema } from '../../messages/mail';
+import { markSchema } from '../../git/marks';
+import { checkResultSchema, subjectSchema } from '../../task';
+import { command, nothing, query } from '../define';
 
 const repo = z.string().min(1);
 /** Names the call, for its `output` events and for `merge.stop`. */

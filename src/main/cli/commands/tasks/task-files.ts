@@ -1,13 +1,13 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { createReadStream } from 'node:fs';
-import type { ImportPreview } from '../../../shared/contract/tasks';
-import { KumikiError, messageOf } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
-import { LIMITS } from '../../../shared/limits';
-import { decodeImport } from '../../../shared/transfer/decode';
-import type { Cli } from '../cli';
-import { commandInTeam } from '../options';
-import { printableJson, table } from '../text';
+import type { ImportPreview } from '../../../../shared/contract/tasks';
+import { KumikiError, messageOf } from '../../../../shared/errors';
+import { plural } from '../../../../shared/format';
+import { LIMITS } from '../../../../shared/limits';
+import { decodeImport } from '../../../../shared/transfer/decode';
+import type { Cli } from '../../cli';
+import { commandInTeam } from '../../options';
+import { printableJson, table } from '../../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
 export async function readImport(file: string): Promise<string> {

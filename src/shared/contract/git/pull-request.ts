@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { pullRequestSchema } from '../git/pull-request';
-import { taskSchema } from '../task';
-import { command, nothing, team } from './define';
+import { pullRequestSchema } from '../../git/pull-request';
+import { taskSchema } from '../../task';
+import { command, nothing, team } from '../define';
 
 const news = { team, id: z.string().min(1) };
 

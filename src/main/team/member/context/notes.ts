@@ -1,13 +1,13 @@
 /** The team's notes as members have them: a tool to add one, and a letter with what is new. */
 import { createHash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { KumikiError } from '../../../shared/errors';
-import { LIMITS } from '../../../shared/limits';
-import type { Letter } from '../../../shared/messages/letter';
-import { SYSTEM } from '../../../shared/names';
-import { type TeamTool, teamTool } from '../../engines/engine';
-import { asInformation } from '../../lib/text';
-import type { Notes } from '../../store/notes';
+import { KumikiError } from '../../../../shared/errors';
+import { LIMITS } from '../../../../shared/limits';
+import type { Letter } from '../../../../shared/messages/letter';
+import { SYSTEM } from '../../../../shared/names';
+import { type TeamTool, teamTool } from '../../../engines/engine';
+import { asInformation } from '../../../lib/text';
+import type { Notes } from '../../../store/notes';
 
 export const TEAM_NOTES = 'team_notes';
 

@@ -1,15 +1,15 @@
 import type { Command } from '@commander-js/extra-typings';
-import type { InputOf } from '../../../shared/contract';
-import { KumikiError } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
-import type { Cli } from '../cli';
-import { asTeamWork, stoppable } from '../team-work';
-import { commandInRepo, commandInTeam } from '../options';
-import { confirm } from '../prompt';
-import { showInspection, showLoss, showTrash, showWorktrees } from '../show/worktrees';
-import { commandLine, lines, printable, printableCopy } from '../text';
+import type { InputOf } from '../../../../shared/contract';
+import { KumikiError } from '../../../../shared/errors';
+import { plural } from '../../../../shared/format';
+import type { Cli } from '../../cli';
+import { asTeamWork, stoppable } from '../../team-work';
+import { commandInRepo, commandInTeam } from '../../options';
+import { confirm } from '../../prompt';
+import { showInspection, showLoss, showTrash, showWorktrees } from '../../show/worktrees';
+import { commandLine, lines, printable, printableCopy } from '../../text';
 import { cleanUpCommand } from './review';
-import { serveTryIt } from './servers';
+import { serveTryIt } from '../servers';
 
 /** Passes on what a setup, check or teardown prints. The answer is the name of its job. */
 export async function showOutput(cli: Cli): Promise<string> {

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { formatSize } from '../../../shared/format';
-import { attachmentIdsIn, linkTo } from '../../../shared/messages/attachments';
-import type { Letter } from '../../../shared/messages/letter';
-import { SYSTEM } from '../../../shared/names';
-import { imageIn } from '../../lib/image';
-import { asInformation } from '../../lib/text';
-import type { Attachment, Attachments } from '../../store/attachments';
+import { formatSize } from '../../../../shared/format';
+import { attachmentIdsIn, linkTo } from '../../../../shared/messages/attachments';
+import type { Letter } from '../../../../shared/messages/letter';
+import { SYSTEM } from '../../../../shared/names';
+import { imageIn } from '../../../lib/image';
+import { asInformation } from '../../../lib/text';
+import type { Attachment, Attachments } from '../../../store/attachments';
 
 const SHOWN_TEXT_BYTES = 30_000;
 

@@ -1,14 +1,18 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { setTimeout } from 'node:timers/promises';
-import { KumikiError } from '../../../shared/errors';
-import { describePullRequest, type News, type PullRequest } from '../../../shared/git/pull-request';
-import type { Cli } from '../cli';
-import { commandInTeam } from '../options';
-import { taskTitle } from '../show/tasks';
-import { trustOption } from '../team-options';
-import { stoppable } from '../team-work';
-import { color, lines } from '../text';
-import { repoOf, withTrust } from '../trust';
+import { KumikiError } from '../../../../shared/errors';
+import {
+  describePullRequest,
+  type News,
+  type PullRequest,
+} from '../../../../shared/git/pull-request';
+import type { Cli } from '../../cli';
+import { commandInTeam } from '../../options';
+import { taskTitle } from '../../show/tasks';
+import { trustOption } from '../../team-options';
+import { stoppable } from '../../team-work';
+import { color, lines } from '../../text';
+import { repoOf, withTrust } from '../../trust';
 
 const WATCH_EVERY_MS = 60_000;
 
@@ -87,7 +91,7 @@ export function pullRequestCommands(program: Command, cli: Cli): void {
         cli.print(tasks, (shown) => lines(...shown.map((task) => `Added ${taskTitle(task)}`)));
         return;
       }
-      const { followRun } = await import('../run/follow');
+      const { followRun } = await import('../../run/follow');
       await followRun(cli, team, () =>
         withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
           cli.call('team.resume', { team }),

@@ -1,12 +1,12 @@
 /** A teammate starts a task without the history of earlier ones, which it would pay for in each request. */
 import { randomUUID } from 'node:crypto';
-import type { Graph } from '../../../shared/graph';
-import type { Letter } from '../../../shared/messages/letter';
-import { SYSTEM } from '../../../shared/names';
-import type { Request } from '../../../shared/request';
-import { cutMiddle, paragraphs } from '../../lib/text';
-import type { MemberLog } from '../../store/member-log';
-import { userAnswers } from '../requests/user-answers';
+import type { Graph } from '../../../../shared/graph';
+import type { Letter } from '../../../../shared/messages/letter';
+import { SYSTEM } from '../../../../shared/names';
+import type { Request } from '../../../../shared/request';
+import { cutMiddle, paragraphs } from '../../../lib/text';
+import type { MemberLog } from '../../../store/member-log';
+import { userAnswers } from '../../requests/user-answers';
 
 /** Of the log's lines. Below it, reading the same files again would cost more than keeping them. */
 const LITTLE_HISTORY_BYTES = 12_000;
