@@ -6,6 +6,9 @@ import { ensureElectron, installFallback } from '../../scripts/setup/electron';
 import { ensureSystem } from '../../scripts/setup/system';
 import { scratch } from '../support/scratch';
 
+// It is looked for in the project's own folder, whatever the PATH.
+vi.mock('../../scripts/setup/sshd', () => ({ findSshdRoot: async () => '/' }));
+
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
@@ -30,7 +33,7 @@ test('a user who is not root is given the exact command', async () => {
   await expect(
     ensureSystem({ electron: 'electron', forTests: true, say: vi.fn() }),
   ).rejects.toThrow(
-    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth python3-venv postgresql bubblewrap socat ripgrep',
+    'sudo apt-get install libgtk-3-0 libnss3 libgbm1 libasound2 xvfb xauth python3-venv postgresql openssh-client gh bubblewrap socat ripgrep',
   );
   expect(electronFlags()).toEqual([]);
 });
@@ -38,9 +41,10 @@ test('a user who is not root is given the exact command', async () => {
 test('root gets what is missing installed, and nothing else', async () => {
   const aptGet = `[ "$*" = "install --yes --no-install-recommends xvfb xauth" ] &&
     /bin/cp "$PATH/rg" "$PATH/xvfb-run" && /bin/cp "$PATH/rg" "$PATH/xauth"`;
+  const present = 'ldd initdb python3 ssh ssh-keygen gh bwrap socat rg'.split(' ');
   machine({
     uid: 0,
-    programs: { ldd: '', initdb: '', python3: '', bwrap: '', socat: '', rg: '', 'apt-get': aptGet },
+    programs: { ...Object.fromEntries(present.map((name) => [name, ''])), 'apt-get': aptGet },
   });
   const say = vi.fn();
   await ensureSystem({ electron: 'electron', forTests: true, say });
