@@ -171,9 +171,11 @@ export function requestTitle(request: Request): string {
       }
       const wanted =
         request.sender === SYSTEM && domainSchema.safeParse(request.payload.input).data;
-      return wanted
-        ? `A command${wanted.member ? ` for ${wanted.member}` : ''} asks to reach ${wanted.domain}`
-        : `${request.sender} asks to use ${request.payload.tool}`;
+      if (!wanted) return `${request.sender} asks to use ${request.payload.tool}`;
+      const asker = /^check-\d+$/.test(wanted.member ?? '')
+        ? 'Setup or the check'
+        : `A command${wanted.member ? ` for ${wanted.member}` : ''}`;
+      return `${asker} asks to reach ${wanted.domain}`;
     }
     case 'question':
       return `${request.sender} has a question`;

@@ -49,9 +49,8 @@ export async function examine(
     checkAccount(user.env, settings, engines, key),
     sandbox.then(describeSandbox),
     finding('store', () => checkStore(user.home)),
-    engines.map((engine) => describeEngine(engine, settings)),
   ]);
-  const found = findings.flat();
+  const found = [...findings, ...engines.map((engine) => describeEngine(engine, settings))].flat();
   // Kumiki's own settings are read for a project too, and their damage is the store's finding.
   const hasStore = found.some(({ name, ok }) => name === 'store' && ok);
   return hasStore ? [...found, ...(await checkProject(user, repo))] : found;

@@ -36,5 +36,9 @@ test('a request for a domain that outlives its command does not hold the run ope
   expect(await world.call('request.list')).toEqual([]);
   expect(visits).toBe(0);
   expect(requestTitle(asked)).toBe('A command for alice asks to reach 127.0.0.1');
+  const input = { ...asked.payload.input, member: 'check-0' };
+  expect(requestTitle({ ...asked, payload: { ...asked.payload, input } })).toBe(
+    'Setup or the check asks to reach 127.0.0.1',
+  );
   expect(asked.payload.input.command).toContain('node fetch.cjs');
 });

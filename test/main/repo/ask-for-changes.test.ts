@@ -6,8 +6,9 @@ it('gives each comment to the teammate who wrote, or removed, its line', async (
     'cart.js': 'one\ngone\nthree\n',
     'old.js': 'old\n',
   });
-  for (const name of ['alice', 'bob'])
+  for (const name of ['alice', 'bob']) {
     await team('member.add', { name, role: 'developer', prompt: 'Work.' });
+  }
   await land('Open', { 'cart.js': 'one\n}\nthree\n' }, 'alice');
   await land('Close', { 'cart.js': 'one\n}\nthree\n}\n' }, 'bob');
   await land('Docs', { 'docs.md': 'docs\n' }, 'carol');

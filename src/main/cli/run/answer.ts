@@ -39,7 +39,7 @@ async function answerPermission(
   const choice = await choose<string>(
     {
       y,
-      ...((rules.length > 0 || grant) && { a: 'always' }),
+      ...((rules.length > 0 || grant) && { a: 'always, for this team' }),
       ...(grantOfferedBy(request) && { r: FOR_REPOSITORY }),
       n: 'deny',
     },

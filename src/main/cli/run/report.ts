@@ -38,15 +38,17 @@ export function whyUnfinished({ status, reason, tasks, team }: RunResult): strin
 /** `into` is the user's branch to merge into, if there is one. `here` needs no `--repo`. */
 type Setting = TeamView & { into: string | undefined; here: string };
 
-function nextSteps(result: RunResult, { id, into, repo, here }: Setting): string[] {
+function nextSteps(result: RunResult, view: Setting): string[] {
+  const { id, into, repo, here } = view;
   // Its work is half done, and how to go on is said with the reason.
   if (result.status === 'stopped') return [];
   const resume = commandLine('resume', '--team', id);
   if (result.status === 'drafted') return [`Edit the tasks, then start them: ${resume}`];
 
   const where = repo === undefined || repo === here ? [] : ['--repo', repo];
+  const check = commandsInEffect(view.projectCommands, view.options).check ? ['--check'] : [];
   const merge = (branch: string): string =>
-    commandLine('merge', branch, '--into', into ?? 'BRANCH', ...where);
+    commandLine('merge', branch, '--into', into ?? 'BRANCH', ...check, ...where);
   const landed = result.tasks.some((task) => task.status === 'completed');
   return [
     ...(landed ? [`Merge it (--dry-run previews): ${merge(result.branch)}`] : []),

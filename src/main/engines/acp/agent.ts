@@ -127,7 +127,9 @@ export class Agent {
   async load(sessionId: string): Promise<Set<string>> {
     const marks = (this.#replayed = new Set<string>());
     try {
-      const loaded = await this.#ask('session/load', { ...this.#setUp(), sessionId });
+      const loading = this.#ask('session/load', { ...this.#setUp(), sessionId });
+      // Some programs answer with null, whatever the protocol's types say.
+      const loaded = (await loading) as Awaited<typeof loading> | null;
       this.#opened(sessionId, loaded?.configOptions);
     } finally {
       this.#replayed = undefined;
@@ -263,7 +265,10 @@ export class Agent {
       return;
     }
     const ran = (kind === 'tool_call' || kind === 'tool_call_update') && ownTools.follow(update);
-    if (!ran) return this.options.onUpdate(update);
+    if (!ran) {
+      this.options.onUpdate(update);
+      return;
+    }
     const problem = `${this.options.title} ran a tool of its own (${ran}), which Kumiki's rules cannot judge`;
     const fix = 'turn its own tools off in its settings or arguments, or choose another engine';
     void this.end(new KumikiError('refused', { problem, fix }));

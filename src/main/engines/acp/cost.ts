@@ -36,7 +36,10 @@ export class Costs {
       const usage = { type: 'usage', model, purpose: 'turn' } as const;
       const told = this.#told?.conversation === conversation ? this.#told : undefined;
       const totals = launch.totals ? await launch.totals(conversation) : told;
-      if (!totals) return ofPrompt && this.report({ ...usage, tokens: ofPrompt });
+      if (!totals) {
+        if (ofPrompt) this.report({ ...usage, tokens: ofPrompt });
+        return;
+      }
 
       const path = join(this.folder, `${fileKey(conversation)}.json`);
       const now = { ...NOTHING, ...('tokens' in totals && totals.tokens), cost: totals.cost };

@@ -123,7 +123,7 @@ export class Exchange {
    */
   async answer(name: string, input: unknown): Promise<CallResult> {
     await this.#order.receive();
-    if (this.signal.aborted || this.#stopped.signal.aborted) return NO_TURN;
+    if ([this.signal, this.#stopped.signal].some(({ aborted }) => aborted)) return NO_TURN;
     // A later call may be of the same reply as the one that new mail went with.
     if (!this.hasAnswered) this.#confirm();
     this.#retrying.abort();

@@ -145,7 +145,8 @@ export class AcpSession implements Session {
     }
     await agent.begin(`${seat.name} in Kumiki`);
     await record.begin(agent.conversation);
-    if (earlier)
+    if (earlier) {
       this.#preface = [...new Set([...this.#preface, conversationLost(seat.briefing())])];
+    }
   }
 }

@@ -39,8 +39,9 @@ export async function applyMerge(
   const { branch, into, base, conflicts } = plan;
   const result = { conflicts, into, repo: repo.root, upToDate: false, warnings: [] };
   if (conflicts.length > 0) return { ...result, commit: null };
-  if (plan.contained || (!isMerge && plan.empty))
+  if (plan.contained || (!isMerge && plan.empty)) {
     return { ...result, commit: base, upToDate: true };
+  }
 
   // Asked now too, so that nobody waits for hooks or types a passphrase in vain.
   const checkout = await checkoutToUpdate(repo, into);

@@ -42,7 +42,9 @@ export async function storyOf(home: Home, { repo, plan, team }: Merge): Promise<
     plan.branch === team?.branch
       ? (team.issue?.title ?? splitAttachments(team.goal ?? '').text).trim()
       : undefined;
-  const subject = [goal, tasks.length === 1 ? tasks[0]?.subject : undefined].find(
+  const firstSentence = goal?.split(/[.:]\s|\r?\n/)[0];
+  const only = tasks.length === 1 ? tasks[0]?.subject : undefined;
+  const subject = [goal, only, firstSentence].find(
     (text) => text && text.length <= SUBJECT_LENGTH && !text.includes('\n'),
   );
   const shown = commits.slice(0, COMMITS_SHOWN);

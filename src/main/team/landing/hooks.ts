@@ -83,8 +83,9 @@ export class TeamHooks {
     message: string,
     signal: AbortSignal,
   ): Promise<{ message: string } | { blocked: string } | undefined> {
-    if (this.config.current.options.ignoreUntrusted && !this.project.trust.trusted)
+    if (this.config.current.options.ignoreUntrusted && !this.project.trust.trusted) {
       return undefined;
+    }
     const folder = await gitHooks.folder();
     if (!(await hasHook(folder, 'commit-msg'))) return undefined;
     await worktree.warm(signal);

@@ -59,8 +59,9 @@ export class LandingRecords {
     await this.store.update(taskId, (task, all) => {
       signal.throwIfAborted();
       const isNews = teammate && isUnread(task, (mail) => teammate.hasSeen(mail));
-      if (isNews || task.status === 'completed' || openBlockers(task, all).length > 0)
+      if (isNews || task.status === 'completed' || openBlockers(task, all).length > 0) {
         throw new TaskChanged();
+      }
       return withProgress(task, { stage: 'checking', waitsFor: undefined, ...move });
     });
   }

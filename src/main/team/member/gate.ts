@@ -71,8 +71,9 @@ export class Gate {
     // One that is taken up after a crash was decided by another process.
     const reason = resumed ? undefined : await this.#refusal(hooked, action, signal);
     if (reason !== undefined) return { allowed: false, reason };
-    if (worktree.runner.access().scratch && mayChangeFiles(action))
+    if (worktree.runner.access().scratch && mayChangeFiles(action)) {
       await worktree.startScratch(signal);
+    }
     return {
       allowed: true,
       input,

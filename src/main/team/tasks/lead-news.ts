@@ -34,7 +34,7 @@ export function completedNews(tasks: Task[], since: number, reports: string[]): 
     return [title, ...(isNew ? [cut(note)] : []), ...markLines(marks)].join('\n');
   });
   return entries.length > 0
-    ? `Completed, with the notes that you have not just read:\n${bounded(entries)}`
+    ? `Completed (a note that came in a report is not repeated):\n${bounded(entries)}`
     : undefined;
 }
 

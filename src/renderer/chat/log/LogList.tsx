@@ -51,8 +51,9 @@ export function LogList({ ref, ...props }: LogListProps): ReactNode {
 
   const reveal = useEffectEvent(() => {
     const row = content.current?.querySelector('[data-current]');
-    if (row && pattern && scroller.current)
+    if (row && pattern && scroller.current) {
       scrollToMatch(row, pattern, currentNth ?? 0, scroller.current);
+    }
   });
   useEffect(() => reveal(), [currentId, currentNth, pattern]);
 

@@ -51,7 +51,8 @@ export function cleanUpCommand(worktree: Command, cli: Cli): void {
     .action(async ({ team, undo }) => {
       if (undo) {
         const restored = await cli.call('team.restoreBranches', { team });
-        return cli.print(restored, ({ branches }) => `Restored ${countBranches(branches)}.`);
+        cli.print(restored, ({ branches }) => `Restored ${countBranches(branches)}.`);
+        return;
       }
       const [{ name, repo = '' }, merged] = await Promise.all([
         cli.call('team.show', { team }),

@@ -108,7 +108,9 @@ export class ReviewRounds {
           check: this.check.command,
           earlier: earlier?.findings,
         }),
-        tool: submitReview(repo, change, async (verdict) => void (await store(verdict))),
+        tool: submitReview(repo, change, async (verdict) => {
+          await store(verdict);
+        }),
         isDone: () => stored !== undefined,
         signal,
       });

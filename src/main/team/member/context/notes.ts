@@ -8,13 +8,14 @@ import { SYSTEM } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
 import { asInformation } from '../../../lib/text';
 import type { Notes } from '../../../store/notes';
+import type { ActivityLog } from '../../activity-log';
 
 export const TEAM_NOTES = 'team_notes';
 
 /** A member's note ends with its name. Any other line is the user's. */
 const SIGNED = /^- .* \(by [^()]+\)$/;
 
-export const addNote = (caller: string, notes: Notes): TeamTool =>
+export const addNote = (caller: string, notes: Notes, activity: ActivityLog): TeamTool =>
   teamTool({
     name: 'AddNote',
     description:
@@ -42,6 +43,11 @@ export const addNote = (caller: string, notes: Notes): TeamTool =>
           throw new KumikiError('invalid', message);
         }
         return [...lines.filter((line) => line !== old[0]), note].join('\n');
+      });
+      activity.notice({
+        level: 'info',
+        member: caller,
+        text: `Added to the team’s notes: ${text}`,
       });
       return 'Noted.';
     },

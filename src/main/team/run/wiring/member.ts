@@ -117,7 +117,7 @@ function teamToolsOf(
       hasSeen: (to, id) => team.mailer.hasSeen(to, id),
       sentToPeer: (gist) => reports.peerMessages.push(gist),
     }),
-    addNote(name, store.notes),
+    addNote(name, store.notes, activity),
     respond(name, store.requests, config),
     askUser(member, requests),
     ...(name === LEAD
