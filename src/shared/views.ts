@@ -117,10 +117,11 @@ export const needSchema = z
   );
 export type Need = z.infer<typeof needSchema>;
 
-/** What somebody waits for comes before news. Then what holds up the most, then the oldest. */
+/** What somebody waits for comes before news. Then what holds up the most, a run's end last, and the oldest. */
 export function byUrgency(a: Need, b: Need): number {
-  const rank = { request: 0, failure: 0, pull_request: 1, outcome: 2 };
-  return rank[a.kind] - rank[b.kind] || b.holdsUp - a.holdsUp || a.at - b.at;
+  const isNews = ({ kind }: Need): number => Number(kind !== 'request' && kind !== 'failure');
+  const isEnd = ({ kind }: Need): number => Number(kind === 'outcome');
+  return isNews(a) - isNews(b) || b.holdsUp - a.holdsUp || isEnd(a) - isEnd(b) || a.at - b.at;
 }
 
 /** The folder in which a team was started, whose settings count. */
