@@ -6,9 +6,10 @@ export default defineConfig(({ mode }) => ({
     include: [mode === 'agents' ? 'test/agents/*.test.ts' : 'test/!(agents)/**/*.test.ts'],
     setupFiles: ['test/support/isolate.ts'],
     // Limits that catch a hang. Speed is measured in bench/.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    testTimeout: 270_000,
+    hookTimeout: 270_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
-    maxWorkers: 2,
+    // On two cores, a third fills the time that the others wait.
+    maxWorkers: 3,
   },
 }));

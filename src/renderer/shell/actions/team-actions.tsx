@@ -23,7 +23,7 @@ import { attempt, toast } from '../../ui/overlays/toast';
 import { deferred } from '../../ui/deferred';
 import { showTeamMerge, showTryIt, undoLastMerge } from '../../worktrees/open';
 import { countTasks, isOver, type TaskCounts } from '../standing';
-import { useMergedInto } from '../useMergedInto';
+import { useFollowMerged, useMergedInto } from '../useMergedInto';
 
 const NotesDialog = deferred(async () => (await import('../../teams/NotesDialog')).NotesDialog);
 const AddTeammate = deferred(async () => (await import('../../teams/AddTeammate')).AddTeammate);
@@ -123,6 +123,7 @@ function useDismissOnMerge(team: TeamView): void {
 /** What can be done with the open team. */
 export function TeamActions(): ReactNode {
   const team = useTeamView();
+  useFollowMerged(team);
   useDismissOnMerge(team);
   const counts = useTeam(useShallow(countTasks));
   const actions = can(team).control ? kumikiActions(team, counts) : claudeCodeActions(team);
