@@ -1,5 +1,6 @@
 /** Hosts the runtime, and joins the window to it. */
 import { app, nativeTheme } from 'electron';
+import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Reply } from '../../shared/bridge';
 import { apiCommands } from '../../shared/contract';
@@ -31,6 +32,9 @@ export interface Backend {
 
 /** These start no program, so the first screen need not wait for the user's shell to start. */
 const NEEDS_NO_ENVIRONMENT = /^(teams\.watch|team\.watch|settings\.read|layout\.read|log\.\w+)$/;
+
+/** Following pull requests loads much of the runtime, which would hold up the first screen. */
+const FOLLOW_AFTER_MS = 3000;
 
 const isIn = <Group extends object>(group: Group, name: unknown): name is keyof Group =>
   typeof name === 'string' && Object.hasOwn(group, name);
@@ -68,6 +72,7 @@ export async function startBackend(window: MainWindow, log: Log): Promise<Backen
       });
       await hasEnvironment;
       await resumeInterrupted(connection, teams, log);
+      await setTimeout(FOLLOW_AFTER_MS, undefined, { ref: false });
       await connection.call('pullRequest.followAll', {});
     })
     .catch((error: unknown) => log.error('Could not read the teams', error));
