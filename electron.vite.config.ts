@@ -5,14 +5,27 @@ import type { Plugin } from 'vite';
 
 const out = resolve(process.env.KUMIKI_BUILD ?? 'out');
 
-/** Every start needs these, and bundled they load much faster than as many small files. */
+/** Every start or every run needs these, and bundled they load much faster than as 700 small files. */
 const BUNDLED = [
+  '@anthropic-ai/sdk',
   '@commander-js/extra-typings',
   'chokidar',
+  'cli-truncate',
   'commander',
+  'execa',
+  'ignore',
+  'image-dimensions',
+  'ini',
+  'log-update',
+  'p-queue',
   'picocolors',
   'proper-lockfile',
+  'simple-git',
   'string-width',
+  'unbash',
+  'vscode-jsonrpc',
+  'which',
+  'yaml',
   'zod',
 ];
 

@@ -64,14 +64,15 @@ export async function message() {
   });
 }
 
-function bareGitSteps(root, repo, count) {
+/** Gives a function that times one hand-over between two worktrees. */
+function bareGitSteps(root, repo) {
   const trees = ['one', 'two'].map((name) => {
     repo.git('worktree', 'add', '-q', '--detach', join(root, name));
     return repoAt(join(root, name));
   });
   repo.git('branch', 'bare');
   trees[0].git('checkout', '-q', '-b', 'bare-0');
-  return Array.from({ length: count }, (_, index) => {
+  return (index) => {
     const [tree, next] = [trees[index % 2], trees[(index + 1) % 2]];
     tree.write({ [`bare-${index}`]: 'x' });
     const start = performance.now();
@@ -81,18 +82,22 @@ function bareGitSteps(root, repo, count) {
     tree.git('update-ref', 'refs/heads/bare', 'HEAD');
     next.git('checkout', '-q', '-b', `bare-${index + 1}`, 'bare');
     return performance.now() - start;
-  });
+  };
 }
 
 export async function handOver() {
   const count = Number(process.env.BENCH_SIZE ?? 40);
-  const times = [];
+  const [times, bare] = [[], []];
+  let bareStep;
   let completedAt;
   let finish;
   const finished = new Promise((resolve) => (finish = resolve));
-  const teammate = ({ letters, task, result }) => {
+  const teammate = async ({ letters, task, result }) => {
     if (letters.some((letter) => letter.task)) {
       if (completedAt) times.push(performance.now() - completedAt);
+      // The two take turns, as the machine's speed wanders, and neither runs beside the other.
+      await setTimeout(PAUSE_MS);
+      bare.push(bareStep(bare.length));
       if (times.length === count) finish();
       return write(`task-${task.id}`, 'x');
     }
@@ -102,6 +107,7 @@ export async function handOver() {
   };
   await withTeam(teammate, {}, async ({ root, repo, ask, hire }) => {
     await hire(['alice', 'bob']);
+    bareStep = bareGitSteps(root, repo);
     const edits = Array.from({ length: count + 1 }, (_, index) => ({
       op: 'create',
       ref: `t${index}`,
@@ -111,8 +117,6 @@ export async function handOver() {
     }));
     await ask('task.edit', { edits });
     await finished;
-    await setTimeout(1000);
-    const bare = bareGitSteps(root, repo, count);
     report(
       'A completed task, to its dependent’s first request',
       `${p95(times)}, ${(median(times) / median(bare)).toFixed(2)} ×`,

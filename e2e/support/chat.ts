@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { openTranscript } from '../../src/main/engines/builtin/history/transcript';
+import { openTranscript } from '../../src/main/engines/log/transcript';
 import { Home } from '../../src/main/store/home';
 import type { Desktop } from './desktop';
 

@@ -55,6 +55,10 @@ export class Desktop {
     // The main process goes on loading behind the first screen, and the debugger can lose the
     // answer to an `app.evaluate` that interrupts it. This call is answered once it has loaded.
     await this.call('app.info');
+    // Windows share one display, whose own pointer would end a hover as another window opens over it.
+    await this.app.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].setIgnoreMouseEvents(true),
+    );
     if (size) await this.resize(size);
     return this.page;
   }

@@ -5,6 +5,12 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
+/** `a, b and 3 more`. */
+export function listSome(names: string[], most: number): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.slice(0, most).join(', ') + more;
+}
+
 /** `950 B`, `1.2 MB`. */
 export function formatSize(bytes: number): string {
   let size = bytes;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../src/main/cli/program';
-import { kumikiFileSchema } from '../../src/main/project/sources';
+import { kumikiFileSchema } from '../../src/main/project/kumiki-file';
 import { engineSettingSchema } from '../../src/shared/agent/engines';
 import { sandboxSettingSchema } from '../../src/shared/project/sandbox';
 import { settingsSchema } from '../../src/shared/project/settings';

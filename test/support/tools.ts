@@ -1,12 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { grantTrust, readProject } from '../../src/main/project/settings';
+import { readProject } from '../../src/main/project/settings';
+import { grantTrust } from '../../src/main/project/trust';
 import { grantsInEffect } from '../../src/main/project/in-effect';
-import { actionOf, findTool } from '../../src/main/engines/builtin/tool';
-import { fileTools } from '../../src/main/engines/builtin/tools/files';
+import { actionOf, findTool } from '../../src/main/engines/tools/tool';
+import { fileTools } from '../../src/main/engines/tools/files';
 import { judgeFor } from '../../src/main/permissions/member-judge';
-import { openToolset } from '../../src/main/engines/builtin/toolset';
+import { openToolset } from '../../src/main/engines/tools/toolset';
 import { openTeamSandbox } from '../../src/main/exec/team-sandbox';
 import { Home } from '../../src/main/store/home';
 import { settingsSchema } from '../../src/shared/project/settings';

@@ -1,7 +1,7 @@
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { fileKey } from '../../shared/names';
+import { sha256 } from '../lib/digest';
 import { DamagedFile } from '../store/errors';
 import { namesIn, readJson, statOf, toJson, writeJson } from '../store/files';
 import { withLock } from '../store/locks/lock';
@@ -10,8 +10,7 @@ import { recordSchema, type TeamRecord } from './record';
 
 const MAX_KEY = 80;
 
-export const valueDigest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+export const valueDigest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 16);
 
 /** What Kumiki keeps of Claude Code's teams, in its own home: a folder for each. */
 export class Archive {

@@ -34,7 +34,7 @@ export class ClaudeCode {
   /** While watched: the folders that have changed since they were last read. */
   #changed?: Set<string>;
   /** Every folder that has been seen to change. */
-  readonly #stirred = new Set<string>();
+  readonly #everChanged = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -85,7 +85,7 @@ export class ClaudeCode {
       !team.observed ||
       [team.files.folder, inboxKey(team.name)].some((key) => changed.has(key));
     const due = [...this.#teams.values()].map(({ team }) => team).filter(isDue);
-    for (const team of due) team.inUse ||= this.#stirred.has(team.files.folder);
+    for (const team of due) team.inUse ||= this.#everChanged.has(team.files.folder);
     await mapLimited(due, (team) => team.observe().catch(warn));
   });
 
@@ -152,7 +152,7 @@ export class ClaudeCode {
     const onChange = (path?: string): void => {
       if (path?.endsWith('.lock')) return;
       const folder = path?.split(sep)[0];
-      if (folder !== undefined) this.#stirred.add(folder);
+      if (folder !== undefined) this.#everChanged.add(folder);
       const known = [...this.#teams.values()].map(({ team }) => team.files.folder);
       for (const one of folder ? [folder] : [...this.#places.keys(), ...known]) {
         this.#changed?.add(one);

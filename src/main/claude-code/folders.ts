@@ -1,12 +1,12 @@
 import { basename, join } from 'node:path';
 import type { InboxEntry } from '../../shared/messages/mail';
 import type { Damage } from '../store/errors';
-import { entryOf, Inboxes } from '../store/inboxes';
+import { entryOf, Inboxes } from '../store/mail/inboxes';
 import { TaskStore } from '../store/tasks/store';
 import { mapLimited } from '../lib/concurrency';
 import { readConfig } from './config';
 import { inboxKey } from './names';
-import type { Sighting } from './record';
+import type { Snapshot } from './record';
 
 /** One team's files in Claude Code's folder. Looking at them writes nothing. */
 export class Folders {
@@ -35,7 +35,7 @@ export class Folders {
     return [this.configDamage ?? [], this.tasks.damaged, this.inboxes.damaged].flat();
   }
 
-  async look(): Promise<Sighting> {
+  async look(): Promise<Snapshot> {
     if (this.folder === '') {
       return { hasTeam: false, tasks: [], unreadable: [], inboxes: new Map() };
     }

@@ -1,7 +1,7 @@
 import type { Mail } from '../../shared/messages/mail';
 import { mailWords } from '../../shared/messages/mail-words';
 import { valueDigest } from './archive';
-import type { Digest } from './digest';
+import type { Digest } from './transcripts/digest';
 import { inboxKey } from './names';
 import { startOf, type TeamRecord } from './record';
 

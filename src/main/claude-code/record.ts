@@ -28,7 +28,7 @@ export const recordSchema = z.object({
 export type TeamRecord = z.infer<typeof recordSchema>;
 
 /** What Claude Code's folder holds of a team at one moment. */
-export interface Sighting {
+export interface Snapshot {
   config?: ClaudeConfig;
   /** The config is there, if perhaps unreadable. */
   hasTeam: boolean;
@@ -49,13 +49,13 @@ export const isKept = (task: Task): boolean => task.metadata?._kept === true;
  * Claude Code deletes all the tasks of a finished list and of a deleted team, and those are kept.
  * An unfinished task that goes alone was deleted on purpose.
  */
-function keptTasks(record: TeamRecord, sighting: Sighting): Task[] {
-  const present = new Set(sighting.tasks.map(({ id }) => id));
-  const unreadable = new Set(sighting.unreadable);
+function keptTasks(record: TeamRecord, snapshot: Snapshot): Task[] {
+  const present = new Set(snapshot.tasks.map(({ id }) => id));
+  const unreadable = new Set(snapshot.unreadable);
   const gone = record.tasks.filter(({ id }) => !present.has(id));
   const isCleared =
-    sighting.tasks.every(isInternal) && gone.filter((one) => !isInternal(one)).length > 1;
-  const isDeleted = record.config !== undefined && !sighting.hasTeam;
+    snapshot.tasks.every(isInternal) && gone.filter((one) => !isInternal(one)).length > 1;
+  const isDeleted = record.config !== undefined && !snapshot.hasTeam;
   const stays = (task: Task): boolean =>
     isCleared || isDeleted || isKept(task) || task.status === 'completed' || isInternal(task);
   return gone.flatMap((task) => {
@@ -67,7 +67,7 @@ function keptTasks(record: TeamRecord, sighting: Sighting): Task[] {
 const mailKey = ({ inbox, from, timestamp, text }: SeenMail): string =>
   JSON.stringify([inbox, from, timestamp, text]);
 
-function keptMail(record: TeamRecord, { inboxes, hasTeam }: Sighting): SeenMail[] {
+function keptMail(record: TeamRecord, { inboxes, hasTeam }: Snapshot): SeenMail[] {
   const mail = new Map<string, SeenMail>();
   for (const entry of record.mail) {
     // Mail that went with its whole team was never delivered.
@@ -84,16 +84,16 @@ function keptMail(record: TeamRecord, { inboxes, hasTeam }: Sighting): SeenMail[
   return [...mail.values()];
 }
 
-export function withSighting(record: TeamRecord, sighting: Sighting): TeamRecord {
-  const config = sighting.config ?? record.config;
+export function withSnapshot(record: TeamRecord, snapshot: Snapshot): TeamRecord {
+  const config = snapshot.config ?? record.config;
   const members = [...record.members, ...(config?.members ?? [])];
   return {
     name: record.name,
     folder: record.folder,
     config,
     members: [...new Map(members.map((member) => [member.name, member])).values()],
-    tasks: [...sighting.tasks, ...keptTasks(record, sighting)].sort(byId),
-    mail: keptMail(record, sighting),
+    tasks: [...snapshot.tasks, ...keptTasks(record, snapshot)].sort(byId),
+    mail: keptMail(record, snapshot),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Request } from '../../shared/request';
+import { jsonIn } from '../lib/json';
 import { lenient, text } from './config';
 import { mayConcernRequest, sentAt, type KnownMail } from './mail';
 
@@ -21,13 +22,8 @@ const messageSchema = z.object({
 });
 type Message = z.infer<typeof messageSchema>;
 
-export function structuredOf({ text }: KnownMail): Message | undefined {
-  try {
-    return text.startsWith('{') ? messageSchema.safeParse(JSON.parse(text)).data : undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const structuredOf = ({ text }: KnownMail): Message | undefined =>
+  text.startsWith('{') ? messageSchema.safeParse(jsonIn(text)).data : undefined;
 
 function requestIn(mail: KnownMail, message: Message, id: string): Request | undefined {
   const envelope = {

@@ -13,7 +13,7 @@ import { statOf, toJson } from '../store/files';
 import { coalesced } from '../lib/concurrency';
 import { valueDigest, type Archive } from './archive';
 import { leadOf } from './config';
-import { readAll, readRequests, type Reader } from './digest';
+import { readAll, readRequests, type Reader } from './transcripts/digest';
 import { Folders } from './folders';
 import { isLeadAlive } from './liveness';
 import { idOfName, inboxKey } from './names';
@@ -22,12 +22,12 @@ import {
   isInternal,
   isKept,
   startOf,
-  withSighting,
-  type Sighting,
+  withSnapshot,
+  type Snapshot,
   type TeamRecord,
 } from './record';
-import { Story } from './story';
-import { Transcripts } from './transcripts';
+import { TeamHistory } from './history';
+import { Transcripts } from './transcripts/transcripts';
 
 /** One of Claude Code's teams, or a plain task list: what its files hold, and what they once held. */
 export class ClaudeTeam {
@@ -41,8 +41,8 @@ export class ClaudeTeam {
   hidden = true;
   /** It has been opened, or has changed while watched. */
   inUse = false;
-  #sighting?: Sighting;
-  #told?: { basis: unknown[]; story: Story };
+  #snapshot?: Snapshot;
+  #lastHistory?: { basis: unknown[]; history: TeamHistory };
   #shown = new Map<string, Task>();
 
   constructor(
@@ -60,7 +60,7 @@ export class ClaudeTeam {
 
   /** Looks at its files, and keeps what they hold. */
   readonly observe = coalesced(async () => {
-    const sighting = (this.#sighting = await this.files.look());
+    const snapshot = (this.#snapshot = await this.files.look());
     const kept = await this.archive.read(this.name);
     if (kept?.forgotten !== undefined && kept.forgotten === this.#fingerprint()) {
       this.record = this.#blank();
@@ -69,7 +69,7 @@ export class ClaudeTeam {
       return;
     }
     const merge = (old: TeamRecord | undefined): TeamRecord =>
-      withSighting({ ...(old ?? this.#blank()), folder: this.files.folder }, sighting);
+      withSnapshot({ ...(old ?? this.#blank()), folder: this.files.folder }, snapshot);
     this.record = merge(kept);
     this.hidden = !hasSubstance(this.record) && !this.files.configDamage;
     // Plain task lists are left behind by the hundred, and are not copied just for being listed.
@@ -79,16 +79,16 @@ export class ClaudeTeam {
       this.record = (await this.archive.update(this.name, merge).catch(warn)) ?? this.record;
     }
     const { config } = this.record;
-    this.running = sighting.hasTeam && config !== undefined && (await isLeadAlive(config));
+    this.running = snapshot.hasTeam && config !== undefined && (await isLeadAlive(config));
   });
 
   get observed(): boolean {
-    return this.#sighting !== undefined;
+    return this.#snapshot !== undefined;
   }
 
   /** Why each thing that a Kumiki team offers is not offered here. */
   withheld(): Withheld {
-    const { hasTeam = false, tasks = [] } = this.#sighting ?? {};
+    const { hasTeam = false, tasks = [] } = this.#snapshot ?? {};
     const instead = 'continue it in Kumiki instead';
     return {
       control: this.running
@@ -119,23 +119,23 @@ export class ClaudeTeam {
     };
   }
 
-  story(): Story {
+  history(): TeamHistory {
     const { record, transcripts, running } = this;
     const basis = [record, transcripts.progress, running];
-    if (!this.#told?.basis.every((part, place) => part === basis[place])) {
-      this.#told = {
+    if (!this.#lastHistory?.basis.every((part, place) => part === basis[place])) {
+      this.#lastHistory = {
         basis,
-        story: new Story(record, transcripts.known, transcripts.members, running),
+        history: new TeamHistory(record, transcripts.known, transcripts.members, running),
       };
     }
-    return this.#told.story;
+    return this.#lastHistory.history;
   }
 
   /** Only the transcripts hold those that were delivered while nobody was looking. */
   async requests(): Promise<Request[]> {
     const skimmed = this.#transcriptsReadBy(readRequests);
     await skimmed.catchUp().catch(warn);
-    return new Story(this.record, skimmed.known, skimmed.members, this.running).requests;
+    return new TeamHistory(this.record, skimmed.known, skimmed.members, this.running).requests;
   }
 
   /** Its tasks, with those that Claude Code has cleared away. */
@@ -205,7 +205,7 @@ export class ClaudeTeam {
   }
 
   #fingerprint(): string {
-    const { config, tasks, inboxes = [] } = this.#sighting ?? {};
+    const { config, tasks, inboxes = [] } = this.#snapshot ?? {};
     return valueDigest([config, tasks, [...inboxes]]);
   }
 

@@ -5,6 +5,7 @@ import { KumikiError, messageOf, onlyForUser } from '../../shared/errors';
 import type { TeamView } from '../../shared/views';
 import type { Connection } from '../client/connection';
 import { inhibitSleep } from './keep-awake';
+import { confirm } from './prompt';
 import { color, printable, printableCopy, printableInColor, printableJson } from './text';
 
 /** One use of the `kumiki` command: its way to the runtime and to the user. */
@@ -54,6 +55,11 @@ export class Cli {
     const text = this.json ? printableJson(value) : printableInColor(show(printableCopy(value)));
     this.#printed = true;
     if (text !== '') process.stdout.write(`${text}\n`);
+  }
+
+  /** No, if nobody is there to answer. */
+  async confirm(question: string): Promise<boolean> {
+    return this.interactive && confirm(question);
   }
 
   warn(text: string): void {

@@ -1,8 +1,11 @@
 import { failedWith, KumikiError } from '../../shared/errors';
 import { projectPath } from '../../shared/views';
 import type { Cli } from './cli';
-import { confirm } from './prompt';
+import { stoppable } from './signals';
 import { color, indent, printableCopy } from './text';
+
+/** A repository, or a team's, and whether `--trust` was given. */
+type Where = ({ repo: string } | { team: string }) & { trust: boolean | undefined };
 
 /** Shows what the repository's settings would do, and trusts them if `agrees`. */
 export async function offerTrust(
@@ -29,21 +32,33 @@ export async function offerTrust(
  */
 export async function withTrust<Result>(
   cli: Cli,
-  where: { repo: () => Promise<string> | string; trust: boolean | undefined },
+  where: Where,
   act: () => Promise<Result>,
 ): Promise<Result> {
-  if (where.trust) await offerTrust(cli, await where.repo(), () => Promise.resolve(true));
+  if (where.trust) await offerTrust(cli, await repoOf(cli, where), () => Promise.resolve(true));
   try {
     return await act();
   } catch (error) {
     if (!failedWith(error, 'untrusted') || !cli.interactive) throw error;
-    if (!(await offerTrust(cli, await where.repo(), () => confirm('Trust them?')))) throw error;
+    if (!(await offerTrust(cli, await repoOf(cli, where), () => cli.confirm('Trust them?')))) {
+      throw error;
+    }
     return act();
   }
 }
 
-export async function repoOf(cli: Cli, team: string): Promise<string> {
-  const { name, ...place } = await cli.call('team.summary', { team });
+/** For what a team's run does, and this process does itself while nobody runs the team. */
+export function asTeamWork<Result>(
+  cli: Cli,
+  where: Where,
+  act: () => Promise<Result>,
+): Promise<Result> {
+  return stoppable(cli, () => withTrust(cli, where, act));
+}
+
+async function repoOf(cli: Cli, where: Where): Promise<string> {
+  if ('repo' in where) return where.repo;
+  const { name, ...place } = await cli.call('team.summary', { team: where.team });
   const repo = projectPath(place);
   if (repo === undefined) throw new KumikiError('refused', `Team "${name}" has no repository.`);
   return repo;

@@ -1,7 +1,7 @@
 import { type Move, nextMove, read, resultsOf } from './moves';
 import { CHECKOUT, type DemoJob, JOBS, SUMMARY, TEAMMATES } from './plan';
-import type { Reply } from './server';
-import type { SeenResult, ScriptedTurn } from './turn';
+import type { DemoReply } from './server';
+import type { SeenResult, DemoTurn } from './turn';
 
 const APPROACH =
   'Three pieces of groundwork can start at once. Discounts and tax then go side by side, and the receipt needs both.';
@@ -22,7 +22,7 @@ function creation(job: DemoJob, results: SeenResult[]): Move {
   };
 }
 
-export function lead({ history, letters, result }: ScriptedTurn): Reply {
+export function lead({ history, letters, result }: DemoTurn): DemoReply {
   const results = history.flatMap((exchange) => exchange.results);
   const planning = nextMove(
     [

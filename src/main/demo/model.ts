@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LEAD, USER } from '../../shared/names';
 import { lead } from './lead';
 import { type DemoJob, JOBS } from './plan';
-import { type DemoModel, type Reply, serveScript } from './server';
-import type { ScriptedTurn } from './turn';
+import { type DemoModel, type DemoReply, serveScript } from './server';
+import type { DemoTurn } from './turn';
 import { type Stage, teammate } from './teammate';
 
 /** At a pace of 1. */
@@ -36,7 +36,7 @@ function meetingPlace(): Stage['meet'] {
   };
 }
 
-async function replyTo(turn: ScriptedTurn, stage: Stage): Promise<Reply> {
+async function replyTo(turn: DemoTurn, stage: Stage): Promise<DemoReply> {
   const shutdown = turn.letters.find(({ type }) => type === 'shutdown_request');
   if (shutdown) return { tool: 'Respond', input: { requestId: shutdown.requestId, approve: true } };
   if (turn.result?.name === 'Respond') return { words: 'Goodbye.' };

@@ -4,16 +4,16 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type RequestBody, type ScriptedTurn, turnOf } from './turn';
+import { type RequestBody, type DemoTurn, turnOf } from './turn';
 
 /** Words, and then a call or none. */
-export interface Reply {
+export interface DemoReply {
   words?: string;
   tool?: string;
   input?: object;
 }
 
-type Script = (turn: ScriptedTurn) => Promise<Reply>;
+type Script = (turn: DemoTurn) => Promise<DemoReply>;
 
 export interface DemoModel {
   baseUrl: string;

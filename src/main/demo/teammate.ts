@@ -1,8 +1,8 @@
 import { type Move, nextMove, read, resultsOf, runTests, write } from './moves';
 import { CHECKOUT, type DemoJob, JOBS } from './plan';
 import { CHECKOUT_WITH_BOTH, TOTAL_TEST } from './project/work';
-import type { Reply } from './server';
-import type { SeenResult, ScriptedTurn } from './turn';
+import type { DemoReply } from './server';
+import type { SeenResult, DemoTurn } from './turn';
 
 export interface Stage {
   /** There is a Node.js to run the project's tests with. */
@@ -50,7 +50,7 @@ async function changeCheckout(job: DemoJob, results: SeenResult[], stage: Stage)
   return [write(CHECKOUT, job.checkout), runTests];
 }
 
-export async function teammate({ history, task }: ScriptedTurn, stage: Stage): Promise<Reply> {
+export async function teammate({ history, task }: DemoTurn, stage: Stage): Promise<DemoReply> {
   if (!task) return { words: 'Ready for my first task.' };
   const assigned = history.findLastIndex(({ letters }) => letters.some((letter) => letter.task));
   let results = history.slice(assigned + 1).flatMap((exchange) => exchange.results);

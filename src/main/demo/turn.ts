@@ -38,25 +38,16 @@ interface Exchange {
   results: SeenResult[];
 }
 
-/** One request as a script sees it. Its own `text`, `letters` and `results` are the newest. */
-export interface ScriptedTurn extends Exchange {
+/** One request as the demo's script sees it. Its own `text`, `letters` and `results` are the newest. */
+export interface DemoTurn extends Exchange {
   /** From `You are <name>, ` in the last system block; empty if that is missing. */
   member: string;
-  /** How many replies the history holds. */
-  step: number;
   /** Oldest first, with the newest. */
   history: Exchange[];
   /** The last of `results`. */
   result?: SeenResult;
-  /** The letter that the scene answers, in a `story`. Elsewhere the newest. */
-  letter?: SeenLetter;
-  /** The newest assignment; in a scene that answers one, that one. */
+  /** The newest assignment. */
   task?: SeenLetter['task'];
-  /** The newest request id in a letter; in a scene that answers a request, that one. */
-  requestId?: string;
-  /** It asks for a summary of the conversation. */
-  compaction: boolean;
-  body: RequestBody;
 }
 
 const ENVELOPE =
@@ -83,7 +74,7 @@ function exchangeOf({ content }: RequestMessage, reply: RequestMessage | undefin
   return { text: texts.join('\n'), letters: texts.map(letterIn), results };
 }
 
-export function turnOf(body: RequestBody): ScriptedTurn {
+export function turnOf(body: RequestBody): DemoTurn {
   const history = body.messages.flatMap((message, index) =>
     message.role === 'user' ? exchangeOf(message, body.messages[index - 1]) : [],
   );
@@ -92,13 +83,8 @@ export function turnOf(body: RequestBody): ScriptedTurn {
   return {
     ...newest,
     member: /^You are (.+?), /.exec(body.system.at(-1)?.text ?? '')?.[1] ?? '',
-    step: body.messages.filter(({ role }) => role === 'assistant').length,
     history,
     result: newest.results.at(-1),
-    letter: letters.at(-1),
     task: letters.findLast(({ task }) => task)?.task,
-    requestId: letters.findLast(({ requestId }) => requestId)?.requestId,
-    compaction: newest.letters.at(-1)?.type === 'compaction',
-    body,
   };
 }

@@ -11,7 +11,6 @@ import { allNeeds, hostOf, LOCAL } from '../../shared/host-teams';
 import { hostRuntime } from '../client/in-process';
 import { readClientSettings } from '../client/settings';
 import { drawAttention } from './attention';
-import { trustSystemCertificates } from './certificates';
 import { desktopHandlers } from './handlers';
 import { Hosts } from './hosts/hosts';
 import { teamOf } from './hosts/team-ids';
@@ -41,7 +40,7 @@ const isIn = <Group extends object>(group: Group, name: unknown): name is keyof 
 
 export async function startBackend(window: MainWindow, log: Log): Promise<Backend> {
   log.info(`Started on Electron ${process.versions.electron}, ${process.platform}`);
-  const hasEnvironment = adoptShellEnv(log).then(() => trustSystemCertificates(log));
+  const hasEnvironment = adoptShellEnv(log);
   const keys = await KeyStore.open(app.getPath('userData'), log);
   const connect = hostRuntime({
     label: 'the Kumiki window',

@@ -59,6 +59,7 @@ if (app.requestSingleInstanceLock({ folder: folderArgument() })) {
   const log = new Log(logFileIn(home));
   process.on('uncaughtException', (error) => log.error('Uncaught exception', error));
   process.on('unhandledRejection', (error) => log.error('Unhandled rejection', error));
+  process.on('warning', ({ message }) => log.error(message));
   // Electron's Node has this, and the older Node that the types describe does not.
   (Module as unknown as CompileCache).enableCompileCache(join(home, 'window', 'compiled'));
   // Saves building Electron's default menu.

@@ -115,9 +115,9 @@ export type EngineEvent =
   | { type: 'refused'; error: Error }
   /**
    * An outside engine cannot go on for now. It keeps the turn open, and tries again once `maySpend`
-   * lets it. `resetsAt` is in milliseconds since 1970.
+   * lets it.
    */
-  | { type: 'unavailable'; why: 'signed-out' | 'plan-limit'; resetsAt?: number }
+  | ({ type: 'unavailable' } & Unavailability)
   /**
    * For every attempt that is billed, also one that was cut off. `cost` is what an outside engine
    * itself says that these tokens cost, in US dollars: never a running total, and never a guess.
@@ -132,6 +132,12 @@ export type EngineEvent =
     }
   /** A call to one of the engine's own tools has ended, well or not. */
   | { type: 'worked'; mayHaveChangedFiles: boolean };
+
+export interface Unavailability {
+  why: 'signed-out' | 'plan-limit';
+  /** In milliseconds since 1970. */
+  resetsAt?: number;
+}
 
 export interface MailDelivery {
   /** Records new mail as `letter` lines. They count at once, and are stored beside the request. */
@@ -163,7 +169,8 @@ export interface CallContext extends ToolCall {
   /**
    * The member has nothing left to say. Once this call's result is in its conversation, the engine
    * records `lastWord` as `said` and ends the turn with no further request, unless another call of
-   * the reply failed or is still to run, or a hook added a note. An engine that cannot stop there leaves this out.
+   * the reply failed or is still to run, or a hook changed or added to the result.
+   * An engine that cannot stop there leaves this out.
    */
   endTurn?: (lastWord: string) => void;
 }

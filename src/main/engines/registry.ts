@@ -10,7 +10,7 @@ import {
 } from '../../shared/agent/engines';
 import { KumikiError } from '../../shared/errors';
 import type { Settings } from '../../shared/project/settings';
-import type { Toolset } from './builtin/toolset';
+import type { Toolset } from './tools/toolset';
 import type { Credentials } from './builtin/types';
 import type { Engine, EngineSource, EngineTeam } from './engine';
 
@@ -78,7 +78,7 @@ export function engineSource(
 ): EngineSource {
   let opened: Promise<Toolset> | undefined;
   const toolset = (): Promise<Toolset> =>
-    (opened ??= import('./builtin/toolset').then(({ openToolset }) => openToolset(team)));
+    (opened ??= import('./tools/toolset').then(({ openToolset }) => openToolset(team)));
 
   return {
     async start(name) {

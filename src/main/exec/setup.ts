@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, filterAsync, lineIn } from '../git/paths';
 import { indexEntries } from '../git/read/tree';
 import { adminNamedBy } from '../git/worktree/admin';
+import { sha256 } from '../lib/digest';
 import { isSample, LOCKFILES, MANIFESTS } from '../project/manifests/manifest';
 
 /** In the admin folder, so that it goes with the worktree. */
@@ -45,10 +45,7 @@ export async function readSetupStamp(worktree: string, command?: string): Promis
   const lockfiles = await lockfilesIn(worktree);
   const file = join(await adminNamedBy(worktree), STAMP);
   const stored = await lineIn(file);
-  const digest = (also: unknown[]): string =>
-    createHash('sha256')
-      .update(JSON.stringify([command, lockfiles, ...also]))
-      .digest('hex');
+  const digest = (also: unknown[]): string => sha256(JSON.stringify([command, lockfiles, ...also]));
   return {
     lockfiles,
     isBlank: stored === undefined,

@@ -1,21 +1,25 @@
-import { realpath } from 'node:fs/promises';
+import { mkdtemp, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { isSandboxOn, type SandboxGrants } from '../../shared/project/sandbox';
 import type { Settings } from '../../shared/project/settings';
 import type { Mode } from '../../shared/team';
+import { filterAsync } from '../git/paths';
+import { commitHoldsWord } from '../git/read/holds-word';
 import { followLinks } from '../lib/paths';
+import { proxiesOf } from '../lib/proxy';
 import { allowedMode } from '../project/claude/restrictions';
+import { ruleForTool } from '../project/rules/rules';
 import type { Project } from '../project/settings';
 import { repoKey } from '../project/trust';
 import type { Home } from '../store/home';
 import { makeSocketsDir, socketsDirIn } from '../store/sockets';
 import { CommandRunner, type RunnerOptions } from './command-runner';
+import type { CommandContext } from './context';
 import { apiKeysIn, commandEnvironment, type Environment } from './environment/environment';
+import { divertGitConfig } from './environment/git-shim';
 import type { Mask } from './environment/mask';
-import { commitHoldsWord } from '../git/read/holds-word';
-import { filterAsync } from '../git/paths';
 import { wordLikeSecrets } from './environment/secret-variables';
 import { Variables } from './environment/variables';
 import { Registries } from './registries/registries';
@@ -27,8 +31,6 @@ import { engineSecrets, secretPaths } from './sandbox/secrets';
 import { WorktreeSandbox } from './sandbox/worktree-sandbox';
 import { Ledger } from './shell/ledger';
 import type { FetchAccess } from './web/fetch-page';
-import { proxiesOf } from '../lib/proxy';
-import { ruleForTool } from '../project/rules/rules';
 
 /** The sandbox's library takes a path with one of these for a pattern, and cannot escape them. */
 const PATTERN_CHARACTERS = /[*?[\]]/;
@@ -163,25 +165,27 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
   const coversProjectCommands = (): boolean =>
     sandbox !== undefined && allowedMode(options.mode(), restrictions) !== 'bypassPermissions';
 
-  function runner(given: RunnerOptions): CommandRunner {
-    const { name, port } = given;
-    const added = {
-      ...given.env,
+  async function prepare({ name, port, cwd, env: given }: RunnerOptions): Promise<CommandContext> {
+    const worktree = await followLinks(cwd);
+    const own = await mkdtemp(join(ledger.temp, 'b'));
+    const roots = { worktree, repo, userHome };
+    const environment = await variables.inWorktree(roots, own, {
+      ...given,
       KUMIKI_AGENT: name,
       ...(options.team && { KUMIKI_TEAM: team }),
       ...(port && { KUMIKI_PORT: String(port) }),
-    };
-    const made: CommandRunner = new CommandRunner(given, project, {
+    });
+    return {
+      roots,
+      own,
       ledger,
-      stateDir,
+      environment,
       mask: variables.mask,
       outsideRules: () => grants().outside,
-      coversProjectCommands,
-      async prepare(worktree, own) {
-        const roots = { worktree, repo, userHome };
-        const environment = await variables.inWorktree(roots, own, added);
-        if (!sandbox) return { roots, environment };
-        const place = {
+      unsandboxed: async (script) => (await divertGitConfig(worktree, join(own, 'shim'))) + script,
+      sandbox:
+        sandbox &&
+        new WorktreeSandbox(sandbox, policy, domains, {
           team,
           member: name,
           port,
@@ -189,10 +193,15 @@ export async function openTeamSandbox(options: TeamSandboxOptions): Promise<Team
           own,
           entranceRecord: entranceRecord(stateDir, name),
           registries: await registries.view(own),
-        };
-        const forWorktree = new WorktreeSandbox(sandbox, policy, domains, place);
-        return { roots, environment, sandbox: forWorktree };
-      },
+        }),
+    };
+  }
+
+  function runner(given: RunnerOptions): CommandRunner {
+    const made: CommandRunner = new CommandRunner(given, project, {
+      stateDir,
+      coversProjectCommands,
+      prepare: () => prepare(given),
       onClose: () => runners.delete(made),
     });
     runners.add(made);

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
-import { execa } from 'execa';
 import { hasCode, warn } from '../store/errors';
 
 /** What simple-git needs for a command that can be interrupted. */
@@ -35,6 +34,8 @@ export async function withInterrupt<T>(
 }
 
 async function interruptBelow(tag: string): Promise<void> {
+  // It is large, and every reader of a team would load it with git's door.
+  const { execa } = await import('execa');
   const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], {
     lines: true,
   });

@@ -1,7 +1,6 @@
 /** Refs that keep a team's commits once they are merged in another form, and on no branch any more. */
 import { fileKey } from '../../shared/names';
-import { branchRef, resolveCommit, setRef } from './refs';
-import { git, gitLines } from './run';
+import { branchRef, readRefs, resolveCommit, setRef, updateRefs } from './refs';
 
 export const MERGED_REFS = 'refs/kumiki/merged';
 
@@ -19,23 +18,12 @@ const moveRefOf = (team: string, { to, base }: BaseMove): string =>
   `${folderOf(team)}/moved/${to}/${base}`;
 
 /** All of them or none. False if a ref was not where a line expects it. */
-async function updateRefs(cwd: string, lines: string[], reason: string): Promise<boolean> {
-  if (lines.length === 0) return true;
-  const input = lines.map((line) => `${line}\n`).join('');
-  const args = ['update-ref', '-m', `kumiki: ${reason}`, '--stdin'];
-  return (await git(cwd, args, { input, ok: [128] })).exitCode === 0;
-}
+const tryUpdate = (cwd: string, lines: string[], reason: string): Promise<boolean> =>
+  updateRefs(cwd, lines, { reason, ok: [128] });
 
 async function refsIn(cwd: string, folder: string): Promise<{ name: string; commit: string }[]> {
-  const lines = await gitLines(cwd, [
-    'for-each-ref',
-    '--format=%(objectname) %(refname)',
-    `${folder}/`,
-  ]);
-  return lines.map((line) => {
-    const [commit = '', ref = ''] = line.split(' ');
-    return { name: ref.slice(folder.length + 1), commit };
-  });
+  const refs = await readRefs(cwd, [`${folder}/`]);
+  return refs.map(({ ref, id }) => ({ name: ref.slice(folder.length + 1), commit: id }));
 }
 
 interface Team {
@@ -49,7 +37,7 @@ export function moveToBase({ repo, name, branch }: Team, move: BaseMove): Promis
     `update ${moveRefOf(name, move)} ${move.from}`,
     `update ${branchRef(branch)} ${move.to} ${move.from}`,
   ];
-  return updateRefs(repo, lines, 'go on from the base');
+  return tryUpdate(repo, lines, 'go on from the base');
 }
 
 /** The move that led to `tip`, if one did. */
@@ -63,7 +51,7 @@ export function moveBack({ repo, name, branch }: Team, move: BaseMove): Promise<
     `update ${branchRef(branch)} ${move.from} ${move.to}`,
     `delete ${moveRefOf(name, move)}`,
   ];
-  return updateRefs(repo, lines, 'the merge was undone');
+  return tryUpdate(repo, lines, 'the merge was undone');
 }
 
 export function removeBranches(
@@ -74,7 +62,7 @@ export function removeBranches(
     `update ${removedRef(name, one.name)} ${one.commit}`,
     `delete ${branchRef(one.name)} ${one.commit}`,
   ]);
-  return updateRefs(repo, lines, 'clean up');
+  return tryUpdate(repo, lines, 'clean up');
 }
 
 /** Brings back those that were removed, or `only` that one. One that was made again stays as it is. */
@@ -86,7 +74,7 @@ export async function restoreBranches({ repo, name }: Team, only?: string): Prom
       `create ${branchRef(one.name)} ${one.commit}`,
       `delete ${removedRef(name, one.name)}`,
     ];
-    if (await updateRefs(repo, lines, 'restore')) restored.push(one.name);
+    if (await tryUpdate(repo, lines, 'restore')) restored.push(one.name);
   }
   return restored;
 }
@@ -104,10 +92,6 @@ export function keepMerged({ repo, name }: Team, commit: string): Promise<void> 
 }
 
 export async function forgetMerged({ repo, name }: Team): Promise<void> {
-  const refs = await refsIn(repo, folderOf(name));
-  await updateRefs(
-    repo,
-    refs.map((one) => `delete ${folderOf(name)}/${one.name}`),
-    'delete',
-  );
+  const lines = (await readRefs(repo, [`${folderOf(name)}/`])).map(({ ref }) => `delete ${ref}`);
+  await tryUpdate(repo, lines, 'delete');
 }

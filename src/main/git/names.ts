@@ -28,3 +28,9 @@ export function shown(name: string): string {
 export function parentsOf(name: string): string[] {
   return Array.from(name.matchAll(/\/(?!$)/g), ({ index }) => name.slice(0, index));
 }
+
+/** A record of `ls-files --stage` or `ls-tree`: the name that follows its tab, then the fields before it. */
+export function splitRecord(record: string): [name: string, ...fields: string[]] {
+  const tab = record.indexOf('\t');
+  return [record.slice(tab + 1), ...record.slice(0, tab).split(/ +/)];
+}

@@ -2,9 +2,9 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { KumikiError } from '../../shared/errors';
 import { unlessMissing, warn } from '../store/errors';
-import { adminFolders, adminNamedBy, listWorktrees } from './worktree/admin';
+import { adminFolders, adminNamedBy, mainCheckout } from './worktree/admin';
 import { entryAt, lineIn } from './paths';
-import { recoverRepository } from './safety/recoverRepository';
+import { recoverRepository } from './safety/recover';
 import { git, gitText } from './run';
 import { sweepScratch } from './worktree/scratch';
 import type { Repository } from './repository';
@@ -80,8 +80,8 @@ export async function commonDirOf(path: string): Promise<string | undefined> {
 
 /** `foundFrom` is where git named it: with `safe.bareRepository`, git does not run in a git folder. */
 async function fromCommonDir(commonDir: string, foundFrom: string): Promise<Repository> {
-  const [main] = await listWorktrees(foundFrom);
-  return recovered({ root: main?.path ?? commonDir, commonDir });
+  const root = await mainCheckout(foundFrom, commonDir.replace(/\/\.git$/, ''));
+  return recovered({ root, commonDir });
 }
 
 async function recovered(repo: Repository): Promise<Repository> {
@@ -90,7 +90,12 @@ async function recovered(repo: Repository): Promise<Repository> {
   return repo;
 }
 
+/** The last PATH on which a recent git was found. */
+let soundPath: string | undefined;
+
 export async function requireRecentGit(cwd: string): Promise<void> {
+  const { PATH = '' } = process.env;
+  if (PATH === soundPath) return;
   const [version = 'unknown', major = '0', minor = '0'] =
     /(\d+)\.(\d+)[.\d]*/.exec(await gitText(cwd, ['--version'])) ?? [];
   const lead = Number(major) - OLDEST_GIT.major;
@@ -100,4 +105,5 @@ export async function requireRecentGit(cwd: string): Promise<void> {
       fix: `install ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later`,
     });
   }
+  soundPath = PATH;
 }

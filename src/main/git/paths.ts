@@ -3,6 +3,7 @@ import { lstat, mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../store/errors';
+import { namesIn } from '../store/files';
 import { mapLimited } from '../lib/concurrency';
 
 /** Never follows a link. */
@@ -39,4 +40,10 @@ export async function filterAsync<T>(
 ): Promise<T[]> {
   const answers = await mapLimited(items, test);
   return items.filter((_, index) => answers[index]);
+}
+
+/** The paths of git's lock files in a folder. */
+export async function locksIn(folder: string): Promise<string[]> {
+  const names = (await namesIn(folder)).filter((name) => name.endsWith('.lock'));
+  return names.map((name) => join(folder, name));
 }

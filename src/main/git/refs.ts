@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unlessMissing } from '../store/errors';
 import { exists } from '../store/files';
+import { knownFork } from './made-commits';
 import { lineIn } from './paths';
 import type { Repository } from './repository';
 import { git, gitLines, gitText } from './run';
@@ -68,9 +69,15 @@ export async function isAncestor(cwd: string, a: string, b: string): Promise<boo
   return (await git(cwd, args, { ok: [1] })).exitCode === 0;
 }
 
+/** Whether `tip` holds a commit that may have been collected, or never fetched. */
+export async function holdsCommit(cwd: string, tip: string, commit: string): Promise<boolean> {
+  return (await resolveCommit(cwd, commit)) !== undefined && isAncestor(cwd, commit, tip);
+}
+
 /** Undefined when the two share no history. */
 export async function mergeBase(cwd: string, a: string, b: string): Promise<string | undefined> {
-  return (await gitText(cwd, ['merge-base', '--end-of-options', a, b], { ok: [1] })) || undefined;
+  const args = ['merge-base', '--end-of-options', a, b];
+  return knownFork(a, b)?.fork ?? ((await gitText(cwd, args, { ok: [1] })) || undefined);
 }
 
 /** Moves a ref if it is still at `from`, or makes it if `from` is null. False if it was not. */
@@ -105,9 +112,25 @@ export async function moveBranches(
     .filter(({ name, from }) => now.get(name) === from)
     .map(({ name, from, to }) => {
       const words = !to ? ['delete', from] : from ? ['update', to, from] : ['create', to];
-      return `${words[0]} ${branchRef(name)} ${words.slice(1).join(' ')}\n`;
+      return `${words[0]} ${branchRef(name)} ${words.slice(1).join(' ')}`;
     });
-  await git(cwd, ['update-ref', '-m', 'kumiki: rebuild', '--stdin'], { input: lines.join('') });
+  await updateRefs(cwd, lines, { reason: 'rebuild' });
+}
+
+/** Runs these lines of `update-ref --stdin`, all or none. False if it ends with a code of `ok`. */
+export async function updateRefs(
+  cwd: string,
+  lines: string[],
+  { reason, ok }: { reason?: string; ok?: number[] } = {},
+): Promise<boolean> {
+  if (lines.length === 0) return true;
+  const args = ['update-ref', ...(reason ? ['-m', `kumiki: ${reason}`] : []), '--stdin'];
+  return (await git(cwd, args, { input: `${lines.join('\n')}\n`, ok })).exitCode === 0;
+}
+
+export async function deleteRefsIn(cwd: string, folder: string): Promise<void> {
+  const { bytes } = await git(cwd, ['for-each-ref', '--format=delete %(refname)', folder]);
+  if (bytes.length > 0) await git(cwd, ['update-ref', '--stdin'], { input: bytes });
 }
 
 /** Points a ref at `to`, wherever it was. */
@@ -132,14 +155,30 @@ export function unmergedBranches(cwd: string, prefix: string, branch: string): P
   return gitLines(cwd, ['for-each-ref', ...flags, branchRef(prefix)]);
 }
 
+export interface Ref {
+  ref: string;
+  id: string;
+  /** What a symbolic ref points to. Empty for any other. */
+  target: string;
+}
+
+/** The refs in these folders. */
+export async function readRefs(
+  cwd: string,
+  folders: string[],
+  env?: Record<string, string>,
+): Promise<Ref[]> {
+  const args = ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...folders];
+  return (await gitLines(cwd, args, { env })).map((line) => {
+    const [id = '', ref = '', target = ''] = line.split(' ');
+    return { id, ref, target };
+  });
+}
+
 export async function listBranches(cwd: string, prefix = ''): Promise<Branch[]> {
   const folder = branchRef(prefix.slice(0, prefix.lastIndexOf('/') + 1));
-  const lines = await gitLines(cwd, ['for-each-ref', '--format=%(objectname) %(refname)', folder]);
-  return lines
-    .map((line) => {
-      const [commit = '', ref] = line.split(' ');
-      return { name: branchName(ref) ?? '', commit };
-    })
+  return (await readRefs(cwd, [folder]))
+    .map(({ ref, id }) => ({ name: branchName(ref) ?? '', commit: id }))
     .filter(({ name }) => name.startsWith(prefix));
 }
 

@@ -5,6 +5,9 @@ const STEP_MS = 1000;
 /** No busy machine holds a process up for this long. */
 const SHORTEST_SLEEP_MS = 10_000;
 
+/** The longest that a timer can run, 24 days: for a library's or a program's limit that must not apply. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** A limit of any length that counts only while it is started and the machine is awake. */
 export class TimeLimit {
   readonly #expiry = new AbortController();

@@ -33,12 +33,8 @@ const AT_ONCE = 64;
 export async function mapLimited<T, R>(
   items: readonly T[],
   job: (item: T) => Promise<R>,
+  atOnce = AT_ONCE,
 ): Promise<R[]> {
-  const queue = new PQueue({ concurrency: AT_ONCE });
-  try {
-    return await queue.addAll(items.map((item) => () => job(item)));
-  } finally {
-    queue.clear();
-    await queue.onIdle();
-  }
+  const queue: PQueue = new PQueue({ concurrency: atOnce }).on('error', () => queue.clear());
+  return queue.addAll(items.map((item) => () => job(item))).finally(() => queue.onIdle());
 }

@@ -118,12 +118,12 @@ export class Link {
   }
 
   /**
-   * Sends heartbeats, and ends after `patience` of them in which no byte came. They are counted and
+   * Sends heartbeats, and ends after `mostSilent` of them in which no byte came. They are counted and
    * not timed, so a machine that has slept gives the other end as long as ever.
    */
-  keepAlive(patience: number): void {
+  keepAlive(mostSilent: number): void {
     const timer = setInterval(() => {
-      if (++this.#silentBeats > patience) this.close('silent');
+      if (++this.#silentBeats > mostSilent) this.close('silent');
       else if (this.output.writableLength === 0) void this.#notify('alive', {});
     }, HEARTBEAT_MS);
     void this.ended.then(() => clearInterval(timer));

@@ -1,6 +1,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { KumikiError } from '../../shared/errors';
+import { trustSystemCertificates } from './certificates';
 
 /** The proxies that an environment names. An empty one means a direct connection. */
 export interface Proxies {
@@ -26,7 +27,9 @@ export function proxiesOf(env: NodeJS.ProcessEnv): Proxies | undefined {
 
 /** A `fetch` for this server that takes the route which the settings give. Node's own ignores them. */
 export async function fetchFor(server: URL, proxies: Proxies | undefined): Promise<typeof fetch> {
-  if (!proxies || proxies.noProxy === '*' || THIS_MACHINE.includes(server.hostname)) return fetch;
+  const isHere = THIS_MACHINE.includes(server.hostname);
+  if (!isHere || server.protocol === 'https:') await trustSystemCertificates();
+  if (!proxies || proxies.noProxy === '*' || isHere) return fetch;
   const undici = await import('undici');
   const key = JSON.stringify(proxies);
   const dispatcher = dispatchers.get(key) ?? dispatcherFor(undici.EnvHttpProxyAgent, proxies);

@@ -64,6 +64,7 @@ export class CommandFiles {
     kind: 'deny' | 'ask',
     tool: 'read' | 'edit',
   ): Promise<string | undefined> {
+    if (this.policy.rules[kind].length === 0) return undefined;
     const match = pathMatcher(this.policy.rules, kind, tool, this.policy.roots);
     for (const word of words) {
       const rule = (await this.pathsOf(word)).paths.map(match).find(Boolean);

@@ -1,13 +1,13 @@
 import type { Member } from '../../shared/team';
 import type { CommandRunner } from '../exec/command-runner';
 import type { Mask } from '../exec/environment/mask';
+import { exactOutsideRules, runsOutside } from '../exec/script/outside';
 import { namesTool } from '../project/rules/rules';
 import type { Project } from '../project/settings';
 import type { Action } from './action';
 import { judgeAction } from './judge';
-import { judgeOutside } from './judge-outside';
 import { deny, type Judgement } from './judgement';
-import { currentPolicy } from './policy';
+import { currentPolicy, type Policy, whyFrozen } from './policy';
 
 /** `vouchedFor`: a hook has allowed it, which counts as an allow rule for the tool would. */
 export type Judge = (action: Action, options?: { vouchedFor?: boolean }) => Promise<Judgement>;
@@ -48,6 +48,36 @@ export function judgeFor(runner: CommandRunner, role: RoleLimits, team: TeamLimi
     return deny(
       `${file} sets allowUnsandboxedCommands to false, so you cannot ask to leave the sandbox. Say what it keeps you from.`,
     );
+  };
+}
+
+/**
+ * Has the last word on a command that may leave the sandbox: by one of `rules`, or because the
+ * agent asks to. No allow rule or mode answers that for the user.
+ */
+function judgeOutside(
+  judged: Judgement,
+  { command, outside: reason }: { command: string; outside?: string },
+  policy: Policy,
+  rules: string[],
+): Judgement {
+  if (judged.verdict === 'deny' || !policy.sandboxed) return judged;
+  const frozen = whyFrozen(policy);
+  if (frozen) return reason ? deny(`${frozen}, so nothing runs outside the sandbox.`) : judged;
+
+  if (runsOutside(command, rules)) {
+    if (judged.verdict === 'allow') return judged;
+    return { ...judged, reason: `${judged.reason} It runs outside the sandbox.` };
+  }
+  if (!reason) return judged;
+  const outside = exactOutsideRules(command);
+  return {
+    verdict: 'ask',
+    reason: 'It would run as you, with your files, credentials and network.',
+    rules: [],
+    outside: reason,
+    // A rule that covers only some of the line would ask again next time.
+    grant: runsOutside(command, outside) ? { outside } : undefined,
   };
 }
 

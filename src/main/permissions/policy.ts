@@ -29,7 +29,7 @@ export async function currentPolicy(
   return {
     mode,
     readOnly: runner.readOnly,
-    sandboxed: sandboxed,
+    sandboxed,
     rules: { ...rules, allow: [...rules.allow, ...allow] },
     roots,
     readable: [...readable, ...alsoReadable],
@@ -38,10 +38,7 @@ export async function currentPolicy(
 }
 
 /** Why the member may change nothing now, if so. */
-export function whyFrozen({
-  readOnly,
-  mode,
-}: Pick<Policy, 'readOnly' | 'mode'>): string | undefined {
+export function whyFrozen({ readOnly, mode }: Policy): string | undefined {
   if (readOnly) return 'You are read-only and cannot change anything';
   if (mode !== 'plan') return undefined;
   return 'You are in plan mode and cannot change anything until a plan is approved';

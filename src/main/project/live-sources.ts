@@ -1,13 +1,13 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../shared/errors';
-import type { Home } from '../store/home';
 import { coalesced } from '../lib/concurrency';
 import { type Stop, thenLook, watchAll, watchFolder } from '../store/watch';
 import type { Sources } from './in-effect';
 import { foldersDownTo } from './folder';
 import { readRemembered, rememberedDir } from './remembered';
-import { KUMIKI_FILE, readProject } from './settings';
+import { readProject } from './settings';
+import { KUMIKI_FILE } from './kumiki-file';
 import { trustDir } from './trust';
 
 type Where = Parameters<typeof readProject>[0];
@@ -66,7 +66,8 @@ export class LiveSources {
     const look = (only?: string) => (name?: string) => {
       if (only === undefined || name === undefined || name === only) void this.refresh();
     };
-    const folders = await ownFolders(home);
+    const folders = [trustDir(home), rememberedDir(home)];
+    await Promise.all(folders.map((own) => mkdir(own, { recursive: true })));
     const armed = watchAll([
       ...foldersDownTo(folder).map((at) => watchFolder(join(repo, at), look(KUMIKI_FILE))),
       watchFolder(home.root, look(basename(home.settingsFile))),
@@ -78,10 +79,4 @@ export class LiveSources {
       return stop();
     };
   }
-}
-
-async function ownFolders(home: Home): Promise<string[]> {
-  const folders = [trustDir(home), rememberedDir(home)];
-  await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
-  return folders;
 }

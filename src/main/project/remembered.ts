@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Remembered, rememberedSchema } from '../../shared/project/remembered';
+import { sha256 } from '../lib/digest';
 import { jsonName, namesIn, readJson, writeJson } from '../store/files';
 import { Notes } from '../store/notes';
 import { withLock } from '../store/locks/lock';
@@ -11,8 +11,7 @@ export const rememberedDir = (home: Home): string => join(home.root, 'repositori
 
 /** `repo` is a repository's root as git gives it, and need not exist any more. */
 function pathOf(home: Home, repo: string): string {
-  const key = createHash('sha256').update(repo).digest('hex').slice(0, 24);
-  return join(rememberedDir(home), `${key}.json`);
+  return join(rememberedDir(home), `${sha256(repo).slice(0, 24)}.json`);
 }
 
 export const keptNotes = (home: Home, repo: string): Notes =>

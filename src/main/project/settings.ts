@@ -16,11 +16,8 @@ import { commandIn, foldersDownTo, ruleFromRoot } from './folder';
 import { byEvent, describeHook, HOOK_EVENTS, type Hooks } from './hooks';
 import { findServers, type FoundServer, type McpServer } from './mcp-servers';
 import { managedSays, type Restrictions, restrictionsOf, withHooksOn } from './claude/restrictions';
-import { type KumikiFile, readKumikiFile, rulesSchema } from './sources';
+import { KUMIKI_FILE, type KumikiFile, readKumikiFile, rulesSchema } from './kumiki-file';
 import { describeServer, trustOf } from './trust';
-
-export { readRoles, type Role } from './context/roles';
-export { grantTrust } from './trust';
 
 /** What applies in a repository: the user's own settings, and as much of its own as is trusted. */
 export interface Project {
@@ -50,7 +47,6 @@ type Source = Pick<ClaudeFile, 'file' | 'owner' | 'folder' | 'hooks' | 'permissi
 type KumikiSource = Source & KumikiFile;
 
 const COMMANDS = ['setup', 'teardown', 'check'] as const;
-export const KUMIKI_FILE = '.kumiki.json';
 
 /**
  * Reads the user's checkout, which no agent can change. A settings file that cannot be read is an

@@ -1,19 +1,17 @@
-import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Trust } from '../../shared/contract/app';
+import { sha256 } from '../lib/digest';
 import { readJson, writeJson } from '../store/files';
 import type { Home } from '../store/home';
 import type { McpServer } from './mcp-servers';
 
 const grantSchema = z.object({ repo: z.string(), digest: z.string() });
 
-const hash = (text: string): string => createHash('sha256').update(text).digest('hex');
-
 /** A short name for a repository, for the files that Kumiki keeps about it. */
 export const repoKey = async (repo: string): Promise<string> =>
-  hash(await realpath(repo)).slice(0, 24);
+  sha256(await realpath(repo)).slice(0, 24);
 
 export const trustDir = (home: Home): string => join(home.root, 'trust');
 
@@ -31,7 +29,7 @@ export async function trustOf(
   items: Trust['items'],
   wider: Trust['items'],
 ): Promise<Trust> {
-  const digest = hash(JSON.stringify(items));
+  const digest = sha256(JSON.stringify(items));
   if (items.length === 0) return { trusted: true, digest, items };
   // A grant that cannot be read is no grant, and trusting again replaces it.
   const grants = await Promise.all(
@@ -41,7 +39,7 @@ export async function trustOf(
         .catch(() => undefined),
     ),
   );
-  const digests = [digest, hash(JSON.stringify(wider))];
+  const digests = [digest, sha256(JSON.stringify(wider))];
   return { trusted: grants.some((grant) => digests.includes(grant?.digest ?? '')), digest, items };
 }
 

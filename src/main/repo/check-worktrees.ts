@@ -4,7 +4,7 @@ import { openAndRecover } from '../git/open';
 import { exists } from '../store/files';
 import { checksFolder, checkWorktreesIn } from '../team/landing/check/worktree';
 import type { UserEnvironment } from './user-environment';
-import { projectAt, runProjectCommands } from './project-commands';
+import { ProjectCommands } from './project-commands';
 
 /** Tears down and deletes the worktrees of a team's check. The caller holds the team's lease. */
 export async function removeCheckWorktrees(
@@ -16,15 +16,13 @@ export async function removeCheckWorktrees(
   if (!(await exists(checksFolder(teamFolder)))) return;
   if (await exists(team.repo)) {
     const repo = await openAndRecover(team.repo);
-    const project = await projectAt(user, repo.root, team.folder);
+    const commands = await ProjectCommands.open(user, { checkout: repo.root, team });
+    const command = commands.project.teardown;
     for (const worktree of await checkWorktreesIn(repo, teamFolder)) {
       const { name, path } = worktree;
-      if (project.teardown && !skipTeardown && (await exists(path))) {
-        const port = await worktree.port();
-        const place = { checkout: repo.root, worktree: path, team, member: name, port };
-        await runProjectCommands(user, project, place, [
-          { kind: 'teardown', command: project.teardown },
-        ]);
+      if (command && !skipTeardown && (await exists(path))) {
+        const place = { worktree: path, member: name, port: await worktree.port() };
+        await commands.run(place, { kind: 'teardown', command });
       }
       await worktree.discard();
     }

@@ -19,7 +19,7 @@ import { KeyedMutex } from '../lib/concurrency';
 import { findMember } from '../team/roster';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
-import { projectAt, runProjectCommands } from './project-commands';
+import { ProjectCommands } from './project-commands';
 import { tryItPath } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
 
@@ -61,8 +61,8 @@ export class DevServers {
   async propose(team: TeamConfig): Promise<string | undefined> {
     const { user } = this;
     const folder = join(tryItPath(user.home.worktreesDir(team.name)), team.folder ?? '');
-    const setup = team.options.setup ?? (await projectAt(user, team.repo, team.folder)).setup;
-    return proposeDevCommand(folder, setup);
+    const { project } = await ProjectCommands.open(user, { checkout: team.repo, team });
+    return proposeDevCommand(folder, team.options.setup ?? project.setup);
   }
 
   async run(team: TeamConfig, command: string, job: Job): Promise<OutputOf<'server.run'>> {
@@ -107,12 +107,10 @@ async function runInTryIt(
     place.likelyPorts = [...new Set([...place.likelyPorts, ...portsNamedIn(text)])];
     job.onOutput(text);
   };
-  const project = await projectAt(user, team.repo, team.folder);
-  const where = { checkout: team.repo, worktree, team, job: { ...job, onOutput } };
+  const commands = await ProjectCommands.open(user, { checkout: team.repo, team });
+  const where = { worktree, job: { ...job, onOutput } };
   try {
-    const { passed } = await runProjectCommands(user, project, where, [
-      { kind: 'server', command, onEntrance },
-    ]);
+    const { passed } = await commands.run(where, { kind: 'server', command, onEntrance });
     return { ending: passed ? 'ended' : 'failed' };
   } catch (error) {
     if (job.signal.aborted) return { ending: 'stopped' };

@@ -7,7 +7,9 @@ import { projectFolder } from '../project/folder';
 import { configuredCommands } from '../project/in-effect';
 import { proposeFor } from '../project/manifests/proposal';
 import { forget, listRemembered, readRemembered, updateRemembered } from '../project/remembered';
-import { grantTrust, type Project, readProject, readRoles } from '../project/settings';
+import { readRoles } from '../project/context/roles';
+import { type Project, readProject } from '../project/settings';
+import { grantTrust } from '../project/trust';
 import { currentBranch, listBranches } from '../git/refs';
 import { openAndRecover } from '../git/open';
 import { git } from '../git/run';
@@ -28,18 +30,18 @@ export async function openProject(
 }
 
 export async function inspectProject(
-  { home, claudeHome, env }: UserEnvironment,
+  user: UserEnvironment,
   path: string,
 ): Promise<OutputOf<'repo.inspect'>> {
+  const { home, claudeHome, env } = user;
   // A path that is typed into the window has been through no shell.
   const start = path.replace(/^~(?=\/|$)/, () => env.HOME ?? '~');
-  const { root } = await openAndRecover(start);
-  const folder = await projectFolder(root, start);
-  const [branch, branches, status, project, proposed, { roles }] = await Promise.all([
+  const { root, folder, project } = await openProject(user, start);
+  const [branch, branches, behind, status, proposed, { roles }] = await Promise.all([
     currentBranch(root),
     listBranches(root),
+    behindUpstream(root),
     git(root, ['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames']),
-    readProject({ home, claudeHome, repo: root, folder }),
     proposeFor(root, folder),
     readRoles({ claudeHome, repo: root, folder }),
   ]);
@@ -49,7 +51,7 @@ export async function inspectProject(
     path: join(root, folder ?? ''),
     branch,
     branches: branches.map(({ name }) => name),
-    behind: await behindUpstream(root),
+    behind,
     uncommitted: status.stdout.split('\0').length - 1,
     configured,
     remembered: keptCommands(await readRemembered(home, root), folder, configured),

@@ -1,6 +1,5 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { branchPrefix } from '../../shared/names';
 import type { TeamConfig } from '../../shared/team';
 import type { InspectionPolicy } from '../git/inspect/inspect';
 import { canonical } from '../git/paths';
@@ -52,10 +51,6 @@ export function teamAt(teams: TeamWorktrees[], path: string): TeamWorktrees | un
   return teams.find(
     ({ folder, members }) => isInside(path, folder) || members.some((one) => one.path === path),
   );
-}
-
-export function teamOfBranch(teams: TeamWorktrees[], branch: string): TeamWorktrees | undefined {
-  return teams.find(({ name }) => branch.startsWith(branchPrefix(name)));
 }
 
 /** Keeps what teams need. It looks again at each objection, as a run may have started meanwhile. */

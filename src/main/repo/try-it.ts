@@ -10,13 +10,7 @@ import { addWorktree } from '../git/worktree/worktrees';
 import { KeyedMutex } from '../lib/concurrency';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
-import {
-  commandOf,
-  fillForTeam,
-  projectAt,
-  runProjectCommands,
-  untrustedCommand,
-} from './project-commands';
+import { ProjectCommands } from './project-commands';
 import { tryItPath } from './repo-teams';
 import type { TeamStore } from '../store/team-store';
 
@@ -48,20 +42,20 @@ async function setUp(
   { repo, team, path, tip }: { repo: Repository; team: TeamConfig; path: string; tip: string },
   job: Job,
 ): Promise<string[]> {
-  const project = await projectAt(user, repo.root, team.folder);
-  const untrusted = untrustedCommand('setup', project, team);
-  const setup = commandOf('setup', project, team);
+  const commands = await ProjectCommands.open(user, { checkout: repo.root, team });
+  const untrusted = commands.untrusted('setup');
+  const setup = commands.commandOf('setup');
   // It may build the project too, so each new commit counts.
   const stamp = await readSetupStamp(path, setup);
   if (stamp.says(tip, untrusted)) return [];
 
-  const place = { checkout: repo.root, worktree: path, team, job };
-  const problems = await fillForTeam(user, repo, project, place);
+  const problems = await commands.fill(repo, path);
   if (untrusted) problems.push(`Setup did not run, as the repository is not trusted: ${untrusted}`);
   if (setup) {
-    const { passed } = await runProjectCommands(user, project, place, [
+    const { passed } = await commands.run(
+      { worktree: path, job },
       { kind: 'setup', command: setup },
-    ]);
+    );
     if (!passed) problems.push(`Setup failed: ${setup}`);
   }
   if (problems.length === 0) await stamp.write(tip, untrusted);

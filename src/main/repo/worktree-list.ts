@@ -1,5 +1,4 @@
 import { dirname, join } from 'node:path';
-import PQueue from 'p-queue';
 import type { WorktreeView } from '../../shared/git/worktree';
 import { listWorktrees, type Worktree } from '../git/worktree/admin';
 import { inspectWorktree } from '../git/inspect/inspect';
@@ -8,6 +7,7 @@ import { canonical } from '../git/paths';
 import { countDistance } from '../git/refs';
 import type { Repository } from '../git/repository';
 import { scratchPaths } from '../git/worktree/scratch';
+import { mapLimited } from '../lib/concurrency';
 import { sizeOf } from '../lib/size';
 import { countUncommitted } from '../git/read/status';
 import { exists, isInside } from '../store/files';
@@ -41,7 +41,7 @@ export async function worktreeSizes(home: Home, repo: Repository): Promise<Recor
   const measure = async ({ path }: Worktree): Promise<void> => {
     sizes[path] = await sizeOf(path);
   };
-  await new PQueue({ concurrency: AT_ONCE }).addAll(linked.map((one) => () => measure(one)));
+  await mapLimited(linked, measure, AT_ONCE);
   return sizes;
 }
 
@@ -71,7 +71,7 @@ export async function viewWorktrees(home: Home, repo: Repository): Promise<Workt
     const kept = locked !== undefined;
     return { ...inspection, main, head, branch, owner, missing, kept, base, ...distance, changes };
   };
-  return new PQueue({ concurrency: AT_ONCE }).addAll(worktrees.map((one) => () => view(one)));
+  return mapLimited(worktrees, view, AT_ONCE);
 }
 
 function ownerOf(

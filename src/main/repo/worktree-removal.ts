@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Removal } from '../../shared/contract/git/worktrees';
 import { KumikiError } from '../../shared/errors';
 import type { Inspection, Teardown } from '../../shared/git/worktree';
-import { inspectWorktree, refusal, survey } from '../git/inspect/inspect';
+import { inspectWorktree, refusal, inspectOrRefuse } from '../git/inspect/inspect';
 import { canonical, filterAsync } from '../git/paths';
 import { hasWorktreeAt, openClaimedAndRecover } from '../git/open';
 import type { Repository } from '../git/repository';
@@ -14,7 +14,7 @@ import { checksFolder } from '../team/landing/check/worktree';
 import { removeCheckWorktrees } from './check-worktrees';
 import type { UserEnvironment } from './user-environment';
 import type { Job } from './job';
-import { projectAt, runProjectCommands, untrustedCommand } from './project-commands';
+import { ProjectCommands } from './project-commands';
 import { policyOf, readTeamWorktrees, teamAt, type TeamWorktrees } from './repo-teams';
 
 interface Target {
@@ -87,24 +87,22 @@ async function removeWithTeardown(
 
   const team = teamAt(teams, path);
   const checkout = team?.checkout ?? repo.root;
-  const project = await projectAt(user, checkout, team?.config?.folder);
-  const untrusted = untrustedCommand('teardown', project);
+  const commands = await ProjectCommands.open(user, { checkout, team: team?.config });
+  const untrusted = commands.untrusted('teardown');
   if (untrusted) {
     return {
       ...(await remove()),
       teardown: { command: untrusted, status: 'untrusted', output: '' },
     };
   }
-  const command = project.teardown;
+  const command = commands.project.teardown;
   if (!command) return remove();
 
-  const { inspection } = await survey(repo, path, policy);
+  const { inspection } = await inspectOrRefuse(repo, path, policy);
   if (!isConfirmed(inspection, confirm)) return { status: 'confirm', inspection };
   const member = team?.members.find((one) => one.path === path)?.name;
-  const place = { checkout, worktree: path, team: team?.config, member, job };
-  const { passed, output } = await runProjectCommands(user, project, place, [
-    { kind: 'teardown', command },
-  ]);
+  const place = { worktree: path, member, job };
+  const { passed, output } = await commands.run(place, { kind: 'teardown', command });
   const teardown: Teardown = { command, status: passed ? 'passed' : 'failed', output };
   if (passed) return { ...(await remove()), teardown };
   return { status: 'confirm', inspection: await inspectWorktree(repo, path, policy), teardown };

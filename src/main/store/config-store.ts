@@ -1,19 +1,13 @@
-import { basename, dirname } from 'node:path';
 import { z } from 'zod';
-import { describeIssues, KumikiError } from '../../shared/errors';
+import { KumikiError } from '../../shared/errors';
 import { FORMAT_VERSION, teamConfigSchema, type TeamConfig } from '../../shared/team';
+import { valid } from './errors';
 import { parseJson, readText, toJson, writeText } from './files';
 import { withLock } from './locks/lock';
 import { coalesced, KeyedMutex } from '../lib/concurrency';
-import { Listeners, thenLook, watchFolder, type Stop } from './watch';
+import { Listeners, thenLook, watchFile, type Stop } from './watch';
 
 const versionSchema = z.object({ formatVersion: z.number() });
-
-export function validConfig(config: TeamConfig): TeamConfig {
-  const parsed = teamConfigSchema.safeParse(config);
-  if (!parsed.success) throw new KumikiError('invalid', describeIssues(parsed.error));
-  return parsed.data;
-}
 
 /** A team's `config.json`. */
 export class ConfigStore {
@@ -50,7 +44,7 @@ export class ConfigStore {
       const config = await this.read();
       const changed = change(config);
       if (changed === config) return config;
-      const text = toJson(validConfig(changed));
+      const text = toJson(valid(teamConfigSchema, changed));
       const stored = parseJson(this.path, text, teamConfigSchema);
       await this.#mutex.take(async () => {
         await writeText(this.path, text);
@@ -79,9 +73,7 @@ export class ConfigStore {
         if (config) this.#announce(config);
       }),
     );
-    const armed = watchFolder(dirname(this.path), (name) => {
-      if (name === undefined || name === basename(this.path)) void look();
-    });
+    const armed = watchFile(this.path, () => void look());
     return thenLook(armed, look);
   }
 }

@@ -1,4 +1,5 @@
-import { KumikiError, messageOf, type ProblemAndFix } from '../../shared/errors';
+import type { z } from 'zod';
+import { describeIssues, KumikiError, messageOf, type ProblemAndFix } from '../../shared/errors';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -31,6 +32,13 @@ export class DamagedFile extends KumikiError {
   }
 }
 
+/** Refuses to store what could not be read back. */
+export function valid<T>(schema: z.ZodType<T>, value: unknown): T {
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new KumikiError('invalid', describeIssues(parsed.error));
+  return parsed.data;
+}
+
 /** Puts the failures of a write that the user can mend into words. */
 export function explainWrite(error: unknown, path: string): unknown {
   const refuse = (message: ProblemAndFix): KumikiError =>
@@ -48,6 +56,13 @@ export function explainWrite(error: unknown, path: string): unknown {
     });
   }
   return error;
+}
+
+/** What `write` gives. Its failure is put into words, as one to write `path`. */
+export function writing<T>(path: string, write: Promise<T>): Promise<T> {
+  return write.catch((error: unknown) => {
+    throw explainWrite(error, path);
+  });
 }
 
 /** For a failure that has no caller to go to, such as a listener's. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import { promisify } from 'node:util';
 import type { z } from 'zod';
@@ -11,6 +11,7 @@ import { DamagedFile, explainWrite, hasCode, isMissing, unlessMissing } from './
 // Over thousands of small files, these take a fraction of the time of those in fs/promises.
 const readFile = promisify(fs.readFile);
 const stat = promisify(fs.stat);
+const lstat = promisify(fs.lstat);
 const open = promisify(fs.open);
 const read = promisify(fs.read);
 const close = promisify(fs.close);

@@ -5,15 +5,14 @@ import { KumikiError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { fileKey, nameOfKey, nameSchema, sameName } from '../../shared/names';
 import { settingsSchema, type Settings } from '../../shared/project/settings';
-import type { TeamConfig } from '../../shared/team';
-import { validConfig } from './config-store';
-import { explainWrite, unlessMissing } from './errors';
+import { teamConfigSchema, type TeamConfig } from '../../shared/team';
+import { unlessMissing, valid, writing } from './errors';
 import { namesIn, parseJson, readText, statOf, writeJson } from './files';
 import { withLock } from './locks/lock';
 import { logFileIn } from '../lib/home-root';
 import { TeamStore } from './team-store';
 import { mapLimited } from '../lib/concurrency';
-import { Attachments } from './attachments';
+import { Attachments } from './mail/attachments';
 
 const DELETED = '.deleted-';
 const NAMES_SHOWN = 20;
@@ -84,7 +83,7 @@ export class Home {
   async createTeam(config: TeamConfig): Promise<TeamStore> {
     const problem = nameSchema.safeParse(config.name).error?.issues[0];
     if (problem) throw new KumikiError('invalid', problem.message);
-    const valid = validConfig(config);
+    const stored = valid(teamConfigSchema, config);
     return this.#changeTeams(async () => {
       const taken = await this.findTeam(config.name);
       if (taken !== undefined) {
@@ -96,7 +95,7 @@ export class Home {
       const store = this.renew(config.name);
       await mkdir(join(store.dir, 'inboxes'), { recursive: true });
       await mkdir(store.tasks.dir, { recursive: true });
-      await writeJson(store.config.path, valid);
+      await writeJson(store.config.path, stored);
       return store;
     });
   }
@@ -131,9 +130,7 @@ export class Home {
 
   /** Private, since transcripts hold the user's code. */
   async makeRoot(): Promise<void> {
-    await mkdir(this.root, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-      throw explainWrite(error, this.root);
-    });
+    await writing(this.root, mkdir(this.root, { recursive: true, mode: 0o700 }));
   }
 
   async #withConfig(names: string[]): Promise<string[]> {
@@ -143,12 +140,11 @@ export class Home {
 
   async #changeTeams<T>(change: () => Promise<T>): Promise<T> {
     await this.makeRoot();
-    return withLock(this.teamsDir, async () => {
+    const changed = withLock(this.teamsDir, async () => {
       await this.#finishRemovals();
       return change();
-    }).catch((error: unknown) => {
-      throw explainWrite(error, this.teamsDir);
     });
+    return writing(this.teamsDir, changed);
   }
 
   /** A team is gone with one rename. Its renamed folder then stands for what is left to remove. */

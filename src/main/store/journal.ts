@@ -1,11 +1,10 @@
 import { open, type FileHandle } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
 import type { z } from 'zod';
-import { explainWrite, warn } from './errors';
+import { writing, warn } from './errors';
 import { inFolderOf, statOf } from './files';
 import { jsonOf, linesBefore, linesFrom, NEWLINE } from './lines';
 import { coalesced, KeyedMutex } from '../lib/concurrency';
-import { watchFolder, type Stop } from './watch';
+import { watchFile, type Stop } from './watch';
 
 /**
  * An append-only file of JSON objects, one a line, that any number of processes may write. A line
@@ -25,11 +24,8 @@ export class Journal<T> {
     const list = Array.isArray(items) ? items : [items];
     if (list.length === 0) return;
     const text = list.map((item) => `${JSON.stringify(item)}\n`).join('');
-    try {
-      await this.#mutex.take(() => this.#write(text, sync));
-    } catch (error) {
-      throw explainWrite(error, this.path);
-    }
+    const written = this.#mutex.take(() => this.#write(text, sync));
+    await writing(this.path, written);
     await Promise.all([...this.#followers].map((follow) => follow()));
   }
 
@@ -100,10 +96,8 @@ export class Journal<T> {
         warn(error);
       }
     });
-    const stop = await watchFolder(dirname(this.path), (name) => {
-      if (this.#followers.has(follow) && (name ?? basename(this.path)) === basename(this.path)) {
-        void follow();
-      }
+    const stop = await watchFile(this.path, () => {
+      if (this.#followers.has(follow)) void follow();
     });
     this.#followers.add(follow);
     await follow();

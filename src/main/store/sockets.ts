@@ -1,10 +1,10 @@
 /** Unix sockets in a folder of the home that only the user can enter, and that sandboxes hide. */
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { chmod, mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { fileKey } from '../../shared/names';
+import { sha256 } from '../lib/digest';
 import { explainWrite, hasCode, isMissing, warn } from './errors';
 import type { Stop } from './watch';
 
@@ -14,8 +14,7 @@ const MOST_ADDRESS_BYTES = 100;
 export const socketsDirIn = (root: string): string => join(root, 'sockets');
 
 export function teamSocket(root: string, team: string): string {
-  const digest = createHash('sha256').update(fileKey(team)).digest('hex');
-  return join(socketsDirIn(root), digest.slice(0, 16));
+  return join(socketsDirIn(root), sha256(fileKey(team)).slice(0, 16));
 }
 
 export async function makeSocketsDir(dir: string): Promise<void> {

@@ -6,12 +6,12 @@ import { ConfigStore } from './config-store';
 import { Journal } from './journal';
 import { Lease } from './locks/lease';
 import { Notes } from './notes';
-import { MailStore } from './mail-store';
+import { MailStore } from './mail/store';
 import { RequestRegistry } from './requests/registry';
 import { teamSocket } from './sockets';
 import { TaskStore } from './tasks/store';
 import { watchAll, watchFolder, type Stop } from './watch';
-import { ATTACHMENTS, Attachments } from './attachments';
+import { ATTACHMENTS, Attachments } from './mail/attachments';
 import { PullRequestStore } from './pull-request-store';
 
 /**

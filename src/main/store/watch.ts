@@ -1,6 +1,6 @@
 import { watch, type FSWatcher } from 'chokidar';
 import type { Stats } from 'node:fs';
-import { basename, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { warn } from './errors';
 import { coalesced } from '../lib/concurrency';
 
@@ -95,6 +95,13 @@ export async function watchFolder(
   };
 }
 
+/** Watches one file, which may come and go. */
+export function watchFile(path: string, listener: () => void): Promise<Stop> {
+  return watchFolder(dirname(path), (name) => {
+    if (name === undefined || name === basename(path)) listener();
+  });
+}
+
 /** Several watches as one. If any cannot be armed, none stays. */
 export async function watchAll(watches: Promise<Stop>[]): Promise<Stop> {
   const results = await Promise.allSettled(watches);
@@ -114,15 +121,11 @@ export class Listeners<T> {
 
   constructor(private readonly arm: () => Promise<Stop>) {}
 
-  get active(): boolean {
-    return this.#entries.size > 0;
-  }
-
   /** The listener hears what happens once this has resolved. */
   async add(listener: (value: T) => void): Promise<Stop> {
     const entry = { listener, ready: false };
     const stop = async (): Promise<void> => {
-      if (!this.#entries.delete(entry) || this.active) return;
+      if (!this.#entries.delete(entry) || this.#entries.size > 0) return;
       const armed = this.#armed;
       this.#armed = undefined;
       await armed?.then(

@@ -3,8 +3,8 @@ import { type Effort, firstModel, resolveModel } from '../../shared/agent/models
 import { LEAD, sameName } from '../../shared/names';
 import type { Settings } from '../../shared/project/settings';
 import type { Member, Mode, TeamConfig, TeamOptions } from '../../shared/team';
-import type { Access } from '../exec/command-runner';
-import type { Role } from '../project/settings';
+import type { Access } from '../exec/context';
+import type { Role } from '../project/context/roles';
 
 /** The approved plan, if it covers what the member is working on now. */
 function planInForce(member: Member, taskId: string | undefined): Member['plan'] {

@@ -7,46 +7,30 @@ import type { Settings } from '../../shared/project/settings';
 import { pathMatcher } from '../project/rules/paths';
 import type { Rules } from '../project/rules/rules';
 import { grantsInEffect, type Sources } from '../project/in-effect';
-import type { LiveSources } from '../project/live-sources';
+import { LiveSources, type readSources } from '../project/live-sources';
 import { updateRemembered } from '../project/remembered';
 import type { Project } from '../project/settings';
-import type { Home } from '../store/home';
-import type { Stop } from '../store/watch';
 import type { LiveConfig } from './live-config';
 
 /** The user's, the repository's and the team's settings, as they count for one run. */
-export class SettingsInEffect {
-  /** As the run found them. Only what the getters give follows the files. */
+export class SettingsInEffect extends LiveSources {
+  /** As the run found them. Only `current` and what the getters give follow the files. */
   readonly settings: Settings;
   readonly project: Project;
 
   constructor(
-    private readonly sources: LiveSources,
+    private readonly place: Parameters<typeof readSources>[0],
+    sources: Sources,
     private readonly config: LiveConfig,
-    private readonly home: Home,
-    private readonly checkout: string,
   ) {
-    this.settings = sources.current.settings;
-    this.project = sources.current.project;
-  }
-
-  /** The files as they are now. */
-  get current(): Sources {
-    return this.sources.current;
-  }
-
-  /** For a caller that must not act on what the watch has yet to report. */
-  refresh(): Promise<void> {
-    return this.sources.refresh();
-  }
-
-  watch(onChange: () => void, onProblem: (text: string) => void): Promise<Stop> {
-    return this.sources.watch(onChange, onProblem);
+    super(place, sources);
+    this.settings = sources.settings;
+    this.project = sources.project;
   }
 
   /** For every team of this repository, and for this one at once. */
   async remember(change: (kept: Remembered) => Remembered): Promise<void> {
-    await updateRemembered(this.home, this.checkout, change);
+    await updateRemembered(this.place.home, this.place.repo, change);
     await this.refresh();
   }
 
@@ -66,7 +50,7 @@ export class SettingsInEffect {
 
   /** The checkout's ignored files that its worktrees get, beside those of `.worktreeinclude`. */
   get copied(): string[] {
-    return copiedInEffect(this.current, this.checkout, this.config.current);
+    return copiedInEffect(this.current, this.place.repo, this.config.current);
   }
 }
 

@@ -20,7 +20,6 @@ import { noSuchTask } from '../store/tasks/batch';
 import type { TaskStore } from '../store/tasks/store';
 import { watchAll, type Stop } from '../store/watch';
 import type { Applied, EditRules } from '../team/tasks/editor';
-import { userPrices } from './kumiki-view';
 import { Tally } from './tally';
 import type { Activity, Team } from './team';
 import type { Request } from '../../shared/request';
@@ -54,18 +53,20 @@ export class ClaudeCodeTeam implements Team {
     await (promptly
       ? Promise.race([read, sleep(TRANSCRIPT_WAIT_MS, undefined, { ref: false })])
       : read);
-    const [summary, prices] = await Promise.all([team.summary(), userPrices(this.home)]);
+    const summary = await team.summary();
+    // Damaged settings are reported where they are used; here they only leave costs unknown.
+    const settings = await this.home.readSettings().catch(() => undefined);
 
     const tally = new Tally();
     const replies = team.transcripts.known.flatMap(({ replies }) => Object.values(replies));
     for (const reply of replies) tally.add(reply);
-    const totals = await tally.totals(prices);
-    const story = team.story();
+    const totals = await tally.totals(settings?.prices ?? {});
+    const history = team.history();
     const { config, tasks } = team.record;
     const isPresent = ({ name }: ClaudeMember): boolean =>
       config?.members.some((member) => member.name === name) ?? false;
     const viewOf = (member: ClaudeMember): MemberView => ({
-      ...(isPresent(member) ? story.statusOf(member, tasks) : { state: 'stopped' }),
+      ...(isPresent(member) ? history.statusOf(member, tasks) : { state: 'stopped' }),
       name: member.name,
       role: member.agentType ?? '',
       color: member.color,
@@ -84,8 +85,8 @@ export class ClaudeCodeTeam implements Team {
       draft: false,
       members: members.filter(isPresent).map(viewOf),
       formerMembers: members.filter((member) => !isPresent(member)).map(viewOf),
-      requests: story.requests,
-      queuedMail: story.mail.filter(({ read }) => !read).map(asMail),
+      requests: history.requests,
+      queuedMail: history.mail.filter(({ read }) => !read).map(asMail),
       usage: totals.team,
       taskUsage: {},
       damaged: team.files.damaged,
@@ -191,8 +192,8 @@ export class ClaudeCodeTeam implements Team {
   }
 
   #knownActivity(): Activity {
-    const story = this.team.story();
-    return { events: story.events, mail: story.mail.filter(({ read }) => read).map(asMail) };
+    const history = this.team.history();
+    return { events: history.events, mail: history.mail.filter(({ read }) => read).map(asMail) };
   }
 
   async #memberNamed(wanted: string): Promise<string> {

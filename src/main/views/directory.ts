@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { failedWith, KumikiError } from '../../shared/errors';
+import { failedWith, KumikiError, messageOf } from '../../shared/errors';
 import type { TeamConfig } from '../../shared/team';
 import type { Need, TeamSummary } from '../../shared/views';
 import { ClaudeCode } from '../claude-code/catalog';
@@ -10,11 +10,15 @@ import { mapLimited } from '../lib/concurrency';
 import type { TeamStore } from '../store/team-store';
 import { ClaudeCodeTeam } from './claude-code-team';
 import { KumikiTeam } from './kumiki-team';
-import { KumikiView } from './kumiki-view';
 import type { Team } from './team';
 
 export const byNewest = (a: TeamSummary, b: TeamSummary): number =>
   b.createdAt - a.createdAt || a.name.localeCompare(b.name);
+
+function unreadable(name: string, error: unknown): TeamSummary {
+  const problem = messageOf(error);
+  return { id: name, name, source: 'kumiki', createdAt: 0, state: 'ended', problem };
+}
 
 /** Finds teams of both sources, and keeps what has been read of each. */
 export class Directory {
@@ -52,6 +56,10 @@ export class Directory {
     return (await this.open(id)).forControl();
   }
 
+  async configOf(id: string): Promise<TeamConfig> {
+    return (await this.control(id)).config.read();
+  }
+
   /**
    * For what is done only with Claude Code's teams, so a bare name is Claude Code's first.
    * `instead` is the fix for one of Kumiki's.
@@ -87,7 +95,7 @@ export class Directory {
       return { summary, needs: needs ? await views.needs(config) : [] };
     } catch (error) {
       const isGone = failedWith(error, 'not_found');
-      return { summary: isGone ? undefined : KumikiView.problem(name, error), needs: [] };
+      return { summary: isGone ? undefined : unreadable(name, error), needs: [] };
     }
   }
 

@@ -1,6 +1,7 @@
 import { unhonouredIn, readClaudeFiles } from '../project/claude/files';
 import { projectFolder } from '../project/folder';
-import { checkRules, readProject, readRoles } from '../project/settings';
+import { readRoles } from '../project/context/roles';
+import { checkRules, readProject } from '../project/settings';
 import { readSkills } from '../project/context/skills';
 import { openAndRecover, requireRecentGit } from '../git/open';
 import type { Home } from '../store/home';

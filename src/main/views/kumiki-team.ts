@@ -7,11 +7,11 @@ import type { LogEntry, LogPage } from '../../shared/agent/log';
 import { isReviewer, sameName, USER } from '../../shared/names';
 import { isTakenOff, progressOf, type Task } from '../../shared/task';
 import type { TeamSummary, TeamView } from '../../shared/views';
-import { readLog, watchLog } from '../engines/builtin/history/transcript-log';
+import { readLog, watchLog } from '../engines/log/transcript-log';
 import { warn } from '../store/errors';
 import type { TaskStore } from '../store/tasks/store';
 import type { TeamStore } from '../store/team-store';
-import { watchAll, watchFolder, type Stop } from '../store/watch';
+import { watchAll, watchFile, type Stop } from '../store/watch';
 import type { LandedWork } from '../team/landing/landed-work';
 import { tellLeadOfEdits } from '../team/tasks/lead-news';
 import type { Mail } from '../../shared/messages/mail';
@@ -88,13 +88,12 @@ export class KumikiTeam implements Team {
 
   watch(listener: () => void): Promise<Stop> {
     const { store } = this;
-    const { root, settingsFile } = this.home;
     return watchAll([
       store.watchFiles(listener),
       store.tasks.watch(listener),
       store.mail.watch(listener),
-      this.#openLandedWork().then((work) => work?.watch(listener) ?? watchAll([])),
-      watchFolder(root, (name) => name && join(root, name) === settingsFile && listener()),
+      this.#watchLandedWork(listener),
+      watchFile(this.home.settingsFile, listener),
     ]);
   }
 
@@ -155,12 +154,42 @@ export class KumikiTeam implements Team {
     return task;
   }
 
+  /** The team branch says nothing of the tasks until one of them has been completed. */
+  get #hasLandedWork(): boolean {
+    return [...this.store.tasks.current.values()].some(
+      (task) => task.status === 'completed' || isTakenOff(task) || !!progressOf(task).takenBack,
+    );
+  }
+
+  async #watchLandedWork(listener: () => void): Promise<Stop> {
+    let watching: Promise<Stop | undefined> | undefined;
+    const begin = async (): Promise<Stop | undefined> => {
+      const stop = await (await this.#openLandedWork())?.watch(listener);
+      // The branch may have moved meanwhile.
+      listener();
+      return stop;
+    };
+    const look = (): void => {
+      if (!watching && this.#hasLandedWork) {
+        watching = begin().catch((error: unknown) => {
+          warn(error);
+          return undefined;
+        });
+      }
+    };
+    const stop = await this.store.tasks.watch(look);
+    look();
+    return async () => {
+      await stop();
+      await (
+        await watching
+      )?.();
+    };
+  }
+
   /** A run does this itself. A fault of git's is no reason to show no tasks. */
   async #verifyBetweenRuns(): Promise<void> {
-    const { tasks, lease } = this.store;
-    const isAffected = (task: Task): boolean =>
-      task.status === 'completed' || isTakenOff(task) || !!progressOf(task).takenBack;
-    if (![...tasks.current.values()].some(isAffected) || (await lease.holder())) return;
+    if (!this.#hasLandedWork || (await this.store.lease.holder())) return;
     const work = await this.#openLandedWork();
     await work
       ?.recover()

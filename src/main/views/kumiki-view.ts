@@ -1,9 +1,8 @@
 import { BUILTIN, outsideEngines } from '../../shared/agent/engines';
-import { messageOf } from '../../shared/errors';
 import type { Mail } from '../../shared/messages/mail';
 import { isReviewer, SYSTEM, USER } from '../../shared/names';
 import type { Member, TeamConfig } from '../../shared/team';
-import { NO_USAGE, type Price, type Usage } from '../../shared/agent/usage';
+import { NO_USAGE, type Usage } from '../../shared/agent/usage';
 import type { MemberView, Need, TeamSummary, TeamView } from '../../shared/views';
 import type { Home } from '../store/home';
 import type { TeamStore } from '../store/team-store';
@@ -14,14 +13,6 @@ import { newMember } from '../team/roster';
 import { LastRun } from './last-run';
 import { heldUp } from './needs';
 import { Tally } from './tally';
-
-/** Damaged settings are reported where they are used; here they only leave costs unknown. */
-export function userPrices(home: Home): Promise<Record<string, Price>> {
-  return home.readSettings().then(
-    ({ prices }) => prices,
-    () => ({}),
-  );
-}
 
 /** Puts together the summary, the view and the needs of one of Kumiki's own teams. */
 export class KumikiView {
@@ -34,11 +25,6 @@ export class KumikiView {
     private readonly store: TeamStore,
   ) {
     this.#run = new LastRun(store.events);
-  }
-
-  static problem(name: string, error: unknown): TeamSummary {
-    const problem = messageOf(error);
-    return { id: name, name, source: 'kumiki', createdAt: 0, state: 'ended', problem };
   }
 
   async summary(config: TeamConfig, running: boolean): Promise<TeamSummary> {
@@ -94,7 +80,9 @@ export class KumikiView {
   async view(): Promise<TeamView> {
     const { store } = this;
     // The lease first: a run stores its outcome before it lets go.
-    const runner = await this.#runner();
+    const holder = await store.lease.holder();
+    const runner = holder && { ...holder, here: holder.pid === process.pid };
+    const running = runner !== undefined;
     const [config, requests, queued, settings] = await Promise.all([
       store.config.read(),
       store.requests.list(),
@@ -127,7 +115,7 @@ export class KumikiView {
       context: totals.contexts.get(member.name),
     });
     return {
-      ...this.#summaryOf(config, runner !== undefined),
+      ...this.#summaryOf(config, running),
       goal: config.goal,
       base: config.base,
       branch: config.branch,
@@ -140,15 +128,13 @@ export class KumikiView {
       draft: config.draft ?? false,
       runner,
       requests,
-      members: config.members.map((member) => viewOf(member, runner !== undefined)),
+      members: config.members.map((member) => viewOf(member, running)),
       formerMembers: config.formerMembers.map((member) => ({
         ...viewOf(member, false),
         state: 'stopped',
       })),
       pullRequest: await this.#pullRequest(),
-      reviewers: this.#reviewers(config, totals.members).map((one) =>
-        viewOf(one, runner !== undefined),
-      ),
+      reviewers: this.#reviewers(config, totals.members).map((one) => viewOf(one, running)),
       queuedMail: queued,
       usage: shown(totals.team, [...config.members, ...config.formerMembers]),
       taskUsage: totals.tasks,
@@ -189,11 +175,6 @@ export class KumikiView {
     this.#usageOffset = offset;
     for (const record of items) this.#tally.add(record);
   });
-
-  async #runner(): Promise<TeamView['runner']> {
-    const holder = await this.store.lease.holder();
-    return holder && { ...holder, here: holder.pid === process.pid };
-  }
 
   #statusOf(name: string, live: boolean): Pick<MemberView, 'state' | 'detail' | 'since'> {
     const status = this.#run.states.get(name);

@@ -6,7 +6,7 @@ import { messageOf } from '../../shared/errors';
 import { LOCAL } from '../../shared/host-teams';
 import { saveKey } from '../settings/key';
 import { showSettings } from '../settings/open';
-import { useApp } from '../state/app';
+import { useApp, useMachine } from '../state/app';
 import { showNewTeam } from '../teams/open';
 import { Button } from '../ui/controls/Button';
 import { Field, Input } from '../ui/controls/Field';
@@ -68,7 +68,9 @@ function TeamCard({ agent }: { agent?: string }): ReactNode {
 /** The first screen, and what shows when no team is open. */
 export function Welcome(): ReactNode {
   const hasKey = useApp((state) => state.hasKey);
-  const { data: engines = [], reload } = useLoad('engine.list', {});
+  // The settings arrive once the first screen is drawn, which the search for engines would hold up.
+  const { settings } = useMachine();
+  const { data: engines = [], reload } = useLoad('engine.list', settings && {});
   // The user may be back from installing one.
   useEffect(() => {
     addEventListener('focus', reload);

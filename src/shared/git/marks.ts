@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listSome } from '../format';
 
 const kindSchema = z.enum([
   'check-changed',
@@ -38,8 +39,5 @@ export function groupMarks(marks: Mark[] = []): MarkGroup[] {
 
 /** A line for each kind, such as "Tests edited: test/a.js, test/b.js". */
 export function markLines(marks?: Mark[]): string[] {
-  return groupMarks(marks).map(({ label, paths }) => {
-    const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
-    return `${label}: ${paths.slice(0, MOST_NAMED).join(', ')}${more}`;
-  });
+  return groupMarks(marks).map(({ label, paths }) => `${label}: ${listSome(paths, MOST_NAMED)}`);
 }

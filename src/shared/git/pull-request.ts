@@ -17,6 +17,8 @@ export const newsSchema = z.object({
   status: z.enum(['new', 'handed', 'pushed', 'dismissed', 'outdated']),
   /** The task that it became. */
   taskId: z.string().optional(),
+  /** That task's `completedAt` when it was pushed. It may be taken back, and land again. */
+  pushedAsOf: z.number().optional(),
 });
 export type News = z.infer<typeof newsSchema>;
 

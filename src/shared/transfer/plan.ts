@@ -1,4 +1,5 @@
 import { KumikiError } from '../errors';
+import { listSome } from '../format';
 import { LIMITS } from '../limits';
 
 /** A task to import. `after` holds the `key`s of others in the same plan. */
@@ -64,6 +65,5 @@ export function linkParts(tasks: PlannedTask[]): void {
 export function leftOutNote(what: string, names: Iterable<string>): string[] {
   const all = [...new Set(names)];
   if (all.length === 0) return [];
-  const more = all.length > MOST_NAMED ? ` and ${all.length - MOST_NAMED} more` : '';
-  return [`${what}: ${all.slice(0, MOST_NAMED).join(', ')}${more}.`];
+  return [`${what}: ${listSome(all, MOST_NAMED)}.`];
 }

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse as parseNpmrc } from 'ini';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { registriesOf } from '../../../src/main/exec/registries/address';
 import {
   npmrcWithoutSecrets,
   npmSettings,
-  parseNpmrc,
   parseYarnrc,
+  registriesOf,
   yarnrcWithoutSecrets,
   yarnSettings,
 } from '../../../src/main/exec/registries/settings';

@@ -12,7 +12,7 @@ import {
   openServer,
   portsNamedIn,
 } from '../../../src/main/exec/sandbox/network/dev-servers';
-import { domainGate } from '../../../src/main/exec/sandbox/network/domains';
+import { DomainAccess } from '../../../src/main/exec/sandbox/network/domains';
 import { symptomsOf } from '../../../src/main/exec/sandbox/symptoms';
 import { Sandbox } from '../../../src/main/exec/sandbox/sandbox';
 import { Ledger } from '../../../src/main/exec/shell/ledger';
@@ -219,10 +219,13 @@ it('npm asks nothing of its own accord', async () => {
 
 it('a registry with several names is one question, less what a rule denies', async () => {
   const asked = [];
-  const mayReach = domainGate({
-    rules: () => ({ allow: [], ask: [], deny: ['WebFetch(domain:sum.golang.org)'] }),
-    ask: async (domain, { also }) => asked.push([domain, ...also]) > 0,
-  });
+  const rules = { allow: [], ask: [], deny: ['WebFetch(domain:sum.golang.org)'] };
+  const ask = async (domain, { also }) => asked.push([domain, ...also]) > 0;
+  const access = new DomainAccess({ rules, restrictions: {} }, ask, () => ({
+    domains: [],
+    rules: [],
+  }));
+  const mayReach = (host) => access.mayReach(host);
   const hosts = ['pypi.org', 'files.pythonhosted.org', 'proxy.golang.org', 'sum.golang.org'];
   expect(await Promise.all(hosts.map((host) => mayReach(host)))).toEqual([true, true, true, false]);
   expect(asked).toEqual([['pypi.org', 'files.pythonhosted.org'], ['proxy.golang.org']]);

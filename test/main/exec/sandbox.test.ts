@@ -5,7 +5,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { domainGate } from '../../../src/main/exec/sandbox/network/domains';
+import { DomainAccess } from '../../../src/main/exec/sandbox/network/domains';
 import { Home } from '../../../src/main/store/home';
 import { scratch } from '../../support/scratch';
 import { makeProject, makeTools, TASK_BRANCH, writeFiles } from '../../support/tools';
@@ -291,14 +291,16 @@ describe('with no working sandbox', () => {
 
 it('domains follow settings and rules, deny first, and the user is asked once', async () => {
   const asked = [];
-  const mayReach = domainGate({
-    rules: () => ({
-      allow: ['WebFetch(domain:docs.invalid)', 'WebFetch(domain:*.shop.invalid)'],
-      ask: [],
-      deny: ['WebFetch(domain:admin.shop.invalid)'],
-    }),
-    ask: async (domain) => asked.push(domain) < 0,
-  });
+  const rules = {
+    allow: ['WebFetch(domain:docs.invalid)', 'WebFetch(domain:*.shop.invalid)'],
+    ask: [],
+    deny: ['WebFetch(domain:admin.shop.invalid)'],
+  };
+  const ask = async (domain) => asked.push(domain) < 0;
+  const access = new DomainAccess({ rules, restrictions: {} }, ask, () => ({
+    domains: [],
+    rules: [],
+  }));
   const hosts = [
     'cdn.shop.invalid',
     'docs.invalid',
@@ -306,7 +308,7 @@ it('domains follow settings and rules, deny first, and the user is asked once', 
     'x.invalid',
     'x.invalid',
   ];
-  expect(await Promise.all(hosts.map((host) => mayReach(host)))).toEqual([
+  expect(await Promise.all(hosts.map((host) => access.mayReach(host)))).toEqual([
     true,
     true,
     false,
@@ -314,6 +316,11 @@ it('domains follow settings and rules, deny first, and the user is asked once', 
     false,
   ]);
   expect(asked).toEqual(['x.invalid']);
+  // No grant is offered for what a rule denies, however a command spells it.
+  expect(access.refusedSince(0)).toEqual([
+    { domain: 'ADMIN.shop.invalid.', byRule: true },
+    { domain: 'x.invalid', byRule: false },
+  ]);
 });
 
 it('warns of a home that the sandbox would take for a pattern', async () => {

@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { prepareGit } from '../../../src/main/exec/sandbox/sandboxed-git';
+import { privateFolderOf } from '../../../src/main/git/private/folder';
+import { RealRefs } from '../../../src/main/git/private/real-refs';
 import { recoverPrivate } from '../../../src/main/git/private/take-in';
 import { addWorktree } from '../../../src/main/git/worktree/worktrees';
 import { makeRepo, repoAt } from '../../support/repo';
@@ -93,7 +95,8 @@ describe('git in the sandbox', () => {
   it('as on macOS, a git on the PATH leads to the private folder, for this repository alone', async () => {
     const { repo, worktree, root, env } = await makeTools();
     const view = { prefix: 'kumiki/shop/', branch: TASK_BRANCH, hidden: [], hiddenBlobs: [] };
-    const git = await prepareGit(worktree.path, join(root, 'bin'), view, 'commit', 'darwin');
+    const place = { worktree: worktree.path, bin: join(root, 'bin'), realRefs: new RealRefs() };
+    const git = await prepareGit(place, view, 'commit', 'darwin');
     const script = `mkdir src; cd src; echo a > a; git add a; git -C .. commit -qm A
       git init -q '${root}/other'; git -C '${root}/other' commit -q --allow-empty -m Other`;
     execFileSync('bash', ['-ec', git.preamble + script], { cwd: worktree.path, env });
@@ -102,6 +105,33 @@ describe('git in the sandbox', () => {
     expect(await git.settle()).toEqual([]);
     expect(repo.filesAt(TASK_BRANCH)).toEqual(['README.md', 'src/a']);
   });
+});
+
+it('asks git for the refs again after any change to them, and only then', async () => {
+  const { repo, worktree } = await makeTools();
+  const start = repo.git('rev-parse', 'HEAD');
+  const next = repo.commit({ 'a.txt': 'a' });
+  const folder = await privateFolderOf(worktree.path);
+  const real = new RealRefs();
+  const read = () => real.read(folder);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  // Files this young could change again and keep their time.
+  expect(await read()).not.toBe(await read());
+  vi.setSystemTime(Date.now() + 60_000);
+  expect(await read()).toBe(await read());
+
+  repo.git('branch', 'deep/topic', start);
+  expect((await read()).refs).toContain(`${start} refs/heads/deep/topic`);
+  // In place, as some libraries write a ref.
+  writeFiles(repo.path, { '.git/refs/heads/deep/topic': `${next}\n` });
+  expect((await read()).refs).toContain(`${next} refs/heads/deep/topic`);
+  repo.git('pack-refs', '--all');
+  await read();
+  repo.git('branch', '-D', 'deep/topic');
+  expect((await read()).refs).not.toContain('topic');
+  worktree.git('checkout', '-q', '--detach', next);
+  expect((await read()).head).toEqual({ ref: 'HEAD', commit: next });
 });
 
 it.each([true, false])(

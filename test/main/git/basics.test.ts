@@ -8,6 +8,8 @@ import {
   unstageIncluded,
 } from '../../../src/main/git/worktree/fill';
 import { filesWithNewMarkers } from '../../../src/main/git/commit/markers';
+import { latestMessages } from '../../../src/main/git/read/history';
+import { readCommits } from '../../../src/main/git/read/log';
 import { mergeTree } from '../../../src/main/git/merge-tree';
 import { listBranches, moveRef, resolveCommit } from '../../../src/main/git/refs';
 import { openAndRecover } from '../../../src/main/git/open';
@@ -93,6 +95,22 @@ it('says in one sentence why a folder cannot be used', async () => {
   await expect(openAndRecover(dir)).rejects.toThrow('install it');
   writeFileSync(join(dir, 'git'), '#!/bin/sh\necho git version 2.30.2', { mode: 0o755 });
   await expect(openAndRecover(dir)).rejects.toThrow('git 2.30.2 is too old');
+});
+
+it('reads commits whose messages are empty, or run over many lines', async () => {
+  const repo = shop();
+  const wrapped = repo.commit({}, '長い\nsubject\n\nOne.\n\nTwo.');
+  repo.git('commit', '--allow-empty', '--allow-empty-message', '-m', '', '--date=@1000 +0530');
+  expect(await readCommits(repo.path, ['HEAD'])).toMatchObject([
+    { parents: [wrapped], message: '', writtenAt: 1000, author: { date: '1000 +0530' } },
+    { id: wrapped, message: '長い\nsubject\n\nOne.\n\nTwo.' },
+    { parents: [] },
+  ]);
+  expect(await readCommits(repo.path, ['HEAD', '^HEAD'])).toEqual([]);
+  expect(await latestMessages(repo.path, 'HEAD', 2)).toEqual([
+    { subject: '', body: '' },
+    { subject: '長い subject', body: 'One.\n\nTwo.' },
+  ]);
 });
 
 it('moves a ref only from where it was expected', async () => {

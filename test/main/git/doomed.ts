@@ -5,7 +5,8 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
-import { applyMerge, undoMerge } from '../../../src/main/git/merge/merge';
+import { undoMerge } from '../../../src/main/git/merge/undo';
+import { applyMerge } from '../../../src/main/git/merge/merge';
 import { planMerge } from '../../../src/main/git/merge/plan';
 import { removeWorktree } from '../../../src/main/git/trash/remove';
 import { restoreWorktree } from '../../../src/main/git/trash/restore';

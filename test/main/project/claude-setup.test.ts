@@ -7,7 +7,8 @@ import { verdictOf } from '../../../src/main/exec/hooks/verdict';
 import { projectFolder } from '../../../src/main/project/folder';
 import { proposeFor } from '../../../src/main/project/manifests/proposal';
 import { readRoles, requireRole } from '../../../src/main/project/context/roles';
-import { grantTrust, readProject } from '../../../src/main/project/settings';
+import { readProject } from '../../../src/main/project/settings';
+import { grantTrust } from '../../../src/main/project/trust';
 import { scratch } from '../../support/scratch';
 import { makeProject, makeTools, writeFiles } from '../../support/tools';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { proposeCommands } from '../../../src/main/project/manifests/manifest';
-import { readRoles } from '../../../src/main/project/settings';
+import { readRoles } from '../../../src/main/project/context/roles';
 import { scratch } from '../../support/scratch';
 import { makeProject, makeTools, writeFiles } from '../../support/tools';
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { endOfLog } from '../../../src/main/repo/pull-request/checks';
+import { landedFixes } from '../../../src/main/repo/pull-request/publish';
 import { imagesIn } from '../../../src/main/repo/github/posts';
 import { SITE } from '../../support/github';
 import { complete, createTask, on, spawn, story, write } from '../../support/model';
@@ -113,6 +114,16 @@ it('goes from an issue to a merged pull request, and tells each failure and comm
   await world.resume();
   expect(world.isPushed()).toBe(true);
   expect(github.git('show', `${BRANCH}:${task.id}.txt`)).toContain('"test" failed');
+
+  // A fix that is taken back is pushed again once it has landed again, and not before.
+  const first = github.git('rev-parse', BRANCH);
+  await call('task.revert', { id: task.id });
+  await refresh();
+  expect([world.isPushed(), github.git('rev-parse', BRANCH)]).toEqual([false, first]);
+  await world.resume();
+  expect((await world.store.tasks.get(task.id)).status).toBe('completed');
+  expect(world.isPushed()).toBe(true);
+  expect(await landedFixes(world.store)).toBeUndefined();
 
   const reply = post('bob', '', { state: 'COMMENTED' });
   state.reviews.push(reply);

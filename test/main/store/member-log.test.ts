@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { endsTurn, replyText } from '../../../src/main/engines/builtin/stop';
+import { endsTurn, replyText } from '../../../src/main/engines/log/stop';
 import { MemberLog } from '../../../src/main/store/member-log';
 import { scratch } from '../../support/scratch';
 

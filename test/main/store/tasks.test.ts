@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { get, makeTeam, put, taskOf } from './support';
 
@@ -53,6 +53,15 @@ describe.each([false, true])('watched: %s', (watched) => {
       '300',
       undefined,
     ]);
+  });
+
+  test('a claim finds a late task however its status is spelled, and past a broken link', async () => {
+    const { tasks, taskFile } = await makeTasks(taskOf(100, { status: 'completed' }));
+    put(taskFile(200), JSON.stringify(taskOf(200)).replace('pending', 'p\\u0065nding'));
+    await expect.poll(async () => (await tasks.claim('alice'))?.id).toBe('200');
+    symlinkSync(taskFile(404), taskFile(160));
+    put(taskFile(100), taskOf(100));
+    await expect.poll(async () => (await tasks.claim('alice'))?.id).toBe('100');
   });
 
   test('a damaged file is named and left alone, and the rest works', async () => {

@@ -15,7 +15,7 @@ import { EMPTY_PREFIX, type Prefix, prefixesOf } from './prompt';
 import { compose, type Composed, messageBody, ReplyStream } from './reply';
 import { brokenRule } from './rules';
 import { play, type ModelScript } from './script';
-import { type ScriptedTurn, turnOf } from '../../../src/main/demo/turn';
+import { type ScriptedTurn, scriptedTurnOf } from './turn';
 
 export interface MessagesOptions extends Catalogue {
   script: ModelScript;
@@ -74,7 +74,7 @@ export class MessagesRoute {
       return;
     }
 
-    const request: RecordedRequest = { ...turnOf(body), at: Date.now() };
+    const request: RecordedRequest = { ...scriptedTurnOf(body), at: Date.now() };
     this.requests.push(request);
     const prompt = prefixes.at(-1) ?? EMPTY_PREFIX;
     const refusal = unknownModel(this.options, body.model) ?? this.#checkLength(prompt);

@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { SeenLetter, ScriptedTurn } from '../../../src/main/demo/turn';
+import type { SeenLetter } from '../../../src/main/demo/turn';
+import type { ScriptedTurn } from './turn';
 
 export type ReplyPart =
   | { type: 'text'; text: string }

@@ -1,7 +1,7 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
 import { modeSchema } from '../../../shared/team';
 import type { Cli } from '../cli';
-import { asTeamWork } from '../team-work';
+import { asTeamWork } from '../trust';
 import { commandInTeam } from '../options';
 import { showMembers } from '../show/teams';
 import { engineName, trustOption } from '../team-options';

@@ -2,7 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import type { TeamNotes } from '../../../shared/contract/notes';
 import type { Cli } from '../cli';
 import { commandInTeam } from '../options';
-import { readImport } from './tasks/task-files';
+import { readFileOrInput } from './tasks/task-files';
 
 const show = ({ text }: TeamNotes): string => text || 'The team has no notes.';
 
@@ -23,7 +23,7 @@ export function notesCommands(program: Command, cli: Cli): void {
   commandInTeam(group, 'set', 'replace the notes')
     .argument('<file>', 'the file, or - for standard input')
     .action(async (file, { team }) => {
-      cli.print(await cli.call('notes.write', { team, text: await readImport(file) }), show);
+      cli.print(await cli.call('notes.write', { team, text: await readFileOrInput(file) }), show);
     });
 
   commandInTeam(group, 'keep', "have the repository's later teams start with them, as they are now")

@@ -3,8 +3,7 @@ import type { OutputOf } from '../../../shared/contract';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Cli } from '../cli';
 import { commandInTeam, filled, repoOption } from '../options';
-import { withStartingCommands } from '../starting-commands';
-import { rememberTeam } from '../team-commands';
+import { rememberTeam, withStartingCommands } from '../project-commands';
 import {
   baseOption,
   includeChangesOption,
@@ -13,7 +12,7 @@ import {
   trustOption,
   withTeamOptions,
 } from '../team-options';
-import { repoOf, withTrust } from '../trust';
+import { withTrust } from '../trust';
 import { attachOption, attachTo } from '../attach';
 
 function pace(text: string): number {
@@ -67,7 +66,7 @@ export function runCommands(program: Command, cli: Cli): void {
     const input = { name: team, goal, issue, repo, base, includeChanges, draft, options };
     await follow(team, async () => {
       const run = (): Promise<OutputOf<'team.run'>> => cli.call('team.run', input);
-      const started = await withTrust(cli, { repo: () => repo, trust }, run);
+      const started = await withTrust(cli, { repo, trust }, run);
       // The team is at work by now, and must be followed whatever becomes of this.
       if (remember) {
         await rememberTeam(cli, team).catch((error: unknown) => cli.warn(messageOf(error)));
@@ -101,11 +100,7 @@ export function runCommands(program: Command, cli: Cli): void {
         return (await import('../run/follow')).joinRun(cli, team);
       }
     }
-    await follow(team, () =>
-      withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
-        cli.call('team.resume', input),
-      ),
-    );
+    await follow(team, () => withTrust(cli, { team, trust }, () => cli.call('team.resume', input)));
   });
 
   commandInTeam(

@@ -2,7 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import type { Task } from '../../../shared/task';
 import type { Cli } from '../cli';
 import { commandOnTeam } from '../options';
-import { asTeamWork } from '../team-work';
+import { asTeamWork } from '../trust';
 import { showTask, taskTitle } from '../show/tasks';
 import { trustOption } from '../team-options';
 import { commandLine, lines, printable } from '../text';

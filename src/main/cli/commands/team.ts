@@ -4,8 +4,7 @@ import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
 import { commandInRepo, commandOnTeam } from '../options';
 import { showCreated, showTeam, showTeams } from '../show/teams';
-import { withStartingCommands } from '../starting-commands';
-import { commandsOfTeam, rememberTeam } from '../team-commands';
+import { commandsOfTeam, rememberTeam, withStartingCommands } from '../project-commands';
 import {
   baseOption,
   clearOption,
@@ -16,7 +15,7 @@ import {
   withTeamOptions,
 } from '../team-options';
 import { indent, lines } from '../text';
-import { repoOf, withTrust } from '../trust';
+import { withTrust } from '../trust';
 import { steeringCommands } from './team-steering';
 
 export function teamCommands(program: Command, cli: Cli): void {
@@ -46,7 +45,7 @@ export function teamCommands(program: Command, cli: Cli): void {
   ).action(async (name, { repo, base, includeChanges, lead, trust, remember }, command) => {
     const given = { name, repo, trust, options: teamOptionsOf(command) };
     const options = await withStartingCommands(cli, given);
-    const made = await withTrust(cli, { repo: () => repo, trust }, () =>
+    const made = await withTrust(cli, { repo, trust }, () =>
       cli.call('team.create', { name, repo, base, includeChanges, lead, options }),
     );
     if (remember) await rememberTeam(cli, made.team);
@@ -72,9 +71,7 @@ export function teamCommands(program: Command, cli: Cli): void {
       .addOption(trustOption),
   ).action(async (team, { clear, trust, remember }, command) => {
     const input = { team, options: teamOptionsOf(command), clear };
-    await withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
-      cli.call('team.configure', input),
-    );
+    await withTrust(cli, { team, trust }, () => cli.call('team.configure', input));
     if (remember) await rememberTeam(cli, team);
     await printTeam(team, showTeam);
   });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutputOf } from '../../../shared/contract';
 import type { RunResult } from '../../../shared/contract/runs';
 import { KumikiError, messageOf } from '../../../shared/errors';
@@ -13,6 +14,7 @@ import { showOpening, showResult, whyUnfinished } from './report';
 import { Screen } from './screen';
 
 const RETRY_LOOK_MS = 1000;
+const START_LOOK_MS = 20;
 
 /** There is no run to follow until the model has answered, and a busy API may take minutes. */
 async function withRetriesShown<Result>(
@@ -146,18 +148,24 @@ export async function followRun(
   const now = Date.now();
   const stop = stopSignal();
   const leaves = (): boolean => isRemote && stop.reason !== 'SIGINT';
+  let isStarting = true;
+  async function stopOwnRuns(): Promise<void> {
+    let teams: string[];
+    // The signal may come before there is a run, and a start lasts until the model has answered.
+    do {
+      teams = await ownRuns();
+      if (teams.length === 0) await sleep(START_LOOK_MS);
+    } while (teams.length === 0 && isStarting);
+    await Promise.all(teams.map((team) => cli.call('team.stop', { team })));
+  }
   const stopRuns = (): void => {
-    if (leaves()) return;
-    ownRuns()
-      .then((teams) => Promise.all(teams.map((team) => cli.call('team.stop', { team }))))
-      .catch((error: unknown) => cli.warn(messageOf(error)));
+    if (!leaves()) stopOwnRuns().catch((error: unknown) => cli.warn(messageOf(error)));
   };
   stop.addEventListener('abort', stopRuns);
-  const { team, warnings } = await (cli.interactive
-    ? withRetriesShown(cli, ownRuns, start)
-    : start());
+  const starting = cli.interactive ? withRetriesShown(cli, ownRuns, start) : start();
+  const { team, warnings } = await starting.finally(() => (isStarting = false));
   own = team;
-  // The signal may have come before there was a run to stop.
+  // On a host, the run may be known as this command's only now.
   if (stop.aborted) stopRuns();
   for (const warning of warnings) cli.warn(warning);
   const since = isRemote ? await startOfRun(cli, team) : now;

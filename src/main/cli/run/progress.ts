@@ -15,16 +15,15 @@ const NOTICE_COLORS = { info: color.dim, warning: color.yellow, error: color.red
 
 /** Puts a run into words: a line for each thing that happens, and a status of the whole. */
 export class RunNarrator {
-  readonly #screen: Screen;
-  readonly #since: number;
   readonly #tasks = new Map<string, Task>();
   /** Activity comes both live and by reading back, so some of it comes twice. */
   readonly #said = new Set<string>();
   #view: TeamView | undefined;
 
-  constructor(screen: Screen, since: number) {
-    this.#screen = screen;
-    this.#since = since;
+  constructor(
+    private readonly screen: Screen,
+    private readonly since: number,
+  ) {
     screen.setStatus(() => (this.#view ? this.#status(this.#view) : []));
   }
 
@@ -52,9 +51,9 @@ export class RunNarrator {
       })),
     ];
     for (const { key, at, text } of news.sort((a, b) => a.at - b.at)) {
-      if (text === undefined || at < this.#since || this.#said.has(key)) continue;
+      if (text === undefined || at < this.since || this.#said.has(key)) continue;
       this.#said.add(key);
-      this.#screen.say(`${color.dim(clock(at))} ${text}`);
+      this.screen.say(`${color.dim(clock(at))} ${text}`);
     }
   }
 
@@ -98,7 +97,7 @@ export class RunNarrator {
     const done = [...this.#tasks.values()].filter((task) => task.status === 'completed').length;
     const filled = total === 0 ? 0 : Math.round((done / total) * BAR_WIDTH);
     const bar = color.green('━'.repeat(filled)) + color.dim('─'.repeat(BAR_WIDTH - filled));
-    const seconds = Math.max(0, Math.floor((Date.now() - this.#since) / 1000));
+    const seconds = Math.max(0, Math.floor((Date.now() - this.since) / 1000));
     const facts = [
       view.state === 'paused' && color.yellow('paused'),
       `${done}/${total} tasks`,

@@ -9,19 +9,16 @@ import type { Screen } from './screen';
 
 /** Brings the user's requests up one at a time, or says how to answer them from elsewhere. */
 export class RequestPrompts {
-  readonly #cli: Cli;
-  readonly #team: string;
-  readonly #screen: Screen;
   /** Those that were brought up, or wait their turn. Aborted once they need no answer. */
   readonly #open = new Map<string, AbortController>();
   #asking = Promise.resolve();
   #closed = false;
 
-  constructor(cli: Cli, team: string, screen: Screen) {
-    this.#cli = cli;
-    this.#team = team;
-    this.#screen = screen;
-  }
+  constructor(
+    private readonly cli: Cli,
+    private readonly team: string,
+    private readonly screen: Screen,
+  ) {}
 
   update(requests: Request[]): void {
     if (this.#closed) return;
@@ -31,7 +28,7 @@ export class RequestPrompts {
         if (!open && request.target === USER) this.#bringUp(request);
       } else if (open && !open.signal.aborted) {
         open.abort();
-        this.#screen.say(color.dim(`${oneLine(requestTitle(request))}: ${standingOf(request)}.`));
+        this.screen.say(color.dim(`${oneLine(requestTitle(request))}: ${standingOf(request)}.`));
       }
     }
   }
@@ -46,15 +43,15 @@ export class RequestPrompts {
   #bringUp(request: Request): void {
     const open = new AbortController();
     this.#open.set(request.id, open);
-    if (this.#cli.interactive) {
+    if (this.cli.interactive) {
       this.#asking = this.#asking.then(() => this.#readAnswer(request, open.signal));
-    } else this.#screen.say(`${showRequest(request)}\n${howToAnswer(this.#team, request)}`);
+    } else this.screen.say(`${showRequest(request)}\n${howToAnswer(this.team, request)}`);
   }
 
   async #readAnswer(request: Request, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
-    this.#screen.say(`\n${showRequest(request)}`);
-    const answer = await this.#screen
+    this.screen.say(`\n${showRequest(request)}`);
+    const answer = await this.screen
       .lend(() => askForAnswer(request, signal))
       .catch(() => undefined);
     if (!answer) {
@@ -62,10 +59,10 @@ export class RequestPrompts {
       return;
     }
     try {
-      await this.#cli.call('request.answer', { team: this.#team, id: request.id, ...answer });
+      await this.cli.call('request.answer', { team: this.team, id: request.id, ...answer });
     } catch (error) {
-      this.#screen.say(color.red(printable(messageOf(error))));
-      this.#screen.say(howToAnswer(this.#team, request));
+      this.screen.say(color.red(printable(messageOf(error))));
+      this.screen.say(howToAnswer(this.team, request));
     }
   }
 

@@ -9,13 +9,11 @@ const CTRL_C = '\u0003';
 export class Screen {
   readonly #update = createLogUpdate(process.stderr);
   readonly #timer: NodeJS.Timeout | undefined;
-  readonly #interactive: boolean;
   #status: () => string[] = () => [];
   /** Lines that wait while the user types. */
   #held: string[] | undefined;
 
-  constructor(interactive: boolean) {
-    this.#interactive = interactive;
+  constructor(private readonly interactive: boolean) {
     // A closed terminal also sends SIGHUP, which stops the run in order.
     if (interactive) process.stdin.on('error', () => undefined);
     this.#takeKeys(true);
@@ -79,7 +77,7 @@ export class Screen {
    * keeps Ctrl-C from reaching a git command that is halfway through.
    */
   #takeKeys(take: boolean): void {
-    if (!this.#interactive) return;
+    if (!this.interactive) return;
     const { stdin } = process;
     if (take) stdin.on('data', this.#onKeys).resume();
     else stdin.off('data', this.#onKeys).pause();

@@ -17,7 +17,7 @@ import { dialHost } from './dial';
 import { HostWatches } from './watches';
 
 /** In heartbeats. */
-const PATIENCE = 3;
+const MOST_SILENT_BEATS = 3;
 const RETRY_MS = { first: 250, most: 15_000 };
 /** For its jobs to clear up. The server goes on with that by itself. */
 const BYE_WAIT_MS = 5000;
@@ -138,7 +138,7 @@ class RemoteConnection implements HostConnection {
     let cause: Offline | undefined;
     /** Events that come while the watches catch up are newer than what those read. */
     let held: ApiEvent[] | undefined = [];
-    link.keepAlive(PATIENCE);
+    link.keepAlive(MOST_SILENT_BEATS);
     link.answer('stopping', noParams, () => void (cause = stopped(host)));
     link.onEvent((envelope) => {
       const event = this.#checkEvent(envelope);

@@ -10,8 +10,8 @@ import { type ResumeLog, resumeInterrupted } from '../resume';
 import { serverPlace } from './place';
 import { Session } from './session';
 
-/** In heartbeats. A client that is dropped loses nothing, but there is no hurry. */
-const PATIENCE = 12;
+/** A client that is dropped loses nothing, but there is no hurry. */
+const MOST_SILENT_BEATS = 12;
 const RESUME_WAIT_MS = 20_000;
 const FAREWELL_WAIT_MS = 1000;
 
@@ -69,7 +69,7 @@ export async function startServer(
     const link = new Link(socket, socket);
     links.add(link);
     void link.ended.then(() => links.delete(link));
-    link.keepAlive(PATIENCE);
+    link.keepAlive(MOST_SILENT_BEATS);
     link.answer('hello', helloSchema, async ({ session: id, outputs }) => {
       await resumed;
       if (!links.has(link)) return undefined;

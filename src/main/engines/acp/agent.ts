@@ -5,12 +5,12 @@ import { version } from '../../../../package.json';
 import type { Tokens } from '../../../shared/agent/usage';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { withTimeLimit } from '../../lib/awake-time';
-import type { Seat } from '../engine';
+import type { Seat, Unavailability } from '../engine';
 import type { Program } from '../outside/program';
 import { SERVER_NAME, type ToolServer } from '../outside/tool-server';
 import { onGarbage } from './garbage';
 import { OwnTools } from './own-tools';
-import { type Launch, type Unavailable, unavailableByStatus } from './profiles/profile';
+import { type Launch, unavailableByStatus } from './profiles/profile';
 import { MARKS } from './prompt';
 
 /** For anything but a prompt. */
@@ -31,18 +31,17 @@ const usageSchema = z.object({
   }),
 });
 
-export interface AgentOptions {
+export interface AcpAgentOptions {
   title: string;
   cwd: string;
   prompt: string;
   server: ToolServer;
-  toolNames: string[];
   /** Not what a load replays. */
   onUpdate: (update: acp.SessionUpdate) => void;
 }
 
 /** One running program, with one conversation, over the Agent Client Protocol. */
-export class Agent {
+export class AcpAgent {
   /** Empty until one is loaded or begun. */
   conversation = '';
   /** Its name for the model, if it says. */
@@ -56,9 +55,9 @@ export class Agent {
   constructor(
     private readonly program: Program,
     readonly launch: Launch,
-    private readonly options: AgentOptions,
+    private readonly options: AcpAgentOptions,
   ) {
-    const ownTools = new OwnTools(options.toolNames);
+    const ownTools = new OwnTools(options.server.toolNames);
     // It never ends, so that a request fails with how the program ended, and not with a closed pipe.
     const output = program.stdout.pipe(new PassThrough(), { end: false });
     const input = new PassThrough();
@@ -190,7 +189,7 @@ export class Agent {
     this.#connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
   }
 
-  async unavailable(error: unknown): Promise<Unavailable | undefined> {
+  async unavailable(error: unknown): Promise<Unavailability | undefined> {
     if (this.hasEnded) return undefined;
     const code = error instanceof acp.RequestError ? error.code : undefined;
     const byCode = unavailableByStatus(code === AUTH_REQUIRED ? 401 : code);

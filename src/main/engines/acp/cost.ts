@@ -5,7 +5,7 @@ import { fileKey } from '../../../shared/names';
 import { KeyedMutex } from '../../lib/concurrency';
 import { readJson, writeJson } from '../../store/files';
 import type { Seat } from '../engine';
-import type { Agent } from './agent';
+import type { AcpAgent } from './agent';
 
 const countedSchema = usageSchema.extend({ cost: z.number() });
 const NOTHING = { ...NO_USAGE, cost: 0 };
@@ -25,12 +25,12 @@ export class Costs {
     private readonly report: Seat['report'],
   ) {}
 
-  told({ conversation }: Agent, cost: number): void {
+  told({ conversation }: AcpAgent, cost: number): void {
     this.#told = { conversation, cost };
   }
 
   /** Reports what is new. `ofPrompt` are the tokens that the answer to a prompt gave. */
-  count(agent: Agent, ofPrompt?: Tokens): Promise<void> {
+  count(agent: AcpAgent, ofPrompt?: Tokens): Promise<void> {
     return this.#counting.take(async () => {
       const { conversation, launch, model = this.engine } = agent;
       const usage = { type: 'usage', model, purpose: 'turn' } as const;

@@ -3,12 +3,13 @@ import type { ContentBlock, SessionUpdate, StopReason } from '@agentclientprotoc
 import { KumikiError } from '../../../shared/errors';
 import type { Letter } from '../../../shared/messages/letter';
 import { KeyedMutex } from '../../lib/concurrency';
-import { bounded, NOT_RUN, withNote } from '../builtin/calls';
-import { envelope } from '../builtin/envelope';
-import { outputTextOf } from '../builtin/output';
-import type { Seat } from '../engine';
-import type { CallResult, MemberRecord } from '../outside/record';
-import type { Agent } from './agent';
+import { envelope } from '../envelope';
+import type { OutsideMember } from '../outside/outside-engine';
+import { bounded, NOT_RUN, withNote } from '../tools/call';
+import { outputTextOf } from '../tools/output';
+import type { CallResult } from '../outside/record';
+import { RetryNotice } from '../turn';
+import type { AcpAgent } from './agent';
 import { CallOrder } from './call-order';
 import type { Costs } from './cost';
 import { lateResult, markOf } from './prompt';
@@ -22,13 +23,10 @@ const SHORT_STOPS: Partial<Record<StopReason, string>> = {
   cancelled: 'cancelled its own turn',
 };
 
-interface Parts {
+export interface AcpMember extends OutsideMember {
+  /** Of its program. */
   title: string;
-  seat: Pick<Seat, 'maySpend' | 'report'>;
-  record: MemberRecord;
   costs: Costs;
-  /** Runs one of Kumiki's tools. */
-  call: (name: string, input: unknown) => Promise<CallResult>;
 }
 
 /** One prompt, and all that the program says and calls until it has answered it. */
@@ -36,21 +34,23 @@ export class Exchange {
   /** Letters that the program was given, and of which no reply shows yet that it kept them. */
   unconfirmed: Letter[] = [];
   hasAnswered = false;
-  /** The results of calls that outlasted the program's patience, for the next prompt. */
+  /** The results of calls that the program would not wait for, for the next prompt. */
   readonly #late: Promise<string>[] = [];
   readonly #stopped = new AbortController();
   readonly #delivering = new KeyedMutex();
   readonly #order = new CallOrder();
-  #retrying = new AbortController();
+  readonly #retrying: RetryNotice;
   /** What it has said since it reported that the turn failed. */
   #failure: string | undefined;
   #hasStopped = false;
 
   constructor(
-    private readonly agent: Agent,
-    private readonly parts: Parts,
+    private readonly agent: AcpAgent,
+    private readonly member: AcpMember,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#retrying = new RetryNotice(member.seat.report);
+  }
 
   /** The program may still be at work, or have dropped a letter. */
   get isInDoubt(): boolean {
@@ -60,7 +60,7 @@ export class Exchange {
   /** Resolves to what the model must still be told, which is nothing after its last word. */
   async run(prompt: ContentBlock[], letters: Letter[]): Promise<string[]> {
     const { agent, signal } = this;
-    const { title, costs } = this.parts;
+    const { title, costs } = this.member;
     this.unconfirmed = letters;
     const stopping = AbortSignal.any([signal, this.#stopped.signal]);
     const answer = agent.prompt(prompt);
@@ -72,7 +72,7 @@ export class Exchange {
       })
       .finally(() => {
         listener[Symbol.dispose]();
-        this.#retrying.abort();
+        this.#retrying.clear();
       });
     this.#hasStopped = true;
     await costs.count(agent, tokens);
@@ -86,20 +86,10 @@ export class Exchange {
   }
 
   hear(update: SessionUpdate): void {
-    const { seat, record, costs } = this.parts;
+    const { record, costs } = this.member;
     const trouble = this.agent.launch.troubleIn?.(update);
-    if (trouble === 'failed') {
-      this.#failure ??= '';
-    } else if (trouble) {
-      const [last, next] = [this.#retrying, (this.#retrying = new AbortController())];
-      seat.report({
-        type: 'retrying',
-        reason: trouble.retrying,
-        at: Date.now(),
-        over: next.signal,
-      });
-      last.abort();
-    }
+    if (trouble === 'failed') this.#failure ??= '';
+    else if (trouble) this.#retrying.show(trouble.retrying, Date.now());
     const kind = update.sessionUpdate;
     if (kind === 'tool_call') this.#order.announce();
     if (kind === 'usage_update' && update.cost?.currency === 'USD') {
@@ -126,7 +116,7 @@ export class Exchange {
     if ([this.signal, this.#stopped.signal].some(({ aborted }) => aborted)) return NO_TURN;
     // A later call may be of the same reply as the one that new mail went with.
     if (!this.hasAnswered) this.#confirm();
-    this.#retrying.abort();
+    this.#retrying.clear();
     const { toolSeconds } = this.agent.launch;
     const result = this.#resultOf(name, input);
     const timer = toolSeconds && setTimeout(() => this.#stopped.abort(), toolSeconds * 1000);
@@ -146,8 +136,8 @@ export class Exchange {
 
   /** The program asks its model as soon as it has this, so here is where a pause or a budget holds. */
   async #resultOf(name: string, input: unknown): Promise<CallResult> {
-    const { seat, costs, call } = this.parts;
-    const result = await call(name, input);
+    const { seat, costs, calls } = this.member;
+    const result = await calls.call(name, input);
     // Without its cost, no budget would hold.
     await costs.count(this.agent).catch((error: unknown) => this.agent.end(error));
     await seat.maySpend(this.signal);
@@ -157,7 +147,7 @@ export class Exchange {
   /** Resolves to new mail that must go with the result, as the program takes none in mid-turn. */
   async #deliver(): Promise<string | undefined> {
     const given = new Set(this.unconfirmed.map(({ id }) => id));
-    const letters = (await this.parts.record.unheard()).filter(({ id }) => !given.has(id));
+    const letters = (await this.member.record.unheard()).filter(({ id }) => !given.has(id));
     if (letters.length === 0) return undefined;
     const text = letters.flatMap((one) => [envelope(one), markOf(one)]).join('\n\n');
     const isSteered = await this.agent.steer(text).catch(() => false);
@@ -167,8 +157,8 @@ export class Exchange {
 
   /** The model is replying, so it has had all that it was given. */
   #confirm(): void {
-    const { seat, record } = this.parts;
-    this.#retrying.abort();
+    const { seat, record } = this.member;
+    this.#retrying.clear();
     if (!this.hasAnswered) seat.report({ type: 'answered' });
     this.hasAnswered = true;
     if (this.unconfirmed.length === 0) return;

@@ -1,31 +1,20 @@
 import { addAbortListener } from 'node:events';
 import { RequestError } from '@agentclientprotocol/sdk';
 import { KumikiError } from '../../../shared/errors';
-import type { Seat, Session, TurnEnd } from '../engine';
-import type { ServedCalls } from '../outside/calls';
+import type { Unavailability } from '../engine';
 import { blocksOf, conversationLost, GO_ON, textBlock } from '../outside/messages';
-import type { CallResult, MemberRecord } from '../outside/record';
-import { type Agent, type AgentOptions, reasonOf } from './agent';
-import type { Costs } from './cost';
-import { Exchange, NO_TURN } from './exchange';
+import type { ProgramSession } from '../outside/outside-engine';
+import type { CallResult } from '../outside/record';
+import { type AcpAgent, type AcpAgentOptions, reasonOf } from './agent';
+import { type AcpMember, Exchange, NO_TURN } from './exchange';
 import { markOf } from './prompt';
-
-interface Parts {
-  title: string;
-  /** The system prompt. */
-  prompt: string;
-  record: MemberRecord;
-  calls: ServedCalls;
-  costs: Costs;
-  start: (onUpdate: AgentOptions['onUpdate'], signal: AbortSignal) => Promise<Agent>;
-}
 
 /**
  * One member's turns on an ACP program. The program starts with the first, and again whenever its
  * state is in doubt: the conversation that it then loads shows which letters it has.
  */
-export class AcpSession implements Session {
-  #agent: Agent | undefined;
+export class AcpSession implements ProgramSession {
+  #agent: AcpAgent | undefined;
   /** The model and effort that the program was given. */
   #settings = '';
   #exchange: Exchange | undefined;
@@ -33,49 +22,41 @@ export class AcpSession implements Session {
   #preface: string[] = [];
 
   constructor(
-    private readonly seat: Seat,
-    private readonly parts: Parts,
+    private readonly member: AcpMember,
+    private readonly start: (
+      onUpdate: AcpAgentOptions['onUpdate'],
+      signal: AbortSignal,
+    ) => Promise<AcpAgent>,
   ) {}
-
-  runTurn(signal: AbortSignal): Promise<TurnEnd> {
-    return this.parts.record.runTurn(signal, () => this.#work(signal));
-  }
 
   onCall(name: string, input: unknown): Promise<CallResult> {
     return this.#exchange?.answer(name, input) ?? Promise.resolve(NO_TURN);
   }
 
-  async close(): Promise<void> {
+  async stop(): Promise<void> {
     await this.#agent?.end();
     this.#agent = undefined;
-    this.parts.record.programEnded();
+    this.member.record.programEnded();
   }
 
-  async #work(signal: AbortSignal): Promise<void> {
-    const { seat } = this;
-    const { title, record } = this.parts;
-    await record.unheard();
-    while (seat.log.owesReply) {
-      await seat.maySpend(signal);
-      try {
-        await this.#prompt(await this.#ready(signal), signal);
-      } catch (error) {
-        signal.throwIfAborted();
-        const unavailable = await this.#agent?.unavailable(error);
-        // Only a new process reads a new login.
-        await this.close();
-        if (error instanceof KumikiError) throw error;
-        if (!unavailable) {
-          throw new KumikiError('model', `${title} failed: ${reasonOf(error)}`, { cause: error });
-        }
-        seat.report({ type: 'unavailable', ...unavailable });
-      }
+  async ask(signal: AbortSignal): Promise<Unavailability | undefined> {
+    try {
+      await this.#prompt(await this.#ready(signal), signal);
+      return undefined;
+    } catch (error) {
+      signal.throwIfAborted();
+      const unavailable = await this.#agent?.unavailable(error);
+      // Only a new process reads a new login.
+      await this.stop();
+      if (error instanceof KumikiError) throw error;
+      if (unavailable) return unavailable;
+      const message = `${this.member.title} failed: ${reasonOf(error)}`;
+      throw new KumikiError('model', message, { cause: error });
     }
   }
 
-  async #prompt(agent: Agent, signal: AbortSignal): Promise<void> {
-    const { seat } = this;
-    const { record, calls } = this.parts;
+  async #prompt(agent: AcpAgent, signal: AbortSignal): Promise<void> {
+    const { record, calls } = this.member;
     const letters = await record.unheard();
     const prompt = [
       ...this.#preface.map(textBlock),
@@ -84,36 +65,36 @@ export class AcpSession implements Session {
     ];
     signal.throwIfAborted();
 
-    const over = new AbortController();
-    const during = AbortSignal.any([signal, over.signal]);
-    const call = calls.callerFor(during, over);
-    const exchange = (this.#exchange = new Exchange(agent, { ...this.parts, seat, call }, during));
-    try {
-      this.#preface = await exchange.run(prompt.length > 0 ? prompt : [textBlock(GO_ON)], letters);
-    } catch (error) {
-      if (exchange.hasAnswered) this.#preface = [];
-      // One that cannot load is kept, or an interrupt would cost its whole conversation.
-      if (!agent.canLoad) await record.heard(exchange.unconfirmed);
-      else if (signal.aborted && exchange.isInDoubt) await this.close();
-      throw error;
-    } finally {
-      this.#exchange = undefined;
-      over.abort();
-      await calls.settled();
-    }
+    await calls.during(signal, async (during) => {
+      const exchange = (this.#exchange = new Exchange(agent, this.member, during));
+      try {
+        this.#preface = await exchange.run(
+          prompt.length > 0 ? prompt : [textBlock(GO_ON)],
+          letters,
+        );
+      } catch (error) {
+        if (exchange.hasAnswered) this.#preface = [];
+        // One that cannot load is kept, or an interrupt would cost its whole conversation.
+        if (!agent.canLoad) await record.heard(exchange.unconfirmed);
+        else if (signal.aborted && exchange.isInDoubt) await this.stop();
+        throw error;
+      } finally {
+        this.#exchange = undefined;
+      }
+    });
     await record.said({ endsTurn: this.#preface.length === 0 });
   }
 
-  async #ready(signal: AbortSignal): Promise<Agent> {
-    const { record, start } = this.parts;
-    const settings = this.seat.settings();
+  async #ready(signal: AbortSignal): Promise<AcpAgent> {
+    const { seat, record } = this.member;
+    const settings = seat.settings();
     let agent = this.#agent;
     // The log knows of no conversation once the member is to begin a new one.
     const isCurrent = !agent?.hasEnded && agent?.conversation === record.conversationId;
     if (!agent || !isCurrent) {
-      await this.close();
+      await this.stop();
       this.#settings = '';
-      agent = this.#agent = await start((update) => this.#exchange?.hear(update), signal);
+      agent = this.#agent = await this.start((update) => this.#exchange?.hear(update), signal);
     }
     const started = agent;
     const listener = addAbortListener(signal, () => void started.end(signal.reason));
@@ -127,9 +108,8 @@ export class AcpSession implements Session {
     return agent;
   }
 
-  async #open(agent: Agent): Promise<void> {
-    const { seat } = this;
-    const { record, prompt } = this.parts;
+  async #open(agent: AcpAgent): Promise<void> {
+    const { seat, record, prompt } = this.member;
     await agent.initialize();
     // Also after a load, as the program may have summarised it away.
     if (!agent.hasPrompt) this.#preface = [...new Set([prompt, ...this.#preface])];

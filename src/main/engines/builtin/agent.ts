@@ -1,9 +1,9 @@
-import { messageOf } from '../../../shared/errors';
-import { QUIT, type TurnEnd } from '../engine';
+import type { TurnEnd } from '../engine';
+import { takeTurn } from '../turn';
 import { Calls } from './calls';
 import { Conversation } from './history/conversation';
 import { Replies } from './replies';
-import { endsTurn, handlingOf } from './stop';
+import { endsTurn, handlingOf } from '../log/stop';
 import type { AgentOptions } from './types';
 
 /** Replies in a row that stop short, after which asking again only costs money. */
@@ -19,29 +19,16 @@ export class Agent {
     this.#replies = new Replies(this.#conversation, options);
   }
 
-  async runTurn(signal: AbortSignal): Promise<TurnEnd> {
-    const { log, mail } = this.options;
+  runTurn(signal: AbortSignal): Promise<TurnEnd> {
     const calls = new Calls(this.#conversation, this.options, signal);
-    let end: TurnEnd;
-    try {
-      end = await this.#work(calls, signal).finally(() => mail.finish());
-    } catch (error) {
-      const reason = this.options.model.redact(messageOf(error));
-      end = signal.aborted ? { kind: 'interrupted' } : { kind: 'failed', reason, error };
-    }
-    const quitting = end.kind === 'interrupted' && signal.reason === QUIT;
-    if (end.kind !== 'done' && !quitting && log.owesReply) {
-      const isError = end.kind === 'failed';
-      const text = end.kind === 'failed' ? end.reason : 'Interrupted.';
-      // If the disk is what failed, this is stored with the next entry.
-      await this.#conversation
-        .record([...calls.abandon(), { type: 'halt', text, isError }])
-        .catch(() => undefined);
-    }
-    return end;
+    return takeTurn(this.options, signal, {
+      work: () => this.#work(calls, signal),
+      abandon: () => calls.abandon(),
+      redact: this.options.model.redact,
+    });
   }
 
-  async #work(calls: Calls, signal: AbortSignal): Promise<TurnEnd> {
+  async #work(calls: Calls, signal: AbortSignal): Promise<void> {
     const { log, mail } = this.options;
     let shortReplies = 0;
     let trouble: string | undefined;
@@ -50,15 +37,15 @@ export class Agent {
       if (this.#conversation.openCalls.size > 0) {
         await calls.settle((await this.#replies.target()).limits.contextWindow);
         // A call has ended the turn. Mail that only rides along is no reason for another request.
-        if (!log.owesReply) return { kind: 'done', text: log.lastText };
+        if (!log.owesReply) return;
       }
       const reason = trouble ?? calls.repeats.verdict;
-      if (reason !== undefined) return { kind: 'failed', reason };
+      if (reason !== undefined) throw new Error(reason);
 
       await mail.take((text) => this.#redact(text));
-      if (!log.owesReply) return { kind: 'done', text: log.lastText };
+      if (!log.owesReply) return;
       const { reply, explanation } = await this.#replies.next(signal);
-      if (endsTurn(reply)) return { kind: 'done', text: log.lastText };
+      if (endsTurn(reply)) return;
 
       const handling = handlingOf(reply);
       shortReplies = handling.whole && handling.nudge === undefined ? 0 : shortReplies + 1;

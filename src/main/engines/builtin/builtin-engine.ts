@@ -6,9 +6,8 @@ import { askModel } from './hook-model';
 import { ModelClient } from './model/client';
 import { requireKey } from './model/credentials';
 import { metered } from './model/metered';
-import { defineTool } from './tool';
-import type { Toolset } from './toolset';
-import type { Credentials, Model, Tool } from './types';
+import { type Toolset, toolsOf } from '../tools/toolset';
+import type { Credentials, Model } from './types';
 
 /** Kumiki's own loop, tools and client of the Messages API. */
 export function startBuiltinEngine(
@@ -23,14 +22,14 @@ export function startBuiltinEngine(
   function open(seat: Seat): Promise<Session> {
     const { runner, instructions, report } = seat;
     const [shared, own] = instructions;
-    const { tools, close } = toolset.forMember(runner);
+    const { tools, close } = toolsOf(seat, toolset);
     const agent = new Agent({
       ...seat,
       model: modelFor(seat),
       settings: () => ({ ...seat.settings(), model: firstModel(seat.settings().model) }),
       outputDir: runner.outputDir,
       system: [paragraphs(shared, toolset.context), own],
-      tools: [...tools.map((tool) => reporting(tool, report)), ...seat.tools.map(defineTool)],
+      tools,
       onDelta: (delta) => report({ type: 'delta', delta }),
     });
     return Promise.resolve({ runTurn: (signal) => agent.runTurn(signal), close });
@@ -52,9 +51,3 @@ export function startBuiltinEngine(
     close: () => Promise.resolve(),
   };
 }
-
-const reporting = (tool: Tool, report: Seat['report']): Tool => ({
-  ...tool,
-  run: (call) =>
-    tool.run(call).finally(() => report({ type: 'worked', mayHaveChangedFiles: !tool.readOnly })),
-});

@@ -1,49 +1,24 @@
-import { addAbortListener, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../../shared/errors';
 import type { ToolCall } from '../../../shared/agent/tool-call';
+import { mapStrings } from '../../lib/json';
+import {
+  type CallOutcome,
+  INTERRUPTED_CALL,
+  NOT_RUN,
+  Printed,
+  runCall,
+  withNote,
+} from '../tools/call';
 import type { Conversation, OpenCall } from './history/conversation';
-import { fitOutput } from './output';
-import { Repeats } from './repeats';
-import { mapStrings } from './request';
-import { handlingOf } from './stop';
-import { actionOf, findTool, requireTool } from './tool';
-import type { Draft } from './history/transcript';
-import type { AgentOptions, Tool, ToolContent } from './types';
-import { paragraphs } from '../../lib/text';
+import { fitOutput } from '../tools/output';
+import { Repeats } from '../tools/repeats';
+import { handlingOf } from '../log/stop';
+import { findTool, requireTool, type Tool, type ToolContent } from '../tools/tool';
+import type { Draft } from '../log/transcript';
+import type { AgentOptions } from './types';
 
-/** How long a tool or the gate may take to notice an abort. */
-const GRACE_MS = 5000;
-
-export const INTERRUPTED_CALL =
-  'This call was interrupted. It may have done all, some or none of its work: check before you repeat it.';
-const PRINTED_LENGTH = 12_000;
-
-/** The end of what a call prints while it runs, which an interrupt must not erase. */
-export class Printed {
-  #text = '';
-
-  add(text: string): void {
-    this.#text = (this.#text + text).slice(-PRINTED_LENGTH);
-  }
-
-  get isEmpty(): boolean {
-    return this.#text === '';
-  }
-
-  get asInterrupted(): string {
-    const text = this.#text.toWellFormed();
-    return paragraphs(INTERRUPTED_CALL, text && `The last that it printed:\n${text}`);
-  }
-}
-
-export const NOT_RUN = 'This call was not run, because the turn was interrupted.';
 const CUT_OFF = 'This call was not run, because the reply that held it was cut off.';
-
-interface Outcome {
-  content: ToolContent;
-  /** The call has ended the member's turn with this. */
-  lastWord?: string;
-}
 
 const failure = ({ key }: ToolCall, content: string): Draft => ({
   type: 'result',
@@ -51,28 +26,6 @@ const failure = ({ key }: ToolCall, content: string): Draft => ({
   content,
   isError: true,
 });
-
-export function withNote(content: ToolContent, text: string | undefined, gap: string): ToolContent {
-  if (!text) return content;
-  return typeof content === 'string' ? content + gap + text : [...content, { type: 'text', text }];
-}
-
-/** Waits for the work, but not for long after an abort. */
-export async function bounded<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  let listener: Disposable | undefined;
-  const overdue = new Promise<never>((_resolve, reject) => {
-    listener = addAbortListener(signal, () => {
-      timer = setTimeout(() => reject(new Error('It did not stop in time.')), GRACE_MS);
-    });
-  });
-  try {
-    return await Promise.race([work, overdue]);
-  } finally {
-    listener?.[Symbol.dispose]();
-    clearTimeout(timer);
-  }
-}
 
 /** Gives each call of a turn its result. A call that was cut off stays open for `abandon`. */
 export class Calls {
@@ -167,41 +120,22 @@ export class Calls {
     await this.conversation.record([{ type: 'result', key, content: fitted, isError, said }]);
   }
 
-  async #run({ started, ...call }: OpenCall): Promise<Outcome> {
-    const { signal } = this;
+  #run({ started, ...call }: OpenCall): Promise<CallOutcome> {
     const { permit, tools, model, onDelta } = this.options;
+    const { key } = call;
     const tool = requireTool(tools, call.name);
-    const pending = {
-      ...call,
-      resumed: started,
-      actionWith: (input: unknown) => actionOf(tool, input),
-    };
-    const answer = await bounded(permit(pending, signal), signal);
-    signal.throwIfAborted();
-    if (!answer.allowed) throw new Error(answer.reason);
-    if (!started) {
+    const printed = new Printed();
+    this.#printed.set(key, printed);
+    const onStart = async (): Promise<void> => {
       // Synced, so that not even a power cut can make a change run twice.
       const sync = !tool.readOnly && !tool.resumable;
-      await this.conversation.record([{ type: 'start', key: call.key }], { sync });
-      signal.throwIfAborted();
-    }
-    const printed = new Printed();
-    this.#printed.set(call.key, printed);
+      if (!started) await this.conversation.record([{ type: 'start', key }], { sync });
+    };
     const onOutput = (text: string): void => {
       printed.add(text);
-      onDelta({ kind: 'output', callId: call.key, text: model.redact(text) });
+      onDelta({ kind: 'output', callId: key, text: model.redact(text) });
     };
-    const run = async (): Promise<Outcome> => {
-      let lastWord: string | undefined;
-      const endTurn = (text: string): void => void (lastWord = text);
-      const content = await tool.run({ ...call, input: answer.input, signal, onOutput, endTurn });
-      const { replacement = content, notes } = await answer.after(content);
-      const isUntouched = !notes && replacement === content;
-      return {
-        content: withNote(replacement, notes, '\n\n'),
-        lastWord: isUntouched ? lastWord : undefined,
-      };
-    };
-    return bounded(run(), signal);
+    const options = { permit, signal: this.signal, onStart, onOutput };
+    return runCall(tool, { ...call, resumed: started }, options);
   }
 }

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { messageOf } from '../../../shared/errors';
 import { resolveModel } from '../../../shared/agent/models';
 import type { TimeLimit } from '../../lib/awake-time';
-import { fitOutput } from './output';
+import { jsonIn, mapStrings } from '../../lib/json';
+import { fitOutput } from '../tools/output';
 import type { Hook } from '../../project/hooks';
-import { mapStrings, replyRoom } from './request';
+import { replyRoom } from './request';
 import { isBlank } from '../../lib/text';
-import { requireTool } from './tool';
-import type { Model, Tool } from './types';
+import { requireTool, type Tool } from '../tools/tool';
+import type { Model } from './types';
 
 /** Claude Code's limit for an agent hook. */
 const MAX_TURNS = 50;
@@ -86,18 +87,10 @@ function reasonIn(reply: Anthropic.Message): string | undefined {
   const text = reply.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('');
   const end = text.lastIndexOf('}') + 1;
   for (const { index } of [...text.matchAll(/\{\s*"/g)].reverse()) {
-    const verdict = parseVerdict(text.slice(index, end));
+    const { data: verdict } = verdictSchema.safeParse(jsonIn(text.slice(index, end)));
     if (!verdict) continue;
     if (verdict.ok) return undefined;
     return verdict.reason?.trim() ? verdict.reason : 'A hook refused, and gave no reason.';
   }
   throw new Error(`its answer was not a verdict: ${text.slice(0, 200)}`);
-}
-
-function parseVerdict(json: string): z.infer<typeof verdictSchema> | undefined {
-  try {
-    return verdictSchema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
 }

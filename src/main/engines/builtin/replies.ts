@@ -5,7 +5,7 @@ import { canCompact, compact, contextSize, roomFor } from './history/compaction'
 import type { Conversation } from './history/conversation';
 import { isModelError } from './model/errors';
 import { tokensOf } from './model/stream';
-import { PartialReply } from './history/partial-reply';
+import { PartialReply } from '../log/partial-reply';
 import {
   forAnHour,
   paramsFor,
@@ -14,8 +14,8 @@ import {
   type ModelChoice,
   withBreakpoints,
 } from './request';
-import { INTERRUPTED } from './stop';
-import type { Draft, EntryOf } from './history/transcript';
+import { INTERRUPTED } from '../log/stop';
+import type { Draft, EntryOf } from '../log/transcript';
 import type { AgentOptions } from './types';
 
 type Reply = Draft<EntryOf<'reply'>>;
@@ -45,6 +45,7 @@ export class Replies {
   readonly #setup: Setup;
   /** By model: a size that the API has refused, though the model was said to take more. */
   readonly #learnedWindows = new Map<string, number>();
+  #hasHourCache = true;
 
   constructor(
     private readonly conversation: Conversation,
@@ -114,7 +115,8 @@ export class Replies {
     const target = await this.target();
     const messages = withBreakpoints(await conversation.history(setup.digest, bare));
     const usual = paramsFor(target, setup, messages, contextSize(conversation, setup));
-    const params = options.waitsLong || hasWaitedLong(conversation) ? forAnHour(usual) : usual;
+    const isForAnHour = this.#hasHourCache && (!!options.waitsLong || hasWaitedLong(conversation));
+    const params = isForAnHour ? forAnHour(usual) : usual;
     const origin = { type: 'reply', model: target.model, setup: setup.digest } as const;
 
     const partial = new PartialReply();
@@ -137,6 +139,10 @@ export class Replies {
       if (bare) reply.bare = true;
       return { reply, explanation: message.stop_details?.explanation ?? undefined };
     } catch (error) {
+      if (isForAnHour && isModelError(error, 'cache_lifetime')) {
+        this.#hasHourCache = false;
+        return this.#ask(signal, bare);
+      }
       // The user's next message is often about what they saw.
       if (signal.aborted && signal.reason !== QUIT && partial.blocks.length > 0) {
         await conversation.record([

@@ -1,10 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { createHash } from 'node:crypto';
 import { type Effort, effortSchema } from '../../../shared/agent/models';
-import { ENVELOPE_GUIDE } from './envelope';
+import { sha256 } from '../../lib/digest';
+import { mapStrings } from '../../lib/json';
+import { ENVELOPE_GUIDE } from '../envelope';
+import type { Tool } from '../tools/tool';
 import type { ApiMessage } from './history/history';
 import { estimateTokens, isBlank } from '../../lib/text';
-import type { ModelLimits, ModelRequest, Tool } from './types';
+import type { ModelLimits, ModelRequest } from './types';
 
 export type Params = ModelRequest['params'];
 
@@ -41,7 +43,7 @@ export function setupOf(prompts: string[], tools: Tool[]): Setup {
     .map(({ definition }) => definition)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const json = JSON.stringify([texts, definitions]);
-  const digest = createHash('sha256').update(json).digest('hex').slice(0, 16);
+  const digest = sha256(json).slice(0, 16);
   return { system, tools: definitions, digest, tokens: estimateTokens(json) };
 }
 
@@ -93,18 +95,6 @@ function effortFor({ effort, limits }: ModelChoice): Effort | undefined {
   const levels = effortSchema.options;
   const allowed = levels.slice(0, levels.indexOf(effort) + 1);
   return allowed.findLast((level) => limits.efforts?.includes(level) ?? true);
-}
-
-/** A copy with `change` applied to every string. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
-  const fields = Object.entries(value).map(([key, field]: [string, unknown]) => [
-    key,
-    mapStrings(field, change),
-  ]);
-  return Object.fromEntries(fields) as T;
 }
 
 /** Without the request's `size` in tokens, the reply gets only the room that is always kept. */

@@ -2,25 +2,9 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Delta } from '../../../shared/agent/log';
 import type { Effort } from '../../../shared/agent/models';
 import type { Purpose, Tokens } from '../../../shared/agent/usage';
-import type { Effect } from '../../permissions/action';
-import type { CallContext, Seat } from '../engine';
+import type { Seat } from '../engine';
 import type { Proxies } from '../../lib/proxy';
-
-export type ToolContent = NonNullable<Anthropic.ToolResultBlockParam['content']>;
-
-export interface Tool {
-  definition: Anthropic.Tool;
-  /** It changes nothing, so it may run beside other such calls. */
-  readOnly: boolean;
-  /** Running it again with the same `key` is harmless, so a crash need not interrupt it. */
-  resumable?: boolean;
-  /** What a call would do, for the judge, who asks the user about a tool without this. */
-  effectOf?: (input: unknown) => Effect;
-  /** Whatever it throws becomes a result with `is_error`. */
-  run: (call: CallContext) => Promise<ToolContent>;
-  /** Its earlier results have left the model's context. */
-  onCompaction?: () => void;
-}
+import type { Tool } from '../tools/tool';
 
 export interface ModelRequest {
   purpose: Purpose;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { KumikiError, messageOf } from '../../../shared/errors';
+import { jsonIn } from '../../lib/json';
 import type { Program } from '../outside/program';
 import {
   controlSchema,
@@ -78,12 +79,8 @@ export class Channel {
 
   /** False if the line is no JSON. */
   #take(line: string): boolean {
-    let json: unknown;
-    try {
-      json = JSON.parse(line);
-    } catch {
-      return line.trim() === '';
-    }
+    const json = jsonIn(line);
+    if (json === undefined) return line.trim() === '';
     const { data: message } = messageSchema.safeParse(json);
     if (message) {
       this.listener.hear(message);

@@ -10,12 +10,13 @@ import type { OutsideEngine } from '../../../shared/agent/engines';
 import { KumikiError } from '../../../shared/errors';
 import { withTimeLimit } from '../../lib/awake-time';
 import { CLAUDE_NAMES } from '../../project/claude/tool-names';
-import { bounded } from '../builtin/calls';
-import type { EngineTeam, Seat } from '../engine';
+import type { EngineTeam } from '../engine';
+import type { OutsideMember } from '../outside/outside-engine';
 import { programEnvironment, startProgram } from '../outside/program';
-import { SERVER_NAME, type ToolServer } from '../outside/tool-server';
+import { SERVER_NAME } from '../outside/tool-server';
+import { bounded } from '../tools/call';
 import { Channel } from './channel';
-import { HOOK_EVENTS, type MessageOf } from './messages';
+import { CALLBACK_EVENTS, type MessageOf } from './messages';
 
 /** Of the name under which the model sees each of Kumiki's tools. */
 export const SERVED = `mcp__${SERVER_NAME}__`;
@@ -58,15 +59,6 @@ const readySchema = z.object({
   }),
 });
 
-export interface Launch extends ReturnType<Seat['settings']> {
-  cwd: string;
-  conversation: { id: string; isNew: boolean };
-  instructions: string;
-  server: ToolServer;
-  /** The names of the tools on it. */
-  tools: string[];
-}
-
 export interface Launched {
   channel: Channel;
   /** By its own word. Kumiki never sees a login. */
@@ -78,10 +70,11 @@ export interface Launched {
 export async function launch(
   { title, command, args, env }: OutsideEngine,
   team: Pick<EngineTeam, 'env' | 'sandbox'>,
-  options: Launch,
+  member: OutsideMember,
+  conversation: { id: string; isNew: boolean },
   signal: AbortSignal,
 ): Promise<Launched | undefined> {
-  const { cwd, conversation, model, effort } = options;
+  const { model, effort } = member.seat.settings();
   const chosen = { [conversation.isNew ? 'session-id' : 'resume']: conversation.id, model, effort };
   const flags = Object.entries(chosen).flatMap(([name, value]) =>
     value ? `--${name}=${value}` : [],
@@ -91,7 +84,7 @@ export async function launch(
       title,
       command,
       args: [...args, ...FLAGS, ...flags],
-      cwd,
+      cwd: await member.seat.openWorktree(),
       env: { ...programEnvironment(team.env), ...env, ...VARIABLES },
       ledger: team.sandbox.ledger,
     }),
@@ -104,7 +97,7 @@ export async function launch(
     },
   };
   try {
-    const { data: ready } = readySchema.safeParse(await initialize(channel, options, signal));
+    const { data: ready } = readySchema.safeParse(await initialize(channel, member, signal));
     if (!ready) throw new KumikiError('refused', TOO_OLD);
     const { tokenSource, apiKeySource, subscriptionType } = ready.account;
     const hasLogin = tokenSource !== 'none' || apiKeySource !== undefined;
@@ -123,19 +116,22 @@ const TOO_OLD = {
 };
 
 /** The token goes this way, and so is in no command line, variable or file. */
-function initialize(channel: Channel, options: Launch, signal: AbortSignal): Promise<unknown> {
-  const { instructions, server, tools } = options;
+function initialize(
+  channel: Channel,
+  member: OutsideMember,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const { url, headers, toolNames } = member.server;
   const callback = { hookCallbackIds: ['kumiki'], timeout: NO_LIMIT_SECONDS, onFailure: 'block' };
-  const aliases = tools.flatMap((tool) =>
+  const aliases = toolNames.flatMap((tool) =>
     [tool, ...(CLAUDE_NAMES.get(tool) ?? [])].map((name) => [name, SERVED + tool] as const),
   );
-  const { url, headers } = server;
   const request = channel.request({
     subtype: 'initialize',
     // Without one, it pays a model to make one up.
     title: 'Kumiki',
-    appendSystemPrompt: instructions,
-    hooks: Object.fromEntries(HOOK_EVENTS.map((event) => [event, [callback]])),
+    appendSystemPrompt: member.prompt,
+    hooks: Object.fromEntries(CALLBACK_EVENTS.map((event) => [event, [callback]])),
     toolAliases: Object.fromEntries(aliases),
     mcpServers: {
       [SERVER_NAME]: {

@@ -95,8 +95,8 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
   /** Every call of a reply has its result, and the next request waits for the answer. */
   z.object({ hook_event_name: z.literal('PostToolBatch') }),
 ]);
-export type Hook = z.infer<typeof hookSchema>;
-export const HOOK_EVENTS = hookSchema.options.map(({ shape }) => shape.hook_event_name.value);
+export type HookInput = z.infer<typeof hookSchema>;
+export const CALLBACK_EVENTS = hookSchema.options.map(({ shape }) => shape.hook_event_name.value);
 
 /** What it may ask of Kumiki. */
 export const questionSchema = z.discriminatedUnion('subtype', [

@@ -1,13 +1,12 @@
-import type { Mask } from '../../exec/environment/mask';
 import type { Action } from '../../permissions/action';
-import { outputTextOf } from '../builtin/output';
-import type { ToolContent } from '../builtin/types';
-import type { Permit, Seat } from '../engine';
-import type { MemberRecord } from '../outside/record';
+import type { OutsideMember } from '../outside/outside-engine';
+import { outputTextOf } from '../tools/output';
+import type { Permit } from '../engine';
+import type { ToolContent } from '../tools/tool';
 import { SERVED } from './launch';
-import type { Hook } from './messages';
+import type { HookInput } from './messages';
 
-type HookOf<Event> = Extract<Hook, { hook_event_name: Event }>;
+type HookOf<Event> = Extract<HookInput, { hook_event_name: Event }>;
 
 interface Call {
   name: string;
@@ -27,11 +26,7 @@ const actionOf = (tool: string, input: unknown): Action =>
 export class OwnCalls {
   readonly #calls = new Map<string, Call>();
 
-  constructor(
-    private readonly seat: Pick<Seat, 'permit' | 'report'>,
-    private readonly record: MemberRecord,
-    private readonly mask: Mask,
-  ) {}
+  constructor(private readonly member: Pick<OutsideMember, 'seat' | 'record' | 'mask'>) {}
 
   /** The model has made it. One with a name that Claude Code does not know reaches no callback. */
   made(id: string, name: string, input: unknown): void {
@@ -44,17 +39,15 @@ export class OwnCalls {
     this.#calls.set(id, call);
     if (call.isServed) return { permissionDecision: 'allow' };
 
-    const { key } = await this.record.called(call);
+    const { seat, record } = this.member;
+    const { key } = await record.called(call);
     call.key = key;
     const actionWith = (given: unknown): Action => actionOf(name, given);
-    call.permit = await this.seat.permit(
-      { id, key, name, input, resumed: false, actionWith },
-      signal,
-    );
+    call.permit = await seat.permit({ id, key, name, input, resumed: false, actionWith }, signal);
     if (!call.permit.allowed) {
       return { permissionDecision: 'deny', permissionDecisionReason: call.permit.reason };
     }
-    await this.record.started(key);
+    await record.started(key);
     return { permissionDecision: 'allow', updatedInput: call.permit.input };
   }
 
@@ -70,7 +63,7 @@ export class OwnCalls {
   }: HookOf<'PostToolUse'>): Promise<object> {
     const permit = this.#calls.get(id)?.permit;
     if (!permit?.allowed) return {};
-    this.seat.report({ type: 'worked', mayHaveChangedFiles: false });
+    this.member.seat.report({ type: 'worked', mayHaveChangedFiles: false });
     const { replacement, notes } = await permit.after(JSON.stringify(response));
     // It takes only an output of the tool's own shape, and this is that of WebSearch.
     const updatedToolOutput = replacement && { ...(response as object), results: [replacement] };
@@ -81,7 +74,8 @@ export class OwnCalls {
     const call = this.#calls.get(id);
     this.#calls.delete(id);
     if (!call || call.isServed) return;
-    const key = call.key ?? (await this.record.called(call)).key;
-    await this.record.answered(key, { content: this.mask.text(outputTextOf(content)), isError });
+    const { record, mask } = this.member;
+    const key = call.key ?? (await record.called(call)).key;
+    await record.answered(key, { content: mask.text(outputTextOf(content)), isError });
   }
 }

@@ -2,57 +2,54 @@ import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { KumikiError } from '../../../shared/errors';
 import type { Letter } from '../../../shared/messages/letter';
-import { bounded } from '../builtin/calls';
-import { QUIT, type Seat } from '../engine';
-import type { ServedCalls } from '../outside/calls';
-import { type Block, blocksOf, GO_ON, textBlock } from '../outside/messages';
-import type { MemberRecord } from '../outside/record';
+import { QUIT, type Unavailability } from '../engine';
+import { type PromptBlock, blocksOf, fromKumiki, GO_ON, textBlock } from '../outside/messages';
+import type { OutsideMember } from '../outside/outside-engine';
 import { SERVER_NAME } from '../outside/tool-server';
+import { bounded } from '../tools/call';
+import { RetryNotice } from '../turn';
 import type { Channel } from './channel';
 import type { Message, MessageOf, Question } from './messages';
-import type { OwnCalls } from './own-calls';
+import { OwnCalls } from './own-calls';
 import type { UsageTotals } from './usage';
 
 const STOPPED = 'Kumiki ended the turn here.';
+const COMPACTED =
+  'Your conversation has been summarised. This is how things stand; it needs no answer.';
 
-export type Outcome =
-  | { kind: 'done'; lastWord?: string }
-  | { kind: 'unavailable'; why: 'signed-out' | 'plan-limit'; resetsAt?: number };
-
-interface Parts {
-  channel: Channel;
-  usage: UsageTotals;
-  seat: Pick<Seat, 'report' | 'maySpend'>;
-  record: MemberRecord;
-  served: ServedCalls;
-  own: OwnCalls;
-  takeNotes: () => string[];
-  onCompaction: () => void;
-}
+/** Why it cannot go on, or else the last word that a call gave, if one ended the turn. */
+export type TurnOutcome = Unavailability | { lastWord?: string };
 
 /** One turn of Claude Code's: from a message of mail to its `result`. */
-export class Turn {
+export class ClaudeCodeTurn {
   /** Mail that it has not yet put in its conversation, by the id of its line. */
   readonly #sent = new Map<string, Letter[]>();
+  readonly #own: OwnCalls;
+  readonly #retrying: RetryNotice;
   /** All that was heard so far has been stored and counted. */
   #handled: Promise<unknown> = Promise.resolve();
   #end: (result: MessageOf<'result'>) => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
   #streamedId: string | undefined;
-  #retry: AbortController | undefined;
   #hasFailedCall = false;
   #lastWord: string | undefined;
   #error: string | undefined;
   #resetsAt: number | undefined;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly member: OutsideMember,
+    private readonly running: { channel: Channel; usage: UsageTotals },
+    /** Kumiki's own words, to come before the next letters. What is left goes with the next turn. */
+    private readonly notes: string[],
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#own = new OwnCalls(member);
+    this.#retrying = new RetryNotice(member.seat.report);
+  }
 
-  async run(): Promise<Outcome> {
-    const { parts, signal } = this;
-    const { channel } = parts;
+  async run(): Promise<TurnOutcome> {
+    const { signal } = this;
+    const { channel, usage } = this.running;
     const ended = new Promise<MessageOf<'result'>>((resolve, reject) => {
       [this.#end, this.#fail] = [resolve, reject];
     });
@@ -72,7 +69,7 @@ export class Turn {
       await this.#sendMail({ otherwise: GO_ON });
       result = await bounded(Promise.race([ended, channel.broken]), signal);
       await this.#handled;
-      parts.usage.count(result.modelUsage);
+      usage.count(result.modelUsage);
       // It would begin a turn that nobody follows.
       if (this.#sent.size > 0 && !signal.aborted) throw new Error('Claude Code left mail unread.');
     } catch (error) {
@@ -82,34 +79,32 @@ export class Turn {
     } finally {
       onAbort[Symbol.dispose]();
       channel.stopListening();
-      this.#retry?.abort();
+      this.#retrying.clear();
     }
     signal.throwIfAborted();
     return this.#outcomeOf(result);
   }
 
-  #outcomeOf({ is_error: failed, result, errors }: MessageOf<'result'>): Outcome {
-    if (!failed) return { kind: 'done', lastWord: this.#lastWord };
-    if (this.#error === 'authentication_failed') return { kind: 'unavailable', why: 'signed-out' };
-    if (this.#error === 'rate_limit') {
-      return { kind: 'unavailable', why: 'plan-limit', resetsAt: this.#resetsAt };
-    }
+  #outcomeOf({ is_error: failed, result, errors }: MessageOf<'result'>): TurnOutcome {
+    if (!failed) return { lastWord: this.#lastWord };
+    if (this.#error === 'authentication_failed') return { why: 'signed-out' };
+    if (this.#error === 'rate_limit') return { why: 'plan-limit', resetsAt: this.#resetsAt };
     throw new KumikiError('refused', `Claude Code stopped: ${result ?? errors.join(' ')}`);
   }
 
   async #sendMail({ otherwise }: { otherwise?: string } = {}): Promise<void> {
-    const letters = await this.parts.record.unheard();
+    const letters = await this.member.record.unheard();
     const blocks = await blocksOf(letters, true);
     const uuid = randomUUID();
-    if (letters.length > 0) await this.parts.record.sending(uuid, letters);
+    if (letters.length > 0) await this.member.record.sending(uuid, letters);
     this.signal.throwIfAborted();
     if (otherwise && letters.length === 0) blocks.push(textBlock(otherwise));
-    const content = [...this.parts.takeNotes().map(textBlock), ...blocks].map(apiBlockOf);
+    const content = [...this.notes.splice(0).map(textBlock), ...blocks].map(apiBlockOf);
     if (content.length === 0) return;
     this.#sent.set(uuid, letters);
     // Unless it is `client_composed`, an "@path" in anyone's mail has that file read unjudged.
     const message = { role: 'user', content };
-    this.parts.channel.send({ type: 'user', uuid, client_composed: true, message });
+    this.running.channel.send({ type: 'user', uuid, client_composed: true, message });
   }
 
   #track(work: Promise<unknown>): void {
@@ -117,7 +112,7 @@ export class Turn {
   }
 
   #hear(message: Message): void {
-    const { record } = this.parts;
+    const { record } = this.member;
     switch (message.type) {
       case 'stream_event':
         this.#hearStream(message);
@@ -149,7 +144,7 @@ export class Turn {
   }
 
   #hearStream({ event }: MessageOf<'stream_event'>): void {
-    const { record } = this.parts;
+    const { record } = this.member;
     if (event.type === 'message_start') {
       this.#streamedId = event.message.id;
       this.#beginReply();
@@ -163,25 +158,25 @@ export class Turn {
   }
 
   #beginReply(): void {
-    this.#retry?.abort();
-    this.parts.seat.report({ type: 'answered' });
-    this.parts.record.stream({ kind: 'reset' });
+    this.#retrying.clear();
+    this.member.seat.report({ type: 'answered' });
+    this.member.record.stream({ kind: 'reset' });
   }
 
   #endReply(): void {
-    this.#track(this.parts.record.said({ endsTurn: false }));
-    this.#track(this.parts.usage.afterReply());
+    this.#track(this.member.record.said({ endsTurn: false }));
+    this.#track(this.running.usage.afterReply());
   }
 
   #hearReply({ message, error }: MessageOf<'assistant'>): void {
-    const { record, own } = this.parts;
+    const { record } = this.member;
     this.#error = error;
     if (error) return;
     // After a broken stream it asks again without one.
     const isWhole = message.id !== this.#streamedId;
     if (isWhole) this.#beginReply();
     for (const block of message.content) {
-      if (block.type === 'tool_use') own.made(block.id, block.name, block.input);
+      if (block.type === 'tool_use') this.#own.made(block.id, block.name, block.input);
       else if (isWhole && block.type === 'text') record.stream({ kind: 'text', text: block.text });
     }
     if (isWhole) this.#endReply();
@@ -194,19 +189,17 @@ export class Turn {
       const { tool_use_id: id, content, is_error: isError } = block;
       const blocks = typeof content === 'string' ? content : content.filter((one) => 'text' in one);
       this.#hasFailedCall ||= isError;
-      this.#track(this.parts.own.ended(id, blocks, isError));
+      this.#track(this.#own.ended(id, blocks, isError));
     }
   }
 
   #hearSystem(message: MessageOf<'system'>): void {
     if (message.subtype === 'compact_boundary') {
-      this.parts.onCompaction();
+      this.notes.push(fromKumiki(`${COMPACTED}\n\n${this.member.seat.briefing()}`));
+      for (const tool of this.member.tools) tool.onCompaction?.();
     } else if (message.subtype === 'api_retry') {
-      this.#retry?.abort();
-      this.#retry = new AbortController();
       const reason = `Claude Code's request failed (${message.error.replaceAll('_', ' ')})`;
-      const at = Date.now() + message.retry_delay_ms;
-      this.parts.seat.report({ type: 'retrying', reason, at, over: this.#retry.signal });
+      this.#retrying.show(reason, Date.now() + message.retry_delay_ms);
     } else if (!message.mcp_servers.some(isConnected)) {
       const problem = "Claude Code did not connect to Kumiki's tools";
       const fix = `see that its settings allow an MCP server named ${SERVER_NAME}, on 127.0.0.1`;
@@ -215,9 +208,8 @@ export class Turn {
   }
 
   async #answer(question: Question): Promise<object> {
-    const { own } = this.parts;
     if (question.subtype === 'can_use_tool') {
-      return own.isAllowed(question.tool_use_id)
+      return this.#own.isAllowed(question.tool_use_id)
         ? { behavior: 'allow', updatedInput: question.input }
         : { behavior: 'deny', message: 'Kumiki has not allowed this call.' };
     }
@@ -230,16 +222,16 @@ export class Turn {
       return goesOn ? {} : { continue: false, stopReason: STOPPED };
     }
     const output = await (hook.hook_event_name === 'PreToolUse'
-      ? own.before(hook, this.signal)
-      : own.after(hook));
+      ? this.#own.before(hook, this.signal)
+      : this.#own.after(hook));
     return { hookSpecificOutput: { hookEventName: hook.hook_event_name, ...output } };
   }
 
   /** Holds the next request as long as the team says, and puts new mail in it. False if none is due. */
   async #beforeRequest(): Promise<boolean> {
-    const { seat, record, served } = this.parts;
+    const { seat, record, calls } = this.member;
     await this.#handled;
-    const lastWord = served.takeLastWord();
+    const lastWord = calls.takeLastWord();
     const mayEnd = lastWord !== undefined && !this.#hasFailedCall;
     this.#hasFailedCall = false;
     if (mayEnd && (await record.unheard()).length === 0) {
@@ -252,7 +244,7 @@ export class Turn {
   }
 }
 
-const apiBlockOf = (block: Block): object =>
+const apiBlockOf = (block: PromptBlock): object =>
   block.type === 'text'
     ? block
     : { type: 'image', source: { type: 'base64', media_type: block.mimeType, data: block.data } };

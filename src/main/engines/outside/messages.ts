@@ -3,9 +3,9 @@ import { readFile } from 'node:fs/promises';
 import type { Letter } from '../../../shared/messages/letter';
 import { SYSTEM } from '../../../shared/names';
 import { paragraphs } from '../../lib/text';
-import { envelope } from '../builtin/envelope';
+import { envelope } from '../envelope';
 
-export type Block =
+export type PromptBlock =
   { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
 
 export const fromKumiki = (text: string): string => envelope({ from: SYSTEM, text });
@@ -22,11 +22,11 @@ export const conversationLost = (briefing: string): string =>
     ),
   );
 
-export const textBlock = (text: string): Block => ({ type: 'text', text });
+export const textBlock = (text: string): PromptBlock => ({ type: 'text', text });
 
 /** A letter names its image's file too, so one that is gone or cannot be shown is left out. */
-export async function blocksOf(letters: Letter[], withImages: boolean): Promise<Block[]> {
-  const blocks: Block[] = [];
+export async function blocksOf(letters: Letter[], withImages: boolean): Promise<PromptBlock[]> {
+  const blocks: PromptBlock[] = [];
   for (const letter of letters) {
     blocks.push(textBlock(envelope(letter)));
     if (!letter.image || !withImages) continue;

@@ -83,7 +83,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
     // What it started in another group may hold its pipes open.
     setTimeout(() => child.stdio.map((pipe) => pipe?.destroy()), GRACE_SECONDS * 1000).unref();
   });
-  const recorded = ledger.record(pid, { group: true }).catch(() => undefined);
+  const recorded = ledger.record(pid).catch(() => undefined);
   const ended = once(child, 'close').then(async ([code, by]) => {
     await (await recorded)?.().catch(() => undefined);
     const how = code === null ? `was ended by ${String(by)}` : `ended with exit code ${code}`;
@@ -95,7 +95,7 @@ export async function startProgram(options: ProgramOptions): Promise<Program> {
     stdout,
     ended,
     async end() {
-      stdin.end();
+      // Its input stays open: Claude Code takes a hook that can get no answer as leave to go on.
       child.stdio[3]?.destroy();
       await ended;
     },

@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { messageOf } from '../../../shared/errors';
 import type { Letter } from '../../../shared/messages/letter';
-import type { MemberLog } from '../../store/member-log';
-import { INTERRUPTED_CALL, NOT_RUN } from '../builtin/calls';
-import { PartialReply } from '../builtin/history/partial-reply';
-import { entrySchema, keyOf } from '../builtin/history/transcript';
-import { replyText } from '../builtin/stop';
-import type { ToolContent } from '../builtin/types';
-import { QUIT, type Seat, type TurnEnd } from '../engine';
+import { PartialReply } from '../log/partial-reply';
+import { entrySchema, keyOf } from '../log/transcript';
+import { replyText } from '../log/stop';
+import type { Seat } from '../engine';
 import type { Mask } from '../../exec/environment/mask';
+import { INTERRUPTED_CALL, NOT_RUN } from '../tools/call';
+import type { ToolContent } from '../tools/tool';
 
 const lineSchema = z.discriminatedUnion('type', [
   ...entrySchema.options,
@@ -52,15 +50,13 @@ export class MemberRecord {
   readonly #sent = new Map<string, string[]>();
   readonly #calls = new Map<string, Call>();
   #partial = new PartialReply();
-  readonly #log: MemberLog;
 
   constructor(
     private readonly engine: string,
     private readonly seat: Pick<Seat, 'log' | 'mail' | 'report'>,
     private readonly mask: Mask,
   ) {
-    this.#log = seat.log;
-    this.#log.follow((line) => {
+    seat.log.follow((line) => {
       const { data } = lineSchema.safeParse(line);
       if (data) this.#apply(data);
     });
@@ -145,27 +141,14 @@ export class MemberRecord {
     for (const call of this.#calls.values()) call.cutOff = true;
   }
 
-  /** All of `Session.runTurn`. `work` returns after the last word is `said`, or throws. */
-  async runTurn(signal: AbortSignal, work: () => Promise<void>): Promise<TurnEnd> {
-    try {
-      await work().finally(() => this.seat.mail.finish());
-      return { kind: 'done', text: this.#log.lastText };
-    } catch (error) {
-      const isError = !signal.aborted;
-      const text = isError ? this.mask.text(messageOf(error)) : 'Interrupted.';
-      if (signal.reason !== QUIT && this.#log.owesReply) {
-        // If the disk is what failed, these are stored with the next line.
-        await Promise.allSettled([
-          this.said({ endsTurn: false }),
-          this.#write([...this.#abandoned(), { type: 'halt', text, isError }]),
-        ]);
-      }
-      return isError ? { kind: 'failed', reason: text, error } : { kind: 'interrupted' };
-    }
+  /** The lines that store what was streamed of a turn that ends early, and close its calls. */
+  abandon(): Line[] {
+    const streamed = this.#partial.blocks.length > 0 ? [this.#reply(false)] : [];
+    return [...streamed, ...this.#abandoned()];
   }
 
   #write(lines: Line[], sync = false): Promise<void> {
-    return this.#log.record(lines, { sync });
+    return this.seat.log.record(lines, { sync });
   }
 
   #reply(endsTurn: boolean, ...calls: object[]): { type: 'reply'; id: string; content: object[] } {

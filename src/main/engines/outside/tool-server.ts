@@ -11,8 +11,8 @@ import {
   type Tool as ListedTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../../package.json';
-import type { Tool, ToolContent } from '../builtin/types';
-import type { Caller } from './calls';
+import type { Tool, ToolContent } from '../tools/tool';
+import type { OnCall } from './calls';
 
 /** Programs put it before each tool's name. */
 export const SERVER_NAME = 'kumiki';
@@ -23,6 +23,7 @@ export interface ToolServer {
   url: string;
   /** They hold the token. Send them down the program's input: no command can read that. */
   headers: Record<string, string>;
+  toolNames: string[];
   close: () => Promise<void>;
 }
 
@@ -30,7 +31,7 @@ export interface ToolServer {
  * Serves one member's tools over MCP on loopback. Whoever has the token is that member, and nothing
  * in a request can name another.
  */
-export async function serveTools(tools: Tool[], onCall: Caller): Promise<ToolServer> {
+export async function serveTools(tools: Tool[], onCall: OnCall): Promise<ToolServer> {
   const authorization = `Bearer ${randomBytes(32).toString('base64url')}`;
   const listed = tools.map(listingOf);
   const http = createServer((request, response) => {
@@ -43,6 +44,7 @@ export async function serveTools(tools: Tool[], onCall: Caller): Promise<ToolSer
   return {
     url: `http://${host}/mcp`,
     headers: { Authorization: authorization },
+    toolNames: listed.map(({ name }) => name),
     close: () =>
       new Promise((resolve) => {
         http.close(() => resolve());
@@ -67,7 +69,7 @@ function refusalOf(
 /** Each request has a server of its own, so a program that restarts has no session to lose. */
 async function answer(
   tools: ListedTool[],
-  onCall: Caller,
+  onCall: OnCall,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {

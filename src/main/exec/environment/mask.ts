@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../../lib/text';
+
 /** A secret's value, and the name that is shown in its place. */
 export type Secret = [name: string, value: string];
 
@@ -54,8 +56,7 @@ export class Mask {
     }
     for (const key of apiKeys) this.#marks.set(key, KEY_MARK);
     const longestFirst = [...this.#marks.keys()].sort((a, b) => b.length - a.length);
-    const escaped = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#pattern = new RegExp(escaped.join('|') || '(?!)', 'g');
+    this.#pattern = new RegExp(longestFirst.map(escapeRegExp).join('|') || '(?!)', 'g');
   }
 
   readonly text = (text: string): string =>

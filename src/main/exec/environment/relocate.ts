@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { followLinks, holdsPath } from '../../lib/paths';
+import { escapeRegExp } from '../../lib/text';
 import type { Roots } from '../../project/rules/paths';
 import type { Environment } from './environment';
 
@@ -44,7 +45,7 @@ export async function relocateText(text: string, roots: Roots): Promise<string> 
 
 /** The worktree comes first, as it may lie in the checkout. */
 function rootsPattern({ repo, worktree }: Roots): RegExp {
-  const escaped = [worktree, repo].map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const escaped = [worktree, repo].map(escapeRegExp);
   return new RegExp(
     `(?<=^|[^\\w.]|(?:^|\\s)-[A-Za-z]+)(?:${escaped.join('|')})(?=$|[/;,'")]|\\s(?:$|[-/]))`,
     'g',

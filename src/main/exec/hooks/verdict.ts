@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeIssues } from '../../../shared/errors';
+import { isObject, jsonIn } from '../../lib/json';
 import { fromClaudeResponse } from './claude-call';
 
 /** What one hook says, or all of an event's. */
@@ -43,14 +44,9 @@ const outputSchema = z.object({
 
 /** From what a command hook printed. It throws if that is a JSON object of the wrong form. */
 export function verdictOf(stdout: string, tool = ''): HookVerdict {
-  let value: unknown;
-  try {
-    value = JSON.parse(stdout);
-  } catch {
-    // Plain output is only a log.
-    return {};
-  }
-  if (!stdout.startsWith('{')) return {};
+  const value = jsonIn(stdout);
+  // Plain output is only a log.
+  if (!isObject(value)) return {};
   const { data, error } = outputSchema.safeParse(value);
   if (error) throw new Error(`its JSON is not valid (${describeIssues(error)}).`);
 

@@ -1,25 +1,26 @@
 import { writeFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { join, resolve } from 'node:path';
+import { parse as parseIni, stringify as toIni } from 'ini';
 import { isIgnored } from '../../git/read/ignored';
 import { readText } from '../../store/files';
-import { followLinks } from '../../lib/paths';
+import { expandHome, followLinks } from '../../lib/paths';
 import { readProjectFile } from '../../project/files';
 import { foldersDownTo } from '../../project/folder';
 import { proxiesOf } from '../../lib/proxy';
+import { hostnameOf, portOf } from '../../lib/url';
 import type { Environment } from '../environment/environment';
 import type { Secret } from '../environment/mask';
-import { hostOf, portOf, type Registry, registriesOf } from './address';
 import type { Relay } from './relay';
 import {
   expand,
   type Npmrc,
   npmrcIn,
-  npmrcText,
   npmrcWithoutSecrets,
   npmSettings,
-  parseNpmrc,
   parseYarnrc,
+  registriesOf,
+  type Registry,
   type RegistrySettings,
   usersNpmrcs,
   yarnrcWithoutSecrets,
@@ -75,6 +76,19 @@ async function readFiles<T>(
   return (await Promise.all(files)).flat();
 }
 
+/** The certificates that npm's `cafile` or `ca` trust. */
+async function authoritiesIn(
+  { cafile, ca }: Npmrc,
+  { repo, userHome, env }: Where,
+): Promise<string | undefined> {
+  if (typeof cafile !== 'string') {
+    const listed = [ca].flat().filter((one) => typeof one === 'string');
+    return listed.join('\n') || undefined;
+  }
+  const path = resolve(repo, expandHome(expand(cafile, env), userHome));
+  return (await readText(path).catch(() => '')) || undefined;
+}
+
 /** The private registries of npm, pnpm and Yarn that a team's commands may install from. */
 export class Registries {
   #relay?: Relay & { socket: string };
@@ -92,7 +106,7 @@ export class Registries {
     const { env, userHome } = where;
     const [npmPaths, yarnPath] = [usersNpmrcs(userHome, env), join(userHome, '.yarnrc.yml')];
     const [npmrcs, yarnrcs] = await Promise.all([
-      readFiles(where, npmPaths, '.npmrc', parseNpmrc),
+      readFiles(where, npmPaths, '.npmrc', parseIni),
       readFiles(where, [yarnPath], '.yarnrc.yml', parseYarnrc),
     ]);
     const merged = (files: File<Npmrc>[]): Npmrc =>
@@ -131,22 +145,13 @@ export class Registries {
         .map((registry) => ({ ...registry, isOwn })),
     );
 
-    const ca =
-      typeof all.cafile === 'string'
-        ? await readText(
-            resolve(where.repo, expand(all.cafile, env).replace(/^~(?=\/)/, userHome)),
-          ).catch(() => undefined)
-        : [all.ca]
-            .flat()
-            .filter((one) => typeof one === 'string')
-            .join('\n');
     const ignored = merged(owned.filter(({ path }) => !npmPaths.includes(path)));
     const yarnrc = yarnrcs.find(({ path, content }) => path === yarnPath && content);
     return new Registries(
       env,
       sources,
       registries,
-      { all, own, ignored, ca: ca || undefined },
+      { all, own, ignored, ca: await authoritiesIn(all, where) },
       yarnrc,
     );
   }
@@ -184,7 +189,7 @@ export class Registries {
   /** The relay that takes a package manager's connection, if any, and whether the user chose its registry. */
   route(host: string, port: number): { socket: string; isOwn: boolean } | undefined {
     const found = this.registries.filter(
-      ({ url }) => hostOf(url) === host.toLowerCase() && portOf(url) === port,
+      ({ url }) => hostnameOf(url) === host.toLowerCase() && portOf(url) === port,
     );
     if (!this.#relay || found.length === 0) return undefined;
     return { socket: this.#relay.socket, isOwn: found.every(({ isOwn }) => isOwn) };
@@ -203,7 +208,7 @@ export class Registries {
   }
 
   #local(): (Registry & { isOwn: boolean })[] {
-    return this.registries.filter(({ url }) => LOOPBACK.includes(hostOf(url)));
+    return this.registries.filter(({ url }) => LOOPBACK.includes(hostnameOf(url)));
   }
 
   get isRelayed(): boolean {
@@ -224,7 +229,7 @@ export class Registries {
     };
 
     if (this.files.length > 0 || Object.keys(this.npm.ignored).length > 0) {
-      configure('userconfig', await save('npmrc', npmrcText(npmrcWithoutSecrets(this.npm.own))));
+      configure('userconfig', await save('npmrc', toIni(npmrcWithoutSecrets(this.npm.own))));
     }
     if (this.yarnrc && this.files.includes(this.yarnrc.path)) {
       const copy = await save('yarnrc.yml', yarnrcWithoutSecrets(this.yarnrc.text));
@@ -237,7 +242,7 @@ export class Registries {
     const users = extra && (await readText(extra).catch(() => undefined));
     view.env.NODE_EXTRA_CA_CERTS = await save('extra.pem', `${users ?? ''}\n${certificate}`);
     if (this.npm.ca) configure('cafile', await save('ca.pem', `${this.npm.ca}\n${certificate}`));
-    const relayed = this.registries.map(({ url }) => hostOf(url));
+    const relayed = this.registries.map(({ url }) => hostnameOf(url));
     configure('noproxy', LOOPBACK.filter((host) => !relayed.includes(host)).join(',') || 'invalid');
     return view;
   }

@@ -15,9 +15,11 @@ import { pipeline } from 'node:stream/promises';
 import { createSecureContext, TLSSocket } from 'node:tls';
 import { EnvHttpProxyAgent } from 'undici';
 import { messageOf } from '../../../shared/errors';
+import { trustSystemCertificates } from '../../lib/certificates';
 import { type Proxies, withScheme } from '../../lib/proxy';
-import { hostOf, portOf, type Registry } from './address';
+import { hostnameOf, portOf } from '../../lib/url';
 import { certificateFor } from './certificate';
+import type { Registry } from './settings';
 
 export interface RelayOptions {
   /** The strongest last. */
@@ -71,9 +73,10 @@ export async function openRelay({
   tls,
 }: RelayOptions): Promise<Relay> {
   // Through a proxy, pnpm checks the certificate of an IP address against `localhost`.
-  const hosts = new Set(['localhost', ...registries.map(({ url }) => hostOf(url))]);
+  const hosts = new Set(['localhost', ...registries.map(({ url }) => hostnameOf(url))]);
   const { key, cert } = await certificateFor([...hosts]);
   const secureContext = createSecureContext({ key, cert });
+  await trustSystemCertificates();
   const upstream = new EnvHttpProxyAgent({
     httpProxy: withScheme(proxies?.httpProxy ?? ''),
     httpsProxy: withScheme(proxies?.httpsProxy ?? ''),

@@ -1,16 +1,21 @@
 /** Reads what npm, pnpm and Yarn are told of registries, and parts the credentials from the rest. */
 import { join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
-import { parse as parseIni, stringify as toIni } from 'ini';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import type { Environment } from '../environment/environment';
 import { withoutLogins } from '../environment/secret-variables';
 
-export interface Login {
+interface Login {
   /** As npm spells it: an address without its scheme, such as `//npm.example.com/path/`. */
   scope: string;
   /** The value of the Authorization header. */
+  header: string;
+}
+
+export interface Registry {
+  /** Its credentials are for this address, and what lies below it. */
+  url: URL;
   header: string;
 }
 
@@ -46,6 +51,20 @@ const scopeOf = (address: string): string =>
 
 const basic = (login: string): string => `Basic ${Buffer.from(login).toString('base64')}`;
 
+/** A login has no scheme. It is sent in the clear only where the settings name such an address. */
+export function registriesOf({ scope, header }: Login, addresses: string[]): Registry[] {
+  if (!URL.canParse(`https:${scope}`)) return [];
+  const plain = new URL(`http:${scope}`);
+  const isPlain = addresses.some(
+    (one) => URL.canParse(one) && new URL(one).origin === plain.origin,
+  );
+  const url = isPlain ? plain : new URL(`https:${scope}`);
+  // Yarn's default registry is another name for npm's, and Yarn sends it the same token.
+  const twins =
+    url.href === 'https://registry.npmjs.org/' ? [new URL('https://registry.yarnpkg.com/')] : [];
+  return [url, ...twins].map((one) => ({ url: one, header }));
+}
+
 function settingsOf(
   found: Pick<RegistrySettings, 'logins' | 'addresses'>,
   raw: string[],
@@ -75,20 +94,15 @@ export function usersNpmrcs(userHome: string, env: Environment): string[] {
   ];
 }
 
-export const parseNpmrc = (text: string): Npmrc => parseIni(text);
-
 /** What `npm_config_*` variables set. */
 export function npmrcIn(env: Environment): Npmrc {
   const entries = Object.entries(env).flatMap(([name, value]) => {
     const key = /^npm_config_(.+)/i.exec(name)?.[1];
-    return key
-      ? [
-          [
-            key.startsWith('//') ? key : key.toLowerCase().replace('_authtoken', '_authToken'),
-            value,
-          ],
-        ]
-      : [];
+    if (!key) return [];
+    const setting = key.startsWith('//')
+      ? key
+      : key.toLowerCase().replace('_authtoken', '_authToken');
+    return [[setting, value]];
   });
   return Object.fromEntries(entries) as Npmrc;
 }
@@ -141,8 +155,6 @@ export function npmrcWithoutSecrets(npmrc: Npmrc): Npmrc {
     .map(([key, value]) => [key, typeof value === 'string' ? withoutLogins(value) : value]);
   return Object.fromEntries(entries) as Npmrc;
 }
-
-export const npmrcText = (npmrc: Npmrc): string => toIni(npmrc);
 
 const yarnEntry = z.object({
   npmRegistryServer: z.string().optional(),

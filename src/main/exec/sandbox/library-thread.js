@@ -5,7 +5,7 @@
  *
  * Node loads this file as it is, also where the rest runs from source, so its types are in JSDoc.
  *
- * @import { FromThread, ThreadData, ToThread, SandboxVerdict } from './runtime'
+ * @import { FromThread, ThreadData, ToThread, SandboxVerdict } from './library'
  */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';

@@ -1,8 +1,8 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Blocked, SandboxGrants } from '../../../shared/project/sandbox';
-import { holdsPath } from '../../lib/paths';
+import { holdsPath, realPaths } from '../../lib/paths';
 import { resolvePaths } from '../../project/claude/sandbox';
 import type { Project } from '../../project/settings';
 import type { Environment } from '../environment/environment';
@@ -78,7 +78,7 @@ export class SandboxPolicy {
     const asked = granted ? this.grants().write : [];
     const { folders, problems } = await grantedFolders(asked, this.#bounds(common));
     this.#sayOnce(problems);
-    return [...(await existing([worktree, cache])), ...folders];
+    return [...(await realPaths([worktree, cache])), ...folders];
   }
 
   /**
@@ -91,13 +91,14 @@ export class SandboxPolicy {
     this.#sayOnce(portProblems(this.grants().ports));
     const full = (paths: string[]): string[] =>
       resolvePaths(paths, bounds.userHome, [worktree, repo]);
-    filesystem.denyWrite.push(...(await existing(full(limits.denyWrite))));
+    // The library guards a missing path with a placeholder file, which `git add` would pick up.
+    filesystem.denyWrite.push(...(await realPaths(full(limits.denyWrite))));
     if (limits.denyRead.length === 0) return;
     // An exception wins over what hides it, so it must not reach into what Kumiki itself hides.
-    const exceptions = (await existing(full(limits.allowRead))).filter(
+    const exceptions = (await realPaths(full(limits.allowRead))).filter(
       (path) => !filesystem.denyRead.some((hidden) => holdsPath(hidden, path)),
     );
-    const kept = [...(await existing(needed)), ...exceptions];
+    const kept = [...(await realPaths(needed)), ...exceptions];
     filesystem.allowRead = [...(filesystem.allowRead ?? []), ...kept];
     filesystem.denyRead.push(...full(limits.denyRead));
   }
@@ -125,10 +126,4 @@ export class SandboxPolicy {
       this.#said.add(text);
     }
   }
-}
-
-/** The library guards a missing path with a placeholder file, which `git add` would pick up. */
-export async function existing(paths: string[]): Promise<string[]> {
-  const found = await Promise.all(paths.map((path) => realpath(path).catch(() => undefined)));
-  return found.filter((path) => path !== undefined);
 }

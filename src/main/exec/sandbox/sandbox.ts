@@ -12,7 +12,7 @@ import { type LinuxSpec, LinuxSandboxes } from './linux';
 import { macosCaches, macosWritable } from './macos';
 import { connectToLoopback } from './network/port-relays';
 import { QUIET } from './network/quiet';
-import { type ProxyRequest, Runtime, type SandboxVerdict } from './runtime';
+import { type ProxyRequest, SandboxLibrary, type SandboxVerdict } from './library';
 
 export interface SandboxStatus {
   available: boolean;
@@ -68,7 +68,7 @@ export async function openSandbox(
 
 export class Sandbox {
   private constructor(
-    private readonly runtime: Runtime,
+    private readonly library: SandboxLibrary,
     readonly askers: Askers,
     private readonly system: { linux: LinuxSandboxes } | { linux?: undefined; writable: string[] },
   ) {}
@@ -98,8 +98,8 @@ export class Sandbox {
         (await options.mayReach(host, askers.find(login), route?.isOwn));
       return { allowed, relay: route?.socket };
     };
-    const runtime = await Runtime.start({ platform, env, folder: shared, mayReach });
-    return new Sandbox(runtime, askers, system);
+    const library = await SandboxLibrary.start({ platform, env, folder: shared, mayReach });
+    return new Sandbox(library, askers, system);
   }
 
   /** Changes when a sandbox that is running must make way for a new one. */
@@ -109,7 +109,7 @@ export class Sandbox {
 
   /** The command line that runs `command` in a sandbox. */
   wrap(command: string, spec: SandboxSpec): Promise<string> {
-    const { runtime, system } = this;
+    const { library, system } = this;
     const env = { ...QUIET, ...(!system.linux && macosCaches(spec.env)), ...spec.env };
     const script = [
       ...Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}`),
@@ -119,16 +119,16 @@ export class Sandbox {
     ].join('; ');
     if (system.linux) {
       return system.linux.wrap(script, spec, (inner, filesystem) =>
-        runtime.wrap({ script: inner, filesystem, sockets: [] }),
+        library.wrap({ script: inner, filesystem, sockets: [] }),
       );
     }
     const { allowWrite } = spec.filesystem;
     const filesystem = { ...spec.filesystem, allowWrite: [...allowWrite, ...system.writable] };
     // Not in all that it writes to: a granted folder may hold a socket of the host's.
-    return runtime.wrap({ script, filesystem, sockets: spec.own ?? [] });
+    return library.wrap({ script, filesystem, sockets: spec.own ?? [] });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.runtime.close(), this.system.linux?.close()]);
+    await Promise.all([this.library.close(), this.system.linux?.close()]);
   }
 }

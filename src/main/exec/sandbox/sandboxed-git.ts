@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { keysIn } from '../../git/worktree/git-crypt';
 import { privateFolderOf } from '../../git/private/folder';
+import type { RealRefs } from '../../git/private/real-refs';
 import { branchFolder, refreshPrivate, type View } from '../../git/private/refresh';
 import { takeIn } from '../../git/private/take-in';
 import { exists } from '../../store/files';
@@ -28,8 +29,7 @@ export interface SandboxedGit {
  * macOS has no mounts, so a `git` in `bin` does; any other finds the real folder, and cannot write.
  */
 export async function prepareGit(
-  worktree: string,
-  bin: string,
+  { worktree, bin, realRefs }: { worktree: string; bin: string; realRefs: RealRefs },
   view: View,
   may: 'read' | 'stage' | 'commit',
   platform = process.platform,
@@ -38,7 +38,7 @@ export async function prepareGit(
   if (!folder) return undefined;
   // A background job may have used git since the last command.
   const earlier = await takeIn(folder);
-  await refreshPrivate(folder, view);
+  await refreshPrivate(folder, view, realRefs);
   const writable = may === 'read' ? [] : [folder.gitDir, folder.objects];
   if (may === 'commit') writable.push(branchFolder(folder, view.prefix));
   const info = join(folder.objects, 'info');

@@ -1,5 +1,6 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Settings } from '../../../shared/project/settings';
+import { expandHome } from '../../lib/paths';
 import { specificRules } from '../../project/rules/rules';
 import type { Environment } from '../environment/environment';
 import { secretsIn } from '../environment/secret-variables';
@@ -77,7 +78,7 @@ export function engineSecrets(
 ): string[] {
   return Object.values(engines).flatMap(({ env = {}, sandbox }) => [
     ...(secretsIn(env).size > 0 ? [settingsPath] : []),
-    ...(sandbox?.write ?? []).map((folder) => resolve(folder.replace(/^~/, () => userHome))),
+    ...(sandbox?.write ?? []).map((folder) => resolve(expandHome(folder, userHome))),
   ]);
 }
 

@@ -1,8 +1,10 @@
 import { join, relative } from 'node:path';
 import { branchPrefix } from '../../../shared/names';
 import type { Blocked } from '../../../shared/project/sandbox';
+import { RealRefs } from '../../git/private/real-refs';
 import { commonDirNamedBy } from '../../git/worktree/admin';
 import { mapLimited } from '../../lib/concurrency';
+import { realPaths } from '../../lib/paths';
 import { statOf } from '../../store/files';
 import type { RegistryView } from '../registries/registries';
 import type { CommandEnd, SessionPlan } from '../shell/shell';
@@ -10,7 +12,7 @@ import { mayHaveFailed } from './blocked';
 import { deniedIn, namedIn } from './denied-files';
 import { recordEntrance } from './network/dev-servers';
 import type { DomainAccess } from './network/domains';
-import { existing, type SandboxPolicy } from './policy';
+import type { SandboxPolicy } from './policy';
 import type { Sandbox, SandboxSpec } from './sandbox';
 import { prepareGit } from './sandboxed-git';
 
@@ -33,6 +35,7 @@ interface Use {
 
 /** Puts one worktree's commands into the sandbox. */
 export class WorktreeSandbox {
+  readonly #realRefs = new RealRefs();
   #denied: string[] = [];
   #hidden: string[] = [];
 
@@ -76,7 +79,7 @@ export class WorktreeSandbox {
     this.#denied = [...hiddenHere, ...readOnly.map((path) => relative(worktree, path))];
     const view = { prefix: branchPrefix(team), branch, hidden: hiddenHere, hiddenBlobs };
     const may = frozen ? 'read' : isUsers ? 'stage' : 'commit';
-    const git = await prepareGit(worktree, bin, view, may);
+    const git = await prepareGit({ worktree, bin, realRefs: this.#realRefs }, view, may);
 
     const spec: SandboxSpec = {
       filesystem: {
@@ -97,7 +100,7 @@ export class WorktreeSandbox {
         ...(git?.writable ?? []),
       );
       filesystem.denyWrite.push(
-        ...(await existing([join(worktree, '.git')])),
+        ...(await realPaths([join(worktree, '.git')])),
         ...(git?.guarded ?? []),
         ...(isUsers ? [] : readOnly),
       );

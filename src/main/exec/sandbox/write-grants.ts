@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { exists } from '../../store/files';
-import { followLinks, holdsPath } from '../../lib/paths';
+import { expandHome, followLinks, holdsPath } from '../../lib/paths';
 
 export interface Bounds {
   userHome: string;
@@ -24,7 +24,7 @@ export async function grantedFolders(
 ): Promise<{ folders: string[]; problems: string[] }> {
   const folders: string[] = [];
   const problems: string[] = [];
-  const paths = grants.map((grant) => resolve(grant.replace(/^~/, () => userHome)));
+  const paths = grants.map((grant) => resolve(expandHome(grant, userHome)));
   for (const path of paths.toSorted((one, other) => one.length - other.length)) {
     // Below a folder that they can write to, commands could plant a link to anywhere.
     if (await passesThrough(path, folders)) continue;

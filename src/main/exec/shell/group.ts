@@ -75,7 +75,7 @@ export async function startGroup(options: GroupOptions): Promise<Group> {
     });
   });
 
-  const forget = await ledger.record(pid, { group: true }).catch((error: unknown) => {
+  const forget = await ledger.record(pid).catch((error: unknown) => {
     child.stdin.end();
     throw error;
   });

@@ -49,11 +49,11 @@ export class Ledger {
     return new Ledger(folder, temp);
   }
 
-  /** Resolves to a function that takes the entry out again. */
-  async record(pid: number, { group }: { group: boolean }): Promise<() => Promise<void>> {
+  /** `pid` leads a process group. Resolves to a function that takes the entry out again. */
+  async record(pid: number): Promise<() => Promise<void>> {
     const path = join(this.folder, `${pid}.json`);
     const id = await identify(pid);
-    if (id) await writeFile(path, JSON.stringify({ process: id, group }));
+    if (id) await writeFile(path, JSON.stringify({ process: id, group: true }));
     return () => rm(path, { force: true });
   }
 

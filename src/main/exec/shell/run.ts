@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Blocked } from '../../../shared/project/sandbox';
-import { TimeLimit } from '../../lib/awake-time';
+import { withTimeLimit } from '../../lib/awake-time';
 import { type GroupOptions, startGroup } from './group';
 import { Mask } from '../environment/mask';
 
@@ -26,6 +26,20 @@ export interface CommandResult {
   blocked?: Blocked;
 }
 
+/** Waits for `ended`, and calls `stop` at the time limit or on an abort. */
+export function endedWithin<T>(
+  { timeoutMs, signal }: RunOptions,
+  ended: Promise<T>,
+  stop: () => void,
+): Promise<{ end: T; isLate: boolean }> {
+  return withTimeLimit(timeoutMs, async (timeout) => {
+    for (const stopper of [timeout, signal]) stopper?.addEventListener('abort', stop);
+    if (signal?.aborted) stop();
+    const end = await ended.finally(() => signal?.removeEventListener('abort', stop));
+    return { end, isLate: timeout.aborted };
+  });
+}
+
 /** Runs one script to its end. An abort ends it too, and is not an error. */
 export async function runToEnd(
   { mask = new Mask([]), ...place }: Omit<GroupOptions, 'onOutput'> & { mask?: Mask },
@@ -42,20 +56,13 @@ export async function runToEnd(
     onOutput: (text, stream) => keep(masked[stream].add(stripVTControlCharacters(text)), stream),
   });
 
-  const limit = new TimeLimit(timeoutMs).start();
-  const timeout = limit.signal;
-  const stoppers = signal ? [timeout, signal] : [timeout];
-  const isStopped = (): boolean => stoppers.some(({ aborted }) => aborted);
-  for (const stopper of stoppers) stopper.addEventListener('abort', group.end);
-  if (isStopped()) group.end();
   group.stdin.end(stdin);
-  const code = await group.ended.finally(() => limit.stop());
-  for (const stopper of stoppers) stopper.removeEventListener('abort', group.end);
+  const { end: code, isLate } = await endedWithin({ timeoutMs, signal }, group.ended, group.end);
   for (const stream of ['stdout', 'stderr'] as const) keep(masked[stream].end(), stream);
 
   return {
-    exitCode: isStopped() ? null : code,
-    timedOut: timeout.aborted,
+    exitCode: isLate || signal?.aborted ? null : code,
+    timedOut: isLate,
     output: stripVTControlCharacters(kept.output),
     stdout: stripVTControlCharacters(kept.stdout),
     stderr: stripVTControlCharacters(kept.stderr),

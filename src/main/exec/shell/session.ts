@@ -7,7 +7,7 @@ import type { Ledger } from './ledger';
 import { SUPERVISOR } from './supervisor';
 
 /** How long the supervisor gets to answer before it is ended itself. */
-const PATIENCE_MS = 5000;
+const ANSWER_TIMEOUT_MS = 5000;
 
 export interface SessionOptions {
   cwd: string;
@@ -31,6 +31,9 @@ export interface ShellJob {
   stop: () => Promise<void>;
 }
 
+/** A listener in the foreground, a file in the background. */
+export type JobOutput = ((text: string) => void) | { file: string };
+
 interface JobOptions {
   command: string;
   cwd: string;
@@ -38,8 +41,7 @@ interface JobOptions {
   prelude?: string;
   /** Lines of bash for this command alone. With them, its variables are not kept. */
   guard?: string;
-  /** Where its output goes: a listener in the foreground, a file in the background. */
-  output: ((text: string) => void) | { file: string };
+  output: JobOutput;
 }
 
 /** One running supervisor. Exported variables carry over from one command to the next. */
@@ -115,7 +117,7 @@ export class ShellSession {
   }
 
   async #insist(answer: Promise<unknown> | undefined): Promise<void> {
-    const timer = setTimeout(() => this.#whenUp((group) => group.end()), PATIENCE_MS);
+    const timer = setTimeout(() => this.#whenUp((group) => group.end()), ANSWER_TIMEOUT_MS);
     await answer;
     clearTimeout(timer);
   }

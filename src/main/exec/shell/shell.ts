@@ -1,14 +1,20 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
-import { TimeLimit } from '../../lib/awake-time';
 import { LIMITS } from '../../../shared/limits';
 import { scriptOnlyReads } from '../script/read-only';
 import { parseScript } from '../script/script';
 import { type Environment, withGitConfig } from '../environment/environment';
 import type { Mask, MaskedStream } from '../environment/mask';
 import { Output, readLogFrom } from './output';
-import { type ShellJob, type JobEnd, ShellSession, type SessionOptions } from './session';
+import { endedWithin } from './run';
+import {
+  type JobEnd,
+  type JobOutput,
+  type ShellJob,
+  ShellSession,
+  type SessionOptions,
+} from './session';
 
 /** Even `git status` would refresh the index, and obey a bare repository among the files. */
 const READING_GUARD = `export GIT_OPTIONAL_LOCKS=0; ${withGitConfig('core.fsmonitor=false', 'safe.bareRepository=explicit')}`;
@@ -53,7 +59,18 @@ export interface ShellCommand {
 interface ShellOptions extends Omit<SessionOptions, 'wrap' | 'env'> {
   outputDir: string;
   mask: Mask;
-  planFor: (given: ShellCommand) => Promise<SessionPlan & { env: Environment }>;
+  env: () => Environment;
+  planFor: (given: ShellCommand) => Promise<SessionPlan>;
+}
+
+/** A command whose session is there. */
+interface Ready {
+  start: (output: JobOutput) => ShellJob;
+  explain: (output: string, exitCode: number | null) => Promise<string[]>;
+  settle: SessionPlan['settle'];
+  /** The folder of the session's state. */
+  temp: string;
+  remarks: string[];
 }
 
 interface Background {
@@ -62,7 +79,7 @@ interface Background {
   offset: number;
   masked: MaskedStream;
   end?: JobEnd;
-  explain: (output: string, exitCode: number | null) => Promise<string[]> | undefined;
+  explain: Ready['explain'];
 }
 
 function stateOf({ end, offset }: Background): string {
@@ -89,31 +106,17 @@ export class Shell {
     given: ShellCommand,
     call: { timeoutMs: number; signal: AbortSignal; onOutput: (text: string) => void },
   ): Promise<{ text: string; exitCode: number | null; timedOut: boolean }> {
-    const { command } = given;
-    const since = performance.now();
-    const { session, plan, remarks } = await this.#prepare(given);
+    const { start, settle, explain, remarks } = await this.#prepare(given);
     call.signal.throwIfAborted();
     const output = new Output(this.options.outputDir, this.options.mask.stream(), call.onOutput);
-    const job = session.start({
-      command,
-      cwd: this.cwd,
-      prelude: plan.prelude?.(command),
-      guard: guardFor(command, plan),
-      output: (text) => output.add(text),
-    });
-
-    const stop = (): void => void job.stop();
-    const limit = new TimeLimit(call.timeoutMs).start();
-    const timeout = limit.signal;
-    for (const stopper of [timeout, call.signal]) stopper.addEventListener('abort', stop);
-    const { exitCode, cwd } = await job.ended.finally(() => limit.stop());
-    for (const stopper of [timeout, call.signal]) stopper.removeEventListener('abort', stop);
-    const timedOut = exitCode === null && timeout.aborted;
+    const job = start((text) => output.add(text));
+    const { end, isLate } = await endedWithin(call, job.ended, () => void job.stop());
+    const { exitCode, cwd } = end;
+    const timedOut = exitCode === null && isLate;
 
     if (cwd) this.cwd = cwd;
     const text = (await output.text()).trimEnd();
-    remarks.push(...((await plan.settle?.()) ?? []));
-    remarks.push(...((await plan.explain?.({ command, output: text, exitCode, since })) ?? []));
+    remarks.push(...((await settle?.()) ?? []), ...(await explain(text, exitCode)));
     const notes = remarks.map((remark) => `[${remark}]`);
     call.signal.throwIfAborted();
     return { text: [text, ...notes].filter(Boolean).join('\n'), exitCode, timedOut };
@@ -121,25 +124,11 @@ export class Shell {
 
   /** Resolves to the job's number. */
   async runInBackground(given: ShellCommand): Promise<number> {
-    const { command } = given;
-    const since = performance.now();
-    const { session, plan, temp } = await this.#prepare(given);
+    const { start, explain, temp } = await this.#prepare(given);
     const id = this.#background.size + 1;
     const log = join(temp, `job-${id}.log`);
-    const job = session.start({
-      command,
-      cwd: this.cwd,
-      prelude: plan.prelude?.(command),
-      guard: guardFor(command, plan),
-      output: { file: log },
-    });
-    const entry: Background = {
-      job,
-      log,
-      offset: 0,
-      masked: this.options.mask.stream(),
-      explain: (output, exitCode) => plan.explain?.({ command, output, exitCode, since }),
-    };
+    const job = start({ file: log });
+    const entry: Background = { job, log, offset: 0, masked: this.options.mask.stream(), explain };
     this.#background.set(id, entry);
     void job.ended.then((end) => (entry.end = end));
     return id;
@@ -157,7 +146,7 @@ export class Shell {
     const read = await readLogFrom(entry.log, entry.offset);
     entry.offset = read.offset;
     const text = entry.masked.add(read.text) + (end ? entry.masked.end() : '');
-    const remarks = (end && text && (await entry.explain(text, end.exitCode))) || [];
+    const remarks = end && text ? await entry.explain(text, end.exitCode) : [];
     const notes = [...remarks, `Job ${id} ${stateOf({ ...entry, end })}.`].map((one) => `[${one}]`);
     return [text.trimEnd() || '(no new output)', ...notes].join('\n');
   }
@@ -175,14 +164,15 @@ export class Shell {
     await this.restart();
   }
 
-  async #prepare(
-    given: ShellCommand,
-  ): Promise<{ session: ShellSession; plan: SessionPlan; temp: string; remarks: string[] }> {
+  async #prepare(given: ShellCommand): Promise<Ready> {
+    const { command } = given;
+    const since = performance.now();
     const { planFor, outputDir, mask, ...options } = this.options;
     const remarks: string[] = [];
     await mkdir(outputDir, { recursive: true });
     const plan = await planFor(given);
-    const { env, wrap, apart: temp = options.temp } = plan;
+    const env = options.env();
+    const { wrap, settle, apart: temp = options.temp } = plan;
     const key = plan.key + JSON.stringify(env);
     const earlier = this.#sessions.get(temp);
     if (earlier && (earlier.key !== key || earlier.session.isGone)) {
@@ -198,6 +188,14 @@ export class Shell {
     const session =
       this.#sessions.get(temp)?.session ?? new ShellSession({ ...options, env, temp, wrap });
     this.#sessions.set(temp, { key, session });
-    return { session, plan, temp, remarks };
+    const [prelude, guard] = [plan.prelude?.(command), guardFor(command, plan)];
+    return {
+      start: (output) => session.start({ command, cwd: this.cwd, prelude, guard, output }),
+      explain: async (output, exitCode) =>
+        (await plan.explain?.({ command, output, exitCode, since })) ?? [],
+      settle,
+      temp,
+      remarks,
+    };
   }
 }

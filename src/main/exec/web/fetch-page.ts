@@ -6,7 +6,9 @@ import { convert } from 'html-to-text';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { formatSize } from '../../../shared/format';
+import { trustSystemCertificates } from '../../lib/certificates';
 import { dispatcherFor, type Proxies } from '../../lib/proxy';
+import { hostnameOf, portOf } from '../../lib/url';
 import { isNamed, isPublic, type Named } from './addresses';
 
 export interface FetchAccess {
@@ -34,8 +36,8 @@ function webUrl(text: string, base?: URL): URL {
  * too carries data out, and nobody is asked about an address that would be refused anyway.
  */
 async function addressesFor(url: URL, access: FetchAccess): Promise<LookupAddress[]> {
-  const host = url.hostname.replace(/^\[(.*)\]$/, '$1');
-  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  const host = hostnameOf(url);
+  const port = portOf(url);
   const permitted = async (): Promise<LookupAddress[]> => {
     const found = await lookup(host, { all: true }).catch((error: unknown) => {
       throw new KumikiError('not_found', `${host} cannot be looked up: ${messageOf(error)}.`);
@@ -107,6 +109,7 @@ async function request(
   stop.throwIfAborted();
   const isOutside = addresses.every(({ address }) => isPublic(address));
   const proxies = (isOutside && access.proxies) || DIRECT;
+  await trustSystemCertificates();
   const dispatcher = dispatcherFor(EnvHttpProxyAgent, proxies, { lookup: pinnedTo(addresses) });
   try {
     const response = await fetch(url, {

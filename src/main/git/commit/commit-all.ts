@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
 import { unstageIncluded } from '../worktree/fill';
 import { writeBesideGc } from '../safety/gc';
+import { knownTree, noteMade } from '../made-commits';
 import { lineIn } from '../paths';
-import { isWhole, restageMissing, takeBack } from '../safety/pruned';
+import { isWhole, restageMissing, rewindRef } from '../safety/pruned';
 import { git, gitLines, gitText } from '../run';
 import { stageAll } from './stage-all';
 
@@ -32,16 +33,19 @@ interface CommitSpec {
   tree: string;
   parents: string[];
   message: string;
-  identity: Identity;
+  /** By default, Kumiki's own. */
+  identity?: Identity;
 }
 
 /** An unsigned commit that runs no hook and moves no ref. */
-export function commitTree(cwd: string, spec: CommitSpec): Promise<string> {
+export async function commitTree(cwd: string, spec: CommitSpec): Promise<string> {
   const parents = spec.parents.flatMap((parent) => ['-p', parent]);
-  return gitText(cwd, ['commit-tree', '--no-gpg-sign', ...parents, spec.tree], {
+  const commit = await gitText(cwd, ['commit-tree', '--no-gpg-sign', ...parents, spec.tree], {
     input: `${spec.message.replaceAll('\0', '')}\n`,
-    env: spec.identity,
+    env: spec.identity ?? KUMIKI_IDENTITY,
   });
+  noteMade(commit, spec.tree, spec.parents);
+  return commit;
 }
 
 export interface Head {
@@ -76,10 +80,12 @@ export async function commitAll(
     identity,
     except,
     links,
-  }: { head: Head; ref: string; except?: string[]; links?: string[] } & Omit<
-    CommitSpec,
-    'tree' | 'parents'
-  >,
+  }: {
+    head: Pick<Head, 'commit' | 'ref'>;
+    ref: string;
+    except?: string[];
+    links?: string[];
+  } & Omit<CommitSpec, 'tree' | 'parents'>,
 ): Promise<string> {
   const merging = await mergeHead(cwd);
   const parents = merging ? [head.commit, merging] : [head.commit];
@@ -91,9 +97,12 @@ export async function commitAll(
     write: async () => {
       await stageAll(cwd, { except, links });
       await unstageIncluded(cwd);
-      const tree = await gitText(cwd, ['write-tree']);
+      const [tree, before] = await Promise.all([
+        gitText(cwd, ['write-tree']),
+        knownTree(head.commit) ?? gitText(cwd, ['rev-parse', `${head.commit}^{tree}`]),
+      ]);
       const commit =
-        tree === head.tree && !merging
+        tree === before && !merging
           ? head.commit
           : await commitTree(cwd, { tree, parents, message, identity });
       if (commit !== head.commit || ref !== head.ref) {
@@ -104,7 +113,7 @@ export async function commitAll(
     },
     survived: (commit) => isWhole(cwd, commit, ...parents),
     undo: async () => {
-      if (written) await takeBack(cwd, ref, head.commit);
+      if (written) await rewindRef(cwd, ref, head.commit);
       written = undefined;
       await restageMissing(cwd);
     },

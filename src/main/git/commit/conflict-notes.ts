@@ -10,7 +10,7 @@ import { unlessMissing } from '../../store/errors';
 import { adminNamedBy } from '../worktree/admin';
 import { mergeHead, readHead } from './commit-all';
 import { filesWithNewMarkers, NOTE_SIGN } from './markers';
-import { rawFields, rawInput, rawPath, shown } from '../names';
+import { rawFields, rawInput, rawPath, shown, splitRecord } from '../names';
 import { git, gitLines, gitRawFields } from '../run';
 import { differingFrom, GITLINK, type FileEntry } from '../read/status';
 
@@ -125,9 +125,7 @@ async function unmerged(cwd: string): Promise<Conflict[]> {
 function conflictsOf(records: string[]): Conflict[] {
   const conflicts = new Map<string, Conflict>();
   for (const record of records) {
-    const tab = record.indexOf('\t');
-    const [mode = '', id = '', stage] = record.slice(0, tab).split(' ');
-    const name = record.slice(tab + 1);
+    const [name, mode = '', id = '', stage] = splitRecord(record);
     const side = STAGES[Number(stage) - 1] ?? 'base';
     conflicts.set(name, { ...conflicts.get(name), name, [side]: { mode, id, name } });
   }

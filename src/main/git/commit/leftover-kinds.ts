@@ -1,6 +1,6 @@
 /** What is more often left in a worktree by accident than meant. Names are raw: see names.ts. */
 import { basename, dirname } from 'node:path/posix';
-import { formatSize } from '../../../shared/format';
+import { formatSize, listSome } from '../../../shared/format';
 import { parentsOf, shown } from '../names';
 
 export interface Leftover {
@@ -81,7 +81,5 @@ function describeLeftover({ name, kind, size = 0 }: Leftover): string {
 const NAMED = 30;
 
 export function listLeftovers(leftovers: Leftover[]): string {
-  const more = leftovers.length - NAMED;
-  const list = leftovers.slice(0, NAMED).map(describeLeftover).join(', ');
-  return more > 0 ? `${list} and ${more} more` : list;
+  return listSome(leftovers.map(describeLeftover), NAMED);
 }

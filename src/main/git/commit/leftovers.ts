@@ -2,7 +2,7 @@
 import { mapLimited } from '../../lib/concurrency';
 import { copiedNames } from '../worktree/fill';
 import { dependencyFolders, isSecretsFile, SIZE_LIMIT, type Leftover } from './leftover-kinds';
-import { parentsOf, rawInput, rawPath, shown } from '../names';
+import { parentsOf, rawInput, rawPath, shown, splitRecord } from '../names';
 import { entryAt } from '../paths';
 import { git, gitLines, gitRawFields, gitText } from '../run';
 import { versionsWritten } from '../read/changes';
@@ -128,9 +128,7 @@ async function readKnown(cwd: string, commits: string[]): Promise<Known> {
   const known: Known = { sizes: new Map(), ids: new Set() };
   for (const commit of new Set(commits)) {
     for (const record of await gitRawFields(cwd, ['ls-tree', '-r', '-z', '--long', commit])) {
-      const tab = record.indexOf('\t');
-      const [, , id = '', size] = record.slice(0, tab).split(/ +/);
-      const name = record.slice(tab + 1);
+      const [name, , , id = '', size] = splitRecord(record);
       known.ids.add(id);
       known.sizes.set(name, Math.max(Number(size) || 0, known.sizes.get(name) ?? 0));
       for (const parent of parentsOf(name)) known.sizes.set(parent, 0);

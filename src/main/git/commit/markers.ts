@@ -1,3 +1,9 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { unlessMissing } from '../../store/errors';
+import { entryAt } from '../paths';
+import type { ChangedFile } from '../read/diff';
 import { git, gitFields, type GitResult } from '../run';
 import type { MergedTree } from '../merge-tree';
 import { textInput } from '../names';
@@ -9,6 +15,28 @@ const CHECK_ATTR = ['check-attr', '-z', '--stdin'];
 export const NOTE_SIGN = 'Kumiki: this conflict is not resolved';
 /** Conflicts are looked for this far into a file that a filter stores in another form. */
 const FILTERED_BYTES = 1_000_000;
+const MAY_MARK = `^(<{7,}|>{7,}|${NOTE_SIGN})`;
+/** Up to this much is read in less time than git takes to start. */
+const QUICK = { files: 20, bytes: 200_000 };
+
+/**
+ * True only if `files` are known to hold no markers, with no git started: `checkout` has each exactly
+ * as it was committed, so no filter or encoding hides any, and no line begins as one does.
+ */
+export async function areUnmarked(checkout: string, files: ChangedFile[]): Promise<boolean> {
+  const isUnmarked = async ({ path, id }: ChangedFile): Promise<boolean> => {
+    const entry = await entryAt(join(checkout, path));
+    if (!entry?.isFile() || entry.size > QUICK.bytes) return false;
+    const text = (await unlessMissing(readFile(join(checkout, path), 'latin1'))) ?? '';
+    const hash = createHash(id.length === 40 ? 'sha1' : 'sha256');
+    const isCommitted = hash.update(`blob ${text.length}\0${text}`, 'latin1').digest('hex') === id;
+    return isCommitted && !new RegExp(MAY_MARK, 'm').test(text);
+  };
+  const written = files.filter(({ change }) => change !== 'deleted');
+  return (
+    written.length <= QUICK.files && (await Promise.all(written.map(isUnmarked))).every(Boolean)
+  );
+}
 
 /**
  * The files to which `to` adds conflict markers. A line of `=` alone is no marker, as it underlines
@@ -27,10 +55,7 @@ export async function filesWithNewMarkers(
     gitFields(cwd, ['diff-tree', ...flags, ...more, from, to]);
   const mayBeFiltered = async (): Promise<string[]> =>
     filteredAmong(cwd, written ?? (await changed()));
-  const [plain, filtered] = await Promise.all([
-    changed(`-G^(<{7,}|>{7,}|${NOTE_SIGN})`),
-    mayBeFiltered(),
-  ]);
+  const [plain, filtered] = await Promise.all([changed(`-G${MAY_MARK}`), mayBeFiltered()]);
   const files = [...new Set([...plain, ...filtered])];
   if (files.length === 0) return [];
   const sizes = await markerSizes(cwd, to, files);

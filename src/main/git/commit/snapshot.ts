@@ -1,12 +1,12 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { commitTree, KUMIKI_IDENTITY, mergeHead, readHead, type Identity } from './commit-all';
+import { commitTree, mergeHead, readHead, type Identity } from './commit-all';
 import { unstageIncluded } from '../worktree/fill';
 import type { Leftover } from './leftover-kinds';
 import { findLeftovers, unstage } from './leftovers';
 import { entryAt, withTempFolder } from '../paths';
 import { writeBesideGc } from '../safety/gc';
-import { isWhole, takeBack } from '../safety/pruned';
+import { isWhole, rewindRef } from '../safety/pruned';
 import { git, gitText } from '../run';
 import { commonDirNamedBy } from '../worktree/admin';
 import { stageAll } from './stage-all';
@@ -29,7 +29,7 @@ export function snapshotWithout(
   cwd: string,
   leftovers: Leftover[],
   message = 'Snapshot of uncommitted work',
-  identity: Identity = KUMIKI_IDENTITY,
+  identity?: Identity,
 ): Promise<string> {
   return withTempFolder(async (folder) => {
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
@@ -62,6 +62,6 @@ export async function keepSnapshot(
       return snapshot;
     },
     survived: (snapshot) => isWhole(path, snapshot, 'HEAD'),
-    undo: () => takeBack(path, ref, 'HEAD'),
+    undo: () => rewindRef(path, ref, 'HEAD'),
   });
 }

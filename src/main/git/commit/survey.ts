@@ -1,11 +1,10 @@
-import { gitRawFields } from '../run';
-import { unmergedAmong } from '../worktree/checkout';
-import { readHead, type Head } from './commit-all';
+import { readStatus } from '../read/status';
+import type { Head } from './commit-all';
 import { linksIn } from './stage-all';
 
 /** What a commit of everything must know of a worktree, read all at once. Names are raw. */
 export interface Survey {
-  head: Head;
+  head: Pick<Head, 'commit' | 'ref'>;
   /** The files that it adds to HEAD's, or changes: staged, unstaged or untracked. */
   written: string[];
   hasConflicts: boolean;
@@ -13,13 +12,12 @@ export interface Survey {
   links: string[];
 }
 
+/** A change that is neither a deletion nor a submodule's. */
+const WRITTEN = /^. (?!.D|D\.).. N/;
+
 export async function surveyWorktree(cwd: string): Promise<Survey> {
-  const flags = ['--no-renames', '--untracked-files=all', '--ignore-submodules=all'];
-  const [records, links, head] = await Promise.all([
-    gitRawFields(cwd, ['status', '--porcelain', '-z', ...flags]),
-    linksIn(cwd),
-    readHead(cwd),
-  ]);
-  const written = records.filter((one) => !/^(.D|D ) /.test(one)).map((one) => one.slice(3));
-  return { head, written, hasConflicts: unmergedAmong(records).length > 0, links };
+  const [{ head, changed, untracked }, links] = await Promise.all([readStatus(cwd), linksIn(cwd)]);
+  const written = changed.filter(({ record }) => WRITTEN.test(record)).map(({ name }) => name);
+  const hasConflicts = changed.some(({ record }) => record.startsWith('u'));
+  return { head, written: [...written, ...untracked], hasConflicts, links };
 }

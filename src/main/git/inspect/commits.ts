@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import { shortRef } from '../../../shared/git/commit';
 import { MERGED_REFS } from '../merged-refs';
 import { lineIn } from '../paths';
-import { branchRef, resolveCommit } from '../refs';
+import { commitsById, readCommits, type Commit } from '../read/log';
+import { branchRef, readRefs, resolveCommit, type Ref } from '../refs';
 import { gitLines } from '../run';
 import type { Repository } from '../repository';
 import { unpinnedAmong } from '../safety/pin';
 import type { Subject } from './identity';
-import { hasLanded, type Commit } from './landed';
+import { hasLanded } from './landed';
 import { risk, type Risk } from './risk';
 
 export interface CommitRisks {
@@ -20,23 +21,26 @@ export interface CommitRisks {
 
 /** More tips than this are not tested for a squash, and count as unmerged. */
 const TIPS_TESTED = 25;
+/** Not all refs, as the trash's pins would count. */
+const LASTING_REFS = ['refs/heads', 'refs/tags', 'refs/remotes', MERGED_REFS];
 const PRIVATE_REFS = ['refs/worktree', 'refs/bisect', 'refs/rewritten'];
 
 export async function inspectCommits(repo: Repository, subject: Subject): Promise<CommitRisks> {
   const { admin, head, branch } = subject;
-  const ask = (...args: string[]): Promise<string[]> =>
-    gitLines(admin, args, { env: { GIT_DIR: admin } });
+  const env = { GIT_DIR: admin };
   const going = branch && !subject.keepsBranch ? branchRef(branch) : undefined;
-  const [tip, logged, privateRefs, previous] = await Promise.all([
-    branch && resolveCommit(repo.root, branchRef(branch)),
-    ask('rev-list', '--walk-reflogs', '--ignore-missing', 'HEAD', ...(going ? [going] : []), '--'),
-    ask('for-each-ref', '--format=%(objectname)', ...PRIVATE_REFS),
+  const reflogs = ['--walk-reflogs', '--ignore-missing', 'HEAD', ...(going ? [going] : []), '--'];
+  const [refs, logged, previous] = await Promise.all([
+    readRefs(admin, [...LASTING_REFS, ...PRIVATE_REFS], env),
+    gitLines(admin, ['rev-list', ...reflogs], { env }),
     lineIn(join(admin, 'ORIG_HEAD')),
   ]);
-  const current = [head, tip, ...privateRefs].filter((id) => id !== undefined);
+  const tip = branch && refs.find(({ ref }) => ref === branchRef(branch))?.id;
+  const privateIds = refs.filter(({ ref }) => isUnder(PRIVATE_REFS, ref)).map(({ id }) => id);
+  const current = [head, tip, ...privateIds].filter((id) => id !== undefined);
   const named = [...new Set([...current, ...logged, ...(previous ? [previous] : [])])];
 
-  const lost = await lostCommits(repo, named, going);
+  const lost = await unheldCommits(repo, named, holdersAmong(refs, going));
   const inUse = historyOf(current, lost);
   // What Kumiki itself has replaced, it also keeps.
   const unpinned = await unpinnedAmong(
@@ -76,21 +80,18 @@ export async function lostCommits(
   ids: string[],
   going?: string,
 ): Promise<Map<string, Commit>> {
-  const holders = await lastingCommits(repo, going);
+  return unheldCommits(repo, ids, holdersAmong(await readRefs(repo.root, LASTING_REFS), going));
+}
+
+async function unheldCommits(
+  repo: Repository,
+  ids: string[],
+  holders: string[],
+): Promise<Map<string, Commit>> {
+  if (ids.every((id) => holders.includes(id))) return new Map();
   const input = [...ids, ...holders.map((id) => `^${id}`), ''].join('\n');
-  const format = ['--no-commit-header', '--format=%H%x00%T%x00%P%x00%ct%x00%s'];
-  const args = ['rev-list', '--topo-order', '--ignore-missing', ...format, '--stdin'];
-  const unheld = new Map<string, Commit>();
-  for (const line of await gitLines(repo.root, args, { input })) {
-    const [id = '', tree = '', parents = '', time, subject = ''] = line.split('\0');
-    unheld.set(id, {
-      id,
-      tree,
-      parents: parents.split(' ').filter(Boolean),
-      time: Number(time),
-      subject,
-    });
-  }
+  const args = ['--topo-order', '--ignore-missing', '--stdin'];
+  const unheld = commitsById(await readCommits(repo.root, args, { input }));
 
   const parents = new Set([...unheld.values()].flatMap((commit) => commit.parents));
   const tips = [...unheld.values()].filter(({ id }) => !parents.has(id));
@@ -102,14 +103,16 @@ export async function lostCommits(
   return unheld;
 }
 
-/** Not `--all`, which counts the trash's pins; nor a symbolic ref, which holds nothing itself. */
-async function lastingCommits(repo: Repository, going?: string): Promise<string[]> {
-  const format = '--format=%(objectname) %(refname) %(symref)';
-  const args = ['for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/remotes', MERGED_REFS];
-  const refs = (await gitLines(repo.root, args)).map((line) => line.split(' '));
-  const lasting = refs.filter(([, name, target]) => name !== going && !target);
-  return [...new Set(lasting.map(([id = '']) => id))];
+/** A symbolic ref holds nothing itself. */
+function holdersAmong(refs: Ref[], going?: string): string[] {
+  const lasting = refs.filter(
+    ({ ref, target }) => isUnder(LASTING_REFS, ref) && ref !== going && !target,
+  );
+  return [...new Set(lasting.map(({ id }) => id))];
 }
+
+const isUnder = (folders: string[], ref: string): boolean =>
+  folders.some((folder) => `${ref}/`.startsWith(`${folder}/`));
 
 /** `starts` and their ancestors, as far as they are among `commits`. */
 function historyOf(starts: string[], commits: Map<string, Commit>): Map<string, Commit> {

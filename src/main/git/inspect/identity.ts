@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
-import { exists, isInside, namesIn } from '../../store/files';
+import { exists, isInside } from '../../store/files';
 import {
   adminFolders,
   checkoutsOf,
@@ -9,7 +9,7 @@ import {
   suspendedBranch,
   type Worktree,
 } from '../worktree/admin';
-import { canonical, entryAt } from '../paths';
+import { canonical, entryAt, locksIn } from '../paths';
 import { branchName, branchRef } from '../refs';
 import { git, gitText } from '../run';
 import type { Repository } from '../repository';
@@ -103,8 +103,7 @@ async function checkFolder(path: string, admin: string): Promise<boolean> {
 }
 
 async function checkLocks(repo: Repository, admin: string, branch?: string): Promise<void> {
-  const own = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
-  const locks = own.map((name) => join(admin, name));
+  const locks = await locksIn(admin);
   if (branch) locks.push(join(repo.commonDir, `${branchRef(branch)}.lock`));
   for (const lock of locks) {
     if (await exists(lock)) {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { failedWith, KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/git/worktree';
+import { sha256 } from '../../lib/digest';
 import { operationIn } from '../worktree/admin';
 import { canonical } from '../paths';
 import type { Repository } from '../repository';
@@ -20,7 +20,7 @@ export interface InspectionPolicy {
 }
 
 /** An inspection, with what a removal needs of it. */
-export interface Survey extends Subject {
+export interface Inspected extends Subject {
   inspection: Inspection & { verdict: 'safe' | 'at-risk' };
   named: string[];
   tip?: string;
@@ -34,7 +34,7 @@ export async function inspectWorktree(
 ): Promise<Inspection> {
   const path = await canonical(place);
   try {
-    return (await survey(repo, path, policy)).inspection;
+    return (await inspectOrRefuse(repo, path, policy)).inspection;
   } catch (error) {
     return refusal(path, messageOf(error));
   }
@@ -46,11 +46,11 @@ export function refusal(path: string, text: string): Inspection {
 }
 
 /** Throws the reason for a refusal. `path` is canonical. */
-export async function survey(
+export async function inspectOrRefuse(
   repo: Repository,
   path: string,
   policy: InspectionPolicy,
-): Promise<Survey> {
+): Promise<Inspected> {
   try {
     const objection = await policy.objection?.(path);
     if (objection) refuse(objection);
@@ -73,15 +73,17 @@ export async function survey(
   }
 }
 
-function summarize(subject: Subject, tip: string | undefined, risks: Risk[]): Survey['inspection'] {
+function summarize(
+  subject: Subject,
+  tip: string | undefined,
+  risks: Risk[],
+): Inspected['inspection'] {
   const deletes = tip && !subject.keepsBranch ? subject.branch : undefined;
   return {
     path: subject.path,
     verdict: risks.length > 0 ? 'at-risk' : 'safe',
     findings: risks.map(findingOf),
     deletes,
-    digest: createHash('sha256')
-      .update(JSON.stringify([subject.path, subject.head, deletes, risks]))
-      .digest('hex'),
+    digest: sha256(JSON.stringify([subject.path, subject.head, deletes, risks])),
   };
 }

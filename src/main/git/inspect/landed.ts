@@ -1,21 +1,14 @@
 import { join } from 'node:path';
 import { writeText } from '../../store/files';
 import { withTempFolder } from '../paths';
-import { configFlags, git, gitLines, gitRawFields } from '../run';
+import { changesBetween, type Change } from '../read/changes';
+import { commitsTouching, type Commit } from '../read/log';
+import { configFlags, git, gitLines } from '../run';
 import type { Repository } from '../repository';
-
-export interface Commit {
-  id: string;
-  tree: string;
-  parents: string[];
-  time: number;
-  subject: string;
-}
 
 /** Past these the answer is no, which errs toward keeping. */
 const CANDIDATES = 2000;
 const TRIES = 40;
-const FILES = 200;
 
 /**
  * Whether the work of `own`, a tip and those of its ancestors that no lasting ref holds, is in the
@@ -31,11 +24,10 @@ export function hasLanded(repo: Repository, own: Commit[], holders: string[]): P
     if (!tip || !fork) return false;
     if (await areAutomatic(own, merge)) return true;
 
-    const names = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', fork, tip.id];
-    const files = await gitRawFields(repo.root, names);
+    const changes = await changesBetween(repo.root, fork, tip.id);
     // Work that was committed and then taken out again would pass any merge, yet exists only here.
-    if (files.length === 0) return false;
-    for (const { id, tree } of await commitsTouching(repo, files, tip, holders)) {
+    if (changes.length === 0) return false;
+    for (const { id, tree } of await candidatesFor(repo, changes, tip, holders)) {
       if ((await merge([id, tip.id])) === tree) return true;
     }
     return false;
@@ -72,21 +64,15 @@ async function areAutomatic(commits: Commit[], merge: TrialMerge): Promise<boole
 }
 
 /** The likeliest first: those made just after the tip, then the newest of all. */
-async function commitsTouching(
-  repo: Repository,
-  files: string[],
+async function candidatesFor(
+  { root }: Repository,
+  changes: Change[],
   tip: Commit,
   holders: string[],
-): Promise<{ id: string; tree: string }[]> {
-  const paths = files.filter((name) => !/[\r\n]/.test(name)).slice(0, FILES);
-  const input = Buffer.from([...holders, `^${tip.id}`, '--', ...paths, ''].join('\n'), 'latin1');
-  const format = ['--no-commit-header', '--format=%H %T %ct', `--max-count=${CANDIDATES}`];
-  const args = ['--literal-pathspecs', 'rev-list', '--full-history', ...format, '--stdin'];
-  const commits = (await gitLines(repo.root, args, { input })).map((line) => {
-    const [id = '', tree = '', time] = line.split(' ');
-    return { id, tree, time: Number(time) };
-  });
-  const later = commits.filter(({ time }) => time >= tip.time).reverse();
+): Promise<Commit[]> {
+  const revisions = [...holders, `^${tip.id}`];
+  const commits = await commitsTouching(root, revisions, changes, `--max-count=${CANDIDATES}`);
+  const later = commits.filter(({ committedAt }) => committedAt >= tip.committedAt).reverse();
   return [...new Set([...later.slice(0, TRIES - 5), ...commits.slice(0, 5)])];
 }
 

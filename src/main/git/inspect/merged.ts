@@ -1,12 +1,12 @@
 /** How much of a branch another holds, also where a squash or a rebase left no trace in its history. */
 import type { PastMerge } from '../../../shared/contract/git/merge';
-import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
+import { commitTree } from '../commit/commit-all';
 import type { Change } from '../read/changes';
 import { withParent } from '../read/history';
+import { readCommits, revertsOf, type Commit } from '../read/log';
 import { isAncestor, mergeBase } from '../refs';
 import type { Repository } from '../repository';
 import { changesOfEach } from '../rewrite/read-commits';
-import { gitLines } from '../run';
 import { withTrialMerges } from './landed';
 
 export interface MergedPart {
@@ -18,16 +18,11 @@ export interface MergedPart {
   copies?: Map<string, string>;
 }
 
-interface Logged {
-  id: string;
-  tree: string;
-  parents: string[];
-  /** What a rebase or a cherry-pick keeps, also where a conflict changed the lines. */
-  key: string;
-  /** It was committed later than it was written. Any other shares its key only by chance. */
-  isRewritten: boolean;
-  reverts: string[];
-}
+/** What a rebase or a cherry-pick keeps, also where a conflict changed the lines. */
+const keyOf = ({ writtenAt, subject }: Commit): string => `${writtenAt} ${subject}`;
+
+/** Any other shares its key only by chance. */
+const isRewritten = ({ writtenAt, committedAt }: Commit): boolean => writtenAt !== committedAt;
 
 /** Past these the answer is that less was merged, which loses nothing. */
 const OWN_COMMITS = 200;
@@ -49,18 +44,20 @@ export async function findMergedPart(
   const standing = theirs.filter(({ id }) => !reverted.has(id));
   const stands = new Set(standing.map(({ id }) => id));
 
-  const byKey = new Map(standing.map((commit) => [commit.key, commit]));
+  const byKey = new Map(standing.map((commit) => [keyOf(commit), commit]));
   const copies = new Map<string, string>();
   // Oldest first: a commit is merged if it has a copy, and all before it are.
   const unmerged = new Set<string>();
   let found: Omit<MergedPart, 'copies'> = { upTo: fork, holder: fork };
-  for (const { id, key, parents } of own.toReversed()) {
+  for (const commit of own.toReversed()) {
+    const { id, parents } = commit;
+    const key = keyOf(commit);
     const copy = byKey.get(key);
     if (copy) copies.set(id, copy.id);
     // Two tasks may have one subject, and land in the same second.
     byKey.delete(key);
     const made = past.findLast((merge) => merge.tip === id && stands.has(merge.after));
-    const isCopied = copy?.isRewritten && !parents.some((one) => unmerged.has(one));
+    const isCopied = copy && isRewritten(copy) && !parents.some((one) => unmerged.has(one));
     const holder = made?.after ?? (isCopied && copy.id);
     if (holder) found = { upTo: id, holder };
     else unmerged.add(id);
@@ -86,33 +83,24 @@ export async function withMergedPart(
   message = 'Note what has been merged',
 ): Promise<string> {
   if (await isAncestor(cwd, upTo, into)) return into;
-  const parents = [upTo, into];
-  return commitTree(cwd, { tree: `${into}^{tree}`, parents, message, identity: KUMIKI_IDENTITY });
+  return commitTree(cwd, { tree: `${into}^{tree}`, parents: [upTo, into], message });
 }
 
 /** Newest first, and no commit after one of its parents. */
-async function logOf(cwd: string, tip: string, notIn: string): Promise<Logged[]> {
-  const format = ['--no-commit-header', '--format=%x00%ct %H %T %P%n%at %s%n%b'];
-  const args = ['rev-list', '--topo-order', ...format, tip, `^${notIn}`, '--'];
-  const records = (await gitLines(cwd, args)).join('\n').split('\0').slice(1);
-  return records.map((record) => {
-    const [ids = '', key = ''] = record.split('\n', 2);
-    const [time, id = '', tree = '', ...parents] = ids.trim().split(' ');
-    const reverts = record.match(/(?<=^This reverts commit )[0-9a-f]{40,}/gm) ?? [];
-    return { id, tree, parents, key, isRewritten: !key.startsWith(`${time} `), reverts };
-  });
+function logOf(cwd: string, tip: string, notIn: string): Promise<Commit[]> {
+  return readCommits(cwd, ['--topo-order', tip, `^${notIn}`, '--']);
 }
 
 /** A revert that was itself reverted does not count. */
-function revertedAmong(log: Logged[]): Set<string> {
+function revertedAmong(log: Commit[]): Set<string> {
   const reverted = new Set<string>();
-  for (const { id, reverts } of log) {
-    if (!reverted.has(id)) for (const one of reverts) reverted.add(one);
+  for (const commit of log) {
+    if (!reverted.has(commit.id)) for (const one of revertsOf(commit)) reverted.add(one);
   }
   return reverted;
 }
 
-function descendantsOf(commit: string, log: Logged[]): Logged[] {
+function descendantsOf(commit: string, log: Commit[]): Commit[] {
   const reached = new Set([commit]);
   for (const { id, parents } of log.toReversed()) {
     if (parents.some((parent) => reached.has(parent))) reached.add(id);
@@ -124,8 +112,8 @@ function descendantsOf(commit: string, log: Logged[]): Logged[] {
 async function findByContent(
   repo: Repository,
   { fork, known }: { fork: string; known: string },
-  own: Logged[],
-  theirs: Logged[],
+  own: Commit[],
+  theirs: Commit[],
 ): Promise<MergedPart | undefined> {
   if (own.length === 0 || (theirs.length === 0 && !own.some(isMerge))) return undefined;
   const candidates = theirs.toReversed().slice(0, THEIR_COMMITS);
@@ -140,7 +128,7 @@ async function findByContent(
   return withTrialMerges(repo, async (merge) => {
     // A commit that only takes earlier work away adds nothing either, to a holder of that work.
     async function holdsRemovals(
-      holder: Logged,
+      holder: Commit,
       upTo: string,
       earlier: string[],
     ): Promise<boolean> {
@@ -173,17 +161,17 @@ async function findByContent(
   });
 }
 
-const isMerge = ({ parents }: Logged): boolean => parents.length > 1;
+const isMerge = ({ parents }: Commit): boolean => parents.length > 1;
 const version = ({ after }: Change): string => `${after?.mode} ${after?.id}`;
 
 /** Of `candidates`, oldest first: one that wrote the very versions that are `wanted`, or the likeliest to hold them. */
 function holdersOf(
   wanted: Map<string, string>,
-  candidates: Logged[],
+  candidates: Commit[],
   changes: Map<string, Change[]>,
-): { same?: Logged; touching: Logged[] } {
+): { same?: Commit; touching: Commit[] } {
   const [untouched, differing] = [new Set(wanted.keys()), new Set(wanted.keys())];
-  const touching: Logged[] = [];
+  const touching: Commit[] = [];
   for (const candidate of candidates) {
     const met = (changes.get(candidate.id) ?? []).filter(({ name }) => wanted.has(name));
     for (const change of met) {

@@ -2,8 +2,10 @@ import { join, relative } from 'node:path';
 import { exists, namesIn } from '../../store/files';
 import { operationIn } from '../worktree/admin';
 import { entryAt } from '../paths';
+import { readCommits } from '../read/log';
 import { gitLines, type GitOptions } from '../run';
 import type { Repository } from '../repository';
+import { commitLine } from './commits';
 import type { Subject } from './identity';
 import { risk, type Risk } from './risk';
 
@@ -60,14 +62,12 @@ export async function inspectModules(
 
 /** The commits that neither a remote has, nor `twin`: the same submodule in the main checkout. */
 async function unpushed(gitDir: string, twin: string): Promise<string[]> {
-  const list = ['rev-list', '--no-commit-header', '--format=%H %s', '--all', '--reflog'];
   const held = (await exists(join(twin, 'HEAD')))
     ? await gitLines(twin, ['rev-list', '--no-walk', '--all'], on(twin))
     : [];
   const input = held.map((id) => `^${id}\n`).join('');
-  const args = [...list, '--ignore-missing', '--stdin', '--not', '--remotes'];
-  const commits = await gitLines(gitDir, args, { ...on(gitDir), input });
-  return commits.map((line) => line.replace(/^(.{8})\S*/, '$1'));
+  const args = ['--all', '--reflog', '--ignore-missing', '--stdin', '--not', '--remotes'];
+  return (await readCommits(gitDir, args, { ...on(gitDir), input })).map(commitLine);
 }
 
 /** Its own working folder may be gone, and git would stop at that. */

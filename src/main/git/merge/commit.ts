@@ -18,13 +18,13 @@ interface CommitPlan extends Staged {
   author?: Identity;
 }
 
-export type NewCommit = Pick<CommitPlan, 'tree' | 'message' | 'author'>;
+export type PlannedCommit = Pick<CommitPlan, 'tree' | 'message' | 'author'>;
 
 /** Makes `commits` in a line on `base`. `pre-commit` sees their sum, and its fixes go in the last. */
 export async function commitAsUser(
   repo: Repository,
   staged: Staged,
-  commits: NewCommit[],
+  commits: PlannedCommit[],
   hookWorktree: HookWorktree,
 ): Promise<string> {
   if (!(await hasIdentity(staged.cwd))) {

@@ -1,16 +1,12 @@
-import { shortRef } from '../../../shared/git/commit';
-import type { MergeResult, PastMerge } from '../../../shared/contract/git/merge';
+import type { MergeResult } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { changedFiles } from '../read/diff';
 import { buildPinned, unpinAll } from '../safety/pin';
 import { isWhole } from '../safety/pruned';
-import { withSoundRepo } from '../safety/recoverRepository';
-import { branchRef, isAncestor, resolveCommit } from '../refs';
+import { withSoundRepo } from '../safety/recover';
 import type { Repository } from '../repository';
-import { bringBackMerged } from './bring-back';
-import { commitAsUser, runAfterHooks, type NewCommit } from './commit';
-import { pastMerges } from './history';
-import { checkoutToUpdate, moveBranch, requireClearWay } from './move';
+import { commitAsUser, runAfterHooks, type PlannedCommit } from './commit';
+import { checkoutToUpdate, moveBranch, requireClearWay } from './checkout/move';
 import type { MergePlan } from './plan';
 import type { HookWorktree } from './pre-commit';
 import { rebasedCommits, type LandedRange } from './rebase';
@@ -77,12 +73,12 @@ async function commitsFor(
   { root }: Repository,
   plan: MergePlan,
   { rebase, message, landings }: CommitChoice,
-): Promise<NewCommit[]> {
+): Promise<PlannedCommit[]> {
   if (!rebase) return [{ tree: plan.tree, message }];
   return (await rebasedCommits(root, plan, landings)).map(({ author, ...commit }) => ({
     ...commit,
     author: {
-      GIT_AUTHOR_DATE: author.date,
+      GIT_AUTHOR_DATE: `@${author.date}`,
       ...(!landings && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email }),
     },
   }));
@@ -91,37 +87,4 @@ async function commitsFor(
 async function requireWhole({ root }: Repository, commit: string, base: string): Promise<string> {
   if (await isWhole(root, commit, base)) return commit;
   throw new KumikiError('refused', '"git gc" pruned the merge while it was made: merge again.');
-}
-
-/** Undoes the last merge that fits. Later edits to other files stay. */
-export function undoMerge(
-  repo: Repository,
-  { into, after }: { into?: string; after?: string } = {},
-): Promise<PastMerge & { restored?: string }> {
-  return withSoundRepo(repo, async () => {
-    const merge = (await pastMerges(repo)).findLast(
-      (past) => past.into === (into ?? past.into) && past.after === (after ?? past.after),
-    );
-    if (!merge) {
-      throw new KumikiError('not_found', 'Kumiki has made no merge here that it can undo.');
-    }
-    const now = await resolveCommit(repo.root, branchRef(merge.into));
-    if (now !== merge.after) throw new KumikiError('refused', await whyNoUndo(repo, merge, now));
-    const restored = await bringBackMerged(repo, merge);
-    await moveBranch(repo, { kind: 'undo', merge });
-    return { ...merge, restored };
-  });
-}
-
-async function whyNoUndo(
-  { root }: Repository,
-  { into, after }: PastMerge,
-  now: string | undefined,
-): Promise<string> {
-  if (!now) {
-    return `There is no branch ${into} any more: if you renamed it, rename it back to undo.`;
-  }
-  return (await resolveCommit(root, after)) && (await isAncestor(root, after, now))
-    ? `${into} has moved on since the merge, and an undo would drop that: revert ${shortRef(after)} with git instead.`
-    : `${into} no longer holds that merge (${shortRef(after)}), as it was reset or rewritten: "git reflog" shows where it has been.`;
 }

@@ -12,7 +12,7 @@ import {
 } from '../refs';
 import { gitText } from '../run';
 import type { Repository } from '../repository';
-import { startingChanges } from './carried';
+import { startingChanges } from './checkout/carried';
 import { pastMerges } from './history';
 
 export interface MergeRequest {

@@ -3,12 +3,10 @@ import { KumikiError } from '../../../shared/errors';
 import { shortRef } from '../../../shared/git/commit';
 import type { FileDiff } from '../../../shared/git/diff';
 import { diffFiles } from '../read/diff';
-import { gitLines } from '../run';
+import { readCommits } from '../read/log';
 import type { Repository } from '../repository';
-import { findCarried } from './carried';
-import { changesBetween } from '../read/changes';
-import { findOverlap } from './changes';
-import { checkoutToUpdate } from './move';
+import { findOverlap } from './checkout/overlap';
+import { checkoutToUpdate } from './checkout/move';
 import type { MergePlan } from './plan';
 
 type Effect = Pick<MergePreview, 'files' | 'inTheWay' | 'untouched' | 'obstacle'>;
@@ -18,12 +16,8 @@ export async function commitsOf(
   repo: Repository,
   { ours, tip }: MergePlan,
 ): Promise<MergePreview['commits']> {
-  const format = ['--no-commit-header', '--format=%H%x00%an%x00%s'];
-  const lines = await gitLines(repo.root, ['rev-list', '--topo-order', ...format, tip, `^${ours}`]);
-  return lines.map((line) => {
-    const [id = '', author = '', subject = ''] = line.split('\0');
-    return { id, author, subject };
-  });
+  const log = await readCommits(repo.root, ['--topo-order', tip, `^${ours}`]);
+  return log.map(({ id, author, subject }) => ({ id, author: author.name, subject }));
 }
 
 /** What the merge would do to the branch and to the user's files. */
@@ -38,9 +32,8 @@ export async function effectOf(repo: Repository, plan: MergePlan): Promise<Effec
   try {
     const checkout = await checkoutToUpdate(repo, into);
     if (!checkout) return clear;
-    const changes = await changesBetween(repo.root, base, tree);
-    const carried = await findCarried(checkout.path, changes, snapshot);
-    return { ...clear, ...(await findOverlap(checkout.path, changes, carried)) };
+    const { inTheWay, untouched } = await findOverlap(checkout.path, base, tree, snapshot);
+    return { ...clear, inTheWay, untouched };
   } catch (error) {
     if (!(error instanceof KumikiError)) throw error;
     return { ...clear, obstacle: error.message };

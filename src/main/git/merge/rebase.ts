@@ -2,6 +2,7 @@
 import { mergeTree } from '../merge-tree';
 import { shown } from '../names';
 import { changesBetween } from '../read/changes';
+import { commitsById, readCommits, type Commit } from '../read/log';
 import { indexRecord, removalRecord } from '../read/status';
 import { treeWith } from '../read/tree';
 import { gitText } from '../run';
@@ -19,7 +20,7 @@ export interface RebasedCommit {
   source: string;
   tree: string;
   message: string;
-  author: { name: string; email: string; date: string };
+  author: Commit['author'];
 }
 
 type Step = Omit<RebasedCommit, 'tree'>;
@@ -66,31 +67,14 @@ async function stepsOf(
   { tip, ours }: MergePlan,
   landings: LandedRange[],
 ): Promise<Step[]> {
-  const format = ['--no-commit-header', '--format=%x00%H %P%n%an%n%ae%n%aI%n%B'];
-  const text = await gitText(cwd, [
-    'rev-list',
-    '--encoding=UTF-8',
-    ...format,
-    tip,
-    `^${ours}`,
-    '--',
-  ]);
-  const records = new Map(
-    text
-      .split('\0')
-      .slice(1)
-      .map((record) => [/^\w+/.exec(record)?.[0], record]),
-  );
+  const log = commitsById(await readCommits(cwd, [tip, `^${ours}`, '--']));
   const steps: Step[] = [];
-  for (let source: string | undefined = tip; source && records.has(source);) {
-    const [ids = '', name = '', email = '', date = '', ...lines] =
-      records.get(source)?.split('\n') ?? [];
-    const parents: string[] = ids.trim().split(' ').slice(1);
+  for (let commit = log.get(tip); commit;) {
+    const { id: source, parents, author } = commit;
     const landing = landings.find(({ to }) => to === source);
     const isOneCommit = !landing || parents.join() === landing.from;
-    const message = isOneCommit ? lines.join('\n') : landing.message;
-    steps.push({ source, message, author: { name, email, date } });
-    source = landing?.from ?? parents[0];
+    steps.push({ source, message: isOneCommit ? commit.message : landing.message, author });
+    commit = log.get(landing?.from ?? parents[0] ?? '');
   }
   return steps;
 }

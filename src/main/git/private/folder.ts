@@ -9,7 +9,7 @@
  */
 import { constants } from 'node:fs';
 import { open, realpath, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { readJson, writeJson } from '../../store/files';
 import { KeyedMutex } from '../../lib/concurrency';
@@ -104,11 +104,11 @@ export async function readPlain(path: string): Promise<Buffer | undefined> {
   }
 }
 
-export async function readLine(path: string): Promise<string | undefined> {
+export async function readPlainLine(path: string): Promise<string | undefined> {
   return (await readPlain(path))?.toString().trimEnd();
 }
 
-/** Makes `path` hold `content`, or be gone. */
+/** Makes `path` hold `content`, or be gone. Files with different names can be put at once. */
 export async function put(
   { root }: PrivateFolder,
   path: string,
@@ -116,7 +116,7 @@ export async function put(
 ): Promise<void> {
   if (content === undefined) return rm(path, { recursive: true, force: true });
   if ((await readPlain(path))?.equals(Buffer.from(content))) return;
-  const draft = join(root, 'draft');
+  const draft = join(root, `${basename(path)}.draft`);
   await writeFile(draft, content);
   await replace(path, draft);
 }

@@ -1,5 +1,6 @@
 import { cp, mkdir, rename, rm, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { mapLimited } from '../../lib/concurrency';
 import { exists, namesIn, statOf } from '../../store/files';
 import { keylessConfig } from '../worktree/git-crypt';
 import { put, readPlain, type PrivateFolder } from './folder';
@@ -31,16 +32,11 @@ export async function layOut(
 ): Promise<void> {
   const { root, gitDir, objects, common, admin } = folder;
   const [refs, info, config] = [join(root, 'refs'), join(root, 'info'), join(root, 'config')];
-  for (const path of [
-    gitDir,
-    join(objects, 'info'),
-    join(refs, 'heads'),
-    join(refs, 'tags'),
-    info,
-  ]) {
-    await mkdir(path, { recursive: true });
-  }
-  await mkdir(noticesOf(folder), { recursive: true });
+  const folders = [join(objects, 'info'), join(refs, 'heads'), join(refs, 'tags'), info];
+  await mapLimited([gitDir, ...folders, noticesOf(folder)], (path) =>
+    mkdir(path, { recursive: true }),
+  );
+  const present = await namesIn(gitDir);
 
   const links = {
     objects,
@@ -50,9 +46,8 @@ export async function layOut(
     modules: join(admin, 'modules'),
   };
   for (const [name, target] of Object.entries(links)) {
-    const path = join(gitDir, name);
-    if (!(await exists(path)) && (await exists(target))) {
-      await symlink(relative(gitDir, target), path);
+    if (!present.includes(name) && (await exists(target))) {
+      await symlink(relative(gitDir, target), join(gitDir, name));
     }
   }
 
@@ -66,11 +61,11 @@ export async function layOut(
     [join(info, 'attributes')]: await real('attributes'),
     [config]: `[include]\npath = ${inQuotes(join(common, 'config'))}\n${keylessConfig(filters)}`,
   };
-  for (const [path, content] of Object.entries(files)) await put(folder, path, content);
-  if (!(await exists(join(gitDir, 'config')))) {
+  await mapLimited(Object.entries(files), ([path, content]) => put(folder, path, content));
+  if (!present.includes('config')) {
     await put(folder, join(gitDir, 'config'), configIncluding(['../config'], { sha256 }));
   }
-  if (!(await exists(join(gitDir, 'hooks')))) await copyHooks(folder);
+  if (!present.includes('hooks')) await copyHooks(folder);
 }
 
 /** Copies, so that a tool which installs hooks succeeds, and changes none of the user's. */

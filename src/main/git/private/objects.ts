@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
-import { constants, createReadStream } from 'node:fs';
+import { constants } from 'node:fs';
 import { copyFile, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { digestOf } from '../../lib/digest';
 import { exists } from '../../store/files';
 import { git, gitLines } from '../run';
 import type { PrivateFolder } from './folder';
@@ -77,9 +76,8 @@ async function copyLfsObjects({ gitDir, common, root }: PrivateFolder): Promise<
     if (!entry.isFile() || !/^[0-9a-f]{64}$/.test(name) || (await exists(to))) continue;
     const draft = join(root, 'draft');
     await copyFile(join(from, place), draft, constants.COPYFILE_FICLONE);
-    const hash = createHash('sha256');
-    await pipeline(createReadStream(draft), hash);
+    const digest = await digestOf(draft, 'sha256');
     await mkdir(dirname(to), { recursive: true });
-    await (hash.digest('hex') === name ? rename(draft, to) : rm(draft));
+    await (digest.toString('hex') === name ? rename(draft, to) : rm(draft));
   }
 }

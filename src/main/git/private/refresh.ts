@@ -2,7 +2,6 @@ import { cp, mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { namesIn } from '../../store/files';
-import { readHead } from '../commit/commit-all';
 import { cryptFilters, encryptedFiles } from '../worktree/git-crypt';
 import { rawInput, shown } from '../names';
 import { branchRef } from '../refs';
@@ -16,12 +15,13 @@ import {
   type PrivateFolder,
   put,
   readAgreed,
-  readLine,
+  readPlainLine,
   readPlain,
   replace,
   writeAgreed,
 } from './folder';
 import { layOut, noticesOf } from './layout';
+import type { RealRefs } from './real-refs';
 
 export interface View {
   /** What the names of the team's branches start with, and the one that commands may move. */
@@ -45,17 +45,16 @@ export function branchFolder({ root }: PrivateFolder, prefix: string): string {
 }
 
 /** Makes the private folder show what the real one holds now. Take in its changes first. */
-export function refreshPrivate(folder: PrivateFolder, view: View): Promise<void> {
+export function refreshPrivate(folder: PrivateFolder, view: View, real: RealRefs): Promise<void> {
   return withFolderLock(folder, async () => {
     const { worktree, admin, gitDir, common } = folder;
-    const [agreed, { ref, commit }, refs, filters, mergeHead] = await Promise.all([
+    const [agreed, { head, refs }, filters, mergeHead] = await Promise.all([
       readAgreed(folder),
-      readHead(worktree),
-      listRefs(worktree),
+      real.read(folder),
       cryptFilters(worktree, common),
-      readLine(join(admin, 'MERGE_HEAD')),
+      readPlainLine(join(admin, 'MERGE_HEAD')),
     ]);
-    const head = { ref, commit };
+    const { ref, commit } = head;
     await layOut(folder, { sha256: commit.length === SHA256_LENGTH, filters, hidden: view.hidden });
 
     const hasMoved = !isDeepStrictEqual(agreed?.head, head);
@@ -76,12 +75,6 @@ export function refreshPrivate(folder: PrivateFolder, view: View): Promise<void>
     const asStored = (state?: Agreed): unknown => JSON.parse(JSON.stringify(state ?? null));
     if (!isDeepStrictEqual(asStored(now), asStored(agreed))) await writeAgreed(folder, now);
   });
-}
-
-/** In the form of `packed-refs`. The user's stash and Kumiki's own refs are no command's business. */
-async function listRefs(cwd: string): Promise<string> {
-  const { bytes } = await git(cwd, ['for-each-ref', '--format=%(objectname) %(refname)']);
-  return bytes.toString('latin1').replace(/^\w+ refs\/(stash|kumiki\/.*)\n/gm, '');
 }
 
 /** The commit that `ref` has in the text of a `packed-refs`. */

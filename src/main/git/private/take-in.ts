@@ -14,6 +14,7 @@ import {
   SIZE_LIMIT,
 } from '../commit/leftover-kinds';
 import { rawInput } from '../names';
+import { locksIn } from '../paths';
 import { missingAmong } from '../safety/pruned';
 import { branchName, moveRef, resolveCommit } from '../refs';
 import { git, gitRawFields } from '../run';
@@ -28,7 +29,7 @@ import {
   privateFolderOf,
   put,
   readAgreed,
-  readLine,
+  readPlainLine,
   readPlain,
   writeAgreed,
 } from './folder';
@@ -54,9 +55,7 @@ export async function recoverPrivate(worktree: string): Promise<void> {
   const folder = await privateFolderOf(worktree);
   const agreed = folder && (await readAgreed(folder));
   if (!folder || !agreed) return;
-  const locks = (await namesIn(folder.gitDir))
-    .filter((name) => name.endsWith('.lock'))
-    .map((name) => join(folder.gitDir, name));
+  const locks = await locksIn(folder.gitDir);
   if (agreed.branch) locks.push(join(folder.root, `${agreed.branch.ref}.lock`));
   await removeAbandonedLocks(locks);
   await takeIn(folder);
@@ -154,7 +153,8 @@ async function readMoves(
   const packed = (await readPlain(join(gitDir, 'packed-refs')))?.toString('latin1') ?? '';
   const commitOf = async (ref: string): Promise<string | undefined> => {
     const isLoose = `${dirname(ref)}/` === loose;
-    const id = (isLoose ? await readLine(join(root, ref)) : undefined) ?? packedRef(packed, ref);
+    const id =
+      (isLoose ? await readPlainLine(join(root, ref)) : undefined) ?? packedRef(packed, ref);
     return id !== undefined && COMMIT_ID.test(id) ? id : undefined;
   };
   const moves: Moves = {};
@@ -168,13 +168,13 @@ async function readMoves(
     );
   }
 
-  const line = (await readLine(join(gitDir, 'HEAD'))) ?? '';
+  const line = (await readPlainLine(join(gitDir, 'HEAD'))) ?? '';
   const now = line.replace(/^ref: /, '');
   if (now !== (head.ref === 'HEAD' ? head.commit : head.ref)) {
     // On any other branch the worktree is detached, so that the branch stays free.
     moves.head = now === branch?.ref || COMMIT_ID.test(now) ? now : await commitOf(now);
   }
-  const merging = await readLine(join(gitDir, 'MERGE_HEAD'));
+  const merging = await readPlainLine(join(gitDir, 'MERGE_HEAD'));
   if (merging !== mergeHead) {
     moves.merge = { heads: merging?.split('\n').filter((id) => COMMIT_ID.test(id)) ?? [] };
   }

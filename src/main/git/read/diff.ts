@@ -11,6 +11,8 @@ export interface DiffTotals {
 interface Change extends FileDiff {
   /** git prints a file that became a link, or the reverse, as two patches. */
   patches: number;
+  /** Of what it holds now. */
+  id: string;
   /** It has become a link to a repository of its own. */
   newLink: boolean;
   /** It is now a symbolic link. */
@@ -42,8 +44,10 @@ function diffTree(from: string, to: string, ...flags: string[]): string[] {
 
 export type ChangedFile = Omit<Change, 'patches' | 'patch'>;
 
-export function changedFiles(cwd: string, from: string, to: string): Promise<ChangedFile[]> {
-  return listChanges(cwd, from, to);
+/** Nothing if one of the commits has been collected. */
+export async function pathsBetween(cwd: string, from: string, to: string): Promise<string[]> {
+  const args = ['diff-tree', '-r', '-z', '--name-only', from, to];
+  return (await git(cwd, args, { ok: [128] })).stdout.split('\0');
 }
 
 export function totalsOf(files: ChangedFile[]): DiffTotals {
@@ -57,7 +61,7 @@ export function totalsOf(files: ChangedFile[]): DiffTotals {
 /** Every changed file. Patches past the limits are left out, and marked so. */
 export async function diffFiles(cwd: string, from: string, to: string): Promise<FileDiff[]> {
   const [changes, { stdout, bytes }] = await Promise.all([
-    listChanges(cwd, from, to),
+    changedFiles(cwd, from, to),
     git(cwd, ['-c', 'diff.suppressBlankEmpty=false', ...diffTree(from, to, '--patch')], {
       limit: TOTAL_PATCH_LIMIT,
     }),
@@ -65,7 +69,7 @@ export async function diffFiles(cwd: string, from: string, to: string): Promise<
   const sections = stdout.split(/(?:^|(?<=\n))diff --git /).slice(1);
   if (bytes.length >= TOTAL_PATCH_LIMIT) sections.pop();
   let next = 0;
-  return changes.map(({ patches, newLink, isSymlink, ...file }) => {
+  return changes.map(({ patches, id, newLink, isSymlink, ...file }) => {
     const own = sections.slice(next, next + patches);
     next += patches;
     if (file.omitted) return file;
@@ -82,7 +86,7 @@ function hunksOf(section: string): string {
 }
 
 /** git prints every file's raw record, then every file's counts, in the same order. */
-async function listChanges(cwd: string, from: string, to: string): Promise<Change[]> {
+export async function changedFiles(cwd: string, from: string, to: string): Promise<Change[]> {
   const { stdout } = await git(cwd, diffTree(from, to, '-z', '--raw', '--numstat'));
   const fields = stdout.split('\0');
   let at = 0;
@@ -90,12 +94,13 @@ async function listChanges(cwd: string, from: string, to: string): Promise<Chang
 
   const changes: Change[] = [];
   while (fields[at]?.startsWith(':')) {
-    const [oldMode, newMode, , , score = ''] = take().slice(1).split(' ');
+    const [oldMode, newMode, , id = '', score = ''] = take().slice(1).split(' ');
     const status = score.charAt(0);
     changes.push({
       ...(status === 'R' && { oldPath: take() }),
       path: take(),
       change: CHANGES[status] ?? 'modified',
+      id,
       added: 0,
       removed: 0,
       patches: status === 'T' ? 2 : 1,

@@ -1,10 +1,20 @@
-import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
+import { commitTree } from '../commit/commit-all';
 import { STARTING_CHANGES } from '../commit/snapshot';
-import { gitLines, gitText } from '../run';
+import { knownFork } from '../made-commits';
+import { gitLines } from '../run';
+import { readCommits } from './log';
 
 /** What `to` holds and `from` does not. No commit comes before one of its descendants. */
-export function commitsSince(cwd: string, from: string | string[], to: string): Promise<string[]> {
-  return gitLines(cwd, ['rev-list', '--topo-order', to, '--not', ...[from].flat(), '--']);
+export async function commitsSince(
+  cwd: string,
+  from: string | string[],
+  to: string,
+): Promise<string[]> {
+  const [first = '', ...others] = new Set([from].flat());
+  const known = others.length === 0 ? knownFork(first, to) : undefined;
+  return (
+    known?.since ?? gitLines(cwd, ['rev-list', '--topo-order', to, '--not', ...[from].flat(), '--'])
+  );
 }
 
 /** The files of `commit` on top of `parent`, so that a merge with it takes `parent` as its base. */
@@ -13,7 +23,6 @@ export function withParent(cwd: string, commit: string, parent: string): Promise
     tree: `${commit}^{tree}`,
     parents: [parent],
     message: `The files of ${commit}`,
-    identity: KUMIKI_IDENTITY,
   });
 }
 
@@ -29,13 +38,23 @@ export async function latestMessages(
   count: number,
 ): Promise<{ subject: string; body: string }[]> {
   const others = ['--no-merges', '--invert-grep', `--grep=^${STARTING_CHANGES}$`];
-  const format = ['--no-commit-header', '--format=%x00%s%n%b', `--max-count=${count}`];
-  const text = await gitText(cwd, ['rev-list', '--ignore-missing', ...others, ...format, commit]);
-  return text
-    .split('\0')
-    .slice(1)
-    .map((record) => {
-      const [subject = '', ...body] = record.split('\n');
-      return { subject, body: body.join('\n').trim() };
-    });
+  const log = await readCommits(cwd, [
+    '--ignore-missing',
+    ...others,
+    `--max-count=${count}`,
+    commit,
+  ]);
+  return log.map(({ subject, message }) => ({
+    subject,
+    body: /\n\s*\n([^]*)/.exec(message.trim())?.[1]?.trim() ?? '',
+  }));
+}
+
+/** When each was committed, in milliseconds. */
+export async function commitTimes(cwd: string, commits: string[]): Promise<Map<string, number>> {
+  if (commits.length === 0) return new Map();
+  const log = await readCommits(cwd, ['--no-walk', '--stdin'], {
+    input: `${commits.join('\n')}\n`,
+  });
+  return new Map(log.map(({ id, committedAt }) => [id, committedAt * 1000]));
 }

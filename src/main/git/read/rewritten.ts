@@ -1,8 +1,10 @@
 /** Finds a piece of work on a branch that may have been reset, rebased, squashed or reverted since. */
+import { changesBetween } from './changes';
 import { withParent } from './history';
+import { commitsTouching, readCommits, revertsOf, type Commit } from './log';
 import { withTrialMerges } from '../inspect/landed';
 import { isAncestor, resolveCommit } from '../refs';
-import { gitLines, gitRawFields, gitText } from '../run';
+import { gitText } from '../run';
 import type { Repository } from '../repository';
 
 export interface CommitRange {
@@ -18,7 +20,6 @@ export interface LoggedCommit {
 
 /** Past these the answer is no, which errs toward doing the work again. */
 const CANDIDATES = 20;
-const FILES = 200;
 
 /** The commits that `tip` holds and `base` does not, by id. */
 export async function readCommitLog(
@@ -26,15 +27,8 @@ export async function readCommitLog(
   base: string,
   tip: string,
 ): Promise<Map<string, LoggedCommit>> {
-  const format = ['--no-commit-header', '--format=%x00%H %P%n%b'];
-  const text = await gitText(cwd, ['rev-list', '--ignore-missing', ...format, tip, `^${base}`]);
-  const log = new Map<string, LoggedCommit>();
-  for (const record of text.split('\0').slice(1)) {
-    const [id = '', ...parents] = (record.split('\n')[0] ?? '').trim().split(' ');
-    const reverts = record.match(/(?<=^This reverts commit )[0-9a-f]{40,}/gm) ?? [];
-    log.set(id, { parents, reverts });
-  }
-  return log;
+  const log = await readCommits(cwd, ['--ignore-missing', tip, `^${base}`]);
+  return new Map(log.map((one) => [one.id, { parents: one.parents, reverts: revertsOf(one) }]));
 }
 
 /**
@@ -72,14 +66,16 @@ async function rebasedAs(
   { from, to }: CommitRange,
   tip: string,
 ): Promise<string | undefined> {
-  const list = async (end: string, start: string): Promise<{ id: string; key: string }[]> => {
-    const format = ['--no-merges', '--no-commit-header', '--format=%H %at %ae %s'];
-    const lines = await gitLines(cwd, ['rev-list', '--topo-order', ...format, end, `^${start}`]);
-    return lines.map((line) => ({ id: line.split(' ')[0] ?? '', key: line.replace(/^\S+/, '') }));
-  };
+  const list = (end: string, start: string): Promise<Commit[]> =>
+    readCommits(cwd, ['--topo-order', '--no-merges', end, `^${start}`]);
   const [own, fresh] = await Promise.all([list(to, from), list(tip, to)]);
-  if (!own.every(({ key }) => fresh.some((one) => one.key === key))) return undefined;
-  return fresh.find(({ key }) => key === own[0]?.key)?.id;
+  const copies = own.map(({ writtenAt, author, subject }) =>
+    fresh.find(
+      (one) =>
+        one.writtenAt === writtenAt && one.author.email === author.email && one.subject === subject,
+    ),
+  );
+  return copies.includes(undefined) ? undefined : copies[0]?.id;
 }
 
 /** The oldest first, as the same lines may have changed again since. */
@@ -88,12 +84,7 @@ async function candidatesFor(
   { from, to }: CommitRange,
   tip: string,
 ): Promise<string[]> {
-  const names = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
-  const files = (await gitRawFields(cwd, names)).filter((name) => !/[\r\n]/.test(name));
-  const input = Buffer.from(
-    [tip, `^${to}`, '--', ...files.slice(0, FILES), ''].join('\n'),
-    'latin1',
-  );
-  const args = ['--literal-pathspecs', 'rev-list', '--full-history', '--reverse', '--stdin'];
-  return [...new Set([...(await gitLines(cwd, args, { input })).slice(0, CANDIDATES), tip])];
+  const commits = await commitsTouching(cwd, [tip, `^${to}`], await changesBetween(cwd, from, to));
+  const oldest = commits.toReversed().slice(0, CANDIDATES);
+  return [...new Set([...oldest.map(({ id }) => id), tip])];
 }

@@ -1,4 +1,5 @@
-import { rawFields, rawInput, rawPath } from '../names';
+import { rawFields, rawInput, rawPath, shown } from '../names';
+import { branchRef } from '../refs';
 import { configFlags, git, gitRawFields } from '../run';
 import { withTempIndex, type GitOnIndex } from '../temp-index';
 import { filterAsync } from '../paths';
@@ -19,6 +20,8 @@ export interface IndexEntry extends FileEntry {
 }
 
 export interface CheckoutStatus {
+  /** `ref` is the full name of its branch, as text, or `HEAD` when detached. */
+  head: { commit: string; ref: string };
   /** `record` holds the modes and the ids in HEAD and in the index. */
   changed: { name: string; record: string }[];
   /** A nested repository is one entry that ends in a slash. */
@@ -43,6 +46,8 @@ export async function readStatus(cwd: string, settings: string[] = []): Promise<
     ...configFlags([...THOROUGH, ...settings]),
     'status',
     '--porcelain=v2',
+    '--branch',
+    '--no-ahead-behind',
     '-z',
     '--no-renames',
     '--untracked-files=all',
@@ -51,8 +56,15 @@ export async function readStatus(cwd: string, settings: string[] = []): Promise<
   ];
   const { bytes, stderr } = await git(cwd, args, { env: { LANGUAGE: 'en' } });
   const unopened = stderr.match(UNOPENED) ?? [];
-  const status: CheckoutStatus = { changed: [], untracked: [], ignored: [], unopened };
-  for (const record of rawFields(bytes)) {
+  const records = rawFields(bytes);
+  const status: CheckoutStatus = {
+    head: headIn(records),
+    changed: [],
+    untracked: [],
+    ignored: [],
+    unopened,
+  };
+  for (const record of records) {
     const kind = record.charAt(0);
     const fields = record.split(' ');
     const name = fields.slice(FIELDS_BEFORE_NAME[kind] ?? 1).join(' ');
@@ -61,6 +73,12 @@ export async function readStatus(cwd: string, settings: string[] = []): Promise<
     else if (kind !== '#') status.changed.push({ name, record });
   }
   return status;
+}
+
+function headIn([oid = '', head = '']: string[]): CheckoutStatus['head'] {
+  const branch = shown(head.slice('# branch.head '.length));
+  const ref = branch === '(detached)' ? 'HEAD' : branchRef(branch);
+  return { commit: oid.slice('# branch.oid '.length), ref };
 }
 
 export async function countUncommitted(cwd: string): Promise<number> {

@@ -1,5 +1,5 @@
-import { commitTree, KUMIKI_IDENTITY } from '../commit/commit-all';
-import { rawInput, shown } from '../names';
+import { commitTree } from '../commit/commit-all';
+import { rawInput, shown, splitRecord } from '../names';
 import { git, gitFields, gitRawFields, gitText } from '../run';
 import { withTempIndex } from '../temp-index';
 import { indexRecord, removalRecord } from './status';
@@ -22,9 +22,7 @@ export interface Tree {
 export async function readTree(cwd: string, commit: string): Promise<Tree> {
   const files = new Map<string, TreeEntry>();
   for (const record of await gitRawFields(cwd, ['ls-tree', '-r', '-z', '--full-tree', commit])) {
-    const tab = record.indexOf('\t');
-    const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
-    const rawName = record.slice(tab + 1);
+    const [rawName, mode = '', , id = ''] = splitRecord(record);
     files.set(shown(rawName), { rawName, mode, id });
   }
   const idOf = (path: string): string => files.get(path)?.id ?? 'missing';
@@ -69,7 +67,7 @@ export async function commitEdits(
     return indexRecord({ mode: '100644', id, name });
   };
   const tree = await treeWith(cwd, commit, await Promise.all(edits.map(recordOf)));
-  return commitTree(cwd, { tree, parents: [commit], message, identity: KUMIKI_IDENTITY });
+  return commitTree(cwd, { tree, parents: [commit], message });
 }
 
 /** The tree of `commit`, with these index records applied. */
@@ -84,4 +82,10 @@ export function treeWith(cwd: string, commit: string, records: string[]): Promis
 /** `MODE ID STAGE<tab>PATH` for each entry of a worktree's index that the patterns match. */
 export function indexEntries(worktree: string, patterns: string[]): Promise<string[]> {
   return gitFields(worktree, ['ls-files', '-z', '--stage', '--', ...patterns]);
+}
+
+/** False also for a submodule, whose files the commit does not hold. */
+export async function holdsFolder(cwd: string, commit: string, folder: string): Promise<boolean> {
+  const { stdout } = await git(cwd, ['cat-file', '-t', `${commit}:${folder}`], { ok: [128] });
+  return stdout.trim() === 'tree';
 }

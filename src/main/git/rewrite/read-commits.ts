@@ -1,6 +1,7 @@
 import { changesIn, type Change } from '../read/changes';
+import { readCommits } from '../read/log';
 import type { CommitRange } from '../read/rewritten';
-import { gitRawFields, gitText } from '../run';
+import { gitRawFields } from '../run';
 
 interface WrittenCommit {
   parents: string[];
@@ -15,16 +16,14 @@ export async function unpublishedCommits(
   tip: string,
   others: string[],
 ): Promise<Map<string, WrittenCommit>> {
-  const format = ['--no-commit-header', '--date=raw', '--format=%x00%H %P%n%an <%ae> %ad%n%B'];
   const range = [tip, '--not', '--remotes', '--exclude=kumiki/*', '--branches', ...others, '--'];
-  const text = await gitText(cwd, ['rev-list', '--ignore-missing', ...format, ...range]);
-  const commits = new Map<string, WrittenCommit>();
-  for (const record of text.split('\0').slice(1)) {
-    const [ids = '', author = '', ...lines] = record.split('\n');
-    const [id = '', ...parents] = ids.trim().split(' ');
-    commits.set(id, { parents, author, message: lines.join('\n').trimEnd() });
-  }
-  return commits;
+  const log = await readCommits(cwd, ['--ignore-missing', ...range]);
+  return new Map(
+    log.map(({ id, parents, author: { name, email, date }, message }) => [
+      id,
+      { parents, author: `${name} <${email}> ${date}`, message },
+    ]),
+  );
 }
 
 /** What each range changes, from one process. */

@@ -68,15 +68,15 @@ async function noteNumbers(repo: Repository): Promise<number[]> {
 }
 
 /** Deletes those of these ref locks that a killed git left: made after `since`, and never let go. */
-export async function clearRefLocks(folder: string, locks: string[], since: number): Promise<void> {
+export async function clearRefLocks(locks: string[], since: number): Promise<void> {
   const look = (): Promise<(number | undefined)[]> =>
-    Promise.all(locks.map(async (lock) => (await entryAt(join(folder, lock)))?.mtimeMs));
+    Promise.all(locks.map(async (lock) => (await entryAt(lock))?.mtimeMs));
   const before = await look();
   if (before.every((time) => time === undefined)) return;
   await sleep(LOCK_GRACE_MS);
   const after = await look();
   for (const [index, lock] of locks.entries()) {
     const time = before[index];
-    if (time !== undefined && time >= since && time === after[index]) await rm(join(folder, lock));
+    if (time !== undefined && time >= since && time === after[index]) await rm(lock);
   }
 }

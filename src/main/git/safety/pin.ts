@@ -1,7 +1,8 @@
 /** A commit that waits for a check or a hook has no branch yet, so a ref keeps `git gc` from it. */
 import { writeBesideGc } from './gc';
 import { isWhole } from './pruned';
-import { git, gitLines } from '../run';
+import { deleteRefsIn, updateRefs } from '../refs';
+import { gitLines } from '../run';
 import type { Repository } from '../repository';
 
 const PINS = 'refs/kumiki/pins';
@@ -15,19 +16,18 @@ export function buildPinned<T>(
 ): Promise<T> {
   const { root } = repo;
   let commit: string | undefined;
-  const update = async (line: string): Promise<void> => {
-    if (commit) await git(root, ['update-ref', '--stdin'], { input: `${line}\n` });
-  };
   return writeBesideGc(repo.commonDir, {
     write: async () => {
       commit = undefined;
       const built = await build();
       commit = commitOf(built);
-      await update(`update ${PINS}/${holder}/${commit} ${commit}`);
+      if (commit) await pinAll(repo, holder, [commit]);
       return built;
     },
     survived: async () => commit === undefined || isWhole(root, commit, base),
-    undo: () => update(`delete ${PINS}/${holder}/${commit}`),
+    undo: async () => {
+      if (commit) await updateRefs(root, [`delete ${PINS}/${holder}/${commit}`]);
+    },
   });
 }
 
@@ -50,16 +50,11 @@ export async function pinAll(
   holder: string,
   commits: string[],
 ): Promise<void> {
-  const lines = [...new Set(commits)].map((id) => `update ${PINS}/${holder}/${id} ${id}\n`);
-  await git(root, ['update-ref', '--stdin'], { input: lines.join('') });
+  const lines = [...new Set(commits)].map((id) => `update ${PINS}/${holder}/${id} ${id}`);
+  await updateRefs(root, lines);
 }
 
 /** Also those that a crash left. */
-export async function unpinAll({ root }: Repository, holder: string): Promise<void> {
-  const { bytes } = await git(root, [
-    'for-each-ref',
-    '--format=delete %(refname)',
-    `${PINS}/${holder}/`,
-  ]);
-  if (bytes.length > 0) await git(root, ['update-ref', '--stdin'], { input: bytes });
+export function unpinAll({ root }: Repository, holder: string): Promise<void> {
+  return deleteRefsIn(root, `${PINS}/${holder}/`);
 }

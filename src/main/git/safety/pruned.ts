@@ -34,7 +34,7 @@ export async function mendPruned(path: string, sound: string): Promise<void> {
     for (const line of log.reverse()) {
       const [before = ''] = line.split(' ');
       if (!(await isWhole(path, before, sound))) continue;
-      await takeBack(path, ref, before);
+      await rewindRef(path, ref, before);
       break;
     }
   }
@@ -42,7 +42,7 @@ export async function mendPruned(path: string, sound: string): Promise<void> {
 }
 
 /** Moves `ref` from a commit that is not whole, and leaves no trace of that for `git fsck`. */
-export async function takeBack(path: string, ref: string, commit: string): Promise<void> {
+export async function rewindRef(path: string, ref: string, commit: string): Promise<void> {
   await git(path, ['update-ref', '--no-deref', '-m', 'kumiki: objects were pruned', ref, commit]);
   const flags = ['--stale-fix', '--expire=never', '--expire-unreachable=never'];
   // A ref may have no reflog.

@@ -5,7 +5,7 @@ import { warn } from '../../store/errors';
 import { deleteFolder } from '../../store/delete-folder';
 import { commitLine, lostCommits } from '../inspect/commits';
 import { findingOf, risk } from '../inspect/risk';
-import { withSoundRepo } from '../safety/recoverRepository';
+import { withSoundRepo } from '../safety/recover';
 import { branchRef, resolveCommit } from '../refs';
 import { git } from '../run';
 import { sizeOf } from '../../lib/size';

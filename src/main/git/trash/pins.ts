@@ -5,9 +5,10 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unlessMissing } from '../../store/errors';
-import { namesIn } from '../../store/files';
-import type { Survey } from '../inspect/inspect';
-import { git, gitLines, gitText } from '../run';
+import type { Inspected } from '../inspect/inspect';
+import { locksIn } from '../paths';
+import { deleteRefsIn, updateRefs } from '../refs';
+import { gitLines, gitText } from '../run';
 import type { Repository } from '../repository';
 import { reflogPath } from './record';
 
@@ -20,7 +21,7 @@ const MODES: Partial<Record<string, string>> = { blob: '100644', tree: '040000' 
 const namespace = (id: string): string => `refs/kumiki/trash/${id}/`;
 const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
 
-export async function pin(repo: Repository, id: string, subject: Survey): Promise<void> {
+export async function pin(repo: Repository, id: string, subject: Inspected): Promise<void> {
   const objects = await objectsNamedBy(repo, subject);
   const ofType = (...types: string[]): typeof objects =>
     objects.filter(({ type }) => types.includes(type));
@@ -40,27 +41,21 @@ export async function pin(repo: Repository, id: string, subject: Survey): Promis
       `Kept for Kumiki's trash entry ${id}`,
     ]),
   });
-  const updates = [
+  await updateRefs(repo.root, [
     `update ${namespace(id)}all ${commit}`,
     ...ofType('tag').map((tag) => `update ${namespace(id)}${tag.id} ${tag.id}`),
-  ];
-  await git(repo.root, ['update-ref', '--stdin'], { input: asLines(updates) });
+  ]);
 }
 
-export async function unpin(repo: Repository, id: string): Promise<void> {
-  const args = ['for-each-ref', '--format=delete %(refname)', namespace(id)];
-  await git(repo.root, ['update-ref', '--stdin'], { input: (await git(repo.root, args)).bytes });
-}
+export const unpin = (repo: Repository, id: string): Promise<void> =>
+  deleteRefsIn(repo.root, namespace(id));
 
-/** Relative to the git folder. */
-export async function pinLocks(repo: Repository, id: string): Promise<string[]> {
-  const names = await namesIn(join(repo.commonDir, namespace(id)));
-  return names.filter((name) => name.endsWith('.lock')).map((name) => namespace(id) + name);
-}
+export const pinLocks = (repo: Repository, id: string): Promise<string[]> =>
+  locksIn(join(repo.commonDir, namespace(id)));
 
 async function objectsNamedBy(
   repo: Repository,
-  { admin, branch, named }: Survey,
+  { admin, branch, named }: Inspected,
 ): Promise<{ id: string; type: string }[]> {
   // `write-tree` cannot take a conflict, and `ls-files --stage` misses the cached trees.
   const indexed = ['--single-worktree', '--objects', '--no-object-names', '--indexed-objects'];

@@ -37,7 +37,14 @@ export async function obstacleTo(
   return undefined;
 }
 
-export async function putBranchBack(repo: Repository, record: TrashRecord): Promise<void> {
+export async function finishRestore(repo: Repository, record: TrashRecord): Promise<void> {
+  await putBranchBack(repo, record);
+  await putFolderBack(repo, record);
+  await putAdminBack(repo, record);
+  await dropEntry(repo, record.id);
+}
+
+async function putBranchBack(repo: Repository, record: TrashRecord): Promise<void> {
   const { id, branch, checkedOut } = record;
   if (!branch || !checkedOut) return;
   if (!(await resolveCommit(repo.root, branchRef(branch)))) {
@@ -52,7 +59,7 @@ export async function putBranchBack(repo: Repository, record: TrashRecord): Prom
   await writeText(log, saved);
 }
 
-export async function putFolderBack(repo: Repository, record: TrashRecord): Promise<void> {
+async function putFolderBack(repo: Repository, record: TrashRecord): Promise<void> {
   const files = await filesOf(repo, record);
   if (!files) return;
   await mkdir(dirname(record.path), { recursive: true });
@@ -60,7 +67,7 @@ export async function putFolderBack(repo: Repository, record: TrashRecord): Prom
 }
 
 /** git reuses the names of admin folders. Under another name, whatever points to it must follow. */
-export async function putAdminBack(repo: Repository, record: TrashRecord): Promise<void> {
+async function putAdminBack(repo: Repository, record: TrashRecord): Promise<void> {
   const saved = entryPath(repo, record.id, 'admin');
   if (!(await exists(saved))) return;
   const original = join(repo.commonDir, 'worktrees', record.adminName);

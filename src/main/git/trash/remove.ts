@@ -12,10 +12,10 @@ import { basename, dirname, join } from 'node:path';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Inspection } from '../../../shared/git/worktree';
 import { hasCode, unlessMissing } from '../../store/errors';
-import { survey, type InspectionPolicy, type Survey } from '../inspect/inspect';
+import { inspectOrRefuse, type InspectionPolicy, type Inspected } from '../inspect/inspect';
 import { canonical } from '../paths';
 import { withIntent } from '../safety/pending';
-import { withSoundRepo } from '../safety/recoverRepository';
+import { withSoundRepo } from '../safety/recover';
 import type { Repository } from '../repository';
 import { pin } from './pins';
 import { entryPath, newId, placesOf, reflogPath, writeRecord, type TrashRecord } from './record';
@@ -45,7 +45,7 @@ export async function removeWorktree(
 ): Promise<Removed> {
   const path = await canonical(place);
   return withSoundRepo(repo, async () => {
-    const subject = await survey(repo, path, options);
+    const subject = await inspectOrRefuse(repo, path, options);
     if (!isConfirmed(subject.inspection, options.confirm)) {
       return { status: 'confirm', inspection: subject.inspection };
     }
@@ -56,10 +56,10 @@ export async function removeWorktree(
 
 /** Frees the path of a worktree whose folder is gone. Its branch stays. The caller holds the lock. */
 export async function trashRemains(repo: Repository, path: string): Promise<void> {
-  await moveToTrash(repo, await survey(repo, path, { keepBranch: () => true }));
+  await moveToTrash(repo, await inspectOrRefuse(repo, path, { keepBranch: () => true }));
 }
 
-async function moveToTrash(repo: Repository, subject: Survey, spare?: string): Promise<string> {
+async function moveToTrash(repo: Repository, subject: Inspected, spare?: string): Promise<string> {
   const record = recordOf(subject, spare);
   const { id, branch } = record;
   await withIntent(repo, { kind: 'remove', id }, async () => {
@@ -75,7 +75,7 @@ async function moveToTrash(repo: Repository, subject: Survey, spare?: string): P
   return id;
 }
 
-function recordOf(subject: Survey, spare?: string): TrashRecord {
+function recordOf(subject: Inspected, spare?: string): TrashRecord {
   const { path, branch, tip, inspection } = subject;
   const id = newId();
   const removedAt = Date.now();

@@ -1,10 +1,9 @@
 import { KumikiError } from '../../../shared/errors';
 import { withIntent } from '../safety/pending';
-import { withSoundRepo } from '../safety/recoverRepository';
+import { withSoundRepo } from '../safety/recover';
 import type { Repository } from '../repository';
-import { detachIfBranchLeft, obstacleTo } from './put-back';
+import { detachIfBranchLeft, finishRestore, obstacleTo } from './put-back';
 import { filesOf, readRecord } from './record';
-import { finishRestore } from './settle';
 
 export interface Restored {
   path: string;

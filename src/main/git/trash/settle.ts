@@ -1,12 +1,13 @@
 /** Takes a removal or a restore that was cut off to the old state or to the new one. */
+import { join } from 'node:path';
 import { exists } from '../../store/files';
 import { checkoutsOf } from '../worktree/admin';
 import { clearRefLocks } from '../safety/pending';
-import { branchRef, resolveCommit } from '../refs';
+import { branchRef, branchTip } from '../refs';
 import { git } from '../run';
 import type { Repository } from '../repository';
 import { pinLocks } from './pins';
-import { dropEntry, obstacleTo, putAdminBack, putBranchBack, putFolderBack } from './put-back';
+import { dropEntry, finishRestore, obstacleTo } from './put-back';
 import { entryPath, filesOf, readRecord, type TrashRecord } from './record';
 
 export async function settleEntry(
@@ -15,9 +16,10 @@ export async function settleEntry(
   since: number,
 ): Promise<void> {
   const record = await readRecord(repo, id);
-  const locks = ['packed-refs.lock', 'packed-refs.new', ...(await pinLocks(repo, id))];
-  if (record?.branch) locks.push(`${branchRef(record.branch)}.lock`);
-  await clearRefLocks(repo.commonDir, locks, since);
+  const names = ['packed-refs.lock', 'packed-refs.new'];
+  if (record?.branch) names.push(`${branchRef(record.branch)}.lock`);
+  const locks = names.map((name) => join(repo.commonDir, name));
+  await clearRefLocks([...locks, ...(await pinLocks(repo, id))], since);
 
   // The admin folder is the first to come and the last to go.
   if (!record || !(await exists(entryPath(repo, id, 'admin')))) return dropEntry(repo, id);
@@ -30,17 +32,7 @@ export async function settleEntry(
 export async function finishRemoval(repo: Repository, record: TrashRecord): Promise<void> {
   const { branch, checkedOut } = record;
   if (!branch || !checkedOut) return;
-  const [now, checkouts] = await Promise.all([
-    resolveCommit(repo.root, branchRef(branch)),
-    checkoutsOf(repo, branch),
-  ]);
+  const [now, checkouts] = await Promise.all([branchTip(repo, branch), checkoutsOf(repo, branch)]);
   if (now !== checkedOut.tip || checkouts.length > 0) return;
   await git(repo.root, ['update-ref', '--no-deref', '-d', branchRef(branch), checkedOut.tip]);
-}
-
-export async function finishRestore(repo: Repository, record: TrashRecord): Promise<void> {
-  await putBranchBack(repo, record);
-  await putFolderBack(repo, record);
-  await putAdminBack(repo, record);
-  await dropEntry(repo, record.id);
 }

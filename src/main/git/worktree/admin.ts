@@ -36,20 +36,22 @@ export async function listWorktrees(cwd: string): Promise<Worktree[]> {
       };
     });
   const [main] = worktrees;
-  if (main && main.path !== cwd) main.path = (await mainCheckout(cwd)) ?? main.path;
+  if (main) main.path = await mainCheckout(cwd, main.path);
   return worktrees;
 }
 
 /**
- * git's list only guesses this from where the git folder is, which is wrong for a submodule and
+ * git's list has only a `guess` at this, from where the git folder is, which is wrong for a submodule and
  * after `--separate-git-dir`. The latter leaves no way back to it from another worktree.
  */
-async function mainCheckout(cwd: string): Promise<string | undefined> {
+export async function mainCheckout(cwd: string, guess: string): Promise<string> {
+  if (guess === cwd) return guess;
   const places = ['--path-format=absolute', '--git-common-dir', '--git-dir', '--show-toplevel'];
   const [common = cwd, own, top] = await gitLines(cwd, ['rev-parse', ...places], { ok: [128] });
-  if (own === common && top) return top;
+  // In the git folder itself, git names a top only if `core.worktree` does.
+  if (own === common) return top ?? guess;
   const named = await gitText(cwd, ['config', '--get', 'core.worktree'], { ok: [1] });
-  return named ? canonical(resolve(common, named)) : undefined;
+  return named ? canonical(resolve(common, named)) : guess;
 }
 
 /** By worktree: its admin folder, the one in `.git/worktrees` that holds its HEAD and index. */

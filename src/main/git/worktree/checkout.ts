@@ -3,8 +3,9 @@ import { adminNamedBy, commonDirNamedBy } from './admin';
 import { namesIn } from '../../store/files';
 import { mergeHead, readHead, type Identity } from '../commit/commit-all';
 import { noteConflicts } from '../commit/conflict-notes';
+import { textInput } from '../names';
 import { writeBesideGc } from '../safety/gc';
-import { isIndexWhole, isWhole, takeBack } from '../safety/pruned';
+import { isIndexWhole, isWhole, rewindRef } from '../safety/pruned';
 import { git, gitFields } from '../run';
 
 /** Uncommitted changes and untracked files, a record each. */
@@ -99,11 +100,20 @@ export async function mergeInto(
     survived: async () => (await isWhole(cwd, 'HEAD', head.commit, commit)) && isIndexWhole(cwd),
     // Nothing is uncommitted before a merge.
     undo: async () => {
-      await takeBack(cwd, head.ref, head.commit);
+      await rewindRef(cwd, head.ref, head.commit);
       await git(cwd, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
     },
   });
   if (exitCode === 0) return [];
   if (!(await mergeHead(cwd))) throw new KumikiError('git', `git merge failed: ${stderr.trim()}`);
   return noteConflicts(cwd, what);
+}
+
+/** Makes these files and their index entries as `commit` has them. One that it lacks is removed. */
+export async function restoreFrom(cwd: string, commit: string, paths: string[]): Promise<void> {
+  const flags = ['--staged', '--worktree', '--no-recurse-submodules', `--source=${commit}`];
+  const from = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+  await git(cwd, ['--literal-pathspecs', 'restore', ...flags, ...from], {
+    input: textInput(paths),
+  });
 }

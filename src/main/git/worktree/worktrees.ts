@@ -7,7 +7,7 @@ import { exists, namesIn } from '../../store/files';
 import { adminFolders, adminNamedBy } from './admin';
 import { linkKeys } from './git-crypt';
 import { withRepoLock } from '../safety/lock';
-import { canonical, lineIn } from '../paths';
+import { canonical, lineIn, locksIn } from '../paths';
 import { git } from '../run';
 import type { Repository } from '../repository';
 import { trashRemains } from '../trash/remove';
@@ -87,8 +87,7 @@ async function clearPlace(repo: Repository, path: string): Promise<boolean> {
   } else if (admin) {
     await unlessMissing(rmdir(path));
     // With no folder, no git is at work there.
-    const locks = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
-    for (const name of locks) await rm(join(admin, name));
+    for (const lock of await locksIn(admin)) await rm(lock);
     await trashRemains(repo, path);
   }
   return true;

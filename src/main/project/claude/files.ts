@@ -10,7 +10,7 @@ import { readSettingsFile } from '../files';
 import { foldersDownTo } from '../folder';
 import { type Hooks, usableHooks } from '../hooks';
 import { MANAGED_PROFILE, managedSettingsFiles } from './managed';
-import { rulesSchema } from '../sources';
+import { rulesSchema } from '../kumiki-file';
 
 /** The local file can be committed like any other, so it needs trust too. */
 const REPOSITORY_FILES = ['.claude/settings.json', '.claude/settings.local.json'];

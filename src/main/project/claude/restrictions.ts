@@ -1,7 +1,7 @@
 /** What Claude Code's settings forbid. Like a deny rule, this needs no trust. */
 import { KumikiError } from '../../../shared/errors';
 import type { Mode } from '../../../shared/team';
-import { specificRules } from '../rules/rules';
+import { domainRules } from '../rules/rules';
 import type { ClaudeFile } from './files';
 import type { PathLimits } from './sandbox';
 
@@ -36,9 +36,7 @@ export function restrictionsOf(files: ClaudeFile[], granted: ClaudeFile[]): Rest
   );
   const managedDomains = managed.flatMap(({ convertedSandbox, permissions }) => [
     ...(convertedSandbox.grants.domains ?? []),
-    ...specificRules(permissions.allow, 'WebFetch').map(({ specifier }) =>
-      specifier.replace(/^domain:/, ''),
-    ),
+    ...domainRules(permissions.allow).map(({ domain }) => domain),
   ]);
   const paths = (kind: keyof PathLimits, from: ClaudeFile[]): string[] =>
     from.flatMap(({ convertedSandbox }) => convertedSandbox.paths[kind]);

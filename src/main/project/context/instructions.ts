@@ -7,7 +7,7 @@ import type { Rules } from '../rules/rules';
 import { readProjectFile, sortedNames } from '../files';
 import { foldersDownTo } from '../folder';
 import { managedDir } from '../claude/managed';
-import { globMatcher, parseRuleFile } from '../rule-paths';
+import { globMatcher, parseRuleFile } from './rule-file';
 
 /** Claude Code's limit. */
 const MAX_IMPORT_DEPTH = 5;

@@ -6,7 +6,7 @@ import { LIMITS } from '../../../shared/limits';
 import { LEAD } from '../../../shared/names';
 import { progressOf, type Task, type TaskDraft } from '../../../shared/task';
 import type { TeamConfig } from '../../../shared/team';
-import { commitTree, KUMIKI_IDENTITY } from '../../git/commit/commit-all';
+import { commitTree } from '../../git/commit/commit-all';
 import type { MergePlan } from '../../git/merge/plan';
 import { linesAt, writerOf } from '../../git/read/blame';
 import { diffFiles } from '../../git/read/diff';
@@ -35,7 +35,6 @@ export async function changeTasks(
     tree: plan.tree,
     parents: [...new Set([plan.tip, plan.base])],
     message: 'The merge that was commented on',
-    identity: KUMIKI_IDENTITY,
   });
   const byTask = new Map<Task | undefined, LineComment[]>();
   for (const given of comments) {

@@ -4,9 +4,13 @@ import type { OutputOf } from '../../../shared/contract';
 import type { MergeResult } from '../../../shared/contract/git/merge';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { fillWorktree } from '../../git/worktree/fill';
-import { catchUp, commitResolution, startResolution } from '../../git/merge/by-hand';
+import {
+  catchUp,
+  commitResolution,
+  startResolution,
+  type ResolutionProgress,
+} from '../../git/merge/by-hand';
 import { applyMerge, type CommitChoice } from '../../git/merge/merge';
-import type { ResolutionProgress } from '../../git/merge/progress';
 import { canonical } from '../../git/paths';
 import { removeWorktree } from '../../git/trash/remove';
 import type { UserEnvironment } from '../user-environment';

@@ -1,21 +1,22 @@
 import { join } from 'node:path';
 import { KumikiError } from '../../../shared/errors';
 import type { CheckResult } from '../../../shared/task';
-import { commitTree, KUMIKI_IDENTITY } from '../../git/commit/commit-all';
+import { commitTree } from '../../git/commit/commit-all';
 import { withScratchWorktree } from '../../git/worktree/scratch';
 import type { UserEnvironment } from '../user-environment';
 import type { Job } from '../job';
 import type { Merge } from './open';
-import { commandOf, fillForTeam, projectAt, runProjectCommands } from '../project-commands';
+import { ProjectCommands } from '../project-commands';
 
 /** Runs the check on what the branch would hold after the merge. Null if there is no check. */
 export async function checkMerge(
   user: UserEnvironment,
-  { repo, plan, team, checkout, folder }: Merge,
+  merge: Merge,
   job: Job,
 ): Promise<CheckResult | null> {
-  const project = await projectAt(user, checkout, folder);
-  const command = commandOf('check', project, team);
+  const { repo, plan } = merge;
+  const commands = await ProjectCommands.open(user, merge);
+  const command = commands.commandOf('check');
   if (!command) return null;
   if (plan.conflicts.length > 0) {
     throw new KumikiError('refused', 'The merge has conflicts, so there is no result to check.');
@@ -24,29 +25,22 @@ export async function checkMerge(
     tree: plan.tree,
     parents: [...new Set([plan.base, plan.tip])],
     message: `Trial merge of ${plan.branch} into ${plan.into}`,
-    identity: KUMIKI_IDENTITY,
   });
   const parent = join(user.home.root, 'worktrees', '.checks');
   const result = await withScratchWorktree(repo, parent, commit, async (worktree) => {
-    const setup = commandOf('setup', project, team);
-    const place = { checkout, worktree, team };
-    const problems = await fillForTeam(user, repo, project, place);
+    const setup = commands.commandOf('setup');
+    const problems = await commands.fill(repo, worktree);
     try {
-      const check = { kind: 'check', command } as const;
-      const last = await runProjectCommands(
-        user,
-        project,
-        { ...place, job },
-        setup ? [{ kind: 'setup', command: setup }, check] : [check],
-      );
+      const [place, check] = [
+        { worktree, job },
+        { kind: 'check', command },
+      ] as const;
+      const last = setup
+        ? await commands.run(place, { kind: 'setup', command: setup }, check)
+        : await commands.run(place, check);
       return { ...last, output: [...problems, last.output].join('\n') };
     } finally {
-      // What setup started, such as a database, would outlive the folder. A stop does not skip this.
-      if (setup && project.teardown) {
-        await runProjectCommands(user, project, place, [
-          { kind: 'teardown', command: project.teardown },
-        ]);
-      }
+      await commands.undoSetup(worktree);
     }
   });
   // A check that passed would be taken as leave to merge.

@@ -1,13 +1,13 @@
 /** Brings the team whose branch it is in step with a merge, and with its undo. */
 import type { OutputOf } from '../../../shared/contract';
 import type { MergeResult } from '../../../shared/contract/git/merge';
-import { undoMerge } from '../../git/merge/merge';
+import { undoMerge } from '../../git/merge/undo';
 import { restoreBranches } from '../../git/merged-refs';
 import type { Repository } from '../../git/repository';
 import { warn } from '../../store/errors';
 import type { Home } from '../../store/home';
 import { followBase, leaveUndoneBase } from '../../team/run/follow-base';
-import { teamOf, type Merge } from './open';
+import { teamOfBranch, type Merge } from './open';
 
 /** A run would hear of it too, but maybe after the user's next task. Any other team follows when it starts. */
 export async function thenFollowBase(
@@ -27,7 +27,7 @@ export async function undoWithTeam(
   which: { into?: string; after?: string },
 ): Promise<OutputOf<'merge.undo'>> {
   const undone = await undoMerge(repo, which);
-  const team = await teamOf(home, repo, undone.branch);
+  const team = await teamOfBranch(home, repo, undone.branch);
   if (!team) return undone;
   const [restored = undone.restored] = await restoreBranches(team, undone.branch);
   await leaveUndoneBase(home.team(team.name), repo).catch(warn);

@@ -3,11 +3,13 @@ import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { KumikiError } from '../../../shared/errors';
+import { listSome } from '../../../shared/format';
 import { isFetchedBranch } from '../../../shared/names';
 import { readProjectFile } from '../../project/files';
-import { changedFiles } from '../../git/read/diff';
+import { changedFiles, pathsBetween } from '../../git/read/diff';
 import { CheckoutHooks, hasOwnFilter, hooksFolder } from '../../git/read/hooks';
-import { git } from '../../git/run';
+import { readBlobs } from '../../git/read/tree';
+import { jsonIn } from '../../lib/json';
 import { namesIn } from '../../store/files';
 import { guardsAmong } from '../../team/landing/gates/guards';
 import type { UserEnvironment } from '../user-environment';
@@ -68,17 +70,10 @@ export async function requireHooksSeen(
   const unseen = (await unseenHookChanges(homes, merge)).filter((path) => !seen.includes(path));
   if (unseen.length === 0) return;
   const runners = merge.team ? 'hooks would' : 'hooks or filters may';
-  const more = unseen.length > NAMED ? ` and ${unseen.length - NAMED} more` : '';
   throw new KumikiError(
     'untrusted',
-    `Your git ${runners} run the team's changes to ${unseen.slice(0, NAMED).join(', ')}${more} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
+    `Your git ${runners} run the team's changes to ${listSome(unseen, NAMED)} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
   );
-}
-
-/** Nothing if one of the commits has been collected. */
-async function pathsBetween(root: string, from: string, to: string): Promise<string[]> {
-  const args = ['diff-tree', '-r', '-z', '--name-only', from, to];
-  return (await git(root, args, { ok: [128] })).stdout.split('\0');
 }
 
 /** Undefined if a merge would run none. Husky's stubs run the scripts of their names one folder up. */
@@ -94,14 +89,10 @@ async function hookTexts(root: string): Promise<string | undefined> {
 
 /** What `package.json` gives the hooks to run: the scripts that they name, and those that these do. */
 async function manifestPartsFor(root: string, tree: string, hooks: string): Promise<unknown> {
-  const { stdout } = await git(root, ['cat-file', 'blob', `${tree}:package.json`], { ok: [128] });
-  let manifest: z.infer<typeof manifestSchema>;
-  try {
-    manifest = manifestSchema.parse(JSON.parse(stdout.trim()));
-  } catch {
-    return {};
-  }
-  const wordsOf = (text: unknown): string[] => JSON.stringify(text).split(/\\.|[^\w:.-]/);
+  const [text = ''] = await readBlobs(root, [`${tree}:package.json`]);
+  const manifest = manifestSchema.safeParse(jsonIn(text.trim())).data;
+  if (!manifest) return {};
+  const wordsOf = (value: unknown): string[] => JSON.stringify(value).split(/\\.|[^\w:.-]/);
   const parts: Record<string, unknown> = {};
   const words = new Set(wordsOf(hooks));
   for (const word of words) {

@@ -5,7 +5,7 @@ import { branchPrefix, taskBranch } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
 import { removeBranches } from '../../git/merged-refs';
 import { openAndRecover } from '../../git/open';
-import { commitTimes } from '../../git/read/commit-times';
+import { commitTimes } from '../../git/read/history';
 import { listBranches, type Branch } from '../../git/refs';
 import { checkoutsOf, listWorktrees } from '../../git/worktree/admin';
 import { filterAsync } from '../../git/paths';

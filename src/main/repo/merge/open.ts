@@ -1,14 +1,18 @@
-import { KumikiError } from '../../../shared/errors';
+import { branchPrefix } from '../../../shared/names';
 import type { TeamConfig } from '../../../shared/team';
 import { projectFolder } from '../../project/folder';
-import { findResolution, listResolutions } from '../../git/merge/by-hand';
+import {
+  findResolution,
+  listResolutions,
+  readProgress,
+  type ResolutionProgress,
+} from '../../git/merge/by-hand';
 import { planMerge, type MergePlan, type MergeRequest } from '../../git/merge/plan';
-import { readProgress, type ResolutionProgress } from '../../git/merge/progress';
 import { teamTip } from '../../git/merged-refs';
 import { commonDirOf, openMainAndRecover, openAndRecover } from '../../git/open';
 import type { Repository } from '../../git/repository';
 import type { Home } from '../../store/home';
-import { readTeamWorktrees, teamOfBranch } from '../repo-teams';
+import { readTeamWorktrees } from '../repo-teams';
 
 /** What every merge command starts from. */
 export interface Merge {
@@ -36,7 +40,7 @@ export async function openMerge(home: Home, request: OpenRequest): Promise<Merge
   // Asked from inside a scratch worktree, it is about that one's merge, which will remove it.
   const inside = (await listResolutions(here)).find(({ path }) => path === here.root);
   const repo = inside ? await openMainAndRecover(here.root) : here;
-  const team = await teamOf(home, repo, request.branch);
+  const team = await teamOfBranch(home, repo, request.branch);
   const plan = await planMerge(repo, {
     branch: request.branch,
     into: request.into ?? inside?.into,
@@ -51,23 +55,13 @@ export async function openMerge(home: Home, request: OpenRequest): Promise<Merge
   return { ...merge, plan: progress.plan, progress };
 }
 
-/** What was reviewed or checked is what is merged. A conflict merges nothing, and is reported as such. */
-export function requireAsSeen(plan: MergePlan, seen: { tip?: string; tree?: string }): void {
-  const refuse = (what: string): never => {
-    throw new KumikiError('refused', `${what} has changed since the preview: look at it again.`);
-  };
-  if (seen.tip !== undefined && seen.tip !== plan.tip) refuse(plan.branch);
-  if (seen.tree !== undefined && seen.tree !== plan.tree && plan.conflicts.length === 0) {
-    refuse('The result of the merge');
-  }
-}
-
 /** Another clone may have a branch of the same name, and must not get this team's commands. */
-export async function teamOf(
+export async function teamOfBranch(
   home: Home,
   repo: Repository,
   branch: string,
 ): Promise<TeamConfig | undefined> {
-  const team = teamOfBranch(await readTeamWorktrees(home), branch)?.config;
+  const teams = await readTeamWorktrees(home);
+  const team = teams.find(({ name }) => branch.startsWith(branchPrefix(name)))?.config;
   return team && (await commonDirOf(team.repo)) === repo.commonDir ? team : undefined;
 }

@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import type { MergePreview } from '../../../shared/contract/git/merge';
 import { KumikiError } from '../../../shared/errors';
 import { filesWithNewMarkers } from '../../git/commit/markers';
+import type { MergePlan } from '../../git/merge/plan';
 import { effectOf } from '../../git/merge/preview';
 import type { UserEnvironment } from '../user-environment';
 import { requireHooksSeen, unseenHookChanges } from './hooks';
-import { openMerge, requireAsSeen, type Merge, type OpenRequest } from './open';
+import { openMerge, type Merge, type OpenRequest } from './open';
 import { storyOf } from './story';
-import { commandOf, projectAt, untrustedCommand } from '../project-commands';
+import { ProjectCommands } from '../project-commands';
 
 /** Unfinished work is saved with its conflicts, and a task's own branch has passed no landing. */
 async function unresolvedIn({ repo, plan, team }: Merge): Promise<string | undefined> {
@@ -20,10 +21,10 @@ async function unresolvedIn({ repo, plan, team }: Merge): Promise<string | undef
 export async function previewOf(user: UserEnvironment, merge: Merge): Promise<MergePreview> {
   const { repo, plan, team, checkout, resolvingIn, progress } = merge;
   const { branch, into, tip, base, tree, conflicts } = plan;
-  const [story, effect, project] = await Promise.all([
+  const [story, effect, commands] = await Promise.all([
     storyOf(user.home, merge),
     effectOf(repo, plan),
-    projectAt(user, checkout, merge.folder),
+    ProjectCommands.open(user, merge),
   ]);
   return {
     branch,
@@ -37,9 +38,9 @@ export async function previewOf(user: UserEnvironment, merge: Merge): Promise<Me
     hookChanges: await unseenHookChanges(user, merge),
     resolvingIn,
     byHand: progress && { stage: progress.stage, outdated: progress.outdated },
-    check: commandOf('check', project, team),
-    checkout: join(checkout, project.folder),
-    untrustedCheck: untrustedCommand('check', project, team),
+    check: commands.commandOf('check'),
+    checkout: join(checkout, commands.project.folder),
+    untrustedCheck: commands.untrusted('check'),
     ...story,
     ...effect,
     obstacle: progress?.obstacle ?? effect.obstacle ?? (await unresolvedIn(merge)),
@@ -57,4 +58,15 @@ export async function openReviewed(
   if (unresolved) throw new KumikiError('refused', unresolved);
   await requireHooksSeen(user, merge, request.hookChanges);
   return merge;
+}
+
+/** What was reviewed or checked is what is merged. A conflict merges nothing, and is reported as such. */
+function requireAsSeen(plan: MergePlan, seen: { tip?: string; tree?: string }): void {
+  const refuse = (what: string): never => {
+    throw new KumikiError('refused', `${what} has changed since the preview: look at it again.`);
+  };
+  if (seen.tip !== undefined && seen.tip !== plan.tip) refuse(plan.branch);
+  if (seen.tree !== undefined && seen.tree !== plan.tree && plan.conflicts.length === 0) {
+    refuse('The result of the merge');
+  }
 }

@@ -97,6 +97,10 @@ export async function pushFixes(
     const due = await landedFixes(store);
     if (!due) return;
     const { url, into } = due.pull;
+    // One that has landed again still says that it is pushed.
+    await store.pullRequest.update(url, (pull) =>
+      withChanged(pull, ({ id }) => due.fixes.has(id), { status: 'handed' }),
+    );
     try {
       const { repo, branch } = await store.config.read();
       const merge = await openReviewed(user, { repo, branch, into });

@@ -86,7 +86,7 @@ export class Follower {
       const due = !this.#closed.signal.aborted && (await landedFixes(store));
       if (!due) return;
       const { repo, branch } = await store.config.read();
-      const attempt = [await resolveCommit(repo, branchRef(branch)), ...due.ids].join();
+      const attempt = [await resolveCommit(repo, branchRef(branch)), ...due.fixes].join();
       if (this.#tried.get(store) === attempt) return;
       this.#tried.set(store, attempt);
       await pushFixes(this.user, store, this.#closed.signal);

@@ -3,7 +3,7 @@ import { KumikiError } from '../../../shared/errors';
 import { shortRef } from '../../../shared/git/commit';
 import type { PullRequest } from '../../../shared/git/pull-request';
 import type { TeamConfig } from '../../../shared/team';
-import { branchRef, isAncestor, resolveCommit } from '../../git/refs';
+import { branchRef, holdsCommit } from '../../git/refs';
 import { destinationOf, fetchBranch } from '../../git/remote';
 import type { TeamStore } from '../../store/team-store';
 import { type GitHub, Unavailable } from '../github/api';
@@ -25,9 +25,7 @@ async function foreignCommits(
   url: string,
   head: string,
 ): Promise<Found[]> {
-  const isOurs =
-    (await resolveCommit(repo, head)) && (await isAncestor(repo, head, branchRef(branch)));
-  if (isOurs) return [];
+  if (await holdsCommit(repo, branchRef(branch), head)) return [];
   const title = 'The pull request has commits that the team lacks';
   const text = `It is at ${shortRef(head)}. Nothing more can be pushed until ${branch} holds that.`;
   return [{ kind: 'commits', sources: [`commit:${head}`], title, text, url }];

@@ -1,6 +1,7 @@
 import { KumikiError } from '../../../shared/errors';
 import { splitMessage } from '../../../shared/git/commit';
-import type { PullRequest } from '../../../shared/git/pull-request';
+import type { News, PullRequest } from '../../../shared/git/pull-request';
+import { progressOf } from '../../../shared/task';
 import { passHook } from '../../git/merge/publish';
 import { branchRef, resolveCommit } from '../../git/refs';
 import { destinationOf, pushCommit } from '../../git/remote';
@@ -12,22 +13,31 @@ import { hookWorktreeFor } from '../merge/hook-worktree';
 import type { Merge } from '../merge/open';
 import { storyOf } from '../merge/story';
 import type { UserEnvironment } from '../user-environment';
-import { withChanged, withProblem } from './news';
+import { withProblem } from './news';
 
 /** The team whose own branch this is. */
 const storeOf = ({ home }: UserEnvironment, { team, plan }: Merge): TeamStore | undefined =>
   plan.branch === team?.branch ? home.team(team.name) : undefined;
 
-/** The news of an open pull request whose tasks have landed, and are not pushed. */
+/**
+ * The news of an open pull request whose tasks have landed, and are not pushed since. `fixes` has the
+ * id of each, with the time when its task was completed.
+ */
 export async function landedFixes(
   store: TeamStore,
-): Promise<{ pull: PullRequest; ids: string[] } | undefined> {
+): Promise<{ pull: PullRequest; fixes: Map<string, number> } | undefined> {
   const pull = await store.pullRequest.read();
-  const handed = pull?.news.filter(({ status }) => status === 'handed') ?? [];
-  if (pull?.state !== 'open' || handed.length === 0) return undefined;
+  if (pull?.state !== 'open' || !pull.news.some(({ taskId }) => taskId)) return undefined;
   const done = (await store.tasks.list()).filter(({ status }) => status === 'completed');
-  const ids = handed.flatMap(({ id, taskId }) => (done.some((one) => one.id === taskId) ? id : []));
-  return ids.length > 0 ? { pull, ids } : undefined;
+  const fixes = new Map<string, number>();
+  for (const { id, status, taskId, pushedAsOf } of pull.news) {
+    const task = done.find((one) => one.id === taskId);
+    if (!task) continue;
+    const { completedAt = 0 } = progressOf(task);
+    const hasLandedAgain = pushedAsOf !== undefined && pushedAsOf !== completedAt;
+    if (status === 'handed' || hasLandedAgain) fixes.set(id, completedAt);
+  }
+  return fixes.size > 0 ? { pull, fixes } : undefined;
 }
 
 /** A team's commits ran no `pre-commit`, so that comes first. */
@@ -53,8 +63,11 @@ export async function push(user: UserEnvironment, merge: Merge, job: Job): Promi
   // If the branch has moved, one of them may have landed since, and the next push settles all.
   if (!due || (await resolveCommit(repo.root, branchRef(branch))) !== commit) return;
   await store.pullRequest.update(due.pull.url, (pull) => {
-    const pushed = withChanged(pull, ({ id }) => due.ids.includes(id), { status: 'pushed' });
-    return withProblem(pushed, 'push', undefined);
+    const news = pull.news.map((one): News => {
+      const pushedAsOf = due.fixes.get(one.id);
+      return pushedAsOf === undefined ? one : { ...one, status: 'pushed', pushedAsOf };
+    });
+    return withProblem({ ...pull, news }, 'push', undefined);
   });
 }
 

@@ -7,7 +7,7 @@ import { isSandboxOn } from '../../../shared/project/sandbox';
 import { checkRules } from '../../project/settings';
 import { probeSandbox } from '../../exec/sandbox/probe';
 import type { SandboxStatus } from '../../exec/sandbox/sandbox';
-import { explainWrite } from '../../store/errors';
+import { writing } from '../../store/errors';
 import type { Home } from '../../store/home';
 import { inspectProject, openProject, trustProject } from '../../repo/project';
 import type { UserEnvironment } from '../../repo/user-environment';
@@ -90,8 +90,6 @@ async function setAsideIfDamaged(home: Home): Promise<void> {
   } catch (problem) {
     if (!failedWith(problem, 'damaged')) throw problem;
     const file = home.settingsFile;
-    await rename(file, `${file}.damaged-${Date.now()}`).catch((error: unknown) => {
-      throw explainWrite(error, file);
-    });
+    await writing(file, rename(file, `${file}.damaged-${Date.now()}`));
   }
 }

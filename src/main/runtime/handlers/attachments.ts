@@ -4,7 +4,7 @@ import { KumikiError } from '../../../shared/errors';
 import { readTree } from '../../git/read/tree';
 import { resolveNamed } from '../../git/refs';
 import { imageIn } from '../../lib/image';
-import type { Attachments } from '../../store/attachments';
+import type { Attachments } from '../../store/mail/attachments';
 import type { Home } from '../../store/home';
 import type { Directory } from '../../views/directory';
 

@@ -27,7 +27,7 @@ async function mergeOf(
 export function reviewHandlers(home: Home, teams: Directory): Handlers<typeof reviewContract> {
   return {
     'team.diff': async ({ team, into }) => {
-      const { repo, plan } = await mergeOf(await (await teams.control(team)).config.read(), into);
+      const { repo, plan } = await mergeOf(await teams.configOf(team), into);
       return (await effectOf(repo, plan)).files;
     },
     'team.askForChanges': async ({ team, into, comments }) => {
@@ -45,7 +45,7 @@ export function reviewHandlers(home: Home, teams: Directory): Handlers<typeof re
       return { branches: await removeMergedBranches(home, await teams.control(team), isWanted) };
     },
     'team.restoreBranches': async ({ team }) => ({
-      branches: await restoreBranches(await (await teams.control(team)).config.read()),
+      branches: await restoreBranches(await teams.configOf(team)),
     }),
   };
 }

@@ -14,12 +14,8 @@ import type { Account } from '../account';
 import { engineForKeyless } from '../engines';
 import type { Caller } from '../caller';
 import type { Runs } from '../runs';
-import {
-  endDraft,
-  landBaseBranch,
-  markStopped,
-  resumeTeam,
-} from '../../team/run/commands/steering';
+import { endDraft, landBaseBranch, resumeTeam } from '../../team/run/commands/steering';
+import { markStopped } from '../../team/run/stop';
 import type { Follower } from '../../repo/pull-request/follower';
 import { warn } from '../../store/errors';
 import { goalOf } from '../../repo/github/issue';

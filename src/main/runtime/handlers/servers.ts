@@ -1,6 +1,5 @@
 import type { Handlers } from '../../../shared/contract';
 import type { serverContract } from '../../../shared/contract/servers';
-import type { TeamConfig } from '../../../shared/team';
 import { DevServers } from '../../repo/dev-servers';
 import type { UserEnvironment } from '../../repo/user-environment';
 import type { Directory } from '../../views/directory';
@@ -14,8 +13,6 @@ export function serverHandlers(
 ): Handlers<typeof serverContract, Caller> {
   const servers = new DevServers(user);
   onClose(() => servers.close());
-  const configOf = async (team: string): Promise<TeamConfig> =>
-    (await teams.control(team)).config.read();
 
   return {
     'server.list': async ({ team, member }) => servers.ports(await teams.control(team), member),
@@ -28,11 +25,11 @@ export function serverHandlers(
     },
     'server.wait': ({ url }) => servers.relayEnded(url),
     'server.propose': async ({ team }) => ({
-      command: await servers.propose(await configOf(team)),
+      command: await servers.propose(await teams.configOf(team)),
     }),
     'server.run': (input, { jobs }) =>
       jobs.run(input.job, async (job) =>
-        servers.run(await configOf(input.team), input.command, job),
+        servers.run(await teams.configOf(input.team), input.command, job),
       ),
     'server.stop': ({ job }, { jobs }) => jobs.stop(job),
   };

@@ -16,7 +16,7 @@ export function transferHandlers(teams: Directory): Handlers<typeof transferCont
   return {
     'folder.list': ({ path }) => listFolders(path),
     'team.pack': async ({ team, have }, { streams }) => {
-      const { repo, branch } = await (await teams.control(team)).config.read();
+      const { repo, branch } = await teams.configOf(team);
       const { tip, pack } = await packBranch(repo, branch, have);
       return { tip, stream: streams.add(Readable.from(inChunks(pack))) };
     },

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from 'node:events';
 import { KumikiError } from '../../../shared/errors';
 import { ProcessLock } from './process-lock';
-import { explainWrite, warn } from '../errors';
+import { writing, warn } from '../errors';
 import { Listeners, thenLook, watchFolder, type Stop } from '../watch';
 
 const PULSE_MS = 1000;
@@ -25,9 +25,7 @@ export class Lease {
 
   /** Gives the function that releases it. `label` is how others are told who holds it. */
   async acquire(label: string): Promise<() => Promise<void>> {
-    const taken = await this.#processLock.take(label).catch((error: unknown) => {
-      throw explainWrite(error, this.#processLock.dir);
-    });
+    const taken = await writing(this.#processLock.dir, this.#processLock.take(label));
     if (!('release' in taken)) throw this.#heldBy(taken);
     this.#listeners.emit(undefined);
     // Once only: a second release would take the lease from a later run of this process.

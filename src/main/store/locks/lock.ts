@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import { KumikiError } from '../../../shared/errors';
 import { ProcessLock, type HeldLock } from './process-lock';
-import { explainWrite, hasCode, unlessMissing, warn } from '../errors';
+import { writing, hasCode, unlessMissing, warn } from '../errors';
 import { KeyedMutex } from '../../lib/concurrency';
 
 const MAX_WAIT_MS = 120_000;
@@ -27,9 +27,7 @@ async function insist<T extends object>(
   // Pauses are counted, since a clock would also count the time that the machine sleeps.
   let waited = 0;
   for (let tries = 1; ; tries++) {
-    const result = await attempt().catch((error: unknown) => {
-      throw explainWrite(error, path);
-    });
+    const result = await writing(path, attempt());
     if (typeof result !== 'string') return result;
     if (waited > MAX_WAIT_MS) {
       throw new KumikiError('busy', `${path} is locked by ${result}: end it, or try again later.`);

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { TeamEvent } from '../../../shared/activity';
 import { KumikiError } from '../../../shared/errors';
@@ -11,6 +11,7 @@ import {
 import { withLock } from '../locks/lock';
 import { Journal } from '../journal';
 import { KeyedMutex } from '../../lib/concurrency';
+import { sha256 } from '../../lib/digest';
 import { answered, type Attempt } from './transitions';
 
 /** A line of `requests.jsonl`: a request as it now stands, or an answer that did not count. */
@@ -31,8 +32,7 @@ export type RequestDraft<Type extends RequestType = RequestType> = Pick<
 
 type Listener = (changed: Request[]) => void;
 
-const idFor = (key: string): string =>
-  `req_${createHash('sha256').update(key).digest('hex').slice(0, 12)}`;
+const idFor = (key: string): string => `req_${sha256(key).slice(0, 12)}`;
 
 /** Every request of a team. Any process may add and answer them. */
 export class RequestRegistry {

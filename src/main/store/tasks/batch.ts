@@ -1,4 +1,4 @@
-import { describeIssues, KumikiError } from '../../../shared/errors';
+import { KumikiError } from '../../../shared/errors';
 import { byId, cycleWith, formatCycle, inWorkOrder, type Graph } from '../../../shared/graph';
 import { LIMITS } from '../../../shared/limits';
 import {
@@ -12,15 +12,8 @@ import {
   type Task,
   type TaskDraft,
 } from '../../../shared/task';
-import type { z } from 'zod';
-import { DamagedFile } from '../errors';
+import { DamagedFile, valid } from '../errors';
 import type { TaskIndex } from './cache';
-
-function valid<T>(schema: z.ZodType<T>, value: unknown): T {
-  const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new KumikiError('invalid', describeIssues(parsed.error));
-  return parsed.data;
-}
 
 export function noSuchTask(id: string): KumikiError {
   return new KumikiError('not_found', `There is no task ${id}: list the tasks to see their ids.`);

@@ -2,10 +2,11 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { byId } from '../../../shared/graph';
 import { LIMITS } from '../../../shared/limits';
 import { taskIdSchema, taskSchema, type Task } from '../../../shared/task';
 import { DamagedFile, type Damage } from '../errors';
-import { readJson, readStart, stampOf, statOf } from '../files';
+import { readJson, stampOf, statOf } from '../files';
 
 const REREADS_MS = [10, 40];
 
@@ -28,7 +29,7 @@ const looseIds = z
   .transform((ids) => [...new Set(ids)]);
 const OPTIONAL = ['description', 'activeForm', 'owner', 'metadata'];
 
-export const isUnset = ([name, value]: [string, unknown]): boolean =>
+const isUnset = ([name, value]: [string, unknown]): boolean =>
   (value === null || value === '') && OPTIONAL.includes(name);
 
 /** Scripts also write ids as numbers, and null or "" for what is not set. */
@@ -48,20 +49,6 @@ async function parseTask(path: string, id: string, stats: Stats): Promise<Task |
     throw new DamagedFile({ path, problem: `it holds the id ${JSON.stringify(task.id)}` });
   }
   return task;
-}
-
-/** Enough for nearly every task. */
-const GLANCE_BYTES = 8192;
-
-/** False if the task is surely started or done. It costs a fraction of reading the task. */
-export async function mayBePending(dir: string, id: string): Promise<boolean> {
-  try {
-    const text = await readStart(taskPath(dir, id), GLANCE_BYTES);
-    return (JSON.parse(text) as Partial<Task>).status === 'pending';
-  } catch {
-    // It is longer, damaged or gone: a full reading tells which.
-    return true;
-  }
 }
 
 /** Undefined if there is no such file; `known` itself if the file has not changed since. */
@@ -88,4 +75,22 @@ export async function readTaskFile(
       await sleep(pause);
     }
   }
+}
+
+/**
+ * `task` as it is to be written over another program's file. Reading passes over that file's empty
+ * fields, and over `blocks` that no `blockedBy` matches (`oneSided`); writing must not drop them.
+ */
+export async function withForeignFields(
+  dir: string,
+  task: Task,
+  oneSided: string[],
+): Promise<Task> {
+  const stored = await readJson(taskPath(dir, task.id), z.looseObject({}));
+  const fields = Object.entries<unknown>(task).filter(([, value]) => value !== undefined);
+  return {
+    ...Object.fromEntries(Object.entries(stored ?? {}).filter(isUnset)),
+    ...(Object.fromEntries(fields) as Task),
+    blocks: [...new Set([...task.blocks, ...oneSided])].sort(byId),
+  };
 }

@@ -8,10 +8,9 @@ import {
   type TaskDraft,
 } from '../../../shared/task';
 import { DamagedFile, warn, type Damage } from '../errors';
-import { withForeignFields } from './foreign-task';
 import { lockFolder } from '../locks/lock';
 import { noSuchTask, TaskBatch } from './batch';
-import { isTaskId, taskPath } from './file';
+import { isTaskId, taskPath, withForeignFields } from './file';
 import { TaskFolder } from './folder';
 import { TaskIndex, type TaskChanges } from './cache';
 import { lowestPending } from './search';

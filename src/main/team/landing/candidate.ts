@@ -3,7 +3,7 @@ import { changedFiles, totalsOf, type DiffTotals } from '../../git/read/diff';
 import { withParent } from '../../git/read/history';
 import { filesWithNewMarkers } from '../../git/commit/markers';
 import { mergeTree } from '../../git/merge-tree';
-import { undeclaredLinks } from '../../git/commit/nested';
+import { undeclaredLinks } from '../../git/worktree/submodules';
 import { isAncestor, mergeBase } from '../../git/refs';
 import type { TaskChange } from './change';
 import { droppedStart } from '../worktree/former-tips';
@@ -56,8 +56,10 @@ export async function buildCandidate(
   const isReady = mergeIn
     ? isAhead && change.commit === mergeIn
     : isOnBase && change.message === message;
+  // From any other start, the commit brings more than the files that were looked at.
+  const isUnmarked = change.isUnmarked && (dropped ?? fork) === change.base;
   const [marked, nested, commit] = await Promise.all([
-    filesWithNewMarkers(cwd, base, tree, written),
+    isUnmarked ? [] : filesWithNewMarkers(cwd, base, tree, written),
     undeclaredLinks(cwd, tree, newLinks),
     isReady ? change.commit : commitTree(cwd, { tree, parents, message, identity }),
   ]);

@@ -9,6 +9,8 @@ export interface TaskChange {
   files: ChangedFile[];
   /** Set if it is known to be one commit on top of `base`: that commit's message. */
   message?: string;
+  /** Its files are known to hold no conflict markers. */
+  isUnmarked?: boolean;
 }
 
 export async function changeOf(

@@ -3,14 +3,17 @@ import { KumikiError } from '../../../shared/errors';
 import { progressOf, type Progress } from '../../../shared/task';
 import { touchedSince } from '../../git/worktree/checkout';
 import { mergeTree } from '../../git/merge-tree';
+import { withParent } from '../../git/read/history';
 import { branchRef } from '../../git/refs';
 import { snapshotWorktree } from '../../git/commit/snapshot';
 import { coalesced } from '../../lib/concurrency';
 import type { ActivityLog } from '../activity-log';
 import type { Background } from '../background';
+import type { LiveConfig } from '../live-config';
 import type { Mailer } from '../mail/mailer';
 import type { Board } from '../tasks/board';
 import type { TeamBranch } from '../team-branch';
+import { droppedStart, formerTips } from '../worktree/former-tips';
 import type { MemberWorktree } from '../worktree/member-worktree';
 
 const MAIL_PREFIX = 'collision:';
@@ -37,6 +40,7 @@ export class Collisions {
   constructor(
     private readonly branch: TeamBranch,
     private readonly board: Board,
+    private readonly config: LiveConfig,
     private readonly mailer: Mailer,
     private readonly activity: ActivityLog,
     private readonly background: Background,
@@ -105,7 +109,8 @@ export class Collisions {
         continue;
       }
       const theirs = await this.#files(other);
-      const shared = [...(await this.#files(work))].filter((file) => theirs.has(file));
+      const ours = theirs.size > 0 ? await this.#files(work) : [];
+      const shared = [...ours].filter((file) => theirs.has(file));
       const files = shared.length > 0 ? await this.#conflicts(work, other, shared) : [];
       if (isDeepStrictEqual(files, work.conflicts.get(other.taskId) ?? [])) continue;
       if (!this.#work.has(work.taskId) || !this.#work.has(other.taskId)) continue;
@@ -121,8 +126,27 @@ export class Collisions {
   async #conflicts(a: Work, b: Work, shared: string[]): Promise<string[]> {
     const ours = (a.commit ??= await snapshotWorktree(a.path));
     const theirs = (b.commit ??= await snapshotWorktree(b.path));
-    const { conflicts } = await mergeTree(this.branch.repo.root, ours, theirs);
+    const { root } = this.branch.repo;
+    const [ourStart, theirStart] = await Promise.all([
+      this.#droppedStart(a.taskId, ours),
+      this.#droppedStart(b.taskId, theirs),
+    ]);
+    // As in a landing, only what it changed since then is its own.
+    const { conflicts } = await mergeTree(
+      root,
+      theirStart && !ourStart ? await withParent(root, ours, theirStart) : ours,
+      ourStart ? await withParent(root, theirs, ourStart) : theirs,
+    );
     return conflicts.filter((file) => shared.includes(file));
+  }
+
+  /** Where the work began, if that commit has since left the team branch, as by a take-back. */
+  #droppedStart(taskId: string, commit: string): Promise<string | undefined> {
+    const { branch, board, config } = this;
+    const task = board.tasks.get(taskId);
+    const former = formerTips(config.current, board.all, taskId);
+    const mergeIn = task && progressOf(task).mergeIn;
+    return droppedStart(branch.repo.root, commit, branchRef(branch.name), former, mergeIn);
   }
 
   async #warn(work: Work, other: Work, files: string[]): Promise<void> {

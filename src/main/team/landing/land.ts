@@ -84,7 +84,7 @@ export class Landings {
     // A hook may format the files, and the user may edit them.
     if (await gates.passHooks(task, worktree, completion)) saved = await work.save(task, holder);
     if (!saved) return this.#finish(task, by);
-    let { change, own } = await work.read(task, saved);
+    let { change, own } = await work.read(task, saved, holder);
     const message = await gates.passMessage(task, change, worktree, completion);
     if (by !== USER) {
       const reasons = await gates.reasonsForReview(task, change, holder);
@@ -97,7 +97,7 @@ export class Landings {
         // A background job may have changed a guard while the user looked.
         const since = await work.between(change.commit, saved);
         if ((await gates.reasonsForReview(task, since, holder)).length > 0) return undefined;
-        ({ change, own } = await work.read(task, saved));
+        ({ change, own } = await work.read(task, saved, holder));
       }
     }
     if (holder) collisions.touched(holder, change.commit);

@@ -14,6 +14,7 @@ import type { Background } from '../background';
 import type { Board } from '../tasks/board';
 import { isUnread } from '../tasks/rewording';
 import type { TeamBranch } from '../team-branch';
+import { CheckFailed } from './check/failure';
 import type { Completion } from './completion';
 import { withMeant } from './gates/leftovers';
 
@@ -96,8 +97,9 @@ export class LandingRecords {
     return marked;
   }
 
-  refused({ taskId, by }: Completion, { message }: Error): void {
-    this.activity.record(taskId, by, `did not land: ${message.split('\n')[0] ?? ''}`);
+  refused({ taskId, by }: Completion, error: Error): void {
+    const why = error instanceof CheckFailed ? error.summary : error.message.split('\n')[0];
+    this.activity.record(taskId, by, `did not land: ${why ?? ''}`);
   }
 
   /** If the branch has moved but marking failed, as on a full disk, the record stays for recovery. */

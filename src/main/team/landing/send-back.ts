@@ -9,6 +9,7 @@ import type { TeamBranch } from '../team-branch';
 import { showConflicts } from '../worktree/marked-places';
 import type { MemberWorktree } from '../worktree/member-worktree';
 import type { Blame } from './check/blame';
+import { CheckFailed } from './check/failure';
 import { didNotLand, ignoredIn } from './check/ignored-files';
 import type { Completion } from './completion';
 import { nestedAdvice } from './gates/leftovers';
@@ -57,7 +58,10 @@ export class SendBack {
       if (holds) await worktree.catchUp(base);
       const alone =
         blame === 'broken' && 'It also failed without your changes, and the user knows.';
-      return refuse(failureOf(check), check.output, unlanded, merged, alone, again);
+      throw new CheckFailed(
+        check,
+        paragraphs(failureOf(check), check.output, unlanded, merged, alone, again),
+      );
     }
     const { files, work, base } = landing;
     if (landing.kind === 'nested') return refuse(nestedAdvice(files), again);

@@ -1,6 +1,7 @@
 import { KumikiError } from '../../../shared/errors';
 import { taskBranch } from '../../../shared/names';
 import { progressOf, type Task } from '../../../shared/task';
+import { areUnmarked } from '../../git/commit/markers';
 import { changedFiles } from '../../git/read/diff';
 import { branchRef, moveRef, resolveCommit } from '../../git/refs';
 import { joinedPins, pinAll } from '../../git/safety/pin';
@@ -56,10 +57,15 @@ export class TaskWork {
   }
 
   /** `own` is less than `change` if the task merges a branch in: what it does to that branch's files. */
-  async read(task: Task, saved: { commit: string }): Promise<Record<'change' | 'own', TaskChange>> {
+  async read(
+    task: Task,
+    saved: { commit: string },
+    holder?: MemberWorktree,
+  ): Promise<Record<'change' | 'own', TaskChange>> {
     const { root } = this.branch.repo;
     const { mergeIn } = progressOf(task);
     const change = await changeOf(root, await this.branch.tip(), saved);
+    change.isUnmarked = holder && (await areUnmarked(holder.path, change.files));
     const since = mergeIn && (await changedFiles(root, mergeIn, change.commit));
     const edited = since && new Set(since.map(({ path }) => path));
     const own = {

@@ -7,7 +7,7 @@ import { encode, type StructuredMessage } from '../../../shared/messages/structu
 /** A member that reads its mail in this process. */
 interface Reader {
   hasSeen: (id: string) => boolean;
-  withdraw: (isStale: (id: string) => boolean) => Promise<void>;
+  withdraw: (isStale: (id: string) => boolean) => Promise<unknown>;
 }
 
 /** Sends a run's structured messages, each once. */

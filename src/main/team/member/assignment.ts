@@ -124,11 +124,15 @@ export class Assignment {
   }
 
   /** The scheduler hands it back once its blockers have landed. */
+  putAside(id: string): Promise<void> {
+    return this.giveUp(() => this.needs.scheduler.putAside(id, this.name));
+  }
+
   async putAsideIfBlocked(): Promise<void> {
     const { name, toldTask: task } = this;
-    const { board, scheduler, activity } = this.needs;
+    const { board, activity } = this.needs;
     if (!task || openBlockers(task, board.tasks).length === 0) return;
-    await this.giveUp(() => scheduler.putAside(task.id, name));
+    await this.putAside(task.id);
     activity.record(task.id, name, 'put it aside until its blockers land');
   }
 

@@ -1,6 +1,6 @@
 import { failedWith, KumikiError } from '../../../shared/errors';
 import type { Mail } from '../../../shared/messages/mail';
-import { LEAD } from '../../../shared/names';
+import { LEAD, USER } from '../../../shared/names';
 import { progressOf } from '../../../shared/task';
 import { contentOf, type StructuredMessage } from '../../../shared/messages/structured-message';
 import { answerIn, askMailId, protocolOf, replyMailId } from '../requests/protocols';
@@ -8,6 +8,7 @@ import { letterOf } from '../mail/letter';
 import { coalesced, KeyedMutex } from '../../lib/concurrency';
 import type { ActivityLog } from '../activity-log';
 import type { Board } from '../tasks/board';
+import type { MemberLog } from '../../store/member-log';
 import type { TeamStore } from '../../store/team-store';
 import type { Letter } from '../../../shared/messages/letter';
 
@@ -43,9 +44,13 @@ export class Inbox {
     );
   }
 
-  /** Whether a letter that was read here starts a turn. */
-  wakes(letter: Letter): boolean {
-    return this.#waking.has(letter);
+  /** Whether a letter that the log lacks starts a turn. */
+  async startsTurn(log: MemberLog, stop: { onlyUserWakes: boolean }): Promise<boolean> {
+    // These reached the log just before a crash.
+    const letters = await this.withdraw((id) => log.hasSeen(id));
+    return letters.some(
+      (letter) => this.#waking.has(letter) && (!stop.onlyUserWakes || letter.from === USER),
+    );
   }
 
   async acknowledge(ids: string[]): Promise<void> {
@@ -53,9 +58,12 @@ export class Inbox {
     this.invalidate();
   }
 
-  async withdraw(isStale: (id: string) => boolean): Promise<void> {
-    const stale = (await this.read()).map((letter) => letter.id).filter(isStale);
+  /** Gives the letters that are left. */
+  async withdraw(isStale: (id: string) => boolean): Promise<Letter[]> {
+    const letters = await this.read();
+    const stale = letters.map(({ id }) => id).filter(isStale);
     if (stale.length > 0) await this.acknowledge(stale);
+    return letters.filter(({ id }) => !isStale(id));
   }
 
   async #refresh(): Promise<Letter[]> {
@@ -65,7 +73,7 @@ export class Inbox {
     const dropped: string[] = [];
     // What rides along can pile up for a whole run, and stays as it was routed.
     const riding = new Map(
-      this.#letters.flatMap((one) => (this.wakes(one) ? [] : [[one.id, one]])),
+      this.#letters.flatMap((one) => (this.#waking.has(one) ? [] : [[one.id, one]])),
     );
     for (const mail of await this.#peek()) {
       const known = riding.get(mail.id);

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../shared/errors';
-import { LEAD, USER } from '../../../shared/names';
+import { LEAD } from '../../../shared/names';
 import { type Session, QUIT } from '../../engines/engine';
 import type { MemberLog } from '../../store/member-log';
 import type { Background } from '../background';
@@ -27,6 +27,7 @@ interface Steps {
   status: ShownStatus;
   /** The turn in which the lead spawned it is not over. */
   isLeadPlanning: () => boolean;
+  openSession: () => Promise<Session>;
   afterTurn: () => Promise<void>;
   windDown: (signal: AbortSignal) => Promise<void>;
 }
@@ -42,7 +43,6 @@ export class LiveMember {
   /** It takes no step while there is any of these. */
   readonly #holds = new Set<'unstarted' | 'lent' | 'closed'>(['unstarted']);
   #session: Session | undefined;
-  #openSession: (() => Promise<Session>) | undefined;
   #driving: Promise<void> | undefined;
   #due = false;
   #turn = new AbortController();
@@ -71,11 +71,9 @@ export class LiveMember {
     return this.#phase === 'inTurn' || this.#phase === 'parked';
   }
 
-  /** It comes second, as its tools act on the member. */
-  async attach(open: () => Promise<Session>): Promise<void> {
-    this.#openSession = open;
-    // An engine that cannot start fails this member alone, at its first turn, where it is tried again.
-    this.#session = await open().catch(() => undefined);
+  /** An engine that cannot start fails this member alone, at its first turn, where it is tried again. */
+  async connect(): Promise<void> {
+    this.#session = await this.steps.openSession().catch(() => undefined);
   }
 
   /** `afterCrash`: its last turn may have ended without anyone being told. */
@@ -195,7 +193,7 @@ export class LiveMember {
       case 'waitForStart':
         return this.#rest('Waits for Start');
       case 'readMail':
-        return this.#step(phase, signal, await this.#hasWakingMail());
+        return this.#step(phase, signal, await this.inbox.startsTurn(this.log, stopState));
       case 'settle':
         await assignment.settle();
         return this.#step('settled', signal);
@@ -264,8 +262,7 @@ export class LiveMember {
 
   async #takeTurn(signal: AbortSignal): Promise<void> {
     const { stopState, steps } = this;
-    this.#session ??= await this.#openSession?.();
-    if (!this.#session) throw new Error(`${this.name} was started without a session.`);
+    this.#session ??= await steps.openSession();
     this.turnBeganAt ??= Date.now();
     const task = this.assignment.toldTask;
     const before = this.log.turnId;
@@ -294,19 +291,5 @@ export class LiveMember {
   #fail(reason: string, error: unknown): void {
     this.#owesTurn = false;
     this.stopState.fail(reason, error);
-  }
-
-  async #hasWakingMail(): Promise<boolean> {
-    const letters = await this.inbox.read();
-    // These reached the transcript just before a crash.
-    const seen = letters.map(({ id }) => id).filter((id) => this.log.hasSeen(id));
-    if (seen.length > 0) await this.inbox.acknowledge(seen);
-    const { onlyUserWakes } = this.stopState;
-    return letters.some(
-      (letter) =>
-        this.inbox.wakes(letter) &&
-        !this.log.hasSeen(letter.id) &&
-        (!onlyUserWakes || letter.from === USER),
-    );
   }
 }

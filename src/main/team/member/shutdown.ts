@@ -41,17 +41,18 @@ export async function askToShutDown(
   );
 }
 
+interface Stopping {
+  store: TeamStore;
+  config: LiveConfig;
+  requests: Requests;
+  changes: Changes;
+  background: { signal: AbortSignal };
+}
+
 /** A shutdown request that the user answers in the teammate's place. */
-export async function forceStop(
-  name: string,
-  {
-    store,
-    config,
-    requests,
-    changes,
-  }: { store: TeamStore; config: LiveConfig; requests: Requests; changes: Changes },
-  signal: AbortSignal,
-): Promise<void> {
+export async function forceStop(name: string, team: Stopping): Promise<void> {
+  const { store, config, requests, changes } = team;
+  const { signal } = team.background;
   try {
     const { id } = await askToShutDown(store, { by: USER, name });
     const request = await store.requests.answer({ id, by: USER, answer: { approve: true } });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { SYSTEM, USER } from '../../../shared/names';
 import { type Blocked, coversGrants, type SandboxGrants } from '../../../shared/project/sandbox';
 import type { ActivityLog } from '../activity-log';
@@ -6,12 +7,12 @@ import type { Requests } from './requests';
 
 /** Offers the user what the sandbox kept from a command. */
 export class GrantOffers {
+  readonly #runKey = randomUUID();
+
   constructor(
     private readonly requests: Requests,
     private readonly activity: ActivityLog,
     private readonly background: Background,
-    /** Differs from one run to the next. */
-    private readonly runKey: string,
   ) {}
 
   /** Nobody waits for the answer. Each grant is offered once a run, whoever runs into the limit. */
@@ -27,7 +28,7 @@ export class GrantOffers {
     }
     await this.requests.create({
       type: 'permission',
-      key: `${this.runKey} ${JSON.stringify(grant)}`,
+      key: `${this.#runKey} ${JSON.stringify(grant)}`,
       sender: SYSTEM,
       target: USER,
       payload: { tool: 'sandbox', input: { member, command }, reason: why, rules: [], grant },

@@ -8,8 +8,7 @@ const ASKED_CHARACTERS = 400;
 const ANSWER_CHARACTERS = 3000;
 const ALL_CHARACTERS = 6000;
 
-const cut = (text: string, length: number): string =>
-  text.length > length ? cutMiddle(text, length, 'Cut here.') : text;
+const cut = (text: string, length: number): string => cutMiddle(text, length, 'Cut here.');
 
 function askedIn(request: Request): string {
   if (request.type === 'question') return request.payload.question;

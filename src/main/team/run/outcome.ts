@@ -9,17 +9,13 @@ import type { LiveMember } from '../member/member';
 import type { LeasedTeam } from './wiring/leased-team';
 import type { MemberWorktree } from '../worktree/member-worktree';
 import { stallReasons } from '../tasks/stalls';
+import { bareOutcome } from './stop';
 
 type Members = ReadonlyMap<string, LiveMember>;
 
 /** Stops the members, puts all their work on branches, and stores how the run ended. */
 export async function concludeRun(team: LeasedTeam, members: Members): Promise<Outcome> {
-  let outcome: Outcome = {
-    ...verdictOf(team, members),
-    summary: '',
-    unlanded: [],
-    endedAt: Date.now(),
-  };
+  let outcome = bareOutcome(verdictOf(team, members));
   try {
     team.background.abort(QUIT);
     await Promise.all([

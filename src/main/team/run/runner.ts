@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Commands } from '../../../shared/project/commands';
 import { failedWith, KumikiError } from '../../../shared/errors';
@@ -5,7 +6,7 @@ import type { Outcome, TeamConfig } from '../../../shared/team';
 import type { TeamStore } from '../../store/team-store';
 import { KeyedMutex } from '../../lib/concurrency';
 import { describeSettings } from '../member/context/settings-letter';
-import { type AgentlessOrder, needsNoAgent, obeyAgentless } from './agentless-orders';
+import { type AgentlessOrder, AgentlessOrders, needsNoAgent } from './agentless-orders';
 import type { Host } from './host';
 import { type LeasedTeam, leaseTeam } from './wiring/leased-team';
 import type { Order } from './orders';
@@ -13,6 +14,7 @@ import { sendOrder } from './socket';
 import { takeEffect } from './wiring/effects';
 import { teammatesOf } from '../roster';
 import { sandboxWarnings, unknownPrices } from './preflight';
+import { bareOutcome, markStopped, USER_STOP } from './stop';
 import { Supervisor } from './supervisor';
 
 interface StartedRun {
@@ -25,9 +27,14 @@ const CLOSED = 'Kumiki was closed.';
 /** A run holds its lease before it listens, and after. */
 const HOLDER_WAIT = { lookMs: 50, looks: 2400 };
 
+/** It is news only once the run has concluded. */
+const earlyStop = (): Outcome => ({ ...bareOutcome(USER_STOP), seen: true });
+
 /** Runs teams in this process. It is all that the runtime sees of a run. */
 export class Runner {
   readonly #supervisors = new Map<string, Supervisor>();
+  /** Starts that have no supervisor yet, with their teams. Aborting one is the user's stop. */
+  readonly #starting = new Map<AbortController, string>();
   /** One at a time takes a team's lease in this process, so the others wait instead of failing. */
   readonly #leasing = new KeyedMutex();
   /** Whatever holds that mutex or waits for it. */
@@ -41,8 +48,9 @@ export class Runner {
     return this.#supervisors.get(team);
   }
 
+  /** Those that are starting too. */
   get teams(): string[] {
-    return [...this.#supervisors.keys()];
+    return [...new Set([...this.#supervisors.keys(), ...this.#starting.values()])];
   }
 
   /** For when the key has changed. */
@@ -56,10 +64,13 @@ export class Runner {
     change: (config: TeamConfig) => TeamConfig = (same) => same,
     ready?: () => Promise<unknown>,
   ): Promise<StartedRun> {
-    return this.#exclusively(store, async () => {
+    const stop = new AbortController();
+    this.#starting.set(stop, store.name);
+    const started = this.#exclusively(store, async () => {
       const last = this.get(store.name);
       if (last?.ending) await last.done;
       const team = await leaseTeam(this.host, store, change);
+      addAbortListener(stop.signal, () => team.background.halt(USER_STOP));
       try {
         await team.readyEngines();
         const afterCrash =
@@ -67,7 +78,7 @@ export class Runner {
           ['stopped', 'failed'].includes(team.config.current.outcome.status);
         await store.config.update((config) => ({
           ...change(config),
-          outcome: undefined,
+          outcome: stop.signal.aborted ? earlyStop() : undefined,
           projectCommands: projectCommandsOf(team),
           firstTerms:
             config.firstTerms ??
@@ -93,10 +104,12 @@ export class Runner {
         throw error;
       }
     });
+    return started.finally(() => this.#starting.delete(stop));
   }
 
   /** Has whoever runs the team obey. If nobody does, an order that needs no agent is obeyed here. */
   async order(store: TeamStore, order: Order): Promise<void> {
+    if (order.type === 'stop-run') await this.#stopStarting(store);
     for (let looks = 0; ; looks++) {
       const supervisor = await this.#leasing.take(
         () => Promise.resolve(this.#supervisors.get(store.name)),
@@ -132,6 +145,14 @@ export class Runner {
     );
   }
 
+  /** A start takes a while. Its members then take no step, and a kill meanwhile leaves it stopped. */
+  async #stopStarting(store: TeamStore): Promise<void> {
+    const starts = [...this.#starting].filter(([, team]) => team === store.name);
+    for (const [stop] of starts) stop.abort();
+    // A failure to store it comes up again when the run concludes.
+    if (starts.length > 0) await markStopped(store, earlyStop()).catch(() => undefined);
+  }
+
   #exclusively<Result>(store: TeamStore, act: () => Promise<Result>): Promise<Result> {
     const work = this.#leasing.take(async () => {
       if (this.#closing.signal.aborted) throw new KumikiError('refused', 'Kumiki is closing.');
@@ -158,7 +179,7 @@ export class Runner {
         for (const { name } of teammatesOf(team.config.current)) {
           await team.worktrees.of(name).openIfThere();
         }
-        await obeyAgentless(team, order);
+        await new AgentlessOrders(team).obey(order);
         await team.background.drain();
         return true;
       } finally {

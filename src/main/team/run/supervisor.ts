@@ -4,9 +4,10 @@ import { fileKey, LEAD } from '../../../shared/names';
 import type { Member, Outcome } from '../../../shared/team';
 import { watchAll } from '../../store/watch';
 import { isAtWork, WakeLock } from './keep-awake';
-import { obeyAgentless } from './agentless-orders';
+import { AgentlessOrders } from './agentless-orders';
 import type { Order } from './orders';
 import { serveRun } from './socket';
+import { USER_STOP } from './stop';
 import { concludeRun } from './outcome';
 import { takeEffect } from './wiring/effects';
 import { teammatesOf } from '../roster';
@@ -24,6 +25,7 @@ export class Supervisor {
 
   readonly #members = new Map<string, LiveMember>();
   readonly #scheduler: Scheduler;
+  readonly #agentless: AgentlessOrders;
   readonly #opening = new Set<string>();
   readonly #wakeLock: WakeLock;
   #end: () => void = () => undefined;
@@ -37,6 +39,7 @@ export class Supervisor {
       isLeadInTurn: () => this.#members.get(LEAD)?.inTurn ?? false,
       verifyLanded: () => team.landing.landedWork.verify(),
     });
+    this.#agentless = new AgentlessOrders(team, this.#members);
     this.#wakeLock = new WakeLock(team.host.keepAwake);
     this.done = new Promise<void>((resolve) => (this.#end = resolve)).then(() =>
       concludeRun(team, this.#members),
@@ -82,14 +85,14 @@ export class Supervisor {
     const { team } = this;
     switch (order.type) {
       case 'stop-run':
-        return this.stop('You stopped the run.');
+        return this.stop(USER_STOP.reason);
       case 'interrupt':
         return this.#members.get(order.member)?.interrupt();
       case 'retry':
         team.outages.end(order.member);
         return this.#members.get(order.member)?.retry();
       default:
-        return this.#keepOpenFor(obeyAgentless(team, order, this.#members));
+        return this.#keepOpenFor(this.#agentless.obey(order));
     }
   }
 

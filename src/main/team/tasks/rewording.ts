@@ -1,13 +1,12 @@
-import { createHash } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
+import { sha256 } from '../../lib/digest';
 import { paragraphs } from '../../lib/text';
 
 // A teammate works from the words that it was sent. The task records which those were, so a change
 // is noticed whoever made it, also between two runs.
 
-const digest = (...parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+const digest = (...parts: unknown[]): string => sha256(JSON.stringify(parts)).slice(0, 16);
 
 export const wordingOf = (task: Task): string => digest(task.subject, task.description);
 

@@ -1,7 +1,7 @@
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { progressOf, type Task } from '../../../shared/task';
 import type { CommandRunner } from '../../exec/command-runner';
-import { restoreFrom } from '../../git/worktree/restore';
+import { restoreFrom } from '../../git/worktree/checkout';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TeamBranch } from '../team-branch';
 import type { SavedWork } from './commit-work';

@@ -25,7 +25,11 @@ function SandboxBanner({ team }: { team: TeamView }): ReactNode {
   const sandbox = info?.sandbox;
   const isOffInSettings = !isSandboxOn(settings?.sandbox);
   const repo = projectPath(team);
-  const { data: isOffInRepo, reload } = useLoad('repo.sandboxOff', repo ? { repo } : undefined);
+  // The settings arrive once the first screen is drawn, which reading the project would hold up.
+  const { data: isOffInRepo, reload } = useLoad(
+    'repo.sandboxOff',
+    repo && settings ? { repo } : undefined,
+  );
   // The user may trust the repository as a run starts.
   useEffect(reload, [reload, team.state]);
 

@@ -105,6 +105,11 @@ describe('landing', () => {
     expect(errors(await world.log('alice'))).toEqual([
       expect.stringMatching(/The check failed[^]*a bug/),
     ]);
+    expect((await world.call('activity.read', {})).events).toContainEqual(
+      expect.objectContaining({
+        text: expect.stringMatching(/^did not land: The check failed: touch .* \(a bug\)$/),
+      }),
+    );
     expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'fix']);
   });
 

@@ -4,9 +4,8 @@ import type { MergePreview } from '../../../../shared/contract/git/merge';
 import { failedWith, KumikiError } from '../../../../shared/errors';
 import type { CheckResult } from '../../../../shared/task';
 import type { Cli } from '../../cli';
-import { stoppable } from '../../team-work';
+import { stoppable } from '../../signals';
 import { repoOption } from '../../options';
-import { confirm } from '../../prompt';
 import {
   conflictMessage,
   hindranceTo,
@@ -99,7 +98,7 @@ async function withHookChanges<Result>(
       process.stderr.write(`${printable(`${path}\n${patch}`)}\n`);
     }
     const question = 'Let your git hooks run these changes, outside the sandbox?';
-    if (!request.trust && !(cli.interactive && (await confirm(question)))) throw error;
+    if (!request.trust && !(await cli.confirm(question))) throw error;
     return act(hookChanges);
   }
 }
@@ -122,7 +121,7 @@ async function runCheck(
 ): Promise<CheckResult | null> {
   if (conflicts.length > 0 || upToDate) return null;
   const job = await showOutput(cli);
-  return withTrust(cli, { repo: () => checkout, trust: request.trust }, async () => {
+  return withTrust(cli, { repo: checkout, trust: request.trust }, async () => {
     const result = await stoppable(cli, () => cli.call('merge.check', { ...request, job }));
     if (result) return result;
     const { untrustedCheck } = await cli.call('merge.preview', request);

@@ -10,9 +10,9 @@ import type { Cli } from '../../cli';
 import { commandInTeam } from '../../options';
 import { taskTitle } from '../../show/tasks';
 import { trustOption } from '../../team-options';
-import { stoppable } from '../../team-work';
+import { stoppable } from '../../signals';
 import { color, lines } from '../../text';
-import { repoOf, withTrust } from '../../trust';
+import { withTrust } from '../../trust';
 
 const WATCH_EVERY_MS = 60_000;
 
@@ -93,9 +93,7 @@ export function pullRequestCommands(program: Command, cli: Cli): void {
       }
       const { followRun } = await import('../../run/follow');
       await followRun(cli, team, () =>
-        withTrust(cli, { repo: () => repoOf(cli, team), trust }, () =>
-          cli.call('team.resume', { team }),
-        ),
+        withTrust(cli, { team, trust }, () => cli.call('team.resume', { team })),
       );
       const after = (await cli.call('team.show', { team })).pullRequest;
       const trouble = after && troubleOf(after);

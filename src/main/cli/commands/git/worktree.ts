@@ -3,11 +3,12 @@ import type { InputOf } from '../../../../shared/contract';
 import { KumikiError } from '../../../../shared/errors';
 import { plural } from '../../../../shared/format';
 import type { Cli } from '../../cli';
-import { asTeamWork, stoppable } from '../../team-work';
 import { commandInRepo, commandInTeam } from '../../options';
-import { confirm } from '../../prompt';
 import { showInspection, showLoss, showTrash, showWorktrees } from '../../show/worktrees';
+import { stoppable } from '../../signals';
+import { trustOption } from '../../team-options';
 import { commandLine, lines, printable, printableCopy } from '../../text';
+import { asTeamWork } from '../../trust';
 import { cleanUpCommand } from './review';
 import { serveTryIt } from '../servers';
 
@@ -78,7 +79,7 @@ export function worktreeCommands(program: Command, cli: Cli): void {
     });
 
   commandInTeam(group, 'try', "make a detached worktree of a team's branch, to try its work")
-    .option('--trust', "trust the commands in the repository's settings")
+    .addOption(trustOption)
     .option('--serve [command]', 'then run its dev server, by default its dev script, until Ctrl-C')
     .action(async ({ team, trust, serve }) => {
       const job = await showOutput(cli);
@@ -110,7 +111,7 @@ async function remove(cli: Cli, request: InputOf<'worktree.remove'>): Promise<vo
   }
 
   process.stderr.write(`${showInspection(printableCopy(removal.inspection))}\n`);
-  if (!cli.interactive || !(await confirm('Move it to the trash all the same?'))) {
+  if (!(await cli.confirm('Move it to the trash all the same?'))) {
     throw new KumikiError(
       'refused',
       'Work is at risk, so nothing was removed: pass --yes to move it to the trash.',
@@ -131,7 +132,7 @@ async function emptyTrash(
   const doomed = printableCopy(all.filter(({ id }) => ids.includes(id)));
   if (doomed.length > 0) {
     process.stderr.write(`${lines('This destroys, for good:', ...doomed.map(showLoss))}\n`);
-    if (!yes && !(cli.interactive && (await confirm('Destroy them?')))) {
+    if (!yes && !(await cli.confirm('Destroy them?'))) {
       throw new KumikiError('refused', 'Nothing was destroyed: pass --yes to empty the trash.');
     }
   }

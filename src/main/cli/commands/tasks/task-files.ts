@@ -10,7 +10,7 @@ import { commandInTeam } from '../../options';
 import { printableJson, table } from '../../text';
 
 /** Stops at the limit, since the input may be a pipe with no end. */
-export async function readImport(file: string): Promise<string> {
+export async function readFileOrInput(file: string): Promise<string> {
   const input: AsyncIterable<Buffer> = file === '-' ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -41,7 +41,7 @@ export function taskFileCommands(group: Command, cli: Cli): void {
     .option('--tag <tag>', 'the list of a Task Master file to read')
     .option('--dry-run', 'show the tasks, and add none')
     .action(async (file, { team, tag, dryRun }) => {
-      const plan = { text: await readImport(file), tag };
+      const plan = { text: await readFileOrInput(file), tag };
       const warn = (leftOut: string[]): void => {
         for (const note of leftOut) cli.warn(`Left out. ${note}`);
       };

@@ -4,9 +4,8 @@ import { KumikiError } from '../../../../shared/errors';
 import { branchSentences, fateOf } from '../../../../shared/take-back';
 import type { Cli } from '../../cli';
 import { commandInTeam, taskId } from '../../options';
-import { confirm } from '../../prompt';
 import { trustOption } from '../../team-options';
-import { asTeamWork } from '../../team-work';
+import { asTeamWork } from '../../trust';
 import { color, commandLine, indent, lines, oneLine, printableCopy } from '../../text';
 
 function showReach(reach: Reach, done: boolean): string {
@@ -42,7 +41,7 @@ export function taskRevertCommand(group: Command, cli: Cli): void {
       if (!yes) {
         const reach = printableCopy(await cli.call('task.previewRevert', target));
         cli.say(`Taking back #${id} would mean:\n${showReach(reach, false)}`);
-        if (!(cli.interactive && (await confirm('Take it back?')))) {
+        if (!(await cli.confirm('Take it back?'))) {
           throw new KumikiError('refused', 'Nothing was changed: pass --yes to take it back.');
         }
       }

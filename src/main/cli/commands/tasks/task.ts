@@ -1,7 +1,7 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import type { TaskEdit } from '../../../../shared/contract/tasks';
 import type { Cli } from '../../cli';
-import { asTeamWork } from '../../team-work';
+import { asTeamWork } from '../../trust';
 import { commandInTeam, taskId, taskIds } from '../../options';
 import { showTask, showTasks, taskTitle } from '../../show/tasks';
 import { trustOption } from '../../team-options';

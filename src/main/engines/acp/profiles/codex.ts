@@ -1,16 +1,13 @@
 import { addAbortListener } from 'node:events';
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
+import { LONGEST_TIMER_MS } from '../../../lib/awake-time';
+import { jsonIn } from '../../../lib/json';
+import type { Unavailability } from '../../engine';
 import { startProgram } from '../../outside/program';
 import { SERVER_NAME } from '../../outside/tool-server';
 import { onGarbage } from '../garbage';
-import {
-  CALL_TIMEOUT_MS,
-  type Launch,
-  type Place,
-  type Unavailable,
-  withSettings,
-} from './profile';
+import { type Launch, type Place, withSettings } from './profile';
 
 /** Each would act where Kumiki cannot judge it, or go on after the turn. */
 const FEATURES_OFF = [
@@ -48,7 +45,7 @@ export async function codex(place: Place): Promise<Launch> {
         url: server.url,
         http_headers: server.headers,
         required: true,
-        tool_timeout_sec: CALL_TIMEOUT_MS / 1000,
+        tool_timeout_sec: LONGEST_TIMER_MS / 1000,
         default_tools_approval_mode: 'approve',
         // Called from a script, a tool would be left running after half a minute.
         omit_tools_from: ['code_mode', 'deferred'],
@@ -98,20 +95,17 @@ async function ownServers({ program, env, cwd, ledger, signal }: Place): Promise
   });
   const listener = addAbortListener(signal, end);
   const how = await listing.ended.finally(() => listener[Symbol.dispose]());
-  try {
-    const servers = z.array(z.object({ name: z.string() })).parse(JSON.parse(json));
-    return servers.map(({ name }) => name);
-  } catch {
-    const problem = `${program.title} did not list its MCP servers, so Kumiki cannot turn them off.`;
-    throw garbage ?? new KumikiError('refused', `${problem} ${how}`);
-  }
+  const { data: servers } = z.array(z.object({ name: z.string() })).safeParse(jsonIn(json));
+  if (servers) return servers.map(({ name }) => name);
+  const problem = `${program.title} did not list its MCP servers, so Kumiki cannot turn them off.`;
+  throw garbage ?? new KumikiError('refused', `${problem} ${how}`);
 }
 
 const RESET = /try again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/i;
 const MINUTE_MS = 60_000;
 
 /** Codex tells of a limit only in words, with the local time of reset cut to the minute. */
-export function limitIn(reason: string, now: Date): Unavailable | undefined {
+export function limitIn(reason: string, now: Date): Unavailability | undefined {
   if (!/usageLimitExceeded|status:? 429\b/.test(reason)) return undefined;
   const [, day, year, time] = RESET.exec(reason) ?? [];
   const at = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { LONGEST_TIMER_MS } from '../../../lib/awake-time';
 import { writeJson } from '../../../store/files';
 import { SERVER_NAME } from '../../outside/tool-server';
-import { CALL_TIMEOUT_MS, type Launch, type Place } from './profile';
+import type { Launch, Place } from './profile';
 
 /** As its folder's settings, these win over the user's, and yield to an organisation's. */
 const SETTINGS = {
@@ -10,7 +11,7 @@ const SETTINGS = {
     [SERVER_NAME]: {
       httpUrl: '$KUMIKI_TOOLS_URL',
       headers: { Authorization: '$KUMIKI_TOOLS_TOKEN' },
-      timeout: CALL_TIMEOUT_MS,
+      timeout: LONGEST_TIMER_MS,
     },
   },
   skills: { enabled: false },
@@ -24,10 +25,9 @@ function nameOf(tool: string): string {
   return name.length > 63 ? `${name.slice(0, 30)}...${name.slice(-30)}` : name;
 }
 
-export async function gemini(place: Place): Promise<Launch> {
-  const { program, env, cwd, promptFile, server, toolNames } = place;
+export async function gemini({ program, env, cwd, promptFile, server }: Place): Promise<Launch> {
   // Every other tool is then denied. Kumiki has cut long output already.
-  const tools = { core: toolNames.map(nameOf), truncateToolOutputThreshold: 0 };
+  const tools = { core: server.toolNames.map(nameOf), truncateToolOutputThreshold: 0 };
   await writeJson(join(cwd, '.gemini/settings.json'), { ...SETTINGS, tools });
   return {
     command: program.command,

@@ -1,15 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { Agent, fetch } from 'undici';
 import { z } from 'zod';
+import { LONGEST_TIMER_MS } from '../../../lib/awake-time';
 import { freePort } from '../../../lib/free-port';
 import { SERVER_NAME } from '../../outside/tool-server';
-import {
-  CALL_TIMEOUT_MS,
-  type Launch,
-  type Place,
-  unavailableByStatus,
-  withSettings,
-} from './profile';
+import { type Launch, type Place, unavailableByStatus, withSettings } from './profile';
 
 const AGENT = 'kumiki';
 const UNLIMITED = 10_000_000;
@@ -53,7 +48,7 @@ export async function opencode({ program, env, promptFile }: Place): Promise<Lau
       [AGENT]: { mode: 'primary', prompt: `{file:${promptFile}}`, permission },
       title: { disable: true },
     },
-    experimental: { mcp_timeout: CALL_TIMEOUT_MS },
+    experimental: { mcp_timeout: LONGEST_TIMER_MS },
     // Kumiki has cut long output already.
     tool_output: { max_lines: UNLIMITED, max_bytes: UNLIMITED },
     share: 'disabled',

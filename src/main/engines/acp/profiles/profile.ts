@@ -3,11 +3,8 @@ import type { OutsideEngine } from '../../../../shared/agent/engines';
 import type { Tokens } from '../../../../shared/agent/usage';
 import type { Environment } from '../../../exec/environment/environment';
 import type { Ledger } from '../../../exec/shell/ledger';
-import type { EngineEvent } from '../../engine';
+import type { Unavailability } from '../../engine';
 import type { ToolServer } from '../../outside/tool-server';
-
-/** The longest that a timer can run: 24 days. A call may wait that long for the user. */
-export const CALL_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Where a member's program is about to start. */
 export interface Place {
@@ -18,12 +15,9 @@ export interface Place {
   /** Holds the system prompt. */
   promptFile: string;
   server: ToolServer;
-  toolNames: string[];
   ledger: Ledger;
   signal: AbortSignal;
 }
-
-export type Unavailable = Omit<Extract<EngineEvent, { type: 'unavailable' }>, 'type'>;
 
 /** All that a conversation has spent so far. */
 interface Totals {
@@ -56,12 +50,12 @@ export interface Launch {
   unavailable?: (
     reason: string,
     conversation: string,
-  ) => Promise<Unavailable | undefined> | Unavailable | undefined;
+  ) => Promise<Unavailability | undefined> | Unavailability | undefined;
 }
 
 export type Profile = (place: Place) => Promise<Launch>;
 
-export function unavailableByStatus(status: number | undefined): Unavailable | undefined {
+export function unavailableByStatus(status: number | undefined): Unavailability | undefined {
   if (status === 401) return { why: 'signed-out' };
   return status === 429 ? { why: 'plan-limit' } : undefined;
 }

@@ -1,12 +1,12 @@
 import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import type { Conversation } from './conversation';
-import { SELF } from '../envelope';
+import { SELF } from '../../envelope';
 import { replyRoom, type Setup, usableWindow } from '../request';
-import { handlingOf } from '../stop';
+import { handlingOf } from '../../log/stop';
 import { summarise, type Summarising } from './summary';
 import { cutMiddle, estimateTokens, isBlank, lengthFor } from '../../../lib/text';
-import type { TranscriptEntry } from './transcript';
+import type { TranscriptEntry } from '../../log/transcript';
 import type { ModelLimits } from '../types';
 
 const MEDIA_TOKENS = 2000;

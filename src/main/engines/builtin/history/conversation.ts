@@ -1,8 +1,8 @@
 import type { Letter } from '../../../../shared/messages/letter';
 import type { ToolCall } from '../../../../shared/agent/tool-call';
 import type { MemberLog } from '../../../store/member-log';
-import { endsTurn, replyText } from '../stop';
-import { type Draft, type TranscriptEntry, entrySchema, keyOf } from './transcript';
+import { endsTurn, replyText } from '../../log/stop';
+import { type Draft, type TranscriptEntry, entrySchema, keyOf } from '../../log/transcript';
 import { type ApiMessage, historyOf } from './history';
 import { type Images, imagesOf } from './images';
 

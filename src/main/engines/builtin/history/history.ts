@@ -1,11 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
-import { disarm, envelope } from '../envelope';
-import { handlingOf } from '../stop';
+import { disarm, envelope } from '../../envelope';
+import { handlingOf } from '../../log/stop';
 import { isBlank } from '../../../lib/text';
-import { type TranscriptEntry, type EntryOf, keyOf } from './transcript';
-import type { ToolContent } from '../types';
+import { type TranscriptEntry, type EntryOf, keyOf } from '../../log/transcript';
+import type { ToolContent } from '../../tools/tool';
 import type { Images } from './images';
 
 type Block = Anthropic.ContentBlockParam;
@@ -88,8 +88,8 @@ function keepingFor(entries: TranscriptEntry[], setup: string, bare: boolean): K
 export function historyOf(
   entries: TranscriptEntry[],
   setup: string,
-  bare = false,
-  images: Images = new Map(),
+  bare: boolean,
+  images: Images,
 ): ApiMessage[] {
   const { thinkingFrom, mediaFrom } = keepingFor(entries, setup, bare);
   const messages: ApiMessage[] = [];

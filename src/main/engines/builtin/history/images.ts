@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Letter } from '../../../../shared/messages/letter';
-import type { TranscriptEntry } from './transcript';
+import type { TranscriptEntry } from '../../log/transcript';
 
 /** By the id of the letter that each came with. */
 export type Images = ReadonlyMap<string, Anthropic.ImageBlockParam | undefined>;

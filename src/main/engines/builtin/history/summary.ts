@@ -1,8 +1,8 @@
 import { SYSTEM } from '../../../../shared/names';
-import { disarm, envelope } from '../envelope';
+import { disarm, envelope } from '../../envelope';
 import { letterBlock, type ApiMessage } from './history';
 import { isModelError, ModelError } from '../model/errors';
-import { outputTextOf } from '../output';
+import { outputTextOf } from '../../tools/output';
 import {
   type Params,
   paramsFor,
@@ -11,7 +11,7 @@ import {
   type ModelChoice,
   withBreakpoints,
 } from '../request';
-import { replyText } from '../stop';
+import { replyText } from '../../log/stop';
 import { lengthFor } from '../../../lib/text';
 import type { Model } from '../types';
 

@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { isObject, jsonIn } from '../../../lib/json';
 
 /** A gateway may leave out any of these, whatever the SDK's types say. */
 type Sparse = Partial<Pick<Anthropic.Message, 'content' | 'usage'>>;
@@ -8,15 +9,6 @@ interface Slot {
   block: Anthropic.ContentBlock;
   /** A call's input, as far as it has come. */
   json: string;
-}
-
-function objectIn(json: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** A kind that adds nothing to the reply has none. */
@@ -89,11 +81,12 @@ export class Assembly {
     let stop = this.#message.stop_reason;
     const content = this.#slots.map(({ block, json }) => {
       if (!('input' in block) || json.trim() === '') return block;
-      const input = objectIn(json);
-      if (!input && (stop === 'tool_use' || stop === 'end_turn' || stop === 'pause_turn')) {
+      const input = jsonIn(json);
+      if (isObject(input)) return { ...block, input };
+      if (stop === 'tool_use' || stop === 'end_turn' || stop === 'pause_turn') {
         stop = 'schema_enforcement_failed';
       }
-      return { ...block, input: input ?? {} };
+      return { ...block, input: {} };
     });
     return { ...this.#message, content, stop_reason: stop };
   }

@@ -1,7 +1,7 @@
 import type { Settings } from '../../../../shared/project/settings';
 import { proxiesOf } from '../../../lib/proxy';
 import type { Credentials } from '../types';
-import { ModelError } from './errors';
+import { CORRECT_URL, ModelError } from './errors';
 
 type Secrets = Pick<Credentials, 'apiKey' | 'authToken'>;
 
@@ -83,7 +83,7 @@ export function requireUrl({ baseUrl = DEFAULT_URL }: Credentials): string {
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
     throw new ModelError('unreachable', {
       problem: 'The base URL must start with http:// or https:// and hold no password or query',
-      fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+      fix: CORRECT_URL,
     });
   }
   return url.origin + url.pathname.replace(/\/+$/, '');

@@ -33,6 +33,7 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
 const TOO_LONG = /(prompt|input) is too long|exceeds? (the )?context|context (length|window)/i;
 const NO_CREDIT = /credit balance|usage limits?\b/i;
 const WORKSPACE = /workspace[-_ ]id|^workspace\b.*\bnot found/i;
+const CACHE_LIFETIME = /\bttl\b/i;
 const OUTPUT_LIMIT = /max_(completion_|output_)?tokens/i;
 
 const MAX_QUOTE = 300;
@@ -149,5 +150,6 @@ function refusal(status: number, error: APIError, { url, model, redact }: Scene)
           fix: 'choose another model, or correct the base URL',
         });
   }
-  return new ModelError('rejected', `${url} refused the request: ${quote}.`);
+  const kind = CACHE_LIFETIME.test(words) ? 'cache_lifetime' : 'rejected';
+  return new ModelError(kind, `${url} refused the request: ${quote}.`);
 }

@@ -10,9 +10,13 @@ type ModelErrorKind =
   /** The conversation does not fit the model. */
   | 'context'
   | 'unknown_model'
+  /** The server has no cache entries of an hour. */
+  | 'cache_lifetime'
   /** The reply passed a limit on its size. Asking again would only pay for another. */
   | 'oversize'
   | 'rejected';
+
+export const CORRECT_URL = 'correct ANTHROPIC_BASE_URL, or the base URL in Settings';
 
 /** It has no `cause`, since the SDK's errors hold the server's answer, which may quote the key. */
 export class ModelError extends KumikiError {

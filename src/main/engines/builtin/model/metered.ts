@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Spender } from '../../engine';
+import { RetryNotice } from '../../turn';
 import { isForAnHour } from '../request';
 import type { Model, ModelRequest } from '../types';
 import { isModelError } from './errors';
@@ -11,20 +12,16 @@ export function metered(client: Model, spender: Spender, mask: (text: string) =>
     const { model } = params;
     const { contextWindow } = await client.limits(model);
     const cachesForAnHour = isForAnHour(params) || undefined;
-    let retrying = new AbortController();
+    const retrying = new RetryNotice(spender.report);
     try {
       return await client.send({
         ...request,
         onStart: () => {
-          retrying.abort();
+          retrying.clear();
           spender.report({ type: 'answered' });
         },
         onRetry: (retry) => {
-          const last = retrying;
-          retrying = new AbortController();
-          const { reason, at } = retry;
-          spender.report({ type: 'retrying', reason, at, over: retrying.signal });
-          last.abort();
+          retrying.show(retry.reason, retry.at);
           request.onRetry?.(retry);
         },
         beforeRetry: () => spender.maySpend(signal, { isRetry: true }),
@@ -38,7 +35,7 @@ export function metered(client: Model, spender: Spender, mask: (text: string) =>
           }),
       });
     } finally {
-      retrying.abort();
+      retrying.clear();
     }
   }
 

@@ -1,4 +1,4 @@
-import { ModelError } from './errors';
+import { CORRECT_URL, ModelError } from './errors';
 
 const MAX_REDIRECTS = 5;
 /** The others would turn the request into one with no body. */
@@ -21,7 +21,7 @@ export async function fetchWithin(
     if (target.origin !== url.origin || !keepsRequest || redirects >= MAX_REDIRECTS) {
       throw new ModelError('rejected', {
         problem: `${url.origin} redirects to ${target.origin}${target.pathname}, where the key is not sent`,
-        fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+        fix: CORRECT_URL,
       });
     }
   }

@@ -3,7 +3,7 @@ import type { Tokens } from '../../../../shared/agent/usage';
 import { TimeLimit } from '../../../lib/awake-time';
 import type { ModelRequest } from '../types';
 import { Assembly } from './assembly';
-import { ModelError } from './errors';
+import { CORRECT_URL, ModelError } from './errors';
 import { MAX_REPLY_CHARACTERS, tooLarge } from './size-limit';
 
 const CHARACTERS_A_TOKEN = 4;
@@ -80,7 +80,7 @@ export async function streamReply(
     else if (/html|json/.test(contentType)) {
       throw new ModelError('rejected', {
         problem: `${sdk.baseURL} did not answer with a stream of the Messages API`,
-        fix: 'correct ANTHROPIC_BASE_URL, or the base URL in Settings',
+        fix: CORRECT_URL,
       });
     }
     throw stall.signal.aborted ? new APIConnectionTimeoutError() : error;

@@ -30,7 +30,7 @@ export const isInstaller = (login = ''): boolean => login.endsWith(INSTALLER);
 export class Askers {
   readonly #byLogin = new Map<string, Asker>();
 
-  constructor(private readonly hasRelay: () => boolean = () => false) {}
+  constructor(private readonly hasRelay: () => boolean) {}
 
   /** A line of bash, to run before the command. */
   label({ member, command }: Asker): string {

@@ -1,4 +1,4 @@
-import { domainRules, ruleForDomain, type Rules } from '../../../project/rules/rules';
+import { domainRules, ruleForDomain } from '../../../project/rules/rules';
 import type { Project } from '../../../project/settings';
 import type { Asker } from './askers';
 
@@ -21,80 +21,41 @@ export interface DomainQuestion extends Partial<Asker> {
 
 export type AskDomain = (domain: string, question: DomainQuestion) => Promise<boolean>;
 
-interface DomainOptions {
-  rules: () => Rules;
-  ask: AskDomain;
+const ruleFor = (domain: string): string => `WebFetch(domain:${domain})`;
+
+/** In the one spelling that rules use: lower case, Punycode, a dotted IPv4 address. */
+function domainOf(host: string): string {
+  const { hostname } = new URL(`http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}`);
+  return hostname.replace(/\.$/, '');
 }
 
 /**
- * Decides which hosts a team's sandboxed commands reach. The user's yes holds for the run.
- * `isUsers` is for a registry that the user's own settings log in to, which needs no yes.
+ * Decides which hosts a team's sandboxed commands reach. The user's yes holds for the run. Refusals
+ * are remembered, so that a failure can be put down to one.
  */
-export function domainGate(
-  options: DomainOptions,
-): (host: string, asker?: Asker, isUsers?: boolean) => Promise<boolean> {
-  const answers = new Map<string, Promise<boolean>>();
-
-  const askOnce = (domain: string, question: DomainQuestion): Promise<boolean> => {
-    const covered = [domain, ...question.also];
-    const forget = (): void => covered.forEach((one) => answers.delete(one));
-    const answer = options.ask(domain, question).catch(() => false);
-    for (const one of covered) answers.set(one, answer);
-    void answer.then((allowed) => allowed || setTimeout(forget, REFUSAL_MS).unref());
-    return answer;
-  };
-
-  return async (host, asker, isUsers = false) => {
-    // In the one spelling that rules use: lower case, Punycode, a dotted IPv4 address.
-    const { hostname } = new URL(`http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}`);
-    const domain = hostname.replace(/\.$/, '');
-    const rules = options.rules();
-    if (ruleForDomain(rules.deny, domain)) return false;
-    const isAllowed = isUsers || ruleForDomain(rules.allow, domain) !== undefined;
-    if (isAllowed && !ruleForDomain(rules.ask, domain)) return true;
-    const also = (REGISTRIES.find((names) => names.includes(domain)) ?? []).filter(
-      (name) => name !== domain && !ruleForDomain(rules.deny, name),
-    );
-    return answers.get(domain) ?? askOnce(domain, { ...asker, also });
-  };
-}
-
-const ruleFor = (domain: string): string => `WebFetch(domain:${domain})`;
-
-/** A team's `domainGate`. It remembers its refusals, so that a failure can be put down to one. */
 export class DomainAccess {
-  readonly #gate: ReturnType<typeof domainGate>;
+  readonly #answers = new Map<string, Promise<boolean>>();
   readonly #refused = new Map<string, { at: number; byRule: boolean }>();
-  readonly #allowing: () => string[];
   #allowsAny = false;
 
   constructor(
     private readonly project: Pick<Project, 'rules' | 'restrictions'>,
-    ask: AskDomain,
-    granted: () => { domains: string[]; rules: string[] },
-  ) {
-    const { rules, restrictions } = project;
-    this.#allowing = (): string[] => {
-      if (restrictions.onlyDomains) return restrictions.onlyDomains.map(ruleFor);
-      const { domains, rules: always } = granted();
-      return [...rules.allow, ...always, ...(this.#allowsAny ? ['*'] : domains).map(ruleFor)];
-    };
-    this.#gate = domainGate({
-      rules: () => ({ ...rules, allow: this.#allowing() }),
-      ask: restrictions.strictDomains ? () => Promise.resolve(false) : ask,
-    });
-  }
+    private readonly ask: AskDomain,
+    private readonly granted: () => { domains: string[]; rules: string[] },
+  ) {}
 
   /** The patterns that rules and grants allow. */
   get allowed(): string[] {
-    return domainRules(this.#allowing()).map(({ domain }) => domain);
+    return domainRules(this.#allowRules()).map(({ domain }) => domain);
   }
 
-  async mayReach(domain: string, asker?: Asker, isUsers?: boolean): Promise<boolean> {
+  /** `isUsers` is for a registry that the user's own settings log in to, which needs no yes. */
+  async mayReach(host: string, asker?: Asker, isUsers = false): Promise<boolean> {
+    const domain = domainOf(host);
+    if (await this.#decide(domain, asker, isUsers)) return true;
     const { rules, restrictions } = this.project;
-    if (await this.#gate(domain, asker, isUsers && !restrictions.strictDomains)) return true;
     const byRule = (restrictions.onlyDomains ?? ruleForDomain(rules.deny, domain)) !== undefined;
-    this.#refused.set(domain, { at: performance.now(), byRule });
+    this.#refused.set(host, { at: performance.now(), byRule });
     return false;
   }
 
@@ -109,5 +70,35 @@ export class DomainAccess {
     return [...this.#refused].flatMap(([domain, { at, byRule }]) =>
       at >= start ? { domain, byRule } : [],
     );
+  }
+
+  #allowRules(): string[] {
+    const { rules, restrictions } = this.project;
+    if (restrictions.onlyDomains) return restrictions.onlyDomains.map(ruleFor);
+    const { domains, rules: always } = this.granted();
+    return [...rules.allow, ...always, ...(this.#allowsAny ? ['*'] : domains).map(ruleFor)];
+  }
+
+  async #decide(domain: string, asker: Asker | undefined, isUsers: boolean): Promise<boolean> {
+    const { rules, restrictions } = this.project;
+    if (ruleForDomain(rules.deny, domain)) return false;
+    const isAllowed =
+      (isUsers && !restrictions.strictDomains) ||
+      ruleForDomain(this.#allowRules(), domain) !== undefined;
+    if (isAllowed && !ruleForDomain(rules.ask, domain)) return true;
+    if (restrictions.strictDomains) return false;
+    return this.#answers.get(domain) ?? this.#askOnce(domain, asker);
+  }
+
+  #askOnce(domain: string, asker?: Asker): Promise<boolean> {
+    const also = (REGISTRIES.find((names) => names.includes(domain)) ?? []).filter(
+      (name) => name !== domain && !ruleForDomain(this.project.rules.deny, name),
+    );
+    const covered = [domain, ...also];
+    const forget = (): void => covered.forEach((one) => this.#answers.delete(one));
+    const answer = this.ask(domain, { ...asker, also }).catch(() => false);
+    for (const one of covered) this.#answers.set(one, answer);
+    void answer.then((allowed) => allowed || setTimeout(forget, REFUSAL_MS).unref());
+    return answer;
   }
 }

@@ -1,6 +1,6 @@
-import { realpath } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative, sep } from 'node:path';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import { realPaths } from '../../../lib/paths';
 import type { Environment } from '../../environment/environment';
 import { listHostSockets } from './host-sockets';
 
@@ -25,11 +25,6 @@ const isWithin = (path: string, folder: string): boolean =>
 
 const deepest = (folders: string[], path: string): string =>
   folders.reduce((best, one) => (isWithin(path, one) && one.length > best.length ? one : best), '');
-
-async function real(paths: string[]): Promise<string[]> {
-  const found = await Promise.all(paths.map((path) => realpath(path).catch(() => [])));
-  return [...new Set(found.flat())];
-}
 
 /**
  * Keeps the host's Unix sockets from sandboxes where the kernel cannot, as a read-only mount stops no
@@ -56,9 +51,9 @@ export class HiddenSockets {
   async mounts(view: View): Promise<{ first: string[]; after: string[]; last: string[] }> {
     const { allowWrite, allowRead = [], denyRead } = view.filesystem;
     const { hidden, shown } = await this.#folders([...(view.own ?? []), ...allowWrite]);
-    const denied = await real(denyRead);
+    const denied = await realPaths(denyRead);
     // A denied folder hides nothing in a part of it that is shown again.
-    const reopened = await real([...allowRead, ...allowWrite]);
+    const reopened = await realPaths([...allowRead, ...allowWrite]);
     const exposed = (await listHostSockets()).filter(
       ({ path, isForeign }) =>
         deepest(hidden, path).length <= deepest(shown, path).length &&
@@ -85,8 +80,8 @@ export class HiddenSockets {
 
   async #folders(own: string[]): Promise<{ hidden: string[]; shown: string[] }> {
     const { PATH = '', XDG_RUNTIME_DIR = '/run' } = this.env;
-    const temps = await real(TEMP_FOLDERS);
-    const hidden = await real([
+    const temps = await realPaths(TEMP_FOLDERS);
+    const hidden = await realPaths([
       ...TEMP_FOLDERS,
       ...RUNTIME_FOLDERS,
       XDG_RUNTIME_DIR,
@@ -97,7 +92,7 @@ export class HiddenSockets {
       basename(path) === 'bin' ? [path, dirname(path)] : [path],
     );
     const named = [...this.layout.needed, this.shared, ...own, ...programs];
-    const shown = [...named, ...(await real(named))].flatMap((path) => {
+    const shown = [...named, ...(await realPaths(named))].flatMap((path) => {
       const folder = deepest(hidden, path);
       if (!folder || folder === path) return [];
       // A project in /tmp keeps its neighbours: all of the folder there that holds it.

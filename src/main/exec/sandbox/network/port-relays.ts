@@ -52,7 +52,7 @@ export class PortRelays {
   constructor(
     private readonly folder: string,
     private readonly granted: () => number[],
-    private readonly connectTo: (port: number) => Promise<Socket> = connectToLoopback,
+    private readonly connectTo: (port: number) => Promise<Socket>,
   ) {}
 
   /** The lines of bash that start the relays in a sandbox. */

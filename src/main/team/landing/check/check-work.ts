@@ -1,3 +1,4 @@
+import { listSome } from '../../../../shared/format';
 import { buildPinned } from '../../../git/safety/pin';
 import { commitEdits } from '../../../git/read/tree';
 import type { Board } from '../../tasks/board';
@@ -71,11 +72,6 @@ export class WorkCheck {
 }
 
 function named(files: { path: string }[]): string {
-  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '';
-  return (
-    files
-      .slice(0, MOST_NAMED)
-      .map(({ path }) => path)
-      .join(', ') + more
-  );
+  const paths = files.map(({ path }) => path);
+  return listSome(paths, MOST_NAMED);
 }

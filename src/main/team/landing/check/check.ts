@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { settingsSchema } from '../../../../shared/project/settings';
 import type { CheckResult } from '../../../../shared/task';
 import type { CommandRunner } from '../../../exec/command-runner';
@@ -9,7 +8,7 @@ import type { TeamBranch } from '../../team-branch';
 import { ignoredIn } from './ignored-files';
 import { SetupTemplate } from './setup-template';
 import { CheckSlots, type Turn } from './slots';
-import { CheckWorktree, checksFolder, type Contents, type Preparation } from './worktree';
+import { type CheckWorktree, checkWorktreeAt, type Contents, type Preparation } from './worktree';
 
 /** Whoever waits for a check, and sees it run. */
 export interface Watcher {
@@ -111,7 +110,7 @@ export class Check {
 
   #worktreeAt(place: number): CheckWorktree {
     const { branch, teamFolder } = this.options;
-    return new CheckWorktree(branch.repo, join(checksFolder(teamFolder), `check-${place}`));
+    return checkWorktreeAt(branch.repo, teamFolder, `check-${place}`);
   }
 
   #runnerIn({ name, path }: CheckWorktree, port: number): CommandRunner {

@@ -1,5 +1,6 @@
 /** What a failed check may have lacked: ignored files of its owner's worktree, or of the checkout. */
 import { posix } from 'node:path';
+import { listSome } from '../../../../shared/format';
 import { listIgnored } from '../../../git/read/ignored';
 
 /** Folders of installed packages and of caches, which say nothing of anybody's work. */
@@ -35,7 +36,7 @@ function mentions(text: string, path: string): boolean {
   });
 }
 
-export interface Wanted {
+interface Wanted {
   /** The output says that they are missing. */
   named: string[];
   /** Those, and others that a check which fails on any code is likely to lack. */
@@ -60,6 +61,5 @@ export function wantedAmong(absent: string[], command: string, output: string): 
 export function didNotLand(files: string[], output: string): string | undefined {
   if (files.length === 0) return undefined;
   const sorted = [...new Set([...files.filter((path) => mentions(output, path)), ...files])];
-  const more = sorted.length > MOST_NAMED ? ` and ${sorted.length - MOST_NAMED} more` : '';
-  return `The check runs on a fresh checkout of your commit. These files in your worktree are ignored by git, so they do not land and the check did not have them: ${sorted.slice(0, MOST_NAMED).join(', ')}${more}. If your work needs one, change .gitignore or move the file.`;
+  return `The check runs on a fresh checkout of your commit. These files in your worktree are ignored by git, so they do not land and the check did not have them: ${listSome(sorted, MOST_NAMED)}. If your work needs one, change .gitignore or move the file.`;
 }

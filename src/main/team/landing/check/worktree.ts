@@ -3,7 +3,6 @@
  * whenever that cannot be proved of what is there, also after a crash. Names here are raw: see
  * git/names.ts.
  */
-import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -21,6 +20,7 @@ import { readTree, type Tree } from '../../../git/read/tree';
 import { addWorktree } from '../../../git/worktree/worktrees';
 import { namesIn, readJson, writeJson } from '../../../store/files';
 import { mapLimited } from '../../../lib/concurrency';
+import { sha256 } from '../../../lib/digest';
 import { freePort } from '../../../lib/free-port';
 import { dependencyReadsSources, setupInputs } from './setup-inputs';
 
@@ -41,15 +41,17 @@ type WorktreeRecord = z.infer<typeof recordSchema>;
 /** `teamFolder` holds the team's worktrees. */
 export const checksFolder = (teamFolder: string): string => join(teamFolder, '.checks');
 
+export function checkWorktreeAt(repo: Repository, teamFolder: string, name: string): CheckWorktree {
+  return new CheckWorktree(repo, join(checksFolder(teamFolder), name));
+}
+
 export async function checkWorktreesIn(
   repo: Repository,
   teamFolder: string,
 ): Promise<CheckWorktree[]> {
-  const folder = checksFolder(teamFolder);
-  const names = new Set(
-    (await namesIn(folder)).map((name) => /^(check|review)-\d+/.exec(name)?.[0]),
-  );
-  return [...names].flatMap((name) => (name ? new CheckWorktree(repo, join(folder, name)) : []));
+  const entries = await namesIn(checksFolder(teamFolder));
+  const names = new Set(entries.flatMap((entry) => /^(check|review)-\d+/.exec(entry)?.[0] ?? []));
+  return [...names].map((name) => checkWorktreeAt(repo, teamFolder, name));
 }
 
 export interface Contents {
@@ -142,8 +144,7 @@ export class CheckWorktree {
         (included.length > 0 && path.endsWith('.gitignore')),
     );
     const inputs = setup ? await setupInputs(setup, tree) : [];
-    const all = JSON.stringify([setup, inputs, included, shapesCheckout]);
-    return createHash('sha256').update(all).digest('hex');
+    return sha256(JSON.stringify([setup, inputs, included, shapesCheckout]));
   }
 
   /** Deletes what the last check left, and shows `commit`. False if what setup made was touched. */

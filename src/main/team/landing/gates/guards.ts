@@ -1,5 +1,7 @@
 /** The files that decide what agents may do, and what runs outside the sandbox once they are merged. */
 import { basename, join, posix, relative } from 'node:path';
+import { listSome } from '../../../../shared/format';
+import { isObject, jsonIn } from '../../../lib/json';
 import { followLinks, holdsPath } from '../../../lib/paths';
 import { parseScript } from '../../../exec/script/script';
 import { readProjectFile } from '../../../project/files';
@@ -35,10 +37,7 @@ export interface GuardPlaces {
 export async function guardReasons(paths: string[], places: GuardPlaces): Promise<string[]> {
   const guards = await guardsAmong(paths, places);
   if (guards.length === 0) return [];
-  const more = guards.length > NAMED ? ` and ${guards.length - NAMED} more` : '';
-  return [
-    `It changes the agents’ settings or a hook: ${guards.slice(0, NAMED).join(', ')}${more}.`,
-  ];
+  return [`It changes the agents’ settings or a hook: ${listSome(guards, NAMED)}.`];
 }
 
 export async function guardsAmong(paths: string[], places: GuardPlaces): Promise<string[]> {
@@ -99,11 +98,8 @@ function commandsIn(file: string, text: string): string[] {
     return Array.from(text.matchAll(/\b(?:run|entry): *(.+)/g), ([, line = '']) => line);
   }
   if (!file.endsWith('.json')) return /\.([cm]?[jt]s|py|rb|pl|php)$/.test(file) ? [] : [text];
-  try {
-    return commandsUnder((JSON.parse(text) as { hooks?: unknown }).hooks);
-  } catch {
-    return [];
-  }
+  const settings = jsonIn(text);
+  return isObject(settings) ? commandsUnder(settings.hooks) : [];
 }
 
 /** Of every event, also one that only Claude Code has. */

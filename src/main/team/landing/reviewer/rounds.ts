@@ -3,7 +3,6 @@
  * second round, the user decides. Each verdict is stored on the task before anything follows from it,
  * so a crash repeats no review. It can only hold work back: a pass spares no gate and no request.
  */
-import { createHash } from 'node:crypto';
 import { KumikiError, messageOf } from '../../../../shared/errors';
 import { plural } from '../../../../shared/format';
 import { commentLines } from '../../../../shared/git/comments';
@@ -12,6 +11,7 @@ import { REVIEWER } from '../../../../shared/names';
 import { progressOf, type AgentReview, type Task } from '../../../../shared/task';
 import type { TeamTool } from '../../../engines/engine';
 import { diffFiles } from '../../../git/read/diff';
+import { sha256 } from '../../../lib/digest';
 import { paragraphs } from '../../../lib/text';
 import type { ActivityLog } from '../../activity-log';
 import type { LiveConfig } from '../../live-config';
@@ -150,7 +150,5 @@ function digestOfWork(
     change,
     patch?.replace(/^@@.*/gm, '') ?? commit,
   ]);
-  return createHash('sha256')
-    .update(JSON.stringify([subject, description, changes]))
-    .digest('hex');
+  return sha256(JSON.stringify([subject, description, changes]));
 }

@@ -4,6 +4,7 @@
  * branch moves, nothing has changed.
  */
 import { KumikiError } from '../../../../shared/errors';
+import { graphOf } from '../../../../shared/graph';
 import { branchPrefix } from '../../../../shared/names';
 import { failureOf, type CheckResult, type Task } from '../../../../shared/task';
 import { branchRef, listBranches, moveRef } from '../../../git/refs';
@@ -71,7 +72,7 @@ export class TakeBacks {
     const plan = await this.#rebuild({
       waitsFor: `#${taskId} is being taken back`,
       build: (now) => {
-        tasks = new Map(now.tasks.map((task) => [task.id, task]));
+        tasks = graphOf(now.tasks);
         return planTakeBack(order, { ...now, failures });
       },
       async onFailure(failure, built, checks) {

@@ -5,7 +5,7 @@ import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import { imageIn } from '../../../lib/image';
 import { asInformation } from '../../../lib/text';
-import type { Attachment, Attachments } from '../../../store/attachments';
+import type { Attachment, Attachments } from '../../../store/mail/attachments';
 
 const SHOWN_TEXT_BYTES = 30_000;
 

@@ -34,10 +34,7 @@ export function carriedLetters(log: MemberLog, requests: Request[]): Letter[] {
   const earlier = [...log.fromUser, ...answered, ...log.unanswered].map((letter) => ({
     ...letter,
     type: EARLIER,
-    text:
-      letter.text.length > CARRIED_CHARACTERS
-        ? cutMiddle(letter.text, CARRIED_CHARACTERS, 'Cut here.')
-        : letter.text,
+    text: cutMiddle(letter.text, CARRIED_CHARACTERS, 'Cut here.'),
   }));
   const text = paragraphs(FRESH, earlier.length > 0 && OF_EARLIER);
   const notice = { id: randomUUID(), from: SYSTEM, type: 'notice', text };

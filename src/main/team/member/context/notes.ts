@@ -1,11 +1,12 @@
 /** The team's notes as members have them: a tool to add one, and a letter with what is new. */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { KumikiError } from '../../../../shared/errors';
 import { LIMITS } from '../../../../shared/limits';
 import type { Letter } from '../../../../shared/messages/letter';
 import { SYSTEM } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
+import { sha256 } from '../../../lib/digest';
 import { asInformation } from '../../../lib/text';
 import type { Notes } from '../../../store/notes';
 import type { ActivityLog } from '../../activity-log';
@@ -53,8 +54,7 @@ export const addNote = (caller: string, notes: Notes, activity: ActivityLog): Te
     },
   });
 
-const markOf = (page: string): string =>
-  `notes:${page.length}:${createHash('sha256').update(page).digest('hex').slice(0, 16)}:`;
+const markOf = (page: string): string => `notes:${page.length}:${sha256(page).slice(0, 16)}:`;
 
 /** `last` is the newest such letter that the model can still see. */
 export function notesLetter(stored: string, last?: Letter): Letter | undefined {

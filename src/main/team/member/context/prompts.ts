@@ -7,7 +7,7 @@ import { owesPlan, roleOf } from '../../access';
 import { describeMembers, describeTask } from '../tools/describe';
 import type { Board } from '../../tasks/board';
 import type { Statuses } from '../../statuses';
-import type { Role } from '../../../project/settings';
+import type { Role } from '../../../project/context/roles';
 import type { Letter } from '../../../../shared/messages/letter';
 
 const HOW_THE_TEAM_WORKS = `# How the team works

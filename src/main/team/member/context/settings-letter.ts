@@ -3,10 +3,11 @@
  * was when the team first ran, and never changes for it: that would cost every member its cache
  * and its thinking. A change comes as a letter, with a request that is being made anyway.
  */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { SYSTEM } from '../../../../shared/names';
 import { describeGrants } from '../../../../shared/project/sandbox';
 import type { Letter } from '../../../../shared/messages/letter';
+import { sha256 } from '../../../lib/digest';
 import { paragraphs } from '../../../lib/text';
 import type { SettingsInEffect } from '../../settings-in-effect';
 
@@ -32,8 +33,7 @@ export function describeSettings(
   );
 }
 
-const markOf = (text: string): string =>
-  `terms:${createHash('sha256').update(text).digest('hex').slice(0, 16)}:`;
+const markOf = (text: string): string => `terms:${sha256(text).slice(0, 16)}:`;
 
 /** `last` is the newest such letter that the model can still see. */
 export function settingsLetter(now: string, first: string, last?: Letter): Letter | undefined {

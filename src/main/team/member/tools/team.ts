@@ -7,6 +7,7 @@ import { resolveModel } from '../../../../shared/agent/models';
 import { LEAD, USER } from '../../../../shared/names';
 import { type TeamTool, teamTool } from '../../../engines/engine';
 import { LOOP_LIMIT, type LoopGuard } from '../../mail/loop-guard';
+import type { Mailer } from '../../mail/mailer';
 import { recipientsOf, sendText } from '../../mail/send';
 import { defaultEngine } from '../../access';
 import { allowedEngines } from '../engine-choice';
@@ -15,6 +16,7 @@ import type { LiveConfig } from '../../live-config';
 import type { Statuses } from '../../statuses';
 import type { TeamStore } from '../../../store/team-store';
 import type { LiveMember } from '../member';
+import type { Reports } from '../reports';
 import type { Member } from '../../../../shared/team';
 
 const GIST_LENGTH = 120;
@@ -28,15 +30,17 @@ export const teamList = (config: LiveConfig, statuses: Statuses): TeamTool =>
     run: () => describeMembers(config.current, statuses),
   });
 
+interface Sending {
+  store: TeamStore;
+  config: LiveConfig;
+  mailer: Mailer;
+  loopGuard: LoopGuard;
+}
+
 export const sendMessage = (
   member: LiveMember,
-  store: TeamStore,
-  config: LiveConfig,
-  loopGuard: LoopGuard,
-  {
-    hasSeen,
-    sentToPeer,
-  }: { hasSeen: (to: string, id: string) => boolean; sentToPeer: (gist: string) => void },
+  reports: Reports,
+  { store, config, mailer, loopGuard }: Sending,
 ): TeamTool =>
   teamTool({
     name: 'SendMessage',
@@ -60,11 +64,11 @@ export const sendMessage = (
         member.stopAsFailed(reason);
         throw new KumikiError('refused', reason);
       }
-      const unsent = recipients.filter((name) => !hasSeen(name, `${key}:${name}`));
+      const unsent = recipients.filter((name) => !mailer.hasSeen(name, `${key}:${name}`));
       await sendText(store, unsent, { from: caller, text: message, summary, key });
       await member.log.record([{ type: 'wrote', to: recipients }]);
       if (recipients.some((name) => name !== LEAD)) {
-        sentToPeer(`[to ${to}] ${summary ?? message.slice(0, GIST_LENGTH)}`);
+        reports.peerMessages.push(`[to ${to}] ${summary ?? message.slice(0, GIST_LENGTH)}`);
       }
       return `Sent to ${recipients.join(', ')}.`;
     },

@@ -8,7 +8,7 @@ import { projectFolder } from '../../../project/folder';
 import { keptNotes } from '../../../project/remembered';
 import { uncommitted, unmergedAmong } from '../../../git/worktree/checkout';
 import { identityFor } from '../../../git/commit/commit-all';
-import { holdsFolder } from '../../../git/read/holds-folder';
+import { holdsFolder } from '../../../git/read/tree';
 import { listLeftovers } from '../../../git/commit/leftover-kinds';
 import { findLeftovers } from '../../../git/commit/leftovers';
 import { canonical } from '../../../git/paths';

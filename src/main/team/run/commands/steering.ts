@@ -33,21 +33,6 @@ export async function resumeTeam(
   return { team: store.name, warnings };
 }
 
-/** For a run that was cut off, which the next window or server would otherwise resume. */
-export async function markStopped(store: TeamStore): Promise<void> {
-  const reason = 'You stopped the run.';
-  await store.config.update((config) => ({
-    ...config,
-    outcome: config.outcome ?? {
-      status: 'stopped',
-      reason,
-      summary: '',
-      unlanded: [],
-      endedAt: Date.now(),
-    },
-  }));
-}
-
 /** A run that is under way goes on to the tasks. Otherwise one starts. */
 export async function endDraft(runner: Runner, store: TeamStore): Promise<Started> {
   const begin = (config: TeamConfig): TeamConfig => ({

@@ -2,8 +2,8 @@ import type { SandboxGrants } from '../../../../shared/project/sandbox';
 import type { TeamConfig } from '../../../../shared/team';
 import { openTeamSandbox, type TeamSandbox } from '../../../exec/team-sandbox';
 import { identityFor } from '../../../git/commit/commit-all';
-import { LiveSources, readSources } from '../../../project/live-sources';
-import { readRoles, type Role } from '../../../project/settings';
+import { readSources } from '../../../project/live-sources';
+import { readRoles, type Role } from '../../../project/context/roles';
 import type { TeamStore } from '../../../store/team-store';
 import type { Stop } from '../../../store/watch';
 import { ActivityLog } from '../../activity-log';
@@ -68,7 +68,6 @@ export async function openBaseParts(
   host: Host,
   store: TeamStore,
   team: TeamConfig,
-  startedAt: number,
   onClose: (stop: Stop) => void,
 ): Promise<BaseParts> {
   const { home, claudeHome, env } = host;
@@ -83,7 +82,7 @@ export async function openBaseParts(
   const { settings, project } = sources;
 
   const config = new LiveConfig(store.config, team);
-  const inEffect = new SettingsInEffect(new LiveSources(where, sources), config, home, repo.root);
+  const inEffect = new SettingsInEffect(where, sources, config);
   const changes = new Changes();
   const background = new Background(changes);
   const streams = new Streams();
@@ -155,7 +154,7 @@ export async function openBaseParts(
     loopGuard: new LoopGuard(),
     requests,
     dispatcher: new RequestDispatcher(requests, config, mailer, background, deadline),
-    grantOffers: new GrantOffers(requests, activity, background, `${team.name} ${startedAt}`),
+    grantOffers: new GrantOffers(requests, activity, background),
     board: new Board(store.tasks, activity),
     sandbox,
     engines,

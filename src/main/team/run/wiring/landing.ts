@@ -146,7 +146,7 @@ export function wireLanding(parts: BaseParts, worktrees: Worktrees, check: Check
     }),
     reviewer: new ReviewRounds(board, config, activity, check, wireReviewers(parts, hooks)),
     reviews,
-    collisions: new Collisions(branch, board, mailer, activity, background),
+    collisions: new Collisions(branch, board, config, mailer, activity, background),
     queue: new LandingQueue(branch, check, background),
     check: new WorkCheck(check, branch, board, reviews, team.folder),
     sendBack: new SendBack(

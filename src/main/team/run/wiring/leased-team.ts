@@ -15,14 +15,12 @@ import { type BaseParts, openBaseParts } from './base-parts';
 import { type LandingParts, wireCheck, wireLanding, wireWorktrees } from './landing';
 import { followBase, watchBase } from '../follow-base';
 import { recover } from '../recovery';
-import { UserLandings } from '../user-landings';
 
 /** A team whose lease this process holds. It can land work; only a `Supervisor` adds agents. */
 export interface LeasedTeam extends BaseParts {
   setupTemplate: SetupTemplate;
   worktrees: Worktrees;
   landing: LandingParts;
-  userLandings: UserLandings;
   /** Ends all that it started, and gives up the lease. */
   close: () => Promise<void>;
 }
@@ -36,28 +34,20 @@ export async function leaseTeam(
   store: TeamStore,
   change: (config: TeamConfig) => TeamConfig = (same) => same,
 ): Promise<LeasedTeam> {
-  const startedAt = Date.now();
   const stops = [await store.lease.acquire(host.label)];
   const close = async (): Promise<void> => {
     for (const stop of stops.splice(0).reverse()) await stop().catch(() => undefined);
   };
   try {
     const stored = change(await store.config.read());
-    const base = await openBaseParts(host, store, stored, startedAt, (stop) => stops.push(stop));
-    const { config, background, branch, board, mailer } = base;
+    const base = await openBaseParts(host, store, stored, (stop) => stops.push(stop));
+    const { config, background, branch, board } = base;
     const check = wireCheck(base);
     const { template: setupTemplate } = check;
     stops.push(() => setupTemplate.settled());
     const worktrees = wireWorktrees(base, setupTemplate);
     const landing = wireLanding(base, worktrees, check);
-    const userLandings = new UserLandings(
-      landing.landings,
-      store.tasks,
-      config,
-      mailer,
-      background.signal,
-    );
-    const team = { ...base, setupTemplate, worktrees, landing, userLandings, close };
+    const team = { ...base, setupTemplate, worktrees, landing, close };
     await landing.landedWork.recover();
     await new TakeBackJournal(store).dropPending();
     stops.push(await followFiles(team), () => {

@@ -56,7 +56,7 @@ export async function openMember(
     taskCompletedHooks: (task, signal) => team.landing.hooks.taskCompleted(worktree, task, signal),
     idleHooks: (signal) => team.landing.hooks.teammateIdle(worktree, signal),
   });
-  const member = new LiveMember(name, log, inbox, assignment, stopState, {
+  const member: LiveMember = new LiveMember(name, log, inbox, assignment, stopState, {
     config,
     board,
     requests,
@@ -65,6 +65,7 @@ export async function openMember(
     status,
     isLeadPlanning: () =>
       stored.spawnKey !== undefined && (lead()?.turnBeganAt ?? Infinity) <= stored.joinedAt,
+    openSession: () => openSession(team, stored, member, tools),
     afterTurn: () => worktree.endScratch(),
     windDown: (signal) => windDown.run(signal),
   });
@@ -72,14 +73,14 @@ export async function openMember(
     hasSeen: (id) => log.hasSeen(id),
     tellOfRewording: () => assignment.tellOfRewording(),
     park: (condition, signal) => member.park(condition, signal),
-    putAside: (taskId) => assignment.giveUp(() => scheduler.putAside(taskId, name)),
+    putAside: (taskId) => assignment.putAside(taskId),
     hooksRan(taskId, blocked) {
       const reason = windDown.countLandingBlock(taskId, blocked);
       if (reason) member.stopAsFailed(reason);
     },
   };
   const tools = teamToolsOf(team, member, teammate, reports);
-  await member.attach(() => openSession(team, stored, member, tools));
+  await member.connect();
   mailer.addReader(name, {
     hasSeen: (id) => log.hasSeen(id),
     withdraw: (isStale) => inbox.withdraw(isStale),
@@ -113,10 +114,7 @@ function teamToolsOf(
     taskList(store.tasks),
     taskGet(store.tasks),
     teamList(config, team.statuses),
-    sendMessage(member, store, config, loopGuard, {
-      hasSeen: (to, id) => team.mailer.hasSeen(to, id),
-      sentToPeer: (gist) => reports.peerMessages.push(gist),
-    }),
+    sendMessage(member, reports, team),
     addNote(name, store.notes, activity),
     respond(name, store.requests, config),
     askUser(member, requests),

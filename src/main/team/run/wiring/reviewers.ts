@@ -1,9 +1,11 @@
 import { SYSTEM, reviewerName } from '../../../../shared/names';
 import type { Letter } from '../../../../shared/messages/letter';
-import type { Engine, Seat, Session } from '../../../engines/engine';
+import type { Session } from '../../../engines/engine';
+import type { CommandRunner } from '../../../exec/command-runner';
 import { MemberLog } from '../../../store/member-log';
-import { effortOf, modelOf, reviewerOf, scratchAccess } from '../../access';
+import { reviewerOf, scratchAccess } from '../../access';
 import { CheckSlots } from '../../landing/check/slots';
+import { checkWorktreeAt } from '../../landing/check/worktree';
 import type { TeamHooks } from '../../landing/hooks';
 import { REMINDER, REVIEWER_INSTRUCTIONS } from '../../landing/reviewer/prompt';
 import type { ReviewJob } from '../../landing/reviewer/rounds';
@@ -14,7 +16,7 @@ import { notesLetter, TEAM_NOTES } from '../../member/context/notes';
 import { userAnswers } from '../../requests/user-answers';
 import type { AgentWorktree } from '../../worktree/agent-worktree';
 import type { BaseParts } from './base-parts';
-import { gateOf } from './gate';
+import { seatOf } from './seat';
 
 /**
  * Runs reviews, as many at once as there are teammates to wait for them. Each place has its own name,
@@ -54,7 +56,8 @@ async function review(
 ): Promise<void> {
   const { store, config, engines, requests } = parts;
   const name = reviewerName(place);
-  const engine = await engines.get(reviewerOf(config.current.options).engine);
+  const reviewer = { name, ...reviewerOf(config.current.options) };
+  const engine = await engines.get(reviewer.engine);
   await engine.requireReady();
   const log = await MemberLog.open(store.transcriptPath(name));
   const last = log.lastLetter('review');
@@ -82,11 +85,21 @@ async function review(
   let session: Session | undefined;
   try {
     session = await engine.open({
-      ...seatFor(parts, engine, worktree, {
-        job,
-        hooks,
+      ...seatOf(parts, hooks, {
+        runsOn: () => reviewer,
+        worktree,
+        role: {},
+        tools: [job.tool],
+        readable: engine.readable,
         stop: (reason) => stop.abort(new Error(reason)),
       }),
+      tools: [job.tool],
+      openWorktree: () => Promise.resolve(worktree.path),
+      instructions: [
+        REVIEWER_INSTRUCTIONS,
+        `You are ${name}, a reviewer in team ${config.current.name}. Your worktree is ${worktree.path}.`,
+      ],
+      briefing: () => `You are reviewing task #${taskId}, and end with SubmitReview.`,
       log,
       mail: mailDelivery(log, {
         take: () => Promise.resolve(letters.filter((letter) => !log.hasSeen(letter.id))),
@@ -112,57 +125,17 @@ function worktreeFor(
   tell: (text: string) => void,
 ): Promise<AgentWorktree> {
   const name = reviewerName(place);
-  return openReviewWorktree(
-    {
+  const teamFolder = host.home.worktreesDir(config.current.name);
+  const worktree = checkWorktreeAt(branch.repo, teamFolder, `review-${place}`);
+  const runnerAt = (port: number): CommandRunner =>
+    sandbox.runner({
       name,
-      number: place,
-      repo: branch.repo,
-      teamFolder: host.home.worktreesDir(config.current.name),
-      tell,
-      runnerAt: (cwd, port) =>
-        sandbox.runner({
-          name,
-          cwd,
-          port,
-          readOnly: true,
-          env: branch.identity,
-          access: () => scratchAccess(config.current.options.mode, config.current.allow),
-        }),
-    },
-    { commit, setup: inEffect.commands.setup, copied: inEffect.copied },
-  );
-}
-
-function seatFor(
-  parts: BaseParts,
-  { readable }: Engine,
-  worktree: AgentWorktree,
-  { job, hooks, stop }: { job: ReviewJob; hooks: TeamHooks; stop: (reason: string) => void },
-): Omit<Seat, 'log' | 'mail'> {
-  const { config, meter, activity, inEffect } = parts;
-  const { name, path, runner } = worktree;
-  const reviewer = { name, ...reviewerOf(config.current.options) };
-  const spender = meter.spenderFor(name, reviewer.engine);
-  const gate = gateOf(parts, hooks, { worktree, role: {}, tools: [job.tool], readable, stop });
-  return {
-    name,
-    runner,
-    tools: [job.tool],
-    openWorktree: () => Promise.resolve(path),
-    instructions: [
-      REVIEWER_INSTRUCTIONS,
-      `You are ${name}, a reviewer in team ${config.current.name}. Your worktree is ${path}.`,
-    ],
-    briefing: () => `You are reviewing task #${job.taskId}, and end with SubmitReview.`,
-    settings: () => ({
-      model: modelOf(config.current, inEffect.settings, reviewer),
-      effort: effortOf(config.current.options, inEffect.settings, name),
-    }),
-    permit: (call, signal) => gate.permit(call, signal),
-    maySpend: spender.maySpend,
-    report(event) {
-      spender.report(event);
-      if (event.type === 'delta') activity.stream(name, event.delta);
-    },
-  };
+      cwd: worktree.path,
+      port,
+      readOnly: true,
+      env: branch.identity,
+      access: () => scratchAccess(config.current.options.mode, config.current.allow),
+    });
+  const contents = { commit, setup: inEffect.commands.setup, copied: inEffect.copied };
+  return openReviewWorktree(worktree, contents, { name, runnerAt, tell });
 }

@@ -2,7 +2,7 @@ import type { Letter } from '../../../../shared/messages/letter';
 import { LEAD, USER } from '../../../../shared/names';
 import type { Member } from '../../../../shared/team';
 import { QUIT, type Session, type TeamTool } from '../../../engines/engine';
-import { effortOf, engineOf, modelOf, roleOf } from '../../access';
+import { engineOf, roleOf } from '../../access';
 import { mailDelivery } from '../../member/delivery';
 import { briefingFor, systemFor, promptOf } from '../../member/context/prompts';
 import {
@@ -12,7 +12,7 @@ import {
 } from '../../member/context/settings-letter';
 import { carriedLetters, isDueFreshContext } from '../../member/context/fresh-context';
 import { notesLetter, TEAM_NOTES } from '../../member/context/notes';
-import { gateOf } from './gate';
+import { seatOf } from './seat';
 import type { LeasedTeam } from './leased-team';
 import type { LiveMember } from '../../member/member';
 import { paragraphs } from '../../../lib/text';
@@ -28,19 +28,18 @@ export async function openSession(
 ): Promise<Session> {
   const { name, log, inbox } = member;
   const { config, requests, loopGuard } = team;
-  const { settings } = team.inEffect;
   const { attachments, notes } = team.store;
   const engine = await team.engines.get(engineOf(stored));
-  const spender = team.meter.spenderFor(name, engineOf(stored));
   const worktree = team.worktrees.of(name);
-  const gate = gateOf(team, team.landing.hooks, {
+  const now = (): Member => config.member(name) ?? stored;
+  const seat = seatOf(team, team.landing.hooks, {
+    runsOn: now,
     worktree,
     tools,
     role: { ...roleOf(team.roles, stored), keepsMcpTools: stored.definition?.keepsMcpTools },
     readable: engine.readable,
     stop: (reason) => member.stopAsFailed(reason),
   });
-  const now = (): Member => config.member(name) ?? stored;
 
   async function startAfresh(): Promise<Letter[]> {
     // It will not know where it left its shell, or what runs there.
@@ -77,10 +76,9 @@ export async function openSession(
   }
 
   return engine.open({
-    name,
+    ...seat,
     log,
     tools: [...tools, webFetch(team.sandbox.fetchAccess(name, worktree.runner))],
-    runner: worktree.runner,
     openWorktree: () => worktree.open().then(() => worktree.path),
     instructions: systemFor(config.current, stored, team.roles),
     briefing: () =>
@@ -88,23 +86,17 @@ export async function openSession(
         briefingFor(name, config.current, team.board, team.statuses, requests.pending),
         `The file of any link to attachment:ID is in ${attachments.dir}/ID.`,
       ),
-    settings: () => ({
-      model: modelOf(config.current, settings, now()),
-      effort: effortOf(config.current.options, settings, name),
-    }),
-    compactAt: settings.compactAtTokens,
+    compactAt: team.inEffect.settings.compactAtTokens,
     waitsLong: name === LEAD || stored.planModeRequired,
     mail: mailDelivery(log, { take, acknowledge: (ids) => inbox.acknowledge(ids) }),
-    permit: (call, signal) => gate.permit(call, signal),
     async maySpend(signal, options) {
       // A teammate that has agreed to shut down makes no further request.
       if (requests.isLeaving(name)) member.interrupt(QUIT);
       signal.throwIfAborted();
-      await spender.maySpend(signal, options);
+      await seat.maySpend(signal, options);
     },
     report(event) {
-      spender.report(event);
-      if (event.type === 'delta') team.activity.stream(name, event.delta);
+      seat.report(event);
       if (event.type !== 'worked') return;
       loopGuard.reset(name);
       if (event.mayHaveChangedFiles) team.landing.collisions.touched(worktree);

@@ -134,3 +134,15 @@ test.each([
   const { run } = await behind({ status: 400, body });
   expect(await run()).toMatchObject({ reason: expect.stringContaining('tools are not supported') });
 });
+
+test('a member that waits long uses the five-minute cache where the longer one is refused', async () => {
+  const message = 'system.0.cache_control.ephemeral.ttl: Extra inputs are not permitted';
+  const { open, run, requests } = await behind({ status: 400, body: JSON.stringify({ message }) }, [
+    start(),
+    ...calling('{}'),
+    ending('tool_use'),
+  ]);
+  await run(await open({ waitsLong: true }));
+  const lifetimes = requests.map((body) => JSON.stringify(body).includes('"ttl":"1h"'));
+  expect(lifetimes).toEqual([true, false, false]);
+});

@@ -1,10 +1,9 @@
-import { z } from 'zod';
+import { isObject, jsonIn } from '../../../../lib/json';
 
-const objectSchema = z.record(z.string(), z.unknown());
-export type JsonObject = z.infer<typeof objectSchema>;
+export type JsonObject = Record<string, unknown>;
 
 /** Empty for anything but an object. */
-export const objectOf = (value: unknown): JsonObject => objectSchema.safeParse(value).data ?? {};
+export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** The manifests that hold named scripts, and the field that each keeps them in. */
 export const SCRIPT_FIELDS = new Map([
@@ -16,11 +15,8 @@ export const SCRIPT_FIELDS = new Map([
 
 /** Undefined if it cannot be parsed. */
 export function parseManifest(text: string): JsonObject | undefined {
-  try {
-    return objectOf(JSON.parse(text.replace(/^\uFEFF/, '')));
-  } catch {
-    return undefined;
-  }
+  const parsed = jsonIn(text.replace(/^\uFEFF/, ''));
+  return parsed === undefined ? undefined : objectOf(parsed);
 }
 
 /** A script is a command, a list of them (Composer), or an object that has one (Deno). */
