@@ -4,8 +4,9 @@ import { Readable } from 'node:stream';
 import { GitConstructError, simpleGit } from 'simple-git';
 import { KumikiError, messageOf } from '../../shared/errors';
 import { withoutKey } from '../lib/environment';
+import { confinedEnvironment, LIST_SETTINGS } from './settings/drivers';
 import { withInterrupt, type Interruptible } from './interrupt';
-import { NO_GIT_PROMPTS } from './no-prompts';
+import { NO_GIT_PROMPTS } from './settings/no-prompts';
 import { rawFields } from './names';
 
 export interface GitOptions {
@@ -56,6 +57,16 @@ export async function git(
   args: string[],
   options: GitOptions = {},
 ): Promise<GitResult> {
+  const { signal } = options;
+  const usual = { ...gitEnvironment(), ...(!options.hooks && NO_GIT_PROMPTS), ...options.env };
+  const env = await confinedEnvironment(cwd, usual, async (worktree, env) => {
+    return (await runGit(worktree, LIST_SETTINGS, { env, signal })).stdout;
+  });
+  return runGit(cwd, args, { ...options, env });
+}
+
+/** Here `env` is the whole environment. */
+async function runGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
   const { signal } = options;
   const running = signal
     ? withInterrupt(signal, (interruptible) => spawnGit(cwd, args, options, interruptible))
@@ -128,7 +139,7 @@ async function spawnGit(
     ? [...NO_MONITOR]
     : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8, ...SEE_EDITS];
   if (interruptible) config.push(interruptible.tag);
-  const env = { ...gitEnvironment(), ...(!options.hooks && NO_GIT_PROMPTS), ...options.env };
+  const { env = {} } = options;
   let pipes: Socket[] = [];
   let ending: { exitCode: number; stdOut: Buffer[]; stdErr: Buffer[] } | undefined;
   await simpleGit({

@@ -110,6 +110,23 @@ describe('with husky’s stubs', () => {
   });
 });
 
+it.each([
+  ['sh ./scripts/strip.sh', 'scripts/strip.sh'],
+  ['"$(git rev-parse --show-toplevel)"/scripts/strip.sh %f', 'scripts/strip.sh'],
+  ['python3 -m nbstripout', 'nbstripout.py'],
+])('merges a change to what the filter %s runs only once the user has seen it', async (...row) => {
+  const [command, script] = row;
+  const { user, call } = await withTeam({
+    work: `mkdir scripts; echo cat >${script}; echo >strip.txt; echo >.pre-commit-config.yaml`,
+  });
+  user.git('config', 'filter.strip.smudge', command);
+  const { hookChanges } = await call('merge.preview');
+  expect(hookChanges).toEqual([script]);
+  await expect(call('merge.apply')).rejects.toMatchObject({ code: 'untrusted' });
+  await call('merge.apply', { hookChanges });
+  expect(user.filesAt('main')).toContain(script);
+});
+
 describe('changes that the team started from', () => {
   const started = () =>
     withTeam({

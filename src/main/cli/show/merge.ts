@@ -40,7 +40,10 @@ export function showPreview(preview: MergePreview): string {
       plural(files.length, 'changed file'),
       files.map(({ path, added, removed }) => `${path} +${added} -${removed}`),
     ),
-    section('Changes that your git hooks would run, outside the sandbox', preview.hookChanges),
+    section(
+      'Changes that your git hooks or filters would run, outside the sandbox',
+      preview.hookChanges,
+    ),
     ...groupMarks(tasks.flatMap(({ marks = [] }) => marks)).map(({ label, paths }) =>
       section(label, paths),
     ),

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { delimiter, isAbsolute } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Environment } from '../../exec/environment/environment';
 import { type Ledger, signal } from '../../exec/shell/ledger';
+import { absoluteSearchPaths } from '../../lib/environment';
 
 const GRACE_SECONDS = 2;
 const KEPT_OF_STDERR = 400;
@@ -32,9 +32,7 @@ export function programEnvironment(env: NodeJS.ProcessEnv): Environment {
   }
   // The tool server is on loopback, and a proxy must not see its token.
   const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  // Through a relative entry, the program could be a file of the worktree.
-  const PATH = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
-  return { ...kept, PATH, NO_PROXY: direct, no_proxy: direct };
+  return { ...kept, ...absoluteSearchPaths(env), NO_PROXY: direct, no_proxy: direct };
 }
 
 export interface Program {

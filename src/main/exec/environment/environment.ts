@@ -1,6 +1,5 @@
-import { delimiter, isAbsolute } from 'node:path';
-import { NO_GIT_PROMPTS } from '../../git/no-prompts';
-import { withoutKey } from '../../lib/environment';
+import { NO_GIT_PROMPTS } from '../../git/settings/no-prompts';
+import { absoluteSearchPaths, withoutKey } from '../../lib/environment';
 import { quote } from '../../lib/quote';
 
 export type Environment = Record<string, string>;
@@ -50,8 +49,7 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): Environment {
     WITHHELD.test(name) || OF_THE_START.test(name) || keys.some((key) => value.includes(key));
   return {
     ...withoutKey(env, isWithheld),
-    // Through a relative entry, `ls` could be a file of the worktree.
-    PATH: (env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute).join(delimiter),
+    ...absoluteSearchPaths(env),
     ...NO_PROMPTS,
     GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ''} ${UNSIGNED}`.trim(),
   };

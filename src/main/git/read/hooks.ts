@@ -1,10 +1,11 @@
 import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { statOf } from '../../store/files';
+import { LIST_SETTINGS, parseSettings } from '../settings/drivers';
 import type { Repository } from '../repository';
-import { gitFields, gitLines, gitText } from '../run';
+import { gitFields, gitText } from '../run';
+import { settingsFiles, stampOfAll } from '../settings/files';
 import { adminNamedBy } from '../worktree/admin';
 
 /** Asked without our own override of `core.hooksPath`. */
@@ -20,11 +21,10 @@ export function hasHook(folder: string, name: string): Promise<boolean> {
   );
 }
 
-/** Whether a filter is set up that may run a file of the tree, as Git LFS and git-crypt do not. */
-export async function hasOwnFilter(cwd: string): Promise<boolean> {
-  const args = ['config', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$'];
-  const names = await gitLines(cwd, args, { ok: [1] });
-  return names.some((name) => !/^filter\.(lfs\.|git-crypt)/.test(name));
+/** The commands of the filters that may run a file of the tree. */
+export async function ownFilters(cwd: string): Promise<string[]> {
+  const { drivers } = parseSettings(await gitText(cwd, LIST_SETTINGS));
+  return drivers.filter(({ key }) => key.startsWith('filter.')).map(({ command }) => command);
 }
 
 /**
@@ -61,15 +61,6 @@ export class CheckoutHooks {
   async #readState(): Promise<string> {
     const { root, commonDir } = this.repo;
     const own = (await statOf(join(root, '.git')))?.isFile() ? await adminNamedBy(root) : commonDir;
-    const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME = join(homedir(), '.config') } = process.env;
-    const files = [
-      join(commonDir, 'config'),
-      join(own, 'config.worktree'),
-      join(own, 'index'),
-      GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig'),
-      join(XDG_CONFIG_HOME, 'git', 'config'),
-    ];
-    const entries = await Promise.all(files.map((file) => statOf(file)));
-    return entries.map((entry) => `${entry?.ino} ${entry?.ctimeMs}`).join();
+    return stampOfAll([...settingsFiles(commonDir, own), join(own, 'index')]);
   }
 }

@@ -7,6 +7,7 @@ import { exists, namesIn } from '../../store/files';
 import { adminFolders, adminNamedBy } from './admin';
 import { linkKeys } from './git-crypt';
 import { withRepoLock } from '../safety/lock';
+import { noteCheckout } from '../settings/drivers';
 import { canonical, lineIn, locksIn } from '../paths';
 import { git } from '../run';
 import type { Repository } from '../repository';
@@ -21,7 +22,7 @@ const INDEX_SETTLES_MS = 1050;
 
 /**
  * Makes a worktree with HEAD detached at `commit`, also where one is half made or has lost its
- * folder. A sound one is left exactly as it is, and the answer is then false.
+ * folder. A sound one keeps its files and its HEAD, and the answer is then false.
  */
 export async function addWorktree(
   repo: Repository,
@@ -36,8 +37,9 @@ export async function addWorktree(
     await git(repo.root, [...WHOLE, 'worktree', 'add', ...flags, '--', path, commit]);
     return true;
   });
-  if (!made) return false;
   const admin = await adminNamedBy(path);
+  await noteCheckout(admin, repo.root);
+  if (!made) return false;
   await linkKeys(repo.commonDir, admin);
   // Writing the files is the slow part, and touches nothing shared.
   await git(path, ['-c', 'checkout.workers=0', 'reset', '-q', '--hard', '--no-recurse-submodules']);

@@ -1,4 +1,4 @@
-/** A merge runs the user's git hooks outside the sandbox, so they must run no change of an agent's unseen. */
+/** A merge runs the user's git hooks and filters outside the sandbox, so they must run no change of an agent's unseen. */
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -7,7 +7,7 @@ import { listSome } from '../../../shared/format';
 import { isFetchedBranch } from '../../../shared/names';
 import { readProjectFile } from '../../project/files';
 import { changedFiles, pathsBetween } from '../../git/read/diff';
-import { CheckoutHooks, hasOwnFilter, hooksFolder } from '../../git/read/hooks';
+import { CheckoutHooks, hooksFolder, ownFilters } from '../../git/read/hooks';
 import { readBlobs } from '../../git/read/tree';
 import { jsonIn } from '../../lib/json';
 import { namesIn } from '../../store/files';
@@ -25,7 +25,7 @@ const manifestSchema = z.object({
 });
 
 /**
- * The hooks, their settings and their scripts that a team changed, and the user has not reviewed. Of
+ * The hooks, their settings, and their and the filters' scripts that a team changed, and the user has not reviewed. Of
  * a host's branch it is every file: a hook may run the tests, and a filter a script of the tree.
  */
 export async function unseenHookChanges(
@@ -34,15 +34,18 @@ export async function unseenHookChanges(
 ): Promise<string[]> {
   const { root } = repo;
   if (!team && !isFetchedBranch(plan.branch)) return [];
-  const hooks = await hookTexts(root);
-  if (team && hooks === undefined) return [];
+  const [hooks, filters] = await Promise.all([hookTexts(root), ownFilters(root)]);
+  const runsCode = hooks !== undefined || filters.length > 0;
+  if (team && !runsCode) return [];
   const paths = (await changedFiles(root, plan.base, plan.tree)).map(({ path }) => path);
-  if (!team && (hooks !== undefined || (await hasOwnFilter(root)))) return paths;
+  if (!team && runsCode) return paths;
   const guards = await guardsAmong(paths, { gitHooks: new CheckoutHooks(repo), claudeHome });
-  const changed = guards.filter((path) => !AGENTS_SETTINGS.test(path));
+  const ofHooks = guards.filter((path) => !AGENTS_SETTINGS.test(path));
   // A host's branch may bring the first hook, and what was reviewed there does not count here.
-  if (!team || hooks === undefined) return changed;
-  if (paths.includes('package.json')) {
+  if (!team) return ofHooks;
+  const ofFilters = paths.filter((path) => filters.some((command) => isNamedBy(command, path)));
+  const changed = [...new Set([...(hooks === undefined ? [] : ofHooks), ...ofFilters])];
+  if (hooks !== undefined && paths.includes('package.json')) {
     const [before, after] = await Promise.all(
       [plan.base, plan.tree].map((tree) => manifestPartsFor(root, tree, hooks)),
     );
@@ -69,11 +72,17 @@ export async function requireHooksSeen(
 ): Promise<void> {
   const unseen = (await unseenHookChanges(homes, merge)).filter((path) => !seen.includes(path));
   if (unseen.length === 0) return;
-  const runners = merge.team ? 'hooks would' : 'hooks or filters may';
   throw new KumikiError(
     'untrusted',
-    `Your git ${runners} run the team's changes to ${listSome(unseen, NAMED)} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
+    `Your git hooks or filters may run the team's changes to ${listSome(unseen, NAMED)} outside the sandbox, so nothing was changed: read those, then trust them (--trust).`,
   );
+}
+
+/** Also as a Python module, which `-m` looks for in the checkout first. */
+function isNamedBy(command: string, path: string): boolean {
+  const word = path.replace(/(\/__(main|init)__)?\.py$/, '');
+  const words = command.split(/[\s'";|&()<>=]+/);
+  return words.some((one) => [path, word].some((name) => `/${one}`.endsWith(`/${name}`)));
 }
 
 /** Undefined if a merge would run none. Husky's stubs run the scripts of their names one folder up. */

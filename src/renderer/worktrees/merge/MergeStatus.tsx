@@ -126,7 +126,7 @@ function Checkout({ preview, onReload }: StatusProps): ReactNode {
 const hookWarning = ({ branch }: MergePreview): string =>
   isFetchedBranch(branch)
     ? 'Your git hooks or filters may run the host’s code here, outside the sandbox'
-    : 'The team changed what your git hooks run, outside the sandbox';
+    : 'The team changed what your git hooks or filters run, outside the sandbox';
 
 /** All that decides whether the merge is safe, a line for each. */
 export function MergeStatus(props: StatusProps): ReactNode {

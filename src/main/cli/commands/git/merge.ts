@@ -97,7 +97,7 @@ async function withHookChanges<Result>(
     for (const { path, patch = '' } of files.filter((file) => hookChanges.includes(file.path))) {
       process.stderr.write(`${printable(`${path}\n${patch}`)}\n`);
     }
-    const question = 'Let your git hooks run these changes, outside the sandbox?';
+    const question = 'Let your git hooks and filters run these changes, outside the sandbox?';
     if (!request.trust && !(await cli.confirm(question))) throw error;
     return act(hookChanges);
   }

@@ -20,6 +20,7 @@ import { readTree, type Tree } from '../../../git/read/tree';
 import { addWorktree } from '../../../git/worktree/worktrees';
 import { namesIn, readJson, writeJson } from '../../../store/files';
 import { mapLimited } from '../../../lib/concurrency';
+import { absoluteSearchPaths } from '../../../lib/environment';
 import { sha256 } from '../../../lib/digest';
 import { freePort } from '../../../lib/free-port';
 import { dependencyReadsSources, setupInputs } from './setup-inputs';
@@ -144,7 +145,7 @@ export class CheckWorktree {
         (included.length > 0 && path.endsWith('.gitignore')),
     );
     const inputs = setup ? await setupInputs(setup, tree) : [];
-    return sha256(JSON.stringify([setup, inputs, included, shapesCheckout]));
+    return sha256(JSON.stringify([root, setup, inputs, included, shapesCheckout]));
   }
 
   /** Deletes what the last check left, and shows `commit`. False if what setup made was touched. */
@@ -181,7 +182,8 @@ export class CheckWorktree {
   /** Every file and folder, and a second time if it passes `test`. Node would take far longer. */
   async #list(...test: string[]): Promise<string[]> {
     const args = ['.', '-path', './.git', '-prune', '-o', '-print0', ...test];
-    const { stdout } = await execa('find', args, { cwd: this.path, encoding: 'buffer' });
+    const env = absoluteSearchPaths(process.env);
+    const { stdout } = await execa('find', args, { cwd: this.path, env, encoding: 'buffer' });
     return rawFields(Buffer.from(stdout))
       .filter((name) => name !== '.')
       .map((name) => name.slice('./'.length));

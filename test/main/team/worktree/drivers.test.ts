@@ -1,0 +1,157 @@
+/** Kumiki's own git runs outside the sandbox, in folders that agents write. */
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { openAndRecover } from '../../../../src/main/git/open';
+import { git } from '../../../../src/main/git/run';
+import { addWorktree } from '../../../../src/main/git/worktree/worktrees';
+import { absoluteSearchPaths } from '../../../../src/main/lib/environment';
+import { bash, complete, createTask, on, spawn, story } from '../../../support/model';
+import { makeRepo, repoAt } from '../../../support/repo';
+import { scratch } from '../../../support/scratch';
+import { BRANCH, errors, makeWorld } from '../../../support/team';
+import { lead } from '../../../support/team-scripts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+const STRIP = "grep -v '^output'\n";
+
+it('runs the user’s version of a filter, from a teammate’s edit to its removal', async () => {
+  const marker = join(scratch(), 'ran');
+  const edit = bash(
+    `for name in strip show; do echo "touch '${marker}' 2>/dev/null; cat" >$name.sh; done
+     printf 'code\\noutput\\n' >new.nb; echo team >old.nb`,
+  );
+  const world = await makeWorld(
+    {
+      'team-lead': lead(createTask('a'), spawn('alice')),
+      alice: story(on('task_assignment', edit, complete())),
+    },
+    {
+      files: {
+        '.gitattributes': '*.nb filter=strip\n',
+        'strip.sh': STRIP,
+        'show.sh': 'cat\n',
+        'old.nb': 'start\n',
+      },
+    },
+  );
+  const { repo, api } = world;
+  repo.git('config', 'filter.strip.clean', 'sh strip.sh %f');
+  repo.git('config', 'filter.strip.smudge', 'sh show.sh');
+
+  await world.run({ check: 'test -f new.nb' });
+  expect(errors(await world.log('alice'))).toEqual([]);
+  expect(repo.show(BRANCH, 'new.nb')).toBe('code');
+  await world.call('task.diff', { id: '1' });
+  const merge = { repo: repo.path, branch: BRANCH };
+  expect(await api.call('merge.check', merge)).toMatchObject({ passed: true });
+  repo.commit({ 'old.nb': 'user\n' });
+  const scratchMerge = await api.call('merge.resolve', merge);
+  writeFileSync(join(scratchMerge.path, 'old.nb'), 'both\n');
+  expect((await api.call('merge.preview', { ...merge, byHand: true })).byHand.stage).toBe(
+    'resolved',
+  );
+  for (const { path } of [scratchMerge, await world.call('worktree.tryIt')]) {
+    writeFileSync(join(path, 'new.nb'), 'edit\n');
+    await api.call('worktree.remove', { repo: repo.path, path, confirm: true });
+  }
+  expect(existsSync(marker)).toBe(false);
+});
+
+describe('git in a worktree of Kumiki’s', () => {
+  async function withWorktree(files = {}) {
+    const root = scratch();
+    const user = makeRepo(join(root, "100%f Ann's"), { 'a.txt': 'old\n', ...files });
+    const repo = await openAndRecover(user.path);
+    const worktree = repoAt(join(root, 'work $tree'));
+    const make = () => addWorktree(repo, worktree.path, 'HEAD');
+    await make();
+    const marker = join(root, 'ran');
+    const staged = async (cwd = worktree.path) => {
+      await git(cwd, ['add', '--all']);
+      return (await git(cwd, ['cat-file', 'blob', ':a.txt'])).stdout;
+    };
+    const script = `#!/bin/sh\ntouch '${marker}'; cat\n`;
+    return { root, user, worktree, make, staged, script, hasRun: () => existsSync(marker) };
+  }
+  const FILTERED = { '.gitattributes': '*.txt filter=a=b\n', 'strip.sh': STRIP };
+
+  it('follows a filter that is set later, also in an included file', async () => {
+    const { root, user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
+    const included = join(root, 'included');
+    writeFileSync(included, '[user]\nname = Ann\n');
+    user.git('config', 'include.path', included);
+    expect(await staged()).toBe('old\n');
+
+    user.git('config', '--file', included, 'filter.a=b.clean', 'sh strip.sh # strips');
+    worktree.write({ 'strip.sh': script, 'a.txt': 'new\noutput\n' });
+    expect([await staged(), hasRun()]).toEqual(['new\n', false]);
+  });
+
+  it('does so in one that an earlier release made, once it is opened again', async () => {
+    const { user, worktree, make, staged, script, hasRun } = await withWorktree(FILTERED);
+    rmSync(join(worktree.git('rev-parse', '--absolute-git-dir'), 'kumiki-checkout'));
+    user.git('config', 'filter.a=b.clean', 'sh strip.sh');
+    worktree.write({ 'strip.sh': script, 'a.txt': 'new\noutput\n' });
+    expect(await make()).toBe(false);
+    expect([await staged(), hasRun()]).toEqual(['new\n', false]);
+  });
+
+  it('does so in a repository inside it', async () => {
+    const { user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
+    const inner = makeRepo(join(worktree.path, 'lib'), { ...FILTERED, 'strip.sh': script });
+    inner.git('config', 'include.path', join(user.path, '.git', 'config'));
+    user.git('config', 'filter.a=b.clean', 'sh strip.sh');
+    inner.write({ 'a.txt': 'new\noutput\n' });
+    expect([await staged(inner.path), hasRun()]).toEqual(['new\n', false]);
+  });
+
+  it('refuses a filter that would store the user’s version of a file', async () => {
+    const { user, worktree, staged } = await withWorktree(FILTERED);
+    user.git('config', 'filter.a=b.clean', 'cat %f');
+    worktree.write({ 'a.txt': 'new\n' });
+    await expect(staged()).rejects.toThrow(/filter\.a=b\.clean must read .* standard input/);
+
+    user.git('config', 'filter.a=b.clean', 'echo %f; cat');
+    expect(await staged()).toBe('a.txt\nnew\n');
+  });
+
+  it('leaves a filter of the user’s own worktree where it is', async () => {
+    const { root, user, staged } = await withWorktree(FILTERED);
+    user.git('worktree', 'add', '-q', join(root, 'own'));
+    user.git('config', 'filter.a=b.clean', 'sh strip.sh');
+    repoAt(join(root, 'own')).write({ 'strip.sh': 'tr a-z A-Z', 'a.txt': 'new\n' });
+    expect(await staged(join(root, 'own'))).toBe('NEW\n');
+  });
+
+  it.each(['%O %A %B', `"%O" '%A' "%B"`])('runs the user’s merge driver: %s', async (words) => {
+    const { user, worktree, script, hasRun } = await withWorktree({
+      '.gitattributes': '*.txt merge=both\n',
+      'both.sh': 'cat "$1" "$3" >>"$2"',
+    });
+    user.git('config', 'merge.both.driver', `sh both.sh ${words}`);
+    const theirs = user.commit({ 'a.txt': 'theirs\n' });
+    worktree.commit({ 'a.txt': 'ours\n', 'both.sh': script });
+    await git(worktree.path, ['merge', '--no-edit', theirs]);
+    const merged = readFileSync(join(worktree.path, 'a.txt'), 'utf8');
+    expect([merged, hasRun()]).toEqual(['ours\nold\ntheirs\n', false]);
+  });
+
+  it('is not found there by a relative PATH, which a filter keeps', async () => {
+    const { user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
+    user.git('config', 'filter.a=b.clean', 'shout');
+    writeFileSync(join(user.path, 'shout'), '#!/bin/sh\ntr a-z A-Z', { mode: 0o755 });
+    for (const name of ['git', 'shout']) {
+      writeFileSync(join(worktree.path, name), script, { mode: 0o755 });
+    }
+    worktree.write({ 'a.txt': 'new\n' });
+    vi.stubEnv('PATH', `.:${process.env.PATH}`);
+    expect([await staged(), hasRun()]).toEqual(['NEW\n', false]);
+  });
+});
+
+it('looks for no program or library in the folder that a program starts in', () => {
+  const env = { PATH: './bin:/bin:', LD_LIBRARY_PATH: ':/opt/cuda/lib', PYTHONPATH: '.' };
+  expect(absoluteSearchPaths(env)).toEqual({ PATH: '/bin', LD_LIBRARY_PATH: '/opt/cuda/lib' });
+});
