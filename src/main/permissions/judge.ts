@@ -68,6 +68,11 @@ async function judgeRead(tool: string, file: string, policy: Policy): Promise<Ju
   const paths = await spellings(file, policy);
   const denying = ruleFor(paths, 'deny', 'read', policy);
   if (denying) return deny(`The rule ${denying} denies reading ${file}.`);
+  const { worktree } = policy.roots;
+  const open = await Promise.all([worktree, ...policy.readable].map(followLinks));
+  if (!open.some((folder) => holdsPath(folder, paths[1]))) {
+    return deny(`${file} is outside your worktree, ${worktree}.`);
+  }
   const asking = ruleForTool(policy.rules.ask, tool) ?? ruleFor(paths, 'ask', 'read', policy);
   return asking ? ask(`The rule ${asking} asks before ${file} is read.`) : ALLOW;
 }

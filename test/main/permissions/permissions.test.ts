@@ -285,6 +285,21 @@ describe('the file tools', () => {
     expect(readFileSync(join(worktree.path, '.git'), 'utf8')).toBe(before);
   });
 
+  it('are judged to read only the worktree and the member’s own folders', async () => {
+    const { judge, runner, worktree, repo } = await makeTools({ files });
+    symlinkSync(repo.path, join(worktree.path, 'checkout'));
+    const verdictOn = async (path) => [
+      (await judge('read', { file_path: path })).verdict,
+      (await judge('grep', { pattern: 'x', path })).verdict,
+    ];
+    for (const path of [join(repo.path, 'notes.md'), 'checkout/notes.md', '..']) {
+      expect(await verdictOn(path)).toEqual(['deny', 'deny']);
+    }
+    for (const path of ['notes.md', '.', ...(await runner.state()).readable]) {
+      expect(await verdictOn(path)).toEqual(['allow', 'allow']);
+    }
+  });
+
   it('write, edit and read, and name bad input', async () => {
     const { use } = await makeTools();
     await use('write', { file_path: '資料/a.txt', content: 'one' });
