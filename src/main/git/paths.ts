@@ -6,6 +6,9 @@ import { unlessMissing } from '../store/errors';
 import { namesIn } from '../store/files';
 import { mapLimited } from '../lib/concurrency';
 
+/** In the admin folder of each worktree in which Kumiki has run a command. */
+export const PRIVATE_FOLDER = 'kumiki-private';
+
 /** Never follows a link. */
 export function entryAt(path: PathLike): Promise<Stats | undefined> {
   return unlessMissing(lstat(path));

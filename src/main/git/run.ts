@@ -59,7 +59,7 @@ export async function git(
 ): Promise<GitResult> {
   const { signal } = options;
   const usual = { ...gitEnvironment(), ...(!options.hooks && NO_GIT_PROMPTS), ...options.env };
-  const env = await confinedEnvironment(cwd, usual, async (worktree, env) => {
+  const env = await confinedEnvironment(cwd, verbOf(args), usual, async (worktree, env) => {
     return (await runGit(worktree, LIST_SETTINGS, { env, signal })).stdout;
   });
   return runGit(cwd, args, { ...options, env });

@@ -127,6 +127,12 @@ it.each([
   expect(user.filesAt('main')).toContain(script);
 });
 
+it('merges a change to the server of Git LFS only once the user has seen it', async () => {
+  const { user, call } = await withTeam({ work: 'echo >.lfsconfig; echo >other.txt' });
+  user.write({ '.git/hooks/pre-push': 'git lfs pre-push "$@"\n' });
+  expect((await call('merge.preview')).hookChanges).toEqual(['.lfsconfig']);
+});
+
 describe('changes that the team started from', () => {
   const started = () =>
     withTeam({

@@ -14,7 +14,7 @@ import { z } from 'zod';
 import { readJson, writeJson } from '../../store/files';
 import { KeyedMutex } from '../../lib/concurrency';
 import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
-import { entryAt } from '../paths';
+import { entryAt, PRIVATE_FOLDER } from '../paths';
 
 export interface PrivateFolder {
   worktree: string;
@@ -36,7 +36,7 @@ export interface PrivateFolder {
 export async function privateFolderOf(worktree: string): Promise<PrivateFolder | undefined> {
   if (!(await entryAt(join(worktree, '.git')))?.isFile()) return undefined;
   const admin = await realpath(await adminNamedBy(worktree));
-  const root = join(admin, 'kumiki-private');
+  const root = join(admin, PRIVATE_FOLDER);
   return {
     worktree,
     common: await commonDirNamedBy(worktree),

@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { statOf } from '../../store/files';
+import { isInstalledFilter } from '../settings/driver-commands';
 import { LIST_SETTINGS, parseSettings } from '../settings/drivers';
 import type { Repository } from '../repository';
 import { gitFields, gitText } from '../run';
@@ -24,7 +25,9 @@ export function hasHook(folder: string, name: string): Promise<boolean> {
 /** The commands of the filters that may run a file of the tree. */
 export async function ownFilters(cwd: string): Promise<string[]> {
   const { drivers } = parseSettings(await gitText(cwd, LIST_SETTINGS));
-  return drivers.filter(({ key }) => key.startsWith('filter.')).map(({ command }) => command);
+  return drivers
+    .filter((one) => one.key.startsWith('filter.') && !isInstalledFilter(one))
+    .map(({ command }) => command);
 }
 
 /**

@@ -18,6 +18,8 @@ import type { Merge } from './open';
 const RUN_BY_A_MERGE =
   /^(pre-commit|pre-merge-commit|(prepare-)?commit-msg|post-(merge|commit)|pre-push)$/;
 const AGENTS_SETTINGS = /(^|\/)(\.claude\/|\.(kumiki|mcp)\.json$)/;
+/** It names the server that the merge itself, and each later push, would call. */
+const LFS_SETTINGS = '.lfsconfig';
 const NAMED = 10;
 const manifestSchema = z.object({
   scripts: z.record(z.string(), z.unknown()).default({}),
@@ -43,7 +45,9 @@ export async function unseenHookChanges(
   const ofHooks = guards.filter((path) => !AGENTS_SETTINGS.test(path));
   // A host's branch may bring the first hook, and what was reviewed there does not count here.
   if (!team) return ofHooks;
-  const ofFilters = paths.filter((path) => filters.some((command) => isNamedBy(command, path)));
+  const ofFilters = paths.filter(
+    (path) => path === LFS_SETTINGS || filters.some((command) => isNamedBy(command, path)),
+  );
   const changed = [...new Set([...(hooks === undefined ? [] : ofHooks), ...ofFilters])];
   if (hooks !== undefined && paths.includes('package.json')) {
     const [before, after] = await Promise.all(

@@ -1,7 +1,9 @@
 /** Kumiki's own git runs outside the sandbox, in folders that agents write. */
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { programEnvironment } from '../../../../src/main/engines/outside/program';
+import { mergeTree } from '../../../../src/main/git/merge-tree';
 import { openAndRecover } from '../../../../src/main/git/open';
 import { git } from '../../../../src/main/git/run';
 import { addWorktree } from '../../../../src/main/git/worktree/worktrees';
@@ -98,6 +100,16 @@ describe('git in a worktree of Kumiki’s', () => {
     expect([await staged(), hasRun()]).toEqual(['new\n', false]);
   });
 
+  it('does so before that, if a command has run there', async () => {
+    const { user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
+    const admin = worktree.git('rev-parse', '--absolute-git-dir');
+    rmSync(join(admin, 'kumiki-checkout'));
+    mkdirSync(join(admin, 'kumiki-private'));
+    user.git('config', 'filter.a=b.clean', 'sh strip.sh');
+    worktree.write({ 'strip.sh': script, 'a.txt': 'new\noutput\n' });
+    expect([await staged(), hasRun()]).toEqual(['new\n', false]);
+  });
+
   it('does so in a repository inside it', async () => {
     const { user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
     const inner = makeRepo(join(worktree.path, 'lib'), { ...FILTERED, 'strip.sh': script });
@@ -105,6 +117,53 @@ describe('git in a worktree of Kumiki’s', () => {
     user.git('config', 'filter.a=b.clean', 'sh strip.sh');
     inner.write({ 'a.txt': 'new\noutput\n' });
     expect([await staged(inner.path), hasRun()]).toEqual(['new\n', false]);
+  });
+
+  it('uses the main checkout once the user’s linked worktree is gone', async () => {
+    const { root, user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
+    const own = join(root, 'own');
+    user.git('worktree', 'add', '-q', own);
+    await addWorktree(await openAndRecover(own), worktree.path, 'HEAD');
+    user.git('config', 'filter.a=b.clean', 'sh strip.sh');
+    repoAt(own).write({ 'strip.sh': 'tr a-z A-Z' });
+    worktree.write({ 'strip.sh': script, 'a.txt': 'one\n' });
+    expect(await staged()).toBe('ONE\n');
+
+    user.git('worktree', 'remove', '--force', own);
+    worktree.write({ 'a.txt': 'new\noutput\n' });
+    expect([await staged(), hasRun()]).toEqual(['new\n', false]);
+  });
+
+  it.each([
+    '"$(git rev-parse --git-common-dir)"/crypt/clean %f',
+    `"$(git config transcrypt.crypt-dir 2>/dev/null || printf %s/crypt "$(git rev-parse --git-common-dir)")"/transcrypt clean %f`,
+  ])('lets transcrypt salt with the worktree’s file: %s', async (command) => {
+    const { user, worktree, staged } = await withWorktree(FILTERED);
+    mkdirSync(join(user.path, '.git', 'crypt'));
+    const salted = '#!/bin/sh\nfor file; do :; done; cat "$file" -';
+    for (const name of ['clean', 'transcrypt']) {
+      writeFileSync(join(user.path, '.git', 'crypt', name), salted, { mode: 0o755 });
+    }
+    user.git('config', 'filter.a=b.clean', command);
+    worktree.write({ 'a.txt': 'new\n' });
+    expect(await staged()).toBe('new\nnew\n');
+  });
+
+  it('gives Git LFS no server but the one that the user’s checkout names', async () => {
+    const [users, agents] = ['[lfs]\nurl = users\n', '[lfs]\nurl = agents\n'];
+    const files = { '.gitattributes': '*.txt filter=lfs\n', '.lfsconfig': users };
+    const { user, worktree } = await withWorktree(files);
+    user.git('config', 'filter.lfs.smudge', 'git config lfs.url || echo .lfsconfig decides');
+    const server = async () =>
+      (await git(worktree.path, ['cat-file', '--filters', ':a.txt'])).stdout;
+    expect(await server()).toBe('.lfsconfig decides\n');
+
+    worktree.commit({ '.lfsconfig': agents });
+    expect(await server()).toMatch(/differs/);
+    rmSync(join(worktree.path, '.lfsconfig'));
+    expect(await server()).toMatch(/differs/);
+    worktree.git('rm', '-q', '.lfsconfig');
+    expect(await server()).toMatch(/differs/);
   });
 
   it('refuses a filter that would store the user’s version of a file', async () => {
@@ -138,6 +197,33 @@ describe('git in a worktree of Kumiki’s', () => {
     expect([merged, hasRun()]).toEqual(['ours\nold\ntheirs\n', false]);
   });
 
+  describe.each(['user', 'worktree'])('a merge in the folder of the %s', (where) => {
+    async function mergedWith(driver) {
+      const name = "Ann's/a b.lock";
+      const made = await withWorktree({ '.gitattributes': '*.lock merge=own\n', [name]: 'old\n' });
+      const { user, worktree } = made;
+      const sides = [user.commit({ [name]: 'ours\n' }), worktree.commit({ [name]: 'theirs\n' })];
+      user.git('config', 'merge.own.driver', driver);
+      user.write({ [name]: 'my edit\n' });
+      const { tree, conflicts } = await mergeTree(made[where].path, ...sides);
+      const inCheckout = readFileSync(join(user.path, name), 'utf8');
+      return { merged: user.show(tree, name), conflicts, inCheckout };
+    }
+
+    it('keeps the user’s file from a driver that writes to %P', async () => {
+      expect(await mergedWith('cat %A %B >%P && cp %P %A && basename %P >>%A')).toEqual({
+        merged: 'ours\ntheirs\na b.lock',
+        conflicts: [],
+        inCheckout: 'my edit\n',
+      });
+    });
+
+    it('does not take what a driver prints for git’s answer', async () => {
+      const { merged, conflicts } = await mergedWith('echo Merging %P; exit 1');
+      expect([merged, conflicts]).toEqual(['ours', ["Ann's/a b.lock"]]);
+    });
+  });
+
   it('is not found there by a relative PATH, which a filter keeps', async () => {
     const { user, worktree, staged, script, hasRun } = await withWorktree(FILTERED);
     user.git('config', 'filter.a=b.clean', 'shout');
@@ -154,4 +240,9 @@ describe('git in a worktree of Kumiki’s', () => {
 it('looks for no program or library in the folder that a program starts in', () => {
   const env = { PATH: './bin:/bin:', LD_LIBRARY_PATH: ':/opt/cuda/lib', PYTHONPATH: '.' };
   expect(absoluteSearchPaths(env)).toEqual({ PATH: '/bin', LD_LIBRARY_PATH: '/opt/cuda/lib' });
+});
+
+it('lets no helper of an outside agent import a module from there', () => {
+  const env = programEnvironment({ PYTHONPATH: ':/opt/tools', NODE_PATH: 'src' });
+  expect(env).toMatchObject({ PYTHONPATH: '/opt/tools', NODE_PATH: '' });
 });

@@ -1,0 +1,60 @@
+/** The shell that stands in for a filter's or a merge driver's command. drivers.ts sets its variables. */
+import { quote } from '../../lib/quote';
+
+export interface Driver {
+  /** Such as `filter.strip.clean`. */
+  key: string;
+  command: string;
+}
+
+const INSTALLED = /^filter\.(lfs\.|annex\.|git-crypt)/;
+/** It keeps its scripts in the git folder, and salts with the file that `%f` names. */
+const TRANSCRYPT = /git rev-parse --git-(common-)?dir.*\/(crypt\/(clean|smudge)|transcrypt)\b/;
+const LFS_DOWNLOADER = /^filter\.lfs\.(smudge|process)$/;
+
+/** git would take a filter's failure as leave to store the file unfiltered. */
+const STOP_GIT = 'kill $PPID; exit 1';
+
+const ENTER_CHECKOUT = `export KUMIKI_DRIVER_TREE="$PWD" PATH="$KUMIKI_DRIVER_PATH"
+cd "$KUMIKI_DRIVER_CWD" || { ${STOP_GIT}; }`;
+
+/** Some drivers, such as npm's and transcrypt's, write the file that `%P` names. */
+const MAKE_SCRATCH = `KUMIKI_DRIVER_SCRATCH=$(mktemp -d) || { ${STOP_GIT}; }
+export KUMIKI_DRIVER_SCRATCH
+trap 'rm -rf "$KUMIKI_DRIVER_SCRATCH"' EXIT
+mkdir -p "$(dirname "$KUMIKI_DRIVER_SCRATCH"/%P)"`;
+
+/**
+ * Git LFS would call any server that an agent names in `.lfsconfig`, which it looks for in these
+ * three places. With no address it still has its local files, and shows these words for the rest.
+ */
+const KEEP_LFS_SERVER = `wanted=$({ cat .lfsconfig || git cat-file blob :.lfsconfig || git cat-file blob HEAD:.lfsconfig; } 2>/dev/null)
+[ -z "$wanted" ] || [ "$wanted" = "$(cat "$KUMIKI_DRIVER_CWD\${PWD#"$KUMIKI_DRIVER_WORKTREE"}/.lfsconfig" 2>/dev/null)" ] ||
+GIT_CONFIG_PARAMETERS="$GIT_CONFIG_PARAMETERS 'lfs.url=.lfsconfig-differs-from-your-checkout'"`;
+
+/** Such a filter runs no file of the tree, and needs the worktree that it filters. */
+export function isInstalledFilter({ key, command }: Driver): boolean {
+  return INSTALLED.test(key) || (key.startsWith('filter.') && TRANSCRYPT.test(command));
+}
+
+export function confinedCommand(driver: Driver): string {
+  const { key, command } = driver;
+  if (key.startsWith('merge.')) return confinedMerge(command);
+  if (LFS_DOWNLOADER.test(key)) return `${KEEP_LFS_SERVER}\n${command}`;
+  if (isInstalledFilter(driver)) return command;
+  if (!key.endsWith('.clean') || !command.includes('%f')) return `${ENTER_CHECKOUT}\n${command}`;
+  // One that opens the named file would give the user's version of it in place of the agent's.
+  const advice = `${key} must read the file from its standard input, and not open it by name: change that git setting.`;
+  return `${ENTER_CHECKOUT}\n( ${command}\n); status=$?
+[ -z "$(od -N1 -An)" ] || { echo ${quote(advice.replaceAll('%', '%%'))} >&2; ${STOP_GIT}; }
+exit $status`;
+}
+
+/** The three versions are temporary files where git runs. Its own output must stay readable. */
+function confinedMerge(command: string): string {
+  const located = command.replace(/%%|(['"]?)(%[OABP])\1/g, (all, _, file?: string) =>
+    file ? `"$KUMIKI_DRIVER_${file === '%P' ? 'SCRATCH' : 'TREE'}"/${file}` : all,
+  );
+  const scratch = command.includes('%P') ? [MAKE_SCRATCH] : [];
+  return [ENTER_CHECKOUT, ...scratch, `( ${located}\n) >&2`].join('\n');
+}
