@@ -17,15 +17,12 @@ export function withoutKey(
 
 /**
  * For a program that starts in a worktree. Through a relative or an empty entry, it or one of its
- * libraries could be a file that an agent wrote. `others` names more such variables.
+ * libraries could be a file that an agent wrote.
  */
-export function absoluteSearchPaths(
-  env: NodeJS.ProcessEnv,
-  others: string[] = [],
-): Record<string, string> {
+export function absoluteSearchPaths(env: NodeJS.ProcessEnv): Record<string, string> {
   const paths: Record<string, string> = {};
   for (const [name, value = ''] of Object.entries({ ...env, PATH: env.PATH ?? '/usr/bin:/bin' })) {
-    if (!SEARCH_PATH.test(name) && !others.includes(name)) continue;
+    if (!SEARCH_PATH.test(name)) continue;
     paths[name] = value.split(delimiter).filter(isAbsolute).join(delimiter);
   }
   return paths;

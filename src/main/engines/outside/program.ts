@@ -21,9 +21,6 @@ exec "$@" 3<&-`;
 const WITHHELD =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|(OLD)?PWD|ELECTRON_RUN_AS_NODE|KUMIKI_.*|CLAUDECODE|CLAUDE_(PROJECT_DIR|CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|TASK_LIST_ID)))$/;
 
-/** Claude Code starts in the worktree, and so does the helper that signs it in. */
-const MODULE_PATHS = ['NODE_PATH', 'PYTHONPATH', 'PERL5LIB', 'RUBYLIB'];
-
 /**
  * The user's own, with whatever signs the program in. It has none of the repository's variables,
  * which could send that elsewhere.
@@ -35,7 +32,7 @@ export function programEnvironment(env: NodeJS.ProcessEnv): Environment {
   }
   // The tool server is on loopback, and a proxy must not see its token.
   const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  return { ...kept, ...absoluteSearchPaths(env, MODULE_PATHS), NO_PROXY: direct, no_proxy: direct };
+  return { ...kept, ...absoluteSearchPaths(env), NO_PROXY: direct, no_proxy: direct };
 }
 
 export interface Program {

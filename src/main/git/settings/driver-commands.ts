@@ -11,6 +11,7 @@ const INSTALLED = /^filter\.(lfs\.|annex\.|git-crypt)/;
 /** It keeps its scripts in the git folder, and salts with the file that `%f` names. */
 const TRANSCRYPT = /git rev-parse --git-(common-)?dir.*\/(crypt\/(clean|smudge)|transcrypt)\b/;
 const LFS_DOWNLOADER = /^filter\.lfs\.(smudge|process)$/;
+const KEEPS_OURS = /^\s*((\/usr)?(\/bin\/)?true|:|exit( 0)?)\s*$/;
 
 /** git would take a filter's failure as leave to store the file unfiltered. */
 const STOP_GIT = 'kill $PPID; exit 1';
@@ -52,6 +53,9 @@ exit $status`;
 
 /** The three versions are temporary files where git runs. Its own output must stay readable. */
 function confinedMerge(command: string): string {
+  if (KEEPS_OURS.test(command)) return command;
+  // With no file to answer in, one such as `bundle install` rewrites the files where it starts.
+  if (!command.includes('%A')) return 'git merge-file --marker-size=%L %A %O %B; exit 1';
   const located = command.replace(/%%|(['"]?)(%[OABP])\1/g, (all, _, file?: string) =>
     file ? `"$KUMIKI_DRIVER_${file === '%P' ? 'SCRATCH' : 'TREE'}"/${file}` : all,
   );

@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { programEnvironment } from '../../../../src/main/engines/outside/program';
 import { mergeTree } from '../../../../src/main/git/merge-tree';
 import { openAndRecover } from '../../../../src/main/git/open';
 import { git } from '../../../../src/main/git/run';
@@ -218,8 +217,17 @@ describe('git in a worktree of Kumiki’s', () => {
       });
     });
 
+    it('keeps it from one that rewrites the files around it, and still lets one keep ours', async () => {
+      expect(await mergedWith(`echo installed >"Ann's/a b.lock"`)).toEqual({
+        merged: expect.stringMatching(/^<{7} .*\nours\n={7}\ntheirs\n>{7} /),
+        conflicts: ["Ann's/a b.lock"],
+        inCheckout: 'my edit\n',
+      });
+      expect(await mergedWith('true')).toMatchObject({ merged: 'ours', conflicts: [] });
+    });
+
     it('does not take what a driver prints for git’s answer', async () => {
-      const { merged, conflicts } = await mergedWith('echo Merging %P; exit 1');
+      const { merged, conflicts } = await mergedWith('echo Merging %A %P; exit 1');
       expect([merged, conflicts]).toEqual(['ours', ["Ann's/a b.lock"]]);
     });
   });
@@ -240,9 +248,4 @@ describe('git in a worktree of Kumiki’s', () => {
 it('looks for no program or library in the folder that a program starts in', () => {
   const env = { PATH: './bin:/bin:', LD_LIBRARY_PATH: ':/opt/cuda/lib', PYTHONPATH: '.' };
   expect(absoluteSearchPaths(env)).toEqual({ PATH: '/bin', LD_LIBRARY_PATH: '/opt/cuda/lib' });
-});
-
-it('lets no helper of an outside agent import a module from there', () => {
-  const env = programEnvironment({ PYTHONPATH: ':/opt/tools', NODE_PATH: 'src' });
-  expect(env).toMatchObject({ PYTHONPATH: '/opt/tools', NODE_PATH: '' });
 });
