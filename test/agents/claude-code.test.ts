@@ -220,6 +220,8 @@ test('after a kill, it is sent the letters that it had taken and not stored, and
   const lines = () => readFileSync(transcript(), 'utf8').split('\n');
   await expect.poll(() => lastHeard(world)).toContain('Lost.');
   await expect.poll(() => lines().some(isLost)).toBe(true);
+  // Where it runs, no agent can put a file for it or its helpers to run.
+  expect(readdirSync(`/proc/${startsIn(world)[0]}/cwd`)).toEqual([]);
   process.kill(startsIn(world)[0], 'SIGKILL');
   expect((await world.finish()).status).toBe('failed');
   // As if the kill had come just before it wrote that line.

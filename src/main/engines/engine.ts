@@ -75,8 +75,6 @@ export interface Seat extends Spender {
   name: string;
   /** Its worktree, and the sandbox for all that it runs. */
   runner: CommandRunner;
-  /** Makes the worktree if it is not there yet, and gives its path. */
-  openWorktree: () => Promise<string>;
   /** What all teammates share, which is a stable cache prefix, and what is this member's own. */
   instructions: [shared: string, own: string];
   /** What the member must still know after a compaction. */

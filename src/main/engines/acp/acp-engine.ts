@@ -1,7 +1,6 @@
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { OutsideEngine } from '../../../shared/agent/engines';
-import { fileKey } from '../../../shared/names';
 import { outsideEngine, type OutsideMember } from '../outside/outside-engine';
 import type { Toolset } from '../tools/toolset';
 import type { Engine, EngineTeam } from '../engine';
@@ -30,25 +29,23 @@ export async function startAcpEngine(
   const { profile, close } = known ? { profile: known } : await openBox(team, program);
   // Where it finds no login, it must not open a browser.
   const env = { ...programEnvironment(team.env), NO_BROWSER: '1', ...program.env };
-  const stateDir = join(team.home.team(team.team).dir, 'engines');
+  const costsDir = join(team.home.team(team.team).dir, 'engines', 'costs');
 
   function sessionFor(member: OutsideMember): AcpSession {
-    const { seat, prompt, server } = member;
-    // Programs keep their conversations by folder, so it is the same in every run.
-    const cwd = join(stateDir, 'folders', fileKey(seat.name));
+    const { seat, folder: cwd, prompt, server } = member;
 
     async function start(
       onUpdate: AcpAgentOptions['onUpdate'],
       signal: AbortSignal,
     ): Promise<AcpAgent> {
       const promptFile = join(await mkdtemp(join(ledger.temp, 'p')), 'prompt.md');
-      await Promise.all([writeFile(promptFile, prompt), mkdir(cwd, { recursive: true })]);
+      await writeFile(promptFile, prompt);
       const launch = await profile({ program, env, cwd, promptFile, server, ledger, signal });
       const running = await startProgram({ ...launch, title, cwd, ledger });
       return new AcpAgent(running, launch, { title, cwd, prompt, server, onUpdate });
     }
 
-    const costs = new Costs(join(stateDir, 'costs'), engine, seat.report);
+    const costs = new Costs(costsDir, engine, seat.report);
     return new AcpSession({ ...member, title, costs }, start);
   }
 

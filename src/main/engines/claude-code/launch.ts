@@ -84,7 +84,7 @@ export async function launch(
       title,
       command,
       args: [...args, ...FLAGS, ...flags],
-      cwd: await member.seat.openWorktree(),
+      cwd: member.folder,
       env: { ...programEnvironment(team.env), ...env, ...VARIABLES },
       ledger: team.sandbox.ledger,
     }),

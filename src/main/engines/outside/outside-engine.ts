@@ -1,4 +1,7 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { OutsideEngine } from '../../../shared/agent/engines';
+import { fileKey } from '../../../shared/names';
 import type { Mask } from '../../exec/environment/mask';
 import { paragraphs } from '../../lib/text';
 import type { Engine, EngineTeam, Seat, Session, Unavailability } from '../engine';
@@ -13,6 +16,11 @@ import { serveTools, type ToolServer } from './tool-server';
 /** A member whose conversation another program keeps. */
 export interface OutsideMember {
   seat: Seat;
+  /**
+   * Where its program starts. In the worktree, that or a helper of it could run what an agent wrote.
+   * Programs keep their conversations by folder, so it is the same in every run.
+   */
+  folder: string;
   /** Its system prompt. */
   prompt: string;
   tools: Tool[];
@@ -49,6 +57,8 @@ export function outsideEngine(
   const { mask } = team.sandbox;
 
   async function open(seat: Seat): Promise<Session> {
+    const folder = join(team.home.team(team.team).dir, 'engines', 'folders', fileKey(seat.name));
+    await mkdir(folder, { recursive: true });
     const [shared, own] = seat.instructions;
     const prompt = paragraphs(ENVELOPE_GUIDE, guide, shared, toolset.context, own);
     const { tools, close: closeTools } = toolsOf(seat, toolset);
@@ -56,7 +66,7 @@ export function outsideEngine(
     const server = await serveTools(tools, (name, input) => session.onCall(name, input));
     const record = new MemberRecord(program.name, seat, mask);
     const calls = new ServedCalls(tools, seat, record, mask);
-    const session = sessionFor({ seat, prompt, tools, server, calls, record, mask });
+    const session = sessionFor({ seat, folder, prompt, tools, server, calls, record, mask });
 
     async function work(signal: AbortSignal): Promise<void> {
       await record.unheard();

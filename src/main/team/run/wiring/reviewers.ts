@@ -94,7 +94,6 @@ async function review(
         stop: (reason) => stop.abort(new Error(reason)),
       }),
       tools: [job.tool],
-      openWorktree: () => Promise.resolve(worktree.path),
       instructions: [
         REVIEWER_INSTRUCTIONS,
         `You are ${name}, a reviewer in team ${config.current.name}. Your worktree is ${worktree.path}.`,

@@ -79,7 +79,6 @@ export async function openSession(
     ...seat,
     log,
     tools: [...tools, webFetch(team.sandbox.fetchAccess(name, worktree.runner))],
-    openWorktree: () => worktree.open().then(() => worktree.path),
     instructions: systemFor(config.current, stored, team.roles),
     briefing: () =>
       paragraphs(
