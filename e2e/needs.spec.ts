@@ -15,7 +15,7 @@ import {
 } from '../test/support/model';
 import { openChat, runTeam } from './support/chat';
 import { expect, expectAccessible, test } from './support/test';
-import { oneTask } from './window/moves';
+import { button, oneTask } from './window/moves';
 
 const pendingTypes = async (desktop) =>
   (await desktop.call('request.list', { team: 'shop' })).map(({ type }) => type).sort();
@@ -144,6 +144,10 @@ test('a review goes back with comments on lines, and then lands', async ({ deskt
   await page.getByRole('button', { name: 'Merge', exact: true }).click();
   await expect(page.getByText('Nothing needs you')).toBeAttached();
   expect(desktop.repo.show('main', 'cart.js')).toContain('tax = 0.1;');
+
+  // The card that opened the dialog is gone.
+  await button(page, 'Undo').press('Escape');
+  await expect(page.getByRole('main').locator(':focus')).toBeVisible();
 });
 
 test('an empty account and a spent budget pause the team until the user answers', async ({

@@ -31,6 +31,11 @@ test('the new-team form shows each mistake inside, and leaves nothing half made'
   await button(form, 'Browse…').click();
   await form.getByLabel('Name').fill('shop');
   await button(form, 'More options').click();
+  await desktop.resize([1200, 700]);
+  await form.getByLabel('Seconds a check may take').focus();
+  await button(form, 'Start team').press('Tab');
+  await expect(form.getByLabel('Repository', { exact: true })).toBeFocused();
+  await expect(form.getByLabel('Repository', { exact: true })).toBeInViewport();
   await button(form, 'Start team').click();
   await expect(form.getByRole('alert')).toContainText(/key/);
   await expect(form.getByLabel('Goal')).toHaveValue('Add a cart');

@@ -25,6 +25,15 @@ test('panels keep their widths, and the log file is shown from the menu', async 
   await expect.poll(() => widthOf(graph.panel)).toBe(wider);
   expect(await widthOf(sidebar)).toBe(narrower);
 
+  await test.step('the view gets the keys back from the side panel', async () => {
+    const tasks = page.getByRole('application', { name: 'Task graph' });
+    await graph.panel.getByLabel('Title').press('ControlOrMeta+1');
+    await expect(tasks).toBeFocused();
+    await graph.panel.getByLabel('Title').press('ControlOrMeta+\\');
+    await expect(graph.panel).toBeHidden();
+    await expect(tasks).toBeFocused();
+  });
+
   const shown = await desktop.app.evaluate(
     ({ Menu, shell }) =>
       new Promise((done) => {

@@ -58,8 +58,9 @@ export function MainView(): ReactNode {
     <main className={styles.column} aria-label={view?.title}>
       <HostBanners all={view?.global === true} />
       {hasTeam && !view?.global && <Banners key={team} />}
-      <div className={styles.view}>
-        <Boundary key={view?.global ? name : `${name} ${team ?? ''}`}>
+      <div key={view?.global ? name : `${name} ${team ?? ''}`} className={styles.view} data-view>
+        <div className={styles.viewStart} tabIndex={-1} data-view-start />
+        <Boundary>
           {view && (hasTeam || view.global || (view.teamOptional && !isOpening)) ? (
             <view.Component />
           ) : (

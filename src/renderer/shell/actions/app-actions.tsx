@@ -1,16 +1,18 @@
 import type { ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { LOCAL } from '../../../shared/host-teams';
 import { showHosts } from '../../hosts/open';
 import { showSettings } from '../../settings/open';
 import { type UiAction, useActions } from '../../state/actions';
 import { useApp } from '../../state/app';
 import { callApi } from '../../state/bridge';
-import { closeSide, showView, useLayout } from '../../state/layout';
+import { closeSide, showView, useLayout, type ViewName } from '../../state/layout';
 import { useTeam } from '../../state/team';
 import { showNewTeam } from '../../teams/open';
 import { goToTeam, startDemo } from '../../teams/show';
 import { showDialog } from '../../ui/overlays/dialogs';
 import { deferred } from '../../ui/deferred';
+import { focusView, recoverFocus } from '../../ui/focus';
 import { needsTeam, VIEWS } from '../views';
 
 const Palette = deferred(async () => (await import('./Palette')).Palette);
@@ -19,6 +21,16 @@ const ShortcutList = deferred(async () => (await import('./ShortcutList')).Short
 async function openRepository(): Promise<void> {
   const folder = await callApi('desktop.pickFolder', {});
   if (folder !== null) showNewTeam(LOCAL, folder);
+}
+
+function goToView(name: ViewName): void {
+  flushSync(() => showView(name));
+  focusView();
+}
+
+function closeSidePanel(): void {
+  flushSync(closeSide);
+  recoverFocus();
 }
 
 async function stepTeam(step: 1 | -1): Promise<void> {
@@ -59,7 +71,7 @@ export function AppActions(): ReactNode {
       group: 'View',
       keys: view.keys,
       enabled: hasTeam || !needsTeam(view) || index === 0,
-      run: () => showView(view.name),
+      run: () => goToView(view.name),
     })),
     {
       id: 'view.closeSide',
@@ -67,7 +79,7 @@ export function AppActions(): ReactNode {
       group: 'View',
       keys: 'Mod+\\',
       enabled: hasSide,
-      run: closeSide,
+      run: closeSidePanel,
     },
     {
       id: 'view.nextTeam',

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { IconButton } from '../../ui/controls/Button';
+import { focusView } from '../../ui/focus';
 import { Notice } from '../../ui/Notice';
 
 interface BannerProps extends ComponentProps<typeof Notice> {
@@ -18,6 +19,7 @@ export function Banner({ dismissAs, onDismiss, actions, ...rest }: BannerProps):
   const dismiss = (): void => {
     localStorage.setItem(key, '');
     setDismissed(key);
+    focusView();
     onDismiss?.();
   };
   const close = <IconButton icon={X} label="Dismiss" size="small" onClick={dismiss} />;

@@ -1,13 +1,8 @@
 import { useEffect, useState } from 'react';
+import { recoverFocus } from '../focus';
 
 /** For a series of dialogs, of which only the first knows where the focus came from. */
 export function useReturnFocus(): void {
   const [opener] = useState(document.activeElement);
-  useEffect(
-    () => () => {
-      const isLost = document.activeElement === document.body;
-      if (isLost && opener instanceof HTMLElement) opener.focus();
-    },
-    [opener],
-  );
+  useEffect(() => () => recoverFocus(opener), [opener]);
 }

@@ -4,6 +4,7 @@ import { type KeyboardEvent, type ReactNode, type SubmitEvent, useRef, useState 
 import { messageOf } from '../../../shared/errors';
 import { Button } from '../controls/Button';
 import styles from './Dialog.module.css';
+import { recoverFocus } from '../focus';
 import { Notice } from '../Notice';
 import { type Submit, useSubmit } from '../hooks/useSubmit';
 
@@ -27,6 +28,11 @@ interface DialogProps {
 /** Escape cancels an input method's candidate, or ends an edit, before it closes the dialog. */
 function isForField({ isComposing, target }: globalThis.KeyboardEvent): boolean {
   return isComposing || (target instanceof Element && target.matches('[data-takes-escape]'));
+}
+
+/** Radix takes Tab from the last control round to the first without scrolling to it. */
+function revealFocus({ key }: KeyboardEvent): void {
+  if (key === 'Tab') document.activeElement?.scrollIntoView({ block: 'nearest' });
 }
 
 /** Open while it is mounted. Its content is a form: Enter in a field, or Mod+Enter, submits it. */
@@ -62,8 +68,7 @@ export function Dialog(props: DialogProps): ReactNode {
 
   function restoreFocus(event: Event): void {
     event.preventDefault();
-    const isLost = document.activeElement === document.body;
-    if (isLost && opener instanceof HTMLElement) opener.focus();
+    recoverFocus(opener);
   }
 
   function submitByKeys(event: KeyboardEvent): void {
@@ -88,7 +93,7 @@ export function Dialog(props: DialogProps): ReactNode {
             onInteractOutside={(event) => submit && event.preventDefault()}
             onEscapeKeyDown={(event) => isForField(event) && event.preventDefault()}
           >
-            <form onSubmit={onSubmit} onKeyDown={submitByKeys}>
+            <form onSubmit={onSubmit} onKeyDown={submitByKeys} onKeyUp={revealFocus}>
               <div className={styles.header}>
                 <Radix.Title>{title}</Radix.Title>
                 {description && (
