@@ -63,7 +63,14 @@ test('a finished team is merged into a dirty checkout, undone, squashed, cleaned
 
   await test.step('restore, and undo later', async () => {
     await expect(page.getByRole('main')).toContainText('Merged into main.');
+    await button(topBar(page), 'Merge into main…').click();
+    await expect(dialog).toContainText('main has all of this already');
+    await expect(dialog).not.toContainText('nothing has changed yet');
+    await page.keyboard.press('Escape');
+    await expect(button(topBar(page), 'Merge into main…')).toBeFocused();
     await page.keyboard.press('ControlOrMeta+3');
+    await expect(page.getByRole('main').locator(':focus')).toBeVisible();
+    await expect(button(page.getByRole('main'), 'Worktrees')).toBeHidden();
     await button(row(page, 'Trash', 'alice'), 'Restore').click();
     await row(page, 'This team', 'alice').getByText('Safe').click();
     await expect(row(page, 'This team', 'alice')).toContainText('Setup ran: echo installed');

@@ -6,6 +6,7 @@ import { plural } from '../../../shared/format';
 import type { Outcome } from '../../../shared/team';
 import type { TeamView } from '../../../shared/views';
 import { callApi } from '../../state/bridge';
+import { useLayout } from '../../state/layout';
 import { useTeam } from '../../state/team';
 import { attempt } from '../../ui/overlays/toast';
 import { ActionButton } from '../actions/ActionButton';
@@ -25,6 +26,7 @@ function DraftBanner({ team }: { team: TeamView }): ReactNode {
 
 function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }): ReactNode {
   const counts = useTeam(useShallow(countTasks));
+  const isInWorktrees = useLayout(({ view }) => view === 'worktrees');
   const { status, reason, unlanded, endedAt } = outcome;
   const mergedInto = useMergedInto(team);
   const isMerged = mergedInto !== undefined;
@@ -43,6 +45,7 @@ function OutcomeBanner({ team, outcome }: { team: TeamView; outcome: Outcome }):
       dismissAs={`outcome ${team.id} ${endedAt}`}
       onDismiss={() => attempt(callApi('team.dismiss', { team: team.id }))}
       actions={
+        !isInWorktrees &&
         (isMerged || unlanded.length > 0) && <ActionButton action="view.worktrees" size="small" />
       }
     >

@@ -74,7 +74,8 @@ export function Review(props: ReviewProps): ReactNode {
       title={`Merge into ${into}${host === LOCAL ? '' : ` on ${host}`}`}
       description={
         <>
-          From <code>{shortRef(branch)}</code>. This is a preview: nothing has changed yet.
+          From <code>{shortRef(branch)}</code>.
+          {!preview?.upToDate && ' This is a preview: nothing has changed yet.'}
         </>
       }
       size="full"
