@@ -13,7 +13,7 @@ import { risk, type Risk } from './risk';
 
 export interface CommitRisks {
   risks: Risk[];
-  /** Every commit that the worktree names. */
+  /** Every commit that the worktree names, but those that Kumiki has replaced. */
   named: string[];
   /** Where its branch is. */
   tip?: string;
@@ -47,12 +47,13 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
     repo,
     [...lost.keys()].filter((id) => !inUse.has(id)),
   );
-  for (const id of lost.keys()) if (!inUse.has(id) && !unpinned.has(id)) lost.delete(id);
+  const replaced = new Set([...lost.keys()].filter((id) => !inUse.has(id) && !unpinned.has(id)));
+  for (const id of replaced) lost.delete(id);
   const list = (wanted: boolean): string[] =>
     [...lost.values()].filter(({ id }) => inUse.has(id) === wanted).map(commitLine);
   const left = 'only in the reflog, as after an amend, a rebase or a reset.';
   return {
-    named,
+    named: named.filter((id) => !replaced.has(id)),
     tip,
     risks: [
       ...risk('commits', list(true), [

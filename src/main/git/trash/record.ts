@@ -16,7 +16,7 @@ const recordSchema = trashEntrySchema.extend({
   adminName: z.string(),
   /** The branch that it was on, whether or not that went with it, and where that was. */
   checkedOut: z.object({ name: z.string(), tip: z.string() }).optional(),
-  /** Every commit that it named. */
+  /** The commits that it named, whose loss would put it at risk. */
   named: z.array(z.string()),
   /** Its files have been looked at one by one. */
   examined: z.boolean().optional(),

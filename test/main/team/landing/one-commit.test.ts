@@ -1,7 +1,16 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bash, call, meeting, on, spawn, story } from '../../../support/model';
+import {
+  bash,
+  call,
+  complete,
+  createTask,
+  meeting,
+  on,
+  spawn,
+  story,
+} from '../../../support/model';
 import { BRANCH, errors, makeWorld } from '../../../support/team';
 import { lead, owned, told, writesItsFile } from '../../../support/team-scripts';
 
@@ -68,4 +77,21 @@ it('leaves nothing at risk in the worktree of a teammate that resolved a conflic
   const worktrees = await world.api.call('worktree.list', { repo: world.repo.path });
   expect(JSON.stringify(worktrees)).toContain('alice');
   expect(JSON.stringify(worktrees)).not.toContain('only in the reflog');
+});
+
+it('lets the worktree of a teammate whose first try failed the check expire in the trash', async () => {
+  const world = await makeWorld({
+    'team-lead': lead(createTask('a'), spawn('alice')),
+    alice: story(
+      on('task_assignment', bash('echo bad >a'), complete(), bash('echo good >a'), complete()),
+    ),
+  });
+  await world.run({ check: '! grep -qs bad a' });
+  const repo = world.repo.path;
+  const path = join(world.home.worktreesDir('shop'), 'alice');
+  expect(await world.api.call('worktree.inspect', { repo, path })).toMatchObject({ findings: [] });
+  await world.api.call('worktree.remove', { repo, path });
+  expect(await world.api.call('trash.list', { repo })).toMatchObject([
+    { verdict: 'safe', findings: [], expiresAt: expect.any(Number) },
+  ]);
 });
