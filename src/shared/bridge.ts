@@ -1,6 +1,6 @@
 import type { ApiEvent } from './contract';
 import type { ErrorCode } from './errors';
-import type { HostView } from './host-teams';
+import type { HostView } from './hosts/host-teams';
 
 export const CALL_CHANNEL = 'kumiki:call';
 export const EVENTS_CHANNEL = 'kumiki:events';

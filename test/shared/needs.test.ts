@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { allNeeds } from '../../src/shared/host-teams';
+import { allNeeds } from '../../src/shared/hosts/host-teams';
 
 test('what somebody waits for comes before news, on whichever host', () => {
   const need = (key, kind, holdsUp, at) => ({ key, kind, holdsUp, at });

@@ -1,5 +1,5 @@
 import type { ApiEvent, Call } from '../../shared/contract';
-import type { HostState } from '../../shared/hosts';
+import type { HostState } from '../../shared/hosts/hosts';
 
 /** A client's way to a runtime. Only the contract's commands and events, plain JSON, cross it. */
 export interface Connection {

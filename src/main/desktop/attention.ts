@@ -1,5 +1,5 @@
 import { app, Notification } from 'electron';
-import { nameWithHost } from '../../shared/host-teams';
+import { nameWithHost } from '../../shared/hosts/host-teams';
 import { requestTitle } from '../../shared/request';
 import type { Need } from '../../shared/views';
 import type { TrayItem } from './tray';

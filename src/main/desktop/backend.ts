@@ -7,7 +7,7 @@ import { apiCommands } from '../../shared/contract';
 import { desktopCommands } from '../../shared/contract/desktop';
 import { parseInput } from '../../shared/contract/input';
 import { KumikiError, messageOf } from '../../shared/errors';
-import { allNeeds, hostOf, LOCAL } from '../../shared/host-teams';
+import { allNeeds, hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import { hostRuntime } from '../client/in-process';
 import { readClientSettings } from '../client/settings';
 import { drawAttention } from './attention';

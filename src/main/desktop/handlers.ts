@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { Handlers } from '../../shared/contract';
 import type { desktopCommands } from '../../shared/contract/desktop';
 import { KumikiError } from '../../shared/errors';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { LIMITS } from '../../shared/limits';
 import { decodeImport } from '../../shared/transfer/decode';
 import type { Connection } from '../client/connection';

@@ -5,7 +5,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { EnteredKey } from '../../shared/contract/runtime';
-import type { Host } from '../../shared/hosts';
+import type { Host } from '../../shared/hosts/hosts';
 import type { Log } from './log';
 
 const secretsSchema = z.object({ apiKey: z.string().optional(), authToken: z.string().optional() });

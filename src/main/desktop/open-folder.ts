@@ -6,8 +6,8 @@ import { isAbsolute } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import which from 'which';
 import { KumikiError } from '../../shared/errors';
-import type { Host } from '../../shared/hosts';
-import { remoteFolderArgument } from '../../shared/remote-editor';
+import type { Host } from '../../shared/hosts/hosts';
+import { remoteFolderArgument } from '../../shared/hosts/remote-editor';
 import { withoutKey } from '../lib/environment';
 
 type Program = 'editor' | 'terminal';

@@ -8,7 +8,7 @@ import type { Mode } from '../../shared/team';
 import { filterAsync } from '../git/paths';
 import { commitHoldsWord } from '../git/read/holds-word';
 import { followLinks } from '../lib/paths';
-import { proxiesOf } from '../lib/proxy';
+import { proxiesOf } from '../lib/network/proxy';
 import { allowedMode } from '../project/claude/restrictions';
 import { ruleForTool } from '../project/rules/rules';
 import type { Project } from '../project/settings';

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { OutputOf } from '../../shared/contract';
 import { messageOf } from '../../shared/errors';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { callApi, onEvent } from '../state/bridge';
 import { onOnline } from '../state/hosts';
 

@@ -11,7 +11,7 @@ import {
 import { can } from '../../shared/capabilities';
 import { messageOf } from '../../shared/errors';
 import { formatSize } from '../../shared/format';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { LIMITS } from '../../shared/limits';
 import { sizeProblem, splitAttachments, withAttachments } from '../../shared/messages/attachments';
 import { teamBranch } from '../../shared/names';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import type { TeamSummary } from '../../shared/views';
 import { callApi } from '../state/bridge';
 import { RepoField } from '../teams/fields/RepoField';

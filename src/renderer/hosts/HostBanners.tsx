@@ -1,6 +1,6 @@
 import { CloudOff, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hostOf, type HostView } from '../../shared/host-teams';
+import { hostOf, type HostView } from '../../shared/hosts/host-teams';
 import { useHosts } from '../state/hosts';
 import { useTeam } from '../state/team';
 import { Notice } from '../ui/Notice';

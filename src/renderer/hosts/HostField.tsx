@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { useHost, useHosts } from '../state/hosts';
 import { Field, Select } from '../ui/controls/Field';
 import { moveDialogTo } from '../ui/overlays/dialogs';

@@ -1,6 +1,6 @@
 import { Server } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import { Badge } from '../ui/Badge';
 import styles from './hosts.module.css';
 

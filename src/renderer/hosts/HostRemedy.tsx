@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { HostView } from '../../shared/host-teams';
-import { needsInstall } from '../../shared/hosts';
+import type { HostView } from '../../shared/hosts/host-teams';
+import { needsInstall } from '../../shared/hosts/hosts';
 import { callApi } from '../state/bridge';
 import { Button } from '../ui/controls/Button';
 import { deferred } from '../ui/deferred';

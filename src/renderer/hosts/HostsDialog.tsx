@@ -1,7 +1,7 @@
 import { Ellipsis, Plus, Server, Settings, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
-import type { HostView } from '../../shared/host-teams';
+import type { HostView } from '../../shared/hosts/host-teams';
 import { showSettings } from '../settings/open';
 import { callApi } from '../state/bridge';
 import { useHosts } from '../state/hosts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useId, useState } from 'react';
 import { useApp } from '../state/app';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { callApi, onEvent } from '../state/bridge';
 import { useHost } from '../state/hosts';
 import { Code } from '../ui/code/Code';

@@ -1,5 +1,5 @@
-import { LOCAL } from '../../shared/host-teams';
-import { placeForEditor } from '../../shared/remote-editor';
+import { LOCAL } from '../../shared/hosts/host-teams';
+import { placeForEditor } from '../../shared/hosts/remote-editor';
 import { useHosts } from '../state/hosts';
 
 /** Whether to offer it. Of a host's folder, only an editor can make anything, and not by every way in. */

@@ -1,5 +1,5 @@
 import type { TeamSummary } from '../../shared/views';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { deferred } from '../ui/deferred';
 import { showDialog } from '../ui/overlays/dialogs';
 

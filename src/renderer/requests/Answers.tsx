@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import {
   type Answer,
   grantOfferedBy,

@@ -1,7 +1,7 @@
 import { CircleAlert, Flag, GitPullRequest, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format';
-import { hostOf, LOCAL, nameWithHost } from '../../shared/host-teams';
+import { hostOf, LOCAL, nameWithHost } from '../../shared/hosts/host-teams';
 import { requestTitle } from '../../shared/request';
 import type { Outcome } from '../../shared/team';
 import type { Need, TeamView } from '../../shared/views';

@@ -1,7 +1,7 @@
 import { Inbox } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { plural } from '../../shared/format';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { SYSTEM, USER } from '../../shared/names';
 import type { Need } from '../../shared/views';
 import { HostMark } from '../hosts/HostMark';

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleMinus, CircleX, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { engineTitle } from '../../shared/agent/engines';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { projectPath } from '../../shared/views';
 import { useMachine } from '../state/app';
 import { callApi } from '../state/bridge';

@@ -2,7 +2,7 @@ import { Cpu, FolderGit2, KeyRound, Monitor, Shield, Stethoscope, Users } from '
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { failedWith, messageOf } from '../../shared/errors';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import type { Settings } from '../../shared/project/settings';
 import { HostField } from '../hosts/HostField';
 import { refreshInfo, refreshSettings } from '../state/app';

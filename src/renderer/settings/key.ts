@@ -1,5 +1,5 @@
 import type { InputOf } from '../../shared/contract';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { refreshInfo } from '../state/app';
 import { callApi } from '../state/bridge';
 import { toast } from '../ui/overlays/toast';

@@ -1,6 +1,6 @@
 import { Tooltip } from 'radix-ui';
 import { type ReactNode, useEffect } from 'react';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { HostContext } from '../state/hosts';
 import { useTeam, TeamIdContext, TeamViewContext } from '../state/team';
 import { Boundary } from '../ui/Boundary';

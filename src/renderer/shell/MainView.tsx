@@ -1,6 +1,6 @@
 import { CircleAlert, CloudOff } from 'lucide-react';
 import { type ReactNode, use } from 'react';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { HostBanners } from '../hosts/HostBanners';
 import { useApp } from '../state/app';
 import { useHostView } from '../state/hosts';

@@ -3,7 +3,7 @@ import { type ReactNode, type SubmitEvent, useEffect, useState } from 'react';
 import logo from '../../../resources/icon.svg';
 import { likeliestEngine } from '../../shared/agent/engines';
 import { messageOf } from '../../shared/errors';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { saveKey } from '../settings/key';
 import { showSettings } from '../settings/open';
 import { useApp, useMachine } from '../state/app';

@@ -1,6 +1,6 @@
 import { can } from '../../shared/capabilities';
 import { messageOf } from '../../shared/errors';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import { projectPath, type TeamSummary } from '../../shared/views';
 import { watchDeltas } from '../chat/log/useLive';
 import { refreshInfo, refreshSettings, useApp } from '../state/app';

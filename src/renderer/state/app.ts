@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { can } from '../../shared/capabilities';
 import type { OutputOf } from '../../shared/contract';
-import { allNeeds, LOCAL } from '../../shared/host-teams';
+import { allNeeds, LOCAL } from '../../shared/hosts/host-teams';
 import type { Settings } from '../../shared/project/settings';
 import type { Need, TeamSummary } from '../../shared/views';
 import { toastError } from '../ui/overlays/toast';

@@ -1,7 +1,7 @@
 import type { Bridge, WindowEvent } from '../../shared/bridge';
 import type { CommandName, InputOf, OutputOf } from '../../shared/contract';
 import { KumikiError } from '../../shared/errors';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { withoutFlags } from '../ui/format';
 import { dismissToast } from '../ui/overlays/toast';
 

@@ -1,4 +1,4 @@
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import { watchTeams } from './app';
 import { lastTeam, openTeam } from './team';
 

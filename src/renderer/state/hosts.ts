@@ -1,6 +1,6 @@
 import { createContext, use } from 'react';
 import { create } from 'zustand';
-import { type HostView, LOCAL } from '../../shared/host-teams';
+import { type HostView, LOCAL } from '../../shared/hosts/host-teams';
 
 export const useHosts = create<{ hosts: HostView[] }>(() => ({ hosts: [] }));
 

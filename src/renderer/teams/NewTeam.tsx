@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight, KeyRound } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { BUILTIN } from '../../shared/agent/engines';
 import { behindWarning, plural } from '../../shared/format';
-import { hostOf, teamOn } from '../../shared/host-teams';
+import { hostOf, teamOn } from '../../shared/hosts/host-teams';
 import { defaultCommand } from '../../shared/project/commands';
 import type { OptionChanges } from '../../shared/team';
 import { projectPath } from '../../shared/views';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Trust } from '../../shared/contract/app';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import type { OptionChanges } from '../../shared/team';
 import { callOn } from '../state/bridge';
 import { useHost } from '../state/hosts';

@@ -1,5 +1,5 @@
 import { BUILTIN, likeliestEngine } from '../../shared/agent/engines';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import type { OptionChanges } from '../../shared/team';
 import type { TeamView } from '../../shared/views';
 import { hasKeyOn, refreshInfo, refreshSettings, useApp } from '../state/app';

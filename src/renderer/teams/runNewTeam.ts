@@ -1,5 +1,5 @@
 import type { InputOf, OutputOf } from '../../shared/contract';
-import { teamOn } from '../../shared/host-teams';
+import { teamOn } from '../../shared/hosts/host-teams';
 import { sameName } from '../../shared/names';
 import { useApp } from '../state/app';
 import { callApi, callOn } from '../state/bridge';

@@ -1,4 +1,4 @@
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { LEAD } from '../../shared/names';
 import { callOn } from '../state/bridge';
 import { showChat, showView, useLayout } from '../state/layout';

@@ -1,4 +1,4 @@
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import type { OptionChanges } from '../../shared/team';
 import { callApi, callOn } from '../state/bridge';
 import { showDialog } from '../ui/overlays/dialogs';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { can } from '../../shared/capabilities';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import { useApp } from '../state/app';
 import { useHost } from '../state/hosts';
 import { optionalText } from '../ui/hooks/useForm';

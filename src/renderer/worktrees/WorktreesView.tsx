@@ -3,7 +3,7 @@ import { type ReactNode, use, useEffect, useState } from 'react';
 import { can } from '../../shared/capabilities';
 import { failedWith } from '../../shared/errors';
 import { formatSize, plural } from '../../shared/format';
-import { hostOf, LOCAL } from '../../shared/host-teams';
+import { hostOf, LOCAL } from '../../shared/hosts/host-teams';
 import type { TeamView } from '../../shared/views';
 import type { WorktreeView } from '../../shared/git/worktree';
 import { useActions } from '../state/actions';

@@ -1,6 +1,6 @@
 import { shortRef } from '../../shared/git/commit';
 import type { PastMerge } from '../../shared/contract/git/merge';
-import { hostOf } from '../../shared/host-teams';
+import { hostOf } from '../../shared/hosts/host-teams';
 import type { TeamView } from '../../shared/views';
 import { callOn } from '../state/bridge';
 import { deferred } from '../ui/deferred';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { LOCAL } from '../../shared/host-teams';
+import { LOCAL } from '../../shared/hosts/host-teams';
 import { useApp } from '../state/app';
 import { callOn } from '../state/bridge';
 import { isOnline, useHosts } from '../state/hosts';

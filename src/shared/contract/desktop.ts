@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hostSchema } from '../hosts';
+import { hostSchema } from '../hosts/hosts';
 import { command, nothing, team } from './define';
 
 const MENU_GROUPS = ['File', 'Edit', 'View', 'Tasks', 'Team', 'Help'] as const;

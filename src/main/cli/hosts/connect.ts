@@ -1,7 +1,7 @@
 /** A command's way to a host. */
 import type { Call } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
-import { type Host, type HostState, needsInstall } from '../../../shared/hosts';
+import { type Host, type HostState, needsInstall } from '../../../shared/hosts/hosts';
 import type { Connection, HostConnection } from '../../client/connection';
 import { connectToHost } from '../../client/hosts/connection';
 import { withForwarding } from '../../client/hosts/forward';

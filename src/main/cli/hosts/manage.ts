@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { desktopCommands } from '../../../shared/contract/desktop';
 import { parseInput } from '../../../shared/contract/input';
 import { failedWith, messageOf } from '../../../shared/errors';
-import type { Host, HostState } from '../../../shared/hosts';
+import type { Host, HostState } from '../../../shared/hosts/hosts';
 import { connectToHost } from '../../client/hosts/connection';
 import { stopHost } from '../../client/hosts/install';
 import { HostList } from '../../client/hosts/list';

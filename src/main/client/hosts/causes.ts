@@ -1,6 +1,6 @@
 /** Why a host is offline, in words. */
 import { KumikiError } from '../../../shared/errors';
-import type { Host, HostState, OfflineCause } from '../../../shared/hosts';
+import type { Host, HostState, OfflineCause } from '../../../shared/hosts/hosts';
 import { NOT_RUNNING_EXIT, VERSION } from '../protocol';
 import type { Ending } from './command';
 

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import type { Host } from '../../../shared/hosts';
+import type { Host } from '../../../shared/hosts/hosts';
 import { quote } from '../../lib/quote';
 
 /** Where `installOn` puts Kumiki, for the host's shell. */

@@ -8,7 +8,7 @@ import {
 } from '../../../shared/contract';
 import { eventSchema } from '../../../shared/contract/events';
 import { describeIssues, KumikiError } from '../../../shared/errors';
-import type { Host, HostState } from '../../../shared/hosts';
+import type { Host, HostState } from '../../../shared/hosts/hosts';
 import { type Link, LinkClosed } from '../../lib/link';
 import type { HostConnection } from '../connection';
 import { envelopeSchema, noParams, welcomeSchema } from '../protocol';

@@ -1,4 +1,4 @@
-import type { Host } from '../../../shared/hosts';
+import type { Host } from '../../../shared/hosts/hosts';
 import { Link } from '../../lib/link';
 import { readGreeting } from '../greeting';
 import { VERSION } from '../protocol';

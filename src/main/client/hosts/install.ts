@@ -6,7 +6,7 @@ import { gzip } from 'node:zlib';
 import { promisify } from 'node:util';
 import { dependencies, engines, name, type, version } from '../../../../package.json';
 import { KumikiError } from '../../../shared/errors';
-import type { Host } from '../../../shared/hosts';
+import type { Host } from '../../../shared/hosts/hosts';
 import { offlineError, whyFailed } from './causes';
 import { type HostProcess, INSTALLED_IN, spawnKumiki, spawnOnHost } from './command';
 import { HostList } from './list';

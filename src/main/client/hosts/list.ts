@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseInput } from '../../../shared/contract/input';
 import { KumikiError } from '../../../shared/errors';
-import { type Host, hostSchema } from '../../../shared/hosts';
+import { type Host, hostSchema } from '../../../shared/hosts/hosts';
 import { sameName } from '../../../shared/names';
 import { homeRoot } from '../../lib/home-root';
 import { readJson, writeJson } from '../../store/files';

@@ -1,6 +1,6 @@
 import type { Handlers } from '../../../shared/contract';
 import type { hostCommands } from '../../../shared/contract/desktop';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf } from '../../../shared/hosts/host-teams';
 import type * as Install from '../../client/hosts/install';
 import type { MainWindow } from '../window/window';
 import type { Hosts } from './hosts';

@@ -1,8 +1,8 @@
 import { app } from 'electron';
 import type { ApiEvent } from '../../../shared/contract';
 import { KumikiError } from '../../../shared/errors';
-import type { HostView } from '../../../shared/host-teams';
-import type { Host } from '../../../shared/hosts';
+import type { HostView } from '../../../shared/hosts/host-teams';
+import type { Host } from '../../../shared/hosts/hosts';
 import { HostList } from '../../client/hosts/list';
 import { KeyedMutex } from '../../lib/concurrency';
 import { KeyStore } from '../key-store';

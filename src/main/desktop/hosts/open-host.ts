@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ApiEvent, Call } from '../../../shared/contract';
-import type { HostView } from '../../../shared/host-teams';
+import type { HostView } from '../../../shared/hosts/host-teams';
 import type { Connection, HostConnection } from '../../client/connection';
 import { connectToHost } from '../../client/hosts/connection';
 import { withForwarding } from '../../client/hosts/forward';

@@ -1,6 +1,6 @@
 /** A host knows its teams as `shop`, and the window as `box/shop`. So no host can speak for another's. */
 import type { ApiEvent, Call, OutputOf } from '../../../shared/contract';
-import { teamOn } from '../../../shared/host-teams';
+import { teamOn } from '../../../shared/hosts/host-teams';
 import type { Connection } from '../../client/connection';
 
 type Overview = OutputOf<'teams.watch'>;

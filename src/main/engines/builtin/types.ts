@@ -3,7 +3,7 @@ import type { Delta } from '../../../shared/agent/log';
 import type { Effort } from '../../../shared/agent/models';
 import type { Purpose, Tokens } from '../../../shared/agent/usage';
 import type { Seat } from '../engine';
-import type { Proxies } from '../../lib/proxy';
+import type { Proxies } from '../../lib/network/proxy';
 import type { Tool } from '../tools/tool';
 
 export interface ModelRequest {

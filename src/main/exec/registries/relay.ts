@@ -15,9 +15,9 @@ import { pipeline } from 'node:stream/promises';
 import { createSecureContext, TLSSocket } from 'node:tls';
 import { EnvHttpProxyAgent } from 'undici';
 import { messageOf } from '../../../shared/errors';
-import { trustSystemCertificates } from '../../lib/certificates';
-import { type Proxies, withScheme } from '../../lib/proxy';
-import { hostnameOf, portOf } from '../../lib/url';
+import { trustSystemCertificates } from '../../lib/network/certificates';
+import { type Proxies, withScheme } from '../../lib/network/proxy';
+import { hostnameOf, portOf } from '../../lib/network/url';
 import { certificateFor } from './certificate';
 import type { Registry } from './settings';
 

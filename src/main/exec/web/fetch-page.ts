@@ -6,9 +6,9 @@ import { convert } from 'html-to-text';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import { formatSize } from '../../../shared/format';
-import { trustSystemCertificates } from '../../lib/certificates';
-import { dispatcherFor, type Proxies } from '../../lib/proxy';
-import { hostnameOf, portOf } from '../../lib/url';
+import { trustSystemCertificates } from '../../lib/network/certificates';
+import { dispatcherFor, type Proxies } from '../../lib/network/proxy';
+import { hostnameOf, portOf } from '../../lib/network/url';
 import { isNamed, isPublic, type Named } from './addresses';
 
 export interface FetchAccess {

@@ -6,7 +6,7 @@ import { MEMBER_COLORS, type Member } from '../../../shared/team';
 import { readRoles, requireRole } from '../../project/context/roles';
 import type { Home } from '../../store/home';
 import type { TeamStore } from '../../store/team-store';
-import { freePort } from '../../lib/free-port';
+import { freePort } from '../../lib/network/free-port';
 import { defaultEngine } from '../access';
 import { judgeEngines } from './engine-choice';
 import { findMember, newMember, teammatesOf } from '../roster';

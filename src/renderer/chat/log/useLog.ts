@@ -3,7 +3,7 @@ import { createStore, type StoreApi, useStore } from 'zustand';
 import type { OutputOf } from '../../../shared/contract';
 import { messageOf } from '../../../shared/errors';
 import type { LogEntry } from '../../../shared/agent/log';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf } from '../../../shared/hosts/host-teams';
 import { callApi, onEvent } from '../../state/bridge';
 import { onOnline } from '../../state/hosts';
 

@@ -1,5 +1,5 @@
 import { plural } from '../../../shared/format';
-import { LOCAL } from '../../../shared/host-teams';
+import { LOCAL } from '../../../shared/hosts/host-teams';
 import { fileKey } from '../../../shared/names';
 import { callApi, callOn } from '../../state/bridge';
 import { useTeam } from '../../state/team';

@@ -3,7 +3,7 @@ import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useRef, useState } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
-import { nameWithHost } from '../../../shared/host-teams';
+import { nameWithHost } from '../../../shared/hosts/host-teams';
 import { runAction, useRegistry } from '../../state/actions';
 import { useApp } from '../../state/app';
 import { showChat, showTaskPanel } from '../../state/layout';

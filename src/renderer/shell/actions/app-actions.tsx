@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
-import { LOCAL } from '../../../shared/host-teams';
+import { LOCAL } from '../../../shared/hosts/host-teams';
 import { showHosts } from '../../hosts/open';
 import { showSettings } from '../../settings/open';
 import { type UiAction, useActions } from '../../state/actions';

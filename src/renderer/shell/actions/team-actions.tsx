@@ -2,7 +2,7 @@ import { type ReactNode, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
-import { hostOf, LOCAL } from '../../../shared/host-teams';
+import { hostOf, LOCAL } from '../../../shared/hosts/host-teams';
 import type { TeamView } from '../../../shared/views';
 import { canOpenIn } from '../../hosts/folders';
 import { showFetch } from '../../hosts/open';

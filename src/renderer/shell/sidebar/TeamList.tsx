@@ -1,7 +1,7 @@
 import { Plus, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { otherProgram } from '../../../shared/capabilities';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf } from '../../../shared/hosts/host-teams';
 import { shownState, type TeamSummary } from '../../../shared/views';
 import { HostMark } from '../../hosts/HostMark';
 import { showHosts } from '../../hosts/open';

@@ -1,6 +1,6 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hostOf, LOCAL } from '../../../shared/host-teams';
+import { hostOf, LOCAL } from '../../../shared/hosts/host-teams';
 import { projectPath } from '../../../shared/views';
 import { FolderPicker } from '../../hosts/FolderPicker';
 import { useApp } from '../../state/app';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { LOCAL } from '../../../shared/host-teams';
+import { LOCAL } from '../../../shared/hosts/host-teams';
 import { useHost } from '../../state/hosts';
 
 const useDrafts = create<Record<string, string>>(() => ({}));

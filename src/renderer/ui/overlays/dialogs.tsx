@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode } from 'react';
 import { create } from 'zustand';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf } from '../../../shared/hosts/host-teams';
 import { HostContext } from '../../state/hosts';
 import { useTeam } from '../../state/team';
 import { Dialog, type Submit } from './Dialog';

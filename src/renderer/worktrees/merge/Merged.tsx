@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { shortRef } from '../../../shared/git/commit';
 import type { MergePreview, MergeResult } from '../../../shared/contract/git/merge';
 import { messageOf } from '../../../shared/errors';
-import { hostOf } from '../../../shared/host-teams';
+import { hostOf } from '../../../shared/hosts/host-teams';
 import { teamBranch } from '../../../shared/names';
 import type { WorktreeView } from '../../../shared/git/worktree';
 import { callApi, callOn } from '../../state/bridge';

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { can } from '../../../shared/capabilities';
 import { shortRef } from '../../../shared/git/commit';
 import { messageOf } from '../../../shared/errors';
-import { hostOf, LOCAL } from '../../../shared/host-teams';
+import { hostOf, LOCAL } from '../../../shared/hosts/host-teams';
 import { useComments } from '../../requests/useComments';
 import { useHost } from '../../state/hosts';
 import { useTeam } from '../../state/team';

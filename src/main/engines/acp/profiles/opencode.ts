@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Agent, fetch } from 'undici';
 import { z } from 'zod';
 import { LONGEST_TIMER_MS } from '../../../lib/awake-time';
-import { freePort } from '../../../lib/free-port';
+import { freePort } from '../../../lib/network/free-port';
 import { SERVER_NAME } from '../../outside/tool-server';
 import { type Launch, type Place, unavailableByStatus, withSettings } from './profile';
 

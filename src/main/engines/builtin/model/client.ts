@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { effortSchema } from '../../../../shared/agent/models';
 import { watchForSleep } from '../../../lib/awake-time';
-import { fetchFor } from '../../../lib/proxy';
+import { fetchFor } from '../../../lib/network/proxy';
 import type { Credentials, Model, ModelLimits, ModelRequest } from '../types';
 import { identityHeaders, requireKey, requireUrl } from './credentials';
 import { diagnose, outputLimitIn, systemCodeOf } from './diagnose';

@@ -1,5 +1,5 @@
 import type { Settings } from '../../../../shared/project/settings';
-import { proxiesOf } from '../../../lib/proxy';
+import { proxiesOf } from '../../../lib/network/proxy';
 import type { Credentials } from '../types';
 import { CORRECT_URL, ModelError } from './errors';
 

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { messageOf } from '../../../../shared/errors';
 import { LONGEST_TIMER_MS, withTimeLimit } from '../../../lib/awake-time';
 import type { McpServer } from '../../../project/mcp-servers';
-import { fetchFor, proxiesOf } from '../../../lib/proxy';
+import { fetchFor, proxiesOf } from '../../../lib/network/proxy';
 import type { Environment } from '../../../exec/environment/environment';
 import type { Launcher } from './launch';
 import { ProcessTransport } from './process-transport';

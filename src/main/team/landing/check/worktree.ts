@@ -22,7 +22,7 @@ import { namesIn, readJson, writeJson } from '../../../store/files';
 import { mapLimited } from '../../../lib/concurrency';
 import { absoluteSearchPaths } from '../../../lib/environment';
 import { sha256 } from '../../../lib/digest';
-import { freePort } from '../../../lib/free-port';
+import { freePort } from '../../../lib/network/free-port';
 import { dependencyReadsSources, setupInputs } from './setup-inputs';
 
 /** Beside the worktree, where no command in it can write. */

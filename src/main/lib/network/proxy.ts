@@ -1,6 +1,6 @@
 import type { LookupFunction } from 'node:net';
 import type { Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { KumikiError } from '../../shared/errors';
+import { KumikiError } from '../../../shared/errors';
 import { trustSystemCertificates } from './certificates';
 
 /** The proxies that an environment names. An empty one means a direct connection. */

@@ -1,6 +1,6 @@
 /** How the window tells the teams of several hosts apart. */
 import type { Host, HostState } from './hosts';
-import { byUrgency, type Need, type TeamSummary } from './views';
+import { byUrgency, type Need, type TeamSummary } from '../views';
 
 /** In place of a host's name: the computer that the window is on. */
 export const LOCAL = '';

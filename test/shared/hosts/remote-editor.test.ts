@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { remoteFolderArgument } from '../../src/shared/remote-editor';
+import { remoteFolderArgument } from '../../../src/shared/hosts/remote-editor';
 
 const CODE = '--folder-uri=vscode-remote://';
 

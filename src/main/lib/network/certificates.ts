@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import tls from 'node:tls';
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../../shared/errors';
 
 /** Electron's Node has these, and the older Node that the types describe does not. */
 interface Authorities {
