@@ -21,9 +21,12 @@ cd "$KUMIKI_DRIVER_CWD" || { ${STOP_GIT}; }`;
 
 /** Some drivers, such as npm's and transcrypt's, write the file that `%P` names. */
 const MAKE_SCRATCH = `KUMIKI_DRIVER_SCRATCH=$(mktemp -d) || { ${STOP_GIT}; }
-export KUMIKI_DRIVER_SCRATCH
 trap 'rm -rf "$KUMIKI_DRIVER_SCRATCH"' EXIT
-mkdir -p "$(dirname "$KUMIKI_DRIVER_SCRATCH"/%P)"`;
+export KUMIKI_DRIVER_P="$KUMIKI_DRIVER_SCRATCH"/%P
+mkdir -p "$(dirname "$KUMIKI_DRIVER_P")"`;
+
+/** Like `%P`, these can hold a file's name. git before 2.44 leaves them as they are. */
+const KEEP_LABELS = 'export KUMIKI_DRIVER_S=%S KUMIKI_DRIVER_X=%X KUMIKI_DRIVER_Y=%Y';
 
 /**
  * Git LFS would call any server that an agent names in `.lfsconfig`, which it looks for in these
@@ -56,9 +59,13 @@ function confinedMerge(command: string): string {
   if (KEEPS_OURS.test(command)) return command;
   // With no file to answer in, one such as `bundle install` rewrites the files where it starts.
   if (!command.includes('%A')) return 'git merge-file --marker-size=%L %A %O %B; exit 1';
-  const located = command.replace(/%%|(['"]?)(%[OABP])\1/g, (all, _, file?: string) =>
-    file ? `"$KUMIKI_DRIVER_${file === '%P' ? 'SCRATCH' : 'TREE'}"/${file}` : all,
-  );
+  const located = command.replace(/%%|(['"]?)%([OABPSXY])\1/g, (all, _, letter?: string) => {
+    if (!letter) return all;
+    // git quotes a name, but inside the user's own quotes the shell would run a `$(…)` in it.
+    return 'OAB'.includes(letter)
+      ? `"$KUMIKI_DRIVER_TREE"/%${letter}`
+      : `"$KUMIKI_DRIVER_${letter}"`;
+  });
   const scratch = command.includes('%P') ? [MAKE_SCRATCH] : [];
-  return [ENTER_CHECKOUT, ...scratch, `( ${located}\n) >&2`].join('\n');
+  return [ENTER_CHECKOUT, KEEP_LABELS, ...scratch, `( ${located}\n) >&2`].join('\n');
 }

@@ -196,6 +196,21 @@ describe('git in a worktree of Kumiki’s', () => {
     expect([merged, hasRun()]).toEqual(['ours\nold\ntheirs\n', false]);
   });
 
+  it('runs no file’s name that a merge driver has in quotes, as its path or in a label', async () => {
+    const { user, worktree } = await withWorktree({
+      '.gitattributes': '*.txt merge=own\n',
+      'a.txt': 'line\n'.repeat(20),
+    });
+    const name = '$(touch ran).txt';
+    const ours = user.commit({ 'a.txt': `${'line\n'.repeat(20)}ours\n` });
+    worktree.git('mv', 'a.txt', name);
+    const theirs = worktree.commit({ [name]: `${'line\n'.repeat(20)}theirs\n` });
+    user.git('config', 'merge.own.driver', `echo "Merging %P" '%S' %X "%Y" >%A`);
+    const { tree } = await mergeTree(worktree.path, ours, theirs);
+    expect(user.show(tree, name)).toContain(`/${name} `);
+    expect(existsSync(join(user.path, 'ran'))).toBe(false);
+  });
+
   describe.each(['user', 'worktree'])('a merge in the folder of the %s', (where) => {
     async function mergedWith(driver) {
       const name = "Ann's/a b.lock";
