@@ -1,8 +1,5 @@
 /** Mends a worktree whose newest objects `git gc --prune=now` took. Its files still hold the work. */
-import { join } from 'node:path';
-import { adminNamedBy, commonDirNamedBy } from '../worktree/admin';
 import { rawInput } from '../names';
-import { lineIn } from '../paths';
 import { git, gitLines, gitRawFields, gitText } from '../run';
 import { GITLINK, indexRecord, removalRecord, type FileEntry } from '../read/status';
 import { changesIn, type Change } from '../read/changes';
@@ -10,7 +7,8 @@ import { changesIn, type Change } from '../read/changes';
 /** Whether the repository has every object of `commit`, given that it has those of `sound`. */
 export async function isWhole(cwd: string, commit: string, ...sound: string[]): Promise<boolean> {
   const flags = ['--objects', '--quiet', '--missing=allow-promisor'];
-  const args = ['rev-list', ...flags, commit, '--not', ...sound, '--'];
+  // With that last flag, newer git passes over a commit that is itself missing, unless it must peel it.
+  const args = ['rev-list', ...flags, `${commit}^{commit}`, '--not', ...sound, '--'];
   return (await git(cwd, args, { ok: [128] })).exitCode === 0;
 }
 
@@ -28,17 +26,20 @@ export async function mendPruned(path: string, sound: string): Promise<void> {
   const ref = (await gitText(path, ['symbolic-ref', '--quiet', 'HEAD'], { ok: [1] })) || 'HEAD';
   const now = await gitText(path, ['rev-parse', '--quiet', '--verify', ref], { ok: [1] });
   if (now && !(await isWhole(path, now, sound))) {
-    const folder = await (ref === 'HEAD' ? adminNamedBy(path) : commonDirNamedBy(path));
-    // Read by hand, as git shows no reflog of a ref that is broken.
-    const log = (await lineIn(join(folder, 'logs', ref)))?.split('\n') ?? [];
-    for (const line of log.reverse()) {
-      const [before = ''] = line.split(' ');
-      if (!(await isWhole(path, before, sound))) continue;
-      await rewindRef(path, ref, before);
-      break;
-    }
+    const whole = await lastWhole(path, ref, sound);
+    if (whole) await rewindRef(path, ref, whole);
   }
   if (now) await restageMissing(path);
+}
+
+/** Entry by entry, as git lists no reflog of a ref that is broken. */
+async function lastWhole(path: string, ref: string, sound: string): Promise<string | undefined> {
+  for (let back = 1; ; back++) {
+    const args = ['rev-parse', '--quiet', '--verify', `${ref}@{${back}}`];
+    const commit = await gitText(path, args, { ok: [1, 128] });
+    if (!commit) return undefined;
+    if (await isWhole(path, commit, sound)) return commit;
+  }
 }
 
 /** Moves `ref` from a commit that is not whole, and leaves no trace of that for `git fsck`. */
