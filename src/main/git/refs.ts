@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unlessMissing } from '../store/errors';
-import { exists } from '../store/files';
 import { knownFork } from './made-commits';
 import { lineIn } from './paths';
+import { hasReftable } from './reftable';
 import type { Repository } from './repository';
 import { git, gitLines, gitText } from './run';
 
@@ -51,11 +51,11 @@ export async function branchTip(
 
 /** git packs a ref before it removes its file, so this is to be asked second. */
 async function mayBePacked(commonDir: string, name: string): Promise<boolean> {
-  const [packed, hasReftable] = await Promise.all([
+  const [packed, isInTables] = await Promise.all([
     unlessMissing(readFile(join(commonDir, 'packed-refs'))),
-    exists(join(commonDir, 'reftable')),
+    hasReftable(commonDir),
   ]);
-  return hasReftable || (packed?.includes(` ${branchRef(name)}\n`) ?? false);
+  return isInTables || (packed?.includes(` ${branchRef(name)}\n`) ?? false);
 }
 
 /** Undefined when HEAD is detached. */

@@ -33,6 +33,8 @@ export interface GitResult {
 const NO_MONITOR = ['core.fsmonitor=false'];
 /** Otherwise git would take each file that it checks out to stay unchanged for good. */
 const SEE_EDITS = ['core.ignoreStat=false'];
+/** With reftable all refs share one lock, and git would give up on it after 100 ms. */
+const WAIT_FOR_REFS = ['reftable.lockTimeout=10000'];
 const NO_HOOKS = ['core.hooksPath=/dev/null', 'maintenance.auto=false', 'gc.auto=0'];
 /** All text that goes to git, or is read from it, is UTF-8, whatever the user's terminal speaks. */
 export const IN_UTF8 = ['i18n.commitEncoding=UTF-8', 'i18n.logOutputEncoding=UTF-8'];
@@ -136,8 +138,8 @@ async function spawnGit(
   interruptible?: Interruptible,
 ): Promise<GitResult> {
   const config = options.hooks
-    ? [...NO_MONITOR]
-    : [...NO_MONITOR, ...NO_HOOKS, ...IN_UTF8, ...SEE_EDITS];
+    ? [...NO_MONITOR, ...WAIT_FOR_REFS]
+    : [...NO_MONITOR, ...WAIT_FOR_REFS, ...NO_HOOKS, ...IN_UTF8, ...SEE_EDITS];
   if (interruptible) config.push(interruptible.tag);
   const { env = {} } = options;
   let pipes: Socket[] = [];

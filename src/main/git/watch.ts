@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { watchAll, watchFolder, type Stop } from '../store/watch';
+import { hasReftable, tablesIn } from './reftable';
 import type { Repository } from './repository';
 
 /** As deep as `refs/remotes/origin/kumiki/TEAM`. */
@@ -11,7 +12,7 @@ const NO_NEWS = /\.lock$|(^|\/)sharedindex\./;
  * Hears of a commit, a push, a staged file, and a worktree that comes, goes or is locked. Working
  * files are far too many to watch. Every change to the trash ends or begins with one to its pins.
  */
-export function watchRepository(
+export async function watchRepository(
   { commonDir }: Repository,
   listener: (change: { trash: boolean }) => void,
 ): Promise<Stop> {
@@ -19,6 +20,18 @@ export function watchRepository(
     if (!NO_NEWS.test(name)) listener({ trash });
   };
   const ofRef = (name?: string): void => tell(name, name?.startsWith('kumiki') ?? true);
+  if (await hasReftable(commonDir)) {
+    const ofWorktree = (name = ''): void => {
+      const [, folder, file] = name.split('/');
+      if (file === undefined || folder === 'reftable') tell(name);
+    };
+    return watchAll([
+      watchFolder(commonDir, tell),
+      watchFolder(join(commonDir, 'worktrees'), ofWorktree, { depth: 2 }),
+      // A table's name does not say which refs are in it.
+      watchFolder(tablesIn(commonDir), (name) => tell(name, true)),
+    ]);
+  }
   return watchAll([
     watchFolder(commonDir, tell),
     watchFolder(join(commonDir, 'worktrees'), tell, { depth: 1 }),

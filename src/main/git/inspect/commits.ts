@@ -4,6 +4,7 @@ import { MERGED_REFS } from '../merged-refs';
 import { lineIn } from '../paths';
 import { commitsById, readCommits, type Commit } from '../read/log';
 import { branchRef, readRefs, resolveCommit, type Ref } from '../refs';
+import { rootRefsInTables } from '../reftable';
 import { gitLines } from '../run';
 import type { Repository } from '../repository';
 import { unpinnedAmong } from '../safety/pin';
@@ -33,7 +34,7 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
   const [refs, logged, previous] = await Promise.all([
     readRefs(admin, [...LASTING_REFS, ...PRIVATE_REFS], env),
     gitLines(admin, ['rev-list', ...reflogs], { env }),
-    lineIn(join(admin, 'ORIG_HEAD')),
+    origHead(admin),
   ]);
   const tip = branch && refs.find(({ ref }) => ref === branchRef(branch))?.id;
   const privateIds = refs.filter(({ ref }) => isUnder(PRIVATE_REFS, ref)).map(({ id }) => id);
@@ -63,6 +64,10 @@ export async function inspectCommits(repo: Repository, subject: Subject): Promis
       ...risk('old-commits', list(false), [`older commit is ${left}`, `older commits are ${left}`]),
     ],
   };
+}
+
+async function origHead(admin: string): Promise<string | undefined> {
+  return (await rootRefsInTables(admin)).get('ORIG_HEAD') ?? lineIn(join(admin, 'ORIG_HEAD'));
 }
 
 export function commitLine({ id, subject }: Commit): string {

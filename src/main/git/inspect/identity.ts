@@ -11,6 +11,7 @@ import {
 } from '../worktree/admin';
 import { canonical, entryAt, locksIn } from '../paths';
 import { branchName, branchRef } from '../refs';
+import { reftableLock } from '../reftable';
 import { git, gitText } from '../run';
 import type { Repository } from '../repository';
 
@@ -103,7 +104,7 @@ async function checkFolder(path: string, admin: string): Promise<boolean> {
 }
 
 async function checkLocks(repo: Repository, admin: string, branch?: string): Promise<void> {
-  const locks = await locksIn(admin);
+  const locks = [...(await locksIn(admin)), reftableLock(admin)];
   if (branch) locks.push(join(repo.commonDir, `${branchRef(branch)}.lock`));
   for (const lock of locks) {
     if (await exists(lock)) {

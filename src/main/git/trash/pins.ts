@@ -8,6 +8,7 @@ import { unlessMissing } from '../../store/errors';
 import type { Inspected } from '../inspect/inspect';
 import { locksIn } from '../paths';
 import { deleteRefsIn, updateRefs } from '../refs';
+import { hasReftable, rootRefsInTables } from '../reftable';
 import { gitLines, gitText } from '../run';
 import type { Repository } from '../repository';
 import { reflogPath } from './record';
@@ -59,12 +60,13 @@ async function objectsNamedBy(
 ): Promise<{ id: string; type: string }[]> {
   // `write-tree` cannot take a conflict, and `ls-files --stage` misses the cached trees.
   const indexed = ['--single-worktree', '--objects', '--no-object-names', '--indexed-objects'];
-  const [inIndex, inFiles, inReflog] = await Promise.all([
+  const [inIndex, inFiles, inTables, inReflog] = await Promise.all([
     gitLines(admin, ['rev-list', '--missing=allow-any', ...indexed], { env: { GIT_DIR: admin } }),
     idsInFolder(admin),
+    idsInTables(admin),
     branch ? idsInFile(reflogPath(repo, branch)) : [],
   ]);
-  const input = asLines([...new Set([...named, ...inIndex, ...inFiles, ...inReflog])]);
+  const input = asLines([...new Set([...named, ...inIndex, ...inFiles, ...inTables, ...inReflog])]);
   const format = '--batch-check=%(objectname) %(objecttype)';
   const env = { GIT_NO_LAZY_FETCH: '1' };
   const answers = await gitLines(repo.root, ['cat-file', '--buffer', format], { input, env });
@@ -72,6 +74,16 @@ async function objectsNamedBy(
     const [id = '', type = ''] = line.split(' ');
     return { id, type };
   });
+}
+
+async function idsInTables(admin: string): Promise<string[]> {
+  if (!(await hasReftable(admin))) return [];
+  const reflog = ['rev-list', '--walk-reflogs', '--ignore-missing', 'HEAD', '--'];
+  const [refs, logged] = await Promise.all([
+    rootRefsInTables(admin),
+    gitLines(admin, reflog, { env: { GIT_DIR: admin } }),
+  ]);
+  return [...refs.values(), ...logged];
 }
 
 async function idsInFolder(folder: string, skip = NOT_SCANNED): Promise<string[]> {

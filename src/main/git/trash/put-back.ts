@@ -106,9 +106,10 @@ export async function detachIfBranchLeft(repo: Repository, record: TrashRecord):
     checkoutsOf(repo, checkedOut.name),
   ]);
   if (now === checkedOut.tip && checkouts.length === 0) return false;
-  const head = entryPath(repo, id, 'admin', 'HEAD');
-  if (!(await readFile(head, 'utf8')).startsWith('ref:')) return false;
-  await writeText(head, `${checkedOut.tip}\n`);
+  const admin = entryPath(repo, id, 'admin');
+  const env = { GIT_DIR: admin, GIT_COMMON_DIR: repo.commonDir };
+  if (!(await gitText(admin, ['symbolic-ref', '--quiet', 'HEAD'], { env, ok: [1] }))) return false;
+  await git(admin, ['update-ref', '--no-deref', '-m', RESTORED, 'HEAD', checkedOut.tip], { env });
   return true;
 }
 

@@ -4,6 +4,7 @@ import { exists } from '../../store/files';
 import { checkoutsOf } from '../worktree/admin';
 import { clearRefLocks } from '../safety/pending';
 import { branchRef, branchTip } from '../refs';
+import { reftableLock } from '../reftable';
 import { git } from '../run';
 import type { Repository } from '../repository';
 import { pinLocks } from './pins';
@@ -18,7 +19,7 @@ export async function settleEntry(
   const record = await readRecord(repo, id);
   const names = ['packed-refs.lock', 'packed-refs.new'];
   if (record?.branch) names.push(`${branchRef(record.branch)}.lock`);
-  const locks = names.map((name) => join(repo.commonDir, name));
+  const locks = [...names.map((name) => join(repo.commonDir, name)), reftableLock(repo.commonDir)];
   await clearRefLocks([...locks, ...(await pinLocks(repo, id))], since);
 
   // The admin folder is the first to come and the last to go.

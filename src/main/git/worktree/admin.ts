@@ -4,6 +4,7 @@ import { KumikiError } from '../../../shared/errors';
 import { exists, namesIn } from '../../store/files';
 import { canonical, lineIn } from '../paths';
 import { branchName } from '../refs';
+import { rootRefsInTables } from '../reftable';
 import { git, gitLines, gitText } from '../run';
 import type { Repository } from '../repository';
 
@@ -95,8 +96,8 @@ const OPERATIONS = {
 
 /** What git is in the middle of, in the checkout that `gitDir` belongs to. */
 export async function operationIn(gitDir: string): Promise<string | undefined> {
-  const names = await namesIn(gitDir);
-  return Object.entries(OPERATIONS).find(([file]) => names.includes(file))?.[1];
+  const [files, refs] = await Promise.all([namesIn(gitDir), rootRefsInTables(gitDir)]);
+  return Object.entries(OPERATIONS).find(([name]) => files.includes(name) || refs.has(name))?.[1];
 }
 
 /** A rebase or a bisect detaches HEAD, but will return to this branch. */

@@ -9,6 +9,7 @@ import { linkKeys } from './git-crypt';
 import { withRepoLock } from '../safety/lock';
 import { noteCheckout } from '../settings/drivers';
 import { canonical, lineIn, locksIn } from '../paths';
+import { reftableLock } from '../reftable';
 import { git } from '../run';
 import type { Repository } from '../repository';
 import { trashRemains } from '../trash/remove';
@@ -89,7 +90,8 @@ async function clearPlace(repo: Repository, path: string): Promise<boolean> {
   } else if (admin) {
     await unlessMissing(rmdir(path));
     // With no folder, no git is at work there.
-    for (const lock of await locksIn(admin)) await rm(lock);
+    for (const lock of [...(await locksIn(admin)), reftableLock(admin)])
+      await rm(lock, { force: true });
     await trashRemains(repo, path);
   }
   return true;

@@ -12,6 +12,7 @@ import { listSome } from '../../../../shared/format';
 import { exists } from '../../../store/files';
 import { checkoutsOf, operationIn, type Checkout } from '../../worktree/admin';
 import { uncommitted, unmergedAmong } from '../../worktree/checkout';
+import { reftableLock } from '../../reftable';
 import { clearRefLocks, withIntent, type BranchMove } from '../../safety/pending';
 import {
   branchRef,
@@ -181,8 +182,11 @@ export async function settleMove(repo: Repository, move: BranchMove, since: numb
     return;
   }
   const [from] = endsOf(move);
-  await clearRefLocks([join(repo.commonDir, `${branchRef(merge.into)}.lock`)], since);
-  if (checkout) await clearRefLocks([join(checkout.gitDir, 'HEAD.lock')], since);
+  const branchLock = join(repo.commonDir, `${branchRef(merge.into)}.lock`);
+  await clearRefLocks([branchLock, reftableLock(repo.commonDir)], since);
+  if (checkout) {
+    await clearRefLocks([join(checkout.gitDir, 'HEAD.lock'), reftableLock(checkout.gitDir)], since);
+  }
 
   const now = await resolveCommit(repo.root, branchRef(merge.into));
   const holdsMerge = now !== undefined && (await holdsCommit(repo.root, now, merge.after));
