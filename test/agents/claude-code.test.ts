@@ -14,6 +14,22 @@ const detailOf = async (world, name) => (await world.state(name))?.detail;
 const lastHeard = (world) =>
   world.server.requests.at(-1).history.flatMap(({ letters }) => letters.map(({ text }) => text));
 
+test('a cd to the folder that it calls its working directory is refused', async () => {
+  const toldFolder = () =>
+    /Primary working directory: ([^\\]+)/.exec(JSON.stringify(world.front.requests[0].body))[1];
+  const world = await makeAgentWorld([ENGINE], {
+    [LEAD]: lead(createTask('a'), spawn('alice')),
+    alice: story(
+      on('Task #1 is yours', () => bash(`cd ${toldFolder()} && ls`), bash('pwd'), complete()),
+    ),
+  });
+  await world.start({ teammateEngine: ENGINE });
+  expect((await world.finish()).status).toBe('finished');
+
+  const [refusal, pwd] = results(await world.log('alice')).map(({ output }) => output);
+  expect(refusal).toContain(`no part of the project. Your worktree is ${pwd.trim()}.`);
+});
+
 test('its own tools pass the gate, and trusted hooks and servers run once', async () => {
   const world = await makeAgentWorld([ENGINE], {
     [LEAD]: lead(createTask('a'), createTask('b'), spawn('alice')),

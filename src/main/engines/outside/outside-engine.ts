@@ -1,7 +1,4 @@
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { OutsideEngine } from '../../../shared/agent/engines';
-import { fileKey } from '../../../shared/names';
 import type { Mask } from '../../exec/environment/mask';
 import { paragraphs } from '../../lib/text';
 import type { Engine, EngineTeam, Seat, Session, Unavailability } from '../engine';
@@ -11,6 +8,7 @@ import { type Toolset, toolsOf } from '../tools/toolset';
 import { takeTurn } from '../turn';
 import { type OnCall, ServedCalls } from './calls';
 import { MemberRecord } from './record';
+import { makeStartFolder, refuseCommandsIn } from './start-folder';
 import { serveTools, type ToolServer } from './tool-server';
 
 /** A member whose conversation another program keeps. */
@@ -57,15 +55,15 @@ export function outsideEngine(
   const { mask } = team.sandbox;
 
   async function open(seat: Seat): Promise<Session> {
-    const folder = join(team.home.team(team.team).dir, 'engines', 'folders', fileKey(seat.name));
-    await mkdir(folder, { recursive: true });
+    const folder = await makeStartFolder(team.home.team(team.team).dir, seat.name);
     const [shared, own] = seat.instructions;
     const prompt = paragraphs(ENVELOPE_GUIDE, guide, shared, toolset.context, own);
     const { tools, close: closeTools } = toolsOf(seat, toolset);
     seat.log.onCompaction(() => tools.forEach((tool) => tool.onCompaction?.()));
     const server = await serveTools(tools, (name, input) => session.onCall(name, input));
     const record = new MemberRecord(program.name, seat, mask);
-    const calls = new ServedCalls(tools, seat, record, mask);
+    const permit = refuseCommandsIn(folder, seat);
+    const calls = new ServedCalls(tools, { ...seat, permit }, record, mask);
     const session = sessionFor({ seat, folder, prompt, tools, server, calls, record, mask });
 
     async function work(signal: AbortSignal): Promise<void> {
