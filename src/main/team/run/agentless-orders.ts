@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { KumikiError } from '../../../shared/errors';
 import { USER } from '../../../shared/names';
 import { KeyedMutex } from '../../lib/concurrency';
+import { warn } from '../../store/errors';
 import type { LiveMember } from '../member/member';
 import { forceStop } from '../member/shutdown';
+import { teammatesOf } from '../roster';
 import type { Order } from './orders';
 import type { LeasedTeam } from './wiring/leased-team';
 
@@ -30,9 +32,17 @@ export class AgentlessOrders {
       case 'land':
         return this.#byTask.take(() => this.#land(order), order.taskId);
       case 'take-back':
-        return team.landing.takeBacks.takeBack(order);
+        return team.landing.takeBacks.takeBack(order).then(() => this.#followRebuild());
       case 'undo-take-back':
-        return team.landing.takeBacks.undo(order);
+        return team.landing.takeBacks.undo(order).then(() => this.#followRebuild());
+    }
+  }
+
+  /** Left on a commit that has gone, an idle teammate's worktree would seem to hold unmerged work. */
+  #followRebuild(): void {
+    const { config, worktrees, background } = this.team;
+    for (const { name } of teammatesOf(config.current)) {
+      background.track(worktrees.of(name).follow().catch(warn));
     }
   }
 

@@ -75,6 +75,12 @@ export class MemberWorktree {
     return this.#step(() => this.#setUp(signal));
   }
 
+  /** Moves it to the team branch, unless it has a task or anything of its own. */
+  async follow(): Promise<void> {
+    if (this.#head.taskId || this.files.scratchOf || !(await this.files.exists())) return;
+    await this.#step(() => this.#head.follow());
+  }
+
   enter(task: Task): Promise<string[]> {
     return this.#step(() => this.#head.enter(task));
   }

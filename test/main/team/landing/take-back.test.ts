@@ -4,7 +4,7 @@ import { expect, it, vi } from 'vitest';
 import { TaskStore } from '../../../../src/main/store/tasks/store';
 import { bash, complete, hold, on, spawn, story } from '../../../support/model';
 import { BRANCH, makeWorld, results, TEAM } from '../../../support/team';
-import { lead, owned, told, writesItsFile } from '../../../support/team-scripts';
+import { lead, owned, told, worker, writesItsFile } from '../../../support/team-scripts';
 
 const states = async (world) =>
   (await world.call('task.list')).map(({ id, status, blockedBy }) =>
@@ -263,4 +263,20 @@ it('takes a task back during a run, and no work under way or in the queue brings
   expect(repo.filesAt(BRANCH)).toEqual(['README.md', 'a.txt', 'b.txt', 'c.txt']);
   expect(await told(world, 'team-lead')).toContain('#1 a: the user took it back: Too terse.');
   expect(attempts).toBe(1);
+});
+
+it('leaves no idle teammate on the commits that went, where they would count as its work', async () => {
+  const world = await makeWorld({
+    'team-lead': lead(owned('a', 'alice'), spawn('alice')),
+    alice: worker,
+  });
+  await world.run();
+  const path = join(world.home.worktreesDir(TEAM), 'alice');
+
+  await world.call('task.revert', { id: '1' });
+  const inspected = await world.api.call('worktree.inspect', { repo: world.repo.path, path });
+  expect(inspected).toMatchObject({ verdict: 'safe', findings: [] });
+
+  await world.call('task.undoRevert', { id: '1' });
+  expect(existsSync(join(path, 'a.txt'))).toBe(true);
 });
