@@ -30,6 +30,22 @@ function showEntry(member: string, entry: LogEntry): string {
   }
 }
 
+/** Calls may run side by side, and a result does not name its call. */
+function resultsUnderCalls(entries: LogEntry[]): LogEntry[] {
+  const byCall = new Map<string, LogEntry[]>();
+  const groups: LogEntry[][] = [];
+  for (const entry of entries) {
+    const ofCall = entry.kind === 'result' ? byCall.get(entry.callId) : undefined;
+    const group = ofCall ?? [];
+    group.push(entry);
+    if (!ofCall) groups.push(group);
+    if (entry.kind === 'call') byCall.set(entry.callId, group);
+  }
+  return groups.flat();
+}
+
 export function showLog(member: string, entries: LogEntry[]): string {
-  return entries.map((entry) => showEntry(member, entry)).join('\n');
+  return resultsUnderCalls(entries)
+    .map((entry) => showEntry(member, entry))
+    .join('\n');
 }
