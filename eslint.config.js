@@ -101,7 +101,7 @@ export default defineConfig(
       'no-restricted-syntax': [
         'error',
         {
-          selector: 'CallExpression[callee.name=/Sync$/]',
+          selector: 'CallExpression[callee.name=/Sync$/][callee.name!="flushSync"]',
           message: "The runtime shares the window's process, so it never blocks.",
         },
       ],
