@@ -38,16 +38,15 @@ async function readState(home: Home, store: TeamStore): Promise<State | null> {
   );
   const isOver = isWhole && !holder && tasks.every(({ status }) => status === 'completed');
   const finished = isWhole ? tasks.filter(({ status }) => status === 'completed') : done;
-  const completedAt = new Map(
-    finished.map((task) => [taskBranch(team.name, task.id), progressOf(task).completedAt ?? 0]),
+  const progress = new Map(
+    finished.map((task) => [taskBranch(team.name, task.id), progressOf(task)]),
   );
   const { keepBranch } = policyOf(home, teams);
   const branches = await filterAsync(all, async ({ name, commit }) => {
-    // A commit that came after its task was completed is the user's own.
-    const hasServed =
-      name === team.branch
-        ? isOver
-        : (times.get(commit) ?? Infinity) <= (completedAt.get(name) ?? 0);
+    const { landing, completedAt = 0 } = progress.get(name) ?? {};
+    // A commit that came after its task was completed is the user's own, unless a take-back made it.
+    const isTheTasks = commit === landing?.to || (times.get(commit) ?? Infinity) <= completedAt;
+    const hasServed = name === team.branch ? isOver : isTheTasks;
     return (
       hasServed && !keepBranch(name) && (await checkoutsOf(repo, name, worktrees)).length === 0
     );

@@ -280,3 +280,17 @@ it('leaves no idle teammate on the commits that went, where they would count as 
   await world.call('task.undoRevert', { id: '1' });
   expect(existsSync(join(path, 'a.txt'))).toBe(true);
 });
+
+it('counts the branch of a task that it replayed as merged, though its commit is newer', async () => {
+  const world = await landed([
+    ['one', { one: '' }],
+    ['two', { two: '' }],
+  ]);
+  await world.store.tasks.update('2', (task) => {
+    task.metadata.kumiki.completedAt -= 60_000;
+    return task;
+  });
+  await world.call('task.revert', { id: '1' });
+  await world.api.call('merge.apply', { repo: world.repo.path, branch: BRANCH });
+  expect((await world.call('team.merged')).branches).toEqual(['kumiki/shop/task-2']);
+});
