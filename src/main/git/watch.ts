@@ -1,5 +1,8 @@
 import { join } from 'node:path';
-import { watchAll, watchFolder, type Stop } from '../store/watch';
+import { coalesced } from '../lib/concurrency';
+import { warn } from '../store/errors';
+import { thenLook, watchAll, watchFolder, type Stop } from '../store/watch';
+import { readRefs } from './refs';
 import { hasReftable, tablesIn } from './reftable';
 import type { Repository } from './repository';
 
@@ -37,4 +40,26 @@ export async function watchRepository(
     watchFolder(join(commonDir, 'worktrees'), tell, { depth: 1 }),
     watchFolder(join(commonDir, 'refs'), ofRef, { depth: REFS_DEPTH }),
   ]);
+}
+
+/** With reftable a ref has no file to watch. This says when one that fits `patterns` has moved. */
+export async function watchRefsInTables(
+  { root, commonDir }: Repository,
+  patterns: string[],
+  onMove: () => void,
+): Promise<Stop> {
+  if (!(await hasReftable(commonDir))) return () => Promise.resolve();
+  let last: string | undefined;
+  let isStopped = false;
+  const look = coalesced(async () => {
+    const before = last;
+    last = JSON.stringify(await readRefs(root, patterns));
+    if (!isStopped && before !== undefined && before !== last) onMove();
+  });
+  const armed = watchFolder(tablesIn(commonDir), () => void look().catch(warn));
+  const stop = await thenLook(armed, look);
+  return () => {
+    isStopped = true;
+    return stop();
+  };
 }

@@ -90,8 +90,9 @@ async function clearPlace(repo: Repository, path: string): Promise<boolean> {
   } else if (admin) {
     await unlessMissing(rmdir(path));
     // With no folder, no git is at work there.
-    for (const lock of [...(await locksIn(admin)), reftableLock(admin)])
+    for (const lock of [...(await locksIn(admin)), reftableLock(admin)]) {
       await rm(lock, { force: true });
+    }
     await trashRemains(repo, path);
   }
   return true;

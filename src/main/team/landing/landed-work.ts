@@ -27,6 +27,7 @@ import {
   type LoggedCommit,
   type CommitRange,
 } from '../../git/read/rewritten';
+import { watchRefsInTables } from '../../git/watch';
 import { KeyedMutex } from '../../lib/concurrency';
 import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
@@ -84,6 +85,7 @@ export class LandedWork {
         dirname(ref),
         (name) => (name === undefined || name === basename(ref)) && onDue(),
       ),
+      watchRefsInTables(this.repo, [branchRef(this.team.branch)], onDue),
       this.store.tasks.watch(({ changed }) => changed.some(isMarkedByHand) && onDue()),
     ]);
   }

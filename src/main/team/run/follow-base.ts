@@ -14,6 +14,7 @@ import { commitsSince } from '../../git/read/history';
 import { isOnOtherBranch, isPushed } from '../../git/read/upstream';
 import { branchTip, isAncestor } from '../../git/refs';
 import type { Repository } from '../../git/repository';
+import { watchRefsInTables } from '../../git/watch';
 import { checkoutsOf } from '../../git/worktree/admin';
 import type { TeamStore } from '../../store/team-store';
 import { watchAll, watchFolder, type Stop } from '../../store/watch';
@@ -96,17 +97,15 @@ export async function leaveUndoneBase(store: TeamStore, repo: Repository): Promi
 }
 
 /** Says when the base, or a remote's branch of its name, has moved. */
-export function watchBase(
-  { commonDir }: Repository,
-  base: string,
-  onMove: () => void,
-): Promise<Stop> {
+export function watchBase(repo: Repository, base: string, onMove: () => void): Promise<Stop> {
   const listener = (name?: string): void => {
     if (name !== undefined && `/${name}`.endsWith(`/${base}`)) onMove();
   };
+  const { commonDir } = repo;
   const slashes = base.split('/').length - 1;
   return watchAll([
     watchFolder(join(commonDir, 'refs', 'heads'), listener, { depth: slashes }),
     watchFolder(join(commonDir, 'refs', 'remotes'), listener, { depth: slashes + 1 }),
+    watchRefsInTables(repo, [`refs/heads/${base}`, `refs/remotes/*/${base}`], onMove),
   ]);
 }

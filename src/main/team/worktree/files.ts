@@ -19,6 +19,7 @@ import { lineIn } from '../../git/paths';
 import { recoverPrivate } from '../../git/private/take-in';
 import { mendPruned } from '../../git/safety/pruned';
 import { branchName } from '../../git/refs';
+import { reftableLock } from '../../git/reftable';
 import { keepSnapshot } from '../../git/commit/snapshot';
 import { updateSubmodules } from '../../git/worktree/submodules';
 import { addWorktree } from '../../git/worktree/worktrees';
@@ -126,7 +127,7 @@ export class WorktreeFiles {
   async #mend(): Promise<void> {
     const admin = await adminNamedBy(this.path);
     const locks = (await namesIn(admin)).filter((name) => name.endsWith('.lock'));
-    await removeAbandonedLocks(locks.map((name) => join(admin, name)));
+    await removeAbandonedLocks([...locks.map((name) => join(admin, name)), reftableLock(admin)]);
     await mendPruned(this.path, await this.branch.tip());
     await recoverPrivate(this.path);
     await this.#dropHalfWrites();
