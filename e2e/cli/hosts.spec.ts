@@ -130,9 +130,8 @@ test('a host that cannot be used says why, and one without Kumiki gets it', asyn
   // In place of the registry, which this test does not use.
   const bin = box.env.PATH.split(':')[0];
   mkdirSync(bin, { recursive: true });
-  writeFileSync(join(bin, 'npm'), `#!/bin/sh\nln -s '${resolve('node_modules')}' .\n`, {
-    mode: 0o755,
-  });
+  const install = `[ -e node_modules ] || ln -s '${resolve('node_modules')}' .`;
+  writeFileSync(join(bin, 'npm'), `#!/bin/sh\n${install}\n`, { mode: 0o755 });
   const builds = join(box.home, '.kumiki/server');
   const cliOf = (build) => join(builds, build, 'out/main/cli.js');
   for (const build of ['earlier', 'last']) {
@@ -148,6 +147,11 @@ test('a host that cannot be used says why, and one without Kumiki gets it', asyn
   const listed = await world.kumiki(['team', 'list', ...BOX, '--json']);
   expect(resultOf(listed)).toEqual([]);
   expect(listed.stderr).toContain('The shell on box prints "]0;x Welcome!"');
+
+  expect(await world.json('host', 'install', 'box')).toMatchObject({ name: 'box' });
+  expect(await world.json('team', 'list', ...BOX)).toEqual([]);
+  await world.json('host', 'remove', 'box');
+  expect(await world.refusal(['host', 'stop', 'box'])).toContain('no host');
 });
 
 test("a terminal sees another's run as it streams, and its Ctrl-C leaves it running", async ({

@@ -41,4 +41,9 @@ test('an issue and files go in, and a comment on the pull request comes back as 
     ...Array(3).fill('my shot.png'),
   ]);
   expect(await world.refusal(['pr', 'fix', ...team])).toContain('Nothing is new');
+
+  github.state.comments[7].push(github.post('bob', 'Make it blue.'));
+  expect((await world.kumiki(['pr', 'status', ...team])).stdout).toContain('2. bob commented');
+  expect(await world.json('pr', 'dismiss', '2', ...team)).toEqual({ dismissed: ['2'] });
+  expect(await world.refusal(['pr', 'fix', ...team])).toContain('Nothing is new');
 });

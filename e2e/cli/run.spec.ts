@@ -151,6 +151,15 @@ test("a repository's commands run only once they are trusted", async ({ world })
   expect(heardBy(server, 'alice').results[0].text).not.toContain('ready');
   await world.json('run', 'Cart', ...T, '--trust');
   expect(heardBy(server, 'alice').results[0].text).toContain('ready');
+
+  world.repo.commit({ '.kumiki.json': JSON.stringify({ setup: 'echo anew > set-up.txt' }) });
+  expect(await world.refusal(['run', 'Cart', '--team', 'later'])).toContain('--trust');
+  expect(await world.kumiki(['repo', 'trust'])).toMatchObject({
+    stdout: 'Trusted.\n',
+    stderr: expect.stringContaining('echo anew'),
+  });
+  await world.json('run', 'Cart', '--team', 'later');
+  expect(heardBy(server, 'alice').results[0].text).toContain('anew');
 });
 
 test('a drafted graph is edited, then started', async ({ world }) => {

@@ -92,3 +92,15 @@ test("a Claude Code team's request names no command, and the team is forgotten",
   await world.json('team', 'forget', 'cart-fix');
   expect(await world.json('team', 'list')).toEqual([]);
 });
+
+test("a Claude Code team's unfinished tasks go on in a draft", async ({ world }) => {
+  cpSync('test/fixtures/claude-code/2.1.47', world.env.CLAUDE_CONFIG_DIR, { recursive: true });
+  const subjects = (tasks) => tasks.map(({ subject }) => subject);
+  const theirs = await world.json('task', 'list', '--team', 'cart-fix');
+  const open = theirs.filter(({ status }) => status !== 'completed');
+  expect([theirs.length, open.length]).toEqual([3, 2]);
+
+  const made = await world.json('team', 'continue', 'cart-fix', '--name', 'next', '--repo', '.');
+  expect(made).toMatchObject({ name: 'next', draft: true, repo: world.repo.path });
+  expect(subjects(await world.json('task', 'list', '--team', 'next'))).toEqual(subjects(open));
+});

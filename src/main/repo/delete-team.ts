@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { OutputOf } from '../../shared/contract';
-import type { Removal } from '../../shared/contract/git/worktrees';
 import { KumikiError } from '../../shared/errors';
+import { whyKept } from '../../shared/git/worktree';
 import { forgetMerged } from '../git/merged-refs';
 import { updateRemembered } from '../project/remembered';
 import { warn } from '../store/errors';
@@ -60,18 +60,14 @@ async function removeWorktrees(
   for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     if (path === checksFolder(folder)) continue;
-    const why = await removeAt(user, { path }, label, job).then(whyKept, (error: unknown) => {
+    try {
+      const removal = await removeAt(user, { path }, label, job);
+      if (removal.status !== 'removed')
+        kept.set(path, whyKept(removal.inspection, removal.teardown));
+    } catch (error) {
       if (!(error instanceof KumikiError)) throw error;
-      return error.message;
-    });
-    if (why !== undefined) kept.set(path, why);
+      kept.set(path, error.message);
+    }
   }
   return kept;
-}
-
-function whyKept(removal: Removal): string | undefined {
-  if (removal.status === 'removed') return undefined;
-  const { inspection, teardown } = removal;
-  const failed = teardown?.status === 'failed' ? [`Its teardown failed: ${teardown.command}`] : [];
-  return [...inspection.findings.map(({ text }) => text), ...failed].join(' ');
 }

@@ -87,3 +87,9 @@ export const teardownSchema = z.object({
   output: z.string(),
 });
 export type Teardown = z.infer<typeof teardownSchema>;
+
+/** Why a clean-up left this worktree where it is. */
+export function whyKept({ findings }: Pick<Inspection, 'findings'>, teardown?: Teardown): string {
+  const failed = teardown?.status === 'failed' ? [`Its teardown failed: ${teardown.command}`] : [];
+  return [...findings.map(({ text }) => text), ...failed].join(' ');
+}

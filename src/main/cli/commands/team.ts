@@ -4,6 +4,7 @@ import type { TeamView } from '../../../shared/views';
 import type { Cli } from '../cli';
 import { commandInRepo, commandOnTeam } from '../options';
 import { showCreated, showTeam, showTeams } from '../show/teams';
+import { showKept } from '../show/worktrees';
 import { commandsOfTeam, rememberTeam, withStartingCommands } from '../project-commands';
 import {
   baseOption,
@@ -14,7 +15,7 @@ import {
   trustOption,
   withTeamOptions,
 } from '../team-options';
-import { indent, lines } from '../text';
+import { lines } from '../text';
 import { withTrust } from '../trust';
 import { steeringCommands } from './team-steering';
 
@@ -81,11 +82,7 @@ export function teamCommands(program: Command, cli: Cli): void {
   commandOnTeam(group, 'delete', 'delete a team; unmerged work is kept').action(async (team) => {
     const { kept, reasons } = await cli.call('team.delete', { team });
     cli.print({ team, kept, reasons }, (shown) =>
-      lines(
-        `Deleted ${shown.team}.`,
-        kept.length > 0 &&
-          `These stay:\n${indent(lines(...Object.entries(shown.reasons).map((entry) => entry.join(': '))))}`,
-      ),
+      lines(`Deleted ${shown.team}.`, showKept(shown.reasons)),
     );
   });
 

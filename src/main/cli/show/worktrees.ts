@@ -23,6 +23,12 @@ export function showItems(items: string[], total = items.length): string {
   return indent(lines(...shown, total > shown.length && `and ${total - shown.length} more`));
 }
 
+/** What a clean-up left, each with its reason. Nothing if it left nothing. */
+export function showKept(reasons: Record<string, string>): string | undefined {
+  const kept = Object.entries(reasons).map((entry) => entry.join(': '));
+  return kept.length > 0 ? `These stay:\n${indent(lines(...kept))}` : undefined;
+}
+
 function showFindings(findings: Finding[]): string {
   return lines(
     ...findings.map(({ text, items, count }) => lines(text, count > 0 && showItems(items, count))),

@@ -2,11 +2,12 @@ import type { Command } from '@commander-js/extra-typings';
 import { KumikiError } from '../../../../shared/errors';
 import { plural } from '../../../../shared/format';
 import type { LineComment } from '../../../../shared/git/comments';
+import { whyKept } from '../../../../shared/git/worktree';
 import type { Cli } from '../../cli';
 import { commandInTeam, taskId } from '../../options';
 import { showDiff } from '../../show/diff';
 import { taskTitle } from '../../show/tasks';
-import { showItems } from '../../show/worktrees';
+import { showItems, showKept } from '../../show/worktrees';
 import { commandLine, lines } from '../../text';
 
 /** `src/cart.js:12: Round here`, or `src/cart.js:-12: Keep this` for a line that was removed. */
@@ -65,18 +66,21 @@ export function cleanUpCommand(worktree: Command, cli: Cli): void {
         );
       }
       const worktrees: string[] = [];
-      const kept: string[] = [];
-      for (const { path, owner, verdict } of await cli.call('worktree.list', { repo })) {
+      const reasons: Record<string, string> = {};
+      for (const worktree of await cli.call('worktree.list', { repo })) {
+        const { path, owner, verdict } = worktree;
         if (!('team' in owner) || owner.team !== name) continue;
         const removal = verdict === 'safe' && (await cli.call('worktree.remove', { repo, path }));
-        (removal && removal.status === 'removed' ? worktrees : kept).push(path);
+        if (!removal) reasons[path] = whyKept(worktree);
+        else if (removal.status === 'removed') worktrees.push(path);
+        else reasons[path] = whyKept(removal.inspection, removal.teardown);
       }
       const { branches } = await cli.call('team.removeBranches', { team });
-      cli.print({ worktrees, branches, kept }, (shown) =>
+      cli.print({ worktrees, branches, kept: Object.keys(reasons), reasons }, (shown) =>
         lines(
           `Moved ${plural(worktrees.length, 'worktree')} to the trash, and removed ${countBranches(branches)}.`,
           branches.length > 0 && showItems(shown.branches),
-          kept.length > 0 && `These are in use or hold work, and stay:\n${showItems(shown.kept)}`,
+          showKept(shown.reasons),
         ),
       );
     });
