@@ -1,9 +1,11 @@
-// What holds with every engine. Alice is on the engine under test; her lead is built in.
+// What holds with every engine. Unless a test says otherwise, only Alice is on the one under test.
 import { spawn as spawnProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { withAttachments } from '../../src/shared/messages/attachments';
+import { PNG } from '../support/github';
 import { bash, call, complete, createTask, hold, on, respond, spawn } from '../support/model';
 import { story, think, write } from '../support/model';
 import { BRANCH, errors, letters, results, TEAM } from '../support/team';
@@ -182,6 +184,61 @@ describe.each(TESTED)('$name', ({ name: engine, program }) => {
   });
 
   if (!program) return;
+
+  test('leads and reviews, with the goal’s attachments, and changes no file in either part', async () => {
+    const submit = (...findings) => call('SubmitReview', { summary: 'Read it.', findings });
+    const world = await makeAgentWorld([engine], {
+      'team-lead': story(
+        on(
+          'prompt',
+          write('lead.txt', 'x'),
+          bash('ls'),
+          [createTask('cart'), spawn('alice')],
+          'Planned.',
+        ),
+        on('whole team is idle', 'All done.'),
+      ),
+      alice: story(
+        on(
+          'task_assignment',
+          write('cart.txt', 'wrong\n'),
+          complete(),
+          write('cart.txt', 'right\n'),
+          complete('Fixed.'),
+        ),
+      ),
+      'task-reviewer': story(
+        on('What the first review found', submit()),
+        on(
+          'Review task',
+          bash('cat cart.txt; echo mine >cart.txt'),
+          submit({ path: 'cart.txt', line: 1, text: 'It is wrong.' }),
+        ),
+      ),
+    });
+    const attach = (name, bytes) =>
+      world.api.call('attachment.add', { name, base64: Buffer.from(bytes).toString('base64') });
+    const links = [await attach('spec.md', 'Round to cents.'), await attach('sketch.png', PNG)];
+    const roles = { engine, teammateEngine: 'builtin', reviewer: true, reviewerEngine: engine };
+    const goal = withAttachments('Build a cart.', links);
+    const outcome = await world.run({ ...roles, budget: 'none' }, { goal });
+
+    expect(outcome).toMatchObject({ status: 'finished', summary: 'All done.' });
+    expect(world.repo.filesAt(BRANCH)).toEqual(['README.md', 'cart.txt']);
+    expect(world.repo.show(BRANCH, 'cart.txt')).toBe('right');
+    const outputs = results(await world.log('team-lead')).map(({ output }) => output.trim());
+    expect(outputs).toContain('README.md');
+    expect(errors(await world.log('alice'))).toEqual([expect.stringContaining('It is wrong.')]);
+    for (const name of ['team-lead', 'task-reviewer']) {
+      const [first] = world.server.requestsOf(name);
+      expect(count(heardBy(first), 'Round to cents.'), name).toBe(1);
+    }
+    const withImage = world.front.requests.filter(({ body }) =>
+      JSON.stringify(body).includes(PNG.toString('base64')),
+    );
+    expect(withImage).toHaveLength(world.front.requests.length);
+    expect(processesIn(world)).toEqual([]);
+  });
 
   test('is refused with the way to install it, if it is missing', async () => {
     const world = await makeAgentWorld([engine], {});
