@@ -1,6 +1,16 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { bash, call, cast, createTask, spawn, write } from '../../test/support/model';
+import {
+  bash,
+  call,
+  cast,
+  createTask,
+  hold,
+  on,
+  spawn,
+  story,
+  write,
+} from '../../test/support/model';
 import { expect, resultOf, test } from './world';
 
 const SEEDS = process.env.CRASH_SEEDS?.split(',') ?? ['1', '2'];
@@ -85,3 +95,41 @@ for (const seed of SEEDS) {
     expect(repo.git('status', '--porcelain')).toBe('');
   });
 }
+
+test('a run killed in the middle of a review lands nothing until one is finished', async ({
+  world,
+}) => {
+  const { repo } = world;
+  const held = hold();
+  const submit = call('SubmitReview', { summary: 'Fine.', findings: [] });
+  await world.serve(
+    cast({
+      'team-lead': story(on('prompt', [createTask('Cart'), spawn('alice')], 'Started.')),
+      alice: untilDone(
+        ({ task }) => [
+          write('cart.js', 'x'),
+          call('TaskUpdate', { taskId: task.id, status: 'completed' }),
+        ],
+        'Landed.',
+      ),
+      'task-reviewer': story(on('Review task', bash('touch litter'), held.before(submit))),
+    }),
+  );
+  const first = world.start(['run', 'Build it', '--team', 'shop', '--reviewer']);
+  await held.reached;
+  first.child.kill('SIGKILL');
+  await first.ended;
+  expect(repo.filesAt('kumiki/shop/main')).toEqual(['README.md']);
+
+  held.release();
+  const { branch, tasks } = await world.json('resume', '--team', 'shop');
+  expect(tasks).toMatchObject([{ status: 'completed' }]);
+  expect(repo.filesAt(branch)).toEqual(['README.md', 'cart.js']);
+  expect(JSON.stringify(await world.json('log', 'task-reviewer', '--team', 'shop'))).toContain(
+    'Fine.',
+  );
+
+  await world.json('merge', branch);
+  expect((await world.json('team', 'delete', 'shop')).kept).toEqual([]);
+  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});

@@ -1,10 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createServer } from 'node:tls';
 import { hold } from '../../test/support/model';
+import { behindTls } from '../../test/support/tls';
 import { expect, test } from '../support/test';
 
 /** Starts the app as an icon would, for a user whose profile sets `variables`. */
@@ -13,23 +10,6 @@ async function launchFromIcon(desktop, variables) {
   writeFileSync(shell, `#!/bin/sh\n${variables} exec /bin/sh -c "$2"\n`, { mode: 0o755 });
   Object.assign(desktop.env, { TERM: undefined, SHELL: shell });
   await desktop.launch();
-}
-
-/** Puts TLS, with a certificate that nobody has signed, in front of a server. */
-async function behindTls({ root }, target) {
-  const [key, cert] = [join(root, 'key.pem'), join(root, 'cert.pem')];
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -subj /CN=gateway -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], {
-    stdio: 'ignore',
-  });
-  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) => {
-    const inner = connect(Number(new URL(target.url).port), '127.0.0.1');
-    for (const end of [socket, inner]) end.on('error', () => undefined).unref();
-    socket.pipe(inner).pipe(socket);
-  });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return { cert, url: `https://127.0.0.1:${server.address().port}` };
 }
 
 test("started from an icon, it has the shell's environment and certificates", async ({
