@@ -16,17 +16,24 @@ const KEEPS_OURS = /^\s*((\/usr)?(\/bin\/)?true|:|exit( 0)?)\s*$/;
 /** git would take a filter's failure as leave to store the file unfiltered. */
 const STOP_GIT = 'kill $PPID; exit 1';
 
+/** A shell that reads a name with one of these a second time, or inside other quotes, runs part of it. */
+const SHELL_SIGNS = quote('$`;&|<>\n');
+
 const ENTER_CHECKOUT = `export KUMIKI_DRIVER_TREE="$PWD" PATH="$KUMIKI_DRIVER_PATH"
 cd "$KUMIKI_DRIVER_CWD" || { ${STOP_GIT}; }`;
+
+/** A merge driver's names are only for show and for their endings, so they can lose those signs. */
+const harmless = (name: string): string =>
+  `"$(printf %%s ${name} | LC_ALL=C tr ${SHELL_SIGNS} '[_*]')"`;
 
 /** Some drivers, such as npm's and transcrypt's, write the file that `%P` names. */
 const MAKE_SCRATCH = `KUMIKI_DRIVER_SCRATCH=$(mktemp -d) || { ${STOP_GIT}; }
 trap 'rm -rf "$KUMIKI_DRIVER_SCRATCH"' EXIT
-export KUMIKI_DRIVER_P="$KUMIKI_DRIVER_SCRATCH"/%P
+export KUMIKI_DRIVER_P="$KUMIKI_DRIVER_SCRATCH"/${harmless('%P')}
 mkdir -p "$(dirname "$KUMIKI_DRIVER_P")"`;
 
 /** Like `%P`, these can hold a file's name. git before 2.44 leaves them as they are. */
-const KEEP_LABELS = 'export KUMIKI_DRIVER_S=%S KUMIKI_DRIVER_X=%X KUMIKI_DRIVER_Y=%Y';
+const LABELS = ['S', 'X', 'Y'];
 
 /**
  * Git LFS would call any server that an agent names in `.lfsconfig`, which it looks for in these
@@ -44,13 +51,29 @@ export function isInstalledFilter({ key, command }: Driver): boolean {
 export function confinedCommand(driver: Driver): string {
   const { key, command } = driver;
   if (key.startsWith('merge.')) return confinedMerge(command);
+  if (!mayRunName(command)) return confinedFilter(driver);
+  const advice = `${key} could run a file's name as a command: in that git setting, put %f outside any quotes or eval.`;
+  return `case %f in *[${SHELL_SIGNS}]*) ${refuse(advice)};; esac\n${confinedFilter(driver)}`;
+}
+
+/** git puts `%f` in single quotes, which hold only where it is a plain word that is read once. */
+function mayRunName(command: string): boolean {
+  const enclosed = command.match(/\\.|'[^']*'|"(\\.|[^"\\])*"|`[^`]*`|\s#.*|\beval\b[^]*/g) ?? [];
+  return enclosed.some((part) => part.includes('%f'));
+}
+
+const refuse = (advice: string): string =>
+  `echo ${quote(advice.replaceAll('%', '%%'))} >&2; ${STOP_GIT}`;
+
+function confinedFilter(driver: Driver): string {
+  const { key, command } = driver;
   if (LFS_DOWNLOADER.test(key)) return `${KEEP_LFS_SERVER}\n${command}`;
   if (isInstalledFilter(driver)) return command;
   if (!key.endsWith('.clean') || !command.includes('%f')) return `${ENTER_CHECKOUT}\n${command}`;
   // One that opens the named file would give the user's version of it in place of the agent's.
   const advice = `${key} must read the file from its standard input, and not open it by name: change that git setting.`;
   return `${ENTER_CHECKOUT}\n( ${command}\n); status=$?
-[ -z "$(od -N1 -An)" ] || { echo ${quote(advice.replaceAll('%', '%%'))} >&2; ${STOP_GIT}; }
+[ -z "$(od -N1 -An)" ] || { ${refuse(advice)}; }
 exit $status`;
 }
 
@@ -66,6 +89,9 @@ function confinedMerge(command: string): string {
       ? `"$KUMIKI_DRIVER_TREE"/%${letter}`
       : `"$KUMIKI_DRIVER_${letter}"`;
   });
+  const labels = LABELS.filter((letter) => command.includes(`%${letter}`)).map(
+    (letter) => `export KUMIKI_DRIVER_${letter}=${harmless(`%${letter}`)}`,
+  );
   const scratch = command.includes('%P') ? [MAKE_SCRATCH] : [];
-  return [ENTER_CHECKOUT, KEEP_LABELS, ...scratch, `( ${located}\n) >&2`].join('\n');
+  return [ENTER_CHECKOUT, ...labels, ...scratch, `( ${located}\n) >&2`].join('\n');
 }

@@ -175,6 +175,40 @@ describe('git in a worktree of Kumiki’s', () => {
     expect(await staged()).toBe('a.txt\nnew\n');
   });
 
+  it.each([
+    ['clean', 'echo "%f"; cat'],
+    ['clean', "sh -c 'echo %f; cat'"],
+    ['clean', 'eval echo %f; cat'],
+    ['smudge', 'sh -c "echo %f; cat"'],
+  ])('runs no file’s name for a %s filter such as %s', async (kind, command) => {
+    const { user, worktree } = await withWorktree(FILTERED);
+    user.git('config', `filter.a=b.${kind}`, command);
+    const blob = user.git('rev-parse', 'HEAD:a.txt');
+    const filtered = async (name) => {
+      const path = `--path=${name}`;
+      const args =
+        kind === 'clean' ? ['hash-object', '--stdin', path] : ['cat-file', '--filters', path, blob];
+      return git(worktree.path, args, { input: 'old\n' });
+    };
+    for (const name of [
+      '$(touch ran).txt',
+      '`touch ran`.txt',
+      'a\ntouch ran\n.txt',
+      `"';touch ran;'".txt`,
+    ]) {
+      await expect(filtered(name)).rejects.toThrow(/could run .* as a command/);
+    }
+    expect(existsSync(join(user.path, 'ran'))).toBe(false);
+    expect(await filtered('買い物.txt')).toMatchObject({ exitCode: 0, stderr: '' });
+  });
+
+  it('gives any name to a filter that has %f as a word of its own', async () => {
+    const { user, worktree } = await withWorktree(FILTERED);
+    user.git('config', 'filter.a=b.smudge', `printf "%%s: " %f; sh -c 'cat'`);
+    const args = ['cat-file', '--filters', '--path=$id & co.txt', user.git('rev-parse', ':a.txt')];
+    expect((await git(worktree.path, args)).stdout).toBe('$id & co.txt: old\n');
+  });
+
   it('leaves a filter of the user’s own worktree where it is', async () => {
     const { root, user, staged } = await withWorktree(FILTERED);
     user.git('worktree', 'add', '-q', join(root, 'own'));
@@ -196,20 +230,23 @@ describe('git in a worktree of Kumiki’s', () => {
     expect([merged, hasRun()]).toEqual(['ours\nold\ntheirs\n', false]);
   });
 
-  it('runs no file’s name that a merge driver has in quotes, as its path or in a label', async () => {
-    const { user, worktree } = await withWorktree({
-      '.gitattributes': '*.txt merge=own\n',
-      'a.txt': 'line\n'.repeat(20),
-    });
-    const name = '$(touch ran).txt';
-    const ours = user.commit({ 'a.txt': `${'line\n'.repeat(20)}ours\n` });
-    worktree.git('mv', 'a.txt', name);
-    const theirs = worktree.commit({ [name]: `${'line\n'.repeat(20)}theirs\n` });
-    user.git('config', 'merge.own.driver', `echo "Merging %P" '%S' %X "%Y" >%A`);
-    const { tree } = await mergeTree(worktree.path, ours, theirs);
-    expect(user.show(tree, name)).toContain(`/${name} `);
-    expect(existsSync(join(user.path, 'ran'))).toBe(false);
-  });
+  it.each([`echo "Merging %P" '%S' %X "%Y" >%A`, `eval echo \\"%P %Y \\" >%A`])(
+    'runs no file’s name, as a path or in a label, for the merge driver %s',
+    async (driver) => {
+      const { user, worktree } = await withWorktree({
+        '.gitattributes': '*.txt merge=own\n',
+        'a.txt': 'line\n'.repeat(20),
+      });
+      const name = '$(touch ran).txt';
+      const ours = user.commit({ 'a.txt': `${'line\n'.repeat(20)}ours\n` });
+      worktree.git('mv', 'a.txt', name);
+      const theirs = worktree.commit({ [name]: `${'line\n'.repeat(20)}theirs\n` });
+      user.git('config', 'merge.own.driver', driver);
+      const { tree } = await mergeTree(worktree.path, ours, theirs);
+      expect(user.show(tree, name)).toContain('/_(touch ran).txt ');
+      expect(existsSync(join(user.path, 'ran'))).toBe(false);
+    },
+  );
 
   describe.each(['user', 'worktree'])('a merge in the folder of the %s', (where) => {
     async function mergedWith(driver) {
