@@ -62,8 +62,9 @@ async function removeWorktrees(
     if (path === checksFolder(folder)) continue;
     try {
       const removal = await removeAt(user, { path }, label, job);
-      if (removal.status !== 'removed')
+      if (removal.status !== 'removed') {
         kept.set(path, whyKept(removal.inspection, removal.teardown));
+      }
     } catch (error) {
       if (!(error instanceof KumikiError)) throw error;
       kept.set(path, error.message);
