@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { bash, cast, complete, createTask, on, spawn, story } from '../../test/support/model';
 import { BUILD } from '../support/desktop';
 import { expect, test } from '../support/test';
 import { button, fillNewTeam, oneTask } from './moves';
@@ -115,4 +116,28 @@ test('with no keyring a key is used, is said to be in memory, and reaches no fil
 
   await desktop.quit();
   expect(filesWithKey(desktop)).toEqual([]);
+});
+
+test('no command, check or editor gets a file or socket that the window has open', async ({
+  desktop,
+}) => {
+  // Not 3, which `ls` opens to read the list, nor 9, by which the shell follows its jobs.
+  const list = 'echo open: $(ls /dev/fd | grep -vx "[39]")';
+  const server = await desktop.serve(
+    cast({
+      'team-lead': story(on('prompt', [createTask('Cart'), spawn('alice')], 'Started.')),
+      alice: story(on('task_assignment', bash(`${list} | tee cart.js`), complete())),
+    }),
+  );
+  await desktop.launch();
+  const options = { check: list };
+  await desktop.call('team.run', { name: 'shop', repo: desktop.repo.path, goal: 'Go', options });
+  const { tasks } = await desktop.call('team.wait', { team: 'shop' });
+  expect(server.requestsOf('alice').at(-1).result.text).toBe('open: 0 1 2');
+  expect(tasks[0].metadata.kumiki.check.output.trim()).toBe('open: 0 1 2');
+
+  const seen = join(desktop.root, 'seen');
+  await desktop.call('settings.write', { settings: { editor: `${list} >'${seen}' # $1` } });
+  await desktop.call('desktop.openFolder', { host: '', path: desktop.repo.path, in: 'editor' });
+  await expect.poll(() => readFileSync(seen, 'utf8')).toBe('open: 0 1 2\n');
 });

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { bash, call, complete, createTask, hold, on, spawn, story, write } from '../support/model';
+import { processesIn } from '../support/processes';
 import { BRANCH, results } from '../support/team';
 import { lead } from '../support/team-scripts';
 import { TESTED } from './support/engines';
-import { processesIn } from './support/processes';
 import { makeAgentWorld } from './support/world';
 
 const inAnHour = () => Math.round(Date.now() / 1000) + 3600;

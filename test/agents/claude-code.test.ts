@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, call, complete, createTask, hold, on, respond, spawn } from '../support/model';
 import { story } from '../support/model';
+import { processesIn } from '../support/processes';
 import { errors, results } from '../support/team';
 import { lead } from '../support/team-scripts';
-import { agentsIn, processesIn, startsIn } from './support/processes';
+import { agentsIn, startsIn } from './support/processes';
 import { makeAgentWorld } from './support/world';
 
 const ENGINE = 'claude-code';

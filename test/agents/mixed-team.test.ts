@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { bash, call, complete, hold, on, spawn, story, write } from '../support/model';
+import { processesIn } from '../support/processes';
 import { BRANCH, errors } from '../support/team';
 import { lead, owned, told } from '../support/team-scripts';
-import { processesIn } from './support/processes';
 import { makeAgentWorld } from './support/world';
 
 test('Claude Code leads three engines through a diamond with a conflict and a failed check', async () => {

@@ -8,10 +8,11 @@ import { withAttachments } from '../../src/shared/messages/attachments';
 import { PNG } from '../support/github';
 import { bash, call, complete, createTask, hold, on, respond, spawn } from '../support/model';
 import { story, think, write } from '../support/model';
+import { processesIn } from '../support/processes';
 import { BRANCH, errors, letters, results, TEAM } from '../support/team';
 import { lead, worker } from '../support/team-scripts';
 import { TESTED } from './support/engines';
-import { agentsIn, processesIn, startsIn } from './support/processes';
+import { agentsIn, startsIn } from './support/processes';
 import { makeAgentWorld } from './support/world';
 
 const read = (path) => call('read', { file_path: path });

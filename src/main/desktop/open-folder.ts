@@ -8,6 +8,7 @@ import which from 'which';
 import { KumikiError } from '../../shared/errors';
 import type { Host } from '../../shared/hosts/hosts';
 import { remoteFolderArgument } from '../../shared/hosts/remote-editor';
+import { withoutInherited } from '../lib/descriptors';
 import { withoutKey } from '../lib/environment';
 
 type Program = 'editor' | 'terminal';
@@ -74,7 +75,7 @@ async function start(
 ): Promise<void> {
   const script = program === 'editor' && !command.includes('$1') ? `${command} "$1"` : command;
   const env = withoutKey(process.env, (name) => name.startsWith('ELECTRON_'));
-  const child = spawn('/bin/sh', ['-c', script, 'sh', folder], {
+  const child = spawn(...withoutInherited(['/bin/sh', '-c', script, 'sh', folder]), {
     cwd,
     env,
     detached: true,

@@ -1,32 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { processesIn } from '../../support/processes';
 import { startsFile } from './engines';
-
-function read(pid, name) {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    // It has ended.
-    return '';
-  }
-}
 
 /** The ids of the agents that a world has started, oldest first. */
 export const startsIn = ({ root }) =>
   existsSync(startsFile(root))
     ? readFileSync(startsFile(root), 'utf8').match(/\d+/g).map(Number)
     : [];
-
-/** The running processes that have a world's scratch home, each with what it was given. */
-export const processesIn = ({ env }) =>
-  readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => ({
-      pid: Number(pid),
-      group: Number(read(pid, 'stat').split(') ').at(-1).split(' ')[2]),
-      command: read(pid, 'cmdline').replaceAll('\0', ' '),
-      variables: read(pid, 'environ'),
-    }))
-    .filter(({ variables }) => variables.includes(`HOME=${env.HOME}\0`));
 
 /** Its agents, and all that they have started. */
 export const agentsIn = (world) =>

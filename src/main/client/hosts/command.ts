@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Host } from '../../../shared/hosts/hosts';
+import { withoutInherited } from '../../lib/descriptors';
 import { quote } from '../../lib/quote';
 
 /** Where `installOn` puts Kumiki, for the host's shell. */
@@ -26,7 +27,7 @@ export interface HostProcess {
  */
 export function spawnOnHost(host: Host, words: string[], env: NodeJS.ProcessEnv): HostProcess {
   const via = host.via ?? `ssh -T -o BatchMode=yes -- ${quote(host.name)}`;
-  const child = spawn('/bin/sh', ['-c', `${via} "$@"`, 'sh', ...words], {
+  const child = spawn(...withoutInherited(['/bin/sh', '-c', `${via} "$@"`, 'sh', ...words]), {
     env: { ...withoutKeys(env), SSH_ASKPASS_REQUIRE: 'never' },
     detached: true,
   });

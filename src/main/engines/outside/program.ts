@@ -4,6 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { KumikiError, messageOf } from '../../../shared/errors';
 import type { Environment } from '../../exec/environment/environment';
 import { type Ledger, signal } from '../../exec/shell/ledger';
+import { withoutInherited } from '../../lib/descriptors';
 import { absoluteSearchPaths } from '../../lib/environment';
 
 const GRACE_SECONDS = 2;
@@ -58,7 +59,8 @@ interface ProgramOptions {
 /** Starts an agent in a process group of its own, of which nothing outlives it or Kumiki. */
 export async function startProgram(options: ProgramOptions): Promise<Program> {
   const { title, command, args, cwd, env, ledger } = options;
-  const child = spawn('/bin/sh', ['-c', LAUNCHER, 'sh', command, ...args], {
+  const launcher = withoutInherited(['/bin/sh', '-c', LAUNCHER, 'sh', command, ...args], 3);
+  const child = spawn(...launcher, {
     cwd,
     env,
     detached: true,

@@ -43,6 +43,13 @@ const SCRIPT = 'KUMIKI_SCRIPT';
 /** The library starts a relay to its proxy in each sandbox, and does not wait for it. */
 const AWAIT_PROXY = PROXY_PORTS.map((port) => awaiting(listens(port, 'tcp*')));
 
+/**
+ * bubblewrap ties a sandbox to its parent only once it is built, so one that is stopped before that
+ * would run on unwatched. The shell outside holds a pipe open, and the sandbox ends when that closes.
+ */
+const withLifeline = (line: string): string => `exec 4<> <(:) && ${line} 5</dev/fd/4 4>&-; exit`;
+const WATCH_LIFELINE = '({ read -r _ <&5; kill -KILL 0; } &) &>/dev/null; exec 5<&-';
+
 function splice(line: string, at: number, words: string[]): string {
   if (words.length === 0) return line;
   if (at < 0) {
@@ -88,7 +95,7 @@ export class LinuxSandboxes {
 
     // In a shell of its own, or the relays would be among its jobs, and `wait` would never end.
     const start = `export -n ${SCRIPT}; exec ${this.hidden ? '' : WITH_LANDLOCK} "$BASH" --norc -c "$${SCRIPT}" bash`;
-    const lines = [...(await this.#relays.lines()), ...AWAIT_PROXY];
+    const lines = [WATCH_LIFELINE, ...(await this.#relays.lines()), ...AWAIT_PROXY];
     // The sandbox can change what its entrance runs, so that starts under Landlock, unlike the relays.
     const confined = [...(entrance?.lines ?? []), script].join('\n');
     let line = await library([...lines, start].join('\n'), filesystem);
@@ -101,7 +108,7 @@ export class LinuxSandboxes {
     const mounts = [...after, ...(spec.mounts ?? []), ...last];
     line = splice(line, line.indexOf(AFTER_MOUNTS), [...mounts, '--setenv', SCRIPT, confined]);
     const root = line.indexOf(ROOT_MOUNT);
-    return splice(line, root < 0 ? root : root + ROOT_MOUNT.trimEnd().length, first);
+    return withLifeline(splice(line, root < 0 ? root : root + ROOT_MOUNT.trimEnd().length, first));
   }
 
   close(): Promise<void> {

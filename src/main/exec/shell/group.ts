@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { KumikiError, messageOf } from '../../../shared/errors';
+import { withoutInherited } from '../../lib/descriptors';
 import type { Environment } from '../environment/environment';
 import { type Ledger, signal } from './ledger';
 
@@ -42,11 +43,8 @@ export interface Group {
 /** Runs a bash script in a process group of its own, of which nothing outlives the script. */
 export async function startGroup(options: GroupOptions): Promise<Group> {
   const { script, cwd, env, ledger, onOutput } = options;
-  const child = spawn('bash', ['--norc', '-c', LEADER, 'bash', script], {
-    cwd,
-    env,
-    detached: true,
-  });
+  const leader = withoutInherited(['bash', '--norc', '-c', LEADER, 'bash', script]);
+  const child = spawn(...leader, { cwd, env, detached: true });
   const { pid } = child;
   if (pid === undefined) {
     const [cause] = (await once(child, 'error')) as unknown[];
