@@ -118,7 +118,7 @@ test('with no keyring a key is used, is said to be in memory, and reaches no fil
   expect(filesWithKey(desktop)).toEqual([]);
 });
 
-test('no command, check or editor gets a file or socket that the window has open', async ({
+test('no command, check or editor gets the window’s open files, or its priority', async ({
   desktop,
 }) => {
   // Not 3, which `ls` opens to read the list, nor 9, by which the shell follows its jobs.
@@ -126,14 +126,20 @@ test('no command, check or editor gets a file or socket that the window has open
   const server = await desktop.serve(
     cast({
       'team-lead': story(on('prompt', [createTask('Cart'), spawn('alice')], 'Started.')),
-      alice: story(on('task_assignment', bash(`${list} | tee cart.js`), complete())),
+      alice: story(
+        on(
+          'task_assignment',
+          bash(`${list} | tee cart.js; node -p 'String(os.getPriority())'`),
+          complete(),
+        ),
+      ),
     }),
   );
   await desktop.launch();
   const options = { check: list };
   await desktop.call('team.run', { name: 'shop', repo: desktop.repo.path, goal: 'Go', options });
   const { tasks } = await desktop.call('team.wait', { team: 'shop' });
-  expect(server.requestsOf('alice').at(-1).result.text).toBe('open: 0 1 2');
+  expect(server.requestsOf('alice').at(-1).result.text).toMatch(/^open: 0 1 2\n\d+$/);
   expect(tasks[0].metadata.kumiki.check.output.trim()).toBe('open: 0 1 2');
 
   const seen = join(desktop.root, 'seen');

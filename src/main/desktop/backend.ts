@@ -1,5 +1,6 @@
 /** Hosts the runtime, and joins the window to it. */
 import { app, nativeTheme } from 'electron';
+import { getPriority, setPriority } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Reply } from '../../shared/bridge';
@@ -40,6 +41,8 @@ const isIn = <Group extends object>(group: Group, name: unknown): name is keyof 
 
 export async function startBackend(window: MainWindow, log: Log): Promise<Backend> {
   log.info(`Started on Electron ${process.versions.electron}, ${process.platform}`);
+  // Where it may, Chromium puts this thread ahead of other programs. Every build would inherit that.
+  if (getPriority() < 0) setPriority(0);
   const hasEnvironment = adoptShellEnv(log);
   const keys = await KeyStore.open(app.getPath('userData'), log);
   const connect = hostRuntime({

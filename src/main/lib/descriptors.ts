@@ -11,5 +11,6 @@ export function withoutInherited(words: string[], last = 2): [string, string[]] 
   [ "$kumiki_fd" -le ${last} ] || exec {kumiki_fd}>&-
 done
 exec "$@"`;
-  return ['bash', ['--norc', '-c', script, 'bash', ...words]];
+  // With `-p` it takes no start-up file, function or option from the environment.
+  return ['bash', ['--norc', '-p', '-c', script, 'bash', ...words]];
 }
