@@ -10,7 +10,8 @@ export function withoutInherited(words: string[], last = 2): [string, string[]] 
   kumiki_fd=\${kumiki_fd##*/}
   [ "$kumiki_fd" -le ${last} ] || exec {kumiki_fd}>&-
 done
+export -n SHELLOPTS
 exec "$@"`;
-  // With `-p` it takes no start-up file, function or option from the environment.
+  // With `-p` it takes no start-up file or option from the environment. It passes none of its own on.
   return ['bash', ['--norc', '-p', '-c', script, 'bash', ...words]];
 }

@@ -17,14 +17,16 @@ const KEEPS_OURS = /^\s*((\/usr)?(\/bin\/)?true|:|exit( 0)?)\s*$/;
 const STOP_GIT = 'kill $PPID; exit 1';
 
 /** A shell that reads a name with one of these a second time, or inside other quotes, runs part of it. */
-const SHELL_SIGNS = quote('$`;&|<>\n');
+const SHELL_SIGNS = '$`;&|<>\n';
+/** With no quotes left around it, the words of a name are also taken for options or a command. */
+const WITH_BLANKS = `${SHELL_SIGNS} \t`;
 
 const ENTER_CHECKOUT = `export KUMIKI_DRIVER_TREE="$PWD" PATH="$KUMIKI_DRIVER_PATH"
 cd "$KUMIKI_DRIVER_CWD" || { ${STOP_GIT}; }`;
 
 /** A merge driver's names are only for show and for their endings, so they can lose those signs. */
 const harmless = (name: string): string =>
-  `"$(printf %%s ${name} | LC_ALL=C tr ${SHELL_SIGNS} '[_*]')"`;
+  `"$(printf %%s ${name} | LC_ALL=C tr ${quote(WITH_BLANKS)} '[_*]')"`;
 
 /** Some drivers, such as npm's and transcrypt's, write the file that `%P` names. */
 const MAKE_SCRATCH = `KUMIKI_DRIVER_SCRATCH=$(mktemp -d) || { ${STOP_GIT}; }
@@ -51,15 +53,20 @@ export function isInstalledFilter({ key, command }: Driver): boolean {
 export function confinedCommand(driver: Driver): string {
   const { key, command } = driver;
   if (key.startsWith('merge.')) return confinedMerge(command);
-  if (!mayRunName(command)) return confinedFilter(driver);
-  const advice = `${key} could run a file's name as a command: in that git setting, put %f outside any quotes or eval.`;
-  return `case %f in *[${SHELL_SIGNS}]*) ${refuse(advice)};; esac\n${confinedFilter(driver)}`;
+  const signs = unsafeSigns(command);
+  if (!signs) return confinedFilter(driver);
+  const advice = `${key} could run a file's name as a command: in that git setting, put %f outside any quotes, eval or sh -c.`;
+  return `case %f in *[${quote(signs)}]*) ${refuse(advice)};; esac\n${confinedFilter(driver)}`;
 }
 
 /** git puts `%f` in single quotes, which hold only where it is a plain word that is read once. */
-function mayRunName(command: string): boolean {
-  const enclosed = command.match(/\\.|'[^']*'|"(\\.|[^"\\])*"|`[^`]*`|\s#.*|\beval\b[^]*/g) ?? [];
-  return enclosed.some((part) => part.includes('%f'));
+function unsafeSigns(command: string): string | undefined {
+  const text = command.replaceAll('%%', '');
+  if (!text.includes('%f')) return undefined;
+  const parts = text.match(/\\.|'[^']*'|"(\\.|[^"\\])*"|`[^`]*`|\s#.*/g) ?? [];
+  const around = parts.filter((part) => part.includes('%f'));
+  if (/\beval\b/.test(text) || around.some((part) => part.startsWith("'"))) return WITH_BLANKS;
+  return around.length > 0 || /sh\s+-\w*c\b/.test(text) ? SHELL_SIGNS : undefined;
 }
 
 const refuse = (advice: string): string =>

@@ -179,6 +179,8 @@ describe('git in a worktree of Kumiki’s', () => {
     ['clean', 'echo "%f"; cat'],
     ['clean', "sh -c 'echo %f; cat'"],
     ['clean', 'eval echo %f; cat'],
+    ['clean', "sh -c 'cat; echo '%f"],
+    ['clean', 'name=%f; bash -ec "cat; echo $name"'],
     ['smudge', 'sh -c "echo %f; cat"'],
   ])('runs no file’s name for a %s filter such as %s', async (kind, command) => {
     const { user, worktree } = await withWorktree(FILTERED);
@@ -204,9 +206,20 @@ describe('git in a worktree of Kumiki’s', () => {
 
   it('gives any name to a filter that has %f as a word of its own', async () => {
     const { user, worktree } = await withWorktree(FILTERED);
-    user.git('config', 'filter.a=b.smudge', `printf "%%s: " %f; sh -c 'cat'`);
+    user.git('config', 'filter.a=b.smudge', `printf "%%s: " %f; sed 's/%%f//'`);
     const args = ['cat-file', '--filters', '--path=$id & co.txt', user.git('rev-parse', ':a.txt')];
     expect((await git(worktree.path, args)).stdout).toBe('$id & co.txt: old\n');
+  });
+
+  it('refuses a name with blanks only where a filter would split it', async () => {
+    const { user, worktree } = await withWorktree(FILTERED);
+    const blob = user.git('rev-parse', ':a.txt');
+    const shown = () =>
+      git(worktree.path, ['cat-file', '--filters', '--path=a touch ran .txt', blob]);
+    user.git('config', 'filter.a=b.smudge', "NAME='%f' cat");
+    await expect(shown()).rejects.toThrow(/could run .* as a command/);
+    user.git('config', 'filter.a=b.smudge', 'NAME="%f" cat');
+    expect([(await shown()).stdout, existsSync(join(user.path, 'ran'))]).toEqual(['old\n', false]);
   });
 
   it('leaves a filter of the user’s own worktree where it is', async () => {
@@ -243,7 +256,7 @@ describe('git in a worktree of Kumiki’s', () => {
       const theirs = worktree.commit({ [name]: `${'line\n'.repeat(20)}theirs\n` });
       user.git('config', 'merge.own.driver', driver);
       const { tree } = await mergeTree(worktree.path, ours, theirs);
-      expect(user.show(tree, name)).toContain('/_(touch ran).txt ');
+      expect(user.show(tree, name)).toContain('/_(touch_ran).txt ');
       expect(existsSync(join(user.path, 'ran'))).toBe(false);
     },
   );
@@ -263,7 +276,7 @@ describe('git in a worktree of Kumiki’s', () => {
 
     it('keeps the user’s file from a driver that writes to %P', async () => {
       expect(await mergedWith('cat %A %B >%P && cp %P %A && basename %P >>%A')).toEqual({
-        merged: 'ours\ntheirs\na b.lock',
+        merged: 'ours\ntheirs\na_b.lock',
         conflicts: [],
         inCheckout: 'my edit\n',
       });
